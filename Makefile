@@ -1,0 +1,127 @@
+# make             builds the module into build/, and installs nothing
+# make demo        indexes a text file (FILE=path), after installing Lua if it is missing
+# make test        runs the specs on every device, after installing Lua and busted if they are missing
+# make test-large  runs the specs that need about 10 GiB of memory
+# make bench       times gpuprim beside a copy, CUB and Thrust; needs a GPU
+# make lint        runs the formatters' checks, the linters and the type checker
+# make install     installs under PREFIX
+#
+# CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
+INST_LUADIR ?= $(PREFIX)/share/lua/5.4
+INST_INCDIR ?= $(PREFIX)/include
+
+LUA ?= lua5.4
+LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4 2>/dev/null || echo -I/usr/include/lua5.4)
+CFLAGS ?= -O2 -g
+CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))),/usr/local/cuda)
+CUDA ?= $(if $(wildcard $(CUDA_HOME)/include/nvrtc.h),yes,no)
+
+# Apart from CFLAGS, which a packager replaces. Contracting a * b + c would change results; without
+# errno and traps, sqrt and comparisons vectorise.
+REQUIRED_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp-contract=off \
+  -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
+  -Isrc -Ikernels $(LUA_CFLAGS)
+# The module is never unloaded, because its worker threads outlive any one Lua state.
+REQUIRED_LDFLAGS = -shared -pthread -Wl,-z,nodelete
+
+SOURCES := $(wildcard src/core/*.c src/cpu/*.c src/codegen/*.c src/lua/*.c)
+ifeq ($(CUDA),yes)
+  SOURCES += $(filter-out %/absent.c,$(wildcard src/cuda/*.c))
+  REQUIRED_CFLAGS += -isystem $(CUDA_HOME)/include
+  REQUIRED_LDFLAGS += -Wl,--enable-new-dtags,-rpath,$(CUDA_HOME)/lib64
+else
+  SOURCES += src/cuda/absent.c
+endif
+
+LOOP_FLAGS_avx2 = -mavx2 -mfma -mpopcnt
+LOOP_FLAGS_avx512 = $(LOOP_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
+LOOP_LEVELS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+LOOP_OBJECTS := $(LOOP_LEVELS:%=$(BUILD)/cpu/loops-%.o)
+OBJECTS := $(SOURCES:src/%.c=$(BUILD)/%.o) $(LOOP_OBJECTS)
+MODULE := $(BUILD)/gpuprim.so
+COMPILE = $(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -MMD -MP
+
+export LUA_PATH_5_4 := $(CURDIR)/lua/?.lua;$(CURDIR)/?.lua;;
+export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
+
+.PHONY: all demo test test-large bench lint format install clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(MODULE)
+
+$(MODULE): $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(REQUIRED_LDFLAGS) -o $@ $^ -lm -ldl
+ifneq ($(CUDA),yes)
+	@echo "gpuprim: built for the CPU only, without the CUDA toolkit (CUDA_HOME says where that is)."
+endif
+
+$(BUILD)/%.o: src/%.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(LOOP_OBJECTS): $(BUILD)/cpu/loops-%.o: src/cpu/loops.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) $(LOOP_FLAGS_$*) -DGP_LOOPS=gp_loops_$* -c -o $@ $<
+
+$(BUILD)/codegen/kernel_files.o: $(wildcard kernels/*)
+
+# Rewritten when the compiler or its flags change, so that everything is then built again.
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
+
+# These build in a second make, which sees what has just been installed.
+JOBS = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
+BUILD_QUIETLY = $(MAKE) --no-print-directory -s $(JOBS)
+
+demo:
+	@tools/require-packages compiler lua
+	@+$(BUILD_QUIETLY) all
+	@$(LUA) examples/text_index.lua $${FILE:+"$$FILE"}
+
+test: TAGS = --exclude-tags=large
+test-large: TAGS = --tags=large
+test test-large:
+	@tools/require-packages compiler lua busted
+	@+$(BUILD_QUIETLY) all
+	@$(TEST_WRAPPER) $(LUA) spec/support/run.lua $(TAGS) $(SPECS)
+
+bench: $(BUILD)/peers.so
+	$(LUA) bench/run.lua $(ROWS)
+
+$(BUILD)/peers.so: bench/peers.cu src/gpuprim.h $(MODULE)
+	$(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -arch=$(or $(ARCH),native) --fmad=false -shared -Xcompiler -fPIC \
+	  -Isrc $(LUA_CFLAGS) -o $@ $< -L$(BUILD) -l:gpuprim.so -Xlinker -rpath,'$$ORIGIN'
+
+$(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
+	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
+
+C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu tools/*.c)
+LUA_FOLDERS = lua spec examples bench
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	stylua --check $(LUA_FOLDERS)
+	luacheck -q $(LUA_FOLDERS) rockspec/*.rockspec
+	lua-language-server --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json \
+	  --logpath=$(abspath $(BUILD))/luals --metapath=$(abspath $(BUILD))/luals/meta
+	shellcheck .ci/run tools/require-packages tools/check-*
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)
+
+format:
+	clang-format -i $(C_FILES)
+	stylua $(LUA_FOLDERS)
+
+install: $(MODULE)
+	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)
+	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim" lua/gpuprim/*.lua
+	install -D -m 644 -t "$(DESTDIR)$(INST_INCDIR)" src/gpuprim.h
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d)

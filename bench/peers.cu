@@ -1,0 +1,152 @@
+// A Lua module that runs a copy, CUB and Thrust on gpuprim's own vectors, for bench/run.lua.
+#include <thrust/execution_policy.h>
+#include <thrust/generate.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/scan.h>
+#include <thrust/sequence.h>
+#include <thrust/swap.h>
+#include <thrust/transform.h>
+#include <thrust/transform_scan.h>
+
+#include <chrono>
+#include <cub/cub.cuh>
+#include <functional>
+#include <limits>
+#include <lua.hpp>
+#include <map>
+#include <string>
+
+#include "gpuprim.h"
+
+namespace {
+
+using Work = std::function<void()>;
+using Works = std::map<std::string, Work>;
+
+// CUB gets its scratch ready-made, outside the timing.
+constexpr size_t SCRATCH_BYTES = 64 << 20;
+void *scratch;
+#define CUB(function, ...)                                                                         \
+  [=] {                                                                                            \
+    size_t bytes = SCRATCH_BYTES;                                                                  \
+    cub::function(scratch, bytes, __VA_ARGS__);                                                    \
+  }
+
+template <class T> struct SquarePlusOne {
+  __host__ __device__ T operator()(T x) const { return x * x + 1; }
+};
+
+template <class T> struct Seven {
+  __host__ __device__ T operator()() const { return 7; }
+};
+
+template <class T, class Op>
+void add_folds(Works &works, const std::string &name, T *x, T *y, int n, Op op, T identity) {
+  works["cub inclusive " + name] = CUB(DeviceScan::InclusiveScan, x, y, op, n);
+  works["cub exclusive " + name] = CUB(DeviceScan::ExclusiveScan, x, y, op, identity, n);
+  works["cub reduce " + name] = CUB(DeviceReduce::Reduce, x, y, n, op, identity);
+  works["thrust inclusive " + name] = [=] { thrust::inclusive_scan(thrust::cuda::par_nosync, x, x + n, y, op); };
+  works["thrust exclusive " + name] = [=] { thrust::exclusive_scan(thrust::cuda::par_nosync, x, x + n, y, identity, op); };
+  works["thrust reduce " + name] = [=] {
+    T result = thrust::reduce(thrust::device, x, x + n, identity, op); // Thrust can only return it
+    cudaMemcpyAsync(y, &result, sizeof result, cudaMemcpyHostToDevice);
+  };
+}
+
+template <class T> Works works_for(T *x, T *y, int n) {
+  const auto &policy = thrust::cuda::par_nosync;
+  const SquarePlusOne<T> f;
+  const cuda::std::plus<> add;
+  const T least = std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::min();
+  Works works = {
+      {"copy", [=] { cudaMemcpyAsync(y, x, n * sizeof(T), cudaMemcpyDeviceToDevice); }},
+      {"memset", [=] { cudaMemsetAsync(y, 7, n * sizeof(T)); }},
+      {"cub transform scan", CUB(DeviceScan::InclusiveSum, thrust::make_transform_iterator(x, f), y, n)},
+      {"thrust transform scan", [=] { thrust::transform_inclusive_scan(policy, x, x + n, y, f, add); }},
+      {"cub transform", [=] { cub::DeviceTransform::Transform(x, y, n, f); }},
+      {"thrust transform", [=] { thrust::transform(policy, x, x + n, y, f); }},
+      {"thrust generate constant", [=] { thrust::generate(policy, y, y + n, Seven<T>()); }},
+      {"thrust generate index", [=] { thrust::sequence(policy, y, y + n, 1); }},
+      {"thrust swap_ranges", [=] { thrust::swap_ranges(policy, x, x + n, y); }},
+  };
+  add_folds(works, "add", x, y, n, add, T(0));
+  add_folds(works, "max", x, y, n, cuda::maximum<>(), least);
+  return works;
+}
+
+template <class Visit> auto with_type(const gpuprim_span &span, Visit visit) {
+  std::string type = span.type;
+  if (type == "f32") return visit((float *)span.data);
+  if (type == "f64") return visit((double *)span.data);
+  if (type == "i32") return visit((int *)span.data);
+  return visit((long long *)span.data);
+}
+
+void check(lua_State *L, cudaError_t result) {
+  if (result != cudaSuccess) luaL_error(L, "CUDA: %s", cudaGetErrorString(result));
+}
+
+int run_work(lua_State *L) {
+  (*(Work *)lua_touserdata(L, lua_upvalueindex(1)))();
+  return 0;
+}
+
+int drop_work(lua_State *L) {
+  ((Work *)lua_touserdata(L, 1))->~Work();
+  return 0;
+}
+
+// prepare(name, x, y) gives a function that queues that work, or nil if there is no such work.
+int prepare(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  gpuprim_span x = gpuprim_checkspan(L, 2), y = gpuprim_checkspan(L, 3);
+  Work *work = new (lua_newuserdatauv(L, sizeof(Work), 0)) Work;
+  luaL_setmetatable(L, "peers.work");
+  *work = with_type(x, [&](auto *data) { return works_for(data, (decltype(data))y.data, (int)x.length)[name]; });
+  lua_pushcclosure(L, run_work, 1);
+  return *work ? 1 : 0;
+}
+
+template <class T> __global__ void count_differences(const T *a, const T *b, long long n, double tolerance, unsigned *count) {
+  long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n || a[i] == b[i]) return;
+  if (!(fabs((double)a[i] - (double)b[i]) < tolerance * fabs((double)b[i]))) atomicAdd(count, 1);
+}
+
+// differences(a, b, tolerance) counts the elements whose relative difference is not below that.
+int differences(lua_State *L) {
+  gpuprim_span a = gpuprim_checkspan(L, 1), b = gpuprim_checkspan(L, 2);
+  double tolerance = luaL_checknumber(L, 3);
+  unsigned count = 0;
+  check(L, cudaMemset(scratch, 0, sizeof count));
+  with_type(a, [&](auto *data) {
+    count_differences<<<(a.length + 255) / 256, 256>>>(data, (decltype(data))b.data, a.length, tolerance, (unsigned *)scratch);
+  });
+  check(L, cudaGetLastError());
+  check(L, cudaMemcpy(&count, scratch, sizeof count, cudaMemcpyDeviceToHost));
+  lua_pushinteger(L, count);
+  return 1;
+}
+
+// Waits for all work on the GPU, and gives the time in seconds.
+int finish(lua_State *L) {
+  check(L, cudaGetLastError());
+  check(L, cudaDeviceSynchronize());
+  lua_pushnumber(L, std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
+  return 1;
+}
+
+} // namespace
+
+extern "C" int luaopen_peers(lua_State *L) {
+  static const luaL_Reg functions[] = {{"prepare", prepare}, {"differences", differences}, {"finish", finish}, {}};
+  check(L, cudaMalloc(&scratch, SCRATCH_BYTES));
+  luaL_newmetatable(L, "peers.work");
+  lua_pushcfunction(L, drop_work);
+  lua_setfield(L, -2, "__gc");
+  luaL_newlib(L, functions);
+  lua_pushfstring(L, "%d.%d.%d", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
+  lua_setfield(L, -2, "version");
+  return 1;
+}

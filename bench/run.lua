@@ -1,0 +1,163 @@
+-- Times gpuprim, called from Lua, beside a device copy, CUB and Thrust, on the same vectors, and
+-- checks that their results agree. Prints a Markdown table. Arguments are Lua patterns that choose
+-- rows by their label, such as "inclusive.*f32.*28".
+local gp = require("gpuprim")
+gp.set_device("cuda")
+local peers = require("peers")
+local works = require("bench.works")
+
+local ROUNDS = 11
+local SMALL_SIZES = { 16, 20, 24 } -- log2 of the number of 4-byte elements
+local LARGEST_SIZE = 28
+local TYPES = { { "f32", 4 }, { "i32", 4 }, { "f64", 8 }, { "i64", 8 } }
+-- CUB and Thrust add floats in other orders, and less accurately.
+local SUM_TOLERANCE = { f32 = 1e-3, f64 = 1e-11 }
+
+---@param label string
+---@return boolean
+local function is_chosen(label)
+  for _, pattern in ipairs(arg) do
+    if label:find(pattern) then
+      return true
+    end
+  end
+  return #arg == 0
+end
+
+--- Seconds per call, of calls queued back to back. The contenders take turns; medians count.
+---@param contenders table<string, function>
+---@param calls integer
+---@return table<string, number>
+local function time(contenders, calls)
+  local samples, medians = {}, {}
+  for round = 1, ROUNDS do
+    for name, run in pairs(contenders) do
+      run()
+      local start = peers.finish()
+      for _ = 1, calls do
+        run()
+      end
+      samples[name] = samples[name] or {}
+      samples[name][round] = (peers.finish() - start) / calls
+    end
+  end
+  for name, times in pairs(samples) do
+    table.sort(times)
+    medians[name] = times[(ROUNDS + 1) // 2]
+  end
+  return medians
+end
+
+--- Runs a contender on fresh random input and a poisoned output.
+---@param run function
+---@param x any
+---@param y any
+local function run_afresh(run, x, y)
+  local type = x:type()
+  x:generate(SUM_TOLERANCE[type] and gp.random.uniform(1, { type = type }) or gp.random.integer(1, -1e6, 1e6))
+  y:fill(-123456789)
+  peers.finish()
+  run()
+  peers.finish()
+end
+
+---@param label string
+---@param contenders table<string, function>
+---@param x any
+---@param y any
+---@param tolerance number
+local function check(label, contenders, x, y, tolerance)
+  run_afresh(contenders.gpuprim, x, y)
+  local our_x <close>, our_y = x:clone(), y:clone()
+  for _, peer in ipairs({ "cub", "thrust" }) do
+    if contenders[peer] then
+      run_afresh(contenders[peer], x, y)
+      local wrong = peers.differences(our_x, x, 0) + peers.differences(our_y, y, tolerance)
+      assert(wrong == 0, ("%s: %d elements differ from %s's"):format(label, wrong, peer))
+    end
+  end
+  our_y:free()
+end
+
+local misses = 0
+
+---@param ratio number?
+---@param limit number?
+---@return string
+local function cell(ratio, limit)
+  local misses_target = limit and ratio > limit
+  misses = misses + (misses_target and 1 or 0)
+  return ratio and ("%.2f%s"):format(ratio, misses_target and " (!)" or "") or ""
+end
+
+---@param work bench.Work
+---@param type string
+---@param element_size integer
+---@param size integer
+local function measure(work, type, element_size, size)
+  local length = (4 << size) // element_size
+  local label = ("%s | %s | 2^%.0f"):format(work.name, type, math.log(length, 2))
+  if not is_chosen(label) then
+    return
+  end
+  local x <close> = gp.vector(type, length, gp.uninitialized)
+  local spare <close> = gp.vector(type, length, gp.uninitialized)
+  local y = work.reduces and spare:slice(1, 1) or spare
+  local contenders = {
+    gpuprim = work.prepare(x, y),
+    baseline = peers.prepare(work.baseline, x, spare),
+    cub = peers.prepare("cub " .. work.name, x, y),
+    thrust = peers.prepare("thrust " .. work.name, x, y),
+  }
+  check(label, contenders, x, y, work.sums and SUM_TOLERANCE[type] or 0)
+
+  local seconds = time(contenders, size == LARGEST_SIZE and 8 or 50)
+  ---@param name string
+  ---@param other string
+  ---@return number?
+  local function ratio(name, other)
+    return seconds[name] and seconds[other] and seconds[name] / seconds[other]
+  end
+  print(("| %s | %.1f | %s | %s | %s | %s | %s |"):format(
+    label,
+    seconds.gpuprim * 1e6,
+    work.baseline,
+    cell(ratio("gpuprim", "baseline"), size == LARGEST_SIZE and work.limit or nil),
+    cell(ratio("cub", "baseline")),
+    cell(ratio("thrust", "baseline")),
+    cell(ratio("gpuprim", "cub"), work.cub_limit)
+  ))
+end
+
+--- On a new stream, which has no scratch yet.
+---@param type string
+---@param element_size integer
+local function report_scratch(type, element_size)
+  local bytes = 4 << LARGEST_SIZE
+  local x <close> = gp.vector(type, bytes // element_size)
+  collectgarbage()
+  local before = gp.stats().bytes_scratch
+  x:inclusive_scan({ out = x, stream = gp.stream() })
+  local scratch = gp.stats().bytes_scratch - before
+  print(("Scratch of a scan of %s: %d bytes, %s%% of its input"):format(type, scratch, cell(100 * scratch / bytes, 0.1)))
+end
+
+io.stdout:setvbuf("line")
+print(gp.info() .. "\nCUB and Thrust " .. peers.version .. "\n")
+print("| Work | Type | Elements | gpuprim, µs | Baseline | gpuprim / baseline | CUB / baseline | Thrust / baseline | gpuprim / CUB |")
+print("|---|---|---|--:|---|--:|--:|--:|--:|")
+for _, work in ipairs(works) do
+  for _, type in ipairs(TYPES) do
+    measure(work, type[1], type[2], LARGEST_SIZE)
+    for _, size in ipairs(work.all_sizes and SMALL_SIZES or {}) do
+      measure(work, type[1], type[2], size)
+    end
+  end
+end
+print()
+for _, type in ipairs(TYPES) do
+  if is_chosen("scratch") then
+    report_scratch(type[1], type[2])
+  end
+end
+print(("The results agree. %d figures, marked (!), miss their target."):format(misses))

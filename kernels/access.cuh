@@ -1,0 +1,122 @@
+// Moves elements between memory and registers, 16 bytes at a time where that is possible.
+//
+// A kernel's source is scalar.h, arguments.h, the generated part, this file, tree.cuh and one of
+// map.cuh, reduce.cuh and scan.cuh, joined. The generated part (src/cuda/source.c) defines:
+//   THREADS, ITEMS          threads in a block, and elements that each handles at a time
+//   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for unaligned vectors
+//   Params, In, Acc, Out    the arguments; one element of the inputs, accumulator and outputs
+//   EACH_INPUT, EACH_OUTPUT lists of (field, type, word of Params with the address)
+//   load, combine, start, store   the program's routines
+
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+
+__host__ __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
+__host__ __device__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
+
+template <int BYTES> struct Bits { using Type = uint4; };
+template <> struct Bits<8> { using Type = uint2; };
+template <> struct Bits<4> { using Type = gp_u32; };
+template <> struct Bits<2> { using Type = gp_u16; };
+template <> struct Bits<1> { using Type = gp_u8; };
+
+// N neighbouring values as raw bits, so that nothing waits for a load until a value is asked for.
+template <class T, int N> struct Pack {
+  using Word = typename Bits<sizeof(T) * N>::Type;
+  static constexpr int WORDS = sizeof(T) * N / sizeof(Word);
+  Word word[WORDS];
+
+  static DEVICE Pack of(const T *values) {
+    Pack pack;
+    memcpy(pack.word, values, sizeof pack.word);
+    return pack;
+  }
+  static DEVICE Pack read(const T *from) {
+    Pack pack;
+    UNROLL for (int i = 0; i < WORDS; i++) pack.word[i] = ((const Word *)from)[i];
+    return pack;
+  }
+  static DEVICE Pack read_some(const T *from, int count) {
+    T values[N];
+    UNROLL for (int i = 0; i < N; i++) values[i] = i < count ? from[i] : T();
+    return of(values);
+  }
+  DEVICE void write(T *to) const {
+    UNROLL for (int i = 0; i < WORDS; i++)((Word *)to)[i] = word[i];
+  }
+  DEVICE T operator[](int i) const {
+    T values[N];
+    memcpy(values, word, sizeof values);
+    return values[i];
+  }
+};
+
+// How many of the `most` elements from `first` on exist.
+DEVICE int count_from(const Params &p, gp_i64 first, int most) {
+  return p.length - first < most ? (int)(p.length - first) : most;
+}
+
+// A thread's ITEMS elements of each input, in rows of IN_WIDTH that start STRIDE elements apart.
+// `first` is the index of the first; `count` elements exist from there on.
+template <int STRIDE> struct Inputs {
+  static constexpr int ROWS = ITEMS / IN_WIDTH;
+#define DECLARE(field, T, address) Pack<T, IN_WIDTH> field[ROWS];
+  EACH_INPUT(DECLARE)
+
+  DEVICE void fetch(const Params &p, gp_i64 first, int count) {
+#define READ(field, T, address)                                                                    \
+  field[row] = Pack<T, IN_WIDTH>::read((const T *)p.word[address] + first + row * STRIDE);
+#define READ_SOME(field, T, address)                                                               \
+  field[row] = Pack<T, IN_WIDTH>::read_some((const T *)p.word[address] + first + row * STRIDE,     \
+                                            count - row * STRIDE);
+    if (count >= (ROWS - 1) * STRIDE + IN_WIDTH) {
+      UNROLL for (int row = 0; row < ROWS; row++) { EACH_INPUT(READ) }
+    } else {
+      UNROLL for (int row = 0; row < ROWS; row++) { EACH_INPUT(READ_SOME) }
+    }
+  }
+
+  // Values past the end are arbitrary, and their faults do not count.
+  DEVICE void transform(const Params &p, gp_i64 first, int count, Acc *values, gp_u32 &faults) const {
+    UNROLL for (int item = 0; item < ITEMS; item++) {
+      int offset = item / IN_WIDTH * STRIDE + item % IN_WIDTH;
+      In in;
+#define PICK(field, T, address) in.field = field[item / IN_WIDTH][item % IN_WIDTH];
+      EACH_INPUT(PICK)
+      gp_u32 fault = 0;
+      values[item] = load(p, in, first + offset, fault);
+      if (offset < count) faults |= fault;
+    }
+  }
+};
+
+// Stores up to WIDTH neighbouring results, the first at index `first`.
+template <int WIDTH>
+DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int count, gp_u32 &faults) {
+  Out out[WIDTH];
+  UNROLL for (int i = 0; i < WIDTH; i++) {
+    gp_u32 fault = 0;
+    out[i] = store(p, values[i], fault);
+    if (i < count) faults |= fault;
+  }
+#define WRITE(field, T, address)                                                                   \
+  {                                                                                                \
+    T column[WIDTH];                                                                               \
+    UNROLL for (int i = 0; i < WIDTH; i++) column[i] = out[i].field;                               \
+    Pack<T, WIDTH>::of(column).write((T *)p.word[address] + first);                                \
+  }
+#define WRITE_ONE(field, T, address) ((T *)p.word[address])[first + i] = out[i].field;
+  if (count >= WIDTH) {
+    EACH_OUTPUT(WRITE)
+  } else {
+    UNROLL for (int i = 0; i < WIDTH - 1; i++) {
+      if (i < count) {
+        EACH_OUTPUT(WRITE_ONE)
+      }
+    }
+  }
+}
+
+DEVICE void report(const Params &p, gp_u32 faults) {
+  for (; faults; faults &= faults - 1) p.faults[__ffs(faults) - 1] = p.caller;
+}

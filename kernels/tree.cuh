@@ -1,0 +1,82 @@
+// Pairwise order within a thread and within a warp.
+//
+// Both keep a Fenwick tree: position k (counted from 1) holds the total of the block that ends at k
+// and is as long as k's lowest set bit. Then P(k) = P(k without that bit) op tree[k]. A value only
+// ever flows to later positions, so whatever lies past the end cannot reach a result.
+
+constexpr int WARPS = THREADS / 32;
+constexpr int ACC_WORDS = (sizeof(Acc) + 3) / 4;
+
+DEVICE int lane_index() { return threadIdx.x % 32; }
+// The shuffle shows the compiler that all lanes agree, which spares registers and divergence checks.
+DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
+
+struct Words {
+  gp_u32 word[ACC_WORDS];
+
+  static DEVICE Words of(Acc value) {
+    Words words = {};
+    memcpy(words.word, &value, sizeof value);
+    return words;
+  }
+  DEVICE Acc value() const {
+    Acc value;
+    memcpy(&value, word, sizeof value);
+    return value;
+  }
+};
+
+// The value of lane `source` modulo 32.
+DEVICE Acc from_lane(Acc value, int source) {
+  Words words = Words::of(value);
+  UNROLL for (int i = 0; i < ACC_WORDS; i++) words.word[i] = __shfl_sync(~0u, words.word[i], source);
+  return words.value();
+}
+
+// P(k). It is empty for k = 0 without an init, since an operator need not have an identity.
+struct Prefix {
+  Acc value;
+  bool empty;
+
+  static DEVICE Prefix initial(const Params &p) { return {start(p), !HAS_INIT}; }
+  DEVICE Prefix then(const Params &p, Acc block) const {
+    Acc joined = combine(p, value, block);
+    return {!HAS_INIT && empty ? block : joined, false};
+  }
+};
+
+template <int N> DEVICE void build_run_tree(const Params &p, Acc (&run)[N]) {
+  UNROLL for (int level = 0; level < log2_of(N); level++) {
+    UNROLL for (int k = 1; k <= N; k++) {
+      if (k % (2 << level) == 0) run[k - 1] = combine(p, run[k - 1 - (1 << level)], run[k - 1]);
+    }
+  }
+}
+
+// Turns a run's tree into its inclusive prefixes, all but the last: that one's block may reach
+// back beyond the run.
+template <int N> DEVICE void resolve_run_tree(const Params &p, Prefix before, Acc (&run)[N]) {
+  UNROLL for (int k = 1; k < N; k++) {
+    int rest = k & (k - 1);
+    run[k - 1] = rest ? combine(p, run[rest - 1], run[k - 1]) : before.then(p, run[k - 1]).value;
+  }
+}
+
+// The tree over the first LANES lanes' values; the last of those lanes gets the total.
+template <int LANES = 32> DEVICE Acc build_lane_tree(const Params &p, Acc node) {
+  UNROLL for (int level = 0; level < log2_of(LANES); level++) {
+    Acc joined = combine(p, from_lane(node, lane_index() - (1 << level)), node);
+    if ((lane_index() + 1) % (2 << level) == 0) node = joined;
+  }
+  return node;
+}
+
+// `prefix` extended by the first `count` values (fewer than LANES) of a lane tree.
+template <int LANES = 32>
+DEVICE Prefix extend_by_lanes(const Params &p, Prefix prefix, Acc node, int count) {
+  UNROLL for (int level = log2_of(LANES) - 1; level >= 0; level--) {
+    Prefix longer = prefix.then(p, from_lane(node, (count >> level << level) - 1));
+    if (count >> level & 1) prefix = longer;
+  }
+  return prefix;
+}

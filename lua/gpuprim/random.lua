@@ -1,0 +1,173 @@
+-- gp.random: operators from an index to a random number. Element i depends only on the seed and i,
+-- so any slice of a sequence can be made anywhere, in any order.
+
+---@alias gpuprim.Operator any a composition, on which Lua's arithmetic builds further ones
+---@alias gpuprim.Operand number|gpuprim.Operator
+---@alias gpuprim.RandomOptions { type: ("f32"|"f64")? }
+
+---@class gpuprim.Internal
+---@field public public fun(name: string, body: function): function
+---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
+---@field philox_second gpuprim.Operator words 2 and 3
+---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
+
+---@param argument string
+---@param problem string
+local function refuse(argument, problem)
+  error("argument '" .. argument .. "': " .. problem, 0)
+end
+
+---@param value any
+---@return boolean
+local function is_operator(value)
+  return getmetatable(value) == "gpuprim.operator"
+end
+
+---@param value any
+---@return string
+local function describe(value)
+  return (value == nil or type(value) == "number") and tostring(value) or "a " .. type(value)
+end
+
+---@param value any
+---@param argument string
+---@return gpuprim.Operand
+local function check_integer(value, argument)
+  local checked = is_operator(value) and value or type(value) == "number" and math.tointeger(value)
+  if not checked then
+    refuse(argument, "expected an integer or a composition, got " .. describe(value))
+  end
+  return checked
+end
+
+---@param options any
+---@return "f32"|"f64"
+local function check_float_type(options)
+  if options ~= nil and type(options) ~= "table" then
+    refuse("options", "expected a table, got " .. describe(options))
+  end
+  for name, value in pairs(options or {}) do
+    if name ~= "type" then
+      error("unknown option '" .. tostring(name) .. "' (the options are type)", 0)
+    elseif value ~= "f32" and value ~= "f64" then
+      refuse("type", "expected 'f32' or 'f64'")
+    end
+  end
+  return options and options.type or "f32"
+end
+
+--- The options may follow the seed directly.
+---@param first any
+---@param second any
+---@param options any
+---@return any first
+---@return any second
+---@return "f32"|"f64" float
+local function split_arguments(first, second, options)
+  if type(first) == "table" and second == nil and options == nil then
+    return nil, nil, check_float_type(first)
+  elseif type(second) == "table" and options == nil then
+    return first, nil, check_float_type(second)
+  end
+  return first, second, check_float_type(options)
+end
+
+---@param gp table
+---@param internal gpuprim.Internal
+return function(gp, internal)
+  local op, index = gp.op, gp._1
+
+  --- A number comes back rounded to the type.
+  ---@param value any
+  ---@param float "f32"|"f64"
+  ---@param argument string
+  ---@return gpuprim.Operand
+  local function check_float(value, float, argument)
+    if is_operator(value) then
+      return value
+    end
+    local rounded = type(value) == "number" and op[float](value)()
+    if not rounded or rounded - rounded ~= 0 then
+      refuse(argument, "expected a finite " .. float .. " or a composition, got " .. describe(value))
+    end
+    return rounded
+  end
+
+  --- A multiple of 2^-24 or 2^-53 in [0, 1).
+  ---@param bits gpuprim.Operator
+  ---@param float "f32"|"f64"
+  ---@return gpuprim.Operator
+  local function fraction(bits, float)
+    return float == "f32" and (bits:u32() >> 8):f32() * 0x1p-24 or (bits >> 11):f64() * 0x1p-53
+  end
+
+  ---@param seed gpuprim.Operand
+  ---@param lo gpuprim.Operand|gpuprim.RandomOptions?
+  ---@param hi gpuprim.Operand?
+  ---@param options gpuprim.RandomOptions?
+  ---@return gpuprim.Operator
+  local function uniform(seed, lo, hi, options)
+    local low, high, float = split_arguments(lo, hi, options)
+    local unit = fraction(internal.philox_first(check_integer(seed, "seed"), index), float)
+    if low == nil and high == nil then
+      return unit
+    end
+    low, high = check_float(low, float, "lo"), check_float(high, float, "hi")
+    if not is_operator(low) and not is_operator(high) then
+      if low >= high then
+        refuse("hi", "it must be greater than lo, as " .. float)
+      end
+      check_float(high - low, float, "hi - lo")
+    end
+    low, high = op[float](low), op[float](high)
+    local value = low + (high - low) * unit
+    return op.where(value:lt(high), value, low) -- rounding can reach hi
+  end
+
+  ---@param seed gpuprim.Operand
+  ---@param mean gpuprim.Operand|gpuprim.RandomOptions?
+  ---@param sd gpuprim.Operand?
+  ---@param options gpuprim.RandomOptions?
+  ---@return gpuprim.Operator
+  local function normal(seed, mean, sd, options)
+    local centre, spread, float = split_arguments(mean, sd, options)
+    centre = check_float(centre == nil and 0 or centre, float, "mean")
+    spread = check_float(spread == nil and 1 or spread, float, "sd")
+    if not is_operator(spread) and spread < 0 then
+      refuse("sd", "it cannot be negative")
+    end
+    -- Box and Muller's method. `depth` is never 0, and has all its bits near 0, where the tails are.
+    local first = internal.philox_first(check_integer(seed, "seed"), index)
+    local second = float == "f32" and first >> 32 or internal.philox_second(seed, index)
+    local depth = float == "f32" and (first:u32():f32() + 1) * 0x1p-32 or (first:f64() + 1) * 0x1p-64
+    local standard = (-2 * depth:log()):sqrt() * (2 * math.pi * fraction(second, float)):cos()
+    return op[float](centre) + op[float](spread) * standard
+  end
+
+  ---@param seed gpuprim.Operand
+  ---@param lo gpuprim.Operand
+  ---@param hi gpuprim.Operand
+  ---@param extra any
+  ---@return gpuprim.Operator
+  local function integer(seed, lo, hi, extra)
+    seed, lo, hi = check_integer(seed, "seed"), check_integer(lo, "lo"), check_integer(hi, "hi")
+    if extra ~= nil then
+      error("too many arguments: it has no options", 0)
+    elseif not is_operator(lo) and not is_operator(hi) and lo > hi then
+      refuse("hi", "it cannot be less than lo")
+    end
+    -- Scaling all 128 bits leaves a bias below 2^-64. The count wraps to 0 for the whole range.
+    local count = op.i64(hi):u64() - op.i64(lo):u64() + 1
+    local upper, lower = internal.philox_first(seed, index), internal.philox_second(seed, index)
+    local middle = upper * count
+    local carry = (middle + internal.high_product(lower, count)):lt(middle)
+    local offset = op.where(count:eq(0), upper, internal.high_product(upper, count) + carry)
+    return op.i64(lo) + offset:i64()
+  end
+
+  gp.random = {
+    uniform = internal.public("random.uniform", uniform),
+    normal = internal.public("random.normal", normal),
+    integer = internal.public("random.integer", integer),
+  }
+end

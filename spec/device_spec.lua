@@ -1,0 +1,95 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+local assert_raises, run_script = helpers.assert_raises, helpers.run_script
+
+describe("the default device", function()
+  it("is the first GPU if one works, else the CPU, and info says why", function()
+    assert.equal((helpers.gpu or "cpu") .. "\n", run_script("print(gp.device())", "GPUPRIM_DEVICE="))
+    assert.equal("cpu", gp.devices()[1])
+    assert.matches(helpers.gpu and "\ncuda:0: .*sm_%d+" or "\ncuda.*: not available: .", gp.info())
+    assert.matches(gp._VERSION, gp.info(), 1, true)
+  end)
+
+  it("is the CPU when the GPUs are hidden", function()
+    assert.equal("cpu\n", run_script("print(gp.device())", "GPUPRIM_DEVICE= CUDA_VISIBLE_DEVICES=-1"))
+  end)
+
+  it("follows GPUPRIM_DEVICE, and never falls back from it", function()
+    local script = "print(select(2, pcall(gp.vector, 'u8', 0)))"
+    assert.equal("u8[0] on cpu {}\n", run_script(script, "GPUPRIM_DEVICE=cpu"))
+    assert.matches("GPUPRIM_DEVICE: device 'cuda:63' is not available: .", (run_script(script, "GPUPRIM_DEVICE=cuda:63")))
+    assert.matches("GPUPRIM_DEVICE: unknown device 'gpu'", (run_script(script, "GPUPRIM_DEVICE=gpu")))
+    assert.matches("GPUPRIM_THREADS must be", (run_script(script, "GPUPRIM_DEVICE=cpu GPUPRIM_THREADS=many")))
+  end)
+
+  it("stays when another cannot be had", function()
+    gp.set_device("cpu")
+    assert_raises("not available", gp.set_device, "cuda:63")
+    assert_raises("unknown device", gp.set_device, "cuda:-1")
+    assert.equal("cpu", gp.device())
+  end)
+
+  it("is not touched by require", function()
+    local script = "gp.stats() gp.synchronize() print(io.open('/proc/self/maps'):read('a'):find('libcuda'))"
+    assert.equal("nil\n", run_script(script))
+  end)
+end)
+
+helpers.on_each_device("a process", function(it, device)
+  it("exits quietly with live vectors and queued work", function()
+    local work = "v = gp.vector('f32', 1 << 22, 1) f = gp.async.inclusive_scan(v, { stream = gp.stream() }) "
+    for _, ending in ipairs({ "", "os.exit(0)", "os.exit(0, true)" }) do
+      assert.same({ "", 0 }, { run_script(work .. ending, "GPUPRIM_DEVICE=" .. device) })
+    end
+  end)
+end)
+
+helpers.on_gpu("two devices", function(it, device)
+  it("exchange vectors, across types too", function()
+    local here = gp.vector("f32", { 1.5, 2.5 }, { device = "cpu" })
+    local there = here:to(device)
+    assert.same({ "cpu", device, "cpu" }, { here:device(), there:device(), there:to("cpu"):device() })
+    assert.same({ 3, 5 }, (there * 2):to("cpu"):totable())
+    assert.same({ 1, 2 }, gp.copy(here, gp.vector("i8", 2)):totable())
+    assert.same({ 1.5, 2.5 }, gp.copy(here, gp.vector("f32", 2)):totable())
+    assert.same({ 1, 2 }, gp.copy(there, gp.vector("i8", 2, { device = "cpu" })):totable())
+  end)
+
+  it("cannot be mixed in one call", function()
+    local here, there = gp.vector("i32", 2, { device = "cpu" }), gp.vector("i32", 2)
+    local texts = { "mixed", "cpu", device }
+    assert_raises(texts, gp.transform, here, "neg", { out = there })
+    assert_raises(texts, gp.transform, there, gp.op.at(here, 1))
+    assert_raises(texts, gp.swap_ranges, here, there)
+    assert_raises(texts, gp.reduce, here, { stream = gp.stream() })
+    assert_raises(texts, here.append, here, there)
+  end)
+end)
+
+helpers.on_gpu("the kernel cache", function(it, device)
+  local function run_with_cache(variables)
+    local script = [[local sum = gp.vector("i32", { 1, 2 }):transform(gp._1 * 3)[2]
+      io.write(sum, " ", gp.stats().compiles, " ", gp.stats().cache_loads)]]
+    return (run_script(script, ("GPUPRIM_DEVICE=%s %s"):format(device, variables)))
+  end
+
+  it("serves the next process, and is rebuilt when damaged", function()
+    helpers.in_folder(function(folder)
+      local variables = "GPUPRIM_CACHE_DIR=" .. folder .. "/new/cache"
+      assert.equal("6 1 0", run_with_cache(variables))
+      for _, damage in ipairs({ "truncate -s -100 $file", "truncate -s -2000 $file; truncate -s +2000 $file" }) do
+        assert.equal("6 0 1", run_with_cache(variables))
+        helpers.shell(("for file in %s/new/cache/*; do %s; done"):format(folder, damage))
+        assert.equal("6 1 0", run_with_cache(variables))
+      end
+    end)
+  end)
+
+  it("lies in the XDG folder by default, and may be unwritable", function()
+    helpers.in_folder(function(folder)
+      assert.equal("6 1 0", run_with_cache("GPUPRIM_CACHE_DIR= XDG_CACHE_HOME=" .. folder))
+      assert.matches("^sm%d+.*kernel\n$", (helpers.shell("ls " .. folder .. "/gpuprim")))
+    end)
+    assert.equal("6 1 0", run_with_cache("GPUPRIM_CACHE_DIR=/dev/null/cache"))
+  end)
+end)

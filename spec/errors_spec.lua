@@ -1,0 +1,181 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+local _1 = gp._1
+local assert_raises = helpers.assert_raises
+
+helpers.on_each_device("bad input", function(it)
+  it("is refused with its cause, changes no vector and leaks nothing", function()
+    local v, out, short, freed = gp.vector("u8", { 1, 2, 3 }), gp.vector("i32", { 7, 8, 9 }), gp.vector("i32", 2), gp.vector("u8", 3)
+    freed:free()
+    local cases = {
+      { "'type': unknown type 'f16'", gp.vector, "f16", 3 },
+      { "'type': expected a name", gp.vector, "f32\0", 3 },
+      { "'n': a size cannot be negative", gp.vector, "f32", -1 },
+      { "'n': expected a 64-bit integer, got 1.5", gp.vector, "f32", 1.5 },
+      { "'n': expected a 64-bit integer", gp.vector, "f32", 1e30 },
+      { "'n': expected a length or a table", gp.vector, "f32", "3" },
+      { "out of memory", gp.vector, "f64", math.maxinteger },
+      { "out of memory", gp.vector, "f64", 1 << 42 },
+      { "'value': 300 does not fit u8", gp.vector, "u8", 2, 300 },
+      { "1.5 at index 2 does not fit u8", gp.vector, "u8", { 1, 1.5 } },
+      { "-1.0 at index 1 does not fit u64", gp.vector, "u64", { -1.0 } },
+      { "the string '2' at index 2", gp.vector, "i32", { 1, "2" } },
+      { "1 at index 1 does not fit bool", gp.vector, "bool", { 1 } },
+      { "true at index 1 does not fit f32", gp.vector, "f32", { true } },
+      { "hole (nil) at index 2", gp.vector, "i32", { 1, nil, 3 } },
+      { "hole (nil) at index 3", gp.vector, "i32", { 1, 2, [9] = 3 } },
+      { "unknown device 'tpu'", gp.vector, "i32", 1, { device = "tpu" } },
+      { "not a multiple of 4", gp.frombytes, "f32", "abcde" },
+      { "'value': 256 does not fit u8", gp.fill, v, 256 },
+      { "'g': -1 does not fit u8", gp.generate, v, -1 },
+      { "'g': the operator reads _2", gp.generate, v, gp._2 },
+      { "'v': one vector cannot take", gp.generate, v, gp.tuple(_1, _1) },
+      { "negative", v.resize, v, -1 },
+      { "does not fit", v.resize, v, 9, 0.5 },
+      { "out of memory", v.resize, v, 1 << 45 },
+      { "out of memory", v.reserve, v, math.maxinteger },
+      { "at index 2", v.append, v, { 4, 400 } },
+      { "'value': the vector was freed", v.append, v, freed },
+      { "'src': 0.5 at index 3", gp.copy, { 1, 2, 0.5 }, out },
+      { "'dst': wrong length: expected 2, got 3", gp.copy, short, out },
+      { "'dst': wrong length: expected 1, got 3", gp.copy, { 1 }, out },
+      { "'seq': expected a vector, got a table", gp.transform, { 1 }, "neg" },
+      { "'seq': the vector was freed", gp.inclusive_scan, freed, { out = out } },
+      { "'out': the vector was freed", gp.inclusive_scan, v, { out = freed } },
+      { "'out': wrong length: expected 3, got 2", gp.exclusive_scan, v, { out = short } },
+      { "'out': wrong length: expected 1, got 3", gp.reduce, v, { out = out } },
+      { "'out': expected a vector", gp.transform, v, "neg", { out = 3 } },
+      { "'op': unknown operator '%s%n'", gp.inclusive_scan, v, "%s%n", { out = out } },
+      { "'op': expected an operator, got nil", gp.transform, v },
+      { "'op': 'add' takes 2 arguments, but gets 1", gp.transform, v, "add", { out = out } },
+      { "'op': 'neg' takes 1 argument, but gets 2", gp.reduce, v, "neg" },
+      { "'f': unknown operator 'sqr'", gp.transform_reduce, v, "sqr" },
+      { "unknown option 'ini' (the options are out, init, type, stream)", gp.inclusive_scan, v, { ini = 1 } },
+      { "unknown option 'init' (the options are out, stream)", gp.transform, v, "neg", { init = 1 } },
+      { "'options': expected a table, got 10", gp.reduce, v, "add", 10 },
+      { "too many arguments", gp.reduce, v, {}, "add" },
+      { "'init': expected a number", gp.reduce, v, { init = "0" } },
+      { "'init': the operator reads _1", gp.reduce, v, { init = _1 } },
+      { "'type': unknown type 'int'", gp.cast, v, "int" },
+      { "'stream': expected a stream", gp.reduce, v, { stream = 0 } },
+    }
+    collectgarbage()
+    assert.equal(0, helpers.growth(function()
+      for _, case in ipairs(cases) do
+        assert_raises(case[1], table.unpack(case, 2))
+      end
+    end).bytes_in_use)
+    assert.same({ { 1, 2, 3 }, { 7, 8, 9 } }, { v:totable(), out:totable() })
+    assert.same({ 1, 3, 6 }, v:inclusive_scan({ out = out }):totable())
+  end)
+
+  it("is reported at the caller's line, with the function's name", function()
+    local v = gp.vector("i32", 3)
+    local lines = {
+      inclusive_scan = "return v:inclusive_scan('nope')",
+      reduce = "local future = gp.async.reduce(v, 'nope')",
+      __add = "return v + v:slice(2)",
+      __newindex = "v[1] = 0.5",
+      ["random.uniform"] = "return gp.random.uniform('x')",
+    }
+    for name, line in pairs(lines) do
+      local message = select(2, pcall(assert(load("local gp, v = ...\n" .. line, "=user")), gp, v))
+      assert.matches("^user:2: gpuprim%." .. name .. ": argument '", message)
+    end
+  end)
+
+  it("of any kind, in any place, gets a result or an error", function()
+    local freed = gp.vector("i32", 2)
+    freed:free()
+    local values = { "i32", "add", "", 0, 2, -1, 0.5, 0 / 0, math.maxinteger, true, print, io.stdout, freed, _1, gp.uninitialized, gp.stream() }
+    local names = "vector frombytes copy fill cast to transform generate_n swap_ranges exclusive_scan transform_reduce any_of tuple explain"
+    local functions = { gp.op.at, gp.async.reduce, freed.slice, freed.resize, freed.append }
+    for name in names:gmatch("%S+") do
+      functions[#functions + 1] = gp[name]
+    end
+    math.randomseed(41)
+    local function pick(depth)
+      local choice = math.random(#values + 12)
+      if choice > #values + 4 then
+        return gp.vector("i32", { 1, 2 })
+      elseif choice > #values and depth < 2 then
+        return { [({ 1, "out", "init", "type", "stream" })[math.random(5)]] = pick(depth + 1) }
+      end
+      return values[choice]
+    end
+    for _ = 1, 4000 do
+      local arguments = { pick(0), pick(0), pick(0), pick(0) }
+      local succeeded, message = pcall(functions[math.random(#functions)], table.unpack(arguments, 1, math.random(0, 4)))
+      assert.is_true(succeeded or message:find("^gpuprim%.") ~= nil, not succeeded and message or "")
+    end
+  end)
+end)
+
+helpers.on_each_device("memory", function(it)
+  local MIB = 1 << 20
+  local function limit_to(spare)
+    collectgarbage()
+    gp.set_memory_limit(gp.stats().bytes_in_use + spare)
+  end
+  after_each(function()
+    gp.set_memory_limit(nil)
+  end)
+
+  it("that runs out is an error, after which nothing is lost", function()
+    local v = gp.vector("u8", MIB, 1)
+    limit_to(MIB + MIB // 2)
+    assert.equal(0, helpers.growth(function()
+      assert_raises("out of memory", gp.inclusive_scan, v)
+      assert_raises("out of memory", gp.transform, v, gp.tuple(_1, _1))
+      assert_raises("out of memory", v.resize, v, 2 * MIB)
+      assert_raises("out of memory", v.append, v, v)
+    end).bytes_in_use)
+    assert.equal(MIB + 1, v:append(1):reduce())
+  end)
+
+  it("held by garbage is collected before an allocation fails", function()
+    limit_to(3 * MIB)
+    collectgarbage("stop")
+    local succeeded, message = pcall(function()
+      for _ = 1, 20 do
+        gp.vector("u8", MIB)
+      end
+    end)
+    collectgarbage("restart")
+    assert.is_true(succeeded, message)
+  end)
+
+  it("held by garbage stays bounded in both collector modes", function()
+    for _, mode in ipairs({ "generational", "incremental" }) do
+      collectgarbage()
+      collectgarbage(mode)
+      local live = gp.stats().bytes_in_use
+      for _ = 1, 40 do
+        gp.vector("u8", 64 * MIB, gp.uninitialized)
+        assert.is_true(gp.stats().bytes_in_use < 2 * live + 512 * MIB)
+      end
+    end
+  end)
+
+  it("may be freed by a finalizer in the middle of a call", function()
+    limit_to(MIB + MIB // 2)
+    local v = gp.vector("u8", MIB)
+    setmetatable({}, {
+      __gc = function()
+        v:free()
+      end,
+    })
+    assert_raises("freed", gp.transform, v, "identity")
+  end)
+end)
+
+helpers.on_gpu("the pool", function(it)
+  it("keeps freed memory until it is trimmed", function()
+    collectgarbage()
+    gp.vector("u8", 1 << 30, gp.uninitialized):free()
+    gp.synchronize()
+    assert.is_true(gp.stats().bytes_pooled >= 1 << 30)
+    gp.trim()
+    assert.is_true(gp.stats().bytes_pooled < 1 << 29)
+  end)
+end)

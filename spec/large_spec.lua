@@ -1,0 +1,41 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+local _1 = gp._1
+
+helpers.on_each_device("#large vectors", function(it)
+  it("are right at both ends and around 2^31 and 2^32", function()
+    local n = (1 << 32) + 5
+    local v <close> = gp.vector("u8", n, gp.uninitialized)
+    local function check(expected_at)
+      for _, centre in ipairs({ 3, 1 << 31, 1 << 32, n - 2 }) do
+        for i = centre - 2, centre + 2 do
+          assert.equal(expected_at(i), v[i], i)
+        end
+      end
+    end
+    -- 251 divides no power of two, so an index that wrapped would show.
+    local function sum_to(i)
+      return i // 251 * (251 * 252 // 2) + (i % 251 + 1) * (i % 251 + 2) // 2 - 1
+    end
+    v:generate(_1 % 251)
+    check(function(i)
+      return i % 251
+    end)
+    v:transform(_1 + 1, { out = v })
+    check(function(i)
+      return i % 251 + 1
+    end)
+    assert.equal(sum_to(n), v:reduce())
+    v:inclusive_scan({ out = v })
+    check(function(i)
+      return sum_to(i) % 256
+    end)
+  end)
+
+  it("are reduced in pairwise order when the blocks' totals fill several spans", function()
+    local v <close> = gp.vector("f64", (3 << 26) + 12345, gp.uninitialized):generate(gp.random.uniform(51))
+    local total = v:reduce()
+    assert.equal(v:inclusive_scan({ out = v })[#v], total)
+    assert.near(#v / 2, total, 2e4)
+  end)
+end)

@@ -1,0 +1,83 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+local model = require("spec.support.model")
+local _1, random = gp._1, gp.random
+local assert_raises, assert_vector = helpers.assert_raises, helpers.assert_vector
+
+describe("the model of Philox", function()
+  it("gives the published answer for a zero key and counter", function()
+    assert.same({ 0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8 }, { model.philox(0, 0) })
+  end)
+end)
+
+describe("a generator", function()
+  it("is a function of the index", function()
+    assert.equal((model.philox(42, 1 << 40) >> 8) * 2.0 ^ -24, random.uniform(42)(1 << 40))
+  end)
+
+  it("refuses bad arguments", function()
+    assert_raises({ "random.uniform", "'seed'", "nil" }, random.uniform)
+    assert_raises({ "'seed'", "1.5" }, random.normal, 1.5)
+    assert_raises("'hi'", random.uniform, 1, 5)
+    assert_raises("greater than lo", random.uniform, 1, 1, 1 + 1e-9)
+    assert_raises("finite", random.uniform, 1, -3e38, 3e38)
+    assert_raises("finite", random.normal, 1, 0 / 0)
+    assert_raises("negative", random.normal, 1, 0, -1)
+    assert_raises("less than lo", random.integer, 1, 2, 1)
+    assert_raises("unknown option 'kind'", random.uniform, 1, { kind = "f64" })
+    assert_raises("'f32' or 'f64'", random.uniform, 1, { type = "i32" })
+  end)
+end)
+
+helpers.on_each_device("random", function(it)
+  local N = 200000
+  local function draw(generator, n)
+    return gp.vector("i64", n or N):generate(_1):transform(generator)
+  end
+
+  it("uniform is Philox with the seed as key and the index as counter", function()
+    local seed = -0x123456789ABCDEF
+    assert_vector("f32", model.tabulate(1100, function(i)
+      return (model.philox(seed, i) >> 8) * 2.0 ^ -24
+    end), draw(random.uniform(seed), 1100))
+    assert_vector("f64", model.tabulate(1100, function(i)
+      local low, high = model.philox(seed, i)
+      return ((high << 32 | low) >> 11) * 2.0 ^ -53
+    end), draw(random.uniform(seed, { type = "f64" }), 1100))
+  end)
+
+  it("uniform fills its range and never reaches hi", function()
+    local v = draw(random.uniform(1, -2, 6))
+    assert.near(2, v:reduce() / N, 0.03)
+    assert.near(-2, v:reduce("min"), 0.001)
+    assert.near(6, v:reduce("max"), 0.001)
+    assert.equal(1 << 23, draw(random.uniform(1, 1 << 23, (1 << 23) + 1)):reduce("max"))
+  end)
+
+  for _, type in ipairs({ "f32", "f64" }) do
+    it("normal " .. type .. " has a Gaussian's mean, spread and tails", function()
+      local v = draw(random.normal(2, 10, 3, { type = type }))
+      assert.equal(type, v:type())
+      assert.near(10, v:reduce() / N, 0.03)
+      assert.near(9, v:transform_reduce((_1 - 10):square()) / N, 0.12)
+      assert.near(0.0455, v:count_if((_1 - 10):abs():gt(6)) / N, 0.002)
+    end)
+  end
+
+  it("integer is even over both ends, for ranges of any size", function()
+    local dice = draw(random.integer(3, -2, 3))
+    for face = -3, 4 do
+      assert.near((face < -2 or face > 3) and 0 or 1 / 6, dice:count_if(_1:eq(face)) / N, 0.004)
+    end
+    assert.same({ 5, 5 }, draw(random.integer(3, 5, 5), 2):totable())
+    assert.near(1 / 2, draw(random.integer(3, math.mininteger, math.maxinteger)):count_if(_1:lt(0)) / N, 0.005)
+    -- Scaling 64 bits would hit every third of these twice as often.
+    local wide = draw(random.integer(3, math.mininteger, (1 << 62) - 1))
+    assert.near(1 / 3, wide:count_if((_1 % 3):eq(0)) / N, 0.005)
+  end)
+
+  it("takes its seed from an operator", function()
+    local seed = gp.vector("i64", { 99 })
+    helpers.assert_bytes(draw(random.uniform(99), 50):tobytes(), draw(random.uniform(gp.op.at(seed, 1)), 50))
+  end)
+end)

@@ -1,0 +1,133 @@
+local assert = require("luassert")
+local busted = require("busted")
+local gp = require("gpuprim")
+local model = require("spec.support.model")
+
+local helpers = {}
+
+helpers.gpu = gp.devices()[2]
+
+local function skipping_it(name)
+  busted.pending(name)
+end
+
+local function describe_on(device, name, body)
+  busted.describe(name .. " on " .. (device or "a GPU"), function()
+    busted.before_each(function()
+      gp.set_device(device or "cpu")
+    end)
+    body(device and busted.it or skipping_it, device)
+  end)
+end
+
+--- body(it, device) declares specs. Without a GPU, `it` reports each as skipped.
+function helpers.on_gpu(name, body)
+  describe_on(helpers.gpu, name, body)
+end
+
+function helpers.on_each_device(name, body)
+  for _, device in ipairs(gp.devices()) do
+    describe_on(device, name, body)
+  end
+  if not helpers.gpu then
+    describe_on(nil, name, body)
+  end
+end
+
+--- Each power of two from 2^low to 2^high, with its neighbours.
+function helpers.sizes_around_powers(low, high)
+  local sizes = {}
+  for bit = low, high do
+    table.move({ (1 << bit) - 1, 1 << bit, (1 << bit) + 1 }, 1, 3, #sizes + 1, sizes)
+  end
+  return sizes
+end
+
+function helpers.assert_bytes(expected, vector, label)
+  local found, type = vector:tobytes(), vector:type()
+  if found == expected then
+    return
+  end
+  local size = model.size(type)
+  assert.equal(#expected // size, #vector, (label or "") .. ": length")
+  for first = 1, #found, size do
+    local want, got = expected:sub(first, first + size - 1), found:sub(first, first + size - 1)
+    if want ~= got then
+      local message = "%s: %s element %d of %d is %q, not %q"
+      error(message:format(label, type, first // size + 1, #vector, model.unpack(type, got), model.unpack(type, want)), 2)
+    end
+  end
+end
+
+--- Compares bit for bit, except that any NaN is as good as another.
+function helpers.assert_vector(type, expected, vector, label)
+  assert.equal(type, vector:type(), label)
+  local canonical = vector
+  if model.is_float(type) then
+    canonical = gp.vector(type, model.map(vector:totable(), model.canonical), { device = "cpu" })
+    expected = model.map(expected, model.canonical)
+  end
+  helpers.assert_bytes(model.pack(type, expected), canonical, label)
+end
+
+--- Returns the message, which must hold each of the plain texts.
+function helpers.assert_raises(texts, action, ...)
+  local succeeded, message = pcall(action, ...)
+  texts = type(texts) == "table" and texts or { texts }
+  assert.is_false(succeeded, "expected an error with: " .. table.concat(texts, ", "))
+  for _, text in ipairs(texts) do
+    assert.matches(text, message, 1, true)
+  end
+  return message
+end
+
+--- How much each of gp.stats() grows during an action.
+function helpers.growth(action)
+  local before = gp.stats()
+  action()
+  local after = gp.stats()
+  for name, count in pairs(before) do
+    after[name] = after[name] - count
+  end
+  return after
+end
+
+--- A slice with these elements that starts `offset` elements into a vector, and that vector.
+function helpers.at_offset(type, elements, offset)
+  local whole = gp.vector(type, offset + #elements + 3)
+  return gp.copy(elements, whole:slice(offset + 1, offset + #elements)), whole
+end
+
+function helpers.shell(command)
+  local pipe = assert(io.popen(command .. " 2>&1"))
+  local output = pipe:read("a")
+  return output, select(3, pipe:close())
+end
+
+function helpers.write_file(path, text)
+  local file <close> = assert(io.open(path, "wb"))
+  file:write(text)
+end
+
+--- Runs an action with a new folder, which is then removed.
+function helpers.in_folder(action)
+  local folder = helpers.shell("mktemp -d"):match("[^\n]+")
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      helpers.shell("rm -rf " .. folder)
+    end,
+  })
+  return action(folder)
+end
+
+helpers.lua = arg[-1]
+
+--- The output and exit status of a script in a process of its own, with `gp` loaded.
+function helpers.run_script(code, variables)
+  return helpers.in_folder(function(folder)
+    helpers.write_file(folder .. "/script.lua", "local gp = require('gpuprim') " .. code)
+    return helpers.shell(("%s %s %s/script.lua"):format(variables or "", helpers.lua, folder))
+  end)
+end
+
+return helpers

@@ -1,0 +1,15 @@
+// The text of the files in kernels/.
+#ifndef GPUPRIM_CODEGEN_KERNEL_FILES_H
+#define GPUPRIM_CODEGEN_KERNEL_FILES_H
+
+#define GP_KERNEL_FILES(X)                                                                         \
+  X(scalar, h) X(arguments, h) X(access, cuh) X(tree, cuh) X(lookback, cuh) X(map, cuh) X(reduce, cuh) X(scan, cuh)
+
+#define GP_DECLARE_FILE(name, extension) extern const char gp_file_##name##_##extension[];
+GP_KERNEL_FILES(GP_DECLARE_FILE)
+
+// NVRTC's options for them, after the one that names the architecture. Contracting a * b + c would
+// give other bits than the CPU's.
+#define GP_NVRTC_OPTIONS "--std=c++17", "--fmad=false"
+
+#endif

@@ -1,0 +1,37 @@
+// How a kernel spreads its elements over threads. No result depends on any of this.
+#ifndef GPUPRIM_CODEGEN_LAYOUT_H
+#define GPUPRIM_CODEGEN_LAYOUT_H
+
+#include "core/program.h"
+
+// Shared memory, in bytes.
+typedef struct {
+  int per_block, per_multiprocessor;
+} gp_shared_memory;
+
+// The flags of a kernel's variant.
+enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2, GP_VARIANTS = 4 };
+
+// kernels/access.cuh and kernels/scan.cuh say what these mean.
+typedef struct {
+  int threads, items, in_width, out_width, depth, blocks_per_multiprocessor;
+  int accumulator_size, accumulator_alignment;
+  int parked_bytes; // dynamic shared memory
+} gp_layout;
+
+unsigned gp_variant_of(const gp_job *job);
+gp_layout gp_choose_layout(const gp_program *program, unsigned variant, gp_shared_memory shared);
+
+// A reduction's span, or another kernel's tile.
+int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout);
+
+size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles);
+
+// Where each kind of word starts among a kernel's parameters; the inputs come first.
+typedef struct {
+  int outputs, tables, constants, count;
+} gp_words;
+
+gp_words gp_words_of(const gp_program *program);
+
+#endif

@@ -1,0 +1,27 @@
+// Below the binding, a function that can fail returns false and leaves the cause here.
+#ifndef GPUPRIM_CORE_ERROR_H
+#define GPUPRIM_CORE_ERROR_H
+
+#include <stdbool.h>
+
+enum { GP_MESSAGE_SIZE = 1024 };
+
+typedef struct {
+  bool out_of_memory; // nothing was changed, and the call may succeed once memory is freed
+  char message[GP_MESSAGE_SIZE];
+} gp_error;
+
+// The calling thread's latest failure.
+const gp_error *gp_last_error(void);
+
+__attribute__((format(printf, 2, 3))) void gp_set_error(bool out_of_memory, const char *format, ...);
+
+// Puts "argument 'name': " before the latest failure.
+void gp_name_argument(const char *name);
+
+#define gp_fail(...) (gp_set_error(false, __VA_ARGS__), false)
+#define gp_fail_memory(...) (gp_set_error(true, __VA_ARGS__), false)
+#define gp_fail_host_memory() gp_fail_memory("out of memory on the host")
+#define gp_blame(name) (gp_name_argument(name), false)
+
+#endif

@@ -1,0 +1,57 @@
+// An operator as the user wrote it: an untyped graph whose nodes never change. Whoever makes a
+// node owns its memory and keeps its operands alive.
+#ifndef GPUPRIM_CORE_EXPRESSION_H
+#define GPUPRIM_CORE_EXPRESSION_H
+
+#include "core/vector.h"
+
+typedef enum {
+  GP_EXPR_LITERAL,
+  GP_EXPR_PLACEHOLDER, // the argument whose number is `arity`
+  GP_EXPR_NAMED,       // `op` of the first `arity` arguments
+  GP_EXPR_OPERATION,   // `op` of the operands
+  GP_EXPR_TUPLE,       // the results of all the operands
+  GP_EXPR_CALL,        // `callee`, with the results of all the operands as its arguments
+} gp_expr_kind;
+
+typedef struct gp_expr {
+  gp_expr_kind kind;
+  gp_op op; // one from the table, GP_OP_CAST or GP_OP_AT
+  int arity, result_count, operand_count;
+  const struct gp_expr *const *operand;
+  union {
+    gp_literal literal;
+    gp_type cast_to;
+    const gp_sequence *table;
+    const struct gp_expr *callee;
+  };
+} gp_expr;
+
+static inline gp_expr gp_literal_expr(gp_literal literal) {
+  return (gp_expr){.kind = GP_EXPR_LITERAL, .result_count = 1, .literal = literal};
+}
+
+static inline gp_expr gp_placeholder_expr(int number) {
+  return (gp_expr){.kind = GP_EXPR_PLACEHOLDER, .arity = number, .result_count = 1};
+}
+
+static inline gp_expr gp_named_expr(gp_op op) {
+  return (gp_expr){.kind = GP_EXPR_NAMED, .op = op, .arity = gp_operations[op].arity, .result_count = 1};
+}
+
+static inline gp_expr gp_cast_expr(gp_type type) {
+  return (gp_expr){.kind = GP_EXPR_NAMED, .op = GP_OP_CAST, .arity = 1, .result_count = 1, .cast_to = type};
+}
+
+// The name of a named operator or an operation.
+const char *gp_expr_name(const gp_expr *expr);
+
+// Each of these checks what can be checked without types, and keeps the `operand` array.
+bool gp_compose_call(gp_expr *expr, const gp_expr *callee, const gp_expr *const *operand, int count);
+bool gp_compose_tuple(gp_expr *expr, const gp_expr *const *operand, int count);
+bool gp_compose_at(gp_expr *expr, const gp_sequence *table, const gp_expr *const *index);
+
+// Fails unless `expr` can be given this many arguments.
+bool gp_check_arity(const gp_expr *expr, int argument_count);
+
+#endif

@@ -1,0 +1,55 @@
+#include "core/kernel_table.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+typedef struct gp_kernel_entry {
+  struct gp_kernel_entry *next;
+  void *kernel;
+  unsigned variant;
+  size_t size;
+  unsigned char program[];
+} entry;
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+  return hash ^ hash >> 32;
+}
+
+uint64_t gp_hash(const void *bytes, size_t size) {
+  const unsigned char *next = bytes;
+  uint64_t hash = size, word = 0;
+  for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
+    memcpy(&word, next, sizeof word);
+    hash = mix(hash, word);
+  }
+  memcpy(&word, next, size);
+  return mix(hash, word);
+}
+
+static entry *_Atomic *bucket_of(gp_kernel_table *table, const gp_program *program) {
+  return &table->bucket[gp_hash(program, gp_program_size(program)) % GP_KERNEL_BUCKETS];
+}
+
+void *gp_find_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant) {
+  size_t size = gp_program_size(program);
+  for (const entry *at = atomic_load(bucket_of(table, program)); at; at = at->next) {
+    if (at->variant == variant && at->size == size && memcmp(at->program, program, size) == 0) return at->kernel;
+  }
+  return NULL;
+}
+
+bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant, void *kernel) {
+  size_t size = gp_program_size(program);
+  entry *added = malloc(sizeof *added + size);
+  if (!added) return gp_fail_host_memory();
+  entry *_Atomic *bucket = bucket_of(table, program);
+  *added = (entry){atomic_load(bucket), kernel, variant, size};
+  memcpy(added->program, program, size);
+  while (!atomic_compare_exchange_weak(bucket, &added->next, added)) {
+  }
+  return true;
+}

@@ -1,0 +1,20 @@
+// The in-memory cache from a program to a back end's compiled form of it. Entries are only ever
+// added, so all threads share a table without a lock. They last as long as the process.
+#ifndef GPUPRIM_CORE_KERNEL_TABLE_H
+#define GPUPRIM_CORE_KERNEL_TABLE_H
+
+#include "core/program.h"
+
+enum { GP_KERNEL_BUCKETS = 1024 };
+
+typedef struct {
+  struct gp_kernel_entry *_Atomic bucket[GP_KERNEL_BUCKETS];
+} gp_kernel_table;
+
+// `variant` tells apart kernels that a back end makes from the same program.
+void *gp_find_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant);
+bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant, void *kernel);
+
+uint64_t gp_hash(const void *bytes, size_t size);
+
+#endif

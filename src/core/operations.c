@@ -1,0 +1,13 @@
+#include "core/operations.h"
+
+#define ROW(id, name, arity, rule, identity, types) {#name, arity, GP_RULE_##rule, identity},
+const gp_operation gp_operations[GP_OPERATION_COUNT] = {GP_PRIMITIVES(ROW) GP_DERIVED(ROW)};
+
+gp_value gp_identity_value(gp_identity identity, gp_type type) {
+  if (identity == GP_IDENTITY_LEAST) return gp_least_value(type);
+  if (identity == GP_IDENTITY_GREATEST) return gp_greatest_value(type);
+  int64_t integer = identity == GP_IDENTITY_ALL_BITS ? -1 : identity == GP_IDENTITY_ONE;
+  gp_value value = {.i64 = type == GP_BOOL ? integer != 0 : integer};
+  if (gp_is_float(type)) (void)gp_literal_to(gp_integer_literal(integer), type, &value);
+  return value;
+}

@@ -1,0 +1,90 @@
+// What a back end is given to run: a typed program, and the numbers and addresses of one call.
+#ifndef GPUPRIM_CORE_PROGRAM_H
+#define GPUPRIM_CORE_PROGRAM_H
+
+#include "core/operations.h"
+
+// Limits that users see.
+enum {
+  GP_MAX_ARGUMENTS = 32,
+  GP_MAX_RESULTS = 16,
+  GP_MAX_NUMBERS = 256,
+  GP_MAX_OPERATIONS = 2000,
+  GP_MAX_COMBINE_OPERATIONS = 200,
+  GP_MAX_TABLES = 64, // vectors read with `at`
+};
+
+// Room for what operators within those limits turn into.
+enum {
+  GP_MAX_PARTS = GP_MAX_RESULTS + 1, // an accumulator may carry a fault
+  GP_MAX_CONSTANTS = 2048,
+  GP_MAX_INSTRUCTIONS = 32768,
+};
+
+// A fault is a u8 value in a program: 0, or 1 << kind.
+typedef enum { GP_FAULT_DIVISION, GP_FAULT_INDEX, GP_FAULT_KINDS } gp_fault;
+
+// The position of an instruction, which stands for its value. Position 0 means none.
+typedef uint16_t gp_id;
+
+typedef struct {
+  uint8_t op, type; // gp_op, and the gp_type of the result
+  uint16_t argument[3];
+} gp_instruction;
+
+typedef enum { GP_SHAPE_MAP, GP_SHAPE_REDUCE, GP_SHAPE_SCAN } gp_shape;
+
+typedef enum {
+  GP_LOAD,    // from the inputs and the index to the accumulator, or to a map's outputs
+  GP_COMBINE, // from the left accumulator's parts, then the right's, to the accumulator
+  GP_START,   // from nothing to the accumulator; it has no results if there is no init
+  GP_STORE,   // from the accumulator to the outputs
+  GP_ROUTINE_COUNT
+} gp_routine_id;
+
+// A routine is the instructions that its results depend on. Combine and start have no `fault`:
+// theirs travels as the accumulator's last part, so it counts only if it reaches a stored result.
+typedef struct {
+  uint16_t count;
+  gp_id result[GP_MAX_PARTS];
+  gp_id fault;
+} gp_routine;
+
+// It holds no number or address of a call and has no padding, so its bytes identify a kernel.
+typedef struct {
+  uint8_t shape, exclusive, input_count, table_count;
+  uint16_t constant_count, length;
+  uint8_t input_type[GP_MAX_ARGUMENTS];
+  gp_routine routine[GP_ROUTINE_COUNT];
+  gp_instruction code[GP_MAX_INSTRUCTIONS];
+} gp_program;
+
+typedef struct {
+  const gp_program *program;
+  const gp_value *constant;
+  const char *caller; // a static string: the function that a fault is blamed on
+  int64_t length;
+  void *input[GP_MAX_ARGUMENTS], *output[GP_MAX_RESULTS], *table[GP_MAX_TABLES];
+} gp_job;
+
+static inline size_t gp_program_size(const gp_program *program) {
+  return offsetof(gp_program, code) + program->length * sizeof(gp_instruction);
+}
+
+static inline gp_type gp_result_type(const gp_program *program, const gp_routine *routine, int k) {
+  return (gp_type)program->code[routine->result[k]].type;
+}
+
+// The routine whose results are the outputs.
+static inline const gp_routine *gp_output_routine(const gp_program *program) {
+  return &program->routine[program->shape == GP_SHAPE_MAP ? GP_LOAD : GP_STORE];
+}
+
+// How many of an instruction's first arguments are values.
+int gp_operand_count(const gp_instruction *instruction);
+
+// Sets last_use[id] to the last instruction of the routine that reads id, to program->length for
+// its results, and to 0 for instructions outside the routine.
+void gp_find_last_uses(const gp_program *program, const gp_routine *routine, gp_id *last_use);
+
+#endif

@@ -1,0 +1,24 @@
+// Moves bytes to, from and between vectors, without converting them.
+#ifndef GPUPRIM_CORE_TRANSFER_H
+#define GPUPRIM_CORE_TRANSFER_H
+
+#include "core/vector.h"
+
+bool gp_upload(gp_stream *stream, gp_span to, const void *from);
+
+// Waits, and reports any fault.
+bool gp_download(gp_stream *stream, gp_span from, void *to);
+
+// Both are on the stream's device, of one type and length, and do not overlap.
+bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from);
+
+// Makes a new vector on the stream's device from elements on any device.
+bool gp_clone(gp_stream *stream, gp_vector *clone, gp_span from);
+
+bool gp_clear(gp_stream *stream, gp_span span);
+
+// Indices are from 0, and inside the vector.
+bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element);
+bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_value value);
+
+#endif

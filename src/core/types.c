@@ -1,0 +1,92 @@
+#include "core/types.h"
+
+#include <string.h>
+
+#include "scalar.h"
+
+#define TYPE_NAME(id, name, scalar, kind) name,
+#define TYPE_SIZE(id, name, scalar, kind) sizeof(gp_##scalar),
+static const char *const names[] = {GP_TYPES(TYPE_NAME)};
+static const uint8_t sizes[] = {GP_TYPES(TYPE_SIZE)};
+
+const char *gp_type_name(gp_type type) { return names[type]; }
+
+size_t gp_type_size(gp_type type) { return sizes[type]; }
+
+gp_type gp_common_type(gp_type a, gp_type b) {
+  // Types are listed by size, each signed type before its unsigned one, and floats last.
+  gp_type lower = a < b ? a : b, upper = a < b ? b : a;
+  if (gp_is_float(upper) || gp_is_signed(upper) || !gp_is_signed(lower)) return upper;
+  return upper == GP_U64 ? GP_NO_TYPE : (gp_type)(upper + 1);
+}
+
+gp_value gp_greatest_value(gp_type type) {
+  if (type == GP_F32) return (gp_value){.u64 = gp_to_bits_f32(INFINITY)};
+  if (type == GP_F64) return (gp_value){.f64 = INFINITY};
+  if (type == GP_BOOL) return (gp_value){.u64 = 1};
+  return (gp_value){.u64 = UINT64_MAX >> (64 - 8 * sizes[type] + gp_is_signed(type))};
+}
+
+gp_value gp_least_value(gp_type type) {
+  if (type == GP_F32) return (gp_value){.u64 = gp_to_bits_f32(-INFINITY)};
+  if (type == GP_F64) return (gp_value){.f64 = -INFINITY};
+  return (gp_value){.u64 = gp_is_signed(type) ? ~gp_greatest_value(type).u64 : 0};
+}
+
+gp_literal gp_literal_from(gp_type type, const void *element) {
+  switch (type) {
+  case GP_BOOL: return (gp_literal){GP_BOOL, {.u64 = *(const uint8_t *)element != 0}};
+  case GP_I8: return gp_integer_literal(*(const int8_t *)element);
+  case GP_U8: return gp_integer_literal(*(const uint8_t *)element);
+  case GP_I16: return gp_integer_literal(*(const int16_t *)element);
+  case GP_U16: return gp_integer_literal(*(const uint16_t *)element);
+  case GP_I32: return gp_integer_literal(*(const int32_t *)element);
+  case GP_U32: return gp_integer_literal(*(const uint32_t *)element);
+  case GP_F32: return (gp_literal){GP_F64, {.f64 = *(const float *)element}};
+  case GP_F64: return (gp_literal){GP_F64, {.f64 = *(const double *)element}};
+  default: return gp_integer_literal(*(const int64_t *)element);
+  }
+}
+
+static bool integer_to(int64_t integer, gp_type type, gp_value *value) {
+  if (type == GP_F32) {
+    value->f32 = (float)integer;
+  } else if (type == GP_F64) {
+    value->f64 = (double)integer;
+  } else {
+    value->i64 = integer;
+    return type == GP_U64 || (integer >= gp_least_value(type).i64 && integer <= gp_greatest_value(type).i64);
+  }
+  return true;
+}
+
+static bool float_to(double number, gp_type type, gp_value *value) {
+  if (type == GP_F32) {
+    value->f32 = (float)number;
+  } else if (type == GP_F64) {
+    value->f64 = number;
+  } else if (number != floor(number)) {
+    return false;
+  } else if (type == GP_U64) {
+    value->u64 = gp_u64_from_f64(number);
+    return number >= 0 && number < 0x1p64;
+  } else {
+    return number >= -0x1p63 && number < 0x1p63 && integer_to((int64_t)number, type, value);
+  }
+  return true;
+}
+
+bool gp_literal_to(gp_literal literal, gp_type type, gp_value *value) {
+  value->u64 = 0;
+  if (literal.type == GP_BOOL || type == GP_BOOL) {
+    *value = literal.value;
+    return literal.type == type;
+  }
+  return literal.type == GP_I64 ? integer_to(literal.value.i64, type, value) : float_to(literal.value.f64, type, value);
+}
+
+gp_type gp_literal_type_beside(gp_literal literal, gp_type other) {
+  gp_value unused;
+  if (other == GP_NO_TYPE || (literal.type == GP_F64 && !gp_is_float(other))) return literal.type;
+  return gp_literal_to(literal, other, &unused) ? other : literal.type;
+}

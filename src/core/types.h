@@ -1,0 +1,77 @@
+// Element types, and how Lua's values map onto them.
+#ifndef GPUPRIM_CORE_TYPES_H
+#define GPUPRIM_CORE_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Identifier, name for users, name in kernels/scalar.h, and kind as the source of a cast there.
+#define GP_TYPES(X)                                                                                \
+  X(BOOL, "bool", boolean, unsigned)                                                               \
+  X(I8, "i8", i8, signed)                                                                          \
+  X(U8, "u8", u8, unsigned)                                                                        \
+  X(I16, "i16", i16, signed)                                                                       \
+  X(U16, "u16", u16, unsigned)                                                                     \
+  X(I32, "i32", i32, signed)                                                                       \
+  X(U32, "u32", u32, unsigned)                                                                     \
+  X(I64, "i64", i64, signed)                                                                       \
+  X(U64, "u64", u64, unsigned)                                                                     \
+  X(F32, "f32", f32, f32)                                                                          \
+  X(F64, "f64", f64, f64)
+
+typedef enum {
+#define GP_TYPE_ID(id, name, scalar, kind) GP_##id,
+  GP_TYPES(GP_TYPE_ID) GP_TYPE_COUNT,
+  GP_NO_TYPE = GP_TYPE_COUNT
+} gp_type;
+
+// One element of any type, in the first bytes.
+typedef union {
+  uint64_t u64;
+  int64_t i64;
+  uint32_t u32;
+  int32_t i32;
+  uint16_t u16;
+  int16_t i16;
+  uint8_t u8;
+  int8_t i8;
+  float f32;
+  double f64;
+} gp_value;
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a value's first bytes are its low bits");
+
+// A Lua value: its type is GP_BOOL, GP_I64 or GP_F64.
+typedef struct {
+  gp_type type;
+  gp_value value;
+} gp_literal;
+
+const char *gp_type_name(gp_type type);
+size_t gp_type_size(gp_type type);
+
+static inline size_t gp_bytes_of(gp_type type, int64_t count) { return (size_t)count * gp_type_size(type); }
+static inline bool gp_is_float(gp_type type) { return type == GP_F32 || type == GP_F64; }
+static inline bool gp_is_signed(gp_type type) { return type == GP_I8 || type == GP_I16 || type == GP_I32 || type == GP_I64; }
+
+// The type that arithmetic on `type` works in.
+static inline gp_type gp_widened(gp_type type) { return type < GP_I32 ? GP_I32 : type; }
+
+// The narrowest type that holds both, or GP_NO_TYPE for u64 with a signed type.
+gp_type gp_common_type(gp_type a, gp_type b);
+
+gp_value gp_least_value(gp_type type);
+gp_value gp_greatest_value(gp_type type);
+
+static inline gp_literal gp_integer_literal(int64_t value) { return (gp_literal){GP_I64, {.i64 = value}}; }
+
+gp_literal gp_literal_from(gp_type type, const void *element);
+
+// Converts a Lua value for storing; false if it does not fit.
+bool gp_literal_to(gp_literal literal, gp_type type, gp_value *value);
+
+// The type a Lua value takes as an operand beside one of type `other`.
+gp_type gp_literal_type_beside(gp_literal literal, gp_type other);
+
+#endif

@@ -1,0 +1,107 @@
+#include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "cpu/fold.h"
+#include "cpu/memory.h"
+#include "cpu/threads.h"
+#include "cpu/tree.h"
+
+static bool count_devices(int *count) {
+  *count = 1;
+  return true;
+}
+
+static bool describe(int ordinal, char description[GP_DESCRIPTION_SIZE]) {
+  (void)ordinal;
+  int threads;
+  if (!gp_thread_count(&threads)) return false;
+  (void)snprintf(description, GP_DESCRIPTION_SIZE, "%d thread%s", threads, threads == 1 ? "" : "s");
+  return true;
+}
+
+static bool open_device(gp_device *device) {
+  int threads;
+  if (!gp_thread_count(&threads)) return false;
+  device->native = calloc(GP_FAULT_KINDS, sizeof *device->faults);
+  device->faults = device->native;
+  return device->native || gp_fail_host_memory();
+}
+
+static void close_device(gp_device *device) { free(device->native); }
+
+// The C library's allocator is the pool.
+static size_t pooled_bytes(gp_device *device) {
+  (void)device;
+  return 0;
+}
+
+static void trim(gp_device *device) { (void)device; }
+
+static bool poke(gp_stream *stream, void *to, gp_value value, size_t size) {
+  (void)stream;
+  memcpy(to, &value, size);
+  return true;
+}
+
+static void map_chunk(void *evaluators, int worker, int64_t chunk) {
+  gp_evaluator *evaluator = (gp_evaluator *)evaluators + worker;
+  int64_t end = gp_chunk_end(chunk, evaluator->job->length);
+  for (int64_t first = chunk * GP_CHUNK; first < end; first += GP_BLOCK) {
+    gp_seek(evaluator, first, gp_block_length(first, end));
+    gp_run_to_outputs(evaluator, first, gp_block_length(first, end));
+  }
+}
+
+static bool run_plan(gp_device *device, const gp_plan *plan, const gp_job *job) {
+  int workers = gp_workers_for(job->length / GP_CHUNK);
+  size_t spare_columns = (size_t)GP_TREE_COLUMNS * job->program->routine[GP_COMBINE].count;
+  gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
+  if (!evaluators) return gp_fail_host_memory();
+  bool ran = true;
+  if (job->program->shape == GP_SHAPE_MAP) {
+    gp_run_tasks(map_chunk, evaluators, workers, gp_chunk_count(job->length));
+  } else {
+    ran = gp_cpu_fold(evaluators, workers);
+  }
+  for (int k = 0; k < workers; k++) {
+    for (int kind = 0; kind < GP_FAULT_KINDS; kind++) {
+      if (evaluators[k].faults >> kind & 1) device->faults[kind] = job->caller;
+    }
+  }
+  free(evaluators);
+  return ran;
+}
+
+static bool run(gp_stream *stream, const gp_job *job) {
+  const gp_plan *plan;
+  if (!gp_find_plan(stream->device->context, job->program, &plan)) return false;
+  // A host may flush subnormals to zero, round another way, or trap.
+  fenv_t host_environment;
+  (void)fegetenv(&host_environment);
+  (void)fesetenv(FE_DFL_ENV);
+  bool ran = run_plan(stream->device, plan, job);
+  (void)fesetenv(&host_environment);
+  return ran;
+}
+
+const gp_backend gp_cpu_backend = {
+    .name = "cpu",
+    .is_host = true,
+    .count_devices = count_devices,
+    .describe = describe,
+    .open_device = open_device,
+    .close_device = close_device,
+    .pooled_bytes = pooled_bytes,
+    .trim = trim,
+    .allocate = gp_cpu_allocate,
+    .release = gp_cpu_release,
+    .clear = gp_cpu_clear,
+    .poke = poke,
+    .copy = gp_cpu_copy,
+    .upload = gp_cpu_copy,
+    .download = gp_cpu_copy,
+    .run = run,
+};

@@ -1,0 +1,24 @@
+// A loop for each instruction and type. loops.c is compiled once for each level of vector
+// instructions, and the processor decides at run time which of the tables is used.
+#ifndef GPUPRIM_CPU_LOOPS_H
+#define GPUPRIM_CPU_LOOPS_H
+
+#include "core/operations.h"
+
+// `out` either is one of the operands or does not overlap them.
+typedef void gp_loop(void *out, const void *a, const void *b, const void *c, size_t count);
+
+typedef struct {
+  gp_loop *primitive[GP_OPERATION_COUNT][GP_TYPE_COUNT]; // by the type of the last operand
+  gp_loop *cast[GP_TYPE_COUNT][GP_TYPE_COUNT];           // to, from
+  gp_loop *at[GP_TYPE_COUNT];                            // offsets, lengths, the table
+  void (*fill[GP_TYPE_COUNT])(void *out, gp_value value, size_t count);
+  void (*split[GP_TYPE_COUNT])(void *even, void *odd, const void *in, size_t pairs);
+  void (*interleave[GP_TYPE_COUNT])(void *out, const void *even, const void *odd, size_t pairs);
+  void (*count_up)(int64_t *out, int64_t first, size_t count);
+  unsigned (*merge_faults)(const uint8_t *faults, size_t count);
+} gp_loops;
+
+extern const gp_loops gp_loops_baseline, gp_loops_avx2, gp_loops_avx512;
+
+#endif

@@ -1,0 +1,132 @@
+#include "cpu/plan.h"
+
+#include <stdlib.h>
+
+#include "core/error.h"
+#include "core/kernel_table.h"
+
+typedef struct {
+  const gp_program *program;
+  gp_plan *plan;
+  int spare_count;
+  uint32_t spare[GP_MAX_INSTRUCTIONS]; // registers whose values are no longer needed
+  uint32_t slot[GP_MAX_INSTRUCTIONS];  // where each instruction's value is
+  bool is_temporary[GP_MAX_INSTRUCTIONS];
+  gp_id last_use[GP_MAX_INSTRUCTIONS];
+} planner;
+
+static const gp_loops *best_loops(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) return &gp_loops_avx512;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &gp_loops_avx2;
+#endif
+  return &gp_loops_baseline;
+}
+
+static uint32_t add_step(planner *p, gp_step step) {
+  step.out = p->spare_count > 0 ? p->spare[--p->spare_count] : p->plan->slot_count++;
+  p->plan->step[p->plan->step_count++] = step;
+  return step.out;
+}
+
+static gp_loop *loop_for(const planner *p, const gp_instruction *instruction) {
+  const gp_loops *loops = p->plan->loops;
+  int operand_type = p->program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
+  if (instruction->op == GP_OP_AT) return loops->at[instruction->type];
+  if (instruction->op == GP_OP_CAST) return loops->cast[instruction->type][operand_type];
+  return loops->primitive[instruction->op][operand_type];
+}
+
+// Operands are released only after the result has its register, so a step never writes what it reads.
+static uint32_t plan_computation(planner *p, gp_id id) {
+  const gp_instruction *instruction = &p->program->code[id];
+  gp_step step = {.loop = loop_for(p, instruction)};
+  int count = gp_operand_count(instruction);
+  for (int k = 0; k < count; k++) step.operand[k] = p->slot[instruction->argument[k]];
+  if (instruction->op == GP_OP_AT) step.operand[2] = GP_SLOT_TABLE + instruction->argument[2];
+  uint32_t out = add_step(p, step);
+  p->is_temporary[id] = true;
+  for (int k = 0; k < count; k++) {
+    gp_id operand = instruction->argument[k];
+    if (p->last_use[operand] == id && p->is_temporary[operand]) {
+      p->is_temporary[operand] = false;
+      p->spare[p->spare_count++] = p->slot[operand];
+    }
+  }
+  return out;
+}
+
+static uint32_t plan_instruction(planner *p, gp_routine_plan *routine, gp_id id) {
+  const gp_instruction *instruction = &p->program->code[id];
+  gp_plan *plan = p->plan;
+  p->is_temporary[id] = false;
+  switch (instruction->op) {
+  case GP_OP_INPUT: return GP_SLOT_INPUT + instruction->argument[0];
+  case GP_OP_PARAMETER: return GP_SLOT_PARAMETER + instruction->argument[0];
+  case GP_OP_INDEX: return routine->index = plan->slot_count++;
+  case GP_OP_CONSTANT:
+  case GP_OP_SMALL:
+    plan->preset[plan->preset_count++] = (gp_preset){plan->slot_count, *instruction};
+    return plan->slot_count++;
+  default: return plan_computation(p, id);
+  }
+}
+
+// Routines share no registers, so one's results stay put while another runs.
+static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *routine) {
+  gp_plan *plan = p->plan;
+  int first_step = plan->step_count;
+  p->spare_count = 0;
+  gp_find_last_uses(p->program, source, p->last_use);
+  for (gp_id id = 1; id < p->program->length; id++) {
+    if (p->last_use[id]) p->slot[id] = plan_instruction(p, routine, id);
+  }
+  routine->fault = source->fault ? p->slot[source->fault] : 0;
+  routine->result_count = source->count;
+  for (int k = 0; k < source->count; k++) {
+    gp_type type = gp_result_type(p->program, source, k);
+    uint32_t slot = p->slot[source->result[k]];
+    // Storing one result may overwrite the input that is another.
+    if (source->count > 1 && slot < GP_SLOT_REGISTER) slot = add_step(p, (gp_step){plan->loops->cast[type][type], 0, {slot}});
+    routine->result[k] = slot;
+    routine->result_size[k] = gp_type_size(type);
+  }
+  routine->step = plan->step + first_step;
+  routine->step_count = plan->step_count - first_step;
+  routine->ends_with_result = source->count == 1 && routine->step_count > 0 && routine->step[routine->step_count - 1].out == routine->result[0];
+}
+
+static gp_plan *compile(const gp_program *program) {
+  // Routines share only parameters and so add up to no more than the program, and their copies.
+  size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS;
+  gp_plan *plan = calloc(1, sizeof *plan + most * (sizeof(gp_step) + sizeof(gp_preset)));
+  planner *p = malloc(sizeof *p);
+  if (!plan || !p) {
+    free(plan);
+    free(p);
+    return NULL;
+  }
+  plan->loops = best_loops();
+  plan->slot_count = GP_SLOT_REGISTER;
+  plan->step = (gp_step *)(plan + 1);
+  plan->preset = (gp_preset *)(plan->step + most);
+  p->program = program;
+  p->plan = plan;
+  for (int k = 0; k < GP_ROUTINE_COUNT; k++) plan_routine(p, &program->routine[k], &plan->routine[k]);
+  free(p);
+  return plan;
+}
+
+bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan **found) {
+  static gp_kernel_table plans;
+  *found = gp_find_kernel(&plans, program, 0);
+  if (*found) return true;
+  gp_plan *plan = compile(program);
+  if (!plan || !gp_add_kernel(&plans, program, 0, plan)) {
+    free(plan);
+    return gp_fail_host_memory();
+  }
+  context->stats.compiles++;
+  *found = plan;
+  return true;
+}

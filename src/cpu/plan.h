@@ -1,0 +1,48 @@
+// A program compiled for the CPU: each routine is a list of loops over a block of elements.
+#ifndef GPUPRIM_CPU_PLAN_H
+#define GPUPRIM_CPU_PLAN_H
+
+#include "core/context.h"
+#include "cpu/loops.h"
+
+// A slot is a pointer to a block of values. These point outside the evaluator; registers follow.
+enum {
+  GP_SLOT_INPUT = 0,
+  GP_SLOT_PARAMETER = GP_SLOT_INPUT + GP_MAX_ARGUMENTS,
+  GP_SLOT_TABLE = GP_SLOT_PARAMETER + 2 * GP_MAX_PARTS,
+  GP_SLOT_REGISTER = GP_SLOT_TABLE + GP_MAX_TABLES,
+};
+
+typedef struct {
+  gp_loop *loop;
+  uint32_t out, operand[3];
+} gp_step;
+
+typedef struct {
+  const gp_step *step;
+  int step_count, result_count;
+  uint32_t result[GP_MAX_PARTS];
+  size_t result_size[GP_MAX_PARTS];
+  uint32_t fault, index; // registers, or 0 if the routine has no use for them
+  bool ends_with_result; // its only result comes from its last step
+} gp_routine_plan;
+
+// A register that holds one number throughout a job.
+typedef struct {
+  uint32_t slot;
+  gp_instruction instruction;
+} gp_preset;
+
+typedef struct {
+  const gp_loops *loops;
+  gp_routine_plan routine[GP_ROUTINE_COUNT];
+  uint32_t slot_count;
+  int step_count, preset_count;
+  gp_step *step;
+  gp_preset *preset;
+} gp_plan;
+
+// Compiles the program, unless that was done before.
+bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan **plan);
+
+#endif

@@ -1,0 +1,20 @@
+// The process's pool of worker threads.
+#ifndef GPUPRIM_CPU_THREADS_H
+#define GPUPRIM_CPU_THREADS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// GPUPRIM_THREADS, else the processors that this process may run on. Fails for a bad variable.
+bool gp_thread_count(int *count);
+
+// How many workers are worth using for this many tasks: at least 1.
+int gp_workers_for(int64_t tasks);
+
+// Calls run(data, worker, task) for each task, and returns when all are done. `worker` is below
+// `workers`, and tells concurrent calls apart. The caller takes part, and does everything itself if
+// the pool is busy or cannot start.
+typedef void gp_task(void *data, int worker, int64_t task);
+void gp_run_tasks(gp_task *run, void *data, int workers, int64_t tasks);
+
+#endif

@@ -1,0 +1,86 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "arguments.h"
+#include "core/error.h"
+#include "cuda/kernel.h"
+#include "cuda/memory.h"
+
+// Within the limit on a grid, with room for a scan's spare tickets.
+static const int64_t MAX_TILES = INT64_C(1) << 30;
+
+typedef struct {
+  gp_arguments arguments;
+  uint64_t word[GP_MAX_ARGUMENTS + GP_MAX_RESULTS + GP_MAX_TABLES + GP_MAX_CONSTANTS];
+} parameters;
+
+// Kernels report faults straight into host memory, so looking for one costs no transfer.
+static bool open_device(gp_device *device) {
+  gp_gpu *gpu;
+  void *faults;
+  size_t bytes = GP_FAULT_KINDS * sizeof *device->faults;
+  if (!gp_open_gpu(device->ordinal, &gpu)) return false;
+  device->native = gpu;
+  if (!GP_CU_ON(device, cuMemHostAlloc, &faults, bytes, CU_MEMHOSTALLOC_DEVICEMAP)) return false;
+  device->faults = memset(faults, 0, bytes);
+  return true;
+}
+
+static void close_device(gp_device *device) { (void)GP_CU_ON(device, cuMemFreeHost, (void *)device->faults); }
+
+static void pack_words(const gp_job *job, uint64_t *word) {
+  gp_words at = gp_words_of(job->program);
+  memcpy(word, job->input, (size_t)at.outputs * sizeof *word);
+  memcpy(word + at.outputs, job->output, (size_t)(at.tables - at.outputs) * sizeof *word);
+  memcpy(word + at.tables, job->table, (size_t)(at.constants - at.tables) * sizeof *word);
+  memcpy(word + at.constants, job->constant, (size_t)(at.count - at.constants) * sizeof *word);
+}
+
+static bool launch(gp_stream *stream, const gp_job *job) {
+  const gp_program *program = job->program;
+  const gp_kernel *kernel;
+  if (!gp_kernel_for(stream->device, job, &kernel)) return false;
+  const gp_layout *layout = &kernel->layout;
+  int64_t tiles = job->length > 0 ? (job->length - 1) / gp_elements_per_block(program, layout) + 1 : 1;
+  if (tiles > MAX_TILES) return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
+
+  gp_cuda_stream *native = gp_cuda_stream_of(stream);
+  bool is_scan = program->shape == GP_SHAPE_SCAN;
+  gp_scratch *scratch = is_scan ? &native->scan_scratch : &native->reduce_scratch;
+  if (program->shape != GP_SHAPE_MAP && !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles))) return false;
+
+  parameters packed;
+  packed.arguments = (gp_arguments){job->length, (volatile unsigned long long *)stream->device->faults, (uintptr_t)job->caller, scratch->data, scratch->bytes / sizeof(uint64_t)};
+  pack_words(job, packed.word);
+  unsigned blocks = (unsigned)(is_scan && tiles > kernel->resident_blocks ? kernel->resident_blocks : tiles);
+  return GP_CU(cuLaunchKernel, kernel->function, blocks, 1, 1, (unsigned)layout->threads, 1, 1, (unsigned)layout->parked_bytes, native->handle, (void *[]){&packed}, NULL);
+}
+
+static bool run(gp_stream *stream, const gp_job *job) { return GP_ON_GPU(gp_gpu_of(stream->device), launch(stream, job)); }
+
+const gp_backend gp_cuda_backend = {
+    .name = "cuda",
+    .count_devices = gp_count_gpus,
+    .describe = gp_describe_gpu,
+    .open_device = open_device,
+    .close_device = close_device,
+    .pooled_bytes = gp_cuda_pooled_bytes,
+    .trim = gp_cuda_trim,
+    .allocate = gp_cuda_allocate,
+    .release = gp_cuda_release,
+    .clear = gp_cuda_clear,
+    .poke = gp_cuda_poke,
+    .copy = gp_cuda_copy,
+    .upload = gp_cuda_upload,
+    .download = gp_cuda_download,
+    .run = run,
+    .open_stream = gp_cuda_open_stream,
+    .close_stream = gp_cuda_close_stream,
+    .finish = gp_cuda_finish,
+    .follow_stream = gp_cuda_follow_stream,
+    .follow_event = gp_cuda_follow_event,
+    .mark = gp_cuda_mark,
+    .poll_event = gp_cuda_poll_event,
+    .wait_event = gp_cuda_wait_event,
+    .drop_event = gp_cuda_drop_event,
+};

@@ -1,0 +1,58 @@
+#include "cuda/kernel.h"
+
+#include <stdlib.h>
+
+#include "codegen/source.h"
+#include "core/error.h"
+#include "cuda/disk_cache.h"
+
+static bool load_module(gp_device *device, const char *source, CUmodule *module) {
+  int architecture = gp_gpu_of(device)->architecture;
+  gp_binary cubin;
+  if (gp_read_cached_kernel(source, architecture, &cubin)) {
+    device->context->stats.cache_loads++;
+  } else {
+    if (!gp_compile(source, architecture, &cubin)) return false;
+    device->context->stats.compiles++;
+    gp_write_cached_kernel(source, architecture, cubin);
+  }
+  bool loaded = GP_CU(cuModuleLoadData, module, cubin.bytes);
+  free(cubin.bytes);
+  return loaded;
+}
+
+static bool prepare_function(const gp_gpu *gpu, CUmodule module, const char *name, gp_kernel *kernel) {
+  int blocks = 0, parked_bytes = kernel->layout.parked_bytes;
+  bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, module, name) &&
+                  GP_CU(cuFuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
+                  GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function, kernel->layout.threads, (size_t)parked_bytes);
+  kernel->resident_blocks = blocks * gpu->multiprocessors;
+  return prepared && (blocks > 0 || gp_fail("the operator needs more than this GPU has"));
+}
+
+static bool build(gp_device *device, const gp_program *program, unsigned variant, gp_kernel *kernel) {
+  gp_gpu *gpu = gp_gpu_of(device);
+  kernel->layout = gp_choose_layout(program, variant, gpu->shared);
+  char *source = gp_kernel_source(program, &kernel->layout);
+  CUmodule module;
+  bool loaded = source && load_module(device, source, &module);
+  free(source);
+  if (!loaded) return false;
+  if (prepare_function(gpu, module, gp_kernel_name(program), kernel) && gp_add_kernel(&gpu->kernels, program, variant, kernel)) return true;
+  (void)gp_cu.cuModuleUnload(module);
+  return false;
+}
+
+bool gp_kernel_for(gp_device *device, const gp_job *job, const gp_kernel **found) {
+  unsigned variant = gp_variant_of(job);
+  *found = gp_find_kernel(&gp_gpu_of(device)->kernels, job->program, variant);
+  if (*found) return true;
+  gp_kernel *kernel = malloc(sizeof *kernel);
+  if (!kernel) return gp_fail_host_memory();
+  if (!build(device, job->program, variant, kernel)) {
+    free(kernel);
+    return false;
+  }
+  *found = kernel;
+  return true;
+}

@@ -1,0 +1,84 @@
+#include "lua/call.h"
+
+#include <string.h>
+
+#include "lua/sequence.h"
+#include "lua/stream.h"
+#include "lua/values.h"
+
+static const char *const option_names[GPL_OPTION_COUNT] = {"out", "init", "type", "device", "stream", "after"};
+
+static bool is_async(lua_State *L) { return gpl_detail(L) & GPL_ASYNC; }
+
+static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allowed) {
+  const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : gpl_describe(L, key);
+  const char *known = "";
+  for (int k = 0; k < GPL_OPTION_COUNT; k++) {
+    if (allowed & GPL_ALLOW(k)) known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k]);
+  }
+  gpl_raise(L, "unknown option '%.40s' (the options are %s)", name, known);
+}
+
+static int find_option(lua_State *L, int key, unsigned allowed) {
+  size_t size = 0;
+  const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tolstring(L, key, &size) : "";
+  for (int k = 0; k < GPL_OPTION_COUNT; k++) {
+    if (allowed & GPL_ALLOW(k) && strcmp(name, option_names[k]) == 0 && strlen(name) == size) return k;
+  }
+  raise_unknown_option(L, key, allowed);
+}
+
+gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
+  gpl_call call = {0};
+  gpl_check_argument_count(L, index);
+  lua_settop(L, index);
+  luaL_checkstack(L, 2 * GPL_OPTION_COUNT + 3 * GP_MAX_RESULTS + LUA_MINSTACK, NULL); // for the whole call
+  if (lua_isnil(L, index)) return call;
+  if (!lua_istable(L, index)) gpl_raise_expected(L, index, "options", "a table");
+  if (is_async(L)) allowed |= GPL_ALLOW(GPL_AFTER);
+  for (lua_pushnil(L); lua_next(L, index); lua_insert(L, -2)) {
+    int key = lua_gettop(L) - 1; // where the value goes
+    call.option[find_option(L, key, allowed)] = key;
+  }
+  return call;
+}
+
+gp_device *gpl_chosen_device(lua_State *L, const gpl_call *call) {
+  gp_device *device;
+  if (call->option[GPL_DEVICE]) return gpl_check_device(L, call->option[GPL_DEVICE], "device");
+  if (call->option[GPL_STREAM]) return gpl_check_stream(L, call->option[GPL_STREAM])->device;
+  GPL_TRY(L, gp_default_device(gpl_context(L), &device));
+  return device;
+}
+
+static void follow(lua_State *L, gp_stream *stream, int future) {
+  const gp_event *event = gpl_check_event(L, future, "after");
+  GPL_TRY(L, gp_follow_event(stream, event));
+}
+
+void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
+  int stream = call->option[GPL_STREAM], after = call->option[GPL_AFTER];
+  call->stream = stream ? gpl_check_stream(L, stream) : device->main_stream;
+  if (call->stream->device != device) {
+    gpl_raise_argument(L, "stream", "devices are mixed: the stream is on %s, but the call runs on %s", call->stream->device->name, device->name);
+  }
+  if (!after) return;
+  if (!lua_istable(L, after)) {
+    follow(L, call->stream, after);
+    return;
+  }
+  for (lua_pushnil(L); lua_next(L, after); lua_pop(L, 1)) follow(L, call->stream, lua_gettop(L));
+}
+
+gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options, unsigned allowed) {
+  gp_device *device = gp_device_of(gpl_check_span(L, subject, argument).vector);
+  gpl_call call = gpl_read_options(L, options, allowed | GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, device);
+  return call;
+}
+
+int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read) {
+  if (is_async(L)) return gpl_return_future(L, call->stream, count, read);
+  if (read) read(L, count);
+  return count;
+}

@@ -1,0 +1,32 @@
+// What the functions that queue work share: their options, their stream, and how they return.
+#ifndef GPUPRIM_LUA_CALL_H
+#define GPUPRIM_LUA_CALL_H
+
+#include "core/vector.h"
+#include "lua/future.h"
+
+typedef enum { GPL_OUT, GPL_INIT, GPL_TYPE, GPL_DEVICE, GPL_STREAM, GPL_AFTER, GPL_OPTION_COUNT } gpl_option;
+
+#define GPL_ALLOW(option) (1U << (option))
+
+typedef struct {
+  int option[GPL_OPTION_COUNT]; // where each one's value is on the stack; 0 if it was not given
+  gp_stream *stream;
+} gpl_call;
+
+// Reads the options, which are the last argument, at `index`. Leaves their values above it.
+gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed);
+
+// The option `device`, else the stream's device, else the default.
+gp_device *gpl_chosen_device(lua_State *L, const gpl_call *call);
+
+// Sets call->stream, and makes it wait for what the option `after` names.
+void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device);
+
+// Both of the above, for a call on the device of the sequence at `subject`. `stream` is allowed.
+gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options, unsigned allowed);
+
+// Returns the top `count` values, through `read` if there is one; or a future for that, in gp.async.
+int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read);
+
+#endif

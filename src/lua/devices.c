@@ -1,0 +1,108 @@
+#include "lua/devices.h"
+
+#include <math.h>
+
+#include "gpuprim.h"
+#include "lua/stream.h"
+#include "lua/values.h"
+
+static const gp_backend *const backends[] = {&gp_cpu_backend, &gp_cuda_backend, NULL};
+
+static int get_device(lua_State *L) {
+  gp_device *device;
+  gpl_check_argument_count(L, 0);
+  GPL_TRY(L, gp_default_device(gpl_context(L), &device));
+  lua_pushstring(L, device->name);
+  return 1;
+}
+
+static int set_device(lua_State *L) {
+  gpl_context(L)->default_device = gpl_check_device(L, 1, "name");
+  return 0;
+}
+
+static int list_devices(lua_State *L) {
+  lua_newtable(L);
+  for (const gp_backend *const *backend = backends; *backend; backend++) {
+    char name[GP_DEVICE_NAME_SIZE], description[GP_DESCRIPTION_SIZE];
+    int count;
+    (void)(*backend)->count_devices(&count);
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+      if (!(*backend)->describe(ordinal, description)) continue;
+      gp_device_name(*backend, ordinal, name);
+      lua_pushstring(L, name);
+      lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    }
+  }
+  return 1;
+}
+
+static void add_line(luaL_Buffer *text, const char *subject, const char *fact) {
+  lua_pushfstring(text->L, "\n%s: %s%s", subject, fact ? "" : "not available: ", fact ? fact : gp_last_error()->message);
+  luaL_addvalue(text);
+}
+
+static int info(lua_State *L) {
+  gp_device *chosen;
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  luaL_addstring(&text, "gpuprim " GPUPRIM_VERSION ", built for " LUA_RELEASE);
+  add_line(&text, "default device", gp_default_device(gpl_context(L), &chosen) ? chosen->name : NULL);
+  for (const gp_backend *const *backend = backends; *backend; backend++) {
+    char name[GP_DEVICE_NAME_SIZE], description[GP_DESCRIPTION_SIZE];
+    int count;
+    if (!(*backend)->count_devices(&count)) add_line(&text, (*backend)->name, NULL);
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+      gp_device_name(*backend, ordinal, name);
+      add_line(&text, name, (*backend)->describe(ordinal, description) ? description : NULL);
+    }
+  }
+  luaL_pushresult(&text);
+  return 1;
+}
+
+static int synchronize(lua_State *L) {
+  GPL_TRY(L, gp_synchronize(gpl_context(L)));
+  return 0;
+}
+
+static int trim(lua_State *L) {
+  GPL_TRY(L, gp_trim(gpl_context(L)));
+  return 0;
+}
+
+static int set_memory_limit(lua_State *L) {
+  bool is_unlimited = lua_isnoneornil(L, 1) || (lua_type(L, 1) == LUA_TNUMBER && lua_tonumber(L, 1) == INFINITY);
+  gpl_context(L)->memory_limit = is_unlimited ? SIZE_MAX : (size_t)gpl_check_length(L, 1, "bytes");
+  return 0;
+}
+
+static void set_count(lua_State *L, const char *name, int64_t count) {
+  lua_pushinteger(L, count);
+  lua_setfield(L, -2, name);
+}
+
+static int stats(lua_State *L) {
+  gp_context *context = gpl_context(L);
+  lua_newtable(L);
+  set_count(L, "bytes_in_use", (int64_t)context->stats.bytes_in_use);
+  set_count(L, "bytes_pooled", (int64_t)gp_pooled_bytes(context));
+  set_count(L, "bytes_scratch", (int64_t)context->stats.bytes_scratch);
+  set_count(L, "launches", context->stats.launches);
+  set_count(L, "compiles", context->stats.compiles);
+  set_count(L, "cache_loads", context->stats.cache_loads);
+  set_count(L, "transfers", context->stats.transfers);
+  return 1;
+}
+
+const gpl_function gpl_device_functions[] = {
+    {"device", get_device, 0},
+    {"set_device", set_device, 0},
+    {"devices", list_devices, 0},
+    {"info", info, 0},
+    {"synchronize", synchronize, 0},
+    {"trim", trim, 0},
+    {"set_memory_limit", set_memory_limit, 0},
+    {"stats", stats, 0},
+    {0},
+};

@@ -1,0 +1,9 @@
+// The module's functions about devices and memory as a whole.
+#ifndef GPUPRIM_LUA_DEVICES_H
+#define GPUPRIM_LUA_DEVICES_H
+
+#include "lua/state.h"
+
+extern const gpl_function gpl_device_functions[];
+
+#endif

@@ -1,0 +1,15 @@
+// Single elements of a sequence: v[i], pairs and printing.
+#ifndef GPUPRIM_LUA_ELEMENTS_H
+#define GPUPRIM_LUA_ELEMENTS_H
+
+#include "lua/state.h"
+
+// The registry's key for the table of a sequence's methods.
+#define GPL_METHODS "gpuprim.methods"
+
+// Replaces each of the top `count` values that is a vector by its first element, and frees it.
+void gpl_read_scalars(lua_State *L, int count);
+
+extern const gpl_function gpl_element_metamethods[];
+
+#endif

@@ -1,0 +1,41 @@
+#include "lua/explain.h"
+
+#include <stdlib.h>
+
+#include "codegen/source.h"
+#include "core/expansion.h"
+#include "lua/operator.h"
+#include "lua/values.h"
+
+#define TEXT "gpuprim.text"
+
+static int free_text(lua_State *L) {
+  free(*(char **)lua_touserdata(L, 1));
+  return 0;
+}
+
+static bool write_source(gp_context *context, const gp_expr *op, const gp_type *type, int count, char **source) {
+  gp_builder *builder = gp_begin_program(context, NULL, GP_SHAPE_MAP);
+  gp_term term[GP_MAX_ARGUMENTS];
+  for (int k = 0; k < count; k++) term[k] = gp_declare_input(builder, type[k]);
+  if (!gp_expand(builder, op, term, count, GP_MAX_OPERATIONS, term)) return gp_blame("op");
+  for (int k = 0; k < op->result_count; k++) gp_add_result(builder, GP_LOAD, term[k], gp_term_type(builder, term[k]));
+  *source = gp_check_size(builder) ? gp_operator_source(&builder->program) : NULL;
+  return *source != NULL;
+}
+
+static int explain(lua_State *L) {
+  const gp_expr *op = gpl_check_operator(L, 1, "op");
+  gp_type type[GP_MAX_ARGUMENTS];
+  gpl_check_argument_count(L, 1 + GP_MAX_ARGUMENTS);
+  int count = lua_gettop(L) - 1;
+  for (int k = 0; k < count; k++) type[k] = gpl_check_type(L, 2 + k, "type");
+  // The collector owns the text, since pushing it may raise.
+  gpl_new_class(L, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});
+  char **source = gpl_new_object(L, TEXT, sizeof *source, 0);
+  GPL_TRY(L, write_source(gpl_context(L), op, type, count, source));
+  lua_pushstring(L, *source);
+  return 1;
+}
+
+const gpl_function gpl_explain_functions[] = {{"explain", explain, 0}, {0}};

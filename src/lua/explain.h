@@ -1,0 +1,9 @@
+// gp.explain
+#ifndef GPUPRIM_LUA_EXPLAIN_H
+#define GPUPRIM_LUA_EXPLAIN_H
+
+#include "lua/state.h"
+
+extern const gpl_function gpl_explain_functions[];
+
+#endif

@@ -1,0 +1,94 @@
+#include "lua/fold.h"
+
+#include "core/fold.h"
+#include "lua/elements.h"
+#include "lua/operator.h"
+#include "lua/request.h"
+#include "lua/values.h"
+
+// The details of a fold's name, and of a quantifier's.
+enum { REDUCES = 1, EXCLUSIVE = 2, TRANSFORMS = 4 };
+enum { OP_MASK = 0xff, NEGATES = 0x100 };
+
+// An option that holds one value, or a list of them for a tuple. Leaves them on top of the stack.
+static int push_parts(lua_State *L, int option, const char *argument) {
+  if (!option) return 0;
+  if (!lua_istable(L, option)) {
+    lua_pushvalue(L, option);
+    return 1;
+  }
+  lua_Unsigned count = lua_rawlen(L, option);
+  if (count < 1 || count > GP_MAX_RESULTS) gpl_raise_argument(L, argument, "a list has from 1 to %d values, not %llu", GP_MAX_RESULTS, count);
+  for (int k = 1; k <= (int)count; k++) lua_rawgeti(L, option, k);
+  return (int)count;
+}
+
+static void read_accumulator(lua_State *L, const gpl_call *call, gp_request *request) {
+  int first = lua_gettop(L) + 1;
+  request->init_count = push_parts(L, call->option[GPL_INIT], "init");
+  for (int k = 0; k < request->init_count; k++) request->init[k] = gpl_check_operand(L, first + k, "init");
+  first = lua_gettop(L) + 1;
+  request->type_count = push_parts(L, call->option[GPL_TYPE], "type");
+  for (int k = 0; k < request->type_count; k++) request->type[k] = gpl_check_type(L, first + k, "type");
+}
+
+static int run_reduce(lua_State *L, const gpl_call *call, gp_request *request) {
+  int count = gpl_push_outputs(L, call, request);
+  GPL_TRY(L, gp_reduce(request));
+  if (!request->makes_outputs) return gpl_return(L, call, count, NULL);
+  if (request->output[0].sequence->vector->stream) return gpl_return(L, call, count, gpl_read_scalars);
+  lua_pushnil(L);
+  return gpl_return(L, call, 1, NULL);
+}
+
+// The optional operator at `index` may be left out before the options.
+static gpl_call begin_fold(lua_State *L, int index, unsigned allowed, gp_request *request, bool *has_operator) {
+  *has_operator = !lua_isnoneornil(L, index) && !lua_istable(L, index);
+  gpl_call call = gpl_begin_call(L, 1, "seq", lua_istable(L, index) ? index : index + 1, allowed);
+  gpl_start_request(L, &call, request);
+  gpl_add_input(L, request, 1, "seq");
+  return call;
+}
+
+static int fold(lua_State *L) {
+  int detail = gpl_detail(L), op = detail & TRANSFORMS ? 3 : 2;
+  gp_request request;
+  bool has_operator;
+  gpl_call call = begin_fold(L, op, GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE), &request, &has_operator);
+  gp_expr add = gp_named_expr(GP_OP_ADD);
+  if (detail & TRANSFORMS) gpl_set_transform(L, &request, 2, "f");
+  request.combine = has_operator ? gpl_check_operator(L, op, "op") : &add;
+  request.exclusive = detail & EXCLUSIVE;
+  read_accumulator(L, &call, &request);
+  if (detail & REDUCES) return run_reduce(L, &call, &request);
+  int count = gpl_push_outputs(L, &call, &request);
+  GPL_TRY(L, gp_scan(&request));
+  return gpl_return(L, &call, count, NULL);
+}
+
+static int quantify(lua_State *L) {
+  gp_request request;
+  bool has_predicate;
+  gpl_call call = begin_fold(L, 2, GPL_ALLOW(GPL_OUT), &request, &has_predicate);
+  gp_expr combine = gp_named_expr((gp_op)(gpl_detail(L) & OP_MASK));
+  if (has_predicate) gpl_set_transform(L, &request, 2, "pred");
+  request.is_predicate = true;
+  request.negates = gpl_detail(L) & NEGATES;
+  request.combine = &combine;
+  request.type[request.type_count++] = combine.op == GP_OP_ADD ? GP_I64 : GP_BOOL;
+  return run_reduce(L, &call, &request);
+}
+
+const gpl_function gpl_fold_algorithms[] = {
+    {"inclusive_scan", fold, 0},
+    {"exclusive_scan", fold, EXCLUSIVE},
+    {"transform_inclusive_scan", fold, TRANSFORMS},
+    {"transform_exclusive_scan", fold, TRANSFORMS | EXCLUSIVE},
+    {"reduce", fold, REDUCES},
+    {"transform_reduce", fold, TRANSFORMS | REDUCES},
+    {"all_of", quantify, GP_OP_BAND},
+    {"any_of", quantify, GP_OP_BOR},
+    {"none_of", quantify, GP_OP_BAND | NEGATES},
+    {"count_if", quantify, GP_OP_ADD},
+    {0},
+};

@@ -1,0 +1,88 @@
+#include "lua/future.h"
+
+#include "lua/values.h"
+
+#define FUTURE "gpuprim.future"
+
+// Its user values are its results.
+typedef struct {
+  gp_event event;
+  int count;
+  gpl_reader *read; // NULL once the results are what the function returns
+  bool has_failed;  // then the first user value is the cause
+} future;
+
+int gpl_return_future(lua_State *L, gp_stream *stream, int count, gpl_reader *read) {
+  int first = lua_gettop(L) - count;
+  future *made = gpl_new_object(L, FUTURE, sizeof *made, count);
+  made->count = count;
+  made->read = read;
+  for (int k = 1; k <= count; k++) {
+    lua_pushvalue(L, first + k);
+    lua_setiuservalue(L, -2, k);
+  }
+  GPL_TRY(L, gp_mark(stream, &made->event));
+  return 1;
+}
+
+static future *check_future(lua_State *L, int index, const char *argument) {
+  future *found = luaL_testudata(L, index, FUTURE);
+  if (!found) gpl_raise_expected(L, index, argument, "a future");
+  return found;
+}
+
+const gp_event *gpl_check_event(lua_State *L, int index, const char *argument) { return &check_future(L, index, argument)->event; }
+
+static bool is_ready(lua_State *L) {
+  const future *self = check_future(L, 1, "self");
+  bool reached;
+  GPL_TRY(L, gp_poll_event(&self->event, &reached));
+  return reached;
+}
+
+static int future_ready(lua_State *L) {
+  lua_pushboolean(L, is_ready(L));
+  return 1;
+}
+
+static int future_wait(lua_State *L) {
+  future *self = check_future(L, 1, "self");
+  lua_settop(L, 1);
+  luaL_checkstack(L, self->count + LUA_MINSTACK, NULL);
+  if (!self->has_failed && !gp_wait_event(&self->event)) {
+    lua_pushstring(L, gp_last_error()->message);
+    lua_setiuservalue(L, 1, 1);
+    self->has_failed = true;
+  }
+  gp_drop_event(&self->event);
+  for (int k = 1; k <= self->count; k++) lua_getiuservalue(L, 1, k);
+  if (self->has_failed) gpl_raise(L, "%s", lua_tostring(L, 2));
+  if (self->read) self->read(L, self->count);
+  for (int k = 1; self->read && k <= self->count; k++) {
+    lua_pushvalue(L, 1 + k);
+    lua_setiuservalue(L, 1, k);
+  }
+  self->read = NULL;
+  return self->count;
+}
+
+static int keep_awaiting(lua_State *L, int status, lua_KContext unused) {
+  (void)status;
+  lua_settop(L, 1);
+  return lua_isyieldable(L) && !is_ready(L) ? lua_yieldk(L, 0, unused, keep_awaiting) : future_wait(L);
+}
+
+static int future_await(lua_State *L) { return keep_awaiting(L, LUA_OK, 0); }
+
+static int future_gc(lua_State *L) {
+  gp_drop_event(&check_future(L, 1, "self")->event);
+  return 0;
+}
+
+void gpl_open_futures(lua_State *L) {
+  gpl_new_class(L, FUTURE, (const gpl_function[]){{"__gc", future_gc, 0}, {0}});
+  lua_newtable(L);
+  gpl_set_functions(L, (const gpl_function[]){{"ready", future_ready, 0}, {"wait", future_wait, 0}, {"await", future_await, 0}, {0}}, 0);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
+}

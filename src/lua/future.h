@@ -1,0 +1,18 @@
+// What gp.async returns.
+#ifndef GPUPRIM_LUA_FUTURE_H
+#define GPUPRIM_LUA_FUTURE_H
+
+#include "core/stream.h"
+#include "lua/state.h"
+
+// Turns the top `count` values, in place, from vectors into what a function returns. It may wait.
+typedef void gpl_reader(lua_State *L, int count);
+
+// Pushes a future for the top `count` values and the stream's work so far. Returns 1.
+int gpl_return_future(lua_State *L, gp_stream *stream, int count, gpl_reader *read);
+
+const gp_event *gpl_check_event(lua_State *L, int index, const char *argument);
+
+void gpl_open_futures(lua_State *L);
+
+#endif

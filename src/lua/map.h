@@ -1,0 +1,9 @@
+// The algorithms that treat each element on its own, and arithmetic on whole vectors.
+#ifndef GPUPRIM_LUA_MAP_H
+#define GPUPRIM_LUA_MAP_H
+
+#include "lua/state.h"
+
+extern const gpl_function gpl_map_algorithms[], gpl_map_metamethods[];
+
+#endif

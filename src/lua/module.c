@@ -1,0 +1,90 @@
+// Puts the module together.
+#include "gpuprim.h"
+#include "lua/copies.h"
+#include "lua/devices.h"
+#include "lua/elements.h"
+#include "lua/explain.h"
+#include "lua/fold.h"
+#include "lua/future.h"
+#include "lua/map.h"
+#include "lua/operator.h"
+#include "lua/sequence.h"
+#include "lua/storage.h"
+#include "lua/stream.h"
+
+// Each is gp.name, gp.async.name and a method of sequences.
+static void set_algorithms(lua_State *L, int extra_detail) {
+  gpl_set_functions(L, gpl_copy_algorithms, extra_detail);
+  gpl_set_functions(L, gpl_map_algorithms, extra_detail);
+  gpl_set_functions(L, gpl_fold_algorithms, extra_detail);
+}
+
+static void open_sequences(lua_State *L) {
+  gpl_new_class(L, GPL_SEQUENCE, gpl_sequence_metamethods);
+  gpl_set_functions(L, gpl_element_metamethods, 0);
+  gpl_set_functions(L, gpl_map_metamethods, 0);
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
+  gpl_set_functions(L, gpl_sequence_methods, 0);
+  gpl_set_functions(L, gpl_storage_methods, 0);
+  set_algorithms(L, 0);
+  lua_pop(L, 2);
+}
+
+// Its upvalues are a name and a Lua function, whose errors it raises as the named function's own.
+static int enter_lua(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(2));
+  lua_insert(L, 1);
+  int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  if (status == LUA_OK) return lua_gettop(L);
+  if (status != LUA_ERRRUN || lua_type(L, -1) != LUA_TSTRING) return lua_error(L);
+  gpl_raise_as(L, lua_tostring(L, lua_upvalueindex(1)), lua_tostring(L, -1));
+}
+
+// A public function is entered through C: a tail call into Lua would lose the caller's line.
+static int make_public(lua_State *L) {
+  lua_settop(L, 2);
+  lua_pushcclosure(L, enter_lua, 2);
+  return 1;
+}
+
+// Each Lua part returns a function that is given the module and the internals, and adds to the module.
+static void add_lua_part(lua_State *L, const char *name, int module, int internal) {
+  lua_getglobal(L, "require");
+  lua_pushstring(L, name);
+  lua_call(L, 1, 1);
+  lua_pushvalue(L, module);
+  lua_pushvalue(L, internal);
+  lua_call(L, 2, 0);
+}
+
+int luaopen_gpuprim(lua_State *L) {
+  luaL_checkversion(L);
+  gpl_open_state(L);
+  open_sequences(L);
+  gpl_open_futures(L);
+
+  lua_newtable(L);
+  int internal = lua_gettop(L), module = internal + 1;
+  lua_pushcfunction(L, make_public);
+  lua_setfield(L, internal, "public");
+
+  lua_newtable(L);
+  gpl_set_functions(L, gpl_constructors, 0);
+  gpl_set_functions(L, gpl_device_functions, 0);
+  gpl_set_functions(L, gpl_explain_functions, 0);
+  set_algorithms(L, 0);
+  gpl_open_streams(L);
+  gpl_open_operators(L, module, internal);
+  gpl_push_uninitialized(L);
+  lua_setfield(L, module, "uninitialized");
+  lua_pushliteral(L, GPUPRIM_VERSION);
+  lua_setfield(L, module, "_VERSION");
+
+  lua_newtable(L);
+  gpl_set_functions(L, gpl_constructors, GPL_ASYNC);
+  set_algorithms(L, GPL_ASYNC);
+  lua_setfield(L, module, "async");
+
+  add_lua_part(L, "gpuprim.random", module, internal);
+  return 1;
+}

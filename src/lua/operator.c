@@ -1,0 +1,151 @@
+#include "lua/operator.h"
+
+#include <stdio.h>
+
+#include "core/map.h"
+#include "lua/sequence.h"
+#include "lua/values.h"
+
+#define OPERATOR "gpuprim.operator"
+#define NAMES "gpuprim.names" // the registry's table of operators by name
+
+// Its user values keep alive what it points to: the operands, then the callee or table.
+typedef struct {
+  gp_expr expr;
+  const gp_expr *operand[];
+} node;
+
+static void push_leaf(lua_State *L, gp_expr expr) { ((node *)gpl_new_object(L, OPERATOR, sizeof(node), 0))->expr = expr; }
+
+const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) {
+  gp_literal literal;
+  if (gpl_to_literal(L, index, &literal)) {
+    push_leaf(L, gp_literal_expr(literal));
+    lua_replace(L, index);
+  }
+  const node *found = luaL_testudata(L, index, OPERATOR);
+  if (found) return &found->expr;
+  if (gpl_to_sequence(L, index)) gpl_raise_argument(L, argument, "a vector is not one value; gp.op.at(v, i) reads an element");
+  gpl_raise_expected(L, index, argument, "a number or a composition");
+}
+
+const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument) {
+  switch (lua_type(L, index)) {
+  case LUA_TSTRING:
+    lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
+    lua_pushvalue(L, index);
+    if (lua_rawget(L, -2) == LUA_TNIL) gpl_raise_argument(L, argument, "unknown operator '%.40s'", lua_tostring(L, index));
+    lua_replace(L, index);
+    lua_pop(L, 1);
+    break;
+  case LUA_TBOOLEAN:
+    gpl_raise_argument(L, argument, "a Lua boolean is no operator; == and ~= cannot be composed, so write _1:eq(13) or _1:ne(13)");
+  case LUA_TFUNCTION:
+    gpl_raise_argument(L, argument, "a Lua function cannot be an operator; compose one from gp._1, gp._2 and gp.op");
+  case LUA_TNUMBER: break;
+  default:
+    if (!luaL_testudata(L, index, OPERATOR)) gpl_raise_expected(L, index, argument, "an operator");
+  }
+  return gpl_check_operand(L, index, argument);
+}
+
+// Pushes a node whose operands are the arguments from `first` on. It keeps argument 1 alive too.
+static node *push_node(lua_State *L, int first) {
+  int count = lua_gettop(L) - first + 1;
+  if (count > GP_MAX_ARGUMENTS) gpl_raise(L, "an operator takes at most %d arguments", GP_MAX_ARGUMENTS);
+  node *made = gpl_new_object(L, OPERATOR, sizeof(node) + (size_t)count * sizeof(const gp_expr *), count + 1);
+  for (int k = 0; k < count; k++) {
+    made->operand[k] = gpl_check_operand(L, first + k, "operand");
+    lua_pushvalue(L, first + k);
+    lua_setiuservalue(L, -2, k + 1);
+  }
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, count + 1);
+  return made;
+}
+
+static int arithmetic(lua_State *L) {
+  gp_expr named = gp_named_expr((gp_op)gpl_detail(L));
+  lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
+  node *made = push_node(L, 1);
+  GPL_TRY(L, gp_compose_call(&made->expr, &named, made->operand, named.arity));
+  return 1;
+}
+
+static int push_results(lua_State *L, const gp_expr *expr) {
+  gp_literal result[GP_MAX_RESULTS];
+  luaL_checkstack(L, GP_MAX_RESULTS, NULL);
+  GPL_TRY(L, gp_evaluate(gpl_context(L), expr, result));
+  for (int k = 0; k < expr->result_count; k++) gpl_push_literal(L, result[k]);
+  return expr->result_count;
+}
+
+// Given only Lua values it gives Lua values, except that a cast makes a typed constant.
+static int call(lua_State *L) {
+  const gp_expr *callee = gpl_check_operand(L, 1, "self");
+  int count = lua_gettop(L) - 1;
+  bool gives_values = callee->kind != GP_EXPR_NAMED || callee->op != GP_OP_CAST;
+  for (int k = 0; k < count; k++) gives_values &= !lua_isuserdata(L, 2 + k);
+  node *made = push_node(L, 2);
+  GPL_TRY(L, gp_compose_call(&made->expr, callee, made->operand, count));
+  return gives_values ? push_results(L, &made->expr) : 1;
+}
+
+static int refuse_comparison(lua_State *L) {
+  gpl_raise(L, "<, <=, > and >= cannot be composed; write a:lt(b), a:le(b), a:gt(b) or a:ge(b)");
+}
+
+static int tuple(lua_State *L) {
+  int count = lua_gettop(L);
+  node *made = push_node(L, 1);
+  GPL_TRY(L, gp_compose_tuple(&made->expr, made->operand, count));
+  return 1;
+}
+
+static int at(lua_State *L) {
+  (void)gpl_check_span(L, 1, "v");
+  gpl_check_argument_count(L, 2);
+  lua_settop(L, 2);
+  node *made = push_node(L, 2);
+  GPL_TRY(L, gp_compose_at(&made->expr, gpl_to_sequence(L, 1), made->operand));
+  return 1;
+}
+
+static void add_named(lua_State *L, int table, const char *name, gp_expr expr) {
+  push_leaf(L, expr);
+  lua_setfield(L, table, name);
+}
+
+static void add_names(lua_State *L, int table, int internal) {
+  static const struct {
+    const char *name;
+    gp_op op;
+  } thrust[] = {{"plus", GP_OP_ADD}, {"minus", GP_OP_SUB}, {"multiplies", GP_OP_MUL}, {"divides", GP_OP_DIV}, {"negate", GP_OP_NEG}, {"minimum", GP_OP_MIN}, {"maximum", GP_OP_MAX}};
+  for (gp_op op = 0; op < GP_OPERATION_COUNT; op++) {
+    add_named(L, gp_operations[op].rule == GP_RULE_BITS ? internal : table, gp_operations[op].name, gp_named_expr(op));
+  }
+  for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++) add_named(L, table, thrust[k].name, gp_named_expr(thrust[k].op));
+  for (gp_type type = 0; type < GP_TYPE_COUNT; type++) add_named(L, table, gp_type_name(type), gp_cast_expr(type));
+}
+
+void gpl_open_operators(lua_State *L, int module, int internal) {
+  static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic), {"__call", call, 0}, {"__lt", refuse_comparison, 0}, {"__le", refuse_comparison, 0}, {0}};
+  gpl_new_class(L, OPERATOR, metamethods);
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, NAMES);
+  add_names(L, lua_gettop(L), internal);
+  lua_setfield(L, -2, "__index"); // _1:sqrt() calls the named operator
+  lua_pop(L, 1);
+
+  lua_newtable(L); // a table of its own, so that what users do to gp.op changes no name
+  add_names(L, lua_gettop(L), internal);
+  gpl_set_functions(L, (const gpl_function[]){{"at", at, 0}, {0}}, 0);
+  lua_setfield(L, module, "op");
+
+  gpl_push_function(L, &(gpl_function){"tuple", tuple, 0}, 0);
+  lua_setfield(L, module, "tuple");
+  for (int number = 1; number <= GP_MAX_ARGUMENTS; number++) {
+    char name[16];
+    (void)snprintf(name, sizeof name, "_%d", number);
+    add_named(L, module, name, gp_placeholder_expr(number));
+  }
+}

@@ -1,0 +1,24 @@
+// Operators as Lua objects: placeholders, names, and their compositions.
+#ifndef GPUPRIM_LUA_OPERATOR_H
+#define GPUPRIM_LUA_OPERATOR_H
+
+#include "core/expression.h"
+#include "lua/state.h"
+
+// The metamethods of Lua's arithmetic, each with its operation as the detail.
+#define GPL_ARITHMETIC(function)                                                                   \
+  {"__add", function, GP_OP_ADD}, {"__sub", function, GP_OP_SUB}, {"__mul", function, GP_OP_MUL},  \
+  {"__div", function, GP_OP_DIV}, {"__idiv", function, GP_OP_IDIV}, {"__mod", function, GP_OP_MOD}, \
+  {"__pow", function, GP_OP_POW}, {"__unm", function, GP_OP_NEG}, {"__band", function, GP_OP_BAND}, \
+  {"__bor", function, GP_OP_BOR}, {"__bxor", function, GP_OP_BXOR}, {"__bnot", function, GP_OP_BNOT}, \
+  {"__shl", function, GP_OP_SHL}, {"__shr", function, GP_OP_SHR}
+
+// Both replace the value at `index` by an operator object, which keeps the result alive.
+// An operator is a name, a composition or a number; an operand a composition, number or boolean.
+const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument);
+const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument);
+
+// Adds the public operators to the module, and the rest to `internal`.
+void gpl_open_operators(lua_State *L, int module, int internal);
+
+#endif

@@ -1,0 +1,104 @@
+#include "lua/state.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "codegen/dump.h"
+
+#define STATE_KEY "gpuprim.state"
+
+static const size_t GARBAGE_ALLOWANCE = (size_t)256 << 20;
+
+typedef struct {
+  gp_context context;
+  size_t live_bytes; // the least in use since the last collection that the library asked for
+} state;
+
+// Finalizers run in reverse order of creation, so this follows those of all the library's objects.
+static int close_state(lua_State *L) {
+  gp_close_context(&((state *)lua_touserdata(L, 1))->context);
+  return 0;
+}
+
+void gpl_open_state(lua_State *L) {
+  bool is_open = lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY) != LUA_TNIL;
+  lua_pop(L, 1);
+  if (is_open) return;
+  state *opened = lua_newuserdatauv(L, sizeof *opened, 0);
+  *opened = (state){0};
+  lua_createtable(L, 0, 1);
+  lua_pushcfunction(L, close_state);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
+  if (!gp_open_context(&opened->context)) gpl_raise_as(L, "open", gp_last_error()->message);
+  gp_dump_kernels_of(&opened->context);
+  lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+}
+
+void gpl_push_function(lua_State *L, const gpl_function *function, int extra_detail) {
+  lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+  lua_pushlightuserdata(L, (void *)function->name);
+  lua_pushinteger(L, function->detail | extra_detail);
+  lua_pushcclosure(L, function->function, GPL_UPVALUE_COUNT);
+}
+
+void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_detail) {
+  for (; functions->name; functions++) {
+    gpl_push_function(L, functions, extra_detail);
+    lua_setfield(L, -2, functions->name);
+  }
+}
+
+void gpl_new_class(lua_State *L, const char *name, const gpl_function *metamethods) {
+  luaL_newmetatable(L, name);
+  gpl_set_functions(L, metamethods, 0);
+  lua_pushstring(L, name);
+  lua_setfield(L, -2, "__metatable");
+}
+
+void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user_values) {
+  void *object = memset(lua_newuserdatauv(L, size, user_values), 0, size);
+  luaL_setmetatable(L, class_name);
+  return object;
+}
+
+static state *state_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_STATE)); }
+
+gp_context *gpl_context(lua_State *L) {
+  gp_context *context = &state_of(L)->context;
+  if (!context->builder) gpl_raise(L, "the Lua state is closing");
+  return context;
+}
+
+const char *gpl_name(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_NAME)); }
+
+int gpl_detail(lua_State *L) { return (int)lua_tointeger(L, lua_upvalueindex(GPL_UPVALUE_DETAIL)); }
+
+void gpl_raise_as(lua_State *L, const char *name, const char *message) {
+  char kept[GP_MESSAGE_SIZE]; // a finalizer could replace the last error
+  (void)snprintf(kept, sizeof kept, "%s", message);
+  luaL_checkstack(L, 2, NULL);
+  luaL_error(L, "gpuprim.%s: %s", name, kept);
+  __builtin_unreachable();
+}
+
+void gpl_raise_last(lua_State *L) { gpl_raise_as(L, gpl_name(L), gp_last_error()->message); }
+
+static void collect(lua_State *L) {
+  state *own = state_of(L);
+  lua_gc(L, LUA_GCCOLLECT);
+  own->live_bytes = own->context.stats.bytes_in_use;
+}
+
+void gpl_recover(lua_State *L, bool is_retry) {
+  if (is_retry || !gp_last_error()->out_of_memory) gpl_raise_last(L);
+  collect(L);
+  if (!gp_trim(gpl_context(L))) gpl_raise_last(L);
+}
+
+void gpl_feel_pressure(lua_State *L) {
+  state *own = state_of(L);
+  size_t in_use = own->context.stats.bytes_in_use;
+  if (in_use < own->live_bytes) own->live_bytes = in_use;
+  if (in_use > 2 * own->live_bytes + GARBAGE_ALLOWANCE && lua_gc(L, LUA_GCISRUNNING) == 1) collect(L);
+}

@@ -1,0 +1,146 @@
+#include "lua/storage.h"
+
+#include "core/resize.h"
+#include "lua/call.h"
+#include "lua/sequence.h"
+#include "lua/values.h"
+
+#define UNINITIALIZED "gpuprim.uninitialized"
+
+void gpl_push_uninitialized(lua_State *L) {
+  gpl_new_class(L, UNINITIALIZED, (const gpl_function[]){{0}});
+  lua_pop(L, 1);
+  gpl_new_object(L, UNINITIALIZED, 1, 0);
+}
+
+// An optional value may be left out before the options.
+static int options_after_tail(lua_State *L, int index) { return lua_istable(L, index) ? index : index + 1; }
+
+// What new elements get: NULL for nothing, else `value`, which is zero unless one was given.
+static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is_uninitialized, gp_value *value) {
+  *value = (gp_value){0};
+  if (lua_isnil(L, index) || lua_istable(L, index)) return is_uninitialized ? NULL : value;
+  if (luaL_testudata(L, index, UNINITIALIZED)) return NULL;
+  *value = gpl_check_element(L, index, type, "value", 0);
+  return value;
+}
+
+static gpl_call begin_construction(lua_State *L, int options) {
+  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE) | GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, gpl_chosen_device(L, &call));
+  return call;
+}
+
+static gp_vector *push_empty(lua_State *L, const gpl_call *call, gp_type type) {
+  gp_vector *vector = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_new_vector(vector, call->stream, type, 0));
+  return vector;
+}
+
+static int return_elements(lua_State *L, const gpl_call *call, gp_type type, const void *elements, int64_t count) {
+  gp_vector *vector = push_empty(L, call, type);
+  GPL_TRY(L, gp_append_bytes(vector, call->stream, elements, count));
+  return gpl_return(L, call, 1, NULL);
+}
+
+static int new_vector(lua_State *L) {
+  gp_type type = gpl_check_type(L, 1, "type");
+  int64_t length;
+  if (lua_istable(L, 2)) {
+    gpl_call call = begin_construction(L, 3);
+    const char *elements = gpl_pack_table(L, 2, type, "elements", &length);
+    return return_elements(L, &call, type, elements, length);
+  }
+  if (lua_type(L, 2) != LUA_TNUMBER) gpl_raise_expected(L, 2, "n", "a length or a table of elements");
+  length = gpl_check_length(L, 2, "n");
+  gpl_call call = begin_construction(L, options_after_tail(L, 3));
+  gp_value value;
+  const gp_value *tail = check_tail(L, 3, type, false, &value);
+  gp_vector *vector = push_empty(L, &call, type);
+  vector->uninitialized = !tail;
+  GPL_TRY(L, gp_resize(vector, call.stream, length, tail));
+  return gpl_return(L, &call, 1, NULL);
+}
+
+static int from_bytes(lua_State *L) {
+  gp_type type = gpl_check_type(L, 1, "type");
+  if (lua_type(L, 2) != LUA_TSTRING) gpl_raise_expected(L, 2, "bytes", "a string");
+  size_t size;
+  const char *bytes = lua_tolstring(L, 2, &size);
+  if (size % gp_type_size(type) != 0) {
+    gpl_raise_argument(L, "bytes", "wrong length: %zu is not a multiple of %zu, the size of %s", size, gp_type_size(type), gp_type_name(type));
+  }
+  gpl_call call = begin_construction(L, 3);
+  if (type == GP_BOOL) { // kernels rely on 0 and 1
+    char *truths = gpl_new_buffer(L, type, (int64_t)size);
+    for (size_t k = 0; k < size; k++) truths[k] = (char)(bytes[k] != 0);
+    bytes = truths;
+  }
+  return return_elements(L, &call, type, bytes, (int64_t)(size / gp_type_size(type)));
+}
+
+// For use inside GPL_TRY, where a finalizer may have freed the vector since the last look.
+static gp_vector *check_whole(lua_State *L) {
+  if (gpl_check_sequence(L, 1, "v")->is_slice) gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
+  return gpl_check_span(L, 1, "v").vector;
+}
+
+static int return_self(lua_State *L) {
+  lua_settop(L, 1);
+  return 1;
+}
+
+static int resize(lua_State *L) {
+  const gp_vector *vector = check_whole(L);
+  int64_t length = gpl_check_length(L, 2, "n");
+  gpl_call call = gpl_begin_call(L, 1, "v", options_after_tail(L, 3), 0);
+  gp_value value;
+  const gp_value *tail = check_tail(L, 3, vector->type, vector->uninitialized, &value);
+  gpl_feel_pressure(L);
+  GPL_TRY(L, gp_resize(check_whole(L), call.stream, length, tail));
+  return return_self(L);
+}
+
+static bool grow_to(gp_vector *vector, gp_stream *stream, int64_t capacity) { return capacity <= vector->capacity || gp_set_capacity(vector, stream, capacity); }
+
+static int reserve(lua_State *L) {
+  gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
+  int64_t capacity = gpl_check_length(L, 2, "n");
+  GPL_TRY(L, grow_to(check_whole(L), call.stream, capacity));
+  return return_self(L);
+}
+
+static int shrink_to_fit(lua_State *L) {
+  gpl_call call = gpl_begin_call(L, 1, "v", 2, 0);
+  GPL_TRY(L, gp_set_capacity(check_whole(L), call.stream, check_whole(L)->length));
+  return return_self(L);
+}
+
+static int capacity(lua_State *L) {
+  lua_pushinteger(L, check_whole(L)->capacity);
+  return 1;
+}
+
+static int append(lua_State *L) {
+  gp_type type = check_whole(L)->type;
+  gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
+  const gp_sequence *sequence = gpl_to_sequence(L, 2);
+  if (sequence) {
+    gp_span span;
+    GPL_TRY(L, gp_resolve_on(call.stream->device, sequence, "value", &span) && gp_append_span(check_whole(L), call.stream, span));
+  } else if (lua_istable(L, 2)) {
+    int64_t count;
+    const char *elements = gpl_pack_table(L, 2, type, "value", &count);
+    GPL_TRY(L, gp_append_bytes(check_whole(L), call.stream, elements, count));
+  } else {
+    gp_value value = gpl_check_element(L, 2, type, "value", 0);
+    GPL_TRY(L, gp_append_value(check_whole(L), call.stream, value));
+  }
+  return return_self(L);
+}
+
+const gpl_function gpl_constructors[] = {{"vector", new_vector, 0}, {"frombytes", from_bytes, 0}, {0}};
+
+const gpl_function gpl_storage_methods[] = {
+    {"resize", resize, 0}, {"reserve", reserve, 0}, {"shrink_to_fit", shrink_to_fit, 0}, {"capacity", capacity, 0}, {"append", append, 0}, {0},
+};

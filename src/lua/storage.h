@@ -1,0 +1,12 @@
+// Making vectors, and changing their length.
+#ifndef GPUPRIM_LUA_STORAGE_H
+#define GPUPRIM_LUA_STORAGE_H
+
+#include "lua/state.h"
+
+// Pushes gp.uninitialized.
+void gpl_push_uninitialized(lua_State *L);
+
+extern const gpl_function gpl_constructors[], gpl_storage_methods[];
+
+#endif

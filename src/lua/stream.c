@@ -1,0 +1,45 @@
+#include "lua/stream.h"
+
+#include "lua/call.h"
+#include "lua/values.h"
+
+#define STREAM "gpuprim.stream"
+
+typedef struct {
+  gp_stream *stream; // NULL once it is collected
+} handle;
+
+gp_device *gpl_check_device(lua_State *L, int index, const char *argument) {
+  const char *name = gpl_check_name(L, index, argument);
+  gp_device *device;
+  GPL_TRY(L, gp_open_device(gpl_context(L), name, &device) || gp_blame(argument));
+  return device;
+}
+
+gp_stream *gpl_check_stream(lua_State *L, int index) {
+  const handle *found = luaL_testudata(L, index, STREAM);
+  if (!found) gpl_raise_expected(L, index, "stream", "a stream");
+  if (!found->stream) gpl_raise_argument(L, "stream", "the stream was collected");
+  return found->stream;
+}
+
+static int new_stream(lua_State *L) {
+  gpl_call call = gpl_read_options(L, 1, GPL_ALLOW(GPL_DEVICE));
+  gp_device *device = gpl_chosen_device(L, &call);
+  handle *made = gpl_new_object(L, STREAM, sizeof *made, 0);
+  GPL_TRY(L, gp_new_stream(device, &made->stream));
+  return 1;
+}
+
+static int stream_gc(lua_State *L) {
+  handle *self = luaL_checkudata(L, 1, STREAM);
+  if (self->stream) gp_release_stream(self->stream);
+  self->stream = NULL;
+  return 0;
+}
+
+void gpl_open_streams(lua_State *L) {
+  gpl_new_class(L, STREAM, (const gpl_function[]){{"__gc", stream_gc, 0}, {0}});
+  lua_pop(L, 1);
+  gpl_set_functions(L, (const gpl_function[]){{"stream", new_stream, 0}, {0}}, 0);
+}

@@ -1,0 +1,14 @@
+// gp.stream, and devices and streams as arguments.
+#ifndef GPUPRIM_LUA_STREAM_H
+#define GPUPRIM_LUA_STREAM_H
+
+#include "core/stream.h"
+#include "lua/state.h"
+
+gp_device *gpl_check_device(lua_State *L, int index, const char *argument);
+gp_stream *gpl_check_stream(lua_State *L, int index);
+
+// Adds to the module, which is on top of the stack.
+void gpl_open_streams(lua_State *L);
+
+#endif

@@ -1,0 +1,133 @@
+#include "lua/values.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/vector.h"
+
+const char *gpl_describe(lua_State *L, int index) {
+  enum { SHOWN = 40 };
+  index = lua_absindex(L, index);
+  luaL_checkstack(L, 3, NULL);
+  switch (lua_type(L, index)) {
+  case LUA_TNONE: return lua_pushliteral(L, "nothing");
+  case LUA_TNIL:
+  case LUA_TBOOLEAN:
+  case LUA_TNUMBER: return luaL_tolstring(L, index, NULL);
+  case LUA_TSTRING: {
+    size_t size = lua_rawlen(L, index);
+    const char *start = lua_pushlstring(L, lua_tostring(L, index), size < SHOWN ? size : SHOWN);
+    return lua_pushfstring(L, "the string '%s%s'", start, strlen(start) < size ? "..." : "");
+  }
+  default: {
+    bool is_named = luaL_getmetafield(L, index, "__name") == LUA_TSTRING;
+    return lua_pushfstring(L, "a %s", is_named ? lua_tostring(L, -1) : luaL_typename(L, index));
+  }
+  }
+}
+
+void gpl_raise_expected(lua_State *L, int index, const char *argument, const char *expected) {
+  gpl_raise_argument(L, argument, "expected %s, got %s", expected, gpl_describe(L, index));
+}
+
+void gpl_check_argument_count(lua_State *L, int count) {
+  while (lua_gettop(L) > count && lua_isnil(L, -1)) lua_pop(L, 1);
+  if (lua_gettop(L) > count) gpl_raise(L, "too many arguments: the last is %s", gpl_describe(L, -1));
+}
+
+int64_t gpl_check_integer(lua_State *L, int index, const char *argument) {
+  int is_integer = 0;
+  lua_Integer integer = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_integer) : 0;
+  if (!is_integer) gpl_raise_expected(L, index, argument, "a 64-bit integer");
+  return integer;
+}
+
+int64_t gpl_check_length(lua_State *L, int index, const char *argument) {
+  int64_t length = gpl_check_integer(L, index, argument);
+  if (length < 0) gpl_raise_argument(L, argument, "a size cannot be negative, got %" PRId64, length);
+  return length;
+}
+
+const char *gpl_check_name(lua_State *L, int index, const char *argument) {
+  if (lua_type(L, index) != LUA_TSTRING || strlen(lua_tostring(L, index)) != lua_rawlen(L, index)) gpl_raise_expected(L, index, argument, "a name");
+  return lua_tostring(L, index);
+}
+
+gp_type gpl_check_type(lua_State *L, int index, const char *argument) {
+  const char *name = gpl_check_name(L, index, argument);
+  for (gp_type type = 0; type < GP_TYPE_COUNT; type++) {
+    if (strcmp(name, gp_type_name(type)) == 0) return type;
+  }
+#define LISTED(id, name, scalar, kind) " " name
+  gpl_raise_argument(L, argument, "unknown type '%.40s' (the types are%s)", name, GP_TYPES(LISTED));
+}
+
+bool gpl_to_literal(lua_State *L, int index, gp_literal *literal) {
+  int type = lua_type(L, index);
+  if (type == LUA_TBOOLEAN) {
+    *literal = (gp_literal){GP_BOOL, {.i64 = lua_toboolean(L, index)}};
+  } else if (type != LUA_TNUMBER) {
+    return false;
+  } else if (lua_isinteger(L, index)) {
+    *literal = gp_integer_literal(lua_tointeger(L, index));
+  } else {
+    *literal = (gp_literal){GP_F64, {.f64 = lua_tonumber(L, index)}};
+  }
+  return true;
+}
+
+void gpl_push_literal(lua_State *L, gp_literal literal) {
+  if (literal.type == GP_BOOL) {
+    lua_pushboolean(L, literal.value.u8);
+  } else if (literal.type == GP_I64) {
+    lua_pushinteger(L, literal.value.i64);
+  } else {
+    lua_pushnumber(L, literal.value.f64);
+  }
+}
+
+gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument, int64_t position) {
+  gp_literal literal;
+  gp_value value;
+  if (gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, &value)) return value;
+  if (position == 0) gpl_raise_argument(L, argument, "%s does not fit %s", gpl_describe(L, index), gp_type_name(type));
+  gpl_raise_argument(L, argument, "%s at index %" PRId64 " does not fit %s", gpl_describe(L, index), position, gp_type_name(type));
+}
+
+char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count) {
+  if (count < 0 || count > GP_MAX_LENGTH) gpl_raise(L, "%" PRId64 " is not a possible length", count);
+  return lua_newuserdatauv(L, gp_bytes_of(type, count), 0);
+}
+
+static _Noreturn void raise_hole(lua_State *L, int index, const char *argument) {
+  lua_Integer position = 1;
+  for (; lua_rawgeti(L, index, position) != LUA_TNIL; position++) lua_pop(L, 1);
+  gpl_raise_argument(L, argument, "the table has a hole (nil) at index %lld", position);
+}
+
+// The length operator may stop at a hole, so all the keys are counted.
+static int64_t plain_length(lua_State *L, int index, const char *argument) {
+  int64_t count = 0, last = 0;
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+    lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
+    count += key > 0;
+    if (key > last) last = key;
+  }
+  if (count != last) raise_hole(L, index, argument);
+  return count;
+}
+
+const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument, int64_t *count) {
+  bool knows_length = luaL_getmetafield(L, index, "__len") != LUA_TNIL;
+  if (knows_length) lua_pop(L, 1);
+  *count = knows_length ? luaL_len(L, index) : plain_length(L, index, argument);
+  char *buffer = gpl_new_buffer(L, type, *count);
+  size_t size = gp_type_size(type);
+  for (int64_t k = 0; k < *count; k++) {
+    lua_geti(L, index, k + 1);
+    gp_value value = gpl_check_element(L, -1, type, argument, k + 1);
+    memcpy(buffer + (size_t)k * size, &value, size);
+    lua_pop(L, 1);
+  }
+  return buffer;
+}

@@ -1,0 +1,36 @@
+// Plain Lua values as arguments, and as elements.
+#ifndef GPUPRIM_LUA_VALUES_H
+#define GPUPRIM_LUA_VALUES_H
+
+#include "lua/state.h"
+
+// Pushes a short description of a value for an error, such as `1.5` or `a string ("abc")`.
+const char *gpl_describe(lua_State *L, int index);
+
+_Noreturn void gpl_raise_expected(lua_State *L, int index, const char *argument, const char *expected);
+
+// Raises if there are more than `count` arguments.
+void gpl_check_argument_count(lua_State *L, int count);
+
+int64_t gpl_check_integer(lua_State *L, int index, const char *argument);
+int64_t gpl_check_length(lua_State *L, int index, const char *argument);
+
+// A string without a zero byte, at which C would cut it short.
+const char *gpl_check_name(lua_State *L, int index, const char *argument);
+
+gp_type gpl_check_type(lua_State *L, int index, const char *argument);
+
+// False for anything but a number or a boolean.
+bool gpl_to_literal(lua_State *L, int index, gp_literal *literal);
+void gpl_push_literal(lua_State *L, gp_literal literal);
+
+// `position` is the element's index for an error, or 0.
+gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument, int64_t position);
+
+// Pushes a buffer for elements on the host, which the collector frees.
+char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count);
+
+// Pushes a buffer with the elements of a Lua sequence.
+const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument, int64_t *count);
+
+#endif
