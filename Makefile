@@ -1,10 +1,12 @@
-# make             builds the module into build/, and installs nothing
-# make demo        indexes a text file (FILE=path), after installing Lua if it is missing
-# make test        runs the specs on every device, after installing Lua and busted if they are missing
-# make test-large  runs the specs that need about 10 GiB of memory
-# make bench       times gpuprim beside a copy, CUB and Thrust; needs a GPU
-# make lint        runs the formatters' checks, the linters and the type checker
-# make install     installs under PREFIX
+# make                     builds the module into build/, and installs nothing
+# make demo                indexes a text file (FILE=path), after installing Lua if it is missing
+# make test                runs the specs on every device, after installing Lua and busted likewise
+# make test-large          runs the specs that need 5 GiB of memory on each device
+# make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
+# make test-gpu-sanitized  runs the specs on a GPU under compute-sanitizer
+# make bench               times gpuprim beside a copy, CUB and Thrust; needs a GPU
+# make lint, make format   check the code, and lay it out
+# make install             installs under PREFIX
 #
 # CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one.
 
@@ -48,7 +50,7 @@ COMPILE = $(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -MMD -MP
 export LUA_PATH_5_4 := $(CURDIR)/lua/?.lua;$(CURDIR)/?.lua;;
 export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
 
-.PHONY: all demo test test-large bench lint format install clean FORCE
+.PHONY: all demo test test-large test-sanitized test-gpu-sanitized bench lint format install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(MODULE)
@@ -88,7 +90,22 @@ test-large: TAGS = --tags=large
 test test-large:
 	@tools/require-packages compiler lua busted
 	@+$(BUILD_QUIETLY) all
-	@$(TEST_WRAPPER) $(LUA) spec/support/run.lua $(TAGS) $(SPECS)
+	@$(LUA) spec/support/run.lua $(TAGS) $(SPECS)
+
+# Lua itself is not built with the sanitizers, so their runtime must be loaded ahead of it.
+SANITIZED = $(BUILD)/sanitized
+test-sanitized:
+	@mkdir -p $(SANITIZED)
+	@printf '#!/bin/sh\nLD_PRELOAD=%s exec %s "$$@"\n' "$$($(CC) -print-file-name=libasan.so)" '$(LUA)' >$(SANITIZED)/interpreter
+	@chmod +x $(SANITIZED)/interpreter
+	@+$(BUILD_QUIETLY) test BUILD=$(SANITIZED) LUA=$(SANITIZED)/interpreter CUDA=no \
+	  CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+# Needs a GPU.
+test-gpu-sanitized: $(MODULE)
+	for tool in memcheck racecheck; do \
+	  compute-sanitizer --tool $$tool --error-exitcode 1 --target-processes application-only \
+	    $(LUA) spec/support/run.lua --exclude-tags=large --filter='on cuda' $(SPECS) || exit; done
 
 bench: $(BUILD)/peers.so
 	$(LUA) bench/run.lua $(ROWS)
@@ -101,12 +118,12 @@ $(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
 C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu tools/*.c)
-LUA_FOLDERS = lua spec examples bench
+LUA_FILES = $(shell find lua spec examples bench tools -name '*.lua')
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
-	stylua --check $(LUA_FOLDERS)
-	luacheck -q $(LUA_FOLDERS) rockspec/*.rockspec
+	$(LUA) tools/stylua.lua --check $(LUA_FILES)
+	luacheck -q --no-color $(LUA_FILES) rockspec/*.rockspec
 	lua-language-server --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json \
 	  --logpath=$(abspath $(BUILD))/luals --metapath=$(abspath $(BUILD))/luals/meta
 	shellcheck .ci/run tools/require-packages tools/check-*
@@ -114,7 +131,7 @@ lint:
 
 format:
 	clang-format -i $(C_FILES)
-	stylua $(LUA_FOLDERS)
+	$(LUA) tools/stylua.lua $(LUA_FILES)
 
 install: $(MODULE)
 	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)

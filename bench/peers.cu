@@ -46,8 +46,12 @@ void add_folds(Works &works, const std::string &name, T *x, T *y, int n, Op op, 
   works["cub inclusive " + name] = CUB(DeviceScan::InclusiveScan, x, y, op, n);
   works["cub exclusive " + name] = CUB(DeviceScan::ExclusiveScan, x, y, op, identity, n);
   works["cub reduce " + name] = CUB(DeviceReduce::Reduce, x, y, n, op, identity);
-  works["thrust inclusive " + name] = [=] { thrust::inclusive_scan(thrust::cuda::par_nosync, x, x + n, y, op); };
-  works["thrust exclusive " + name] = [=] { thrust::exclusive_scan(thrust::cuda::par_nosync, x, x + n, y, identity, op); };
+  works["thrust inclusive " + name] = [=] {
+    thrust::inclusive_scan(thrust::cuda::par_nosync, x, x + n, y, op);
+  };
+  works["thrust exclusive " + name] = [=] {
+    thrust::exclusive_scan(thrust::cuda::par_nosync, x, x + n, y, identity, op);
+  };
   works["thrust reduce " + name] = [=] {
     T result = thrust::reduce(thrust::device, x, x + n, identity, op); // Thrust can only return it
     cudaMemcpyAsync(y, &result, sizeof result, cudaMemcpyHostToDevice);
@@ -58,12 +62,15 @@ template <class T> Works works_for(T *x, T *y, int n) {
   const auto &policy = thrust::cuda::par_nosync;
   const SquarePlusOne<T> f;
   const cuda::std::plus<> add;
-  const T least = std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::min();
+  const T least = std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity()
+                                                       : std::numeric_limits<T>::min();
   Works works = {
       {"copy", [=] { cudaMemcpyAsync(y, x, n * sizeof(T), cudaMemcpyDeviceToDevice); }},
       {"memset", [=] { cudaMemsetAsync(y, 7, n * sizeof(T)); }},
-      {"cub transform scan", CUB(DeviceScan::InclusiveSum, thrust::make_transform_iterator(x, f), y, n)},
-      {"thrust transform scan", [=] { thrust::transform_inclusive_scan(policy, x, x + n, y, f, add); }},
+      {"cub transform scan",
+       CUB(DeviceScan::InclusiveSum, thrust::make_transform_iterator(x, f), y, n)},
+      {"thrust transform scan",
+       [=] { thrust::transform_inclusive_scan(policy, x, x + n, y, f, add); }},
       {"cub transform", [=] { cub::DeviceTransform::Transform(x, y, n, f); }},
       {"thrust transform", [=] { thrust::transform(policy, x, x + n, y, f); }},
       {"thrust generate constant", [=] { thrust::generate(policy, y, y + n, Seven<T>()); }},
@@ -103,12 +110,15 @@ int prepare(lua_State *L) {
   gpuprim_span x = gpuprim_checkspan(L, 2), y = gpuprim_checkspan(L, 3);
   Work *work = new (lua_newuserdatauv(L, sizeof(Work), 0)) Work;
   luaL_setmetatable(L, "peers.work");
-  *work = with_type(x, [&](auto *data) { return works_for(data, (decltype(data))y.data, (int)x.length)[name]; });
+  *work = with_type(
+      x, [&](auto *data) { return works_for(data, (decltype(data))y.data, (int)x.length)[name]; });
   lua_pushcclosure(L, run_work, 1);
   return *work ? 1 : 0;
 }
 
-template <class T> __global__ void count_differences(const T *a, const T *b, long long n, double tolerance, unsigned *count) {
+template <class T>
+__global__ void count_differences(const T *a, const T *b, long long n, double tolerance,
+                                  unsigned *count) {
   long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n || a[i] == b[i]) return;
   if (!(fabs((double)a[i] - (double)b[i]) < tolerance * fabs((double)b[i]))) atomicAdd(count, 1);
@@ -121,7 +131,8 @@ int differences(lua_State *L) {
   unsigned count = 0;
   check(L, cudaMemset(scratch, 0, sizeof count));
   with_type(a, [&](auto *data) {
-    count_differences<<<(a.length + 255) / 256, 256>>>(data, (decltype(data))b.data, a.length, tolerance, (unsigned *)scratch);
+    count_differences<<<(a.length + 255) / 256, 256>>>(data, (decltype(data))b.data, a.length,
+                                                       tolerance, (unsigned *)scratch);
   });
   check(L, cudaGetLastError());
   check(L, cudaMemcpy(&count, scratch, sizeof count, cudaMemcpyDeviceToHost));
@@ -133,14 +144,17 @@ int differences(lua_State *L) {
 int finish(lua_State *L) {
   check(L, cudaGetLastError());
   check(L, cudaDeviceSynchronize());
-  lua_pushnumber(L, std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
+  lua_pushnumber(
+      L,
+      std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
   return 1;
 }
 
 } // namespace
 
 extern "C" int luaopen_peers(lua_State *L) {
-  static const luaL_Reg functions[] = {{"prepare", prepare}, {"differences", differences}, {"finish", finish}, {}};
+  static const luaL_Reg functions[] = {
+      {"prepare", prepare}, {"differences", differences}, {"finish", finish}, {}};
   check(L, cudaMalloc(&scratch, SCRATCH_BYTES));
   luaL_newmetatable(L, "peers.work");
   lua_pushcfunction(L, drop_work);

@@ -118,15 +118,17 @@ local function measure(work, type, element_size, size)
   local function ratio(name, other)
     return seconds[name] and seconds[other] and seconds[name] / seconds[other]
   end
-  print(("| %s | %.1f | %s | %s | %s | %s | %s |"):format(
-    label,
-    seconds.gpuprim * 1e6,
-    work.baseline,
-    cell(ratio("gpuprim", "baseline"), size == LARGEST_SIZE and work.limit or nil),
-    cell(ratio("cub", "baseline")),
-    cell(ratio("thrust", "baseline")),
-    cell(ratio("gpuprim", "cub"), work.cub_limit)
-  ))
+  print(
+    ("| %s | %.1f | %s | %s | %s | %s | %s |"):format(
+      label,
+      seconds.gpuprim * 1e6,
+      work.baseline,
+      cell(ratio("gpuprim", "baseline"), size == LARGEST_SIZE and work.limit or nil),
+      cell(ratio("cub", "baseline")),
+      cell(ratio("thrust", "baseline")),
+      cell(ratio("gpuprim", "cub"), work.cub_limit)
+    )
+  )
 end
 
 --- On a new stream, which has no scratch yet.
@@ -139,12 +141,21 @@ local function report_scratch(type, element_size)
   local before = gp.stats().bytes_scratch
   x:inclusive_scan({ out = x, stream = gp.stream() })
   local scratch = gp.stats().bytes_scratch - before
-  print(("Scratch of a scan of %s: %d bytes, %s%% of its input"):format(type, scratch, cell(100 * scratch / bytes, 0.1)))
+  print(
+    ("Scratch of a scan of %s: %d bytes, %s%% of its input"):format(
+      type,
+      scratch,
+      cell(100 * scratch / bytes, 0.1)
+    )
+  )
 end
 
 io.stdout:setvbuf("line")
 print(gp.info() .. "\nCUB and Thrust " .. peers.version .. "\n")
-print("| Work | Type | Elements | gpuprim, µs | Baseline | gpuprim / baseline | CUB / baseline | Thrust / baseline | gpuprim / CUB |")
+print(
+  "| Work | Type | Elements | gpuprim, µs | Baseline "
+    .. "| gpuprim / baseline | CUB / baseline | Thrust / baseline | gpuprim / CUB |"
+)
 print("|---|---|---|--:|---|--:|--:|--:|--:|")
 for _, work in ipairs(works) do
   for _, type in ipairs(TYPES) do

@@ -56,7 +56,8 @@ for _, generator in ipairs({ { "constant", 7 }, { "index", gp._1 } }) do
       gp.generate(y, generator[2])
     end
   end
-  works[#works + 1] = { name = "generate " .. generator[1], prepare = prepare, baseline = "memset", limit = 1.05 }
+  works[#works + 1] =
+    { name = "generate " .. generator[1], prepare = prepare, baseline = "memset", limit = 1.05 }
 end
 
 works[#works + 1] = {

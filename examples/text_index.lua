@@ -48,7 +48,10 @@ local function byte_classes()
   local control, high, classes = class_of(0x01), class_of(0x80), {}
   for byte = 0, 255 do
     local char = string.char(byte)
-    classes[byte + 1] = char:find("%s") and SPACE or char:find("%g") and WORD or byte < 128 and control or high
+    classes[byte + 1] = char:find("%s") and SPACE
+      or char:find("%g") and WORD
+      or byte < 128 and control
+      or high
   end
   classes[0xA0 + 1] = class_of(0xA0) -- a no-break space in Latin-1
   return classes

@@ -1,15 +1,15 @@
 // Moves elements between memory and registers, 16 bytes at a time where that is possible.
 //
-// A kernel's source is scalar.h, arguments.h, the generated part, this file, tree.cuh and one of
-// map.cuh, reduce.cuh and scan.cuh, joined. The generated part (src/cuda/source.c) defines:
-//   THREADS, ITEMS          threads in a block, and elements that each handles at a time
+// A kernel's source is scalar.h, arguments.h, the generated part, this file and the files of its
+// shape, joined by src/codegen/source.c. The generated part defines:
+//   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for unaligned vectors
 //   Params, In, Acc, Out    the arguments; one element of the inputs, accumulator and outputs
 //   EACH_INPUT, EACH_OUTPUT lists of (field, type, word of Params with the address)
 //   load, combine, start, store   the program's routines
 
 #define DEVICE __device__ __forceinline__
-#define UNROLL _Pragma("unroll")
+#define FOR_UNROLLED _Pragma("unroll") for
 
 __host__ __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
 __host__ __device__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
@@ -33,16 +33,16 @@ template <class T, int N> struct Pack {
   }
   static DEVICE Pack read(const T *from) {
     Pack pack;
-    UNROLL for (int i = 0; i < WORDS; i++) pack.word[i] = ((const Word *)from)[i];
+    FOR_UNROLLED (int i = 0; i < WORDS; i++) pack.word[i] = ((const Word *)from)[i];
     return pack;
   }
   static DEVICE Pack read_some(const T *from, int count) {
     T values[N];
-    UNROLL for (int i = 0; i < N; i++) values[i] = i < count ? from[i] : T();
+    FOR_UNROLLED (int i = 0; i < N; i++) values[i] = i < count ? from[i] : T();
     return of(values);
   }
   DEVICE void write(T *to) const {
-    UNROLL for (int i = 0; i < WORDS; i++)((Word *)to)[i] = word[i];
+    FOR_UNROLLED (int i = 0; i < WORDS; i++) ((Word *)to)[i] = word[i];
   }
   DEVICE T operator[](int i) const {
     T values[N];
@@ -70,15 +70,20 @@ template <int STRIDE> struct Inputs {
   field[row] = Pack<T, IN_WIDTH>::read_some((const T *)p.word[address] + first + row * STRIDE,     \
                                             count - row * STRIDE);
     if (count >= (ROWS - 1) * STRIDE + IN_WIDTH) {
-      UNROLL for (int row = 0; row < ROWS; row++) { EACH_INPUT(READ) }
+      FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+        EACH_INPUT(READ)
+      }
     } else {
-      UNROLL for (int row = 0; row < ROWS; row++) { EACH_INPUT(READ_SOME) }
+      FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+        EACH_INPUT(READ_SOME)
+      }
     }
   }
 
   // Values past the end are arbitrary, and their faults do not count.
-  DEVICE void transform(const Params &p, gp_i64 first, int count, Acc *values, gp_u32 &faults) const {
-    UNROLL for (int item = 0; item < ITEMS; item++) {
+  DEVICE void transform(const Params &p, gp_i64 first, int count, Acc *values,
+                        gp_u32 &faults) const {
+    FOR_UNROLLED (int item = 0; item < ITEMS; item++) {
       int offset = item / IN_WIDTH * STRIDE + item % IN_WIDTH;
       In in;
 #define PICK(field, T, address) in.field = field[item / IN_WIDTH][item % IN_WIDTH];
@@ -92,9 +97,10 @@ template <int STRIDE> struct Inputs {
 
 // Stores up to WIDTH neighbouring results, the first at index `first`.
 template <int WIDTH>
-DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int count, gp_u32 &faults) {
+DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int count,
+                          gp_u32 &faults) {
   Out out[WIDTH];
-  UNROLL for (int i = 0; i < WIDTH; i++) {
+  FOR_UNROLLED (int i = 0; i < WIDTH; i++) {
     gp_u32 fault = 0;
     out[i] = store(p, values[i], fault);
     if (i < count) faults |= fault;
@@ -102,14 +108,14 @@ DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int 
 #define WRITE(field, T, address)                                                                   \
   {                                                                                                \
     T column[WIDTH];                                                                               \
-    UNROLL for (int i = 0; i < WIDTH; i++) column[i] = out[i].field;                               \
+    FOR_UNROLLED (int i = 0; i < WIDTH; i++) column[i] = out[i].field;                             \
     Pack<T, WIDTH>::of(column).write((T *)p.word[address] + first);                                \
   }
 #define WRITE_ONE(field, T, address) ((T *)p.word[address])[first + i] = out[i].field;
   if (count >= WIDTH) {
     EACH_OUTPUT(WRITE)
   } else {
-    UNROLL for (int i = 0; i < WIDTH - 1; i++) {
+    FOR_UNROLLED (int i = 0; i < WIDTH - 1; i++) {
       if (i < count) {
         EACH_OUTPUT(WRITE_ONE)
       }

@@ -15,6 +15,9 @@ typedef struct {
 // the blocks. A scan's: the ticket counter, alone in its cache line, then the totals of the tiles.
 enum { GP_SCRATCH_HEADER_WORDS = 16, GP_LENGTH_BITS = 64 };
 
+// A scan's block has two warps beside its workers.
+enum { GP_SCAN_HELPER_THREADS = 64 };
+
 // A reduction's block works through this many warp-sized parts.
 enum { GP_REDUCE_PARTS = 32 };
 

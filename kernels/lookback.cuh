@@ -1,84 +1,14 @@
-// How a scan's blocks share out tiles and learn what came before each.
-//
-// Tiles are drawn by ticket, so a block only waits for tiles that a running block already holds, and
-// scans that share a GPU cannot deadlock. Each tile's total is published in global memory, and each
-// block folds all earlier totals itself: nothing waits on a chain of other blocks.
-//
-// Every published word carries the launch's stamp, so the scratch needs no clearing, and it readies
-// itself for the next launch: the host passes nothing that changes from one launch to the next.
+// Finds the prefix before a tile. One warp of each block folds the totals of all earlier tiles
+// itself, so nothing waits on a chain of other blocks. 32 tiles make a group, and 32 groups a span.
 
-DEVICE void write_shared_word(gp_u64 *slot, gp_u64 word) {
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(slot), "l"(word) : "memory");
-}
+// The groups taken in at a time: as far as registers allow, more than all blocks draw in a turn.
+constexpr int WINDOW = sizeof(Acc) <= 8 ? 8 : sizeof(Acc) <= 16 ? 4 : sizeof(Acc) <= 32 ? 2 : 1;
 
-DEVICE gp_u64 read_shared_word(const gp_u64 *slot) {
-  gp_u64 word;
-  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(slot) : "memory");
-  return word;
-}
-
-DEVICE gp_u64 *total_slot(const Params &p, gp_u32 tile) {
-  return p.scratch + GP_SCRATCH_HEADER_WORDS + (gp_u64)tile * ACC_WORDS;
-}
-
-// The counter holds the last launch's stamp in its high half and the next tile in its low half.
-struct Ticket {
-  gp_u64 word;
-
-  // For lane 0. Seeing one address for all lanes, the compiler would pool their draws, and wait for
-  // the result on the spot.
-  static DEVICE Ticket draw(const Params &p) {
-    gp_u32 lane;
-    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return {atomicAdd(p.scratch + lane, 1ULL)};
-  }
-  DEVICE gp_u32 tile() const { return (gp_u32)word; }
-  DEVICE gp_u32 stamp() const { return (gp_u32)(word >> 32) + 1; }
-
-  // With a block for each tile, each draws once; otherwise each draws until it comes up empty.
-  static DEVICE bool one_each(gp_u32 tiles) { return tiles == gridDim.x; }
-
-  // The launch's last ticket rewinds the counter. It also restamps one unused word, a different one
-  // each launch, so that no old stamp survives until the stamps wrap around.
-  DEVICE void rewind_if_last(const Params &p, gp_u32 tiles) const {
-    if (tile() + 1 != (one_each(tiles) ? tiles : tiles + gridDim.x)) return;
-    write_shared_word(p.scratch, (gp_u64)stamp() << 32);
-    gp_u64 *aged = total_slot(p, 0) + stamp() % (gp_u32)(p.scratch_words - GP_SCRATCH_HEADER_WORDS);
-    if (aged >= total_slot(p, tiles)) write_shared_word(aged, (gp_u64)stamp() << 32);
-  }
-};
-
-DEVICE void publish_total(const Params &p, gp_u32 tile, gp_u32 stamp, Acc total) {
-  Words words = Words::of(total);
-  UNROLL for (int i = 0; i < ACC_WORDS; i++) {
-    write_shared_word(total_slot(p, tile) + i, (gp_u64)stamp << 32 | words.word[i]);
-  }
-}
-
-// One look at a tile's total, which may not have been published yet.
-struct Glimpse {
-  gp_u64 word[ACC_WORDS];
-
-  DEVICE void look(const Params &p, gp_u32 tile) {
-    UNROLL for (int i = 0; i < ACC_WORDS; i++) word[i] = read_shared_word(total_slot(p, tile) + i);
-  }
-  DEVICE bool is_published(gp_u32 stamp) const {
-    bool published = true;
-    UNROLL for (int i = 0; i < ACC_WORDS; i++) published &= (gp_u32)(word[i] >> 32) == stamp;
-    return published;
-  }
-  DEVICE Acc total() const {
-    Words words;
-    UNROLL for (int i = 0; i < ACC_WORDS; i++) words.word[i] = (gp_u32)word[i];
-    return words.value();
-  }
-};
-
-// A block's running fold of the tile totals, in shared memory: 32 tiles make a group, and 32 groups
-// a span.
+// The fold so far, in shared memory.
 struct History {
   static constexpr int SPAN_BITS = 22;
-  Acc group_total[64]; // a ring, long enough for the current span and one step beyond
+  alignas(16) Acc tile_tree[WINDOW * 32]; // over each group in the window
+  Acc group_total[64];                    // a ring, with room for a span and a window beyond it
   // Indexed by bit: the latest block of 2^bit spans, and the prefix that ends with it.
   Acc span_block[SPAN_BITS], span_prefix[SPAN_BITS];
 
@@ -88,6 +18,23 @@ struct History {
 
   DEVICE Acc group_tree(const Params &p, gp_u32 span) const {
     return build_lane_tree(p, group_total[span % 2 * 32 + lane_index()]);
+  }
+
+  // Lanes take runs of tiles here, which needs fewer steps than a lane tree for each group.
+  DEVICE void take_in(const Params &p, gp_u32 first_group, const Glimpse (&glimpse)[WINDOW]) {
+    int lane = lane_index();
+    FOR_UNROLLED (int row = 0; row < WINDOW; row++)
+      tile_tree[row * 32 + lane] = glimpse[row].total();
+    __syncwarp();
+    Pack<Acc, WINDOW> pack = Pack<Acc, WINDOW>::read(tile_tree + lane * WINDOW);
+    Acc run[WINDOW];
+    FOR_UNROLLED (int i = 0; i < WINDOW; i++) run[i] = pack[i];
+    build_run_tree(p, run);
+    run[WINDOW - 1] = build_lane_tree<32 / WINDOW>(p, run[WINDOW - 1]);
+    Pack<Acc, WINDOW>::of(run).write(tile_tree + lane * WINDOW);
+    if ((lane + 1) % (32 / WINDOW) == 0)
+      group_total[(first_group + lane * WINDOW / 32) % 64] = run[WINDOW - 1];
+    __syncwarp();
   }
 
   // Writes only at a bit that is clear in `span`: what earlier spans left stays readable, and
@@ -102,51 +49,56 @@ struct History {
     }
     __syncwarp();
   }
+
+  // boundary[w] is the prefix before warp w of `tile`, and boundary[WARPS] the one after the tile.
+  DEVICE void find_boundaries(const Params &p, gp_u32 tile, Acc own_group, const Acc *warp_tree,
+                              Acc *boundary) const {
+    int lane = lane_index();
+    gp_u32 tiles_before = tile + (lane == WARPS);
+    Prefix prefix = after_spans(p, tiles_before / 1024);
+    prefix = extend_by_lanes(p, prefix, group_tree(p, tile / 1024), tiles_before / 32 % 32);
+    prefix = extend_by_lanes(p, prefix, own_group, tiles_before % 32);
+    prefix = extend_by_lanes<WARPS>(p, prefix, warp_tree[lane % WARPS], lane % WARPS);
+    if (lane <= WARPS) boundary[lane] = prefix.value;
+  }
 };
 
-// A thread's part in keeping the History.
+// Keeps a History up to date.
 struct Lookback {
-  gp_u32 groups = 0; // how many the History has taken in
-  Glimpse glimpse = {};
+  gp_u32 stamp;
+  gp_u32 groups = 0; // the whole ones that were taken in; the window starts after them
+  Glimpse glimpse[WINDOW] = {};
 
-  DEVICE gp_u32 my_tile() const { return groups * 32 + threadIdx.x; }
-
-  // Called early, so that this load does not queue behind a tile's.
-  DEVICE void prepare(const Params &p, gp_u32 tile) {
-    if (my_tile() <= tile) glimpse.look(p, my_tile());
+  // Row r of the window holds, for this lane, a total up to the tile's own if 32 r is within this.
+  DEVICE int reach(gp_u32 tile) const {
+    return tile == NO_TILE ? -1 : (int)(tile - groups * 32) - lane_index();
   }
 
-  // The whole block finds boundary[w], the prefix before warp w of `tile`; boundary[WARPS] is the
-  // prefix after the tile. `warp_tree` is the tree over the tile's warps.
-  DEVICE void find_boundaries(const Params &p, History &history, gp_u32 tile, gp_u32 stamp, const Acc *warp_tree, Acc *boundary) {
-    int lane = lane_index(), warp = warp_index();
-    for (;;) {
-      if (my_tile() <= tile) {
-        while (!glimpse.is_published(stamp)) glimpse.look(p, my_tile());
-      }
-      __syncwarp();
-      Acc tile_tree = build_lane_tree(p, glimpse.total());
-      if (lane == 31) history.group_total[(groups + warp) % 64] = tile_tree;
-      __syncthreads();
+  // Asks for the window's totals, without waiting.
+  DEVICE void look(const Params &p, gp_u32 tile) {
+    const gp_u64 *slot = total_slot(p, groups * 32 + lane_index());
+    FOR_UNROLLED (int row = 0; row < WINDOW; row++) {
+      if (row * 32 <= reach(tile)) glimpse[row].look(slot + row * 32 * ACC_WORDS);
+    }
+  }
 
-      int passed = (int)min(tile / 32 - groups, (gp_u32)WARPS);
-      bool arrived = passed < WARPS;
-      if (warp == passed % WARPS) { // on arrival, the warp that holds the tile's own group
-        gp_u32 complete = arrived ? (tile + 1) / 32 : groups + WARPS;
-        if (complete / 32 > groups / 32) history.close_span(p, groups / 32);
-        if (arrived) {
-          gp_u32 tiles_before = tile + (lane == WARPS);
-          Prefix prefix = history.after_spans(p, tiles_before / 1024);
-          prefix = extend_by_lanes(p, prefix, history.group_tree(p, tile / 1024), tiles_before / 32 % 32);
-          prefix = extend_by_lanes(p, prefix, tile_tree, tiles_before % 32);
-          prefix = extend_by_lanes<WARPS>(p, prefix, warp_tree[lane % WARPS], lane % WARPS);
-          if (lane <= WARPS) boundary[lane] = prefix.value;
-        }
-      }
+  DEVICE bool sees_all(gp_u32 tile) const {
+    bool all = true;
+    FOR_UNROLLED (int row = 0; row < WINDOW; row++)
+      all &= (row * 32 > reach(tile)) | glimpse[row].is_published(stamp);
+    return __all_sync(~0u, all);
+  }
+
+  // Follows a look for the same tile. Gives the lane tree over the tile's own group.
+  DEVICE Acc catch_up(const Params &p, History &history, gp_u32 tile) {
+    for (;; look(p, tile)) {
+      if (!sees_all(tile)) continue;
+      history.take_in(p, groups, glimpse);
+      int passed = (int)min(tile / 32 - groups, (gp_u32)WINDOW);
+      gp_u32 complete = passed < WINDOW ? (tile + 1) / 32 : groups + WINDOW;
+      if (complete / 32 > groups / 32) history.close_span(p, groups / 32);
       groups += passed;
-      __syncthreads();
-      if (arrived) return;
-      prepare(p, tile);
+      if (passed < WINDOW) return history.tile_tree[passed * 32 + lane_index()];
     }
   }
 };

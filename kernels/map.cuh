@@ -3,7 +3,8 @@
 
 static_assert(IN_WIDTH == OUT_WIDTH, "a thread writes the elements it read");
 
-extern "C" __global__ void __launch_bounds__(THREADS) gpuprim_map(const __grid_constant__ Params p) {
+extern "C" __global__ void __launch_bounds__(THREADS)
+    gpuprim_map(const __grid_constant__ Params p) {
   constexpr int STRIDE = THREADS * IN_WIDTH;
   gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + threadIdx.x * IN_WIDTH;
   int count = count_from(p, tile, THREADS * ITEMS) - (int)threadIdx.x * IN_WIDTH;
@@ -13,8 +14,9 @@ extern "C" __global__ void __launch_bounds__(THREADS) gpuprim_map(const __grid_c
   Acc values[ITEMS];
   inputs.fetch(p, first, count);
   inputs.transform(p, first, count, values, faults);
-  UNROLL for (int row = 0; row < ITEMS / OUT_WIDTH; row++) {
-    write_outputs<OUT_WIDTH>(p, values + row * OUT_WIDTH, first + row * STRIDE, count - row * STRIDE, faults);
+  FOR_UNROLLED (int row = 0; row < ITEMS / OUT_WIDTH; row++) {
+    write_outputs<OUT_WIDTH>(p, values + row * OUT_WIDTH, first + row * STRIDE,
+                             count - row * STRIDE, faults);
   }
   report(p, faults);
 }

@@ -13,12 +13,13 @@ template <int N> DEVICE Acc reduce_runs(const Params &p, Acc (&run)[N], int coun
   int lane = lane_index();
   build_run_tree(p, run);
   if (count < 32 * N && lane == count / N) {
-    UNROLL for (int k = 1; k < N; k++) {
+    FOR_UNROLLED (int k = 1; k < N; k++) {
       if (is_leftover(k, count % N)) leftover[log2_of(k & -k)] = run[k - 1];
     }
   }
   Acc node = build_lane_tree(p, run[N - 1]);
-  if (count < 32 * N && is_leftover(lane + 1, count / N)) leftover[log2_of(N) + __ffs(lane + 1) - 1] = node;
+  if (count < 32 * N && is_leftover(lane + 1, count / N))
+    leftover[log2_of(N) + __ffs(lane + 1) - 1] = node;
   return node;
 }
 
@@ -29,7 +30,8 @@ DEVICE void reduce_span(const Params &p, Read read, int count, Acc *total, Acc *
   __shared__ Acc part_total[GP_REDUCE_PARTS];
   constexpr int N = GP_REDUCE_PARTS / 32;
   int lane = lane_index();
-  _Pragma("unroll 1") for (int part = warp_index(); part * PART < count; part += WARPS) {
+#pragma unroll 1
+  for (int part = warp_index(); part * PART < count; part += WARPS) {
     Acc run[ITEMS];
     read(part * PART + lane * ITEMS, run);
     Acc node = reduce_runs(p, run, count - part * PART, leftover);
@@ -38,7 +40,8 @@ DEVICE void reduce_span(const Params &p, Read read, int count, Acc *total, Acc *
   __syncthreads();
   if (warp_index() == 0) {
     Acc run[N];
-    UNROLL for (int i = 0; i < N; i++) run[i] = lane * N + i < count / PART ? part_total[lane * N + i] : Acc();
+    FOR_UNROLLED (int i = 0; i < N; i++)
+      run[i] = lane * N + i < count / PART ? part_total[lane * N + i] : Acc();
     Acc node = reduce_runs(p, run, count / PART, leftover + log2_of(PART));
     if (lane == 31 && count == SPAN) *total = node;
   }
@@ -63,7 +66,8 @@ DEVICE void reduce_totals(const Params &p, Acc *totals, Acc *leftover) {
     for (int first = 0; first < left; first += SPAN) {
       int count = min(left - first, SPAN);
       auto read = [&](int offset, Acc(&run)[ITEMS]) {
-        UNROLL for (int i = 0; i < ITEMS; i++) run[i] = offset + i < count ? totals[first + offset + i] : Acc();
+        FOR_UNROLLED (int i = 0; i < ITEMS; i++)
+          run[i] = offset + i < count ? totals[first + offset + i] : Acc();
       };
       reduce_span(p, read, count, totals + first / SPAN, leftover);
       __syncthreads();
@@ -74,7 +78,8 @@ DEVICE void reduce_totals(const Params &p, Acc *totals, Acc *leftover) {
 DEVICE void fold_leftovers(const Params &p, const Acc *leftover, gp_u32 &faults) {
   // Fetched side by side, since the fold would wait for each in turn.
   __shared__ Acc block[GP_LENGTH_BITS];
-  if (threadIdx.x < GP_LENGTH_BITS && p.length >> threadIdx.x & 1) block[threadIdx.x] = leftover[threadIdx.x];
+  if (threadIdx.x < GP_LENGTH_BITS && p.length >> threadIdx.x & 1)
+    block[threadIdx.x] = leftover[threadIdx.x];
   __syncthreads();
   if (threadIdx.x != 0) return;
   Prefix prefix = Prefix::initial(p);
@@ -86,7 +91,8 @@ DEVICE void fold_leftovers(const Params &p, const Acc *leftover, gp_u32 &faults)
   write_outputs<1>(p, &prefix.value, 0, 1, faults);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) gpuprim_reduce(const __grid_constant__ Params p) {
+extern "C" __global__ void __launch_bounds__(THREADS, 4)
+    gpuprim_reduce(const __grid_constant__ Params p) {
   Acc *leftover = (Acc *)(p.scratch + GP_SCRATCH_HEADER_WORDS), *totals = leftover + GP_LENGTH_BITS;
   gp_i64 first = (gp_i64)blockIdx.x * SPAN;
   int count = count_from(p, first, SPAN);

@@ -64,7 +64,11 @@ typedef double gp_f64;
   GP_CAST(T, f32, f32, result)                                                                     \
   GP_CAST(T, f64, f64, result)
 #define GP_SATURATING_CAST(T, F, least, most)                                                      \
-  GP_CAST(T, F, F, a != a ? 0 : a <= (gp_##F)(least) ? (least) : a >= (gp_##F)(most) ? (most) : (gp_##T)a)
+  GP_CAST(T, F, F,                                                                                 \
+          a != a                 ? 0                                                               \
+          : a <= (gp_##F)(least) ? (least)                                                         \
+          : a >= (gp_##F)(most)  ? (most)                                                          \
+                                 : (gp_##T)a)
 
 #define GP_EXACT_TYPE(T, U)                                                                        \
   GP_ANY_TYPE(T, U)                                                                                \
@@ -90,7 +94,10 @@ typedef double gp_f64;
   GP_UNARY(neg, T, 0 - (gp_##U)a)                                                                  \
   GP_UNARY(bnot, T, ~a)                                                                            \
   GP_UNARY(popcount, T, GP_POPCOUNT((gp_##U)a))                                                    \
-  GP_BINARY(shl, T, (gp_##S)b <= -(width) || (gp_##S)b >= (width) ? 0 : (gp_##S)b < 0 ? (gp_##U)a >> gp_neg_##T(b) : (gp_##U)a << b) \
+  GP_BINARY(shl, T,                                                                                \
+            (gp_##S)b <= -(width) || (gp_##S)b >= (width) ? 0                                      \
+            : (gp_##S)b < 0                               ? (gp_##U)a >> gp_neg_##T(b)             \
+                                                          : (gp_##U)a << b)                                                      \
   GP_BINARY(shr, T, gp_shl_##T(a, gp_neg_##T(b)))
 
 // Dividing the least integer by -1 would trap, hence the cases for -1.
@@ -106,20 +113,23 @@ typedef double gp_f64;
   GP_BINARY(idiv, T, b == 0 ? 0 : a / b)                                                           \
   GP_BINARY(mod, T, b == 0 ? 0 : a % b)
 
-// In min and max, merging the bits of equal operands orders the zeros, and a + b passes on a NaN.
+// A NaN in b wins by default, and signs order the zeros. | and & avoid branches.
+#define GP_FLOAT_EXTREMES(T)                                                                       \
+  GP_SCALAR int gp_sign_##T(gp_##T a) { return (int)(gp_to_bits_##T(a) >> (8 * sizeof a - 1)); }   \
+  GP_BINARY(min, T, (a != a) | (a < b) | ((a == b) & gp_sign_##T(a)) ? a : b)                      \
+  GP_BINARY(max, T, (a != a) | (a > b) | ((a == b) & gp_sign_##T(b)) ? a : b)
+
+// From sm_80 on, one instruction means the same for f32. Without it a scan waits on arithmetic.
+#define GP_NATIVE_EXTREME(name)                                                                    \
+  GP_SCALAR gp_f32 gp_##name##_f32(gp_f32 a, gp_f32 b) {                                           \
+    gp_f32 result;                                                                                 \
+    asm(#name ".NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));                             \
+    return result;                                                                                 \
+  }
+
 #define GP_FLOAT_TYPE(T, U, f)                                                                     \
   GP_ANY_TYPE(T, U)                                                                                \
   GP_PLAIN_CASTS(T, a)                                                                             \
-  GP_SCALAR gp_##T gp_min_##T(gp_##T a, gp_##T b) {                                                \
-    gp_##T tie = a == b ? gp_from_bits_##T(gp_to_bits_##T(a) | gp_to_bits_##T(b)) : a + b;         \
-    tie = b < a ? b : tie;                                                                         \
-    return a < b ? a : tie;                                                                        \
-  }                                                                                                \
-  GP_SCALAR gp_##T gp_max_##T(gp_##T a, gp_##T b) {                                                \
-    gp_##T tie = a == b ? gp_from_bits_##T(gp_to_bits_##T(a) & gp_to_bits_##T(b)) : a + b;         \
-    tie = b > a ? b : tie;                                                                         \
-    return a > b ? a : tie;                                                                        \
-  }                                                                                                \
   GP_SCALAR gp_##T gp_mod_##T(gp_##T a, gp_##T b) {                                                \
     gp_##T rest = fmod##f(a, b);                                                                   \
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;                                   \
@@ -162,6 +172,13 @@ GP_UNSIGNED_ARITHMETIC(u32, i32, 32)
 GP_UNSIGNED_ARITHMETIC(u64, i64, 64)
 GP_FLOAT_TYPE(f32, u32, f)
 GP_FLOAT_TYPE(f64, u64, )
+GP_FLOAT_EXTREMES(f64)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+GP_NATIVE_EXTREME(min)
+GP_NATIVE_EXTREME(max)
+#else
+GP_FLOAT_EXTREMES(f32)
+#endif
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter {low, high, 0, 0}. Returns
 // output words 0 and 1, or 2 and 3, the earlier word in the low half.

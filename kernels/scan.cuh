@@ -1,155 +1,115 @@
 // A scan in pairwise order that reads and writes each element once.
 //
-// Resident blocks work in turns. In a turn a block reads a fresh tile, publishes its total and parks
-// its tree in shared memory. DEPTH turns later the totals of all earlier tiles have arrived, so the
-// tile is finished without waiting, while the loads of another are in flight.
+// Resident blocks work in turns, and each tile passes through a block like this:
+//
+//   turn -2         the clerk draws its ticket
+//   turn -1         the workers fetch it
+//   turn 0          they park its tree in shared memory
+//   turn 1          the clerk publishes its total
+//   turn DEPTH - 2  the scout looks at the totals of the earlier tiles, which have had time to
+//   arrive turn DEPTH - 1  the scout folds those into the tile's boundaries turn DEPTH      the
+//   workers finish and store it, and park another in its place
+//
+// The clerk and the scout are a warp each, beyond the THREADS workers. They take every wait on
+// other blocks, so the workers only ever wait for memory.
 
-constexpr int TILE = THREADS * ITEMS;
-constexpr gp_u32 NO_TILE = ~0u;
+static_assert(DEPTH >= 3, "a total is published before its boundaries are found");
+constexpr int BLOCK_THREADS = THREADS + GP_SCAN_HELPER_THREADS;
 
-extern __shared__ uint4 parked[];
+// What is written in one turn is read in the next, from the other side.
+struct Board {
+  Acc warp_tree[DEPTH][WARPS], boundary[2][WARPS + 1];
+  gp_u32 drawn[2], first_tile, stamp;
+};
 
-// A warp's share of a parked tile. Memory is accessed in rows across the warp but each lane scans a
-// run of neighbours; passing through here turns one arrangement into the other.
-struct Shelf {
-  static constexpr int GRAIN = sizeof(Acc) < 16 ? smaller(ITEMS, 16 / sizeof(Acc)) : 1;
-  gp_u32 base;
+// Every warp keeps its own copy.
+struct Turn {
+  gp_u32 tile[DEPTH + 2]; // tile[k] is finished k turns from now
+  int slot = 0, side = 0;
 
-  // Permutes the 16-byte grains within each run, so that rows and runs both avoid bank conflicts.
-  static DEVICE gp_u32 permute(gp_u32 item) { return item ^ (item / GRAIN / 8 % (ITEMS / GRAIN) * GRAIN); }
-
-  // The place of item lane * N + offset. The permutation distributes over their disjoint bits, so
-  // what comes of a constant offset is constant and takes no register.
-  template <int N> DEVICE Acc *place(gp_u32 offset) const {
-    gp_u32 mine = base + permute(lane_index() * N), shift = permute(offset);
-    return (Acc *)parked + (mine ^ shift % ITEMS) + shift / ITEMS * ITEMS;
+  DEVICE explicit Turn(const Board &board) {
+    FOR_UNROLLED (int k = 0; k < DEPTH; k++) tile[k] = NO_TILE;
+    tile[DEPTH] = board.first_tile;
+    tile[DEPTH + 1] = board.drawn[0];
   }
 
-  // In rows of N neighbours for each lane; with N = ITEMS that is one run each.
-  template <int N> DEVICE void put(const Acc (&values)[ITEMS]) const {
-    constexpr int STEP = smaller(N, GRAIN);
-    UNROLL for (int i = 0; i < ITEMS; i += STEP) Pack<Acc, STEP>::of(values + i).write(place<N>(i / N * 32 * N + i % N));
+  // Tickets only rise, so after a turn without a tile there are no more.
+  DEVICE bool is_last() const { return tile[0] != NO_TILE && tile[1] == NO_TILE; }
+
+  // Where tile[k] is parked.
+  DEVICE int slot_of(int k) const { return slot + k < DEPTH ? slot + k : slot + k - DEPTH; }
+
+  // Unlike __syncthreads, this barrier may be reached from different places by different warps.
+  DEVICE void advance(const Board &board) {
+    asm volatile("barrier.sync 1, %0;" ::"n"(BLOCK_THREADS) : "memory");
+    slot = slot_of(1);
+    side ^= 1;
+    FOR_UNROLLED (int k = 0; k <= DEPTH; k++) tile[k] = tile[k + 1];
+    tile[DEPTH + 1] = board.drawn[side];
   }
-  template <int N> DEVICE void get(Acc (&values)[ITEMS]) const {
-    constexpr int STEP = smaller(N, GRAIN);
-    UNROLL for (int i = 0; i < ITEMS; i += STEP) {
-      Pack<Acc, STEP> pack = Pack<Acc, STEP>::read(place<N>(i / N * 32 * N + i % N));
-      UNROLL for (int j = 0; j < STEP; j++) values[i + j] = pack[j];
+};
+
+DEVICE void run_clerk(const Params &p, Board &board) {
+  int lane = lane_index();
+  for (Turn turn(board); !turn.is_last(); turn.advance(board)) {
+    if (turn.tile[DEPTH - 1] != NO_TILE) {
+      Acc *tree = board.warp_tree[turn.slot_of(DEPTH - 1)];
+      Acc node = build_lane_tree<WARPS>(p, lane < WARPS ? tree[lane] : Acc());
+      if (lane == WARPS - 1) publish_total(p, turn.tile[DEPTH - 1], board.stamp, node);
+      if (lane < WARPS) tree[lane] = node;
     }
+    if (lane == 0) board.drawn[turn.side ^ 1] = Ticket::tile_after(p, turn.tile[DEPTH + 1]);
   }
-};
-
-// Where this thread's first row of WIDTH elements starts in a tile, and how many exist from there.
-template <int WIDTH> struct Rows {
-  static constexpr int STRIDE = 32 * WIDTH, COUNT = ITEMS / WIDTH;
-  gp_i64 first;
-  int count;
-
-  DEVICE Rows(const Params &p, gp_u32 tile) {
-    int offset = warp_index() * 32 * ITEMS + lane_index() * WIDTH;
-    first = (gp_i64)tile * TILE + offset;
-    count = count_from(p, (gp_i64)tile * TILE, TILE) - offset;
-  }
-};
-
-using TileInputs = Inputs<Rows<IN_WIDTH>::STRIDE>;
-
-// Leaves the tree over the warp's elements on the shelf, and gives lane 31 their total.
-DEVICE Acc park(const Params &p, const TileInputs &inputs, gp_u32 tile, Shelf shelf, gp_u32 &faults) {
-  Rows<IN_WIDTH> rows(p, tile);
-  Acc run[ITEMS];
-  inputs.transform(p, rows.first, rows.count, run, faults);
-  if (IN_WIDTH < ITEMS) {
-    shelf.put<IN_WIDTH>(run);
-    __syncwarp();
-    shelf.get<ITEMS>(run);
-  }
-  build_run_tree(p, run);
-  run[ITEMS - 1] = build_lane_tree(p, run[ITEMS - 1]);
-  shelf.put<ITEMS>(run);
-  return run[ITEMS - 1];
 }
 
-DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundary, gp_u32 &faults) {
-  int lane = lane_index(), warp = warp_index();
-  Acc run[ITEMS];
-  shelf.get<ITEMS>(run);
-  Prefix before = extend_by_lanes(p, {boundary[warp], tile == 0 && warp == 0}, run[ITEMS - 1], lane);
-  resolve_run_tree(p, before, run);
-  if (EXCLUSIVE) {
-    UNROLL for (int i = ITEMS - 1; i > 0; i--) run[i] = run[i - 1];
-    run[0] = before.value;
-  } else {
-    Acc after = from_lane(before.value, lane + 1);
-    run[ITEMS - 1] = lane == 31 ? boundary[warp + 1] : after;
-  }
-  shelf.put<ITEMS>(run);
-  __syncwarp();
-
-  Rows<OUT_WIDTH> rows(p, tile);
-  shelf.get<OUT_WIDTH>(run);
-  UNROLL for (int row = 0; row < rows.COUNT; row++) {
-    write_outputs<OUT_WIDTH>(p, run + row * OUT_WIDTH, rows.first + row * rows.STRIDE, rows.count - row * rows.STRIDE, faults);
-  }
-  __syncwarp();
-}
-
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) gpuprim_scan(const __grid_constant__ Params p) {
-  __shared__ Acc warp_tree[DEPTH][WARPS], boundary[WARPS + 1];
+DEVICE void run_scout(const Params &p, Board &board) {
   __shared__ History history;
-  __shared__ Ticket next;
-  const gp_u32 tiles = (gp_u32)((p.length + TILE - 1) / TILE);
-  const int lane = lane_index(), warp = warp_index();
-
-  if (threadIdx.x == 0) {
-    next = Ticket::draw(p);
-    next.rewind_if_last(p, tiles);
+  Lookback lookback = {board.stamp};
+  for (Turn turn(board); !turn.is_last(); turn.advance(board)) {
+    gp_u32 tile = turn.tile[1];
+    Acc own_group = tile != NO_TILE ? lookback.catch_up(p, history, tile) : Acc();
+    lookback.look(p, turn.tile[2]);
+    if (tile != NO_TILE) {
+      history.find_boundaries(p, tile, own_group, board.warp_tree[turn.slot_of(1)],
+                              board.boundary[turn.side ^ 1]);
+    }
   }
-  __syncthreads();
-  const gp_u32 stamp = next.stamp();
-  if (next.tile() >= tiles) return;
+}
 
-  Lookback lookback;
-  gp_u32 held[DEPTH], faults = 0;
-  UNROLL for (int i = 0; i < DEPTH; i++) held[i] = NO_TILE;
-  for (int slot = 0;; slot = slot + 1 == DEPTH ? 0 : slot + 1) {
-    const gp_u32 fresh = next.tile(), old = held[0];
-    const bool starts = fresh < tiles, finishes = old < tiles;
-    const bool draws = threadIdx.x == 0 && starts && !Ticket::one_each(tiles);
-    const Shelf shelf = {(gp_u32)(slot * TILE + warp * 32 * ITEMS)};
-
-    // Everything that takes long to arrive is asked for first.
-    Ticket drawn = {NO_TILE};
-    TileInputs inputs;
-    if (finishes) lookback.prepare(p, old);
-    if (draws) drawn = Ticket::draw(p);
-    if (starts) {
-      Rows<IN_WIDTH> rows(p, fresh);
-      inputs.fetch(p, rows.first, rows.count);
+DEVICE void run_worker(const Params &p, Board &board) {
+  int warp = warp_index();
+  gp_u32 faults = 0;
+  TileInputs inputs;
+  fetch(p, inputs, board.first_tile);
+  for (Turn turn(board);; turn.advance(board)) {
+    Shelf shelf = {(gp_u32)(turn.slot * TILE + warp * 32 * ITEMS)};
+    if (turn.tile[0] != NO_TILE) finish(p, turn.tile[0], shelf, board.boundary[turn.side], faults);
+    if (turn.is_last()) break;
+    if (turn.tile[DEPTH] != NO_TILE) {
+      Acc total = park(p, inputs, turn.tile[DEPTH], turn.tile[DEPTH + 1], shelf, faults);
+      if (lane_index() == 31) board.warp_tree[turn.slot][warp] = total;
     }
-
-    if (finishes) {
-      lookback.find_boundaries(p, history, old, stamp, warp_tree[slot], boundary);
-      finish(p, old, shelf, boundary, faults);
-      if (held[1] >= tiles) break; // tickets only rise, so none of the later turns drew a tile
-    } else {
-      __syncthreads(); // all have read `next`
-    }
-
-    if (starts) {
-      Acc total = park(p, inputs, fresh, shelf, faults);
-      if (lane == 31) warp_tree[slot][warp] = total;
-    }
-    if (threadIdx.x == 0) next = drawn;
-    if (draws) drawn.rewind_if_last(p, tiles);
-    __syncthreads();
-    if (starts && warp == 0) {
-      Acc node = build_lane_tree<WARPS>(p, lane < WARPS ? warp_tree[slot][lane] : Acc());
-      if (lane == WARPS - 1) publish_total(p, fresh, stamp, node);
-      if (lane < WARPS) warp_tree[slot][lane] = node;
-    }
-    UNROLL for (int i = 0; i + 1 < DEPTH; i++) held[i] = held[i + 1];
-    held[DEPTH - 1] = fresh;
   }
   report(p, faults);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
+    gpuprim_scan(const __grid_constant__ Params p) {
+  __shared__ Board board;
+  if (threadIdx.x == 0) {
+    Ticket ticket = Ticket::draw(p);
+    board.stamp = ticket.stamp();
+    board.first_tile = ticket.redeem(p);
+    board.drawn[0] = Ticket::tile_after(p, board.first_tile);
+  }
+  __syncthreads();
+  if (board.first_tile == NO_TILE) return;
+  int warp = warp_index();
+  if (warp < WARPS) {
+    run_worker(p, board);
+  } else if (warp == WARPS) {
+    run_scout(p, board);
+  } else {
+    run_clerk(p, board);
+  }
 }

@@ -8,7 +8,8 @@ constexpr int WARPS = THREADS / 32;
 constexpr int ACC_WORDS = (sizeof(Acc) + 3) / 4;
 
 DEVICE int lane_index() { return threadIdx.x % 32; }
-// The shuffle shows the compiler that all lanes agree, which spares registers and divergence checks.
+// The shuffle shows the compiler that all lanes agree, which spares registers and divergence
+// checks.
 DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
 
 struct Words {
@@ -29,7 +30,8 @@ struct Words {
 // The value of lane `source` modulo 32.
 DEVICE Acc from_lane(Acc value, int source) {
   Words words = Words::of(value);
-  UNROLL for (int i = 0; i < ACC_WORDS; i++) words.word[i] = __shfl_sync(~0u, words.word[i], source);
+  FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++)
+    words.word[i] = __shfl_sync(~0u, words.word[i], source);
   return words.value();
 }
 
@@ -46,8 +48,8 @@ struct Prefix {
 };
 
 template <int N> DEVICE void build_run_tree(const Params &p, Acc (&run)[N]) {
-  UNROLL for (int level = 0; level < log2_of(N); level++) {
-    UNROLL for (int k = 1; k <= N; k++) {
+  FOR_UNROLLED (int level = 0; level < log2_of(N); level++) {
+    FOR_UNROLLED (int k = 1; k <= N; k++) {
       if (k % (2 << level) == 0) run[k - 1] = combine(p, run[k - 1 - (1 << level)], run[k - 1]);
     }
   }
@@ -56,7 +58,7 @@ template <int N> DEVICE void build_run_tree(const Params &p, Acc (&run)[N]) {
 // Turns a run's tree into its inclusive prefixes, all but the last: that one's block may reach
 // back beyond the run.
 template <int N> DEVICE void resolve_run_tree(const Params &p, Prefix before, Acc (&run)[N]) {
-  UNROLL for (int k = 1; k < N; k++) {
+  FOR_UNROLLED (int k = 1; k < N; k++) {
     int rest = k & (k - 1);
     run[k - 1] = rest ? combine(p, run[rest - 1], run[k - 1]) : before.then(p, run[k - 1]).value;
   }
@@ -64,7 +66,7 @@ template <int N> DEVICE void resolve_run_tree(const Params &p, Prefix before, Ac
 
 // The tree over the first LANES lanes' values; the last of those lanes gets the total.
 template <int LANES = 32> DEVICE Acc build_lane_tree(const Params &p, Acc node) {
-  UNROLL for (int level = 0; level < log2_of(LANES); level++) {
+  FOR_UNROLLED (int level = 0; level < log2_of(LANES); level++) {
     Acc joined = combine(p, from_lane(node, lane_index() - (1 << level)), node);
     if ((lane_index() + 1) % (2 << level) == 0) node = joined;
   }
@@ -74,7 +76,7 @@ template <int LANES = 32> DEVICE Acc build_lane_tree(const Params &p, Acc node) 
 // `prefix` extended by the first `count` values (fewer than LANES) of a lane tree.
 template <int LANES = 32>
 DEVICE Prefix extend_by_lanes(const Params &p, Prefix prefix, Acc node, int count) {
-  UNROLL for (int level = log2_of(LANES) - 1; level >= 0; level--) {
+  FOR_UNROLLED (int level = log2_of(LANES) - 1; level >= 0; level--) {
     Prefix longer = prefix.then(p, from_lane(node, (count >> level << level) - 1));
     if (count >> level & 1) prefix = longer;
   }

@@ -65,7 +65,8 @@ local COMPARISONS = {
   ge = function(type, a, b) return a == b or model.less(type, b, a) end,
   isnan = function(_, a) return a ~= a end,
 }
-local UNARY = { neg = true, square = true, abs = true, bnot = true, popcount = true, sqrt = true, isnan = true }
+local UNARY =
+  { neg = true, square = true, abs = true, bnot = true, popcount = true, sqrt = true, isnan = true }
 
 local function sorted_names(models)
   local names = {}
@@ -144,7 +145,13 @@ helpers.on_each_device("arithmetic", function(it)
 
   it("shifts by counts of any size", function()
     local v = gp.vector("i32", { -8 })
-    for count, expected in pairs({ [1] = 0x7FFFFFFC, [-1] = -16, [32] = 0, [(1 << 32) + 1] = 0, [math.mininteger] = 0 }) do
+    for count, expected in pairs({
+      [1] = 0x7FFFFFFC,
+      [-1] = -16,
+      [32] = 0,
+      [(1 << 32) + 1] = 0,
+      [math.mininteger] = 0,
+    }) do
       assert_vector("i32", { expected }, v >> count)
       assert_vector("i32", { expected }, v >> gp.vector("i64", { count }))
     end
@@ -157,7 +164,10 @@ helpers.on_each_device("arithmetic", function(it)
     local results = model.map({ gp.vector("i32", { 0, 1, 2, 3 }):transform(logic) }, function(v)
       return v:type() .. v:tobytes():gsub(".", string.byte)
     end)
-    assert.same({ "bool0001", "bool0001", "bool0111", "bool0111", "bool0110", "bool1010", "bool1010" }, results)
+    assert.same(
+      { "bool0001", "bool0001", "bool0111", "bool0111", "bool0110", "bool1010", "bool1010" },
+      results
+    )
   end)
 
   for type, tolerance in pairs({ f32 = 1e-6, f64 = 1e-14 }) do
@@ -196,12 +206,17 @@ helpers.on_each_device("the type of a result", function(it)
     if narrow == "bool" or wide == "bool" or model.is_float(narrow) then
       return narrow == "bool" or model.is_float(wide) and model.size(wide) >= model.size(narrow)
     end
-    return wide_least <= least and (wide == "u64" and math.huge or wide_most) >= (narrow == "u64" and 2.0 ^ 64 or most)
+    return wide_least <= least
+      and (wide == "u64" and math.huge or wide_most) >= (narrow == "u64" and 2.0 ^ 64 or most)
   end
 
   local function narrowest_holding(a, b)
     for _, type in ipairs(model.types) do
-      if holds(type, a) and holds(type, b) and model.is_float(type) == (model.is_float(a) or model.is_float(b)) then
+      if
+        holds(type, a)
+        and holds(type, b)
+        and model.is_float(type) == (model.is_float(a) or model.is_float(b))
+      then
         return type
       end
     end
@@ -212,7 +227,10 @@ helpers.on_each_device("the type of a result", function(it)
       for _, b in ipairs(model.types) do
         local common, other = narrowest_holding(a, b), op[b](1)
         if common then
-          assert.same({ common, common }, { type_of(_1:max(other), a), type_of(op.where(_1:eq(_1), _1, other), a) })
+          assert.same(
+            { common, common },
+            { type_of(_1:max(other), a), type_of(op.where(_1:eq(_1), _1, other), a) }
+          )
           assert.equal(model.widened(common), type_of(_1 + other, a))
           assert.equal(model.is_float(common) and common or "f64", type_of(_1 / other, a))
         else

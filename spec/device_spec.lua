@@ -17,7 +17,10 @@ describe("the default device", function()
   it("follows GPUPRIM_DEVICE, and never falls back from it", function()
     local script = "print(select(2, pcall(gp.vector, 'u8', 0)))"
     assert.equal("u8[0] on cpu {}\n", run_script(script, "GPUPRIM_DEVICE=cpu"))
-    assert.matches("GPUPRIM_DEVICE: device 'cuda:63' is not available: .", (run_script(script, "GPUPRIM_DEVICE=cuda:63")))
+    assert.matches(
+      "GPUPRIM_DEVICE: device 'cuda:63' is not available: .",
+      (run_script(script, "GPUPRIM_DEVICE=cuda:63"))
+    )
     assert.matches("GPUPRIM_DEVICE: unknown device 'gpu'", (run_script(script, "GPUPRIM_DEVICE=gpu")))
     assert.matches("GPUPRIM_THREADS must be", (run_script(script, "GPUPRIM_DEVICE=cpu GPUPRIM_THREADS=many")))
   end)

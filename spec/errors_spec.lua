@@ -5,7 +5,8 @@ local assert_raises = helpers.assert_raises
 
 helpers.on_each_device("bad input", function(it)
   it("is refused with its cause, changes no vector and leaks nothing", function()
-    local v, out, short, freed = gp.vector("u8", { 1, 2, 3 }), gp.vector("i32", { 7, 8, 9 }), gp.vector("i32", 2), gp.vector("u8", 3)
+    local v, out, short, freed =
+      gp.vector("u8", { 1, 2, 3 }), gp.vector("i32", { 7, 8, 9 }), gp.vector("i32", 2), gp.vector("u8", 3)
     freed:free()
     local cases = {
       { "'type': unknown type 'f16'", gp.vector, "f16", 3 },
@@ -60,11 +61,14 @@ helpers.on_each_device("bad input", function(it)
       { "'stream': expected a stream", gp.reduce, v, { stream = 0 } },
     }
     collectgarbage()
-    assert.equal(0, helpers.growth(function()
-      for _, case in ipairs(cases) do
-        assert_raises(case[1], table.unpack(case, 2))
-      end
-    end).bytes_in_use)
+    assert.equal(
+      0,
+      helpers.growth(function()
+        for _, case in ipairs(cases) do
+          assert_raises(case[1], table.unpack(case, 2))
+        end
+      end).bytes_in_use
+    )
     assert.same({ { 1, 2, 3 }, { 7, 8, 9 } }, { v:totable(), out:totable() })
     assert.same({ 1, 3, 6 }, v:inclusive_scan({ out = out }):totable())
   end)
@@ -87,8 +91,26 @@ helpers.on_each_device("bad input", function(it)
   it("of any kind, in any place, gets a result or an error", function()
     local freed = gp.vector("i32", 2)
     freed:free()
-    local values = { "i32", "add", "", 0, 2, -1, 0.5, 0 / 0, math.maxinteger, true, print, io.stdout, freed, _1, gp.uninitialized, gp.stream() }
-    local names = "vector frombytes copy fill cast to transform generate_n swap_ranges exclusive_scan transform_reduce any_of tuple explain"
+    local values = {
+      "i32",
+      "add",
+      "",
+      0,
+      2,
+      -1,
+      0.5,
+      0 / 0,
+      math.maxinteger,
+      true,
+      print,
+      io.stdout,
+      freed,
+      _1,
+      gp.uninitialized,
+      gp.stream(),
+    }
+    local names = "vector frombytes copy fill cast to transform generate_n swap_ranges "
+      .. "exclusive_scan transform_reduce any_of tuple explain"
     local functions = { gp.op.at, gp.async.reduce, freed.slice, freed.resize, freed.append }
     for name in names:gmatch("%S+") do
       functions[#functions + 1] = gp[name]
@@ -105,7 +127,8 @@ helpers.on_each_device("bad input", function(it)
     end
     for _ = 1, 4000 do
       local arguments = { pick(0), pick(0), pick(0), pick(0) }
-      local succeeded, message = pcall(functions[math.random(#functions)], table.unpack(arguments, 1, math.random(0, 4)))
+      local succeeded, message =
+        pcall(functions[math.random(#functions)], table.unpack(arguments, 1, math.random(0, 4)))
       assert.is_true(succeeded or message:find("^gpuprim%.") ~= nil, not succeeded and message or "")
     end
   end)
@@ -124,12 +147,15 @@ helpers.on_each_device("memory", function(it)
   it("that runs out is an error, after which nothing is lost", function()
     local v = gp.vector("u8", MIB, 1)
     limit_to(MIB + MIB // 2)
-    assert.equal(0, helpers.growth(function()
-      assert_raises("out of memory", gp.inclusive_scan, v)
-      assert_raises("out of memory", gp.transform, v, gp.tuple(_1, _1))
-      assert_raises("out of memory", v.resize, v, 2 * MIB)
-      assert_raises("out of memory", v.append, v, v)
-    end).bytes_in_use)
+    assert.equal(
+      0,
+      helpers.growth(function()
+        assert_raises("out of memory", gp.inclusive_scan, v)
+        assert_raises("out of memory", gp.transform, v, gp.tuple(_1, _1))
+        assert_raises("out of memory", v.resize, v, 2 * MIB)
+        assert_raises("out of memory", v.append, v, v)
+      end).bytes_in_use
+    )
     assert.equal(MIB + 1, v:append(1):reduce())
   end)
 

@@ -2,7 +2,9 @@ local helpers = require("spec.support.helpers")
 
 helpers.on_each_device("the text index", function(it, device)
   local function run(path)
-    return helpers.shell(("GPUPRIM_DEVICE=%s %s examples/text_index.lua %s"):format(device, helpers.lua, path))
+    return helpers.shell(
+      ("GPUPRIM_DEVICE=%s %s examples/text_index.lua %s"):format(device, helpers.lua, path)
+    )
   end
 
   local function index(text)

@@ -6,8 +6,16 @@ local assert_raises, assert_vector = helpers.assert_raises, helpers.assert_vecto
 
 helpers.on_each_device("the accumulator", function(it)
   it("is as wide as out", function()
-    assert_vector("i64", model.tabulate(260, math.abs), gp.vector("u8", 260, 1):inclusive_scan({ out = gp.vector("i64", 260) }))
-    assert_vector("i64", { 1 << 30, 1 << 31 }, gp.vector("i32", 2, 1 << 30):inclusive_scan({ out = gp.vector("i64", 2) }))
+    assert_vector(
+      "i64",
+      model.tabulate(260, math.abs),
+      gp.vector("u8", 260, 1):inclusive_scan({ out = gp.vector("i64", 260) })
+    )
+    assert_vector(
+      "i64",
+      { 1 << 30, 1 << 31 },
+      gp.vector("i32", 2, 1 << 30):inclusive_scan({ out = gp.vector("i64", 2) })
+    )
     assert_vector("u64", { -1, -2 }, gp.vector("i32", 2, -1):inclusive_scan({ out = gp.vector("u64", 2) }))
   end)
 
@@ -28,7 +36,11 @@ helpers.on_each_device("the accumulator", function(it)
     local v = gp.vector("i32", { 1, 2, 3 })
     assert_vector("i32", { 11, 13, 16 }, v:inclusive_scan({ init = 10 }))
     assert_vector("f64", { 0.5, 1.5, 3.5 }, v:exclusive_scan({ init = 0.5 }))
-    assert_vector("i64", { 1 << 40, (1 << 40) + 1, (1 << 40) + 5 }, v:transform_exclusive_scan("square", { init = 1 << 40 }))
+    assert_vector(
+      "i64",
+      { 1 << 40, (1 << 40) + 1, (1 << 40) + 5 },
+      v:transform_exclusive_scan("square", { init = 1 << 40 })
+    )
   end)
 
   it("has the type of the option, else of a typed init", function()
@@ -58,10 +70,14 @@ helpers.on_each_device("the accumulator", function(it)
     assert_vector("f64", model.scan(values, model.adder("f64"), 0.5), sums)
     assert_vector("i16", model.scan(values, math.min, 0), minima)
     local parity = true
-    assert_vector("bool", model.map(values, function(x)
-      parity = parity ~= (x > 0)
-      return parity
-    end), parities)
+    assert_vector(
+      "bool",
+      model.map(values, function(x)
+        parity = parity ~= (x > 0)
+        return parity
+      end),
+      parities
+    )
     assert.same({ sums[#v], minima[#v], parity }, { v:transform_reduce(parts, combine, options) })
     assert_raises("accumulator has 3", gp.transform_reduce, v, parts, "add")
   end)
@@ -101,31 +117,46 @@ helpers.on_each_device("a scan", function(it)
 
   it("keeps a negative zero, and passes on a NaN", function()
     assert_vector("f32", { -0.0, -0.0, -0.0 }, gp.vector("f32", 3, -0.0):inclusive_scan())
-    assert_vector("f32", { -0.0, 0.0, 0.0, 0 / 0, 0 / 0 }, gp.vector("f32", { -0.0, 0.0, -0.0, 0 / 0, 1 }):inclusive_scan("max"))
+    assert_vector(
+      "f32",
+      { -0.0, 0.0, 0.0, 0 / 0, 0 / 0 },
+      gp.vector("f32", { -0.0, 0.0, -0.0, 0 / 0, 1 }):inclusive_scan("max")
+    )
   end)
 
   it("needs no identity: the last value that is not zero", function()
     local last = op.where(_2:ne(0), _2, _1)
     assert.same({ 5, 5, 5, 7, 7 }, gp.vector("i32", { 5, 0, 0, 7, 0 }):inclusive_scan(last):totable())
     local v = gp.vector("i32", 400000):generate(op.where((_1 % 70001):eq(0), _1, 0))
-    assert_vector("i32", model.tabulate(#v, function(i)
-      return i - i % 70001
-    end), v:inclusive_scan(last))
+    assert_vector(
+      "i32",
+      model.tabulate(#v, function(i)
+        return i - i % 70001
+      end),
+      v:inclusive_scan(last)
+    )
   end)
 
   it("reads its whole input before an overlapping out is written", function()
     local v = gp.vector("i32", 200000, 1)
     v:slice(1, -2):inclusive_scan({ out = v:slice(2) })
-    assert_vector("i32", model.tabulate(#v, function(i)
-      return math.max(1, i - 1)
-    end), v)
+    assert_vector(
+      "i32",
+      model.tabulate(#v, function(i)
+        return math.max(1, i - 1)
+      end),
+      v
+    )
   end)
 
   it("with a transform is one pass", function()
     local v = gp.vector("f32", { 1, 2, 3 })
-    assert.equal(1, helpers.growth(function()
-      v:transform_inclusive_scan(_1 * _1 + 1, "add", { out = v })
-    end).launches)
+    assert.equal(
+      1,
+      helpers.growth(function()
+        v:transform_inclusive_scan(_1 * _1 + 1, "add", { out = v })
+      end).launches
+    )
     assert.same({ 2, 7, 17 }, v:totable())
   end)
 end)
@@ -133,17 +164,23 @@ end)
 helpers.on_each_device("a reduction", function(it)
   it("of nothing is init, else the identity, else nil", function()
     local empty = gp.vector("f32", 0)
-    assert.same({ 5, 0, 1, math.huge }, { empty:reduce({ init = 5 }), empty:reduce(), empty:reduce("mul"), empty:reduce("min") })
+    assert.same(
+      { 5, 0, 1, math.huge },
+      { empty:reduce({ init = 5 }), empty:reduce(), empty:reduce("mul"), empty:reduce("min") }
+    )
     assert.is_nil(empty:reduce(_1 + _2))
     assert_raises("'init' is required", gp.reduce, empty, _1 + _2, { out = gp.vector("f32", 1) })
   end)
 
   it("feeds the next kernel without a transfer", function()
     local v, total = gp.vector("f32", { 1, 3 }), gp.vector("f32", 1)
-    assert.equal(0, helpers.growth(function()
-      assert.equal(total, v:reduce({ out = total }))
-      v:transform(_1 / op.at(total, 1), { out = v })
-    end).transfers)
+    assert.equal(
+      0,
+      helpers.growth(function()
+        assert.equal(total, v:reduce({ out = total }))
+        v:transform(_1 / op.at(total, 1), { out = v })
+      end).transfers
+    )
     assert.same({ 0.25, 0.75 }, v:totable())
     assert.same({ 4.25, 5 }, v:inclusive_scan({ init = op.at(total, 1) }):totable())
   end)

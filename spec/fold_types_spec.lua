@@ -1,4 +1,3 @@
-local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")
 local assert_vector = helpers.assert_vector
@@ -23,7 +22,11 @@ helpers.on_each_device("scans and reductions", function(it)
         return model.max(type, a, b)
       end
       local out = helpers.at_offset(type, values, offset)
-      assert_vector(type, model.exclusive_scan(values, max, (model.limits(type))), v:exclusive_scan("max", { out = out }))
+      assert_vector(
+        type,
+        model.exclusive_scan(values, max, (model.limits(type))),
+        v:exclusive_scan("max", { out = out })
+      )
       assert.equal(model.pairwise(values, #values, max), v:reduce("max"))
     end
 

@@ -7,9 +7,12 @@ local assert_raises, assert_vector = helpers.assert_raises, helpers.assert_vecto
 helpers.on_each_device("transform", function(it)
   it("is right at every size around a boundary, and writes nothing beyond", function()
     local input = model.random("f32", (1 << 18) + 1, 1)
-    local expected = model.pack("f32", model.map(input, function(x)
-      return model.to_f32(x * x) + 1
-    end))
+    local expected = model.pack(
+      "f32",
+      model.map(input, function(x)
+        return model.to_f32(x * x) + 1
+      end)
+    )
     local v = gp.vector("f32", input)
     for _, n in ipairs(helpers.sizes_around_powers(0, 18)) do
       local out = gp.vector("f32", n + 8)
@@ -21,7 +24,13 @@ helpers.on_each_device("transform", function(it)
   for _, type in ipairs(model.types) do
     it("of " .. type .. " works at any alignment, into wider and narrower types", function()
       local input = model.random(type, 5003, 2)
-      for _, case in ipairs({ { 0, 0, "f64" }, { 0, 0, "u8" }, { 1, 0, "i16" }, { 0, 3, "i16" }, { 5, 2, "i16" } }) do
+      for _, case in ipairs({
+        { 0, 0, "f64" },
+        { 0, 0, "u8" },
+        { 1, 0, "i16" },
+        { 0, 3, "i16" },
+        { 5, 2, "i16" },
+      }) do
         local to = case[3]
         local expected = model.map(input, function(x)
           return model.cast(to, type, x)
@@ -38,7 +47,10 @@ helpers.on_each_device("transform", function(it)
     local v = gp.vector("i32", { 1, 2 })
     local same, half, odd = gp.transform(v, gp.tuple(_1, _1 / 2, (_1 % 2):eq(1)))
     same[1] = 9
-    assert.same({ { 1, 2 }, { 9, 2 }, { 0.5, 1 }, { true, false } }, { v:totable(), same:totable(), half:totable(), odd:totable() })
+    assert.same(
+      { { 1, 2 }, { 9, 2 }, { 0.5, 1 }, { true, false } },
+      { v:totable(), same:totable(), half:totable(), odd:totable() }
+    )
   end)
 
   it("acts as if all inputs were read first", function()
@@ -68,9 +80,25 @@ helpers.on_each_device("transform", function(it)
 
   it("is what Lua's operators on vectors do", function()
     local a, b = gp.vector("i32", { 7, -2 }), gp.vector("i32", { 2, 3 })
-    local results = { a + b, 1 - a, a * 2, a / b, a // b, a % b, b ^ 2, -a, a & b, a | b, a ~ b, ~a, a << b, 64 >> b }
+    local results =
+      { a + b, 1 - a, a * 2, a / b, a // b, a % b, b ^ 2, -a, a & b, a | b, a ~ b, ~a, a << b, 64 >> b }
     assert.same(
-      { { 9, 1 }, { -6, 3 }, { 14, -4 }, { 3.5, -2 / 3 }, { 3, -1 }, { 1, 1 }, { 4, 9 }, { -7, 2 }, { 2, 2 }, { 7, -1 }, { 5, -3 }, { -8, 1 }, { 28, -16 }, { 16, 8 } },
+      {
+        { 9, 1 },
+        { -6, 3 },
+        { 14, -4 },
+        { 3.5, -2 / 3 },
+        { 3, -1 },
+        { 1, 1 },
+        { 4, 9 },
+        { -7, 2 },
+        { 2, 2 },
+        { 7, -1 },
+        { 5, -3 },
+        { -8, 1 },
+        { 28, -16 },
+        { 16, 8 },
+      },
       model.map(results, function(v)
         return v:totable()
       end)
@@ -83,9 +111,13 @@ helpers.on_each_device("generate", function(it)
     for _, n in ipairs({ 0, 1, 4095, 4097, 140000 }) do
       local v = gp.vector("i32", n + 1)
       assert.equal(n, #v:slice(2):generate(_1 * 3))
-      assert_vector("i32", model.tabulate(n + 1, function(i)
-        return 3 * (i - 1)
-      end), v)
+      assert_vector(
+        "i32",
+        model.tabulate(n + 1, function(i)
+          return 3 * (i - 1)
+        end),
+        v
+      )
     end
   end)
 

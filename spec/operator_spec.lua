@@ -20,9 +20,12 @@ describe("a composition", function()
   end)
 
   it("knows Thrust's names", function()
-    local results = model.map({ "plus", "minus", "multiplies", "divides", "minimum", "maximum" }, function(name)
-      return op[name](6, 4)
-    end)
+    local results = model.map(
+      { "plus", "minus", "multiplies", "divides", "minimum", "maximum" },
+      function(name)
+        return op[name](6, 4)
+      end
+    )
     assert.same({ 10, 2, 24, 1.5, 4, 6 }, results)
     assert.same({ -6, 6 }, { op.negate(6), op.identity(6) })
   end)
@@ -75,7 +78,10 @@ helpers.on_each_device("an operator", function(it)
     local indices = gp.vector("u8", { 3, 1 })
     names[4] = 44
     collectgarbage()
-    assert.same({ { 44, 20 }, { 7, 5 } }, { indices:transform(look_up):totable(), indices:transform(temporary):totable() })
+    assert.same(
+      { { 44, 20 }, { 7, 5 } },
+      { indices:transform(look_up):totable(), indices:transform(temporary):totable() }
+    )
     assert.equal(30, look_up(2))
     names:free()
     assert_raises("freed", gp.transform, indices, look_up)

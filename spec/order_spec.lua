@@ -32,9 +32,17 @@ local function check_sizes(type, name, input_of, op, model_op, sizes)
     local input, padded = v:slice(1, n), gp.vector(type, n + 5)
     input:inclusive_scan(op, { out = padded:slice(1, n) })
     helpers.assert_bytes(plain:sub(1, n * size) .. ("\0"):rep(5 * size), padded, "inclusive")
-    helpers.assert_bytes(started:sub(size + 1, (n + 1) * size), input:inclusive_scan(op, { init = init }), "with init")
+    helpers.assert_bytes(
+      started:sub(size + 1, (n + 1) * size),
+      input:inclusive_scan(op, { init = init }),
+      "with init"
+    )
     helpers.assert_bytes(started:sub(1, n * size), input:exclusive_scan(op, { init = init }), "exclusive")
-    assert.equal(model.unpack(type, started:sub(n * size + 1, (n + 1) * size)), input:reduce(op, { init = init }), n)
+    assert.equal(
+      model.unpack(type, started:sub(n * size + 1, (n + 1) * size)),
+      input:reduce(op, { init = init }),
+      n
+    )
     if n > 0 then
       assert.equal(model.unpack(type, plain:sub((n - 1) * size + 1, n * size)), input:reduce(op), n)
     end
@@ -111,9 +119,12 @@ helpers.on_each_device("pairwise order", function(it)
       local function block(k)
         return v:slice((k - 1) * BLOCK + 1, k * BLOCK)
       end
-      local ends = model.scan(model.tabulate(BLOCKS, function(k)
-        return block(k):reduce()
-      end), add)
+      local ends = model.scan(
+        model.tabulate(BLOCKS, function(k)
+          return block(k):reduce()
+        end),
+        add
+      )
       local inclusive <close>, exclusive = v:inclusive_scan(), v:exclusive_scan()
       for k = 1, BLOCKS do
         local first = (k - 1) * BLOCK + 1
@@ -136,8 +147,12 @@ describe("the number of threads", function()
     local script = [[
       local v = gp.vector("f32", 700001):generate(gp.random.uniform(3))
       print(("%a %a"):format(v:reduce(), v:inclusive_scan():cast("f64"):reduce()))]]
-    local prefixes = model.scan(gp.vector("f32", 700001):generate(gp.random.uniform(3)):totable(), model.adder("f32"))
-    local expected = ("%a %a\n"):format(prefixes[#prefixes], model.pairwise(prefixes, #prefixes, model.adder("f64")))
+    local prefixes =
+      model.scan(gp.vector("f32", 700001):generate(gp.random.uniform(3)):totable(), model.adder("f32"))
+    local expected = ("%a %a\n"):format(
+      prefixes[#prefixes],
+      model.pairwise(prefixes, #prefixes, model.adder("f64"))
+    )
     for _, threads in ipairs({ 1, 2, 3, 16 }) do
       assert.equal(expected, helpers.run_script(script, "GPUPRIM_DEVICE=cpu GPUPRIM_THREADS=" .. threads))
     end

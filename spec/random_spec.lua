@@ -37,13 +37,21 @@ helpers.on_each_device("random", function(it)
 
   it("uniform is Philox with the seed as key and the index as counter", function()
     local seed = -0x123456789ABCDEF
-    assert_vector("f32", model.tabulate(1100, function(i)
-      return (model.philox(seed, i) >> 8) * 2.0 ^ -24
-    end), draw(random.uniform(seed), 1100))
-    assert_vector("f64", model.tabulate(1100, function(i)
-      local low, high = model.philox(seed, i)
-      return ((high << 32 | low) >> 11) * 2.0 ^ -53
-    end), draw(random.uniform(seed, { type = "f64" }), 1100))
+    assert_vector(
+      "f32",
+      model.tabulate(1100, function(i)
+        return (model.philox(seed, i) >> 8) * 2.0 ^ -24
+      end),
+      draw(random.uniform(seed), 1100)
+    )
+    assert_vector(
+      "f64",
+      model.tabulate(1100, function(i)
+        local low, high = model.philox(seed, i)
+        return ((high << 32 | low) >> 11) * 2.0 ^ -53
+      end),
+      draw(random.uniform(seed, { type = "f64" }), 1100)
+    )
   end)
 
   it("uniform fills its range and never reaches hi", function()
@@ -70,7 +78,11 @@ helpers.on_each_device("random", function(it)
       assert.near((face < -2 or face > 3) and 0 or 1 / 6, dice:count_if(_1:eq(face)) / N, 0.004)
     end
     assert.same({ 5, 5 }, draw(random.integer(3, 5, 5), 2):totable())
-    assert.near(1 / 2, draw(random.integer(3, math.mininteger, math.maxinteger)):count_if(_1:lt(0)) / N, 0.005)
+    assert.near(
+      1 / 2,
+      draw(random.integer(3, math.mininteger, math.maxinteger)):count_if(_1:lt(0)) / N,
+      0.005
+    )
     -- Scaling 64 bits would hit every third of these twice as often.
     local wide = draw(random.integer(3, math.mininteger, (1 << 62) - 1))
     assert.near(1 / 3, wide:count_if((_1 % 3):eq(0)) / N, 0.005)

@@ -33,9 +33,12 @@ helpers.on_each_device("a vector", function(it, device)
 
   it("launches nothing when uninitialized, and is zero by default on recycled memory", function()
     for _, n in ipairs({ 100, 1 << 21 }) do
-      assert.equal(0, helpers.growth(function()
-        gp.vector("i32", n, gp.uninitialized):free()
-      end).launches)
+      assert.equal(
+        0,
+        helpers.growth(function()
+          gp.vector("i32", n, gp.uninitialized):free()
+        end).launches
+      )
       gp.vector("i32", n, -1):free()
       helpers.assert_bytes(("\0"):rep(4 * n), gp.vector("i32", n))
     end
@@ -138,15 +141,18 @@ helpers.on_each_device("a vector", function(it, device)
 
   it("gives its memory back when freed, closed or collected", function()
     collectgarbage()
-    assert.equal(0, helpers.growth(function()
-      local freed = gp.vector("f32", 1000)
-      freed:free()
-      freed:free()
-      local closed <close> = gp.vector("f32", 1000)
-      assert.equal(1000, #closed)
-      gp.vector("f32", 1000)
-      collectgarbage()
-    end).bytes_in_use)
+    assert.equal(
+      0,
+      helpers.growth(function()
+        local freed = gp.vector("f32", 1000)
+        freed:free()
+        freed:free()
+        local closed <close> = gp.vector("f32", 1000)
+        assert.equal(1000, #closed)
+        gp.vector("f32", 1000)
+        collectgarbage()
+      end).bytes_in_use
+    )
   end)
 
   it("prints its type, length, device and ends", function()
@@ -171,10 +177,13 @@ helpers.on_each_device("resizing", function(it)
   it("leaves the tail untouched on request, and by default if made uninitialized", function()
     local plain = gp.vector("i32", { 1, 2, 3 }):resize(1)
     local raw = gp.copy({ 4, 5, 6 }, gp.vector("i32", 3, gp.uninitialized)):resize(1)
-    assert.equal(0, helpers.growth(function()
-      plain:resize(3, gp.uninitialized)
-      raw:resize(3)
-    end).launches)
+    assert.equal(
+      0,
+      helpers.growth(function()
+        plain:resize(3, gp.uninitialized)
+        raw:resize(3)
+      end).launches
+    )
     assert.same({ { 1, 2, 3 }, { 4, 5, 6 } }, { plain:totable(), raw:totable() })
     assert.same({ 4, 0, 0 }, raw:resize(1):resize(3, 0):totable())
   end)
@@ -206,7 +215,10 @@ end)
 helpers.on_each_device("a slice", function(it)
   it("is a writable window, counted from either end", function()
     local v = gp.vector("i32", { 1, 2, 3, 4, 5 })
-    assert.same({ { 4, 5 }, { 2, 3, 4 }, { 3 } }, { v:slice(-2):totable(), v:slice(2, -2):totable(), v:slice(2):slice(2, 2):totable() })
+    assert.same(
+      { { 4, 5 }, { 2, 3, 4 }, { 3 } },
+      { v:slice(-2):totable(), v:slice(2, -2):totable(), v:slice(2):slice(2, 2):totable() }
+    )
     assert.same({ 0, 0, 0 }, { #v:slice(1, 0), #v:slice(3, 2), #v:slice(6) })
     v:slice(2, 4):fill(9)[2] = 0
     assert.same({ 1, 9, 0, 9, 5 }, v:totable())
@@ -215,7 +227,14 @@ helpers.on_each_device("a slice", function(it)
 
   it("must lie inside", function()
     local v = gp.vector("i32", 5)
-    for _, range in ipairs({ { 0, 2 }, { 1, 6 }, { 7 }, { -6 }, { 4, 2 }, { math.mininteger, math.maxinteger } }) do
+    for _, range in ipairs({
+      { 0, 2 },
+      { 1, 6 },
+      { 7 },
+      { -6 },
+      { 4, 2 },
+      { math.mininteger, math.maxinteger },
+    }) do
       assert_raises("outside 1..5", v.slice, v, range[1], range[2])
     end
   end)

@@ -29,14 +29,16 @@ int main(int argc, char **argv) {
   nvrtcProgram program = NULL;
   nvrtcResult result = nvrtcCreateProgram(&program, source, argv[2], 0, NULL, NULL);
   free(source);
-  if (result == NVRTC_SUCCESS) result = nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
+  if (result == NVRTC_SUCCESS)
+    result = nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
   if (result == NVRTC_SUCCESS) return EXIT_SUCCESS;
 
   size_t size = 0;
   (void)nvrtcGetProgramLogSize(program, &size);
   char *log = calloc(size + 1, 1);
   if (log) (void)nvrtcGetProgramLog(program, log);
-  (void)fprintf(stderr, "%s for %s: %s\n%s\n", argv[2], argv[1], nvrtcGetErrorString(result), log ? log : "");
+  (void)fprintf(stderr, "%s for %s: %s\n%s\n", argv[2], argv[1], nvrtcGetErrorString(result),
+                log ? log : "");
   free(log);
   return EXIT_FAILURE;
 }

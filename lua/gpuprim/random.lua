@@ -98,7 +98,7 @@ return function(gp, internal)
   ---@param float "f32"|"f64"
   ---@return gpuprim.Operator
   local function fraction(bits, float)
-    return float == "f32" and (bits:u32() >> 8):f32() * 0x1p-24 or (bits >> 11):f64() * 0x1p-53
+    return float == "f32" and (bits:u32() >> 8):f32() * 2 ^ -24 or (bits >> 11):f64() * 2 ^ -53
   end
 
   ---@param seed gpuprim.Operand
@@ -139,7 +139,7 @@ return function(gp, internal)
     -- Box and Muller's method. `depth` is never 0, and has all its bits near 0, where the tails are.
     local first = internal.philox_first(check_integer(seed, "seed"), index)
     local second = float == "f32" and first >> 32 or internal.philox_second(seed, index)
-    local depth = float == "f32" and (first:u32():f32() + 1) * 0x1p-32 or (first:f64() + 1) * 0x1p-64
+    local depth = float == "f32" and (first:u32():f32() + 1) * 2 ^ -32 or (first:f64() + 1) * 2 ^ -64
     local standard = (-2 * depth:log()):sqrt() * (2 * math.pi * fraction(second, float)):cos()
     return op[float](centre) + op[float](spread) * standard
   end

@@ -54,7 +54,17 @@ function helpers.assert_bytes(expected, vector, label)
     local want, got = expected:sub(first, first + size - 1), found:sub(first, first + size - 1)
     if want ~= got then
       local message = "%s: %s element %d of %d is %q, not %q"
-      error(message:format(label, type, first // size + 1, #vector, model.unpack(type, got), model.unpack(type, want)), 2)
+      error(
+        message:format(
+          label,
+          type,
+          first // size + 1,
+          #vector,
+          model.unpack(type, got),
+          model.unpack(type, want)
+        ),
+        2
+      )
     end
   end
 end

@@ -3,7 +3,19 @@ local model = {}
 
 model.types = { "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64" }
 
-local FORMATS = { bool = "B", i8 = "i1", u8 = "I1", i16 = "i2", u16 = "I2", i32 = "i4", u32 = "I4", i64 = "i8", u64 = "i8", f32 = "f", f64 = "d" }
+local FORMATS = {
+  bool = "B",
+  i8 = "i1",
+  u8 = "I1",
+  i16 = "i2",
+  u16 = "I2",
+  i32 = "i4",
+  u32 = "I4",
+  i64 = "i8",
+  u64 = "i8",
+  f32 = "f",
+  f64 = "d",
+}
 
 function model.size(type)
   return string.packsize(FORMATS[type])
@@ -207,7 +219,10 @@ function model.random(type, n, seed)
     if type == "bool" then
       return math.random(2) == 1
     end
-    return model.wrap(type, model.is_float(type) and (math.random() - 0.45) * 2.0 ^ math.random(-4, 4) or math.random(0))
+    return model.wrap(
+      type,
+      model.is_float(type) and (math.random() - 0.45) * 2.0 ^ math.random(-4, 4) or math.random(0)
+    )
   end)
 end
 
@@ -218,8 +233,56 @@ function model.edges(type)
     return { false, true }
   end
   local numbers = model.is_float(type)
-      and { 0.0, -0.0, 0.5, -0.5, 1, -1, 2, 2.5, -7, 0.1, 127.5, -129, 300, 2.0 ^ 31, -2.0 ^ 31 - 1, 2.0 ^ 32, 2.0 ^ 63, 1e19, 2.0 ^ 64, 1e-40, 5e-324, 3e38, least, most, NAN }
-    or { 0, 1, -1, 2, -2, 7, -7, 31, 32, -32, 63, 64, -64, 100, 1 << 32, (1 << 24) + 1, (1 << 60) + (1 << 36) + 1, least, least + 1, most - 1, most }
+      and {
+        0.0,
+        -0.0,
+        0.5,
+        -0.5,
+        1,
+        -1,
+        2,
+        2.5,
+        -7,
+        0.1,
+        127.5,
+        -129,
+        300,
+        2.0 ^ 31,
+        -2.0 ^ 31 - 1,
+        2.0 ^ 32,
+        2.0 ^ 63,
+        1e19,
+        2.0 ^ 64,
+        1e-40,
+        5e-324,
+        3e38,
+        least,
+        most,
+        NAN,
+      }
+    or {
+      0,
+      1,
+      -1,
+      2,
+      -2,
+      7,
+      -7,
+      31,
+      32,
+      -32,
+      63,
+      64,
+      -64,
+      100,
+      1 << 32,
+      (1 << 24) + 1,
+      (1 << 60) + (1 << 36) + 1,
+      least,
+      least + 1,
+      most - 1,
+      most,
+    }
   return model.map(numbers, function(number)
     return model.wrap(type, number)
   end)

@@ -7,7 +7,9 @@ return function()
     for _, problems in ipairs({ handler.failures, handler.errors }) do
       for _, problem in ipairs(problems) do
         local place = problem.element.trace or {}
-        print(("FAILED %s:%s: %s\n%s\n"):format(place.short_src, place.currentline, problem.name, problem.message))
+        print(
+          ("FAILED %s:%s: %s\n%s\n"):format(place.short_src, place.currentline, problem.name, problem.message)
+        )
       end
     end
     if handler.pendingsCount > 0 then

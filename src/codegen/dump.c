@@ -25,12 +25,15 @@ static bool write_text(const char *path, const char *text) {
 
 // The part of the name before the hash is the same for kernels that differ only in their operators.
 static bool dump(const char *folder, const gp_program *program, unsigned variant) {
-  static const gp_shared_memory hopper = {227 << 10, 228 << 10};
-  gp_layout layout = gp_choose_layout(program, variant, hopper);
+  enum { H100_SHARED_BYTES = 227 << 10 };
+  gp_layout layout = gp_choose_layout(program, variant, H100_SHARED_BYTES);
   char path[PATH_MAX], *source = gp_kernel_source(program, &layout);
   if (!source) return false;
-  (void)snprintf(path, sizeof path, "%s/%s_acc%d_items%d_in%d_out%d_init%d-%016" PRIx64 ".cu", folder, gp_kernel_name(program), layout.accumulator_size, layout.items, layout.in_width, layout.out_width,
-                 (program->routine[GP_START].count > 0) + program->exclusive, gp_hash(source, strlen(source)));
+  (void)snprintf(path, sizeof path, "%s/%s_acc%d_items%d_in%d_out%d_init%d-%016" PRIx64 ".cu",
+                 folder, gp_kernel_name(program), layout.accumulator_size, layout.items,
+                 layout.in_width, layout.out_width,
+                 (program->routine[GP_START].count > 0) + program->exclusive,
+                 gp_hash(source, strlen(source)));
   bool written = write_text(path, source);
   free(source);
   return written;
@@ -41,7 +44,8 @@ static bool observe(const gp_job *job) {
   const char *folder = dump_folder();
   unsigned variant = gp_variant_of(job);
   if (!folder || gp_find_kernel(&dumped, job->program, variant)) return true;
-  return dump(folder, job->program, variant) && gp_add_kernel(&dumped, job->program, variant, &dumped);
+  return dump(folder, job->program, variant) &&
+         gp_add_kernel(&dumped, job->program, variant, &dumped);
 }
 
 void gp_dump_kernels_of(gp_context *context) {

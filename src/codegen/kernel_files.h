@@ -2,8 +2,11 @@
 #ifndef GPUPRIM_CODEGEN_KERNEL_FILES_H
 #define GPUPRIM_CODEGEN_KERNEL_FILES_H
 
-#define GP_KERNEL_FILES(X)                                                                         \
-  X(scalar, h) X(arguments, h) X(access, cuh) X(tree, cuh) X(lookback, cuh) X(map, cuh) X(reduce, cuh) X(scan, cuh)
+// clang-format off
+#define GP_KERNEL_FILES(X) \
+  X(scalar, h) X(arguments, h) X(access, cuh) X(tree, cuh) X(map, cuh) X(reduce, cuh) \
+  X(exchange, cuh) X(lookback, cuh) X(tile, cuh) X(scan, cuh)
+// clang-format on
 
 #define GP_DECLARE_FILE(name, extension) extern const char gp_file_##name##_##extension[];
 GP_KERNEL_FILES(GP_DECLARE_FILE)

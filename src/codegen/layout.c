@@ -2,29 +2,27 @@
 
 #include "arguments.h"
 
+// docs/architecture.md has the measurements behind these.
 enum {
   ACCESS_BYTES = 16, // the widest load or store
+  THREADS = 256,
   MAX_ITEMS = 16,
-  RUN_BYTES = 64, // what a thread of a scan or reduction holds of the input at a time
-  SCAN_THREADS = 512,
-  SCAN_DEPTH = 3,
-  SCAN_THREADS_PER_MULTIPROCESSOR = 1024, // leaves each 64 registers
-  SCAN_STATIC_ACCUMULATORS = 180,         // a bound on what scan.cuh declares __shared__
-  RESERVED_SHARED_BYTES = 1024,           // CUDA's own, in each block
+  REDUCE_RUN_BYTES = 64, // of input that a thread holds at a time
+  SCAN_RUN_BYTES = 128,
+  MAX_SCAN_ITEMS = 32,
+  MIN_SCAN_DEPTH = 3,
+  MAX_SCAN_DEPTH =
+      4, // more gains nothing, and takes first-level cache that the loads in flight need
 };
-
-#include <stdlib.h>
-static int tune(const char *name, int value) { const char *t = getenv(name); return t ? atoi(t) : value; }
 
 static int smaller(int a, int b) { return a < b ? a : b; }
 static int larger(int a, int b) { return a > b ? a : b; }
 static int round_up(int n, int step) { return (n + step - 1) / step * step; }
 
-// The largest power of two, up to MAX_ITEMS, of items that fit; at least 1.
-static int items_within(int bytes, int item_size) {
-  int items = MAX_ITEMS;
-  while (items > 1 && items * item_size > bytes) items /= 2;
-  return items;
+// The largest power of two, up to `most`, of items that fit; at least 1.
+static int items_within(int bytes, int item_size, int most) {
+  while (most > 1 && most * item_size > bytes) most /= 2;
+  return most;
 }
 
 static bool any_unaligned(void *const *address, int count) {
@@ -37,8 +35,10 @@ unsigned gp_variant_of(const gp_job *job) {
   const gp_program *program = job->program;
   unsigned variant = any_unaligned(job->input, program->input_count) ? GP_UNALIGNED_INPUTS : 0;
   if (program->shape == GP_SHAPE_REDUCE) return variant;
-  if (any_unaligned(job->output, gp_output_routine(program)->count)) variant |= GP_UNALIGNED_OUTPUTS;
-  return program->shape == GP_SHAPE_MAP && variant ? GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS : variant;
+  if (any_unaligned(job->output, gp_output_routine(program)->count))
+    variant |= GP_UNALIGNED_OUTPUTS;
+  return program->shape == GP_SHAPE_MAP && variant ? GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS
+                                                   : variant;
 }
 
 typedef struct {
@@ -60,53 +60,50 @@ static void measure_accumulator(const gp_program *program, gp_layout *layout) {
   }
   while (alignment < smaller(size, ACCESS_BYTES)) alignment *= 2;
   layout->accumulator_alignment = alignment;
-  layout->accumulator_size = round_up(size, alignment);
+  layout->accumulator_size = round_up(larger(size, 1), alignment);
 }
 
-// A thread should have one full access of input in flight, or several of output if it reads nothing.
+// A thread should have one full access of input in flight, or several of output if it reads
+// nothing.
 static void lay_out_map(gp_layout *layout, element_sizes in, element_sizes out) {
-  int width = items_within(ACCESS_BYTES, larger(in.widest, out.widest));
-  layout->threads = tune("T_MAP_THREADS", 256);
-  layout->items = in.total > 0 ? larger(width, items_within(tune("T_MAP_BYTES", ACCESS_BYTES), in.total)) : larger(width, items_within(tune("T_GEN_BYTES", 4 * ACCESS_BYTES), out.total));
+  int width = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
+  int items = in.total > 0 ? items_within(ACCESS_BYTES, in.total, MAX_ITEMS)
+                           : items_within(2 * ACCESS_BYTES, out.total, MAX_ITEMS);
+  layout->items = larger(width, items);
   layout->in_width = layout->out_width = width;
 }
 
 static void lay_out_reduce(gp_layout *layout, element_sizes in) {
-  layout->threads = tune("T_RED_THREADS", 256);
-  layout->items = smaller(items_within(tune("T_RED_BYTES", RUN_BYTES), in.total), items_within(2 * RUN_BYTES, layout->accumulator_size));
-  layout->blocks_per_multiprocessor = tune("T_RED_BLOCKS", 1024 / layout->threads);
+  int most = items_within(2 * REDUCE_RUN_BYTES, layout->accumulator_size, MAX_ITEMS);
+  layout->items = items_within(REDUCE_RUN_BYTES, in.total, most);
 }
 
-static void lay_out_scan(gp_layout *layout, element_sizes in, gp_shared_memory shared) {
-  int fixed = SCAN_STATIC_ACCUMULATORS * layout->accumulator_size + ACCESS_BYTES;
-  layout->items = items_within(tune("T_SCAN_BYTES", RUN_BYTES), larger(in.total, layout->accumulator_size));
-  layout->depth = tune("T_DEPTH", SCAN_DEPTH);
-  int per_thread = layout->depth * layout->items * layout->accumulator_size;
-  layout->threads = tune("T_SCAN_THREADS", SCAN_THREADS);
-  while (layout->threads > 32 && layout->threads * per_thread + fixed > shared.per_block) layout->threads /= 2;
-  layout->parked_bytes = layout->threads * per_thread;
-  int fitting = shared.per_multiprocessor / (layout->parked_bytes + fixed + RESERVED_SHARED_BYTES);
-  layout->blocks_per_multiprocessor = larger(1, smaller(fitting, SCAN_THREADS_PER_MULTIPROCESSOR / layout->threads));
+static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes) {
+  int size = layout->accumulator_size;
+  int room = shared_bytes - (200 * size + 2048); // less a bound on the kernel's Board and History
+  layout->items = items_within(SCAN_RUN_BYTES, larger(in.total, size), MAX_SCAN_ITEMS);
+  layout->threads = larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * size, THREADS));
+  int tile_bytes = layout->threads * layout->items * size;
+  layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, room / tile_bytes));
+  layout->parked_bytes = layout->depth * tile_bytes;
+  layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
 }
 
-gp_layout gp_choose_layout(const gp_program *program, unsigned variant, gp_shared_memory shared) {
+gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes) {
   const gp_routine *outputs = gp_output_routine(program);
   element_sizes in = {0}, out = {0};
   for (int k = 0; k < program->input_count; k++) add_size(&in, program->input_type[k]);
   for (int k = 0; k < outputs->count; k++) add_size(&out, gp_result_type(program, outputs, k));
 
-  gp_layout layout = {.depth = 1, .blocks_per_multiprocessor = 1};
+  gp_layout layout = {.threads = THREADS, .block_threads = THREADS};
   measure_accumulator(program, &layout);
+  if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in);
+  if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes);
   if (program->shape == GP_SHAPE_MAP) {
     lay_out_map(&layout, in, out);
   } else {
-    if (program->shape == GP_SHAPE_REDUCE) {
-      lay_out_reduce(&layout, in);
-    } else {
-      lay_out_scan(&layout, in, shared);
-    }
-    layout.in_width = smaller(layout.items, items_within(ACCESS_BYTES, in.widest));
-    layout.out_width = smaller(layout.items, items_within(ACCESS_BYTES, out.widest));
+    layout.in_width = items_within(ACCESS_BYTES, in.widest, layout.items);
+    layout.out_width = items_within(ACCESS_BYTES, out.widest, layout.items);
   }
   if (variant & GP_UNALIGNED_INPUTS) layout.in_width = 1;
   if (variant & GP_UNALIGNED_OUTPUTS) layout.out_width = 1;
@@ -114,11 +111,13 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, gp_share
 }
 
 int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout) {
-  return (int64_t)layout->items * (program->shape == GP_SHAPE_REDUCE ? 32 * GP_REDUCE_PARTS : layout->threads);
+  return (int64_t)layout->items *
+         (program->shape == GP_SHAPE_REDUCE ? 32 * GP_REDUCE_PARTS : layout->threads);
 }
 
 size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles) {
-  size_t header = GP_SCRATCH_HEADER_WORDS * sizeof(uint64_t), size = (size_t)layout->accumulator_size;
+  size_t header = GP_SCRATCH_HEADER_WORDS * sizeof(uint64_t),
+         size = (size_t)layout->accumulator_size;
   if (program->shape == GP_SHAPE_REDUCE) return header + (size_t)(GP_LENGTH_BITS + tiles) * size;
   return header + (size_t)tiles * ((size + 3) / 4) * sizeof(uint64_t); // each 4 bytes with a stamp
 }

@@ -4,23 +4,21 @@
 
 #include "core/program.h"
 
-// Shared memory, in bytes.
-typedef struct {
-  int per_block, per_multiprocessor;
-} gp_shared_memory;
-
 // The flags of a kernel's variant.
 enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2, GP_VARIANTS = 4 };
 
 // kernels/access.cuh and kernels/scan.cuh say what these mean.
 typedef struct {
-  int threads, items, in_width, out_width, depth, blocks_per_multiprocessor;
+  int threads, items, in_width, out_width, depth;
+  int block_threads; // with a scan's helpers
   int accumulator_size, accumulator_alignment;
   int parked_bytes; // dynamic shared memory
 } gp_layout;
 
 unsigned gp_variant_of(const gp_job *job);
-gp_layout gp_choose_layout(const gp_program *program, unsigned variant, gp_shared_memory shared);
+
+// `shared_bytes` is the most shared memory that a block can have.
+gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes);
 
 // A reduction's span, or another kernel's tile.
 int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout);

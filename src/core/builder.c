@@ -20,7 +20,8 @@ gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c) 
     builder->overflowed = true;
     program->length--;
   }
-  program->code[program->length] = (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
+  program->code[program->length] =
+      (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
   return program->length++;
 }
 
@@ -53,21 +54,28 @@ gp_term gp_add_input(gp_builder *builder, gp_span span) {
   return gp_declare_input(builder, span.vector->type);
 }
 
-bool gp_check_size(const gp_builder *builder) { return !builder->overflowed || gp_fail("the operator is too large"); }
+bool gp_check_size(const gp_builder *builder) {
+  return !builder->overflowed || gp_fail("the operator is too large");
+}
 
 bool gp_add_table(gp_builder *builder, const gp_sequence *sequence, int *number) {
   gp_span span;
   if (!gp_resolve(sequence, &span)) return gp_fail("in 'at': %s", gp_last_error()->message);
   gp_device *device = gp_device_of(span.vector);
   if (builder->device && builder->device != device) {
-    return gp_fail("devices are mixed: 'at' reads a vector on %s, but the call runs on %s (move it with :to)", device->name, builder->device->name);
+    return gp_fail(
+        "devices are mixed: 'at' reads a vector on %s, but the call runs on %s (move it with :to)",
+        device->name, builder->device->name);
   }
   builder->device = device;
   for (*number = 0; *number < builder->program.table_count; ++*number) {
     const gp_span *known = &builder->table[*number];
-    if (known->vector == span.vector && known->offset == span.offset && known->length == span.length) return true;
+    if (known->vector == span.vector && known->offset == span.offset &&
+        known->length == span.length)
+      return true;
   }
-  if (*number == GP_MAX_TABLES) return gp_fail("a call reads at most %d vectors with 'at'", GP_MAX_TABLES);
+  if (*number == GP_MAX_TABLES)
+    return gp_fail("a call reads at most %d vectors with 'at'", GP_MAX_TABLES);
   builder->table[builder->program.table_count++] = span;
   return true;
 }
@@ -75,10 +83,12 @@ bool gp_add_table(gp_builder *builder, const gp_sequence *sequence, int *number)
 gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
   if (!term.id) {
     gp_value value;
-    if (gp_literal_to(term.literal, type, &value)) return (gp_term){.id = gp_emit_constant(builder, type, value)};
+    if (gp_literal_to(term.literal, type, &value))
+      return (gp_term){.id = gp_emit_constant(builder, type, value)};
     term.id = gp_emit_constant(builder, term.literal.type, term.literal.value);
   }
-  if (gp_term_type(builder, term) != type) term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
+  if (gp_term_type(builder, term) != type)
+    term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
   return term;
 }
 

@@ -9,7 +9,7 @@
 #include "core/stream.h"
 
 #define EACH_OPEN_DEVICE(context, at)                                                              \
-  for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)            \
+  for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)             \
     if (at->main_stream)
 
 bool gp_open_context(gp_context *context) {
@@ -18,7 +18,7 @@ bool gp_open_context(gp_context *context) {
 }
 
 void gp_close_context(gp_context *context) {
-  EACH_OPEN_DEVICE(context, device) {
+  EACH_OPEN_DEVICE (context, device) {
     (void)gp_finish_device(device); // running kernels may still write to device->faults
     gp_release_stream(device->main_stream);
     device->backend->close_device(device);
@@ -46,7 +46,8 @@ static bool parse_gpu_name(const char *name, int *ordinal) {
   return true;
 }
 
-static bool open_device(gp_context *context, const gp_backend *backend, int ordinal, gp_device **opened) {
+static bool open_device(gp_context *context, const gp_backend *backend, int ordinal,
+                        gp_device **opened) {
   if (ordinal >= GP_MAX_GPUS) return gp_fail("only the first %d GPUs can be used", GP_MAX_GPUS);
   gp_device *device = &context->device[backend->is_host ? 0 : 1 + ordinal];
   if (!device->main_stream) {
@@ -76,7 +77,8 @@ static bool choose_default_device(gp_context *context) {
   const char *wanted = getenv("GPUPRIM_DEVICE");
   gp_device **device = &context->default_device;
   if (wanted && *wanted) {
-    return gp_open_device(context, wanted, device) || gp_fail("GPUPRIM_DEVICE: %s", gp_last_error()->message);
+    return gp_open_device(context, wanted, device) ||
+           gp_fail("GPUPRIM_DEVICE: %s", gp_last_error()->message);
   }
   return gp_open_device(context, "cuda", device) || gp_open_device(context, "cpu", device);
 }
@@ -88,7 +90,7 @@ bool gp_default_device(gp_context *context, gp_device **device) {
 }
 
 bool gp_synchronize(gp_context *context) {
-  EACH_OPEN_DEVICE(context, device) {
+  EACH_OPEN_DEVICE (context, device) {
     if (!gp_finish_device(device) || !gp_check_faults(device)) return false;
   }
   return true;
@@ -96,12 +98,14 @@ bool gp_synchronize(gp_context *context) {
 
 size_t gp_pooled_bytes(gp_context *context) {
   size_t bytes = 0;
-  EACH_OPEN_DEVICE(context, device) { bytes += device->backend->pooled_bytes(device); }
+  EACH_OPEN_DEVICE (context, device) {
+    bytes += device->backend->pooled_bytes(device);
+  }
   return bytes;
 }
 
 bool gp_trim(gp_context *context) {
-  EACH_OPEN_DEVICE(context, device) {
+  EACH_OPEN_DEVICE (context, device) {
     if (!gp_finish_device(device)) return false; // memory is pooled once its release has run
     device->backend->trim(device);
   }

@@ -14,7 +14,8 @@ typedef struct {
 // The calling thread's latest failure.
 const gp_error *gp_last_error(void);
 
-__attribute__((format(printf, 2, 3))) void gp_set_error(bool out_of_memory, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void gp_set_error(bool out_of_memory, const char *format,
+                                                        ...);
 
 // Puts "argument 'name': " before the latest failure.
 void gp_name_argument(const char *name);

@@ -26,12 +26,15 @@ static bool count_number(walk *w, gp_literal literal) {
   for (int k = 0; k < w->numbers; k++) {
     if (seen[k].type == literal.type && seen[k].value.u64 == literal.value.u64) return true;
   }
-  if (w->numbers == GP_MAX_NUMBERS) return gp_fail("the operator has more than %d distinct numbers", GP_MAX_NUMBERS);
+  if (w->numbers == GP_MAX_NUMBERS)
+    return gp_fail("the operator has more than %d distinct numbers", GP_MAX_NUMBERS);
   seen[w->numbers++] = literal;
   return true;
 }
 
-static bool too_many_operations(const walk *w) { return gp_fail("the operator has more than %d operations", w->max_operations); }
+static bool too_many_operations(const walk *w) {
+  return gp_fail("the operator has more than %d operations", w->max_operations);
+}
 
 // Pushes the node's value if that is at hand, and otherwise a frame that will compute it.
 static bool visit(walk *w, const gp_expr *expr, gp_scope scope) {
@@ -62,13 +65,15 @@ static bool complete(walk *w, const gp_frame *frame) {
   const gp_expr *expr = frame->expr;
   gp_term *term = w->builder->term, *result = &term[frame->first_term];
   if (expr->kind == GP_EXPR_CALL) {
-    memmove(result, &term[w->terms - expr->result_count], (size_t)expr->result_count * sizeof *term);
+    memmove(result, &term[w->terms - expr->result_count],
+            (size_t)expr->result_count * sizeof *term);
   } else if (expr->kind != GP_EXPR_TUPLE) {
     const gp_term *operand = expr->kind == GP_EXPR_NAMED ? &term[frame->scope.first] : result;
     if (!gp_apply_operation(w->builder, expr, operand, result)) return false;
   }
   w->terms = frame->first_term + expr->result_count;
-  if (expr->result_count == 1) *find_memo(w, expr, frame->scope.serial) = (gp_memo){expr, frame->scope.serial, *result};
+  if (expr->result_count == 1)
+    *find_memo(w, expr, frame->scope.serial) = (gp_memo){expr, frame->scope.serial, *result};
   return true;
 }
 
@@ -84,9 +89,13 @@ static bool step(walk *w) {
   return complete(w, frame);
 }
 
-bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument, int argument_count, int max_operations, gp_term *result) {
+bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument,
+               int argument_count, int max_operations, gp_term *result) {
   if (!gp_check_arity(expr, argument_count)) return false;
-  walk w = {.builder = builder, .first_serial = ++builder->last_serial, .terms = argument_count, .max_operations = max_operations};
+  walk w = {.builder = builder,
+            .first_serial = ++builder->last_serial,
+            .terms = argument_count,
+            .max_operations = max_operations};
   for (int k = 0; k < argument_count; k++) builder->term[k] = argument[k];
   if (!visit(&w, expr, (gp_scope){w.first_serial, 0})) return false;
   while (w.frames > 0) {

@@ -6,6 +6,7 @@
 #include "core/builder.h"
 
 // Writes expr->result_count terms to `result`, which may be `argument`.
-bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument, int argument_count, int max_operations, gp_term *result);
+bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument,
+               int argument_count, int max_operations, gp_term *result);
 
 #endif

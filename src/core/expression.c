@@ -11,10 +11,12 @@ static const char *plural(int count) { return count == 1 ? "" : "s"; }
 
 bool gp_check_arity(const gp_expr *expr, int argument_count) {
   if (expr->kind == GP_EXPR_NAMED && expr->arity != argument_count) {
-    return gp_fail("'%s' takes %d argument%s, but gets %d", gp_expr_name(expr), expr->arity, plural(expr->arity), argument_count);
+    return gp_fail("'%s' takes %d argument%s, but gets %d", gp_expr_name(expr), expr->arity,
+                   plural(expr->arity), argument_count);
   }
   return expr->arity <= argument_count ||
-         gp_fail("the operator reads _%d, but gets %d argument%s", expr->arity, argument_count, plural(argument_count));
+         gp_fail("the operator reads _%d, but gets %d argument%s", expr->arity, argument_count,
+                 plural(argument_count));
 }
 
 // Returns how many results the operands have together.
@@ -33,24 +35,30 @@ static int attach(gp_expr *expr, gp_expr_kind kind, const gp_expr *const *operan
 
 // Anywhere else a Lua boolean is most likely what `_1 == 13` left behind.
 static bool accepts_boolean(gp_op op, int position) {
-  return op == GP_OP_EQ || op == GP_OP_NE || op == GP_OP_CAST || op == GP_OP_IDENTITY || (op == GP_OP_WHERE && position > 0);
+  return op == GP_OP_EQ || op == GP_OP_NE || op == GP_OP_CAST || op == GP_OP_IDENTITY ||
+         (op == GP_OP_WHERE && position > 0);
 }
 
 static bool check_booleans(const gp_expr *expr) {
   for (int k = 0; k < expr->operand_count; k++) {
     const gp_expr *operand = expr->operand[k];
-    if (operand->kind == GP_EXPR_LITERAL && operand->literal.type == GP_BOOL && !accepts_boolean(expr->op, k)) {
-      return gp_fail("operand %d of '%s' is a Lua boolean; == and ~= cannot be composed, so write a:eq(b) or a:ne(b)", k + 1, gp_expr_name(expr));
+    if (operand->kind == GP_EXPR_LITERAL && operand->literal.type == GP_BOOL &&
+        !accepts_boolean(expr->op, k)) {
+      return gp_fail("operand %d of '%s' is a Lua boolean; == and ~= cannot be composed, so write "
+                     "a:eq(b) or a:ne(b)",
+                     k + 1, gp_expr_name(expr));
     }
   }
   return true;
 }
 
-bool gp_compose_call(gp_expr *expr, const gp_expr *callee, const gp_expr *const *operand, int count) {
+bool gp_compose_call(gp_expr *expr, const gp_expr *callee, const gp_expr *const *operand,
+                     int count) {
   bool is_named = callee->kind == GP_EXPR_NAMED;
   *expr = is_named ? *callee : (gp_expr){.result_count = callee->result_count, .callee = callee};
   int arguments = attach(expr, is_named ? GP_EXPR_OPERATION : GP_EXPR_CALL, operand, count);
-  if (arguments > GP_MAX_ARGUMENTS) return gp_fail("an operator takes at most %d arguments", GP_MAX_ARGUMENTS);
+  if (arguments > GP_MAX_ARGUMENTS)
+    return gp_fail("an operator takes at most %d arguments", GP_MAX_ARGUMENTS);
   return gp_check_arity(callee, arguments) && (!is_named || check_booleans(expr));
 }
 
@@ -63,6 +71,7 @@ bool gp_compose_tuple(gp_expr *expr, const gp_expr *const *operand, int count) {
 
 bool gp_compose_at(gp_expr *expr, const gp_sequence *table, const gp_expr *const *index) {
   *expr = (gp_expr){.op = GP_OP_AT, .result_count = 1, .table = table};
-  if (attach(expr, GP_EXPR_OPERATION, index, 1) != 1) return gp_fail("an index is one value, not a tuple");
+  if (attach(expr, GP_EXPR_OPERATION, index, 1) != 1)
+    return gp_fail("an index is one value, not a tuple");
   return check_booleans(expr);
 }

@@ -36,18 +36,21 @@ static inline gp_expr gp_placeholder_expr(int number) {
 }
 
 static inline gp_expr gp_named_expr(gp_op op) {
-  return (gp_expr){.kind = GP_EXPR_NAMED, .op = op, .arity = gp_operations[op].arity, .result_count = 1};
+  return (gp_expr){
+      .kind = GP_EXPR_NAMED, .op = op, .arity = gp_operations[op].arity, .result_count = 1};
 }
 
 static inline gp_expr gp_cast_expr(gp_type type) {
-  return (gp_expr){.kind = GP_EXPR_NAMED, .op = GP_OP_CAST, .arity = 1, .result_count = 1, .cast_to = type};
+  return (gp_expr){
+      .kind = GP_EXPR_NAMED, .op = GP_OP_CAST, .arity = 1, .result_count = 1, .cast_to = type};
 }
 
 // The name of a named operator or an operation.
 const char *gp_expr_name(const gp_expr *expr);
 
 // Each of these checks what can be checked without types, and keeps the `operand` array.
-bool gp_compose_call(gp_expr *expr, const gp_expr *callee, const gp_expr *const *operand, int count);
+bool gp_compose_call(gp_expr *expr, const gp_expr *callee, const gp_expr *const *operand,
+                     int count);
 bool gp_compose_tuple(gp_expr *expr, const gp_expr *const *operand, int count);
 bool gp_compose_at(gp_expr *expr, const gp_sequence *table, const gp_expr *const *index);
 

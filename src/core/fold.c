@@ -21,7 +21,8 @@ static gp_identity identity_of(const gp_expr *op) {
 
 static bool check_part_count(const fold *f, const char *argument, int count) {
   return count == f->values.count ||
-         gp_fail("argument '%s': it gives %d value%s, but the accumulator has %d", argument, count, count == 1 ? "" : "s", f->values.count);
+         gp_fail("argument '%s': it gives %d value%s, but the accumulator has %d", argument, count,
+                 count == 1 ? "" : "s", f->values.count);
 }
 
 static bool expand_init(fold *f) {
@@ -32,7 +33,9 @@ static bool expand_init(fold *f) {
   for (int k = 0; k < request->init_count; k++) count += request->init[k]->result_count;
   if (!check_part_count(f, "init", count)) return false;
   for (int k = 0; k < request->init_count; k++) {
-    if (!gp_expand(f->builder, request->init[k], NULL, 0, GP_MAX_COMBINE_OPERATIONS, &f->init[f->init_count])) return gp_blame("init");
+    if (!gp_expand(f->builder, request->init[k], NULL, 0, GP_MAX_COMBINE_OPERATIONS,
+                   &f->init[f->init_count]))
+      return gp_blame("init");
     f->init_count += request->init[k]->result_count;
   }
   return true;
@@ -49,9 +52,11 @@ static bool infer_type(const fold *f, int k, gp_type *type) {
     gp_type common = gp_common_type(*type, out);
     *type = common == GP_NO_TYPE ? as_64_bits(*type) : common;
   }
-  bool is_total = f->builder->program.shape == GP_SHAPE_REDUCE && op->kind == GP_EXPR_NAMED && (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
+  bool is_total = f->builder->program.shape == GP_SHAPE_REDUCE && op->kind == GP_EXPR_NAMED &&
+                  (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
   if (is_total && !gp_is_float(*type)) *type = as_64_bits(*type);
-  return f->init_count == 0 || gp_join_types(*type, gp_literal_type_beside(f->init[k].literal, *type), type);
+  return f->init_count == 0 ||
+         gp_join_types(*type, gp_literal_type_beside(f->init[k].literal, *type), type);
 }
 
 static bool choose_types(fold *f) {
@@ -73,14 +78,18 @@ static bool choose_types(fold *f) {
 
 // Parameters are numbered by side and part; a part for faults may follow the others.
 static gp_term parameter(const fold *f, int side, int part, gp_type type) {
-  return (gp_term){.id = gp_emit(f->builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
+  return (gp_term){
+      .id = gp_emit(f->builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
 }
 
 static bool expand_combine(fold *f, gp_term *result, bool *widened) {
   int count = f->values.count;
   gp_term argument[2 * GP_MAX_RESULTS];
-  for (int k = 0; k < 2 * count; k++) argument[k] = parameter(f, k / count, k % count, f->type[k % count]);
-  if (!gp_expand(f->builder, f->request->combine, argument, 2 * count, GP_MAX_COMBINE_OPERATIONS, result)) return false;
+  for (int k = 0; k < 2 * count; k++)
+    argument[k] = parameter(f, k / count, k % count, f->type[k % count]);
+  if (!gp_expand(f->builder, f->request->combine, argument, 2 * count, GP_MAX_COMBINE_OPERATIONS,
+                 result))
+    return false;
   *widened = false;
   for (int k = 0; k < count; k++) {
     if (!f->may_widen[k]) continue;
@@ -103,7 +112,8 @@ static bool build_combine(fold *f) {
     program->constant_count = constant_count;
     if (!expand_combine(f, result, &widened)) return gp_blame("op");
   }
-  for (int k = 0; k < f->values.count; k++) gp_add_result(f->builder, GP_COMBINE, result[k], f->type[k]);
+  for (int k = 0; k < f->values.count; k++)
+    gp_add_result(f->builder, GP_COMBINE, result[k], f->type[k]);
   return true;
 }
 
@@ -116,7 +126,8 @@ static bool build_start(fold *f, bool wants_identity) {
   for (int k = 0; k < f->init_count; k++) {
     gp_value unused;
     if (!f->init[k].id && !gp_literal_to(f->init[k].literal, f->type[k], &unused)) {
-      return gp_fail("argument 'init': the value does not fit the accumulator's type, %s", gp_type_name(f->type[k]));
+      return gp_fail("argument 'init': the value does not fit the accumulator's type, %s",
+                     gp_type_name(f->type[k]));
     }
     gp_add_result(f->builder, GP_START, f->init[k], f->type[k]);
   }
@@ -133,9 +144,11 @@ static void carry_faults(const fold *f) {
   gp_builder *builder = f->builder;
   gp_routine *routine = builder->program.routine;
   if (!routine[GP_COMBINE].fault && !routine[GP_START].fault) return;
-  gp_id left = parameter(f, 0, f->values.count, GP_U8).id, right = parameter(f, 1, f->values.count, GP_U8).id;
+  gp_id left = parameter(f, 0, f->values.count, GP_U8).id,
+        right = parameter(f, 1, f->values.count, GP_U8).id;
   gp_id inherited = gp_merge_faults(builder, left, right);
-  append_fault_part(builder, &routine[GP_COMBINE], gp_merge_faults(builder, inherited, routine[GP_COMBINE].fault));
+  append_fault_part(builder, &routine[GP_COMBINE],
+                    gp_merge_faults(builder, inherited, routine[GP_COMBINE].fault));
   append_fault_part(builder, &routine[GP_LOAD], 0);
   if (f->init_count > 0) append_fault_part(builder, &routine[GP_START], routine[GP_START].fault);
   routine[GP_COMBINE].fault = routine[GP_START].fault = 0;
@@ -144,11 +157,15 @@ static void carry_faults(const fold *f) {
 
 static bool build(fold *f, const gp_request *request, gp_shape shape) {
   f->request = request;
-  if (!gp_load_values(request, shape, &f->builder, &f->values) || !expand_init(f) || !choose_types(f) || !build_combine(f)) return false;
-  if (!build_start(f, shape == GP_SHAPE_SCAN ? request->exclusive : f->values.length == 0)) return false;
+  if (!gp_load_values(request, shape, &f->builder, &f->values) || !expand_init(f) ||
+      !choose_types(f) || !build_combine(f))
+    return false;
+  if (!build_start(f, shape == GP_SHAPE_SCAN ? request->exclusive : f->values.length == 0))
+    return false;
   for (int k = 0; k < f->values.count; k++) {
     gp_add_result(f->builder, GP_LOAD, f->values.term[k], f->type[k]);
-    gp_add_result(f->builder, GP_STORE, parameter(f, 0, k, f->type[k]), gp_output_type(request, k, f->type[k]));
+    gp_add_result(f->builder, GP_STORE, parameter(f, 0, k, f->type[k]),
+                  gp_output_type(request, k, f->type[k]));
   }
   carry_faults(f);
   return true;
@@ -157,7 +174,8 @@ static bool build(fold *f, const gp_request *request, gp_shape shape) {
 bool gp_scan(const gp_request *request) {
   fold f;
   if (!build(&f, request, GP_SHAPE_SCAN)) return false;
-  if (request->exclusive && f.init_count == 0) return gp_fail("option 'init' is required, because the operator has no known identity");
+  if (request->exclusive && f.init_count == 0)
+    return gp_fail("option 'init' is required, because the operator has no known identity");
   f.builder->program.exclusive = request->exclusive;
   return gp_run_request(request, f.builder, f.values.length);
 }
@@ -165,6 +183,8 @@ bool gp_scan(const gp_request *request) {
 bool gp_reduce(const gp_request *request) {
   fold f;
   if (!build(&f, request, GP_SHAPE_REDUCE)) return false;
-  if (f.values.length > 0 || f.init_count > 0) return gp_run_request(request, f.builder, f.values.length);
-  return request->makes_outputs || gp_fail("option 'init' is required to fill 'out', because the input is empty and the operator has no known identity");
+  if (f.values.length > 0 || f.init_count > 0)
+    return gp_run_request(request, f.builder, f.values.length);
+  return request->makes_outputs || gp_fail("option 'init' is required to fill 'out', because the "
+                                           "input is empty and the operator has no known identity");
 }

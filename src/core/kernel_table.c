@@ -37,12 +37,14 @@ static entry *_Atomic *bucket_of(gp_kernel_table *table, const gp_program *progr
 void *gp_find_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant) {
   size_t size = gp_program_size(program);
   for (const entry *at = atomic_load(bucket_of(table, program)); at; at = at->next) {
-    if (at->variant == variant && at->size == size && memcmp(at->program, program, size) == 0) return at->kernel;
+    if (at->variant == variant && at->size == size && memcmp(at->program, program, size) == 0)
+      return at->kernel;
   }
   return NULL;
 }
 
-bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant, void *kernel) {
+bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant,
+                   void *kernel) {
   size_t size = gp_program_size(program);
   entry *added = malloc(sizeof *added + size);
   if (!added) return gp_fail_host_memory();

@@ -13,7 +13,8 @@ typedef struct {
 
 // `variant` tells apart kernels that a back end makes from the same program.
 void *gp_find_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant);
-bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant, void *kernel);
+bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant,
+                   void *kernel);
 
 uint64_t gp_hash(const void *bytes, size_t size);
 

@@ -19,7 +19,8 @@ static bool is_overwritten(const gp_builder *builder, gp_span source, bool is_in
   return false;
 }
 
-static bool prepare_sources(launch *l, const gp_span *source, int count, bool is_input, void **data) {
+static bool prepare_sources(launch *l, const gp_span *source, int count, bool is_input,
+                            void **data) {
   for (int k = 0; k < count; k++) {
     gp_span span = source[k];
     if (is_overwritten(l->builder, span, is_input)) {
@@ -36,7 +37,8 @@ static bool prepare_and_run(launch *l, gp_job *job) {
   const gp_builder *builder = l->builder;
   gp_device *device = l->stream->device;
   if (!prepare_sources(l, builder->input, job->program->input_count, true, job->input) ||
-      !prepare_sources(l, builder->table, job->program->table_count, false, job->table)) return false;
+      !prepare_sources(l, builder->table, job->program->table_count, false, job->table))
+    return false;
   for (int k = 0; k < gp_output_routine(job->program)->count; k++) {
     if (!gp_claim_for_writing(builder->output[k].vector, l->stream)) return false;
     job->output[k] = gp_span_data(builder->output[k]);

@@ -18,7 +18,9 @@ bool gp_transform(const gp_request *request) {
   return gp_run_request(request, builder, values.length);
 }
 
-static gp_builder *begin_map(gp_stream *stream) { return gp_begin_program(stream->device->context, stream->device, GP_SHAPE_MAP); }
+static gp_builder *begin_map(gp_stream *stream) {
+  return gp_begin_program(stream->device->context, stream->device, GP_SHAPE_MAP);
+}
 
 static void store(gp_builder *builder, gp_span to, gp_term term) {
   builder->output[builder->program.routine[GP_LOAD].count] = to;
@@ -28,11 +30,14 @@ static void store(gp_builder *builder, gp_span to, gp_term term) {
 bool gp_swap_ranges(const gp_request *request) {
   gp_span span[2];
   for (int k = 0; k < 2; k++) {
-    if (!gp_resolve_on(request->stream->device, request->input[k].sequence, request->input[k].name, &span[k])) return false;
+    if (!gp_resolve_on(request->stream->device, request->input[k].sequence, request->input[k].name,
+                       &span[k]))
+      return false;
   }
   gp_span a = span[0], b = span[1];
   if (b.length < a.length) {
-    return gp_fail("argument '%s': wrong length: expected at least %" PRId64 ", got %" PRId64, request->input[1].name, a.length, b.length);
+    return gp_fail("argument '%s': wrong length: expected at least %" PRId64 ", got %" PRId64,
+                   request->input[1].name, a.length, b.length);
   }
   b.length = a.length;
   if (gp_overlap(a, b)) return a.offset == b.offset || gp_fail("the two ranges overlap in part");
@@ -51,7 +56,8 @@ bool gp_fill(gp_stream *stream, gp_span span, gp_value value) {
 }
 
 static bool copy_within_device(gp_stream *stream, gp_span to, gp_span from) {
-  if (to.vector->type == from.vector->type && !gp_overlap(to, from)) return gp_copy_bytes(stream, to, from);
+  if (to.vector->type == from.vector->type && !gp_overlap(to, from))
+    return gp_copy_bytes(stream, to, from);
   gp_builder *builder = begin_map(stream);
   store(builder, to, gp_add_input(builder, from));
   return gp_launch(builder, stream, to.length, "copy");
@@ -60,7 +66,8 @@ static bool copy_within_device(gp_stream *stream, gp_span to, gp_span from) {
 bool gp_copy(gp_stream *stream, gp_span to, gp_span from) {
   const gp_device *source = gp_device_of(from.vector);
   if (source == stream->device) return copy_within_device(stream, to, from);
-  if (source->backend->is_host && to.vector->type == from.vector->type) return gp_upload(stream, to, gp_span_data(from));
+  if (source->backend->is_host && to.vector->type == from.vector->type)
+    return gp_upload(stream, to, gp_span_data(from));
   // Through a vector of its own, so that a fault in the source leaves `to` as it was.
   gp_vector moved;
   if (!gp_clone(stream, &moved, from)) return false;
@@ -69,7 +76,8 @@ bool gp_copy(gp_stream *stream, gp_span to, gp_span from) {
   return copied;
 }
 
-static bool evaluate_into(gp_builder *builder, const gp_term *term, int count, gp_vector *cell, gp_literal *result) {
+static bool evaluate_into(gp_builder *builder, const gp_term *term, int count, gp_vector *cell,
+                          gp_literal *result) {
   gp_stream *stream = builder->device->main_stream;
   for (int k = 0; k < count; k++) {
     if (!gp_new_vector(&cell[k], stream, gp_term_type(builder, term[k]), 1)) return false;

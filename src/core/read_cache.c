@@ -19,7 +19,9 @@ struct gp_read_cache {
   slot slots[];
 };
 
-static slot *slot_for(struct gp_read_cache *cache, size_t byte) { return &cache->slots[byte / PAGE_BYTES % cache->slot_count]; }
+static slot *slot_for(struct gp_read_cache *cache, size_t byte) {
+  return &cache->slots[byte / PAGE_BYTES % cache->slot_count];
+}
 
 void *gp_cached_element(const gp_vector *vector, int64_t index) {
   if (!vector->read_cache) return NULL;

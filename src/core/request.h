@@ -47,7 +47,8 @@ static inline int gp_value_count(const gp_request *request) {
 }
 
 // Begins the program, up to the transformed inputs, and checks the outputs that were given.
-bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **builder, gp_values *values);
+bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **builder,
+                    gp_values *values);
 
 // The type of a given output, or `otherwise` if it is yet to be created.
 gp_type gp_output_type(const gp_request *request, int k, gp_type otherwise);

@@ -3,9 +3,13 @@
 #include "core/map.h"
 #include "core/transfer.h"
 
-static gp_span tail_of(gp_vector *vector, int64_t count) { return (gp_span){vector, vector->length, count}; }
+static gp_span tail_of(gp_vector *vector, int64_t count) {
+  return (gp_span){vector, vector->length, count};
+}
 
-static bool make_room_for(gp_vector *vector, gp_stream *stream, int64_t count) { return gp_make_room(vector, stream, vector->length + count); }
+static bool make_room_for(gp_vector *vector, gp_stream *stream, int64_t count) {
+  return gp_make_room(vector, stream, vector->length + count);
+}
 
 static bool grow(gp_vector *vector, int64_t count) {
   vector->length += count;
@@ -14,18 +18,23 @@ static bool grow(gp_vector *vector, int64_t count) {
 
 bool gp_resize(gp_vector *vector, gp_stream *stream, int64_t length, const gp_value *tail) {
   int64_t count = length - vector->length;
-  return gp_make_room(vector, stream, length) && (count <= 0 || !tail || gp_fill(stream, tail_of(vector, count), *tail)) && grow(vector, count);
+  return gp_make_room(vector, stream, length) &&
+         (count <= 0 || !tail || gp_fill(stream, tail_of(vector, count), *tail)) &&
+         grow(vector, count);
 }
 
 bool gp_append_value(gp_vector *vector, gp_stream *stream, gp_value value) {
-  return make_room_for(vector, stream, 1) && gp_write_element(stream, vector, vector->length, value) && grow(vector, 1);
+  return make_room_for(vector, stream, 1) &&
+         gp_write_element(stream, vector, vector->length, value) && grow(vector, 1);
 }
 
 bool gp_append_bytes(gp_vector *vector, gp_stream *stream, const void *elements, int64_t count) {
-  return make_room_for(vector, stream, count) && gp_upload(stream, tail_of(vector, count), elements) && grow(vector, count);
+  return make_room_for(vector, stream, count) &&
+         gp_upload(stream, tail_of(vector, count), elements) && grow(vector, count);
 }
 
 bool gp_append_span(gp_vector *vector, gp_stream *stream, gp_span elements) {
   int64_t count = elements.length;
-  return make_room_for(vector, stream, count) && gp_copy(stream, tail_of(vector, count), elements) && grow(vector, count);
+  return make_room_for(vector, stream, count) &&
+         gp_copy(stream, tail_of(vector, count), elements) && grow(vector, count);
 }

@@ -27,7 +27,8 @@ void gp_release_stream(gp_stream *stream) {
   const gp_device *device = stream->device;
   if (!device->backend->is_host) {
     // Its queued work goes on, and waiting for the device must still cover that.
-    if (stream != device->main_stream) (void)device->backend->follow_stream(device->main_stream, stream);
+    if (stream != device->main_stream)
+      (void)device->backend->follow_stream(device->main_stream, stream);
     device->backend->close_stream(stream);
   }
   if (stream->previous) stream->previous->next = stream->next;
@@ -89,11 +90,13 @@ bool gp_follow_event(gp_stream *stream, const gp_event *event) {
 
 bool gp_poll_event(const gp_event *event, bool *reached) {
   *reached = true;
-  return !event->native || event->device->backend->poll_event(event->device, event->native, reached);
+  return !event->native ||
+         event->device->backend->poll_event(event->device, event->native, reached);
 }
 
 bool gp_wait_event(const gp_event *event) {
-  return !event->native || (event->device->backend->wait_event(event->device, event->native) && gp_check_faults(event->device));
+  return !event->native || (event->device->backend->wait_event(event->device, event->native) &&
+                            gp_check_faults(event->device));
 }
 
 void gp_drop_event(gp_event *event) {

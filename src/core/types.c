@@ -55,7 +55,8 @@ static bool integer_to(int64_t integer, gp_type type, gp_value *value) {
     value->f64 = (double)integer;
   } else {
     value->i64 = integer;
-    return type == GP_U64 || (integer >= gp_least_value(type).i64 && integer <= gp_greatest_value(type).i64);
+    return type == GP_U64 ||
+           (integer >= gp_least_value(type).i64 && integer <= gp_greatest_value(type).i64);
   }
   return true;
 }
@@ -82,7 +83,8 @@ bool gp_literal_to(gp_literal literal, gp_type type, gp_value *value) {
     *value = literal.value;
     return literal.type == type;
   }
-  return literal.type == GP_I64 ? integer_to(literal.value.i64, type, value) : float_to(literal.value.f64, type, value);
+  return literal.type == GP_I64 ? integer_to(literal.value.i64, type, value)
+                                : float_to(literal.value.f64, type, value);
 }
 
 gp_type gp_literal_type_beside(gp_literal literal, gp_type other) {

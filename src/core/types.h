@@ -51,9 +51,13 @@ typedef struct {
 const char *gp_type_name(gp_type type);
 size_t gp_type_size(gp_type type);
 
-static inline size_t gp_bytes_of(gp_type type, int64_t count) { return (size_t)count * gp_type_size(type); }
+static inline size_t gp_bytes_of(gp_type type, int64_t count) {
+  return (size_t)count * gp_type_size(type);
+}
 static inline bool gp_is_float(gp_type type) { return type == GP_F32 || type == GP_F64; }
-static inline bool gp_is_signed(gp_type type) { return type == GP_I8 || type == GP_I16 || type == GP_I32 || type == GP_I64; }
+static inline bool gp_is_signed(gp_type type) {
+  return type == GP_I8 || type == GP_I16 || type == GP_I32 || type == GP_I64;
+}
 
 // The type that arithmetic on `type` works in.
 static inline gp_type gp_widened(gp_type type) { return type < GP_I32 ? GP_I32 : type; }
@@ -64,7 +68,9 @@ gp_type gp_common_type(gp_type a, gp_type b);
 gp_value gp_least_value(gp_type type);
 gp_value gp_greatest_value(gp_type type);
 
-static inline gp_literal gp_integer_literal(int64_t value) { return (gp_literal){GP_I64, {.i64 = value}}; }
+static inline gp_literal gp_integer_literal(int64_t value) {
+  return (gp_literal){GP_I64, {.i64 = value}};
+}
 
 gp_literal gp_literal_from(gp_type type, const void *element);
 

@@ -5,35 +5,44 @@
 bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
   gp_type joined = a == GP_NO_TYPE ? b : gp_common_type(a, b);
   if (joined == GP_NO_TYPE) {
-    return gp_fail("%s and %s have no common type; cast one of them, as in _1:i64() or _1:u64()", gp_type_name(a), gp_type_name(b));
+    return gp_fail("%s and %s have no common type; cast one of them, as in _1:i64() or _1:u64()",
+                   gp_type_name(a), gp_type_name(b));
   }
   *common = joined;
   return true;
 }
 
 // The typed operands meet first, and Lua numbers then adapt to them.
-static bool common_type(const gp_builder *builder, const gp_term *operand, int count, gp_type *common) {
+static bool common_type(const gp_builder *builder, const gp_term *operand, int count,
+                        gp_type *common) {
   gp_type typed = GP_NO_TYPE;
   for (int k = 0; k < count; k++) {
-    if (operand[k].id && !gp_join_types(typed, gp_term_type(builder, operand[k]), &typed)) return false;
+    if (operand[k].id && !gp_join_types(typed, gp_term_type(builder, operand[k]), &typed))
+      return false;
   }
   *common = typed;
   for (int k = 0; k < count; k++) {
-    if (!operand[k].id && !gp_join_types(*common, gp_literal_type_beside(operand[k].literal, typed), common)) return false;
+    if (!operand[k].id &&
+        !gp_join_types(*common, gp_literal_type_beside(operand[k].literal, typed), common))
+      return false;
   }
   return true;
 }
 
 static bool require_bool(gp_op op, gp_type type) {
-  return type == GP_BOOL || gp_fail("'%s' needs a bool as a condition, not %s; compare first, as in _1:ne(0)", gp_operations[op].name, gp_type_name(type));
+  return type == GP_BOOL ||
+         gp_fail("'%s' needs a bool as a condition, not %s; compare first, as in _1:ne(0)",
+                 gp_operations[op].name, gp_type_name(type));
 }
 
 static bool require_integer(const char *name, gp_type type) {
-  return !gp_is_float(type) || gp_fail("'%s' needs integers, not %s; cast first, as in _1:i64()", name, gp_type_name(type));
+  return !gp_is_float(type) || gp_fail("'%s' needs integers, not %s; cast first, as in _1:i64()",
+                                       name, gp_type_name(type));
 }
 
 // The type that the operands are cast to.
-static bool working_type(const gp_builder *builder, gp_op op, const gp_term *operand, gp_type *type) {
+static bool working_type(const gp_builder *builder, gp_op op, const gp_term *operand,
+                         gp_type *type) {
   const gp_operation *operation = &gp_operations[op];
   if (operation->rule == GP_RULE_BITS) {
     *type = GP_U64;
@@ -70,20 +79,26 @@ static gp_term primitive(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp
   return (gp_term){.id = gp_emit(builder, op, type, a.id, b.id, c.id), .fault = fault};
 }
 
-static gp_term binary(gp_builder *builder, gp_op op, gp_term a, gp_term b) { return primitive(builder, op, a, b, (gp_term){0}); }
+static gp_term binary(gp_builder *builder, gp_op op, gp_term a, gp_term b) {
+  return primitive(builder, op, a, b, (gp_term){0});
+}
 
-static gp_term small(gp_builder *builder, gp_type type, int integer) { return (gp_term){.id = gp_emit_small(builder, type, integer)}; }
+static gp_term small(gp_builder *builder, gp_type type, int integer) {
+  return (gp_term){.id = gp_emit_small(builder, type, integer)};
+}
 
 // Both branches are computed, but only the fault of the one that is taken counts.
 static gp_term choice(gp_builder *builder, gp_term condition, gp_term yes, gp_term no) {
   gp_id fault = yes.fault;
   if (yes.fault != no.fault) {
     gp_id none = gp_emit_small(builder, GP_U8, 0);
-    fault = gp_emit(builder, GP_OP_WHERE, GP_U8, condition.id, yes.fault ? yes.fault : none, no.fault ? no.fault : none);
+    fault = gp_emit(builder, GP_OP_WHERE, GP_U8, condition.id, yes.fault ? yes.fault : none,
+                    no.fault ? no.fault : none);
   }
   fault = gp_merge_faults(builder, condition.fault, fault);
   gp_type type = gp_term_type(builder, yes);
-  return (gp_term){.id = gp_emit(builder, GP_OP_WHERE, type, condition.id, yes.id, no.id), .fault = fault};
+  return (gp_term){.id = gp_emit(builder, GP_OP_WHERE, type, condition.id, yes.id, no.id),
+                   .fault = fault};
 }
 
 static gp_term lower(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term c) {
@@ -99,16 +114,20 @@ static gp_term lower(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_ter
   case GP_OP_LOR: return choice(builder, a, small(builder, GP_BOOL, 1), b);
   case GP_OP_LNOT:
   case GP_OP_BNOT:
-    return type == GP_BOOL ? binary(builder, GP_OP_BXOR, a, small(builder, GP_BOOL, 1)) : primitive(builder, op, a, b, c);
+    return type == GP_BOOL ? binary(builder, GP_OP_BXOR, a, small(builder, GP_BOOL, 1))
+                           : primitive(builder, op, a, b, c);
   case GP_OP_FLOOR:
-  case GP_OP_CEIL: return gp_is_float(type) ? gp_cast(builder, primitive(builder, op, a, b, c), GP_I64) : a;
+  case GP_OP_CEIL:
+    return gp_is_float(type) ? gp_cast(builder, primitive(builder, op, a, b, c), GP_I64) : a;
   default: return primitive(builder, op, a, b, c);
   }
 }
 
 static bool apply_choice(gp_builder *builder, const gp_term *operand, gp_term *result) {
   gp_type type;
-  if (!require_bool(GP_OP_WHERE, gp_term_type(builder, operand[0])) || !common_type(builder, operand + 1, 2, &type)) return false;
+  if (!require_bool(GP_OP_WHERE, gp_term_type(builder, operand[0])) ||
+      !common_type(builder, operand + 1, 2, &type))
+    return false;
   gp_term condition = gp_cast(builder, operand[0], GP_BOOL);
   gp_term yes = gp_cast(builder, operand[1], type), no = gp_cast(builder, operand[2], type);
   *result = choice(builder, condition, yes, no);
@@ -121,20 +140,25 @@ static gp_term shift_count(gp_builder *builder, gp_term count, gp_type type) {
   gp_type own = gp_term_type(builder, count);
   if (!count.id) {
     int64_t *integer = &count.literal.value.i64;
-    *integer = *integer > BEYOND_ANY_WIDTH ? BEYOND_ANY_WIDTH : *integer < -BEYOND_ANY_WIDTH ? -BEYOND_ANY_WIDTH : *integer;
+    *integer = *integer > BEYOND_ANY_WIDTH    ? BEYOND_ANY_WIDTH
+               : *integer < -BEYOND_ANY_WIDTH ? -BEYOND_ANY_WIDTH
+                                              : *integer;
     return (gp_term){.id = gp_emit_constant(builder, type, count.literal.value)};
   }
   if (own > GP_I32) {
     gp_term most = small(builder, own, BEYOND_ANY_WIDTH);
     count = binary(builder, GP_OP_MIN, count, most);
-    if (gp_is_signed(own)) count = binary(builder, GP_OP_MAX, count, binary(builder, GP_OP_NEG, most, (gp_term){0}));
+    if (gp_is_signed(own))
+      count = binary(builder, GP_OP_MAX, count, binary(builder, GP_OP_NEG, most, (gp_term){0}));
   }
   return gp_cast(builder, count, type);
 }
 
 static bool apply_shift(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result) {
   gp_type type = gp_term_type(builder, operand[0]), count_type = gp_term_type(builder, operand[1]);
-  if (!require_integer(gp_operations[op].name, type) || !require_integer(gp_operations[op].name, count_type)) return false;
+  if (!require_integer(gp_operations[op].name, type) ||
+      !require_integer(gp_operations[op].name, count_type))
+    return false;
   if (!operand[0].id) type = gp_literal_type_beside(operand[0].literal, count_type);
   type = gp_widened(type);
   gp_term shifted = gp_cast(builder, operand[0], type);
@@ -142,25 +166,32 @@ static bool apply_shift(gp_builder *builder, gp_op op, const gp_term *operand, g
   return true;
 }
 
-static bool apply_at(gp_builder *builder, const gp_sequence *sequence, gp_term index, gp_term *result) {
+static bool apply_at(gp_builder *builder, const gp_sequence *sequence, gp_term index,
+                     gp_term *result) {
   int table;
-  if (gp_term_type(builder, index) == GP_BOOL) return gp_fail("'at' needs an integer index, not bool");
+  if (gp_term_type(builder, index) == GP_BOOL)
+    return gp_fail("'at' needs an integer index, not bool");
   // As everywhere else, a Lua float with an integer value is a good index.
   gp_value whole;
-  if (!index.id && gp_literal_to(index.literal, GP_I64, &whole)) index.literal = gp_integer_literal(whole.i64);
-  if (!require_integer("at", gp_term_type(builder, index)) || !gp_add_table(builder, sequence, &table)) return false;
+  if (!index.id && gp_literal_to(index.literal, GP_I64, &whole))
+    index.literal = gp_integer_literal(whole.i64);
+  if (!require_integer("at", gp_term_type(builder, index)) ||
+      !gp_add_table(builder, sequence, &table))
+    return false;
   gp_span span = builder->table[table];
   // As a u64, an index below 1 is past the end too.
   index = gp_cast(builder, index, GP_U64);
   gp_term offset = binary(builder, GP_OP_SUB, index, small(builder, GP_U64, 1));
   gp_id length = gp_emit_constant(builder, GP_U64, (gp_value){.i64 = span.length});
   gp_id outside = gp_emit(builder, GP_OP_LE, GP_BOOL, length, offset.id, 0);
-  result->fault = gp_merge_faults(builder, offset.fault, fault_if(builder, outside, GP_FAULT_INDEX));
+  result->fault =
+      gp_merge_faults(builder, offset.fault, fault_if(builder, outside, GP_FAULT_INDEX));
   result->id = gp_emit(builder, GP_OP_AT, span.vector->type, offset.id, length, table);
   return true;
 }
 
-bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand, gp_term *result) {
+bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
+                        gp_term *result) {
   gp_op op = expr->op;
   if (op == GP_OP_CAST) {
     *result = gp_cast(builder, operand[0], expr->cast_to);

@@ -46,7 +46,8 @@ bool gp_make_room(gp_vector *vector, gp_stream *stream, int64_t length);
 bool gp_resolve(const gp_sequence *sequence, gp_span *span);
 
 // As gp_resolve, and fails unless the sequence is on `device`. Failures name the argument.
-bool gp_resolve_on(const gp_device *device, const gp_sequence *sequence, const char *argument, gp_span *span);
+bool gp_resolve_on(const gp_device *device, const gp_sequence *sequence, const char *argument,
+                   gp_span *span);
 
 bool gp_check_length(const char *argument, int64_t length, int64_t expected);
 
@@ -56,14 +57,18 @@ bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream);
 
 static inline gp_device *gp_device_of(const gp_vector *vector) { return vector->stream->device; }
 static inline gp_span gp_whole(gp_vector *vector) { return (gp_span){vector, 0, vector->length}; }
-static inline size_t gp_span_bytes(gp_span span) { return gp_bytes_of(span.vector->type, span.length); }
+static inline size_t gp_span_bytes(gp_span span) {
+  return gp_bytes_of(span.vector->type, span.length);
+}
 
 static inline void *gp_span_data(gp_span span) {
-  return span.vector->data ? (char *)span.vector->data + gp_bytes_of(span.vector->type, span.offset) : NULL;
+  return span.vector->data ? (char *)span.vector->data + gp_bytes_of(span.vector->type, span.offset)
+                           : NULL;
 }
 
 static inline bool gp_overlap(gp_span a, gp_span b) {
-  return a.vector == b.vector && a.length > 0 && b.length > 0 && a.offset < b.offset + b.length && b.offset < a.offset + a.length;
+  return a.vector == b.vector && a.length > 0 && b.length > 0 && a.offset < b.offset + b.length &&
+         b.offset < a.offset + a.length;
 }
 
 #endif

@@ -5,7 +5,12 @@
 #include "cpu/plan.h"
 
 // A block keeps a few registers within the first-level cache. Threads take a chunk at a time.
-enum { GP_BLOCK_BITS = 10, GP_BLOCK = 1 << GP_BLOCK_BITS, GP_CHUNK = 64 * GP_BLOCK, GP_CACHE_LINE = 64 };
+enum {
+  GP_BLOCK_BITS = 10,
+  GP_BLOCK = 1 << GP_BLOCK_BITS,
+  GP_CHUNK = 64 * GP_BLOCK,
+  GP_CACHE_LINE = 64
+};
 
 // One array for each part of a tuple.
 typedef struct {
@@ -22,7 +27,8 @@ typedef struct {
 } gp_evaluator;
 
 // Makes `count` evaluators for a job in one allocation, to be passed to free; NULL on failure.
-gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count, size_t spare_columns);
+gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count,
+                                size_t spare_columns);
 
 // Prepares the load routine for the elements from `first` on.
 void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count);
@@ -31,7 +37,8 @@ void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count);
 void gp_bind(gp_evaluator *evaluator, int side, const gp_columns *values);
 
 // Runs a routine and copies its results to `to`, which may be where its operands are.
-void gp_run_into(gp_evaluator *evaluator, gp_routine_id routine, size_t count, const gp_columns *to);
+void gp_run_into(gp_evaluator *evaluator, gp_routine_id routine, size_t count,
+                 const gp_columns *to);
 
 // Runs a routine and says where its results are, until it runs again.
 void gp_run(gp_evaluator *evaluator, gp_routine_id routine, size_t count, gp_columns *results);
@@ -39,8 +46,12 @@ void gp_run(gp_evaluator *evaluator, gp_routine_id routine, size_t count, gp_col
 // Runs the routine that gives the job's outputs, and stores them from index `first` on.
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count);
 
-static inline size_t gp_block_length(int64_t first, int64_t end) { return end - first < GP_BLOCK ? (size_t)(end - first) : GP_BLOCK; }
+static inline size_t gp_block_length(int64_t first, int64_t end) {
+  return end - first < GP_BLOCK ? (size_t)(end - first) : GP_BLOCK;
+}
 static inline int64_t gp_chunk_count(int64_t length) { return (length + GP_CHUNK - 1) / GP_CHUNK; }
-static inline int64_t gp_chunk_end(int64_t chunk, int64_t length) { return (chunk + 1) * GP_CHUNK < length ? (chunk + 1) * GP_CHUNK : length; }
+static inline int64_t gp_chunk_end(int64_t chunk, int64_t length) {
+  return (chunk + 1) * GP_CHUNK < length ? (chunk + 1) * GP_CHUNK : length;
+}
 
 #endif

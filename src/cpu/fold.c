@@ -29,7 +29,8 @@ static void start_counter(counter *blocks, const gp_prefix *before) {
 }
 
 static void push(counter *blocks, const gp_tree *tree, gp_accumulator total) {
-  for (int64_t carry = blocks->count++; carry & 1; carry >>= 1) gp_combine(tree, &blocks->total[--blocks->depth], &total);
+  for (int64_t carry = blocks->count++; carry & 1; carry >>= 1)
+    gp_combine(tree, &blocks->total[--blocks->depth], &total);
   const gp_prefix *before = &blocks->prefix[blocks->depth];
   blocks->total[blocks->depth++] = total;
   if (!before->empty) gp_combine(tree, &before->value, &total);
@@ -51,7 +52,8 @@ static void store(const gp_tree *tree, gp_columns values, int64_t first, size_t 
 }
 
 // `after` is the prefix at `end`, for a stretch that may be the end of a larger block.
-static void scan(gp_tree *tree, int64_t first, int64_t end, const gp_prefix *before, const gp_prefix *after) {
+static void scan(gp_tree *tree, int64_t first, int64_t end, const gp_prefix *before,
+                 const gp_prefix *after) {
   counter blocks;
   start_counter(&blocks, before);
   for (; first < end; first += GP_BLOCK) {
@@ -96,7 +98,8 @@ static void scan_chunk(void *data, int worker, int64_t chunk) {
   gp_tree tree;
   gp_init_tree(&tree, &all->evaluators[worker]);
   int64_t first = chunk * GP_CHUNK, end = gp_chunk_end(chunk, tree.evaluator->job->length);
-  scan(&tree, first, end, &all->boundary[chunk], end - first == GP_CHUNK ? &all->boundary[chunk + 1] : NULL);
+  scan(&tree, first, end, &all->boundary[chunk],
+       end - first == GP_CHUNK ? &all->boundary[chunk + 1] : NULL);
 }
 
 static void find_boundaries(chunks *all, const gp_tree *tree, int workers, int64_t whole_chunks) {

@@ -16,18 +16,24 @@
   }
 
 // The sets of types that the table of operations names.
+// clang-format off
 #define WORDS(X, ...) X(U64, u64, __VA_ARGS__)
 #define FLOATS(X, ...) X(F32, f32, __VA_ARGS__) X(F64, f64, __VA_ARGS__)
-#define INTEGERS(X, ...) X(I32, i32, __VA_ARGS__) X(U32, u32, __VA_ARGS__) X(I64, i64, __VA_ARGS__) WORDS(X, __VA_ARGS__)
+#define INTEGERS(X, ...) \
+  X(I32, i32, __VA_ARGS__) X(U32, u32, __VA_ARGS__) X(I64, i64, __VA_ARGS__) WORDS(X, __VA_ARGS__)
 #define NUMBERS(X, ...) INTEGERS(X, __VA_ARGS__) FLOATS(X, __VA_ARGS__)
 #define MASKS(X, ...) X(BOOL, boolean, __VA_ARGS__) INTEGERS(X, __VA_ARGS__)
-#define ALL(X, ...) MASKS(X, __VA_ARGS__) FLOATS(X, __VA_ARGS__) X(I8, i8, __VA_ARGS__) X(U8, u8, __VA_ARGS__) X(I16, i16, __VA_ARGS__) X(U16, u16, __VA_ARGS__)
+#define ALL(X, ...) \
+  X(I8, i8, __VA_ARGS__) X(U8, u8, __VA_ARGS__) X(I16, i16, __VA_ARGS__) X(U16, u16, __VA_ARGS__) \
+  MASKS(X, __VA_ARGS__) FLOATS(X, __VA_ARGS__)
+// clang-format on
 
 // Only a choice's first operand and a comparison's result differ from the operation's type.
 #define OPERANDS_1(First, T) ITEM(First, a)
 #define OPERANDS_2(First, T) ITEM(First, a), ITEM(T, b)
 #define OPERANDS_3(First, T) ITEM(First, a), ITEM(T, b), ITEM(T, c)
-#define TYPED_LOOP(name, arity, Result, First, T) LOOP(name##_##T, Result, gp_##name##_##T(OPERANDS_##arity(First, T)))
+#define TYPED_LOOP(name, arity, Result, First, T)                                                  \
+  LOOP(name##_##T, Result, gp_##name##_##T(OPERANDS_##arity(First, T)))
 #define LOOP_COMPARISON(name, arity, T) TYPED_LOOP(name, arity, boolean, T, T)
 #define LOOP_CHOICE(name, arity, T) TYPED_LOOP(name, arity, T, boolean, T)
 #define LOOP_SAME(name, arity, T) TYPED_LOOP(name, arity, T, T, T)
@@ -40,10 +46,12 @@
 #define LOOP_BITS LOOP_SAME
 
 #define DEFINE_PRIMITIVE(TYPE, T, name, arity, rule) LOOP_##rule(name, arity, T)
-#define DEFINE_PRIMITIVES(id, name, arity, rule, identity, TYPES) TYPES(DEFINE_PRIMITIVE, name, arity, rule)
+#define DEFINE_PRIMITIVES(id, name, arity, rule, identity, TYPES)                                  \
+  TYPES(DEFINE_PRIMITIVE, name, arity, rule)
 GP_PRIMITIVES(DEFINE_PRIMITIVES)
 
-#define DEFINE_CAST(TO, To, From, kind) LOOP(To##_from_##From, To, gp_##To##_from_##kind(ITEM(From, a)))
+#define DEFINE_CAST(TO, To, From, kind)                                                            \
+  LOOP(To##_from_##From, To, gp_##To##_from_##kind(ITEM(From, a)))
 #define DEFINE_MOVES(id, name, T, kind)                                                            \
   ALL(DEFINE_CAST, T, kind)                                                                        \
   LOOP(at_##T, T, ITEM(u64, a) < ITEM(u64, b) ? ((const gp_##T *)c)[ITEM(u64, a)] : 0)             \
@@ -79,6 +87,9 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
 #define LIST_PRIMITIVES(id, name, arity, rule, identity, TYPES) TYPES(LIST_PRIMITIVE, id, name)
 #define LIST_CAST(TO, To, FROM, From) .cast[GP_##TO][GP_##FROM] = To##_from_##From,
 #define LIST_MOVES(id, name, T, kind)                                                              \
-  ALL(LIST_CAST, id, T).at[GP_##id] = at_##T, .fill[GP_##id] = fill_##T, .split[GP_##id] = split_##T, .interleave[GP_##id] = interleave_##T,
+  ALL(LIST_CAST, id, T).at[GP_##id] = at_##T, .fill[GP_##id] = fill_##T,                           \
+                     .split[GP_##id] = split_##T, .interleave[GP_##id] = interleave_##T,
 
-const gp_loops GP_LOOPS = {.count_up = count_up, .merge_faults = merge_faults, GP_PRIMITIVES(LIST_PRIMITIVES) GP_TYPES(LIST_MOVES)};
+const gp_loops GP_LOOPS = {.count_up = count_up,
+                           .merge_faults = merge_faults,
+                           GP_PRIMITIVES(LIST_PRIMITIVES) GP_TYPES(LIST_MOVES)};

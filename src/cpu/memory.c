@@ -16,14 +16,17 @@ static _Atomic size_t bytes_held; // by all Lua states
 
 // Linux promises more memory than it has, and ends the process that takes it at its word.
 static bool fits_in_memory(size_t bytes) {
-  return bytes < HUGE_PAGE || bytes + atomic_load(&bytes_held) < (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  return bytes < HUGE_PAGE || bytes + atomic_load(&bytes_held) <
+                                  (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 bool gp_cpu_allocate(gp_stream *stream, size_t bytes, void **data) {
   // Without huge pages, a large new vector spends more time in page faults than in its kernel.
   bool is_large = bytes >= (size_t)2 * HUGE_PAGE;
-  if (!fits_in_memory(bytes) || posix_memalign(data, is_large ? HUGE_PAGE : GP_CACHE_LINE, bytes) != 0) {
-    return gp_fail_memory("out of memory: %s cannot provide %zu bytes", stream->device->name, bytes);
+  if (!fits_in_memory(bytes) ||
+      posix_memalign(data, is_large ? HUGE_PAGE : GP_CACHE_LINE, bytes) != 0) {
+    return gp_fail_memory("out of memory: %s cannot provide %zu bytes", stream->device->name,
+                          bytes);
   }
   if (is_large) (void)madvise(*data, bytes, MADV_HUGEPAGE);
   atomic_fetch_add(&bytes_held, bytes);
@@ -61,4 +64,6 @@ bool gp_cpu_copy(gp_stream *stream, void *to, const void *from, size_t bytes) {
   return true;
 }
 
-bool gp_cpu_clear(gp_stream *stream, void *to, size_t bytes) { return gp_cpu_copy(stream, to, NULL, bytes); }
+bool gp_cpu_clear(gp_stream *stream, void *to, size_t bytes) {
+  return gp_cpu_copy(stream, to, NULL, bytes);
+}

@@ -17,7 +17,9 @@ typedef struct {
 
 static const gp_loops *best_loops(void) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) return &gp_loops_avx512;
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq"))
+    return &gp_loops_avx512;
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &gp_loops_avx2;
 #endif
   return &gp_loops_baseline;
@@ -31,13 +33,15 @@ static uint32_t add_step(planner *p, gp_step step) {
 
 static gp_loop *loop_for(const planner *p, const gp_instruction *instruction) {
   const gp_loops *loops = p->plan->loops;
-  int operand_type = p->program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
+  int operand_type =
+      p->program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
   if (instruction->op == GP_OP_AT) return loops->at[instruction->type];
   if (instruction->op == GP_OP_CAST) return loops->cast[instruction->type][operand_type];
   return loops->primitive[instruction->op][operand_type];
 }
 
-// Operands are released only after the result has its register, so a step never writes what it reads.
+// Operands are released only after the result has its register, so a step never writes what it
+// reads.
 static uint32_t plan_computation(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
   gp_step step = {.loop = loop_for(p, instruction)};
@@ -87,13 +91,15 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
     gp_type type = gp_result_type(p->program, source, k);
     uint32_t slot = p->slot[source->result[k]];
     // Storing one result may overwrite the input that is another.
-    if (source->count > 1 && slot < GP_SLOT_REGISTER) slot = add_step(p, (gp_step){plan->loops->cast[type][type], 0, {slot}});
+    if (source->count > 1 && slot < GP_SLOT_REGISTER)
+      slot = add_step(p, (gp_step){plan->loops->cast[type][type], 0, {slot}});
     routine->result[k] = slot;
     routine->result_size[k] = gp_type_size(type);
   }
   routine->step = plan->step + first_step;
   routine->step_count = plan->step_count - first_step;
-  routine->ends_with_result = source->count == 1 && routine->step_count > 0 && routine->step[routine->step_count - 1].out == routine->result[0];
+  routine->ends_with_result = source->count == 1 && routine->step_count > 0 &&
+                              routine->step[routine->step_count - 1].out == routine->result[0];
 }
 
 static gp_plan *compile(const gp_program *program) {
@@ -112,7 +118,8 @@ static gp_plan *compile(const gp_program *program) {
   plan->preset = (gp_preset *)(plan->step + most);
   p->program = program;
   p->plan = plan;
-  for (int k = 0; k < GP_ROUTINE_COUNT; k++) plan_routine(p, &program->routine[k], &plan->routine[k]);
+  for (int k = 0; k < GP_ROUTINE_COUNT; k++)
+    plan_routine(p, &program->routine[k], &plan->routine[k]);
   free(p);
   return plan;
 }

@@ -27,7 +27,8 @@ typedef struct {
   int started;
 } thread_pool;
 
-#define EMPTY_POOL {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0}
+#define EMPTY_POOL                                                                                 \
+  { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0 }
 static thread_pool pool = EMPTY_POOL;
 static int thread_count; // 0 if GPUPRIM_THREADS is not a good count
 
@@ -51,7 +52,8 @@ bool gp_thread_count(int *count) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, configure);
   *count = thread_count;
-  return thread_count > 0 || gp_fail("GPUPRIM_THREADS must be a whole number from 1 to %d", MAX_THREADS);
+  return thread_count > 0 ||
+         gp_fail("GPUPRIM_THREADS must be a whole number from 1 to %d", MAX_THREADS);
 }
 
 int gp_workers_for(int64_t tasks) {
@@ -96,7 +98,9 @@ static void start_threads(int count) {
   sigset_t all, previous;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &previous);
-  for (pthread_t thread; pool.started < count && pthread_create(&thread, NULL, serve, NULL) == 0; pool.started++) pthread_detach(thread);
+  for (pthread_t thread; pool.started < count && pthread_create(&thread, NULL, serve, NULL) == 0;
+       pool.started++)
+    pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 

@@ -13,4 +13,5 @@ static bool open_device(gp_device *device) {
   return count_devices(&count);
 }
 
-const gp_backend gp_cuda_backend = {.name = "cuda", .count_devices = count_devices, .open_device = open_device};
+const gp_backend gp_cuda_backend = {
+    .name = "cuda", .count_devices = count_devices, .open_device = open_device};

@@ -26,7 +26,9 @@ static bool open_device(gp_device *device) {
   return true;
 }
 
-static void close_device(gp_device *device) { (void)GP_CU_ON(device, cuMemFreeHost, (void *)device->faults); }
+static void close_device(gp_device *device) {
+  (void)GP_CU_ON(device, cuMemFreeHost, (void *)device->faults);
+}
 
 static void pack_words(const gp_job *job, uint64_t *word) {
   gp_words at = gp_words_of(job->program);
@@ -41,22 +43,32 @@ static bool launch(gp_stream *stream, const gp_job *job) {
   const gp_kernel *kernel;
   if (!gp_kernel_for(stream->device, job, &kernel)) return false;
   const gp_layout *layout = &kernel->layout;
-  int64_t tiles = job->length > 0 ? (job->length - 1) / gp_elements_per_block(program, layout) + 1 : 1;
-  if (tiles > MAX_TILES) return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
+  int64_t tiles =
+      job->length > 0 ? (job->length - 1) / gp_elements_per_block(program, layout) + 1 : 1;
+  if (tiles > MAX_TILES)
+    return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
 
   gp_cuda_stream *native = gp_cuda_stream_of(stream);
   bool is_scan = program->shape == GP_SHAPE_SCAN;
   gp_scratch *scratch = is_scan ? &native->scan_scratch : &native->reduce_scratch;
-  if (program->shape != GP_SHAPE_MAP && !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles))) return false;
+  if (program->shape != GP_SHAPE_MAP &&
+      !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles)))
+    return false;
 
   parameters packed;
-  packed.arguments = (gp_arguments){job->length, (volatile unsigned long long *)stream->device->faults, (uintptr_t)job->caller, scratch->data, scratch->bytes / sizeof(uint64_t)};
+  packed.arguments =
+      (gp_arguments){job->length, (volatile unsigned long long *)stream->device->faults,
+                     (uintptr_t)job->caller, scratch->data, scratch->bytes / sizeof(uint64_t)};
   pack_words(job, packed.word);
-  unsigned blocks = (unsigned)(is_scan && tiles > kernel->resident_blocks ? kernel->resident_blocks : tiles);
-  return GP_CU(cuLaunchKernel, kernel->function, blocks, 1, 1, (unsigned)layout->threads, 1, 1, (unsigned)layout->parked_bytes, native->handle, (void *[]){&packed}, NULL);
+  unsigned blocks =
+      (unsigned)(is_scan && tiles > kernel->resident_blocks ? kernel->resident_blocks : tiles);
+  return GP_CU(cuLaunchKernel, kernel->function, blocks, 1, 1, (unsigned)layout->block_threads, 1,
+               1, (unsigned)layout->parked_bytes, native->handle, (void *[]){&packed}, NULL);
 }
 
-static bool run(gp_stream *stream, const gp_job *job) { return GP_ON_GPU(gp_gpu_of(stream->device), launch(stream, job)); }
+static bool run(gp_stream *stream, const gp_job *job) {
+  return GP_ON_GPU(gp_gpu_of(stream->device), launch(stream, job));
+}
 
 const gp_backend gp_cuda_backend = {
     .name = "cuda",

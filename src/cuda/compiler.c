@@ -10,13 +10,13 @@
 #include "core/error.h"
 #include "cuda/driver.h"
 
-#define NVRTC_FUNCTIONS(X)                                                                         \
-  X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString)       \
+// clang-format off
+#define NVRTC_FUNCTIONS(X) \
+  X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
   X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)
+// clang-format on
 
-static struct {
-  NVRTC_FUNCTIONS(GP_DECLARE_FUNCTION)
-} nvrtc;
+static struct { NVRTC_FUNCTIONS(GP_DECLARE_FUNCTION) } nvrtc;
 static bool is_loaded;
 
 // dlopen also looks in the module's run path, which holds the toolkit it was built with.
@@ -25,15 +25,19 @@ static void load(void) {
   (void)snprintf(name, sizeof name, "libnvrtc.so.%d", CUDA_VERSION / 1000);
   void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
   is_loaded = library != NULL;
-#define LOOK_UP(name) is_loaded = is_loaded && (*(void **)&nvrtc.name = dlsym(library, #name)) != NULL;
+#define LOOK_UP(name)                                                                              \
+  is_loaded = is_loaded && (*(void **)&nvrtc.name = dlsym(library, #name)) != NULL;
   NVRTC_FUNCTIONS(LOOK_UP)
 }
 
 static bool fail_with_log(nvrtcProgram program, nvrtcResult result, int architecture) {
   size_t size = 0;
-  char *log = program && nvrtc.nvrtcGetProgramLogSize(program, &size) == NVRTC_SUCCESS ? calloc(size + 1, 1) : NULL;
+  char *log = program && nvrtc.nvrtcGetProgramLogSize(program, &size) == NVRTC_SUCCESS
+                  ? calloc(size + 1, 1)
+                  : NULL;
   if (log) (void)nvrtc.nvrtcGetProgramLog(program, log);
-  gp_set_error(false, "NVRTC could not compile a kernel for sm_%d: %s\n%s", architecture, nvrtc.nvrtcGetErrorString(result), log ? log : "");
+  gp_set_error(false, "NVRTC could not compile a kernel for sm_%d: %s\n%s", architecture,
+               nvrtc.nvrtcGetErrorString(result), log ? log : "");
   free(log);
   return false;
 }
@@ -42,7 +46,8 @@ static nvrtcResult build(nvrtcProgram program, int architecture, gp_binary *cubi
   char target[32];
   (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
   const char *options[] = {target, GP_NVRTC_OPTIONS};
-  nvrtcResult result = nvrtc.nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
+  nvrtcResult result =
+      nvrtc.nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
   if (result == NVRTC_SUCCESS) result = nvrtc.nvrtcGetCUBINSize(program, &cubin->size);
   if (result != NVRTC_SUCCESS) return result;
   cubin->bytes = malloc(cubin->size);
@@ -54,7 +59,9 @@ bool gp_compile(const char *source, int architecture, gp_binary *cubin) {
   pthread_once(&once, load);
   *cubin = (gp_binary){0};
   if (!is_loaded) {
-    return gp_fail("a new kernel needs NVRTC, but libnvrtc.so.%d was not found; install it, or set GPUPRIM_DEVICE=cpu", CUDA_VERSION / 1000);
+    return gp_fail("a new kernel needs NVRTC, but libnvrtc.so.%d was not found; install it, or set "
+                   "GPUPRIM_DEVICE=cpu",
+                   CUDA_VERSION / 1000);
   }
   nvrtcProgram program = NULL;
   nvrtcResult result = nvrtc.nvrtcCreateProgram(&program, source, "gpuprim.cu", 0, NULL, NULL);

@@ -33,8 +33,10 @@ static bool find_path(const char *source, int architecture, char path[PATH_MAX])
   if (!folder) return false;
   static const char *const options[] = {GP_NVRTC_OPTIONS};
   uint64_t hash = gp_hash(source, strlen(source));
-  for (size_t k = 0; k < sizeof options / sizeof *options; k++) hash += gp_hash(options[k], strlen(options[k]));
-  return snprintf(path, PATH_MAX, "%s%s/sm%d-cuda%d-%016" PRIx64 ".kernel", folder, below, architecture, CUDA_VERSION, hash) < PATH_MAX;
+  for (size_t k = 0; k < sizeof options / sizeof *options; k++)
+    hash += gp_hash(options[k], strlen(options[k]));
+  return snprintf(path, PATH_MAX, "%s%s/sm%d-cuda%d-%016" PRIx64 ".kernel", folder, below,
+                  architecture, CUDA_VERSION, hash) < PATH_MAX;
 }
 
 static char *read_bytes(FILE *file, size_t size) {
@@ -46,7 +48,9 @@ static char *read_bytes(FILE *file, size_t size) {
 
 static bool read_kernel(FILE *file, const char *source, gp_binary *cubin) {
   header found;
-  if (fread(&found, sizeof found, 1, file) != 1 || found.source_size != strlen(source) || found.cubin_size > MAX_CUBIN_BYTES) return false;
+  if (fread(&found, sizeof found, 1, file) != 1 || found.source_size != strlen(source) ||
+      found.cubin_size > MAX_CUBIN_BYTES)
+    return false;
   char *stored_source = read_bytes(file, found.source_size);
   bool is_same = stored_source && memcmp(stored_source, source, found.source_size) == 0;
   free(stored_source);
@@ -73,7 +77,9 @@ static void make_folders_of(char *path) {
   }
 }
 
-static bool write_bytes(int file, const void *bytes, size_t size) { return write(file, bytes, size) == (ssize_t)size; }
+static bool write_bytes(int file, const void *bytes, size_t size) {
+  return write(file, bytes, size) == (ssize_t)size;
+}
 
 // Renamed into place, so that other processes see a whole file or none.
 void gp_write_cached_kernel(const char *source, int architecture, gp_binary cubin) {
@@ -84,6 +90,8 @@ void gp_write_cached_kernel(const char *source, int architecture, gp_binary cubi
   int file = mkostemp(draft, O_CLOEXEC);
   if (file < 0) return;
   header sizes = {strlen(source), cubin.size, gp_hash(cubin.bytes, cubin.size)};
-  bool written = write_bytes(file, &sizes, sizeof sizes) && write_bytes(file, source, sizes.source_size) && write_bytes(file, cubin.bytes, cubin.size);
+  bool written = write_bytes(file, &sizes, sizeof sizes) &&
+                 write_bytes(file, source, sizes.source_size) &&
+                 write_bytes(file, cubin.bytes, cubin.size);
   if (close(file) != 0 || !written || rename(draft, path) != 0) (void)unlink(draft);
 }

@@ -2,7 +2,6 @@
 #ifndef GPUPRIM_CUDA_GPU_H
 #define GPUPRIM_CUDA_GPU_H
 
-#include "codegen/layout.h"
 #include "core/kernel_table.h"
 #include "core/stream.h"
 #include "cuda/driver.h"
@@ -10,7 +9,7 @@
 typedef struct {
   int architecture; // 90 for sm_90
   int multiprocessors;
-  gp_shared_memory shared;
+  int shared_bytes; // the most for one block
   size_t memory;
   CUcontext context; // the primary one, which the CUDA runtime uses too
   CUmemoryPool pool;

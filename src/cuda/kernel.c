@@ -21,24 +21,30 @@ static bool load_module(gp_device *device, const char *source, CUmodule *module)
   return loaded;
 }
 
-static bool prepare_function(const gp_gpu *gpu, CUmodule module, const char *name, gp_kernel *kernel) {
+static bool prepare_function(const gp_gpu *gpu, CUmodule module, const char *name,
+                             gp_kernel *kernel) {
   int blocks = 0, parked_bytes = kernel->layout.parked_bytes;
   bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, module, name) &&
-                  GP_CU(cuFuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
-                  GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function, kernel->layout.threads, (size_t)parked_bytes);
+                  GP_CU(cuFuncSetAttribute, kernel->function,
+                        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
+                  GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function,
+                        kernel->layout.block_threads, (size_t)parked_bytes);
   kernel->resident_blocks = blocks * gpu->multiprocessors;
   return prepared && (blocks > 0 || gp_fail("the operator needs more than this GPU has"));
 }
 
-static bool build(gp_device *device, const gp_program *program, unsigned variant, gp_kernel *kernel) {
+static bool build(gp_device *device, const gp_program *program, unsigned variant,
+                  gp_kernel *kernel) {
   gp_gpu *gpu = gp_gpu_of(device);
-  kernel->layout = gp_choose_layout(program, variant, gpu->shared);
+  kernel->layout = gp_choose_layout(program, variant, gpu->shared_bytes);
   char *source = gp_kernel_source(program, &kernel->layout);
   CUmodule module;
   bool loaded = source && load_module(device, source, &module);
   free(source);
   if (!loaded) return false;
-  if (prepare_function(gpu, module, gp_kernel_name(program), kernel) && gp_add_kernel(&gpu->kernels, program, variant, kernel)) return true;
+  if (prepare_function(gpu, module, gp_kernel_name(program), kernel) &&
+      gp_add_kernel(&gpu->kernels, program, variant, kernel))
+    return true;
   (void)gp_cu.cuModuleUnload(module);
   return false;
 }

@@ -2,6 +2,7 @@
 #ifndef GPUPRIM_CUDA_KERNEL_H
 #define GPUPRIM_CUDA_KERNEL_H
 
+#include "codegen/layout.h"
 #include "cuda/gpu.h"
 
 typedef struct {

@@ -10,7 +10,8 @@ bool gp_cuda_open_stream(gp_stream *stream) {
   if (!native) return gp_fail_host_memory();
   // Non-blocking, so that it neither waits for the host's default stream nor holds that up.
   if (GP_CU_ON(stream->device, cuStreamCreate, &native->handle, CU_STREAM_NON_BLOCKING) &&
-      GP_CU_ON(stream->device, cuEventCreate, &native->progress, CU_EVENT_DISABLE_TIMING)) return true;
+      GP_CU_ON(stream->device, cuEventCreate, &native->progress, CU_EVENT_DISABLE_TIMING))
+    return true;
   gp_cuda_close_stream(stream);
   return false;
 }
@@ -24,15 +25,20 @@ void gp_cuda_close_stream(gp_stream *stream) {
   free(native);
 }
 
-bool gp_cuda_finish(gp_stream *stream) { return GP_CU_ON(stream->device, cuStreamSynchronize, gp_handle_of(stream)); }
+bool gp_cuda_finish(gp_stream *stream) {
+  return GP_CU_ON(stream->device, cuStreamSynchronize, gp_handle_of(stream));
+}
 
 // A wait is for the event as it was last recorded, so one event serves every time.
 bool gp_cuda_follow_stream(gp_stream *stream, gp_stream *earlier) {
   CUevent progress = gp_cuda_stream_of(earlier)->progress;
-  return GP_CU_ON(earlier->device, cuEventRecord, progress, gp_handle_of(earlier)) && gp_cuda_follow_event(stream, progress);
+  return GP_CU_ON(earlier->device, cuEventRecord, progress, gp_handle_of(earlier)) &&
+         gp_cuda_follow_event(stream, progress);
 }
 
-bool gp_cuda_follow_event(gp_stream *stream, void *event) { return GP_CU_ON(stream->device, cuStreamWaitEvent, gp_handle_of(stream), event, 0); }
+bool gp_cuda_follow_event(gp_stream *stream, void *event) {
+  return GP_CU_ON(stream->device, cuStreamWaitEvent, gp_handle_of(stream), event, 0);
+}
 
 bool gp_cuda_mark(gp_stream *stream, void **event) {
   CUevent created;
@@ -51,8 +57,14 @@ static bool query(CUevent event, bool *reached) {
   return result == CUDA_ERROR_NOT_READY || gp_cuda_check(result, "cuEventQuery");
 }
 
-bool gp_cuda_poll_event(gp_device *device, void *event, bool *reached) { return GP_ON_GPU(gp_gpu_of(device), query(event, reached)); }
+bool gp_cuda_poll_event(gp_device *device, void *event, bool *reached) {
+  return GP_ON_GPU(gp_gpu_of(device), query(event, reached));
+}
 
-bool gp_cuda_wait_event(gp_device *device, void *event) { return GP_CU_ON(device, cuEventSynchronize, event); }
+bool gp_cuda_wait_event(gp_device *device, void *event) {
+  return GP_CU_ON(device, cuEventSynchronize, event);
+}
 
-void gp_cuda_drop_event(gp_device *device, void *event) { (void)GP_CU_ON(device, cuEventDestroy, event); }
+void gp_cuda_drop_event(gp_device *device, void *event) {
+  (void)GP_CU_ON(device, cuEventDestroy, event);
+}

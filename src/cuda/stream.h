@@ -18,7 +18,9 @@ typedef struct {
 } gp_cuda_stream;
 
 static inline gp_cuda_stream *gp_cuda_stream_of(const gp_stream *stream) { return stream->native; }
-static inline CUstream gp_handle_of(const gp_stream *stream) { return gp_cuda_stream_of(stream)->handle; }
+static inline CUstream gp_handle_of(const gp_stream *stream) {
+  return gp_cuda_stream_of(stream)->handle;
+}
 
 // A driver call on a stream's or device's GPU.
 #define GP_CU_ON(device, ...) GP_ON_GPU(gp_gpu_of(device), GP_CU(__VA_ARGS__))

@@ -6,7 +6,8 @@
 #include "lua/stream.h"
 #include "lua/values.h"
 
-static const char *const option_names[GPL_OPTION_COUNT] = {"out", "init", "type", "device", "stream", "after"};
+static const char *const option_names[GPL_OPTION_COUNT] = {"out",    "init",   "type",
+                                                           "device", "stream", "after"};
 
 static bool is_async(lua_State *L) { return gpl_detail(L) & GPL_ASYNC; }
 
@@ -14,7 +15,8 @@ static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allow
   const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : gpl_describe(L, key);
   const char *known = "";
   for (int k = 0; k < GPL_OPTION_COUNT; k++) {
-    if (allowed & GPL_ALLOW(k)) known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k]);
+    if (allowed & GPL_ALLOW(k))
+      known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k]);
   }
   gpl_raise(L, "unknown option '%.40s' (the options are %s)", name, known);
 }
@@ -23,7 +25,8 @@ static int find_option(lua_State *L, int key, unsigned allowed) {
   size_t size = 0;
   const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tolstring(L, key, &size) : "";
   for (int k = 0; k < GPL_OPTION_COUNT; k++) {
-    if (allowed & GPL_ALLOW(k) && strcmp(name, option_names[k]) == 0 && strlen(name) == size) return k;
+    if (allowed & GPL_ALLOW(k) && strcmp(name, option_names[k]) == 0 && strlen(name) == size)
+      return k;
   }
   raise_unknown_option(L, key, allowed);
 }
@@ -32,7 +35,8 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
   gpl_call call = {0};
   gpl_check_argument_count(L, index);
   lua_settop(L, index);
-  luaL_checkstack(L, 2 * GPL_OPTION_COUNT + 3 * GP_MAX_RESULTS + LUA_MINSTACK, NULL); // for the whole call
+  luaL_checkstack(L, 2 * GPL_OPTION_COUNT + 3 * GP_MAX_RESULTS + LUA_MINSTACK,
+                  NULL); // for the whole call
   if (lua_isnil(L, index)) return call;
   if (!lua_istable(L, index)) gpl_raise_expected(L, index, "options", "a table");
   if (is_async(L)) allowed |= GPL_ALLOW(GPL_AFTER);
@@ -60,7 +64,9 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
   int stream = call->option[GPL_STREAM], after = call->option[GPL_AFTER];
   call->stream = stream ? gpl_check_stream(L, stream) : device->main_stream;
   if (call->stream->device != device) {
-    gpl_raise_argument(L, "stream", "devices are mixed: the stream is on %s, but the call runs on %s", call->stream->device->name, device->name);
+    gpl_raise_argument(L, "stream",
+                       "devices are mixed: the stream is on %s, but the call runs on %s",
+                       call->stream->device->name, device->name);
   }
   if (!after) return;
   if (!lua_istable(L, after)) {
@@ -70,7 +76,8 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
   for (lua_pushnil(L); lua_next(L, after); lua_pop(L, 1)) follow(L, call->stream, lua_gettop(L));
 }
 
-gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options, unsigned allowed) {
+gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options,
+                        unsigned allowed) {
   gp_device *device = gp_device_of(gpl_check_span(L, subject, argument).vector);
   gpl_call call = gpl_read_options(L, options, allowed | GPL_ALLOW(GPL_STREAM));
   gpl_choose_stream(L, &call, device);

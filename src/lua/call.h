@@ -5,7 +5,15 @@
 #include "core/vector.h"
 #include "lua/future.h"
 
-typedef enum { GPL_OUT, GPL_INIT, GPL_TYPE, GPL_DEVICE, GPL_STREAM, GPL_AFTER, GPL_OPTION_COUNT } gpl_option;
+typedef enum {
+  GPL_OUT,
+  GPL_INIT,
+  GPL_TYPE,
+  GPL_DEVICE,
+  GPL_STREAM,
+  GPL_AFTER,
+  GPL_OPTION_COUNT
+} gpl_option;
 
 #define GPL_ALLOW(option) (1U << (option))
 
@@ -24,9 +32,11 @@ gp_device *gpl_chosen_device(lua_State *L, const gpl_call *call);
 void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device);
 
 // Both of the above, for a call on the device of the sequence at `subject`. `stream` is allowed.
-gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options, unsigned allowed);
+gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options,
+                        unsigned allowed);
 
-// Returns the top `count` values, through `read` if there is one; or a future for that, in gp.async.
+// Returns the top `count` values, through `read` if there is one; or a future for that, in
+// gp.async.
 int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read);
 
 #endif

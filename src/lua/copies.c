@@ -11,15 +11,19 @@
 
 enum { AS_TABLE, AS_BYTES };
 
-void gpl_upload(lua_State *L, gp_stream *stream, const gp_sequence *to, const char *argument, const void *elements, int64_t count) {
+void gpl_upload(lua_State *L, gp_stream *stream, const gp_sequence *to, const char *argument,
+                const void *elements, int64_t count) {
   gp_span span;
-  GPL_TRY(L, gp_resolve_on(stream->device, to, argument, &span) && gp_check_length(argument, span.length, count) && gp_upload(stream, span, elements));
+  GPL_TRY(L, gp_resolve_on(stream->device, to, argument, &span) &&
+                 gp_check_length(argument, span.length, count) &&
+                 gp_upload(stream, span, elements));
 }
 
 // A finalizer may have resized the sequence while room for `count` elements was made.
 static void download(lua_State *L, int index, void *to, int64_t count) {
   gp_span span = gpl_check_span(L, index, "seq");
-  if (!gp_check_length("seq", span.length, count) || !gp_download(span.vector->stream, span, to)) gpl_raise_last(L);
+  if (!gp_check_length("seq", span.length, count) || !gp_download(span.vector->stream, span, to))
+    gpl_raise_last(L);
 }
 
 static void download_into_table(lua_State *L, int index, int table) {
@@ -85,16 +89,20 @@ static int to_device(lua_State *L) {
   return gpl_return(L, &call, 1, NULL);
 }
 
-static bool copy_spans(gp_stream *stream, gp_span to, gp_span from) { return gp_check_length("dst", to.length, from.length) && gp_copy(stream, to, from); }
+static bool copy_spans(gp_stream *stream, gp_span to, gp_span from) {
+  return gp_check_length("dst", to.length, from.length) && gp_copy(stream, to, from);
+}
 
 static int copy(lua_State *L) {
   bool into_table = lua_istable(L, 2);
-  gpl_call call = into_table ? gpl_begin_call(L, 1, "src", 3, 0) : gpl_begin_call(L, 2, "dst", 3, 0);
+  gpl_call call =
+      into_table ? gpl_begin_call(L, 1, "src", 3, 0) : gpl_begin_call(L, 2, "dst", 3, 0);
   if (into_table) {
     download_into_table(L, 1, 2);
   } else if (lua_istable(L, 1)) {
     int64_t count;
-    const char *elements = gpl_pack_table(L, 1, gpl_check_span(L, 2, "dst").vector->type, "src", &count);
+    const char *elements =
+        gpl_pack_table(L, 1, gpl_check_span(L, 2, "dst").vector->type, "src", &count);
     gpl_upload(L, call.stream, gpl_check_sequence(L, 2, "dst"), "dst", elements, count);
   } else {
     GPL_TRY(L, copy_spans(call.stream, gpl_check_span(L, 2, "dst"), gpl_check_span(L, 1, "src")));
@@ -104,5 +112,10 @@ static int copy(lua_State *L) {
 }
 
 const gpl_function gpl_copy_algorithms[] = {
-    {"totable", to_lua, AS_TABLE}, {"tobytes", to_lua, AS_BYTES}, {"clone", clone, 0}, {"to", to_device, 0}, {"copy", copy, 0}, {0},
+    {"totable", to_lua, AS_TABLE},
+    {"tobytes", to_lua, AS_BYTES},
+    {"clone", clone, 0},
+    {"to", to_device, 0},
+    {"copy", copy, 0},
+    {0},
 };

@@ -6,7 +6,8 @@
 #include "lua/state.h"
 
 // Stores exactly as many host elements as `to` has.
-void gpl_upload(lua_State *L, gp_stream *stream, const gp_sequence *to, const char *argument, const void *elements, int64_t count);
+void gpl_upload(lua_State *L, gp_stream *stream, const gp_sequence *to, const char *argument,
+                const void *elements, int64_t count);
 
 extern const gpl_function gpl_copy_algorithms[];
 

@@ -38,7 +38,8 @@ static int list_devices(lua_State *L) {
 }
 
 static void add_line(luaL_Buffer *text, const char *subject, const char *fact) {
-  lua_pushfstring(text->L, "\n%s: %s%s", subject, fact ? "" : "not available: ", fact ? fact : gp_last_error()->message);
+  lua_pushfstring(text->L, "\n%s: %s%s", subject,
+                  fact ? "" : "not available: ", fact ? fact : gp_last_error()->message);
   luaL_addvalue(text);
 }
 
@@ -47,7 +48,8 @@ static int info(lua_State *L) {
   luaL_Buffer text;
   luaL_buffinit(L, &text);
   luaL_addstring(&text, "gpuprim " GPUPRIM_VERSION ", built for " LUA_RELEASE);
-  add_line(&text, "default device", gp_default_device(gpl_context(L), &chosen) ? chosen->name : NULL);
+  add_line(&text, "default device",
+           gp_default_device(gpl_context(L), &chosen) ? chosen->name : NULL);
   for (const gp_backend *const *backend = backends; *backend; backend++) {
     char name[GP_DEVICE_NAME_SIZE], description[GP_DESCRIPTION_SIZE];
     int count;
@@ -72,7 +74,8 @@ static int trim(lua_State *L) {
 }
 
 static int set_memory_limit(lua_State *L) {
-  bool is_unlimited = lua_isnoneornil(L, 1) || (lua_type(L, 1) == LUA_TNUMBER && lua_tonumber(L, 1) == INFINITY);
+  bool is_unlimited =
+      lua_isnoneornil(L, 1) || (lua_type(L, 1) == LUA_TNUMBER && lua_tonumber(L, 1) == INFINITY);
   gpl_context(L)->memory_limit = is_unlimited ? SIZE_MAX : (size_t)gpl_check_length(L, 1, "bytes");
   return 0;
 }

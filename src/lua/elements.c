@@ -42,7 +42,9 @@ static int get(lua_State *L) {
     return 1;
   }
   if (lua_type(L, 2) == LUA_TUSERDATA) {
-    gpl_raise(L, "cannot index a vector with %s; to gather, write indices:transform(gp.op.at(v, _1))", gpl_describe(L, 2));
+    gpl_raise(L,
+              "cannot index a vector with %s; to gather, write indices:transform(gp.op.at(v, _1))",
+              gpl_describe(L, 2));
   }
   lua_getfield(L, LUA_REGISTRYINDEX, GPL_METHODS);
   lua_pushvalue(L, 2);
@@ -54,10 +56,13 @@ static int set(lua_State *L) {
   gp_span span = gpl_check_span(L, 1, "v");
   int64_t position = gpl_check_integer(L, 2, "index");
   if (position < 1 || position > span.length) {
-    gpl_raise(L, "index %" PRId64 " is outside 1..%" PRId64 "; append and resize make a vector longer", position, span.length);
+    gpl_raise(L,
+              "index %" PRId64 " is outside 1..%" PRId64 "; append and resize make a vector longer",
+              position, span.length);
   }
   gp_value value = gpl_check_element(L, 3, span.vector->type, "value", position);
-  if (!gp_write_element(span.vector->stream, span.vector, span.offset + position - 1, value)) gpl_raise_last(L);
+  if (!gp_write_element(span.vector->stream, span.vector, span.offset + position - 1, value))
+    gpl_raise_last(L);
   return 0;
 }
 
@@ -100,7 +105,8 @@ static int to_string(lua_State *L) {
   gp_type type = span.vector->type;
   luaL_Buffer text;
   luaL_buffinit(L, &text);
-  lua_pushfstring(L, "%s[%I] on %s {", gp_type_name(type), (lua_Integer)span.length, gp_device_of(span.vector)->name);
+  lua_pushfstring(L, "%s[%I] on %s {", gp_type_name(type), (lua_Integer)span.length,
+                  gp_device_of(span.vector)->name);
   luaL_addvalue(&text);
   gp_literal element;
   for (int64_t position = 1; read_element(L, 1, position, &element); position++) {
@@ -116,4 +122,8 @@ static int to_string(lua_State *L) {
   return 1;
 }
 
-const gpl_function gpl_element_metamethods[] = {{"__index", get, 0}, {"__newindex", set, 0}, {"__pairs", pairs, 0}, {"__tostring", to_string, 0}, {0}};
+const gpl_function gpl_element_metamethods[] = {{"__index", get, 0},
+                                                {"__newindex", set, 0},
+                                                {"__pairs", pairs, 0},
+                                                {"__tostring", to_string, 0},
+                                                {0}};

@@ -14,12 +14,14 @@ static int free_text(lua_State *L) {
   return 0;
 }
 
-static bool write_source(gp_context *context, const gp_expr *op, const gp_type *type, int count, char **source) {
+static bool write_source(gp_context *context, const gp_expr *op, const gp_type *type, int count,
+                         char **source) {
   gp_builder *builder = gp_begin_program(context, NULL, GP_SHAPE_MAP);
-  gp_term term[GP_MAX_ARGUMENTS];
+  gp_term term[GP_MAX_ARGUMENTS] = {{0}};
   for (int k = 0; k < count; k++) term[k] = gp_declare_input(builder, type[k]);
   if (!gp_expand(builder, op, term, count, GP_MAX_OPERATIONS, term)) return gp_blame("op");
-  for (int k = 0; k < op->result_count; k++) gp_add_result(builder, GP_LOAD, term[k], gp_term_type(builder, term[k]));
+  for (int k = 0; k < op->result_count; k++)
+    gp_add_result(builder, GP_LOAD, term[k], gp_term_type(builder, term[k]));
   *source = gp_check_size(builder) ? gp_operator_source(&builder->program) : NULL;
   return *source != NULL;
 }

@@ -18,7 +18,9 @@ static int push_parts(lua_State *L, int option, const char *argument) {
     return 1;
   }
   lua_Unsigned count = lua_rawlen(L, option);
-  if (count < 1 || count > GP_MAX_RESULTS) gpl_raise_argument(L, argument, "a list has from 1 to %d values, not %llu", GP_MAX_RESULTS, count);
+  if (count < 1 || count > GP_MAX_RESULTS)
+    gpl_raise_argument(L, argument, "a list has from 1 to %d values, not %llu", GP_MAX_RESULTS,
+                       count);
   for (int k = 1; k <= (int)count; k++) lua_rawgeti(L, option, k);
   return (int)count;
 }
@@ -26,23 +28,27 @@ static int push_parts(lua_State *L, int option, const char *argument) {
 static void read_accumulator(lua_State *L, const gpl_call *call, gp_request *request) {
   int first = lua_gettop(L) + 1;
   request->init_count = push_parts(L, call->option[GPL_INIT], "init");
-  for (int k = 0; k < request->init_count; k++) request->init[k] = gpl_check_operand(L, first + k, "init");
+  for (int k = 0; k < request->init_count; k++)
+    request->init[k] = gpl_check_operand(L, first + k, "init");
   first = lua_gettop(L) + 1;
   request->type_count = push_parts(L, call->option[GPL_TYPE], "type");
-  for (int k = 0; k < request->type_count; k++) request->type[k] = gpl_check_type(L, first + k, "type");
+  for (int k = 0; k < request->type_count; k++)
+    request->type[k] = gpl_check_type(L, first + k, "type");
 }
 
 static int run_reduce(lua_State *L, const gpl_call *call, gp_request *request) {
   int count = gpl_push_outputs(L, call, request);
   GPL_TRY(L, gp_reduce(request));
   if (!request->makes_outputs) return gpl_return(L, call, count, NULL);
-  if (request->output[0].sequence->vector->stream) return gpl_return(L, call, count, gpl_read_scalars);
+  if (request->output[0].sequence->vector->stream)
+    return gpl_return(L, call, count, gpl_read_scalars);
   lua_pushnil(L);
   return gpl_return(L, call, 1, NULL);
 }
 
 // The optional operator at `index` may be left out before the options.
-static gpl_call begin_fold(lua_State *L, int index, unsigned allowed, gp_request *request, bool *has_operator) {
+static gpl_call begin_fold(lua_State *L, int index, unsigned allowed, gp_request *request,
+                           bool *has_operator) {
   *has_operator = !lua_isnoneornil(L, index) && !lua_istable(L, index);
   gpl_call call = gpl_begin_call(L, 1, "seq", lua_istable(L, index) ? index : index + 1, allowed);
   gpl_start_request(L, &call, request);
@@ -54,7 +60,8 @@ static int fold(lua_State *L) {
   int detail = gpl_detail(L), op = detail & TRANSFORMS ? 3 : 2;
   gp_request request;
   bool has_operator;
-  gpl_call call = begin_fold(L, op, GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE), &request, &has_operator);
+  gpl_call call = begin_fold(L, op, GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE),
+                             &request, &has_operator);
   gp_expr add = gp_named_expr(GP_OP_ADD);
   if (detail & TRANSFORMS) gpl_set_transform(L, &request, 2, "f");
   request.combine = has_operator ? gpl_check_operator(L, op, "op") : &add;

@@ -31,7 +31,9 @@ static future *check_future(lua_State *L, int index, const char *argument) {
   return found;
 }
 
-const gp_event *gpl_check_event(lua_State *L, int index, const char *argument) { return &check_future(L, index, argument)->event; }
+const gp_event *gpl_check_event(lua_State *L, int index, const char *argument) {
+  return &check_future(L, index, argument)->event;
+}
 
 static bool is_ready(lua_State *L) {
   const future *self = check_future(L, 1, "self");
@@ -69,7 +71,8 @@ static int future_wait(lua_State *L) {
 static int keep_awaiting(lua_State *L, int status, lua_KContext unused) {
   (void)status;
   lua_settop(L, 1);
-  return lua_isyieldable(L) && !is_ready(L) ? lua_yieldk(L, 0, unused, keep_awaiting) : future_wait(L);
+  return lua_isyieldable(L) && !is_ready(L) ? lua_yieldk(L, 0, unused, keep_awaiting)
+                                            : future_wait(L);
 }
 
 static int future_await(lua_State *L) { return keep_awaiting(L, LUA_OK, 0); }
@@ -82,7 +85,11 @@ static int future_gc(lua_State *L) {
 void gpl_open_futures(lua_State *L) {
   gpl_new_class(L, FUTURE, (const gpl_function[]){{"__gc", future_gc, 0}, {0}});
   lua_newtable(L);
-  gpl_set_functions(L, (const gpl_function[]){{"ready", future_ready, 0}, {"wait", future_wait, 0}, {"await", future_await, 0}, {0}}, 0);
+  gpl_set_functions(
+      L,
+      (const gpl_function[]){
+          {"ready", future_ready, 0}, {"wait", future_wait, 0}, {"await", future_await, 0}, {0}},
+      0);
   lua_setfield(L, -2, "__index");
   lua_pop(L, 1);
 }

@@ -40,12 +40,13 @@ static int arithmetic(lua_State *L) {
   gpl_call call = gpl_begin_call(L, subject + 1, sides[subject], 3, 0);
   gp_request request;
   gpl_start_request(L, &call, &request);
-  for (int k = 0; k < named.arity; k++) {
+  for (int k = 0; k < 2 && k < named.arity; k++) {
     gp_literal literal;
     if (gpl_to_literal(L, k + 1, &literal)) {
       leaf[k] = gp_literal_expr(literal);
     } else {
-      if (!gpl_to_sequence(L, k + 1)) gpl_raise_expected(L, k + 1, sides[k], "a vector or a number");
+      if (!gpl_to_sequence(L, k + 1))
+        gpl_raise_expected(L, k + 1, sides[k], "a vector or a number");
       gpl_add_input(L, &request, k + 1, sides[k]);
       leaf[k] = gp_placeholder_expr(request.input_count);
     }
@@ -56,9 +57,12 @@ static int arithmetic(lua_State *L) {
   return run_transform(L, &call, &request);
 }
 
-static int refuse_comparison(lua_State *L) { gpl_raise(L, "vectors have no order; to compare elements, write v:transform(_1:lt(x))"); }
+static int refuse_comparison(lua_State *L) {
+  gpl_raise(L, "vectors have no order; to compare elements, write v:transform(_1:lt(x))");
+}
 
-static void fill_with(lua_State *L, gp_stream *stream, const gp_sequence *target, int index, const char *argument) {
+static void fill_with(lua_State *L, gp_stream *stream, const gp_sequence *target, int index,
+                      const char *argument) {
   gp_value value = gpl_check_element(L, index, gpl_check_span(L, 1, "v").vector->type, argument, 0);
   gp_span span;
   GPL_TRY(L, gp_resolve_on(stream->device, target, "v", &span) && gp_fill(stream, span, value));
@@ -80,7 +84,8 @@ static bool is_called_in_lua(lua_State *L, int index) {
 }
 
 // All values are gathered before any is stored, so that an error leaves the vector as it was.
-static void generate_in_lua(lua_State *L, gp_stream *stream, const gp_sequence *target, int function) {
+static void generate_in_lua(lua_State *L, gp_stream *stream, const gp_sequence *target,
+                            int function) {
   gp_span span;
   GPL_TRY(L, gp_resolve_on(stream->device, target, "v", &span));
   gp_type type = span.vector->type;
@@ -96,7 +101,8 @@ static void generate_in_lua(lua_State *L, gp_stream *stream, const gp_sequence *
   gpl_upload(L, stream, target, "v", elements, span.length);
 }
 
-static void generate_into(lua_State *L, const gpl_call *call, const gp_sequence *target, int generator) {
+static void generate_into(lua_State *L, const gpl_call *call, const gp_sequence *target,
+                          int generator) {
   if (lua_type(L, generator) == LUA_TNUMBER) {
     fill_with(L, call->stream, target, generator, "g");
   } else if (is_called_in_lua(L, generator)) {
@@ -121,7 +127,9 @@ static int generate_n(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 4, 0);
   gp_span span = gpl_check_span(L, 1, "v");
   int64_t count = gpl_check_length(L, 2, "n");
-  if (count > span.length) gpl_raise_argument(L, "n", "%" PRId64 " is more than the vector's length, %" PRId64, count, span.length);
+  if (count > span.length)
+    gpl_raise_argument(L, "n", "%" PRId64 " is more than the vector's length, %" PRId64, count,
+                       span.length);
   generate_into(L, &call, &(gp_sequence){span.vector, true, span.offset, count}, 3);
   lua_pushinteger(L, count + 1);
   return gpl_return(L, &call, 1, NULL);
@@ -139,7 +147,16 @@ static int swap_ranges(lua_State *L) {
 }
 
 const gpl_function gpl_map_algorithms[] = {
-    {"transform", transform, 0}, {"cast", cast, 0}, {"fill", fill, 0}, {"generate", generate, 0}, {"generate_n", generate_n, 0}, {"swap_ranges", swap_ranges, 0}, {0},
+    {"transform", transform, 0},
+    {"cast", cast, 0},
+    {"fill", fill, 0},
+    {"generate", generate, 0},
+    {"generate_n", generate_n, 0},
+    {"swap_ranges", swap_ranges, 0},
+    {0},
 };
 
-const gpl_function gpl_map_metamethods[] = {GPL_ARITHMETIC(arithmetic), {"__lt", refuse_comparison, 0}, {"__le", refuse_comparison, 0}, {0}};
+const gpl_function gpl_map_metamethods[] = {GPL_ARITHMETIC(arithmetic),
+                                            {"__lt", refuse_comparison, 0},
+                                            {"__le", refuse_comparison, 0},
+                                            {0}};

@@ -47,7 +47,8 @@ static int make_public(lua_State *L) {
   return 1;
 }
 
-// Each Lua part returns a function that is given the module and the internals, and adds to the module.
+// Each Lua part returns a function that is given the module and the internals, and adds to the
+// module.
 static void add_lua_part(lua_State *L, const char *name, int module, int internal) {
   lua_getglobal(L, "require");
   lua_pushstring(L, name);

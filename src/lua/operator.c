@@ -15,7 +15,9 @@ typedef struct {
   const gp_expr *operand[];
 } node;
 
-static void push_leaf(lua_State *L, gp_expr expr) { ((node *)gpl_new_object(L, OPERATOR, sizeof(node), 0))->expr = expr; }
+static void push_leaf(lua_State *L, gp_expr expr) {
+  ((node *)gpl_new_object(L, OPERATOR, sizeof(node), 0))->expr = expr;
+}
 
 const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) {
   gp_literal literal;
@@ -25,7 +27,8 @@ const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) 
   }
   const node *found = luaL_testudata(L, index, OPERATOR);
   if (found) return &found->expr;
-  if (gpl_to_sequence(L, index)) gpl_raise_argument(L, argument, "a vector is not one value; gp.op.at(v, i) reads an element");
+  if (gpl_to_sequence(L, index))
+    gpl_raise_argument(L, argument, "a vector is not one value; gp.op.at(v, i) reads an element");
   gpl_raise_expected(L, index, argument, "a number or a composition");
 }
 
@@ -34,14 +37,19 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument)
   case LUA_TSTRING:
     lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
     lua_pushvalue(L, index);
-    if (lua_rawget(L, -2) == LUA_TNIL) gpl_raise_argument(L, argument, "unknown operator '%.40s'", lua_tostring(L, index));
+    if (lua_rawget(L, -2) == LUA_TNIL)
+      gpl_raise_argument(L, argument, "unknown operator '%.40s'", lua_tostring(L, index));
     lua_replace(L, index);
     lua_pop(L, 1);
     break;
   case LUA_TBOOLEAN:
-    gpl_raise_argument(L, argument, "a Lua boolean is no operator; == and ~= cannot be composed, so write _1:eq(13) or _1:ne(13)");
+    gpl_raise_argument(L, argument,
+                       "a Lua boolean is no operator; == and ~= cannot be composed, so write "
+                       "_1:eq(13) or _1:ne(13)");
   case LUA_TFUNCTION:
-    gpl_raise_argument(L, argument, "a Lua function cannot be an operator; compose one from gp._1, gp._2 and gp.op");
+    gpl_raise_argument(
+        L, argument,
+        "a Lua function cannot be an operator; compose one from gp._1, gp._2 and gp.op");
   case LUA_TNUMBER: break;
   default:
     if (!luaL_testudata(L, index, OPERATOR)) gpl_raise_expected(L, index, argument, "an operator");
@@ -52,8 +60,10 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument)
 // Pushes a node whose operands are the arguments from `first` on. It keeps argument 1 alive too.
 static node *push_node(lua_State *L, int first) {
   int count = lua_gettop(L) - first + 1;
-  if (count > GP_MAX_ARGUMENTS) gpl_raise(L, "an operator takes at most %d arguments", GP_MAX_ARGUMENTS);
-  node *made = gpl_new_object(L, OPERATOR, sizeof(node) + (size_t)count * sizeof(const gp_expr *), count + 1);
+  if (count > GP_MAX_ARGUMENTS)
+    gpl_raise(L, "an operator takes at most %d arguments", GP_MAX_ARGUMENTS);
+  node *made = gpl_new_object(L, OPERATOR, sizeof(node) + (size_t)count * sizeof(const gp_expr *),
+                              count + 1);
   for (int k = 0; k < count; k++) {
     made->operand[k] = gpl_check_operand(L, first + k, "operand");
     lua_pushvalue(L, first + k);
@@ -120,16 +130,25 @@ static void add_names(lua_State *L, int table, int internal) {
   static const struct {
     const char *name;
     gp_op op;
-  } thrust[] = {{"plus", GP_OP_ADD}, {"minus", GP_OP_SUB}, {"multiplies", GP_OP_MUL}, {"divides", GP_OP_DIV}, {"negate", GP_OP_NEG}, {"minimum", GP_OP_MIN}, {"maximum", GP_OP_MAX}};
+  } thrust[] = {{"plus", GP_OP_ADD},    {"minus", GP_OP_SUB},  {"multiplies", GP_OP_MUL},
+                {"divides", GP_OP_DIV}, {"negate", GP_OP_NEG}, {"minimum", GP_OP_MIN},
+                {"maximum", GP_OP_MAX}};
   for (gp_op op = 0; op < GP_OPERATION_COUNT; op++) {
-    add_named(L, gp_operations[op].rule == GP_RULE_BITS ? internal : table, gp_operations[op].name, gp_named_expr(op));
+    add_named(L, gp_operations[op].rule == GP_RULE_BITS ? internal : table, gp_operations[op].name,
+              gp_named_expr(op));
   }
-  for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++) add_named(L, table, thrust[k].name, gp_named_expr(thrust[k].op));
-  for (gp_type type = 0; type < GP_TYPE_COUNT; type++) add_named(L, table, gp_type_name(type), gp_cast_expr(type));
+  for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++)
+    add_named(L, table, thrust[k].name, gp_named_expr(thrust[k].op));
+  for (gp_type type = 0; type < GP_TYPE_COUNT; type++)
+    add_named(L, table, gp_type_name(type), gp_cast_expr(type));
 }
 
 void gpl_open_operators(lua_State *L, int module, int internal) {
-  static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic), {"__call", call, 0}, {"__lt", refuse_comparison, 0}, {"__le", refuse_comparison, 0}, {0}};
+  static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic),
+                                             {"__call", call, 0},
+                                             {"__lt", refuse_comparison, 0},
+                                             {"__le", refuse_comparison, 0},
+                                             {0}};
   gpl_new_class(L, OPERATOR, metamethods);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, NAMES);
   add_names(L, lua_gettop(L), internal);

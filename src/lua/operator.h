@@ -6,12 +6,14 @@
 #include "lua/state.h"
 
 // The metamethods of Lua's arithmetic, each with its operation as the detail.
-#define GPL_ARITHMETIC(function)                                                                   \
-  {"__add", function, GP_OP_ADD}, {"__sub", function, GP_OP_SUB}, {"__mul", function, GP_OP_MUL},  \
+// clang-format off
+#define GPL_ARITHMETIC(function) \
+  {"__add", function, GP_OP_ADD}, {"__sub", function, GP_OP_SUB}, {"__mul", function, GP_OP_MUL}, \
   {"__div", function, GP_OP_DIV}, {"__idiv", function, GP_OP_IDIV}, {"__mod", function, GP_OP_MOD}, \
   {"__pow", function, GP_OP_POW}, {"__unm", function, GP_OP_NEG}, {"__band", function, GP_OP_BAND}, \
   {"__bor", function, GP_OP_BOR}, {"__bxor", function, GP_OP_BXOR}, {"__bnot", function, GP_OP_BNOT}, \
   {"__shl", function, GP_OP_SHL}, {"__shr", function, GP_OP_SHR}
+// clang-format on
 
 // Both replace the value at `index` by an operator object, which keeps the result alive.
 // An operator is a name, a composition or a number; an operand a composition, number or boolean.

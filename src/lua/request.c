@@ -12,7 +12,8 @@ void gpl_start_request(lua_State *L, const gpl_call *call, gp_request *request) 
 }
 
 void gpl_add_input(lua_State *L, gp_request *request, int index, const char *argument) {
-  request->input[request->input_count++] = (gp_argument){gpl_check_sequence(L, index, argument), argument};
+  request->input[request->input_count++] =
+      (gp_argument){gpl_check_sequence(L, index, argument), argument};
 }
 
 void gpl_set_transform(lua_State *L, gp_request *request, int index, const char *argument) {
@@ -26,7 +27,8 @@ int gpl_push_outputs(lua_State *L, const gpl_call *call, gp_request *request) {
   request->output_count = out ? 1 : gp_value_count(request);
   if (out) lua_pushvalue(L, out);
   for (int k = 0; k < request->output_count; k++) {
-    request->output[k] = (gp_argument){out ? gpl_check_sequence(L, out, "out") : gpl_new_vector(L), "out"};
+    request->output[k] =
+        (gp_argument){out ? gpl_check_sequence(L, out, "out") : gpl_new_vector(L), "out"};
   }
   return request->output_count;
 }

@@ -18,7 +18,9 @@ gp_sequence *gpl_new_vector(lua_State *L) {
   return &made->sequence;
 }
 
-gp_sequence *gpl_to_sequence(lua_State *L, int index) { return luaL_testudata(L, index, GPL_SEQUENCE); }
+gp_sequence *gpl_to_sequence(lua_State *L, int index) {
+  return luaL_testudata(L, index, GPL_SEQUENCE);
+}
 
 gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument) {
   gp_sequence *sequence = gpl_to_sequence(L, index);
@@ -36,19 +38,23 @@ gp_span gpl_check_span(lua_State *L, int index, const char *argument) {
 gpuprim_span gpuprim_checkspan(lua_State *L, int index) {
   const gp_sequence *sequence = luaL_checkudata(L, index, GPL_SEQUENCE);
   gp_span span;
-  if (!gp_resolve(sequence, &span) || !gp_claim_for_writing(span.vector, span.vector->stream) || !gp_finish_stream(span.vector->stream)) {
+  if (!gp_resolve(sequence, &span) || !gp_claim_for_writing(span.vector, span.vector->stream) ||
+      !gp_finish_stream(span.vector->stream)) {
     gpl_raise_as(L, "checkspan", gp_last_error()->message);
   }
-  return (gpuprim_span){gp_span_data(span), span.length, gp_type_name(span.vector->type), gp_device_of(span.vector)->name};
+  return (gpuprim_span){gp_span_data(span), span.length, gp_type_name(span.vector->type),
+                        gp_device_of(span.vector)->name};
 }
 
 static int slice(lua_State *L) {
   gp_span whole = gpl_check_span(L, 1, "v");
   gpl_check_argument_count(L, 3);
-  int64_t i = gpl_check_integer(L, 2, "i"), j = lua_isnoneornil(L, 3) ? whole.length : gpl_check_integer(L, 3, "j");
+  int64_t i = gpl_check_integer(L, 2, "i"),
+          j = lua_isnoneornil(L, 3) ? whole.length : gpl_check_integer(L, 3, "j");
   int64_t first = i < 0 ? whole.length + 1 + i : i, last = j < 0 ? whole.length + 1 + j : j;
   if (first < 1 || last > whole.length || last < first - 1) {
-    gpl_raise(L, "the range %" PRId64 "..%" PRId64 " is outside 1..%" PRId64 " or runs backwards", i, j, whole.length);
+    gpl_raise(L, "the range %" PRId64 "..%" PRId64 " is outside 1..%" PRId64 " or runs backwards",
+              i, j, whole.length);
   }
   object *made = gpl_new_object(L, GPL_SEQUENCE, sizeof *made, 1);
   made->sequence = (gp_sequence){whole.vector, true, whole.offset + first - 1, last - first + 1};
@@ -87,6 +93,8 @@ static int device(lua_State *L) {
   return 1;
 }
 
-const gpl_function gpl_sequence_methods[] = {{"slice", slice, 0}, {"free", release, 0}, {"type", type, 0}, {"device", device, 0}, {0}};
+const gpl_function gpl_sequence_methods[] = {
+    {"slice", slice, 0}, {"free", release, 0}, {"type", type, 0}, {"device", device, 0}, {0}};
 
-const gpl_function gpl_sequence_metamethods[] = {{"__len", length, 0}, {"__gc", release, 0}, {"__close", release, 0}, {0}};
+const gpl_function gpl_sequence_metamethods[] = {
+    {"__len", length, 0}, {"__gc", release, 0}, {"__close", release, 0}, {0}};

@@ -62,7 +62,9 @@ void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user
   return object;
 }
 
-static state *state_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_STATE)); }
+static state *state_of(lua_State *L) {
+  return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_STATE));
+}
 
 gp_context *gpl_context(lua_State *L) {
   gp_context *context = &state_of(L)->context;
@@ -100,5 +102,6 @@ void gpl_feel_pressure(lua_State *L) {
   state *own = state_of(L);
   size_t in_use = own->context.stats.bytes_in_use;
   if (in_use < own->live_bytes) own->live_bytes = in_use;
-  if (in_use > 2 * own->live_bytes + GARBAGE_ALLOWANCE && lua_gc(L, LUA_GCISRUNNING) == 1) collect(L);
+  if (in_use > 2 * own->live_bytes + GARBAGE_ALLOWANCE && lua_gc(L, LUA_GCISRUNNING) == 1)
+    collect(L);
 }

@@ -1,8 +1,8 @@
 // The library's place in a Lua state, and how its functions raise.
 //
 // Any Lua API call that allocates may run finalizers, and those may free or resize vectors or call
-// the library. So a function first gathers its arguments and makes its result objects, and then does
-// its work in one call to the core, which looks at the vectors anew.
+// the library. So a function first gathers its arguments and makes its result objects, and then
+// does its work in one call to the core, which looks at the vectors anew.
 #ifndef GPUPRIM_LUA_STATE_H
 #define GPUPRIM_LUA_STATE_H
 
@@ -13,7 +13,12 @@
 #include "core/error.h"
 
 // Every function of the library is a closure with these upvalues.
-enum { GPL_UPVALUE_STATE = 1, GPL_UPVALUE_NAME, GPL_UPVALUE_DETAIL, GPL_UPVALUE_COUNT = GPL_UPVALUE_DETAIL };
+enum {
+  GPL_UPVALUE_STATE = 1,
+  GPL_UPVALUE_NAME,
+  GPL_UPVALUE_DETAIL,
+  GPL_UPVALUE_COUNT = GPL_UPVALUE_DETAIL
+};
 
 // `detail` lets one C function serve several names.
 typedef struct {
@@ -47,7 +52,8 @@ int gpl_detail(lua_State *L);
 _Noreturn void gpl_raise_as(lua_State *L, const char *name, const char *message);
 _Noreturn void gpl_raise_last(lua_State *L);
 #define gpl_raise(L, ...) (gp_set_error(false, __VA_ARGS__), gpl_raise_last(L))
-#define gpl_raise_argument(L, argument, ...) (gp_set_error(false, __VA_ARGS__), gp_name_argument(argument), gpl_raise_last(L))
+#define gpl_raise_argument(L, argument, ...)                                                       \
+  (gp_set_error(false, __VA_ARGS__), gp_name_argument(argument), gpl_raise_last(L))
 
 // Does `work`, a bool, or raises. If memory ran out, collects garbage and tries once more first.
 #define GPL_TRY(L, work)                                                                           \

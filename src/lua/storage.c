@@ -14,10 +14,13 @@ void gpl_push_uninitialized(lua_State *L) {
 }
 
 // An optional value may be left out before the options.
-static int options_after_tail(lua_State *L, int index) { return lua_istable(L, index) ? index : index + 1; }
+static int options_after_tail(lua_State *L, int index) {
+  return lua_istable(L, index) ? index : index + 1;
+}
 
 // What new elements get: NULL for nothing, else `value`, which is zero unless one was given.
-static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is_uninitialized, gp_value *value) {
+static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is_uninitialized,
+                                  gp_value *value) {
   *value = (gp_value){0};
   if (lua_isnil(L, index) || lua_istable(L, index)) return is_uninitialized ? NULL : value;
   if (luaL_testudata(L, index, UNINITIALIZED)) return NULL;
@@ -37,7 +40,8 @@ static gp_vector *push_empty(lua_State *L, const gpl_call *call, gp_type type) {
   return vector;
 }
 
-static int return_elements(lua_State *L, const gpl_call *call, gp_type type, const void *elements, int64_t count) {
+static int return_elements(lua_State *L, const gpl_call *call, gp_type type, const void *elements,
+                           int64_t count) {
   gp_vector *vector = push_empty(L, call, type);
   GPL_TRY(L, gp_append_bytes(vector, call->stream, elements, count));
   return gpl_return(L, call, 1, NULL);
@@ -51,7 +55,8 @@ static int new_vector(lua_State *L) {
     const char *elements = gpl_pack_table(L, 2, type, "elements", &length);
     return return_elements(L, &call, type, elements, length);
   }
-  if (lua_type(L, 2) != LUA_TNUMBER) gpl_raise_expected(L, 2, "n", "a length or a table of elements");
+  if (lua_type(L, 2) != LUA_TNUMBER)
+    gpl_raise_expected(L, 2, "n", "a length or a table of elements");
   length = gpl_check_length(L, 2, "n");
   gpl_call call = begin_construction(L, options_after_tail(L, 3));
   gp_value value;
@@ -68,7 +73,8 @@ static int from_bytes(lua_State *L) {
   size_t size;
   const char *bytes = lua_tolstring(L, 2, &size);
   if (size % gp_type_size(type) != 0) {
-    gpl_raise_argument(L, "bytes", "wrong length: %zu is not a multiple of %zu, the size of %s", size, gp_type_size(type), gp_type_name(type));
+    gpl_raise_argument(L, "bytes", "wrong length: %zu is not a multiple of %zu, the size of %s",
+                       size, gp_type_size(type), gp_type_name(type));
   }
   gpl_call call = begin_construction(L, 3);
   if (type == GP_BOOL) { // kernels rely on 0 and 1
@@ -81,7 +87,8 @@ static int from_bytes(lua_State *L) {
 
 // For use inside GPL_TRY, where a finalizer may have freed the vector since the last look.
 static gp_vector *check_whole(lua_State *L) {
-  if (gpl_check_sequence(L, 1, "v")->is_slice) gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
+  if (gpl_check_sequence(L, 1, "v")->is_slice)
+    gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
   return gpl_check_span(L, 1, "v").vector;
 }
 
@@ -101,7 +108,9 @@ static int resize(lua_State *L) {
   return return_self(L);
 }
 
-static bool grow_to(gp_vector *vector, gp_stream *stream, int64_t capacity) { return capacity <= vector->capacity || gp_set_capacity(vector, stream, capacity); }
+static bool grow_to(gp_vector *vector, gp_stream *stream, int64_t capacity) {
+  return capacity <= vector->capacity || gp_set_capacity(vector, stream, capacity);
+}
 
 static int reserve(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
@@ -127,7 +136,8 @@ static int append(lua_State *L) {
   const gp_sequence *sequence = gpl_to_sequence(L, 2);
   if (sequence) {
     gp_span span;
-    GPL_TRY(L, gp_resolve_on(call.stream->device, sequence, "value", &span) && gp_append_span(check_whole(L), call.stream, span));
+    GPL_TRY(L, gp_resolve_on(call.stream->device, sequence, "value", &span) &&
+                   gp_append_span(check_whole(L), call.stream, span));
   } else if (lua_istable(L, 2)) {
     int64_t count;
     const char *elements = gpl_pack_table(L, 2, type, "value", &count);
@@ -139,8 +149,10 @@ static int append(lua_State *L) {
   return return_self(L);
 }
 
-const gpl_function gpl_constructors[] = {{"vector", new_vector, 0}, {"frombytes", from_bytes, 0}, {0}};
+const gpl_function gpl_constructors[] = {
+    {"vector", new_vector, 0}, {"frombytes", from_bytes, 0}, {0}};
 
 const gpl_function gpl_storage_methods[] = {
-    {"resize", resize, 0}, {"reserve", reserve, 0}, {"shrink_to_fit", shrink_to_fit, 0}, {"capacity", capacity, 0}, {"append", append, 0}, {0},
+    {"resize", resize, 0},     {"reserve", reserve, 0}, {"shrink_to_fit", shrink_to_fit, 0},
+    {"capacity", capacity, 0}, {"append", append, 0},   {0},
 };

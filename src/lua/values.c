@@ -32,24 +32,28 @@ void gpl_raise_expected(lua_State *L, int index, const char *argument, const cha
 
 void gpl_check_argument_count(lua_State *L, int count) {
   while (lua_gettop(L) > count && lua_isnil(L, -1)) lua_pop(L, 1);
-  if (lua_gettop(L) > count) gpl_raise(L, "too many arguments: the last is %s", gpl_describe(L, -1));
+  if (lua_gettop(L) > count)
+    gpl_raise(L, "too many arguments: the last is %s", gpl_describe(L, -1));
 }
 
 int64_t gpl_check_integer(lua_State *L, int index, const char *argument) {
   int is_integer = 0;
-  lua_Integer integer = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_integer) : 0;
+  lua_Integer integer =
+      lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_integer) : 0;
   if (!is_integer) gpl_raise_expected(L, index, argument, "a 64-bit integer");
   return integer;
 }
 
 int64_t gpl_check_length(lua_State *L, int index, const char *argument) {
   int64_t length = gpl_check_integer(L, index, argument);
-  if (length < 0) gpl_raise_argument(L, argument, "a size cannot be negative, got %" PRId64, length);
+  if (length < 0)
+    gpl_raise_argument(L, argument, "a size cannot be negative, got %" PRId64, length);
   return length;
 }
 
 const char *gpl_check_name(lua_State *L, int index, const char *argument) {
-  if (lua_type(L, index) != LUA_TSTRING || strlen(lua_tostring(L, index)) != lua_rawlen(L, index)) gpl_raise_expected(L, index, argument, "a name");
+  if (lua_type(L, index) != LUA_TSTRING || strlen(lua_tostring(L, index)) != lua_rawlen(L, index))
+    gpl_raise_expected(L, index, argument, "a name");
   return lua_tostring(L, index);
 }
 
@@ -86,16 +90,21 @@ void gpl_push_literal(lua_State *L, gp_literal literal) {
   }
 }
 
-gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument, int64_t position) {
+gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
+                           int64_t position) {
   gp_literal literal;
   gp_value value;
   if (gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, &value)) return value;
-  if (position == 0) gpl_raise_argument(L, argument, "%s does not fit %s", gpl_describe(L, index), gp_type_name(type));
-  gpl_raise_argument(L, argument, "%s at index %" PRId64 " does not fit %s", gpl_describe(L, index), position, gp_type_name(type));
+  if (position == 0)
+    gpl_raise_argument(L, argument, "%s does not fit %s", gpl_describe(L, index),
+                       gp_type_name(type));
+  gpl_raise_argument(L, argument, "%s at index %" PRId64 " does not fit %s", gpl_describe(L, index),
+                     position, gp_type_name(type));
 }
 
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count) {
-  if (count < 0 || count > GP_MAX_LENGTH) gpl_raise(L, "%" PRId64 " is not a possible length", count);
+  if (count < 0 || count > GP_MAX_LENGTH)
+    gpl_raise(L, "%" PRId64 " is not a possible length", count);
   return lua_newuserdatauv(L, gp_bytes_of(type, count), 0);
 }
 
@@ -117,7 +126,8 @@ static int64_t plain_length(lua_State *L, int index, const char *argument) {
   return count;
 }
 
-const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument, int64_t *count) {
+const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument,
+                           int64_t *count) {
   bool knows_length = luaL_getmetafield(L, index, "__len") != LUA_TNIL;
   if (knows_length) lua_pop(L, 1);
   *count = knows_length ? luaL_len(L, index) : plain_length(L, index, argument);

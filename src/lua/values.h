@@ -7,7 +7,8 @@
 // Pushes a short description of a value for an error, such as `1.5` or `a string ("abc")`.
 const char *gpl_describe(lua_State *L, int index);
 
-_Noreturn void gpl_raise_expected(lua_State *L, int index, const char *argument, const char *expected);
+_Noreturn void gpl_raise_expected(lua_State *L, int index, const char *argument,
+                                  const char *expected);
 
 // Raises if there are more than `count` arguments.
 void gpl_check_argument_count(lua_State *L, int count);
@@ -25,12 +26,14 @@ bool gpl_to_literal(lua_State *L, int index, gp_literal *literal);
 void gpl_push_literal(lua_State *L, gp_literal literal);
 
 // `position` is the element's index for an error, or 0.
-gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument, int64_t position);
+gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
+                           int64_t position);
 
 // Pushes a buffer for elements on the host, which the collector frees.
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count);
 
 // Pushes a buffer with the elements of a Lua sequence.
-const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument, int64_t *count);
+const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument,
+                           int64_t *count);
 
 #endif

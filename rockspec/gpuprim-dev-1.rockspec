@@ -1,0 +1,30 @@
+rockspec_format = "3.0"
+package = "gpuprim"
+version = "dev-1"
+
+-- For `luarocks make` in a checkout.
+source = { url = "git+file://." }
+
+description = {
+  summary = "Device vectors, transforms, scans and reductions for Lua, as fused CUDA kernels",
+  detailed = [[
+Operators are named or composed in Lua, and run as one kernel on an NVIDIA GPU, or vectorised and
+threaded on the CPU. Results have the same bits on every run and device.]],
+  license = "MIT",
+}
+
+supported_platforms = { "linux" }
+dependencies = { "lua >= 5.4, < 5.5" }
+test_dependencies = { "busted" }
+test = { type = "command", command = "make test" }
+
+build = {
+  type = "make",
+  variables = { CFLAGS = "$(CFLAGS)", LUA_CFLAGS = "-I$(LUA_INCDIR)" },
+  install_variables = {
+    INST_LIBDIR = "$(LIBDIR)",
+    INST_LUADIR = "$(LUADIR)",
+    INST_INCDIR = "$(PREFIX)/include",
+  },
+  copy_directories = { "docs" },
+}
