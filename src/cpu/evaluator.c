@@ -76,12 +76,17 @@ static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, s
     evaluator->faults |= evaluator->plan->loops->merge_faults(slot[routine->fault], count);
 }
 
+static void run_into(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
+                     char *const *to, int parts) {
+  run_steps(evaluator, routine, count, parts == 1 && routine->ends_with_result ? to[0] : NULL);
+  for (int k = 0; !routine->ends_with_result && k < parts; k++) {
+    memmove(to[k], evaluator->slot[routine->result[k]], count * routine->result_size[k]);
+  }
+}
+
 void gp_run_into(gp_evaluator *evaluator, gp_routine_id id, size_t count, const gp_columns *to) {
   const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  run_steps(evaluator, routine, count, routine->ends_with_result ? to->part[0] : NULL);
-  for (int k = 0; !routine->ends_with_result && k < routine->result_count; k++) {
-    memmove(to->part[k], evaluator->slot[routine->result[k]], count * routine->result_size[k]);
-  }
+  run_into(evaluator, routine, count, to->part, routine->result_count);
 }
 
 void gp_run(gp_evaluator *evaluator, gp_routine_id id, size_t count, gp_columns *results) {
@@ -98,5 +103,5 @@ void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   gp_columns outputs;
   for (int k = 0; k < routine->result_count; k++)
     outputs.part[k] = (char *)job->output[k] + (size_t)first * routine->result_size[k];
-  gp_run_into(evaluator, id, count, &outputs);
+  run_into(evaluator, routine, count, outputs.part, routine->result_count);
 }
