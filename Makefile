@@ -136,6 +136,7 @@ format:
 install: $(MODULE)
 	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)
 	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim" lua/gpuprim/*.lua
+	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim/compiler" lua/gpuprim/compiler/*.lua
 	install -D -m 644 -t "$(DESTDIR)$(INST_INCDIR)" src/gpuprim.h
 
 clean:

@@ -1,12 +1,13 @@
 // Moves elements between memory and registers, 16 bytes at a time where that is possible.
 //
-// A kernel's source is scalar.h, arguments.h, the generated part, this file and the files of its
-// shape, joined by src/codegen/source.c. The generated part defines:
+// A kernel's source is scalar.h, arguments.h, turns.cuh, the generated part, this file and the
+// files of its shape, joined by src/codegen/source.c. The generated part defines:
 //   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for unaligned vectors
 //   Params, In, Acc, Out    the arguments; one element of the inputs, accumulator and outputs
-//   EACH_INPUT, EACH_OUTPUT lists of (field, type, word of Params with the address)
-//   load, combine, start, store   the program's routines
+//   EACH_INPUT, EACH_OUTPUT lists of (field, type, address, step); a strided one has a width of 1
+//   EACH_LAGGED_INPUT       the inputs whose previous element is read too
+// and the program's routines: load, combine, start, shift and store.
 
 #define DEVICE __device__ __forceinline__
 #define FOR_UNROLLED _Pragma("unroll") for
@@ -60,15 +61,22 @@ DEVICE int count_from(const Params &p, gp_i64 first, int most) {
 // `first` is the index of the first; `count` elements exist from there on.
 template <int STRIDE> struct Inputs {
   static constexpr int ROWS = ITEMS / IN_WIDTH;
-#define DECLARE(field, T, address) Pack<T, IN_WIDTH> field[ROWS];
+#define DECLARE(field, T, address, step) Pack<T, IN_WIDTH> field[ROWS];
+#define DECLARE_BEFORE(field, T, address, step) T field##_before[ROWS];
   EACH_INPUT(DECLARE)
+  EACH_LAGGED_INPUT(DECLARE_BEFORE)
 
   DEVICE void fetch(const Params &p, gp_i64 first, int count) {
-#define READ(field, T, address)                                                                    \
-  field[row] = Pack<T, IN_WIDTH>::read((const T *)p.word[address] + first + row * STRIDE);
-#define READ_SOME(field, T, address)                                                               \
-  field[row] = Pack<T, IN_WIDTH>::read_some((const T *)p.word[address] + first + row * STRIDE,     \
+#define READ(field, T, address, step)                                                              \
+  field[row] = Pack<T, IN_WIDTH>::read(address + first * step + row * STRIDE * step);
+#define READ_SOME(field, T, address, step)                                                         \
+  field[row] = Pack<T, IN_WIDTH>::read_some(address + first * step + row * STRIDE * step,          \
                                             count - row * STRIDE);
+#define READ_BEFORE(field, T, address, step)                                                       \
+  field##_before[row] =                                                                            \
+      row * STRIDE < count                                                                         \
+          ? (address + first * step)[(row * STRIDE - (row > 0 || first > 0)) * step]               \
+          : T();
     if (count >= (ROWS - 1) * STRIDE + IN_WIDTH) {
       FOR_UNROLLED (int row = 0; row < ROWS; row++) {
         EACH_INPUT(READ)
@@ -78,18 +86,25 @@ template <int STRIDE> struct Inputs {
         EACH_INPUT(READ_SOME)
       }
     }
+    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+      EACH_LAGGED_INPUT(READ_BEFORE)
+    }
   }
 
-  // Values past the end are arbitrary, and their faults do not count.
+  // Values past the end are arbitrary, their faults do not count, and no loop runs on them.
   DEVICE void transform(const Params &p, gp_i64 first, int count, Acc *values,
                         gp_u32 &faults) const {
     FOR_UNROLLED (int item = 0; item < ITEMS; item++) {
       int offset = item / IN_WIDTH * STRIDE + item % IN_WIDTH;
       In in;
-#define PICK(field, T, address) in.field = field[item / IN_WIDTH][item % IN_WIDTH];
+#define PICK(field, T, address, step) in.field = field[item / IN_WIDTH][item % IN_WIDTH];
+#define PICK_PREVIOUS(field, T, address, step)                                                     \
+  in.field##_previous = item % IN_WIDTH ? field[item / IN_WIDTH][(item + IN_WIDTH - 1) % IN_WIDTH] \
+                                        : field##_before[item / IN_WIDTH];
       EACH_INPUT(PICK)
+      EACH_LAGGED_INPUT(PICK_PREVIOUS)
       gp_u32 fault = 0;
-      values[item] = load(p, in, first + offset, fault);
+      values[item] = HAS_LOOPS && offset >= count ? Acc() : load(p, in, first + offset, fault);
       if (offset < count) faults |= fault;
     }
   }
@@ -105,13 +120,13 @@ DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int 
     out[i] = store(p, values[i], fault);
     if (i < count) faults |= fault;
   }
-#define WRITE(field, T, address)                                                                   \
+#define WRITE(field, T, address, step)                                                             \
   {                                                                                                \
     T column[WIDTH];                                                                               \
     FOR_UNROLLED (int i = 0; i < WIDTH; i++) column[i] = out[i].field;                             \
-    Pack<T, WIDTH>::of(column).write((T *)p.word[address] + first);                                \
+    Pack<T, WIDTH>::of(column).write(address + first * step);                                      \
   }
-#define WRITE_ONE(field, T, address) ((T *)p.word[address])[first + i] = out[i].field;
+#define WRITE_ONE(field, T, address, step) (address)[first + i] = out[i].field;
   if (count >= WIDTH) {
     EACH_OUTPUT(WRITE)
   } else {
@@ -124,5 +139,8 @@ DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int 
 }
 
 DEVICE void report(const Params &p, gp_u32 faults) {
-  for (; faults; faults &= faults - 1) p.faults[__ffs(faults) - 1] = p.caller;
+  for (faults >>= 1; faults; faults &= faults - 1) {
+    p.faults[__ffs(faults) - 1] = 1;
+    *p.has_faulted = 1;
+  }
 }

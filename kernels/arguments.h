@@ -2,13 +2,26 @@
 #ifndef GPUPRIM_ARGUMENTS_H
 #define GPUPRIM_ARGUMENTS_H
 
-// In a launch this is followed by one 64-bit word for each input, output, table and constant.
+// In a program a fault is a u8: 2 << kind, or else 0 or GP_SOUND. A runaway loop is reported on the
+// spot, since it has to stop the kernel.
+typedef enum {
+  GP_FAULT_RUNAWAY,
+  GP_FAULT_DIVISION,
+  GP_FAULT_INDEX,
+  GP_FAULT_STEP,
+  GP_FAULT_KINDS
+} gp_fault;
+enum { GP_SOUND = 1 };
+
+// In a launch this is followed by the words that src/codegen/layout.h lists.
 typedef struct {
   long long length;
-  volatile unsigned long long *faults; // in host memory, one word for each kind of fault
-  unsigned long long caller;           // what a kernel leaves in the word of a fault it met
+  // Flags in host memory: one for each kind of fault in this launch, and one for any at all.
+  volatile unsigned char *faults, *has_faulted;
   unsigned long long *scratch;
   unsigned long long scratch_words;
+  long long max_turns;
+  volatile unsigned *stopped; // cleared before a launch with loops, and set by one that runs away
 } gp_arguments;
 
 // A reduction's scratch: a count of finished blocks, a total per bit of the length, the totals of

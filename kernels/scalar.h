@@ -8,6 +8,9 @@
 #define GP_SCALAR static __device__ __forceinline__
 #define GP_POPCOUNT(x) __popcll(x)
 #define GP_HIGH_PRODUCT(a, b) __umul64hi(a, b)
+template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T... operand) {
+  return operation(operand...);
+}
 #else
 #include <math.h>
 #include <string.h>
@@ -105,13 +108,15 @@ typedef double gp_f64;
   GP_INTEGER_ARITHMETIC(T, T, U, width)                                                            \
   GP_UNARY(abs, T, a < 0 ? gp_neg_##T(a) : a)                                                      \
   GP_BINARY(idiv, T, b == 0 ? 0 : b == -1 ? gp_neg_##T(a) : a / b - (a % b != 0 && (a ^ b) < 0))   \
+  GP_BINARY(fmod, T, b == 0 || b == -1 ? 0 : a % b)                                                \
   GP_BINARY(mod, T, b == 0 || b == -1 ? 0 : a % b + (a % b != 0 && (a ^ b) < 0 ? b : 0))
 
 #define GP_UNSIGNED_ARITHMETIC(T, S, width)                                                        \
   GP_INTEGER_ARITHMETIC(T, S, T, width)                                                            \
   GP_UNARY(abs, T, a)                                                                              \
   GP_BINARY(idiv, T, b == 0 ? 0 : a / b)                                                           \
-  GP_BINARY(mod, T, b == 0 ? 0 : a % b)
+  GP_BINARY(mod, T, b == 0 ? 0 : a % b)                                                            \
+  GP_BINARY(fmod, T, gp_mod_##T(a, b))
 
 // A NaN in b wins by default, and signs order the zeros. | and & avoid branches.
 #define GP_FLOAT_EXTREMES(T)                                                                       \
@@ -154,6 +159,10 @@ typedef double gp_f64;
   GP_UNARY(asin, T, asin##f(a))                                                                    \
   GP_UNARY(acos, T, acos##f(a))                                                                    \
   GP_UNARY(atan, T, atan##f(a))                                                                    \
+  GP_BINARY(atan2, T, atan2##f(a, b))                                                              \
+  GP_BINARY(fmod, T, fmod##f(a, b))                                                                \
+  GP_UNARY(log2, T, log2##f(a))                                                                    \
+  GP_UNARY(log10, T, log10##f(a))                                                                  \
   GP_UNARY(tanh, T, tanh##f(a))
 
 GP_EXACT_TYPE(boolean, u8)

@@ -6,9 +6,9 @@
 //   turn -1         the workers fetch it
 //   turn 0          they park its tree in shared memory
 //   turn 1          the clerk publishes its total
-//   turn DEPTH - 2  the scout looks at the totals of the earlier tiles, which have had time to
-//   arrive turn DEPTH - 1  the scout folds those into the tile's boundaries turn DEPTH      the
-//   workers finish and store it, and park another in its place
+//   turn DEPTH - 2  the scout looks at the earlier tiles' totals, which have had time to arrive
+//   turn DEPTH - 1  the scout folds those into the tile's boundaries
+//   turn DEPTH      the workers finish and store it, and park another in its place
 //
 // The clerk and the scout are a warp each, beyond the THREADS workers. They take every wait on
 // other blocks, so the workers only ever wait for memory.
@@ -64,6 +64,8 @@ DEVICE void run_clerk(const Params &p, Board &board) {
 
 DEVICE void run_scout(const Params &p, Board &board) {
   __shared__ History history;
+  // No loop runs on zeros, as it might on whatever the memory held.
+  if (HAS_LOOPS) history.group_total[lane_index()] = history.group_total[lane_index() + 32] = Acc();
   Lookback lookback = {board.stamp};
   for (Turn turn(board); !turn.is_last(); turn.advance(board)) {
     gp_u32 tile = turn.tile[1];

@@ -79,12 +79,11 @@ DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundar
   Prefix before =
       extend_by_lanes(p, {boundary[warp], tile == 0 && warp == 0}, run[ITEMS - 1], lane);
   resolve_run_tree(p, before, run);
+  Acc after = from_lane(before.value, lane + 1);
+  run[ITEMS - 1] = lane == 31 ? boundary[warp + 1] : after;
   if (EXCLUSIVE) {
-    FOR_UNROLLED (int i = ITEMS - 1; i > 0; i--) run[i] = run[i - 1];
-    run[0] = before.value;
-  } else {
-    Acc after = from_lane(before.value, lane + 1);
-    run[ITEMS - 1] = lane == 31 ? boundary[warp + 1] : after;
+    FOR_UNROLLED (int i = ITEMS - 1; i >= 0; i--)
+      run[i] = shift(p, i > 0 ? run[i - 1] : before.value, run[i]);
   }
   shelf.put<ITEMS>(run);
   __syncwarp();

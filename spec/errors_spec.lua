@@ -30,7 +30,7 @@ helpers.on_each_device("bad input", function(it)
       { "'value': 256 does not fit u8", gp.fill, v, 256 },
       { "'g': -1 does not fit u8", gp.generate, v, -1 },
       { "'g': the operator reads _2", gp.generate, v, gp._2 },
-      { "'v': one vector cannot take", gp.generate, v, gp.tuple(_1, _1) },
+      { "'v': it takes 1 of the 2 results", gp.generate, v, gp.tuple(_1, _1) },
       { "negative", v.resize, v, -1 },
       { "does not fit", v.resize, v, 9, 0.5 },
       { "out of memory", v.resize, v, 1 << 45 },
@@ -51,8 +51,27 @@ helpers.on_each_device("bad input", function(it)
       { "'op': 'add' takes 2 arguments, but gets 1", gp.transform, v, "add", { out = out } },
       { "'op': 'neg' takes 1 argument, but gets 2", gp.reduce, v, "neg" },
       { "'f': unknown operator 'sqr'", gp.transform_reduce, v, "sqr" },
-      { "unknown option 'ini' (the options are out, init, type, stream)", gp.inclusive_scan, v, { ini = 1 } },
-      { "unknown option 'init' (the options are out, stream)", gp.transform, v, "neg", { init = 1 } },
+      {
+        "unknown option 'ini' (the options are out, init, type, keys, reverse,",
+        gp.inclusive_scan,
+        v,
+        { ini = 1 },
+      },
+      { "unknown option 'keys'", gp.reduce, v, { keys = v } },
+      { "'reverse': expected true or false, got 1", gp.inclusive_scan, v, { reverse = 1 } },
+      { "'keys': wrong length: expected 3, got 2", gp.inclusive_scan, v, { keys = short, out = out } },
+      { "'keys': the vector was freed", gp.inclusive_scan, v, { keys = freed, out = out } },
+      { "'max_turns': expected at least 1, got 0", gp.transform, v, "neg", { max_turns = 0 } },
+      { "'op': a number combines nothing; to start from it, write { init = 0 }", gp.reduce, v, 0 },
+      { "an index 0", gp.vector, "i32", { [0] = 1, 2 } },
+      { "no elements from index 1 on", gp.vector, "i32", { x = 1 } },
+      {
+        "unknown option 'init' (the options are out, max_turns, stream)",
+        gp.transform,
+        v,
+        "neg",
+        { init = 1 },
+      },
       { "'options': expected a table, got 10", gp.reduce, v, "add", 10 },
       { "too many arguments", gp.reduce, v, {}, "add" },
       { "'init': expected a number", gp.reduce, v, { init = "0" } },
@@ -108,9 +127,17 @@ helpers.on_each_device("bad input", function(it)
       _1,
       gp.uninitialized,
       gp.stream(),
+      gp.discard,
+      gp.range(2),
+      gp.zip(gp.range(2), gp.vector("f32", 2)),
+      gp.vector("i32", 4):strided(2),
+      function(a, b)
+        return a, b or 1
+      end,
     }
     local names = "vector frombytes copy fill cast to transform generate_n swap_ranges "
-      .. "exclusive_scan transform_reduce any_of tuple explain"
+      .. "exclusive_scan transform_reduce any_of tuple explain range constant zip map gather reversed strided "
+      .. "totable tobytes clone generate inclusive_scan"
     local functions = { gp.op.at, gp.async.reduce, freed.slice, freed.resize, freed.append }
     for name in names:gmatch("%S+") do
       functions[#functions + 1] = gp[name]
@@ -121,11 +148,11 @@ helpers.on_each_device("bad input", function(it)
       if choice > #values + 4 then
         return gp.vector("i32", { 1, 2 })
       elseif choice > #values and depth < 2 then
-        return { [({ 1, "out", "init", "type", "stream" })[math.random(5)]] = pick(depth + 1) }
+        return { [({ 1, "out", "init", "type", "stream", "keys" })[math.random(6)]] = pick(depth + 1) }
       end
       return values[choice]
     end
-    for _ = 1, 4000 do
+    for _ = 1, 20000 do
       local arguments = { pick(0), pick(0), pick(0), pick(0) }
       local succeeded, message =
         pcall(functions[math.random(#functions)], table.unpack(arguments, 1, math.random(0, 4)))
@@ -157,6 +184,11 @@ helpers.on_each_device("memory", function(it)
       end).bytes_in_use
     )
     assert.equal(MIB + 1, v:append(1):reduce())
+  end)
+
+  it("is not needed to compute with Lua numbers", function()
+    limit_to(0)
+    assert.equal(10, (_1 * _1 + 1)(3))
   end)
 
   it("held by garbage is collected before an allocation fails", function()

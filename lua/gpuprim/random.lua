@@ -5,12 +5,6 @@
 ---@alias gpuprim.Operand number|gpuprim.Operator
 ---@alias gpuprim.RandomOptions { type: ("f32"|"f64")? }
 
----@class gpuprim.Internal
----@field public public fun(name: string, body: function): function
----@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
----@field philox_second gpuprim.Operator words 2 and 3
----@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
-
 ---@param argument string
 ---@param problem string
 local function refuse(argument, problem)
@@ -29,6 +23,14 @@ local function describe(value)
   return (value == nil or type(value) == "number") and tostring(value) or "a " .. type(value)
 end
 
+---@param value gpuprim.Operand
+---@param argument string
+local function check_single(value, argument)
+  if is_operator(value) and not pcall(value.identity, value) then
+    refuse(argument, "expected one value, got a tuple")
+  end
+end
+
 ---@param value any
 ---@param argument string
 ---@return gpuprim.Operand
@@ -37,6 +39,7 @@ local function check_integer(value, argument)
   if not checked then
     refuse(argument, "expected an integer or a composition, got " .. describe(value))
   end
+  check_single(checked, argument)
   return checked
 end
 
@@ -84,6 +87,7 @@ return function(gp, internal)
   ---@return gpuprim.Operand
   local function check_float(value, float, argument)
     if is_operator(value) then
+      check_single(value, argument)
       return value
     end
     local rounded = type(value) == "number" and op[float](value)()
@@ -137,7 +141,8 @@ return function(gp, internal)
       refuse("sd", "it cannot be negative")
     end
     -- Box and Muller's method. `depth` is never 0, and has all its bits near 0, where the tails are.
-    local first = internal.philox_first(check_integer(seed, "seed"), index)
+    seed = check_integer(seed, "seed")
+    local first = internal.philox_first(seed, index)
     local second = float == "f32" and first >> 32 or internal.philox_second(seed, index)
     local depth = float == "f32" and (first:u32():f32() + 1) * 2 ^ -32 or (first:f64() + 1) * 2 ^ -64
     local standard = (-2 * depth:log()):sqrt() * (2 * math.pi * fraction(second, float)):cos()
@@ -162,7 +167,9 @@ return function(gp, internal)
     local middle = upper * count
     local carry = (middle + internal.high_product(lower, count)):lt(middle)
     local offset = op.where(count:eq(0), upper, internal.high_product(upper, count) + carry)
-    return op.i64(lo) + offset:i64()
+    local value = op.i64(lo) + offset:i64()
+    return (is_operator(lo) or is_operator(hi)) and op.where(op.le(op.i64(lo), op.i64(hi)), value, op.i64(lo))
+      or value
   end
 
   gp.random = {

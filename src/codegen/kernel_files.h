@@ -4,7 +4,7 @@
 
 // clang-format off
 #define GP_KERNEL_FILES(X) \
-  X(scalar, h) X(arguments, h) X(access, cuh) X(tree, cuh) X(map, cuh) X(reduce, cuh) \
+  X(scalar, h) X(arguments, h) X(turns, cuh) X(access, cuh) X(tree, cuh) X(map, cuh) X(reduce, cuh) \
   X(exchange, cuh) X(lookback, cuh) X(tile, cuh) X(scan, cuh)
 // clang-format on
 

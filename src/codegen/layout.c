@@ -11,8 +11,7 @@ enum {
   SCAN_RUN_BYTES = 128,
   MAX_SCAN_ITEMS = 32,
   MIN_SCAN_DEPTH = 3,
-  MAX_SCAN_DEPTH =
-      4, // more gains nothing, and takes first-level cache that the loads in flight need
+  MAX_SCAN_DEPTH = 4, // more takes first-level cache that the loads in flight need
 };
 
 static int smaller(int a, int b) { return a < b ? a : b; }
@@ -25,17 +24,18 @@ static int items_within(int bytes, int item_size, int most) {
   return most;
 }
 
-static bool any_unaligned(void *const *address, int count) {
+static bool any_unaligned(void *const *address, const int64_t *step, int count) {
   uintptr_t bits = 0;
-  for (int k = 0; k < count; k++) bits |= (uintptr_t)address[k];
+  for (int k = 0; k < count; k++) bits |= (uintptr_t)address[k] | (step[k] != 1);
   return bits % ACCESS_BYTES != 0;
 }
 
 unsigned gp_variant_of(const gp_job *job) {
   const gp_program *program = job->program;
-  unsigned variant = any_unaligned(job->input, program->input_count) ? GP_UNALIGNED_INPUTS : 0;
+  unsigned variant =
+      any_unaligned(job->input, job->input_step, program->input_count) ? GP_UNALIGNED_INPUTS : 0;
   if (program->shape == GP_SHAPE_REDUCE) return variant;
-  if (any_unaligned(job->output, gp_output_routine(program)->count))
+  if (any_unaligned(job->output, job->output_step, gp_output_routine(program)->count))
     variant |= GP_UNALIGNED_OUTPUTS;
   return program->shape == GP_SHAPE_MAP && variant ? GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS
                                                    : variant;
@@ -65,7 +65,11 @@ static void measure_accumulator(const gp_program *program, gp_layout *layout) {
 
 // A thread should have one full access of input in flight, or several of output if it reads
 // nothing.
-static void lay_out_map(gp_layout *layout, element_sizes in, element_sizes out) {
+static void lay_out_map(gp_layout *layout, element_sizes in, element_sizes out, bool has_loops) {
+  if (has_loops) { // neighbours tend to take as many turns, so they go to neighbouring lanes
+    layout->items = layout->in_width = layout->out_width = 1;
+    return;
+  }
   int width = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
   int items = in.total > 0 ? items_within(ACCESS_BYTES, in.total, MAX_ITEMS)
                            : items_within(2 * ACCESS_BYTES, out.total, MAX_ITEMS);
@@ -80,7 +84,7 @@ static void lay_out_reduce(gp_layout *layout, element_sizes in) {
 
 static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes) {
   int size = layout->accumulator_size;
-  int room = shared_bytes - (200 * size + 2048); // less a bound on the kernel's Board and History
+  int room = shared_bytes - (200 * size + 4096); // less a bound on the kernel's Board and History
   layout->items = items_within(SCAN_RUN_BYTES, larger(in.total, size), MAX_SCAN_ITEMS);
   layout->threads = larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * size, THREADS));
   int tile_bytes = layout->threads * layout->items * size;
@@ -92,7 +96,7 @@ static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes) 
 gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes) {
   const gp_routine *outputs = gp_output_routine(program);
   element_sizes in = {0}, out = {0};
-  for (int k = 0; k < program->input_count; k++) add_size(&in, program->input_type[k]);
+  for (int k = 0; k < program->input_count; k++) add_size(&in, program->input[k].type);
   for (int k = 0; k < outputs->count; k++) add_size(&out, gp_result_type(program, outputs, k));
 
   gp_layout layout = {.threads = THREADS, .block_threads = THREADS};
@@ -100,7 +104,7 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
   if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in);
   if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes);
   if (program->shape == GP_SHAPE_MAP) {
-    lay_out_map(&layout, in, out);
+    lay_out_map(&layout, in, out, program->has_loops);
   } else {
     layout.in_width = items_within(ACCESS_BYTES, in.widest, layout.items);
     layout.out_width = items_within(ACCESS_BYTES, out.widest, layout.items);
@@ -125,7 +129,9 @@ size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int6
 gp_words gp_words_of(const gp_program *program) {
   gp_words words = {.outputs = program->input_count};
   words.tables = words.outputs + gp_output_routine(program)->count;
-  words.constants = words.tables + program->table_count;
+  words.input_steps = words.tables + program->table_count;
+  words.output_steps = words.input_steps + program->input_count;
+  words.constants = words.output_steps + gp_output_routine(program)->count;
   words.count = words.constants + program->constant_count;
   return words;
 }

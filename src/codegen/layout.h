@@ -25,9 +25,9 @@ int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout
 
 size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles);
 
-// Where each kind of word starts among a kernel's parameters; the inputs come first.
+// Where each kind of word starts among a kernel's parameters. The inputs' addresses come first.
 typedef struct {
-  int outputs, tables, constants, count;
+  int outputs, tables, input_steps, output_steps, constants, count;
 } gp_words;
 
 gp_words gp_words_of(const gp_program *program);

@@ -10,6 +10,9 @@
 // A kernel calls each routine dozens of times; heavier ones are not inlined, to compile in time.
 enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48, LIBRARY_CALL_WEIGHT = 24 };
 
+// In a routine heavier than this, library calls are not inlined either.
+enum { MAX_INLINING_WEIGHT = 32 * LIBRARY_CALL_WEIGHT };
+
 #define SCALAR_NAME(id, name, scalar, kind) #scalar,
 #define SOURCE_KIND(id, name, scalar, kind) #kind,
 static const char *const scalar_name[] = {GP_TYPES(SCALAR_NAME)};
@@ -50,13 +53,23 @@ static char *finish_text(writer *w) {
   return NULL;
 }
 
-static void put_value(const writer *w, const gp_instruction *instruction) {
+static int weight_of(const gp_instruction *instruction) {
+  gp_op op = instruction->op;
+  if (gp_operand_count(instruction) == 0) return 0;
+  if (op >= GP_OPERATION_COUNT) return op == GP_OP_LOOP ? LIBRARY_CALL_WEIGHT : 1;
+  gp_rule rule = gp_operations[op].rule;
+  bool divides = op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD;
+  return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? LIBRARY_CALL_WEIGHT : 1;
+}
+
+static void put_value(const writer *w, const gp_instruction *instruction, bool is_heavy) {
   const char *type = scalar_name[instruction->type];
   const uint16_t *argument = instruction->argument;
   switch (instruction->op) {
+  case GP_OP_VARIABLE: put(w, "t%d", argument[0]); return;
   case GP_OP_INDEX: put(w, "index + 1"); return;
   case GP_OP_SMALL: put(w, "%d", argument[0]); return;
-  case GP_OP_INPUT: put(w, "in.v%d", argument[0]); return;
+  case GP_OP_INPUT: put(w, "in.v%d%s", argument[0], argument[1] ? "_previous" : ""); return;
   case GP_OP_PARAMETER:
     put(w, "%s.v%d", argument[0] < GP_MAX_PARTS ? "left" : "right", argument[0] % GP_MAX_PARTS);
     return;
@@ -74,20 +87,33 @@ static void put_value(const writer *w, const gp_instruction *instruction) {
   default: break;
   }
   int count = gp_operand_count(instruction);
-  put(w, "gp_%s_%s", gp_operations[instruction->op].name,
-      scalar_name[w->program->code[argument[count - 1]].type]);
+  bool is_outlined = is_heavy && weight_of(instruction) > 1;
+  put(w, "%sgp_%s_%s%s", is_outlined ? "gp_outlined<" : "", gp_operations[instruction->op].name,
+      scalar_name[w->program->code[argument[count - 1]].type], is_outlined ? ">" : "");
   for (int k = 0; k < count; k++) put(w, "%st%d", k ? ", " : "(", argument[k]);
   put(w, ")");
 }
 
-static int weight_of(const gp_instruction *instruction) {
-  gp_op op = instruction->op;
-  if (gp_operand_count(instruction) == 0) return 0;
-  if (op >= GP_OPERATION_COUNT) return 1;
-  gp_rule rule = gp_operations[op].rule;
-  return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || op == GP_OP_IDIV || op == GP_OP_MOD
-             ? LIBRARY_CALL_WEIGHT
-             : 1;
+// A loop runs in bursts of turns; see kernels/turns.cuh.
+static void put_statement(const writer *w, int id, bool is_heavy) {
+  const gp_instruction *instruction = &w->program->code[id];
+  const uint16_t *argument = instruction->argument;
+  const char *type = scalar_name[instruction->type];
+  if (instruction->op == GP_OP_LOOP) {
+    if (argument[1]) put(w, "  turns%d.burst += t%d;\n", id, argument[0]);
+    put(w, "  while (t%d && turns%d.allow(p)) do {\n", argument[0], id);
+  } else if (instruction->op == GP_OP_REPEAT) {
+    put(w, "  } while ((--turns%d.burst != 0) & t%d);\n", argument[0],
+        w->program->code[argument[0]].argument[0]);
+  } else if (instruction->op == GP_OP_ASSIGN) {
+    put(w, "  t%d = t%d;\n", argument[0], argument[1]);
+  } else if (instruction->op == GP_OP_VARIABLE && !argument[0]) {
+    put(w, "  gp_%s t%d = 0;\n", type, id);
+  } else {
+    put(w, "  %sgp_%s t%d = ", instruction->op == GP_OP_VARIABLE ? "" : "const ", type, id);
+    put_value(w, instruction, is_heavy);
+    put(w, ";\n");
+  }
 }
 
 static void put_routine(const writer *w, const gp_routine *routine, const char *signature,
@@ -100,10 +126,10 @@ static void put_routine(const writer *w, const gp_routine *routine, const char *
   put(w, "\n__device__ %s %s {\n", weight > max_inlined ? "__noinline__" : "__forceinline__",
       signature);
   for (int id = 1; id < program->length; id++) {
-    if (!w->last_use[id]) continue;
-    put(w, "  const gp_%s t%d = ", scalar_name[program->code[id].type], id);
-    put_value(w, &program->code[id]);
-    put(w, ";\n");
+    if (w->last_use[id] && program->code[id].op == GP_OP_LOOP) put(w, "  Turns turns%d(p);\n", id);
+  }
+  for (int id = 1; id < program->length; id++) {
+    if (w->last_use[id]) put_statement(w, id, weight > MAX_INLINING_WEIGHT);
   }
   if (routine->fault) put(w, "  fault = t%d;\n", routine->fault);
   put(w, "  return {");
@@ -120,8 +146,11 @@ static void put_fields(const writer *w, const gp_routine *routine) {
 static void put_operator(const writer *w, int accumulator_alignment) {
   const gp_program *program = w->program;
   put(w, "struct In {");
-  for (int k = 0; k < program->input_count; k++)
-    put(w, " gp_%s v%d;", scalar_name[program->input_type[k]], k);
+  for (int k = 0; k < program->input_count; k++) {
+    put(w, " gp_%s v%d", scalar_name[program->input[k].type], k);
+    if (program->input[k].access & GP_LAGGED) put(w, ", v%d_previous", k);
+    put(w, ";");
+  }
   put(w, " };\nstruct ");
   if (accumulator_alignment) put(w, "alignas(%d) ", accumulator_alignment);
   put(w, "Acc {");
@@ -138,8 +167,36 @@ static void put_fold(const writer *w) {
   put_routine(w, &routine[GP_COMBINE], "Acc combine(const Params &p, Acc left, Acc right)",
               MAX_INLINED_COMBINE);
   put_routine(w, &routine[GP_START], "Acc start(const Params &p)", MAX_INLINED_LOAD);
+  if (routine[GP_SHIFT].count > 0) {
+    put_routine(w, &routine[GP_SHIFT], "Acc shift(const Params &p, Acc left, Acc right)",
+                MAX_INLINED_LOAD);
+  } else {
+    put(w,
+        "\n__device__ __forceinline__ Acc shift(const Params &, Acc left, Acc) { return left; }\n");
+  }
   put_routine(w, &routine[GP_STORE], "Out store(const Params &p, Acc left, gp_u32 &fault)",
               MAX_INLINED_LOAD);
+}
+
+static void put_vector(const writer *w, int number, gp_type type, int address, bool is_strided,
+                       int step) {
+  put(w, " X(v%d, gp_%s, (gp_%s *)p.word[%d], ", number, scalar_name[type], scalar_name[type],
+      address);
+  if (is_strided) {
+    put(w, "(gp_i64)p.word[%d])", step);
+  } else {
+    put(w, "1)");
+  }
+}
+
+static void put_inputs(const writer *w, const char *list, int access) {
+  put(w, "#define %s(X)", list);
+  for (int k = 0; k < w->program->input_count; k++) {
+    int own = w->program->input[k].access;
+    if ((own & access) == access)
+      put_vector(w, k, w->program->input[k].type, k, own & GP_STRIDED, w->words.input_steps + k);
+  }
+  put(w, "\n");
 }
 
 static void put_layout(const writer *w, const gp_layout *layout) {
@@ -147,21 +204,23 @@ static void put_layout(const writer *w, const gp_layout *layout) {
   const gp_routine *outputs = gp_output_routine(program);
   put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
       layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
-  put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n#define EACH_INPUT(X)",
-      w->words.count);
-  for (int k = 0; k < program->input_count; k++)
-    put(w, " X(v%d, gp_%s, %d)", k, scalar_name[program->input_type[k]], k);
-  put(w, "\n#define EACH_OUTPUT(X)");
-  for (int k = 0; k < outputs->count; k++)
-    put(w, " X(v%d, gp_%s, %d)", k, scalar_name[gp_result_type(program, outputs, k)],
-        w->words.outputs + k);
+  put(w, "constexpr bool HAS_LOOPS = %d;\n", program->has_loops);
+  put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
+  put_inputs(w, "EACH_INPUT", 0);
+  put_inputs(w, "EACH_LAGGED_INPUT", GP_LAGGED);
+  put(w, "#define EACH_OUTPUT(X)");
+  for (int k = 0; k < outputs->count; k++) {
+    put_vector(w, k, gp_result_type(program, outputs, k), w->words.outputs + k,
+               program->has_strided_outputs, w->words.output_steps + k);
+  }
   put(w, "\n");
 }
 
 char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
   writer w;
   if (!start_text(&w, program)) return NULL;
-  put(&w, "%s%s", gp_file_scalar_h, gp_file_arguments_h);
+  put(&w, "%s%s%s", gp_file_scalar_h, gp_file_arguments_h,
+      program->has_loops ? gp_file_turns_cuh : "");
   put_layout(&w, layout);
   put_operator(&w, layout->accumulator_alignment);
   put(&w, "static_assert(sizeof(Acc) == %d, \"the host sizes memory by this\");\n",

@@ -19,6 +19,8 @@ typedef struct {
   bool (*describe)(int ordinal, char description[GP_DESCRIPTION_SIZE]);
   // Sets device->faults and device->native.
   bool (*open_device)(gp_device *device);
+  // False, with the reason, if the device cannot build new kernels. A host back end has none.
+  bool (*check_compiler)(gp_device *device);
   void (*close_device)(gp_device *device);
   size_t (*pooled_bytes)(gp_device *device);
   void (*trim)(gp_device *device);
@@ -47,5 +49,13 @@ typedef struct {
 } gp_backend;
 
 extern const gp_backend gp_cpu_backend, gp_cuda_backend;
+
+// The CPU back end also computes single values for the core, whatever the call's device: a
+// primitive or a cast, and a job's combine routine, which gives false if it faults or cannot be
+// run.
+gp_value gp_compute_on_host(const gp_program *program, const gp_instruction *instruction,
+                            const gp_value operand[3]);
+bool gp_combine_on_host(const gp_job *job, const gp_value *left, const gp_value *right,
+                        gp_value *result);
 
 #endif

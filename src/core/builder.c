@@ -8,10 +8,22 @@ gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape sh
   gp_builder *builder = context->builder;
   builder->device = device;
   builder->overflowed = false;
+  builder->depth = 0;
+  builder->guard = 0;
+  builder->max_turns = GP_DEFAULT_MAX_TURNS;
+  builder->walk.visits = 0;
   memset(&builder->program, 0, offsetof(gp_program, code));
   builder->program.shape = (uint8_t)shape;
   builder->program.length = 1;
   return builder;
+}
+
+bool gp_descend(gp_builder *builder) {
+  enum { MAX_DEPTH = 100 };
+  if (builder->depth == MAX_DEPTH)
+    return gp_fail("views and loops are nested more than %d deep", MAX_DEPTH);
+  builder->depth++;
+  return true;
 }
 
 gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c) {
@@ -20,6 +32,7 @@ gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c) 
     builder->overflowed = true;
     program->length--;
   }
+  program->has_loops |= op == GP_OP_LOOP;
   program->code[program->length] =
       (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
   return program->length++;
@@ -45,48 +58,61 @@ gp_id gp_emit_constant(gp_builder *builder, gp_type type, gp_value value) {
 
 gp_term gp_declare_input(gp_builder *builder, gp_type type) {
   int number = builder->program.input_count++;
-  builder->program.input_type[number] = (uint8_t)type;
+  builder->program.input[number].type = (uint8_t)type;
   return (gp_term){.id = gp_emit(builder, GP_OP_INPUT, type, number, 0, 0)};
 }
 
-gp_term gp_add_input(gp_builder *builder, gp_span span) {
-  builder->input[builder->program.input_count] = span;
-  return gp_declare_input(builder, span.vector->type);
+static int find_span(const gp_span *known, int count, gp_span span) {
+  int number = 0;
+  while (number < count && !gp_same_span(known[number], span)) number++;
+  return number;
+}
+
+// Otherwise equal spans are kept apart, or a + a would need another kernel than a + b.
+bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *term) {
+  gp_program *program = &builder->program;
+  int number =
+      previous ? find_span(builder->input, program->input_count, span) : program->input_count;
+  if (number == GP_MAX_INPUTS)
+    return gp_fail("a call reads at most %d vectors in step", GP_MAX_INPUTS);
+  if (number == program->input_count) {
+    builder->input[number] = span;
+    *term = gp_declare_input(builder, span.vector->type);
+  }
+  program->input[number].access |= (span.skip ? GP_STRIDED : 0) | (previous ? GP_LAGGED : 0);
+  if (previous)
+    *term = (gp_term){.id = gp_emit(builder, GP_OP_INPUT, span.vector->type, number, true, 0)};
+  return true;
 }
 
 bool gp_check_size(const gp_builder *builder) {
   return !builder->overflowed || gp_fail("the operator is too large");
 }
 
-bool gp_add_table(gp_builder *builder, const gp_sequence *sequence, int *number) {
-  gp_span span;
-  if (!gp_resolve(sequence, &span)) return gp_fail("in 'at': %s", gp_last_error()->message);
-  gp_device *device = gp_device_of(span.vector);
-  if (builder->device && builder->device != device) {
-    return gp_fail(
-        "devices are mixed: 'at' reads a vector on %s, but the call runs on %s (move it with :to)",
-        device->name, builder->device->name);
-  }
-  builder->device = device;
-  for (*number = 0; *number < builder->program.table_count; ++*number) {
-    const gp_span *known = &builder->table[*number];
-    if (known->vector == span.vector && known->offset == span.offset &&
-        known->length == span.length)
-      return true;
-  }
-  if (*number == GP_MAX_TABLES)
-    return gp_fail("a call reads at most %d vectors with 'at'", GP_MAX_TABLES);
-  builder->table[builder->program.table_count++] = span;
+bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
+  if (!builder->device) builder->device = gp_device_of(span.vector);
+  if (!gp_check_device(gp_device_of(span.vector), builder->device)) return false;
+  *number = find_span(builder->table, builder->program.table_count, span);
+  if (*number == GP_MAX_TABLES) return gp_fail("a call indexes at most %d vectors", GP_MAX_TABLES);
+  if (*number == builder->program.table_count)
+    builder->table[builder->program.table_count++] = span;
   return true;
 }
 
+// Cast here, so that the program is the same whether or not the value fits.
+static gp_value cast_literal(gp_builder *builder, gp_literal literal, gp_type type) {
+  gp_value value;
+  if (gp_literal_to(literal, type, &value)) return value;
+  gp_build_mark mark = gp_mark_build(builder);
+  gp_instruction cast = {GP_OP_CAST, (uint8_t)type, {gp_emit_small(builder, literal.type, 0)}};
+  value = gp_compute_on_host(&builder->program, &cast, (gp_value[3]){literal.value});
+  gp_take_back(builder, mark);
+  return value;
+}
+
 gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
-  if (!term.id) {
-    gp_value value;
-    if (gp_literal_to(term.literal, type, &value))
-      return (gp_term){.id = gp_emit_constant(builder, type, value)};
-    term.id = gp_emit_constant(builder, term.literal.type, term.literal.value);
-  }
+  if (!term.id)
+    term.id = gp_emit_constant(builder, type, cast_literal(builder, term.literal, type));
   if (gp_term_type(builder, term) != type)
     term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
   return term;
@@ -97,8 +123,35 @@ gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b) {
   return b ? gp_emit(builder, GP_OP_MAX, GP_U8, a, b, 0) : a;
 }
 
+gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind) {
+  gp_id fault = gp_emit_small(builder, GP_U8, 2 << kind), none = gp_emit_small(builder, GP_U8, 0);
+  return gp_emit(builder, GP_OP_WHERE, GP_U8, condition, fault, none);
+}
+
+gp_id gp_take_faults(gp_builder *builder, gp_term *term, int count) {
+  gp_id fault = 0;
+  for (int k = 0; k < count; k++) {
+    fault = gp_merge_faults(builder, fault, term[k].fault);
+    term[k].fault = 0;
+  }
+  return fault;
+}
+
+void gp_guard_unless(gp_builder *builder, gp_id condition) {
+  gp_id opposite =
+      gp_emit(builder, GP_OP_BXOR, GP_BOOL, condition, gp_emit_small(builder, GP_BOOL, 1), 0);
+  builder->guard = builder->guard
+                       ? gp_emit(builder, GP_OP_BAND, GP_BOOL, builder->guard, opposite, 0)
+                       : opposite;
+}
+
+void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_id fault) {
+  gp_id *merged = &builder->program.routine[routine].fault;
+  *merged = gp_merge_faults(builder, *merged, fault);
+}
+
 void gp_add_result(gp_builder *builder, gp_routine_id routine, gp_term term, gp_type type) {
   gp_routine *target = &builder->program.routine[routine];
-  target->fault = gp_merge_faults(builder, target->fault, term.fault);
+  gp_add_fault(builder, routine, term.fault);
   target->result[target->count++] = gp_cast(builder, term, type).id;
 }

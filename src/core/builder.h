@@ -1,74 +1,79 @@
 // Builds the program for one call, and gathers the numbers and vectors that go with it. A context
-// has one builder, so a call allocates nothing for this.
+// has one builder, which each call reuses.
 #ifndef GPUPRIM_CORE_BUILDER_H
 #define GPUPRIM_CORE_BUILDER_H
 
-#include "core/expression.h"
+#include "core/walk.h"
 
-// A value of the program being built.
-typedef struct {
-  gp_id id;    // 0 for a Lua number, which has no type until it meets an operand
-  gp_id fault; // 0 if computing it cannot fault
-  gp_literal literal;
-} gp_term;
-
-// Calls and tuples are not operations, but take room while an operator is expanded.
-enum { GP_MAX_NODES = 4 * GP_MAX_OPERATIONS, GP_MEMO_SLOTS = 16384 };
-
-// The arguments that placeholders stand for. Serial numbers are never reused.
-typedef struct {
-  uint64_t serial;
-  int first; // on the stack of terms
-} gp_scope;
-
-typedef struct {
-  const gp_expr *expr;
-  gp_scope scope;
-  int next_operand, first_term;
-} gp_frame;
-
-typedef struct {
-  const gp_expr *expr;
-  uint64_t scope;
-  gp_term term;
-} gp_memo;
+enum { GP_CHECKED_SLOTS = 256 };
 
 typedef struct gp_builder {
-  gp_device *device; // NULL until a table decides it
+  gp_device *device; // NULL until a vector decides it
   bool overflowed;
-  gp_span input[GP_MAX_ARGUMENTS], output[GP_MAX_RESULTS], table[GP_MAX_TABLES];
+  int depth;         // of the views and loops being expanded
+  gp_id guard;       // loops run only where this bool holds; 0 for everywhere
+  int64_t max_turns; // of one loop for one element
+  gp_span input[GP_MAX_INPUTS], output[GP_MAX_RESULTS], table[GP_MAX_TABLES];
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
-
-  // For core/expansion.c.
-  uint64_t last_serial;
-  gp_literal number[GP_MAX_NUMBERS];
-  gp_frame frame[GP_MAX_NODES];
-  gp_term term[GP_MAX_NODES + GP_MAX_PARTS + GP_MAX_ARGUMENTS];
-  gp_memo memo[GP_MEMO_SLOTS];
+  gp_walk walk;
+  uint64_t checked[GP_CHECKED_SLOTS]; // hashes of operators that core/associativity.c has passed
 } gp_builder;
 
+// A point to which building can be taken back.
+typedef struct {
+  uint16_t length, constant_count;
+} gp_build_mark;
+
 gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape shape);
+
+static inline gp_build_mark gp_mark_build(const gp_builder *builder) {
+  return (gp_build_mark){builder->program.length, builder->program.constant_count};
+}
+
+static inline void gp_take_back(gp_builder *builder, gp_build_mark mark) {
+  builder->program.length = mark.length;
+  builder->program.constant_count = mark.constant_count;
+}
+
+// Raises `depth`, unless that would ask too much of the C stack.
+bool gp_descend(gp_builder *builder);
 
 // These cannot fail: running out of room sets `overflowed`, which gp_check_size reports.
 gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c);
 gp_id gp_emit_constant(gp_builder *builder, gp_type type, gp_value value);
-gp_term gp_declare_input(gp_builder *builder, gp_type type);
-gp_term gp_add_input(gp_builder *builder, gp_span span);
 bool gp_check_size(const gp_builder *builder);
 
 static inline gp_id gp_emit_small(gp_builder *builder, gp_type type, int integer) {
   return gp_emit(builder, GP_OP_SMALL, type, integer, 0, 0);
 }
 
-bool gp_add_table(gp_builder *builder, const gp_sequence *sequence, int *number);
+static inline gp_term gp_small(gp_builder *builder, gp_type type, int integer) {
+  return (gp_term){.id = gp_emit_small(builder, type, integer)};
+}
+
+gp_term gp_declare_input(gp_builder *builder, gp_type type);
+
+// With `previous`, reads the element before the kernel's own, or for the first that itself.
+bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *term);
+bool gp_add_table(gp_builder *builder, gp_span span, int *number);
 
 static inline gp_type gp_term_type(const gp_builder *builder, gp_term term) {
   return term.id ? (gp_type)builder->program.code[term.id].type : term.literal.type;
 }
 
 gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type);
+
 gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b);
+gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind);
+
+// Clears the terms' faults, and gives them merged.
+gp_id gp_take_faults(gp_builder *builder, gp_term *term, int count);
+
+// Narrows the guard to where `condition` is false.
+void gp_guard_unless(gp_builder *builder, gp_id condition);
+
+void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_id fault);
 
 // Appends a result, cast to `type`, and adds its fault to the routine's.
 void gp_add_result(gp_builder *builder, gp_routine_id routine, gp_term term, gp_type type);

@@ -20,6 +20,7 @@ bool gp_open_context(gp_context *context) {
 void gp_close_context(gp_context *context) {
   EACH_OPEN_DEVICE (context, device) {
     (void)gp_finish_device(device); // running kernels may still write to device->faults
+    if (device->idle_stream) gp_release_stream(device->idle_stream);
     gp_release_stream(device->main_stream);
     device->backend->close_device(device);
     device->main_stream = NULL;
@@ -80,7 +81,8 @@ static bool choose_default_device(gp_context *context) {
     return gp_open_device(context, wanted, device) ||
            gp_fail("GPUPRIM_DEVICE: %s", gp_last_error()->message);
   }
-  return gp_open_device(context, "cuda", device) || gp_open_device(context, "cpu", device);
+  return (gp_open_device(context, "cuda", device) && gp_cuda_backend.check_compiler(*device)) ||
+         gp_open_device(context, "cpu", device);
 }
 
 bool gp_default_device(gp_context *context, gp_device **device) {
@@ -91,7 +93,7 @@ bool gp_default_device(gp_context *context, gp_device **device) {
 
 bool gp_synchronize(gp_context *context) {
   EACH_OPEN_DEVICE (context, device) {
-    if (!gp_finish_device(device) || !gp_check_faults(device)) return false;
+    if (!gp_finish_device(device) || !gp_check_faults(device, device->serial)) return false;
   }
   return true;
 }

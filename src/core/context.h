@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_CONTEXT_H
 #define GPUPRIM_CORE_CONTEXT_H
 
-#include "core/backend.h"
+#include "core/faults.h"
 
 enum { GP_MAX_GPUS = 64, GP_DEVICE_NAME_SIZE = 24 };
 
@@ -15,8 +15,9 @@ struct gp_device {
   int ordinal;
   char name[GP_DEVICE_NAME_SIZE];
   gp_stream *main_stream; // NULL until the device is opened; it heads the list of streams
-  // For each gp_fault, NULL or the name of a function whose work met it and has not yet raised.
-  const char *volatile *faults;
+  gp_stream *idle_stream; // see gp_idle_stream
+  gp_fault_log *faults;
+  int64_t serial; // of the latest launch that can fault
   void *native;
 };
 

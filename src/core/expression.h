@@ -12,14 +12,30 @@ typedef enum {
   GP_EXPR_OPERATION,   // `op` of the operands
   GP_EXPR_TUPLE,       // the results of all the operands
   GP_EXPR_CALL,        // `callee`, with the results of all the operands as its arguments
+
+  // These come only from compiled Lua functions.
+  GP_EXPR_CLOSURE,  // `callee`, with the `operand` array as what it captured
+  GP_EXPR_CAPTURE,  // a captured number or boolean
+  GP_EXPR_LOOP,     // its operands are listed below; its one result only has the loop's fault
+  GP_EXPR_VARIABLE, // of a loop: inside it the turn's value, and after it the last one assigned
 } gp_expr_kind;
+
+// A loop's operands. The conditions' faults are all that count, and end it. A variable that is its
+// own init has no value until the first turn ends.
+enum { GP_LOOP_ENTERS, GP_LOOP_GOES_ON, GP_LOOP_VARIABLES };
+enum { GP_VARIABLE_SELF, GP_VARIABLE_INIT, GP_VARIABLE_NEXT, GP_VARIABLE_OPERANDS };
 
 typedef struct gp_expr {
   gp_expr_kind kind;
-  gp_op op; // one from the table, GP_OP_CAST or GP_OP_AT
+  gp_op op; // one from the table, GP_OP_CAST, GP_OP_AT or GP_OP_LENGTH
   int arity, result_count, operand_count;
   const struct gp_expr *const *operand;
+  gp_device *device; // of a vector that it reads, if any
+  int capture;       // if not 0, which of the captures is the literal, table or callee
+  int line;          // in a function's source, or 0
   union {
+    bool tests_first; // as a while loop does, whose last turn then does not count
+
     gp_literal literal;
     gp_type cast_to;
     const gp_sequence *table;

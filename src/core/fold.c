@@ -1,190 +1,196 @@
+// Around the user's values the accumulator may have two more parts.
+//
+// Status. Kernels also combine values that no result depends on, such as what lies past the end.
+// Carried in the accumulator, a fault counts only if a stored result depends on it. A status of 0
+// marks a value that is not real, on which no loop runs.
+//
+// Marks. With keys, these tell whether a segment starts within a block, so that what is to its
+// left drops out, and whether one starts at the block's last element.
 #include "core/fold.h"
 
+#include "core/accumulator.h"
 #include "core/error.h"
-#include "core/expansion.h"
+#include "core/reading.h"
 #include "core/typing.h"
 
+enum { STARTS_WITHIN = 1, STARTS_AT_END = 2 };
+
+// An accumulator: the values, then the status, then the marks.
 typedef struct {
-  const gp_request *request;
+  gp_term part[GP_MAX_PARTS];
+} parts;
+
+typedef struct {
+  gp_fold fold;
   gp_builder *builder;
-  gp_values values;
-  int init_count;
-  gp_term init[GP_MAX_RESULTS];
-  gp_type type[GP_MAX_RESULTS]; // of the accumulator's parts
-  bool may_widen[GP_MAX_RESULTS];
-} fold;
+  int status, marks, count; // where those two are, or 0 if they are not needed
+} plan;
 
-static gp_identity identity_of(const gp_expr *op) {
-  bool is_in_table = op->kind == GP_EXPR_NAMED && op->op < GP_OPERATION_COUNT;
-  return is_in_table ? gp_operations[op->op].identity : GP_NO_IDENTITY;
+static gp_term byte(const plan *p, int value) { return gp_small(p->builder, GP_U8, value); }
+
+static gp_term byte_test(const plan *p, gp_op comparison, gp_term term, int value) {
+  return gp_binary(p->builder, comparison, term, byte(p, value));
 }
 
-static bool check_part_count(const fold *f, const char *argument, int count) {
-  return count == f->values.count ||
-         gp_fail("argument '%s': it gives %d value%s, but the accumulator has %d", argument, count,
-                 count == 1 ? "" : "s", f->values.count);
+static gp_term status_of(const plan *p, gp_id fault) {
+  return fault ? byte_test(p, GP_OP_MAX, (gp_term){.id = fault}, GP_SOUND) : byte(p, GP_SOUND);
 }
 
-static bool expand_init(fold *f) {
-  const gp_request *request = f->request;
-  f->init_count = 0;
-  if (request->init_count == 0) return true;
-  int count = 0;
-  for (int k = 0; k < request->init_count; k++) count += request->init[k]->result_count;
-  if (!check_part_count(f, "init", count)) return false;
-  for (int k = 0; k < request->init_count; k++) {
-    if (!gp_expand(f->builder, request->init[k], NULL, 0, GP_MAX_COMBINE_OPERATIONS,
-                   &f->init[f->init_count]))
-      return gp_blame("init");
-    f->init_count += request->init[k]->result_count;
+static parts parameters(const plan *p, int side) {
+  parts all;
+  gp_value_parameters(&p->fold, side, all.part);
+  for (int k = p->fold.values.count; k < p->count; k++)
+    all.part[k] = gp_parameter(p->builder, side, k, GP_U8);
+  return all;
+}
+
+// Chooses the values and the status.
+static void choose(const plan *p, gp_term condition, const parts *yes, parts *otherwise) {
+  for (int k = 0; k < (p->marks ? p->marks : p->count); k++)
+    otherwise->part[k] = gp_choice(p->builder, condition, yes->part[k], otherwise->part[k]);
+}
+
+static void set_results(const plan *p, gp_routine_id routine, const parts *results) {
+  for (int k = 0; k < p->count; k++)
+    gp_add_result(p->builder, routine, results->part[k],
+                  gp_term_type(p->builder, results->part[k]));
+}
+
+// The values and the status of left op right, which is not needed where `skipped` holds.
+static bool combine(const plan *p, const parts *left, const parts *right, gp_id skipped,
+                    parts *result) {
+  gp_builder *builder = p->builder;
+  gp_term left_is_sound = {0}, right_is_sound = {0};
+  if (p->status) {
+    left_is_sound = byte_test(p, GP_OP_EQ, left->part[p->status], GP_SOUND);
+    right_is_sound = byte_test(p, GP_OP_EQ, right->part[p->status], GP_SOUND);
+    builder->guard = gp_binary(builder, GP_OP_BAND, left_is_sound, right_is_sound).id;
+    if (skipped) gp_guard_unless(builder, skipped);
   }
+  if (!gp_apply_combine(&p->fold, left->part, right->part, result->part)) return false;
+  builder->guard = 0;
+  if (!p->status) return true;
+  gp_term status = status_of(p, gp_take_faults(builder, result->part, p->fold.values.count));
+  status = gp_choice(builder, right_is_sound, status, right->part[p->status]);
+  result->part[p->status] = gp_choice(builder, left_is_sound, status, left->part[p->status]);
   return true;
 }
 
-static gp_type as_64_bits(gp_type type) { return type == GP_U64 ? GP_U64 : GP_I64; }
-
-// The type a part starts with when neither `type` nor a typed init gives one.
-static bool infer_type(const fold *f, int k, gp_type *type) {
-  const gp_expr *op = f->request->combine;
-  *type = gp_term_type(f->builder, f->values.term[k]);
-  gp_type out = gp_output_type(f->request, k, *type);
-  if (gp_is_float(out) == gp_is_float(*type)) {
-    gp_type common = gp_common_type(*type, out);
-    *type = common == GP_NO_TYPE ? as_64_bits(*type) : common;
+static bool build_combine(const plan *p) {
+  parts left = parameters(p, 0), right = parameters(p, 1), result;
+  gp_term restarts = p->marks ? byte_test(p, GP_OP_NE, right.part[p->marks], 0) : (gp_term){0};
+  if (!combine(p, &left, &right, restarts.id, &result)) return false;
+  if (p->marks) {
+    choose(p, restarts, &right, &result);
+    gp_term inherited = byte_test(p, GP_OP_BAND, left.part[p->marks], STARTS_WITHIN);
+    result.part[p->marks] = gp_binary(p->builder, GP_OP_BOR, inherited, right.part[p->marks]);
   }
-  bool is_total = f->builder->program.shape == GP_SHAPE_REDUCE && op->kind == GP_EXPR_NAMED &&
-                  (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
-  if (is_total && !gp_is_float(*type)) *type = as_64_bits(*type);
-  return f->init_count == 0 ||
-         gp_join_types(*type, gp_literal_type_beside(f->init[k].literal, *type), type);
+  set_results(p, GP_COMBINE, &result);
+  return true;
 }
 
-static bool choose_types(fold *f) {
-  const gp_request *request = f->request;
-  if (request->type_count > 0 && !check_part_count(f, "type", request->type_count)) return false;
-  for (int k = 0; k < f->values.count; k++) {
-    bool has_typed_init = f->init_count > 0 && f->init[k].id;
-    f->may_widen[k] = request->type_count == 0 && !has_typed_init;
-    if (request->type_count > 0) {
-      f->type[k] = request->type[k];
-    } else if (has_typed_init) {
-      f->type[k] = gp_term_type(f->builder, f->init[k]);
-    } else if (!infer_type(f, k, &f->type[k])) {
-      return gp_blame("init");
+// Each routine needs instructions of its own for the init.
+static bool load_init(const plan *p, parts *init) {
+  if (!gp_expand_init(&p->fold, init->part)) return false;
+  gp_id fault = gp_take_faults(p->builder, init->part, p->fold.values.count);
+  if (p->status) init->part[p->status] = status_of(p, fault);
+  if (p->marks) init->part[p->marks] = byte(p, 0);
+  return true;
+}
+
+static bool find_segment_start(const plan *p, gp_term *starts) {
+  gp_builder *builder = p->builder;
+  const gp_sequence *keys = p->fold.request->keys;
+  gp_progression elements = p->fold.values.elements;
+  gp_term key[GP_MAX_ARGUMENTS], previous[GP_MAX_ARGUMENTS];
+  int64_t length;
+  if (!gp_measure_on(builder->device, keys, "keys", &length) ||
+      !gp_check_length("keys", length, elements.length))
+    return false;
+  if (!gp_read(builder, keys, elements, false, key) ||
+      !gp_read(builder, keys, elements, true, previous))
+    return gp_blame("keys");
+  // Without an init, nothing lies before the first segment.
+  *starts = gp_small(builder, GP_BOOL, 0);
+  if (p->fold.has_init) {
+    gp_term index = {.id = gp_emit(builder, GP_OP_INDEX, GP_I64, 0, 0, 0)};
+    *starts = gp_binary(builder, GP_OP_EQ, index, gp_small(builder, GP_I64, 1));
+  }
+  for (int k = 0; k < gp_part_count(keys); k++) {
+    *starts =
+        gp_binary(builder, GP_OP_BOR, *starts, gp_binary(builder, GP_OP_NE, key[k], previous[k]));
+  }
+  gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, starts, 1));
+  return true;
+}
+
+static bool build_load(const plan *p) {
+  gp_builder *builder = p->builder;
+  parts loaded;
+  for (int k = 0; k < p->fold.values.count; k++)
+    loaded.part[k] = gp_cast(builder, p->fold.values.term[k], p->fold.type[k]);
+  gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, loaded.part, p->fold.values.count));
+  if (p->status) loaded.part[p->status] = byte(p, GP_SOUND);
+  if (p->marks) {
+    gp_term starts;
+    if (!find_segment_start(p, &starts)) return false;
+    loaded.part[p->marks] =
+        gp_choice(builder, starts, byte(p, STARTS_WITHIN | STARTS_AT_END), byte(p, 0));
+    if (p->fold.has_init) {
+      parts init, started;
+      gp_term continues = gp_binary(builder, GP_OP_BXOR, starts, gp_small(builder, GP_BOOL, 1));
+      if (!load_init(p, &init) || !combine(p, &init, &loaded, continues.id, &started)) return false;
+      choose(p, starts, &started, &loaded);
     }
   }
+  set_results(p, GP_LOAD, &loaded);
   return true;
 }
 
-// Parameters are numbered by side and part; a part for faults may follow the others.
-static gp_term parameter(const fold *f, int side, int part, gp_type type) {
-  return (gp_term){
-      .id = gp_emit(f->builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
+// An exclusive scan gives the init wherever a segment starts.
+static bool build_shift(const plan *p) {
+  parts before = parameters(p, 0), init;
+  if (!load_init(p, &init)) return false;
+  gp_term at_end =
+      byte_test(p, GP_OP_BAND, gp_parameter(p->builder, 1, p->marks, GP_U8), STARTS_AT_END);
+  choose(p, byte_test(p, GP_OP_NE, at_end, 0), &init, &before);
+  set_results(p, GP_SHIFT, &before);
+  return true;
 }
 
-static bool expand_combine(fold *f, gp_term *result, bool *widened) {
-  int count = f->values.count;
-  gp_term argument[2 * GP_MAX_RESULTS];
-  for (int k = 0; k < 2 * count; k++)
-    argument[k] = parameter(f, k / count, k % count, f->type[k % count]);
-  if (!gp_expand(f->builder, f->request->combine, argument, 2 * count, GP_MAX_COMBINE_OPERATIONS,
-                 result))
+static bool build(plan *p, const gp_request *request, gp_shape shape) {
+  if (!gp_begin_fold(&p->fold, request, shape)) return false;
+  p->builder = p->fold.builder;
+  p->count = p->fold.values.count;
+  p->status = p->fold.can_fault ? p->count++ : 0;
+  p->marks = request->keys ? p->count++ : 0;
+  if (request->exclusive && !p->fold.has_init)
+    return gp_fail("option 'init' is required, because the operator has no known identity");
+  p->builder->program.exclusive = request->exclusive;
+  if (!build_load(p) || !build_combine(p) || (p->marks && request->exclusive && !build_shift(p)))
     return false;
-  *widened = false;
-  for (int k = 0; k < count; k++) {
-    if (!f->may_widen[k]) continue;
-    gp_type before = f->type[k], given = gp_term_type(f->builder, result[k]);
-    if (!result[k].id) given = gp_literal_type_beside(result[k].literal, before);
-    if (!gp_join_types(before, given, &f->type[k])) return false;
-    *widened |= f->type[k] != before;
+  if (p->fold.has_init) {
+    parts init;
+    if (!load_init(p, &init)) return false;
+    set_results(p, GP_START, &init);
   }
-  return true;
-}
-
-// Types only widen, so this ends. Attempts with types that proved too narrow are taken back.
-static bool build_combine(fold *f) {
-  gp_program *program = &f->builder->program;
-  uint16_t length = program->length, constant_count = program->constant_count;
-  gp_term result[GP_MAX_RESULTS];
-  if (!check_part_count(f, "op", f->request->combine->result_count)) return false;
-  for (bool widened = true; widened;) {
-    program->length = length;
-    program->constant_count = constant_count;
-    if (!expand_combine(f, result, &widened)) return gp_blame("op");
-  }
-  for (int k = 0; k < f->values.count; k++)
-    gp_add_result(f->builder, GP_COMBINE, result[k], f->type[k]);
-  return true;
-}
-
-static bool build_start(fold *f, bool wants_identity) {
-  gp_identity identity = identity_of(f->request->combine);
-  if (f->init_count == 0 && wants_identity && identity != GP_NO_IDENTITY) {
-    gp_id value = gp_emit_constant(f->builder, f->type[0], gp_identity_value(identity, f->type[0]));
-    f->init[f->init_count++] = (gp_term){.id = value};
-  }
-  for (int k = 0; k < f->init_count; k++) {
-    gp_value unused;
-    if (!f->init[k].id && !gp_literal_to(f->init[k].literal, f->type[k], &unused)) {
-      return gp_fail("argument 'init': the value does not fit the accumulator's type, %s",
-                     gp_type_name(f->type[k]));
-    }
-    gp_add_result(f->builder, GP_START, f->init[k], f->type[k]);
-  }
-  return true;
-}
-
-static void append_fault_part(gp_builder *builder, gp_routine *routine, gp_id fault) {
-  routine->result[routine->count++] = fault ? fault : gp_emit_small(builder, GP_U8, 0);
-}
-
-// Kernels also combine values that no result depends on, such as what lies past the end. Carried in
-// the accumulator, a fault counts only if a stored result depends on it.
-static void carry_faults(const fold *f) {
-  gp_builder *builder = f->builder;
-  gp_routine *routine = builder->program.routine;
-  if (!routine[GP_COMBINE].fault && !routine[GP_START].fault) return;
-  gp_id left = parameter(f, 0, f->values.count, GP_U8).id,
-        right = parameter(f, 1, f->values.count, GP_U8).id;
-  gp_id inherited = gp_merge_faults(builder, left, right);
-  append_fault_part(builder, &routine[GP_COMBINE],
-                    gp_merge_faults(builder, inherited, routine[GP_COMBINE].fault));
-  append_fault_part(builder, &routine[GP_LOAD], 0);
-  if (f->init_count > 0) append_fault_part(builder, &routine[GP_START], routine[GP_START].fault);
-  routine[GP_COMBINE].fault = routine[GP_START].fault = 0;
-  routine[GP_STORE].fault = left;
-}
-
-static bool build(fold *f, const gp_request *request, gp_shape shape) {
-  f->request = request;
-  if (!gp_load_values(request, shape, &f->builder, &f->values) || !expand_init(f) ||
-      !choose_types(f) || !build_combine(f))
-    return false;
-  if (!build_start(f, shape == GP_SHAPE_SCAN ? request->exclusive : f->values.length == 0))
-    return false;
-  for (int k = 0; k < f->values.count; k++) {
-    gp_add_result(f->builder, GP_LOAD, f->values.term[k], f->type[k]);
-    gp_add_result(f->builder, GP_STORE, parameter(f, 0, k, f->type[k]),
-                  gp_output_type(request, k, f->type[k]));
-  }
-  carry_faults(f);
+  parts stored = parameters(p, 0);
+  for (int k = 0; k < p->fold.values.count; k++)
+    gp_add_output(request, p->builder, &p->fold.values, k, stored.part[k]);
+  if (p->status) gp_add_fault(p->builder, GP_STORE, stored.part[p->status].id);
   return true;
 }
 
 bool gp_scan(const gp_request *request) {
-  fold f;
-  if (!build(&f, request, GP_SHAPE_SCAN)) return false;
-  if (request->exclusive && f.init_count == 0)
-    return gp_fail("option 'init' is required, because the operator has no known identity");
-  f.builder->program.exclusive = request->exclusive;
-  return gp_run_request(request, f.builder, f.values.length);
+  plan p;
+  return build(&p, request, GP_SHAPE_SCAN) && gp_run_request(request, p.builder, &p.fold.values);
 }
 
 bool gp_reduce(const gp_request *request) {
-  fold f;
-  if (!build(&f, request, GP_SHAPE_REDUCE)) return false;
-  if (f.values.length > 0 || f.init_count > 0)
-    return gp_run_request(request, f.builder, f.values.length);
-  return request->makes_outputs || gp_fail("option 'init' is required to fill 'out', because the "
+  plan p;
+  if (!build(&p, request, GP_SHAPE_REDUCE)) return false;
+  if (p.fold.values.elements.length > 0 || p.fold.has_init)
+    return gp_run_request(request, p.builder, &p.fold.values);
+  return !request->out.sequence || gp_fail("option 'init' is required to fill 'out', because the "
                                            "input is empty and the operator has no known identity");
 }

@@ -6,52 +6,60 @@ typedef struct {
   gp_builder *builder;
   gp_stream *stream;
   int copy_count;
-  gp_vector copy[GP_MAX_ARGUMENTS + GP_MAX_TABLES];
+  gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES];
 } launch;
 
-// An input is read at the index being written, so it may coincide with an output; a table may not.
-static bool is_overwritten(const gp_builder *builder, gp_span source, bool is_input) {
+// A source that is read only at the index being written may coincide with an output.
+static bool is_overwritten(const gp_builder *builder, gp_span source, bool is_read_in_step) {
   if (builder->program.shape == GP_SHAPE_REDUCE) return false; // it writes after its last read
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     gp_span output = builder->output[k];
-    if (gp_overlap(source, output) && !(is_input && source.offset == output.offset)) return true;
+    if (gp_overlap(source, output) && !(is_read_in_step && gp_same_span(source, output)))
+      return true;
   }
   return false;
 }
 
-static bool prepare_sources(launch *l, const gp_span *source, int count, bool is_input,
-                            void **data) {
-  for (int k = 0; k < count; k++) {
-    gp_span span = source[k];
-    if (is_overwritten(l->builder, span, is_input)) {
-      if (!gp_clone(l->stream, &l->copy[l->copy_count], span)) return false;
-      span = gp_whole(&l->copy[l->copy_count++]);
-    }
-    if (!gp_claim_for_reading(span.vector, l->stream)) return false;
-    data[k] = gp_span_data(span);
+static bool prepare_source(launch *l, gp_span span, bool is_read_in_step, void **data) {
+  if (is_overwritten(l->builder, span, is_read_in_step)) {
+    gp_span extent = gp_extent_of(span);
+    if (!gp_clone(l->stream, &l->copy[l->copy_count], extent)) return false;
+    span.vector = &l->copy[l->copy_count++];
+    span.offset -= extent.offset;
   }
-  return true;
+  *data = gp_span_data(span);
+  return gp_claim_for_reading(span.vector, l->stream);
 }
 
 static bool prepare_and_run(launch *l, gp_job *job) {
-  const gp_builder *builder = l->builder;
+  gp_builder *builder = l->builder;
+  gp_program *program = &builder->program;
   gp_device *device = l->stream->device;
-  if (!prepare_sources(l, builder->input, job->program->input_count, true, job->input) ||
-      !prepare_sources(l, builder->table, job->program->table_count, false, job->table))
-    return false;
-  for (int k = 0; k < gp_output_routine(job->program)->count; k++) {
+  for (int k = 0; k < program->input_count; k++) {
+    if (!prepare_source(l, builder->input[k], !(program->input[k].access & GP_LAGGED),
+                        &job->input[k]))
+      return false;
+    job->input_step[k] = gp_step_of(builder->input[k]);
+  }
+  for (int k = 0; k < program->table_count; k++) {
+    if (!prepare_source(l, builder->table[k], false, &job->table[k])) return false;
+  }
+  for (int k = 0; k < gp_output_routine(program)->count; k++) {
     if (!gp_claim_for_writing(builder->output[k].vector, l->stream)) return false;
     job->output[k] = gp_span_data(builder->output[k]);
+    job->output_step[k] = gp_step_of(builder->output[k]);
+    program->has_strided_outputs |= job->output_step[k] != 1;
   }
   if (device->context->observe_job && !device->context->observe_job(job)) return false;
   if (!device->backend->run(l->stream, job)) return false;
   device->context->stats.launches++;
-  return !device->backend->is_host || gp_check_faults(device);
+  return !device->backend->is_host || gp_check_faults(device, device->serial);
 }
 
 bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
   if (!gp_check_size(builder)) return false;
   if (length == 0 && builder->program.shape != GP_SHAPE_REDUCE) return true;
+  if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
   // Set field by field: clearing the large arrays would show in the cost of a small call.
   launch l;
   l.builder = builder;
@@ -60,8 +68,11 @@ bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const cha
   gp_job job;
   job.program = &builder->program;
   job.constant = builder->constant;
-  job.caller = caller;
+
   job.length = length;
+  job.max_turns = builder->max_turns;
+
+  gp_watch_for_faults(stream->device, &job, caller);
 
   bool ran = prepare_and_run(&l, &job);
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);

@@ -1,7 +1,7 @@
 #include "core/operations.h"
 
 #define ROW(id, name, arity, rule, identity, types) {#name, arity, GP_RULE_##rule, identity},
-const gp_operation gp_operations[GP_OPERATION_COUNT] = {GP_PRIMITIVES(ROW) GP_DERIVED(ROW)};
+const gp_operation gp_operations[GP_OPERATION_COUNT] = {GP_OPERATIONS(ROW)};
 
 gp_value gp_identity_value(gp_identity identity, gp_type type) {
   if (identity == GP_IDENTITY_LEAST) return gp_least_value(type);

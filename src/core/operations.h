@@ -16,7 +16,8 @@ typedef enum {
   GP_RULE_COMPARISON, // the common type; gives a bool
   GP_RULE_CHOICE,     // a bool, then two operands of their common type
   GP_RULE_LOGIC,      // bools only
-  GP_RULE_BITS,       // u64; these serve the library's own Lua and have no public name
+  GP_RULE_BITS,       // u64
+  GP_RULE_CONTROL,    // a compiled function's bookkeeping, which has rules of its own
 } gp_rule;
 
 typedef enum {
@@ -30,7 +31,8 @@ typedef enum {
 
 // Operations that back ends run: identifier, name, arity, rule, identity, and the set of types that
 // kernels/scalar.h defines them for.
-#define GP_PRIMITIVES(X)                                                                           \
+#define GP_PRIMITIVES(X) GP_PUBLIC_PRIMITIVES(X) GP_INTERNAL_PRIMITIVES(X)
+#define GP_PUBLIC_PRIMITIVES(X)                                                                    \
   X(ADD, add, 2, ARITHMETIC, GP_IDENTITY_ZERO, NUMBERS)                                            \
   X(SUB, sub, 2, ARITHMETIC, GP_NO_IDENTITY, NUMBERS)                                              \
   X(MUL, mul, 2, ARITHMETIC, GP_IDENTITY_ONE, NUMBERS)                                             \
@@ -66,7 +68,14 @@ typedef enum {
   X(ACOS, acos, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                  \
   X(ATAN, atan, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                  \
   X(TANH, tanh, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                  \
-  X(WHERE, where, 3, CHOICE, GP_NO_IDENTITY, ALL)                                                  \
+  X(WHERE, where, 3, CHOICE, GP_NO_IDENTITY, ALL)
+
+// These serve the library's own Lua, and have no public name.
+#define GP_INTERNAL_PRIMITIVES(X)                                                                  \
+  X(ATAN2, atan2, 2, FLOAT, GP_NO_IDENTITY, FLOATS)                                                \
+  X(LOG2, log2, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                  \
+  X(LOG10, log10, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                \
+  X(FMOD, fmod, 2, ARITHMETIC, GP_NO_IDENTITY, NUMBERS)                                            \
   X(PHILOX_FIRST, philox_first, 2, BITS, GP_NO_IDENTITY, WORDS)                                    \
   X(PHILOX_SECOND, philox_second, 2, BITS, GP_NO_IDENTITY, WORDS)                                  \
   X(HIGH_PRODUCT, high_product, 2, BITS, GP_NO_IDENTITY, WORDS)
@@ -83,18 +92,37 @@ typedef enum {
   X(SQUARE, square, 1, ARITHMETIC, GP_NO_IDENTITY, )                                               \
   X(IDENTITY, identity, 1, SAME, GP_NO_IDENTITY, )
 
+// What a compiled Lua function needs beyond those; core/control.c says what they mean.
+#define GP_CONTROLS(X)                                                                             \
+  X(TRUTH, truth, 1, CONTROL, GP_NO_IDENTITY, )                                                    \
+  X(SAME, same, 2, CONTROL, GP_NO_IDENTITY, )                                                      \
+  X(STEPS_ON, steps_on, 2, CONTROL, GP_NO_IDENTITY, )                                              \
+  X(CHECK_STEP, check_step, 1, CONTROL, GP_NO_IDENTITY, )                                          \
+  X(BOTH_FAULTS, both_faults, 2, CONTROL, GP_NO_IDENTITY, )                                        \
+  X(EITHER_FAULT, either_fault, 3, CONTROL, GP_NO_IDENTITY, )                                      \
+  X(WITH_FAULT, with_fault, 2, CONTROL, GP_NO_IDENTITY, )
+
+#define GP_OPERATIONS(X)                                                                           \
+  GP_PUBLIC_PRIMITIVES(X) GP_DERIVED(X) GP_INTERNAL_PRIMITIVES(X) GP_CONTROLS(X)
+
 typedef enum {
 #define GP_OP_ID(id, name, arity, rule, identity, types) GP_OP_##id,
-  GP_PRIMITIVES(GP_OP_ID) GP_DERIVED(GP_OP_ID) GP_OPERATION_COUNT,
+  GP_OPERATIONS(GP_OP_ID) GP_OPERATION_COUNT,
+  GP_FIRST_INTERNAL = GP_OP_ATAN2,
 
   // Instructions that are not in the table; the comments give their arguments.
   GP_OP_CAST = GP_OPERATION_COUNT, // a value
   GP_OP_AT,                        // a u64 offset, the table's length, the table's number
-  GP_OP_INPUT,                     // the input's number
+  GP_OP_LENGTH,                    // never an instruction: a table's length is a Lua number
+  GP_OP_INPUT,                     // the input's number, and whether it is the previous element
   GP_OP_PARAMETER,                 // the parameter's number
   GP_OP_CONSTANT,                  // the constant's number
   GP_OP_SMALL,                     // a small integer that is part of the program
   GP_OP_INDEX,                     // none; the element's index, from 1
+  GP_OP_VARIABLE,                  // its first value or 0, and its loop, which it comes before
+  GP_OP_LOOP,   // the variable that keeps it going, and whether its last turn only tests that
+  GP_OP_ASSIGN, // a variable and its next value; these end the loop's body
+  GP_OP_REPEAT, // the loop
 } gp_op;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef GPUPRIM_CORE_PROGRAM_H
 #define GPUPRIM_CORE_PROGRAM_H
 
+#include "arguments.h"
 #include "core/operations.h"
 
 // Limits that users see.
@@ -11,18 +12,17 @@ enum {
   GP_MAX_NUMBERS = 256,
   GP_MAX_OPERATIONS = 2000,
   GP_MAX_COMBINE_OPERATIONS = 200,
-  GP_MAX_TABLES = 64, // vectors read with `at`
+  GP_MAX_INPUTS = 64, // vectors read in step with the kernel
+  GP_MAX_TABLES = 64, // vectors read at computed indices
+  GP_DEFAULT_MAX_TURNS = 1000000,
 };
 
 // Room for what operators within those limits turn into.
 enum {
-  GP_MAX_PARTS = GP_MAX_RESULTS + 1, // an accumulator may carry a fault
+  GP_MAX_PARTS = GP_MAX_RESULTS + 2, // see core/fold.c
   GP_MAX_CONSTANTS = 2048,
   GP_MAX_INSTRUCTIONS = 32768,
 };
-
-// A fault is a u8 value in a program: 0, or 1 << kind.
-typedef enum { GP_FAULT_DIVISION, GP_FAULT_INDEX, GP_FAULT_KINDS } gp_fault;
 
 // The position of an instruction, which stands for its value. Position 0 means none.
 typedef uint16_t gp_id;
@@ -38,23 +38,27 @@ typedef enum {
   GP_LOAD,    // from the inputs and the index to the accumulator, or to a map's outputs
   GP_COMBINE, // from the left accumulator's parts, then the right's, to the accumulator
   GP_START,   // from nothing to the accumulator; it has no results if there is no init
+  GP_SHIFT,   // from an element's prefixes before and after to an exclusive scan's; else the first
   GP_STORE,   // from the accumulator to the outputs
   GP_ROUTINE_COUNT
 } gp_routine_id;
 
-// A routine is the instructions that its results depend on. Combine and start have no `fault`:
-// theirs travels as the accumulator's last part, so it counts only if it reaches a stored result.
+// A routine is the instructions that its results depend on. Only load and store have a `fault`.
 typedef struct {
   uint16_t count;
   gp_id result[GP_MAX_PARTS];
   gp_id fault;
 } gp_routine;
 
+enum { GP_STRIDED = 1, GP_LAGGED = 2 }; // the step is not 1; the previous element is read too
+
 // It holds no number or address of a call and has no padding, so its bytes identify a kernel.
 typedef struct {
-  uint8_t shape, exclusive, input_count, table_count;
+  uint8_t shape, exclusive, input_count, table_count, has_strided_outputs, has_loops;
   uint16_t constant_count, length;
-  uint8_t input_type[GP_MAX_ARGUMENTS];
+  struct {
+    uint8_t type, access;
+  } input[GP_MAX_INPUTS];
   gp_routine routine[GP_ROUTINE_COUNT];
   gp_instruction code[GP_MAX_INSTRUCTIONS];
 } gp_program;
@@ -62,9 +66,10 @@ typedef struct {
 typedef struct {
   const gp_program *program;
   const gp_value *constant;
-  const char *caller; // a static string: the function that a fault is blamed on
-  int64_t length;
-  void *input[GP_MAX_ARGUMENTS], *output[GP_MAX_RESULTS], *table[GP_MAX_TABLES];
+  volatile uint8_t *faults, *has_faulted; // as in gp_arguments
+  int64_t length, max_turns;
+  void *input[GP_MAX_INPUTS], *output[GP_MAX_RESULTS], *table[GP_MAX_TABLES];
+  int64_t input_step[GP_MAX_INPUTS], output_step[GP_MAX_RESULTS]; // in elements
 } gp_job;
 
 static inline size_t gp_program_size(const gp_program *program) {
@@ -76,8 +81,12 @@ static inline gp_type gp_result_type(const gp_program *program, const gp_routine
 }
 
 // The routine whose results are the outputs.
+static inline gp_routine_id gp_output_routine_id(const gp_program *program) {
+  return program->shape == GP_SHAPE_MAP ? GP_LOAD : GP_STORE;
+}
+
 static inline const gp_routine *gp_output_routine(const gp_program *program) {
-  return &program->routine[program->shape == GP_SHAPE_MAP ? GP_LOAD : GP_STORE];
+  return &program->routine[gp_output_routine_id(program)];
 }
 
 // How many of an instruction's first arguments are values.

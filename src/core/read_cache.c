@@ -42,7 +42,7 @@ static bool create_cache(gp_vector *vector) {
 bool gp_cache_element(gp_vector *vector, int64_t index) {
   if (!vector->read_cache && !create_cache(vector)) return false;
   int64_t per_page = (int64_t)(PAGE_BYTES / gp_type_size(vector->type));
-  gp_span page = {vector, index - index % per_page, per_page};
+  gp_span page = {vector, index - index % per_page, per_page, 0};
   if (page.length > vector->length - page.offset) page.length = vector->length - page.offset;
 
   slot *target = slot_for(vector->read_cache, gp_bytes_of(vector->type, index));

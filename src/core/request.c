@@ -3,35 +3,61 @@
 #include "core/error.h"
 #include "core/expansion.h"
 #include "core/launch.h"
+#include "core/reading.h"
+
+int gp_argument_count(const gp_request *request) {
+  int count = request->input_count == 0;
+  for (int k = 0; k < request->input_count; k++) count += gp_part_count(request->input[k].sequence);
+  return count;
+}
+
+int gp_value_count(const gp_request *request) {
+  return request->transform ? request->transform->result_count : gp_argument_count(request);
+}
+
+bool gp_check_value_count(const gp_request *request) {
+  return gp_value_count(request) <= GP_MAX_RESULTS ||
+         gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, gp_value_count(request));
+}
+
+static gp_progression in_order(const gp_request *request, int64_t length) {
+  return request->reverse ? gp_backwards(length) : gp_forwards(length);
+}
 
 static bool load_inputs(const gp_request *request, gp_builder *builder, gp_values *values) {
-  values->count = request->input_count;
+  values->count = 0;
   for (int k = 0; k < request->input_count; k++) {
     const gp_argument *input = &request->input[k];
-    gp_span span;
-    if (!gp_resolve_on(builder->device, input->sequence, input->name, &span)) return false;
-    if (k == 0) values->length = span.length;
-    if (!gp_check_length(input->name, span.length, values->length)) return false;
-    values->term[k] = gp_add_input(builder, span);
+    int64_t length;
+    if (!gp_measure_on(builder->device, input->sequence, input->name, &length)) return false;
+    if (k == 0) values->elements = in_order(request, length);
+    if (!gp_check_length(input->name, length, values->elements.length)) return false;
+    if (!gp_read(builder, input->sequence, values->elements, false, &values->term[values->count]))
+      return gp_blame(input->name);
+    values->count += gp_part_count(input->sequence);
   }
+  gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, values->term, values->count));
   return true;
 }
 
-static bool resolve_outputs(const gp_request *request, gp_builder *builder, gp_values *values) {
-  if (request->output_count != gp_value_count(request)) {
-    return gp_fail("argument '%s': one vector cannot take the operator's %d results",
-                   request->output[0].name, gp_value_count(request));
+static bool resolve_out(const gp_request *request, const gp_builder *builder, gp_values *values) {
+  const gp_argument *out = &request->out;
+  int64_t length;
+  if (!gp_measure_on(builder->device, out->sequence, out->name, &length)) return false;
+  int count = gp_part_count(out->sequence);
+  if (count != gp_value_count(request)) {
+    return gp_fail(
+        "argument '%s': it takes %d of the %d results; give a zip with one part for each",
+        out->name, count, gp_value_count(request));
   }
-  for (int k = 0; k < request->output_count; k++) {
-    const gp_argument *output = &request->output[k];
-    gp_span *span = &builder->output[k];
-    if (!gp_resolve_on(builder->device, output->sequence, output->name, span)) return false;
-    if (k == 0 && request->input_count == 0) values->length = span->length;
-    if (!gp_check_length(output->name, span->length,
-                         builder->program.shape == GP_SHAPE_REDUCE ? 1 : values->length))
-      return false;
-  }
-  return true;
+  if (request->input_count == 0)
+    values->elements = gp_forwards(length == GP_ANY_LENGTH ? 0 : length);
+  gp_progression elements =
+      builder->program.shape == GP_SHAPE_REDUCE ? gp_forwards(1) : values->elements;
+  if (length != GP_ANY_LENGTH && !gp_check_length(out->name, length, elements.length)) return false;
+  return (gp_find_storage(out->sequence, elements, values->out) &&
+          gp_check_apart(values->out, count)) ||
+         gp_blame(out->name);
 }
 
 static bool apply_predicate_rules(const gp_request *request, gp_builder *builder,
@@ -53,9 +79,10 @@ bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **begu
                     gp_values *values) {
   gp_device *device = request->stream->device;
   gp_builder *builder = *begun = gp_begin_program(device->context, device, shape);
-  values->length = 0;
-  if (!load_inputs(request, builder, values)) return false;
-  if (!request->makes_outputs && !resolve_outputs(request, builder, values)) return false;
+  if (request->max_turns > 0) builder->max_turns = request->max_turns;
+  values->elements = gp_forwards(0);
+  if (!gp_check_value_count(request) || !load_inputs(request, builder, values)) return false;
+  if (request->out.sequence && !resolve_out(request, builder, values)) return false;
   if (request->input_count == 0) {
     values->term[values->count++] = (gp_term){.id = gp_emit(builder, GP_OP_INDEX, GP_I64, 0, 0, 0)};
   }
@@ -68,29 +95,38 @@ bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **begu
   return !request->is_predicate || apply_predicate_rules(request, builder, values);
 }
 
-gp_type gp_output_type(const gp_request *request, int k, gp_type otherwise) {
-  return request->makes_outputs ? otherwise : request->output[k].sequence->vector->type;
+gp_type gp_output_type(const gp_request *request, const gp_values *values, int k,
+                       gp_type otherwise) {
+  return request->out.sequence && values->out[k].vector ? values->out[k].vector->type : otherwise;
 }
 
-static bool create_outputs(const gp_request *request, gp_builder *builder, int64_t length) {
+void gp_add_output(const gp_request *request, gp_builder *builder, const gp_values *values, int k,
+                   gp_term term) {
+  gp_routine_id routine = gp_output_routine_id(&builder->program);
+  if (request->out.sequence && !values->out[k].vector) return;
+  if (request->out.sequence)
+    builder->output[builder->program.routine[routine].count] = values->out[k];
+  gp_add_result(builder, routine, term,
+                gp_output_type(request, values, k, gp_term_type(builder, term)));
+}
+
+static bool create_outputs(const gp_request *request, gp_builder *builder,
+                           const gp_values *values) {
   const gp_program *program = &builder->program;
-  for (int k = 0; k < request->output_count; k++) {
-    gp_vector *vector = request->output[k].sequence->vector;
+  gp_progression elements = program->shape == GP_SHAPE_REDUCE ? gp_forwards(1) : values->elements;
+  for (int k = 0; k < values->count; k++) {
     gp_type type = gp_result_type(program, gp_output_routine(program), k);
-    if (!gp_new_vector(vector, request->stream, type,
-                       program->shape == GP_SHAPE_REDUCE ? 1 : length))
-      return false;
-    builder->output[k] = gp_whole(vector);
+    if (!gp_new_vector(request->made[k], request->stream, type, elements.length)) return false;
+    builder->output[k] = gp_span_within(&(gp_sequence){.vector = request->made[k]}, elements);
   }
   return true;
 }
 
-bool gp_run_request(const gp_request *request, gp_builder *builder, int64_t length) {
-  if (!request->makes_outputs) return gp_launch(builder, request->stream, length, request->caller);
-  if (create_outputs(request, builder, length) &&
-      gp_launch(builder, request->stream, length, request->caller))
+bool gp_run_request(const gp_request *request, gp_builder *builder, const gp_values *values) {
+  bool makes_outputs = !request->out.sequence;
+  if ((!makes_outputs || create_outputs(request, builder, values)) &&
+      gp_launch(builder, request->stream, values->elements.length, request->caller))
     return true;
-  for (int k = 0; k < request->output_count; k++)
-    gp_free_vector(request->output[k].sequence->vector);
+  for (int k = 0; makes_outputs && k < values->count; k++) gp_free_vector(request->made[k]);
   return false;
 }

@@ -3,6 +3,7 @@
 #define GPUPRIM_CORE_REQUEST_H
 
 #include "core/builder.h"
+#include "core/view.h"
 
 // A sequence, with the name that errors give it.
 typedef struct {
@@ -14,46 +15,54 @@ typedef struct {
 typedef struct {
   const char *caller; // a static string
   gp_stream *stream;
+  int64_t max_turns; // 0 for the default
 
-  int input_count;          // with none, the input is the index over the first output
-  const gp_expr *transform; // NULL passes the inputs on
+  int input_count; // with none, the input is the index over `out`
+  gp_argument input[2];
+  const gp_expr *transform; // NULL passes the inputs' parts on
   const char *transform_name;
   bool is_predicate; // the transform must give one bool
   bool negates;      // and that is inverted
 
   const gp_expr *combine;
-  bool exclusive;
+  const gp_sequence *keys;
+  bool exclusive, reverse, assume_associative;
   int init_count, type_count;
 
-  int output_count;
-  bool makes_outputs; // the outputs are vectors without memory, to be created
+  gp_argument out;                 // if it has no sequence, the results go to:
+  gp_vector *made[GP_MAX_RESULTS]; // vectors without memory, which are then created
 
-  gp_argument input[GP_MAX_ARGUMENTS];
-  gp_argument output[GP_MAX_RESULTS];
   const gp_expr *init[GP_MAX_RESULTS];
   gp_type type[GP_MAX_RESULTS];
 } gp_request;
 
-// The transformed inputs.
+// The transformed inputs, and where the results go if `out` was given.
 typedef struct {
-  int64_t length;
+  gp_progression elements;
   int count;
   gp_term term[GP_MAX_ARGUMENTS];
+  gp_span out[GP_MAX_RESULTS];
 } gp_values;
 
-// How many values the transform gives, which is how many outputs the request needs.
-static inline int gp_value_count(const gp_request *request) {
-  return request->transform ? request->transform->result_count : request->input_count;
-}
+// How many arguments the transform gets, and how many values it gives.
+int gp_argument_count(const gp_request *request);
+int gp_value_count(const gp_request *request);
 
-// Begins the program, up to the transformed inputs, and checks the outputs that were given.
+bool gp_check_value_count(const gp_request *request);
+
+// Begins the program, up to the transformed inputs, and checks `out`.
 bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **builder,
                     gp_values *values);
 
-// The type of a given output, or `otherwise` if it is yet to be created.
-gp_type gp_output_type(const gp_request *request, int k, gp_type otherwise);
+// The type of part k of `out`, or `otherwise` if there is none.
+gp_type gp_output_type(const gp_request *request, const gp_values *values, int k,
+                       gp_type otherwise);
+
+// Makes `term` result k, unless that is discarded.
+void gp_add_output(const gp_request *request, gp_builder *builder, const gp_values *values, int k,
+                   gp_term term);
 
 // Creates the outputs if need be, and launches. After a failure none is left created.
-bool gp_run_request(const gp_request *request, gp_builder *builder, int64_t length);
+bool gp_run_request(const gp_request *request, gp_builder *builder, const gp_values *values);
 
 #endif

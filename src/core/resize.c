@@ -4,7 +4,7 @@
 #include "core/transfer.h"
 
 static gp_span tail_of(gp_vector *vector, int64_t count) {
-  return (gp_span){vector, vector->length, count};
+  return (gp_span){vector, vector->length, count, 0};
 }
 
 static bool make_room_for(gp_vector *vector, gp_stream *stream, int64_t count) {

@@ -22,6 +22,12 @@ bool gp_new_stream(gp_device *device, gp_stream **created) {
   return true;
 }
 
+bool gp_idle_stream(gp_device *device, gp_stream **stream) {
+  if (!device->idle_stream && !gp_new_stream(device, &device->idle_stream)) return false;
+  *stream = device->idle_stream;
+  return true;
+}
+
 void gp_release_stream(gp_stream *stream) {
   if (--stream->references > 0) return;
   const gp_device *device = stream->device;
@@ -49,29 +55,14 @@ bool gp_hand_over(gp_stream **holder, gp_stream *stream) {
 
 bool gp_finish_stream(gp_stream *stream) {
   const gp_backend *backend = stream->device->backend;
-  return backend->is_host || (backend->finish(stream) && gp_check_faults(stream->device));
+  return backend->is_host ||
+         (backend->finish(stream) && gp_check_faults(stream->device, stream->device->serial));
 }
 
 bool gp_finish_device(gp_device *device) {
   if (device->backend->is_host) return true;
   for (gp_stream *stream = device->main_stream; stream; stream = stream->next) {
     if (!device->backend->finish(stream)) return false;
-  }
-  return true;
-}
-
-bool gp_check_faults(gp_device *device) {
-  static const char *const causes[GP_FAULT_KINDS] = {
-      [GP_FAULT_DIVISION] = "integer division by zero",
-      [GP_FAULT_INDEX] = "an index outside a vector",
-  };
-  for (int kind = 0; kind < GP_FAULT_KINDS; kind++) {
-    const char *caller = device->faults[kind];
-    if (!caller) continue;
-    // A kernel that is still running could report the same fault again.
-    if (!gp_finish_device(device)) return false;
-    for (int other = 0; other < GP_FAULT_KINDS; other++) device->faults[other] = NULL;
-    return gp_fail("%s in the operator of %s", causes[kind], caller);
   }
   return true;
 }
@@ -95,8 +86,7 @@ bool gp_poll_event(const gp_event *event, bool *reached) {
 }
 
 bool gp_wait_event(const gp_event *event) {
-  return !event->native || (event->device->backend->wait_event(event->device, event->native) &&
-                            gp_check_faults(event->device));
+  return !event->native || event->device->backend->wait_event(event->device, event->native);
 }
 
 void gp_drop_event(gp_event *event) {

@@ -1,4 +1,4 @@
-// Streams, the events in them, and the faults that their work reports.
+// Streams, and the events in them.
 #ifndef GPUPRIM_CORE_STREAM_H
 #define GPUPRIM_CORE_STREAM_H
 
@@ -21,6 +21,9 @@ typedef struct {
 bool gp_new_stream(gp_device *device, gp_stream **stream);
 void gp_release_stream(gp_stream *stream);
 
+// A stream on which no kernel is ever queued.
+bool gp_idle_stream(gp_device *device, gp_stream **stream);
+
 // Makes `stream` wait for the work so far of `*holder`, and takes its place.
 bool gp_hand_over(gp_stream **holder, gp_stream *stream);
 
@@ -29,9 +32,6 @@ bool gp_finish_stream(gp_stream *stream);
 
 // Waits for the work of all the device's streams.
 bool gp_finish_device(gp_device *device);
-
-// Fails once for the faults that have been met so far.
-bool gp_check_faults(gp_device *device);
 
 bool gp_mark(gp_stream *stream, gp_event *event);
 bool gp_follow_event(gp_stream *stream, const gp_event *event);

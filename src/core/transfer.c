@@ -20,7 +20,7 @@ bool gp_download(gp_stream *stream, gp_span from, void *to) {
   device->context->stats.transfers += !device->backend->is_host;
   return gp_claim_for_reading(from.vector, stream) &&
          device->backend->download(stream, to, gp_span_data(from), gp_span_bytes(from)) &&
-         gp_check_faults(device);
+         gp_check_faults(device, from.vector->written_by);
 }
 
 bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from) {
@@ -61,7 +61,7 @@ bool gp_clear(gp_stream *stream, gp_span span) {
 bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
   bool is_host = gp_device_of(vector)->backend->is_host;
   const void *bytes =
-      is_host ? gp_span_data((gp_span){vector, index, 1}) : gp_cached_element(vector, index);
+      is_host ? gp_span_data((gp_span){vector, index, 1, 0}) : gp_cached_element(vector, index);
   if (!bytes) {
     if (!gp_cache_element(vector, index)) return false;
     bytes = gp_cached_element(vector, index);
@@ -74,7 +74,7 @@ bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_va
   size_t size = gp_type_size(vector->type);
   // The read cache is updated instead of dropped, for loops that both read and write.
   if (!gp_hand_over(&vector->stream, stream) ||
-      !stream->device->backend->poke(stream, gp_span_data((gp_span){vector, index, 1}), value,
+      !stream->device->backend->poke(stream, gp_span_data((gp_span){vector, index, 1, 0}), value,
                                      size))
     return false;
   void *cached = gp_cached_element(vector, index);

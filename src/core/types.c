@@ -1,6 +1,7 @@
 #include "core/types.h"
 
-#include <string.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "scalar.h"
 
@@ -45,6 +46,18 @@ gp_literal gp_literal_from(gp_type type, const void *element) {
   case GP_F32: return (gp_literal){GP_F64, {.f64 = *(const float *)element}};
   case GP_F64: return (gp_literal){GP_F64, {.f64 = *(const double *)element}};
   default: return gp_integer_literal(*(const int64_t *)element);
+  }
+}
+
+void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TEXT_SIZE]) {
+  if (type == GP_BOOL) {
+    (void)snprintf(text, GP_ELEMENT_TEXT_SIZE, "%s", element.value.u8 ? "true" : "false");
+  } else if (gp_is_float(type)) {
+    (void)snprintf(text, GP_ELEMENT_TEXT_SIZE, "%.*g", type == GP_F32 ? 7 : 14, element.value.f64);
+  } else if (type == GP_U64) {
+    (void)snprintf(text, GP_ELEMENT_TEXT_SIZE, "%" PRIu64, element.value.u64);
+  } else {
+    (void)snprintf(text, GP_ELEMENT_TEXT_SIZE, "%" PRId64, element.value.i64);
   }
 }
 

@@ -74,6 +74,9 @@ static inline gp_literal gp_integer_literal(int64_t value) {
 
 gp_literal gp_literal_from(gp_type type, const void *element);
 
+enum { GP_ELEMENT_TEXT_SIZE = 32 };
+void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TEXT_SIZE]);
+
 // Converts a Lua value for storing; false if it does not fit.
 bool gp_literal_to(gp_literal literal, gp_type type, gp_value *value);
 

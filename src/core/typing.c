@@ -1,6 +1,7 @@
 #include "core/typing.h"
 
 #include "core/error.h"
+#include "core/folding.h"
 
 bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
   gp_type joined = a == GP_NO_TYPE ? b : gp_common_type(a, b);
@@ -13,8 +14,8 @@ bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
 }
 
 // The typed operands meet first, and Lua numbers then adapt to them.
-static bool common_type(const gp_builder *builder, const gp_term *operand, int count,
-                        gp_type *common) {
+bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int count,
+                       gp_type *common) {
   gp_type typed = GP_NO_TYPE;
   for (int k = 0; k < count; k++) {
     if (operand[k].id && !gp_join_types(typed, gp_term_type(builder, operand[k]), &typed))
@@ -48,7 +49,7 @@ static bool working_type(const gp_builder *builder, gp_op op, const gp_term *ope
     *type = GP_U64;
     return true;
   }
-  if (!common_type(builder, operand, operation->arity, type)) return false;
+  if (!gp_common_type_of(builder, operand, operation->arity, type)) return false;
   switch (operation->rule) {
   case GP_RULE_LOGIC: return require_bool(op, *type);
   case GP_RULE_FLOAT: *type = gp_is_float(*type) ? *type : GP_F64; return true;
@@ -62,40 +63,32 @@ static bool working_type(const gp_builder *builder, gp_op op, const gp_term *ope
   }
 }
 
-static gp_id fault_if(gp_builder *builder, gp_id condition, gp_fault kind) {
-  gp_id fault = gp_emit_small(builder, GP_U8, 1 << kind), none = gp_emit_small(builder, GP_U8, 0);
-  return gp_emit(builder, GP_OP_WHERE, GP_U8, condition, fault, none);
-}
-
 // The operands have one type already. Those that the primitive does not take are ignored.
 static gp_term primitive(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term c) {
   gp_type type = gp_term_type(builder, a);
   gp_id fault = gp_merge_faults(builder, gp_merge_faults(builder, a.fault, b.fault), c.fault);
-  if ((op == GP_OP_IDIV || op == GP_OP_MOD) && !gp_is_float(type)) {
+  if ((op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD) && !gp_is_float(type)) {
     gp_id is_zero = gp_emit(builder, GP_OP_EQ, GP_BOOL, b.id, gp_emit_small(builder, type, 0), 0);
-    fault = gp_merge_faults(builder, fault, fault_if(builder, is_zero, GP_FAULT_DIVISION));
+    fault = gp_merge_faults(builder, fault, gp_fault_if(builder, is_zero, GP_FAULT_DIVISION));
   }
   if (gp_operations[op].rule == GP_RULE_COMPARISON) type = GP_BOOL;
   return (gp_term){.id = gp_emit(builder, op, type, a.id, b.id, c.id), .fault = fault};
 }
 
-static gp_term binary(gp_builder *builder, gp_op op, gp_term a, gp_term b) {
+gp_term gp_binary(gp_builder *builder, gp_op op, gp_term a, gp_term b) {
   return primitive(builder, op, a, b, (gp_term){0});
 }
 
-static gp_term small(gp_builder *builder, gp_type type, int integer) {
-  return (gp_term){.id = gp_emit_small(builder, type, integer)};
+gp_id gp_choose_fault(gp_builder *builder, gp_id condition, gp_id yes, gp_id no) {
+  if (yes == no) return yes;
+  gp_id none = gp_emit_small(builder, GP_U8, 0);
+  return gp_emit(builder, GP_OP_WHERE, GP_U8, condition, yes ? yes : none, no ? no : none);
 }
 
 // Both branches are computed, but only the fault of the one that is taken counts.
-static gp_term choice(gp_builder *builder, gp_term condition, gp_term yes, gp_term no) {
-  gp_id fault = yes.fault;
-  if (yes.fault != no.fault) {
-    gp_id none = gp_emit_small(builder, GP_U8, 0);
-    fault = gp_emit(builder, GP_OP_WHERE, GP_U8, condition.id, yes.fault ? yes.fault : none,
-                    no.fault ? no.fault : none);
-  }
-  fault = gp_merge_faults(builder, condition.fault, fault);
+gp_term gp_choice(gp_builder *builder, gp_term condition, gp_term yes, gp_term no) {
+  gp_id fault = gp_merge_faults(builder, condition.fault,
+                                gp_choose_fault(builder, condition.id, yes.fault, no.fault));
   gp_type type = gp_term_type(builder, yes);
   return (gp_term){.id = gp_emit(builder, GP_OP_WHERE, type, condition.id, yes.id, no.id),
                    .fault = fault};
@@ -104,17 +97,17 @@ static gp_term choice(gp_builder *builder, gp_term condition, gp_term yes, gp_te
 static gp_term lower(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term c) {
   gp_type type = gp_term_type(builder, a);
   switch (op) {
-  case GP_OP_GT: return binary(builder, GP_OP_LT, b, a);
-  case GP_OP_GE: return binary(builder, GP_OP_LE, b, a);
-  case GP_OP_ISNAN: return binary(builder, GP_OP_NE, a, a);
-  case GP_OP_SQUARE: return binary(builder, GP_OP_MUL, a, a);
-  case GP_OP_CLAMP: return binary(builder, GP_OP_MIN, binary(builder, GP_OP_MAX, a, b), c);
+  case GP_OP_GT: return gp_binary(builder, GP_OP_LT, b, a);
+  case GP_OP_GE: return gp_binary(builder, GP_OP_LE, b, a);
+  case GP_OP_ISNAN: return gp_binary(builder, GP_OP_NE, a, a);
+  case GP_OP_SQUARE: return gp_binary(builder, GP_OP_MUL, a, a);
+  case GP_OP_CLAMP: return gp_binary(builder, GP_OP_MIN, gp_binary(builder, GP_OP_MAX, a, b), c);
   case GP_OP_IDENTITY: return a;
-  case GP_OP_LAND: return choice(builder, a, b, small(builder, GP_BOOL, 0));
-  case GP_OP_LOR: return choice(builder, a, small(builder, GP_BOOL, 1), b);
+  case GP_OP_LAND: return gp_choice(builder, a, b, gp_small(builder, GP_BOOL, 0));
+  case GP_OP_LOR: return gp_choice(builder, a, gp_small(builder, GP_BOOL, 1), b);
   case GP_OP_LNOT:
   case GP_OP_BNOT:
-    return type == GP_BOOL ? binary(builder, GP_OP_BXOR, a, small(builder, GP_BOOL, 1))
+    return type == GP_BOOL ? gp_binary(builder, GP_OP_BXOR, a, gp_small(builder, GP_BOOL, 1))
                            : primitive(builder, op, a, b, c);
   case GP_OP_FLOOR:
   case GP_OP_CEIL:
@@ -126,11 +119,11 @@ static gp_term lower(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_ter
 static bool apply_choice(gp_builder *builder, const gp_term *operand, gp_term *result) {
   gp_type type;
   if (!require_bool(GP_OP_WHERE, gp_term_type(builder, operand[0])) ||
-      !common_type(builder, operand + 1, 2, &type))
+      !gp_common_type_of(builder, operand + 1, 2, &type))
     return false;
   gp_term condition = gp_cast(builder, operand[0], GP_BOOL);
   gp_term yes = gp_cast(builder, operand[1], type), no = gp_cast(builder, operand[2], type);
-  *result = choice(builder, condition, yes, no);
+  *result = gp_choice(builder, condition, yes, no);
   return true;
 }
 
@@ -143,13 +136,15 @@ static gp_term shift_count(gp_builder *builder, gp_term count, gp_type type) {
     *integer = *integer > BEYOND_ANY_WIDTH    ? BEYOND_ANY_WIDTH
                : *integer < -BEYOND_ANY_WIDTH ? -BEYOND_ANY_WIDTH
                                               : *integer;
-    return (gp_term){.id = gp_emit_constant(builder, type, count.literal.value)};
+    return (gp_term){.id = gp_emit_constant(builder, type, count.literal.value),
+                     .fault = count.fault};
   }
   if (own > GP_I32) {
-    gp_term most = small(builder, own, BEYOND_ANY_WIDTH);
-    count = binary(builder, GP_OP_MIN, count, most);
+    gp_term most = gp_small(builder, own, BEYOND_ANY_WIDTH);
+    count = gp_binary(builder, GP_OP_MIN, count, most);
     if (gp_is_signed(own))
-      count = binary(builder, GP_OP_MAX, count, binary(builder, GP_OP_NEG, most, (gp_term){0}));
+      count =
+          gp_binary(builder, GP_OP_MAX, count, gp_binary(builder, GP_OP_NEG, most, (gp_term){0}));
   }
   return gp_cast(builder, count, type);
 }
@@ -162,49 +157,34 @@ static bool apply_shift(gp_builder *builder, gp_op op, const gp_term *operand, g
   if (!operand[0].id) type = gp_literal_type_beside(operand[0].literal, count_type);
   type = gp_widened(type);
   gp_term shifted = gp_cast(builder, operand[0], type);
-  *result = binary(builder, op, shifted, shift_count(builder, operand[1], type));
+  *result = gp_binary(builder, op, shifted, shift_count(builder, operand[1], type));
   return true;
 }
 
-static bool apply_at(gp_builder *builder, const gp_sequence *sequence, gp_term index,
-                     gp_term *result) {
-  int table;
-  if (gp_term_type(builder, index) == GP_BOOL)
-    return gp_fail("'at' needs an integer index, not bool");
-  // As everywhere else, a Lua float with an integer value is a good index.
-  gp_value whole;
-  if (!index.id && gp_literal_to(index.literal, GP_I64, &whole))
-    index.literal = gp_integer_literal(whole.i64);
-  if (!require_integer("at", gp_term_type(builder, index)) ||
-      !gp_add_table(builder, sequence, &table))
-    return false;
-  gp_span span = builder->table[table];
-  // As a u64, an index below 1 is past the end too.
-  index = gp_cast(builder, index, GP_U64);
-  gp_term offset = binary(builder, GP_OP_SUB, index, small(builder, GP_U64, 1));
-  gp_id length = gp_emit_constant(builder, GP_U64, (gp_value){.i64 = span.length});
-  gp_id outside = gp_emit(builder, GP_OP_LE, GP_BOOL, length, offset.id, 0);
-  result->fault =
-      gp_merge_faults(builder, offset.fault, fault_if(builder, outside, GP_FAULT_INDEX));
-  result->id = gp_emit(builder, GP_OP_AT, span.vector->type, offset.id, length, table);
-  return true;
-}
-
-bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
-                        gp_term *result) {
-  gp_op op = expr->op;
-  if (op == GP_OP_CAST) {
-    *result = gp_cast(builder, operand[0], expr->cast_to);
-    return true;
-  }
-  if (op == GP_OP_AT) return apply_at(builder, expr->table, operand[0], result);
+static bool apply(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result) {
   if (gp_operations[op].rule == GP_RULE_CHOICE) return apply_choice(builder, operand, result);
   if (gp_operations[op].rule == GP_RULE_SHIFT) return apply_shift(builder, op, operand, result);
-
   gp_type type;
   gp_term typed[3] = {{0}};
   if (!working_type(builder, op, operand, &type)) return false;
   for (int k = 0; k < gp_operations[op].arity; k++) typed[k] = gp_cast(builder, operand[k], type);
   *result = lower(builder, op, typed[0], typed[1], typed[2]);
+  return true;
+}
+
+bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
+                        gp_term *result) {
+  if (expr->op == GP_OP_CAST) {
+    *result = gp_cast(builder, operand[0], expr->cast_to);
+    return true;
+  }
+  const gp_operation *operation = &gp_operations[expr->op];
+  if (operation->rule == GP_RULE_CONTROL)
+    return gp_apply_control(builder, expr->op, operand, result);
+  bool only_lua_values = true;
+  for (int k = 0; k < operation->arity; k++) only_lua_values &= !operand[k].id && !operand[k].fault;
+  gp_build_mark mark = gp_mark_build(builder);
+  if (!apply(builder, expr->op, operand, result)) return false;
+  if (only_lua_values) gp_fold_constants(builder, mark, result);
   return true;
 }

@@ -16,20 +16,25 @@ typedef struct {
   bool uninitialized; // what resize does with a new tail by default
   void *data;
   int64_t length, capacity;
+  int64_t written_by; // no launch with a later serial number has a part in its elements
   struct gp_read_cache *read_cache;
 } gp_vector;
 
-// A whole vector, whatever its length becomes, or a slice of one.
+// A whole vector, whatever its length becomes; a slice of one; or a view. A slice or view that was
+// freed has neither a vector nor a view.
 typedef struct {
-  gp_vector *vector; // NULL for a slice that was freed
+  gp_vector *vector;
   bool is_slice;
   int64_t offset, length;
+  const struct gp_view *view;
 } gp_sequence;
 
-// Elements that are known to exist. Valid until control returns to Lua.
+// Elements that are known to exist. Valid until control returns to Lua. Only kernels take a span
+// whose elements are not neighbours.
 typedef struct {
   gp_vector *vector;
   int64_t offset, length;
+  int64_t skip; // the step from one element to the next, less 1
 } gp_span;
 
 // Allocates and writes nothing.
@@ -42,21 +47,24 @@ bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity);
 // Makes room for `length` elements, in steps that amortise.
 bool gp_make_room(gp_vector *vector, gp_stream *stream, int64_t length);
 
-// Fails if the vector was freed or the slice no longer fits.
+// Fails if the vector was freed or the slice no longer fits, and for a view.
 bool gp_resolve(const gp_sequence *sequence, gp_span *span);
 
-// As gp_resolve, and fails unless the sequence is on `device`. Failures name the argument.
-bool gp_resolve_on(const gp_device *device, const gp_sequence *sequence, const char *argument,
-                   gp_span *span);
-
+bool gp_check_fit(int64_t offset, int64_t length, int64_t whole_length);
+bool gp_check_device(const gp_device *own, const gp_device *expected);
 bool gp_check_length(const char *argument, int64_t length, int64_t expected);
 
 // Orders the stream's next work after all earlier work on the vector.
 bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream);
 bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream);
 
+// For a vector whose work is done: reading it then waits for nothing that was queued since.
+bool gp_move_to_idle_stream(gp_vector *vector);
+
 static inline gp_device *gp_device_of(const gp_vector *vector) { return vector->stream->device; }
-static inline gp_span gp_whole(gp_vector *vector) { return (gp_span){vector, 0, vector->length}; }
+static inline gp_span gp_whole(gp_vector *vector) {
+  return (gp_span){vector, 0, vector->length, 0};
+}
 static inline size_t gp_span_bytes(gp_span span) {
   return gp_bytes_of(span.vector->type, span.length);
 }
@@ -66,9 +74,19 @@ static inline void *gp_span_data(gp_span span) {
                            : NULL;
 }
 
-static inline bool gp_overlap(gp_span a, gp_span b) {
-  return a.vector == b.vector && a.length > 0 && b.length > 0 && a.offset < b.offset + b.length &&
-         b.offset < a.offset + a.length;
+static inline int64_t gp_step_of(gp_span span) { return span.skip + 1; }
+
+static inline bool gp_same_span(gp_span a, gp_span b) {
+  return a.vector == b.vector && a.offset == b.offset && a.length == b.length && a.skip == b.skip;
 }
+
+// The neighbouring elements from the span's lowest to its highest.
+gp_span gp_extent_of(gp_span span);
+
+// It may be true of strided spans that only come close.
+bool gp_overlap(gp_span a, gp_span b);
+
+// Fails if any two overlap.
+bool gp_check_apart(const gp_span *span, int count);
 
 #endif

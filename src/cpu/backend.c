@@ -25,12 +25,11 @@ static bool describe(int ordinal, char description[GP_DESCRIPTION_SIZE]) {
 static bool open_device(gp_device *device) {
   int threads;
   if (!gp_thread_count(&threads)) return false;
-  device->native = calloc(GP_FAULT_KINDS, sizeof *device->faults);
-  device->faults = device->native;
-  return device->native || gp_fail_host_memory();
+  device->faults = calloc(1, sizeof *device->faults);
+  return device->faults || gp_fail_host_memory();
 }
 
-static void close_device(gp_device *device) { free(device->native); }
+static void close_device(gp_device *device) { free(device->faults); }
 
 // The C library's allocator is the pool.
 static size_t pooled_bytes(gp_device *device) {
@@ -55,7 +54,7 @@ static void map_chunk(void *evaluators, int worker, int64_t chunk) {
   }
 }
 
-static bool run_plan(gp_device *device, const gp_plan *plan, const gp_job *job) {
+static bool run_plan(const gp_plan *plan, const gp_job *job) {
   int workers = gp_workers_for(job->length / GP_CHUNK);
   size_t spare_columns = (size_t)GP_TREE_COLUMNS * job->program->routine[GP_COMBINE].count;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
@@ -68,7 +67,7 @@ static bool run_plan(gp_device *device, const gp_plan *plan, const gp_job *job) 
   }
   for (int k = 0; k < workers; k++) {
     for (int kind = 0; kind < GP_FAULT_KINDS; kind++) {
-      if (evaluators[k].faults >> kind & 1) device->faults[kind] = job->caller;
+      if (evaluators[k].faults & 2U << kind) *job->has_faulted = job->faults[kind] = 1;
     }
   }
   free(evaluators);
@@ -82,7 +81,7 @@ static bool run(gp_stream *stream, const gp_job *job) {
   fenv_t host_environment;
   (void)fegetenv(&host_environment);
   (void)fesetenv(FE_DFL_ENV);
-  bool ran = run_plan(stream->device, plan, job);
+  bool ran = run_plan(plan, job);
   (void)fesetenv(&host_environment);
   return ran;
 }

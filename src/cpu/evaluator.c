@@ -23,8 +23,9 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
   size_t block = job->length > 0 ? gp_block_length(0, job->length) : 1;
   size_t column_bytes = whole_lines((block + 1) * sizeof(gp_value));
   size_t slot_bytes = whole_lines(plan->slot_count * sizeof(void *));
-  size_t own_bytes =
-      slot_bytes + (plan->slot_count - GP_SLOT_REGISTER + spare_columns) * column_bytes;
+  size_t own_bytes = slot_bytes + (plan->slot_count - GP_SLOT_REGISTER +
+                                   (size_t)plan->staged_inputs + spare_columns) *
+                                      column_bytes;
   gp_evaluator *evaluators =
       aligned_alloc(GP_CACHE_LINE, (size_t)count * (sizeof *evaluators + own_bytes));
   if (!evaluators) return NULL;
@@ -37,17 +38,37 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
       slot[GP_SLOT_TABLE + table] = job->table[table];
     for (uint32_t at = GP_SLOT_REGISTER; at < plan->slot_count; at++, next += column_bytes)
       slot[at] = next;
-    evaluators[k] = (gp_evaluator){plan, job, slot, column_bytes, next, 0};
+    evaluators[k] = (gp_evaluator){
+        plan, job, slot, column_bytes, next, next + (size_t)plan->staged_inputs * column_bytes, 0};
     fill_presets(&evaluators[k], block);
   }
   return evaluators;
 }
 
+static char *element_at(void *first, gp_type type, int64_t step, int64_t index) {
+  return (char *)first + index * step * (int64_t)gp_type_size(type);
+}
+
 void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
+  char *staging = evaluator->staging;
   for (int k = 0; k < job->program->input_count; k++) {
-    evaluator->slot[GP_SLOT_INPUT + k] =
-        (char *)job->input[k] + gp_bytes_of(job->program->input_type[k], first);
+    gp_type type = job->program->input[k].type;
+    int64_t step = job->input_step[k];
+    char *elements = element_at(job->input[k], type, step, first);
+    if (job->program->input[k].access & GP_STRIDED) {
+      evaluator->plan->loops->move[type](staging, 1, elements, step, count);
+      elements = staging;
+      staging += evaluator->column_bytes;
+    }
+    evaluator->slot[GP_SLOT_INPUT + k] = elements;
+    if (job->program->input[k].access & GP_LAGGED) {
+      size_t size = gp_type_size(type);
+      memcpy(staging, element_at(job->input[k], type, step, first > 0 ? first - 1 : 0), size);
+      memcpy(staging + size, elements, (count - 1) * size);
+      evaluator->slot[GP_SLOT_PREVIOUS + k] = staging;
+      staging += evaluator->column_bytes;
+    }
   }
   uint32_t index = evaluator->plan->routine[GP_LOAD].index;
   if (index) evaluator->plan->loops->count_up(evaluator->slot[index], first + 1, count);
@@ -63,30 +84,61 @@ static void run_step(void *const *slot, const gp_step *step, void *out, size_t c
   step->loop(out, slot[step->operand[0]], slot[step->operand[1]], slot[step->operand[2]], count);
 }
 
+static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count);
+
+static void run_range(gp_evaluator *evaluator, const gp_step *step, int length, size_t count) {
+  for (const gp_step *end = step + length; step < end; step += 1 + step->body_length) {
+    if (step->loop) {
+      run_step(evaluator->slot, step, evaluator->slot[step->out], count);
+    } else {
+      run_loop(evaluator, step, count);
+    }
+  }
+}
+
+static bool any_above(const int64_t *turns, size_t count, int64_t limit) {
+  int64_t most = 0;
+  for (size_t i = 0; i < count; i++) most = turns[i] > most ? turns[i] : most;
+  return most > limit;
+}
+
+// The block turns until its last element stops. The count after the elements' own is the block's,
+// which none of theirs exceeds. After one runaway no loop runs.
+static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
+  enum { RAN_AWAY = 2 << GP_FAULT_RUNAWAY };
+  int64_t *turns = evaluator->slot[loop->out],
+          *block_turns = turns + evaluator->column_bytes / sizeof *turns - 1;
+  int64_t limit = evaluator->job->max_turns;
+  const uint8_t *going = evaluator->slot[loop->operand[0]];
+  if (loop->tests_first && !(evaluator->faults & RAN_AWAY) && memchr(going, 1, count))
+    run_range(evaluator, loop + 1, loop->body_length, count);
+  while (!(evaluator->faults & RAN_AWAY) &&
+         (count = evaluator->plan->loops->count_turn(turns, going, count)) > 0) {
+    if (++*block_turns > limit && any_above(turns, count, limit)) evaluator->faults |= RAN_AWAY;
+    run_range(evaluator, loop + 1, loop->body_length, count);
+  }
+}
+
 // With `last_out`, the last step writes there in place of its register.
 static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
                       void *last_out) {
-  void *const *slot = evaluator->slot;
-  for (int k = 0; k < routine->step_count; k++) {
-    const gp_step *step = &routine->step[k];
-    run_step(slot, step, last_out && k + 1 == routine->step_count ? last_out : slot[step->out],
-             count);
+  for (int k = 0; evaluator->job->program->has_loops && k < routine->step_count; k++) {
+    if (!routine->step[k].loop)
+      memset(evaluator->slot[routine->step[k].out], 0, evaluator->column_bytes);
   }
+  run_range(evaluator, routine->step, routine->step_count - (last_out != NULL), count);
+  if (last_out) run_step(evaluator->slot, &routine->step[routine->step_count - 1], last_out, count);
   if (routine->fault)
-    evaluator->faults |= evaluator->plan->loops->merge_faults(slot[routine->fault], count);
-}
-
-static void run_into(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
-                     char *const *to, int parts) {
-  run_steps(evaluator, routine, count, parts == 1 && routine->ends_with_result ? to[0] : NULL);
-  for (int k = 0; !routine->ends_with_result && k < parts; k++) {
-    memmove(to[k], evaluator->slot[routine->result[k]], count * routine->result_size[k]);
-  }
+    evaluator->faults |=
+        evaluator->plan->loops->merge_faults(evaluator->slot[routine->fault], count);
 }
 
 void gp_run_into(gp_evaluator *evaluator, gp_routine_id id, size_t count, const gp_columns *to) {
   const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  run_into(evaluator, routine, count, to->part, routine->result_count);
+  run_steps(evaluator, routine, count, routine->ends_with_result ? to->part[0] : NULL);
+  for (int k = 0; !routine->ends_with_result && k < routine->result_count; k++) {
+    memmove(to->part[k], evaluator->slot[routine->result[k]], count * routine->result_size[k]);
+  }
 }
 
 void gp_run(gp_evaluator *evaluator, gp_routine_id id, size_t count, gp_columns *results) {
@@ -98,10 +150,18 @@ void gp_run(gp_evaluator *evaluator, gp_routine_id id, size_t count, gp_columns 
 
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
-  gp_routine_id id = (gp_routine_id)(gp_output_routine(job->program) - job->program->routine);
-  const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  gp_columns outputs;
-  for (int k = 0; k < routine->result_count; k++)
-    outputs.part[k] = (char *)job->output[k] + (size_t)first * routine->result_size[k];
-  run_into(evaluator, routine, count, outputs.part, routine->result_count);
+  const gp_routine_plan *routine = &evaluator->plan->routine[gp_output_routine_id(job->program)];
+  bool is_direct = routine->ends_with_result && !job->program->has_strided_outputs;
+  run_steps(evaluator, routine, count,
+            is_direct ? (char *)job->output[0] + (size_t)first * routine->result_size[0] : NULL);
+  for (int k = 0; !is_direct && k < routine->result_count; k++) {
+    gp_type type = gp_result_type(job->program, gp_output_routine(job->program), k);
+    char *to = element_at(job->output[k], type, job->output_step[k], first);
+    if (job->output_step[k] == 1) {
+      memmove(to, evaluator->slot[routine->result[k]], count * routine->result_size[k]);
+    } else {
+      evaluator->plan->loops->move[type](to, job->output_step[k],
+                                         evaluator->slot[routine->result[k]], 1, count);
+    }
+  }
 }

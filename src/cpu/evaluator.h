@@ -22,6 +22,7 @@ typedef struct {
   const gp_job *job;
   void **slot;
   size_t column_bytes; // room for one block of any type, and one more value
+  char *staging;       // the plan's columns for inputs
   char *spare;         // the columns that were asked for beyond the registers
   unsigned faults;     // those met so far
 } gp_evaluator;

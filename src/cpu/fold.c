@@ -51,6 +51,16 @@ static void store(const gp_tree *tree, gp_columns values, int64_t first, size_t 
   gp_run_to_outputs(tree->evaluator, first, count);
 }
 
+static gp_columns results_of(const gp_tree *tree, gp_columns prefixes, size_t count) {
+  const gp_program *program = tree->evaluator->job->program;
+  gp_columns after = gp_skip(tree, &prefixes, 1);
+  if (program->routine[GP_SHIFT].count == 0) return program->exclusive ? prefixes : after;
+  gp_bind(tree->evaluator, 0, &prefixes);
+  gp_bind(tree->evaluator, 1, &after);
+  gp_run(tree->evaluator, GP_SHIFT, count, &prefixes);
+  return prefixes;
+}
+
 // `after` is the prefix at `end`, for a stretch that may be the end of a larger block.
 static void scan(gp_tree *tree, int64_t first, int64_t end, const gp_prefix *before,
                  const gp_prefix *after) {
@@ -64,7 +74,7 @@ static void scan(gp_tree *tree, int64_t first, int64_t end, const gp_prefix *bef
     if (count == GP_BLOCK) push(&blocks, tree, total);
     const gp_prefix *stop = after && first + GP_BLOCK == end ? after : latest(&blocks);
     gp_columns prefixes = gp_sweep_down(tree, &start, &stop->value);
-    store(tree, gp_skip(tree, &prefixes, !tree->evaluator->job->program->exclusive), first, count);
+    store(tree, results_of(tree, prefixes, count), first, count);
   }
 }
 

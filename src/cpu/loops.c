@@ -22,9 +22,9 @@
 #define INTEGERS(X, ...) \
   X(I32, i32, __VA_ARGS__) X(U32, u32, __VA_ARGS__) X(I64, i64, __VA_ARGS__) WORDS(X, __VA_ARGS__)
 #define NUMBERS(X, ...) INTEGERS(X, __VA_ARGS__) FLOATS(X, __VA_ARGS__)
-#define MASKS(X, ...) X(BOOL, boolean, __VA_ARGS__) INTEGERS(X, __VA_ARGS__)
+#define MASKS(X, ...) X(BOOL, boolean, __VA_ARGS__) X(U8, u8, __VA_ARGS__) INTEGERS(X, __VA_ARGS__)
 #define ALL(X, ...) \
-  X(I8, i8, __VA_ARGS__) X(U8, u8, __VA_ARGS__) X(I16, i16, __VA_ARGS__) X(U16, u16, __VA_ARGS__) \
+  X(I8, i8, __VA_ARGS__) X(I16, i16, __VA_ARGS__) X(U16, u16, __VA_ARGS__) \
   MASKS(X, __VA_ARGS__) FLOATS(X, __VA_ARGS__)
 // clang-format on
 
@@ -59,6 +59,11 @@ GP_PRIMITIVES(DEFINE_PRIMITIVES)
     gp_##T element = gp_from_bits_##T(value.u64);                                                  \
     EACH_ELEMENT { ((gp_##T *)out)[i] = element; }                                                 \
   }                                                                                                \
+  static void move_##T(void *out, int64_t out_step, const void *in, int64_t in_step,               \
+                       size_t count) {                                                             \
+    for (int64_t i = 0; i < (int64_t)count; i++)                                                   \
+      ((gp_##T *)out)[i * out_step] = ((const gp_##T *)in)[i * in_step];                           \
+  }                                                                                                \
   static void split_##T(void *even, void *odd, const void *in, size_t count) {                     \
     EACH_ELEMENT {                                                                                 \
       ((gp_##T *)even)[i] = ((const gp_##T *)in)[2 * i];                                           \
@@ -77,6 +82,12 @@ static void count_up(int64_t *out, int64_t first, size_t count) {
   EACH_ELEMENT { out[i] = first + (int64_t)i; }
 }
 
+static size_t count_turn(int64_t *turns, const uint8_t *going, size_t count) {
+  while (count > 0 && !going[count - 1]) count--;
+  EACH_ELEMENT { turns[i] += going[i]; }
+  return count;
+}
+
 static unsigned merge_faults(const uint8_t *faults, size_t count) {
   uint8_t merged = 0;
   for (size_t i = 0; i < count; i++) merged |= faults[i];
@@ -88,8 +99,10 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
 #define LIST_CAST(TO, To, FROM, From) .cast[GP_##TO][GP_##FROM] = To##_from_##From,
 #define LIST_MOVES(id, name, T, kind)                                                              \
   ALL(LIST_CAST, id, T).at[GP_##id] = at_##T, .fill[GP_##id] = fill_##T,                           \
-                     .split[GP_##id] = split_##T, .interleave[GP_##id] = interleave_##T,
+                     .move[GP_##id] = move_##T, .split[GP_##id] = split_##T,                       \
+                     .interleave[GP_##id] = interleave_##T,
 
 const gp_loops GP_LOOPS = {.count_up = count_up,
+                           .count_turn = count_turn,
                            .merge_faults = merge_faults,
                            GP_PRIMITIVES(LIST_PRIMITIVES) GP_TYPES(LIST_MOVES)};

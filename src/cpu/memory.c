@@ -1,6 +1,8 @@
 #include "cpu/memory.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,10 +16,28 @@ enum { HUGE_PAGE = 2 << 20, BYTES_PER_TASK = 1 << 20 };
 
 static _Atomic size_t bytes_held; // by all Lua states
 
+static size_t memory_size;
+
+// A container's limit is in the root of its control groups, version 2 or 1.
+static void find_memory_size(void) {
+  static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
+                                       "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+  memory_size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  for (size_t k = 0; k < sizeof limits / sizeof *limits; k++) {
+    char digits[32];
+    FILE *file = fopen(limits[k], "re");
+    size_t limit = file && fgets(digits, sizeof digits, file) ? strtoull(digits, NULL, 10) : 0;
+    if (limit > 0 && limit < memory_size) memory_size = limit;
+    if (file) (void)fclose(file);
+  }
+}
+
 // Linux promises more memory than it has, and ends the process that takes it at its word.
 static bool fits_in_memory(size_t bytes) {
-  return bytes < HUGE_PAGE || bytes + atomic_load(&bytes_held) <
-                                  (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (bytes < HUGE_PAGE) return true;
+  pthread_once(&once, find_memory_size);
+  return bytes + atomic_load(&bytes_held) < memory_size;
 }
 
 bool gp_cpu_allocate(gp_stream *stream, size_t bytes, void **data) {

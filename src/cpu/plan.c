@@ -8,6 +8,8 @@
 typedef struct {
   const gp_program *program;
   gp_plan *plan;
+  gp_id loop; // the innermost one being planned
+  gp_id outer_loop[GP_MAX_INSTRUCTIONS];
   int spare_count;
   uint32_t spare[GP_MAX_INSTRUCTIONS]; // registers whose values are no longer needed
   uint32_t slot[GP_MAX_INSTRUCTIONS];  // where each instruction's value is
@@ -31,10 +33,9 @@ static uint32_t add_step(planner *p, gp_step step) {
   return step.out;
 }
 
-static gp_loop *loop_for(const planner *p, const gp_instruction *instruction) {
-  const gp_loops *loops = p->plan->loops;
-  int operand_type =
-      p->program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
+gp_loop *gp_loop_for(const gp_loops *loops, const gp_program *program,
+                     const gp_instruction *instruction) {
+  int operand_type = program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
   if (instruction->op == GP_OP_AT) return loops->at[instruction->type];
   if (instruction->op == GP_OP_CAST) return loops->cast[instruction->type][operand_type];
   return loops->primitive[instruction->op][operand_type];
@@ -44,7 +45,7 @@ static gp_loop *loop_for(const planner *p, const gp_instruction *instruction) {
 // reads.
 static uint32_t plan_computation(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
-  gp_step step = {.loop = loop_for(p, instruction)};
+  gp_step step = {.loop = gp_loop_for(p->plan->loops, p->program, instruction)};
   int count = gp_operand_count(instruction);
   for (int k = 0; k < count; k++) step.operand[k] = p->slot[instruction->argument[k]];
   if (instruction->op == GP_OP_AT) step.operand[2] = GP_SLOT_TABLE + instruction->argument[2];
@@ -52,7 +53,8 @@ static uint32_t plan_computation(planner *p, gp_id id) {
   p->is_temporary[id] = true;
   for (int k = 0; k < count; k++) {
     gp_id operand = instruction->argument[k];
-    if (p->last_use[operand] == id && p->is_temporary[operand]) {
+    // What was computed before a loop is needed again in its next turn.
+    if (p->last_use[operand] == id && p->is_temporary[operand] && operand > p->loop) {
       p->is_temporary[operand] = false;
       p->spare[p->spare_count++] = p->slot[operand];
     }
@@ -60,14 +62,56 @@ static uint32_t plan_computation(planner *p, gp_id id) {
   return out;
 }
 
+static uint32_t add_fixed_step(const planner *p, gp_step step) {
+  p->plan->step[p->plan->step_count++] = step;
+  return step.out;
+}
+
+// A loop's own slot holds the position of its step.
+static uint32_t plan_loop_instruction(planner *p, gp_id id) {
+  const gp_instruction *instruction = &p->program->code[id];
+  gp_plan *plan = p->plan;
+  uint32_t first = p->slot[instruction->argument[0]];
+  int type = instruction->type;
+  if (instruction->op == GP_OP_VARIABLE) {
+    uint32_t slot = plan->slot_count++;
+    if (!instruction->argument[0]) return slot;
+    return add_fixed_step(
+        p, (gp_step){.loop = plan->loops->cast[type][type], .out = slot, .operand = {first}});
+  }
+  if (instruction->op == GP_OP_ASSIGN) { // elements that have stopped keep their values
+    uint32_t going = plan->step[p->slot[p->loop]].operand[0],
+             next = p->slot[instruction->argument[1]];
+    return add_fixed_step(p, (gp_step){.loop = plan->loops->primitive[GP_OP_WHERE][type],
+                                       .out = first,
+                                       .operand = {going, next, first}});
+  }
+  if (instruction->op == GP_OP_LOOP) {
+    p->outer_loop[id] = p->loop;
+    p->loop = id;
+    add_fixed_step(p, (gp_step){.out = plan->slot_count++,
+                                .operand = {first},
+                                .tests_first = instruction->argument[1]});
+    return (uint32_t)plan->step_count - 1;
+  }
+  plan->step[first].body_length = plan->step_count - 1 - (int)first;
+  p->loop = p->outer_loop[p->loop];
+  return 0;
+}
+
 static uint32_t plan_instruction(planner *p, gp_routine_plan *routine, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
   gp_plan *plan = p->plan;
   p->is_temporary[id] = false;
   switch (instruction->op) {
-  case GP_OP_INPUT: return GP_SLOT_INPUT + instruction->argument[0];
+  case GP_OP_VARIABLE:
+  case GP_OP_LOOP:
+  case GP_OP_ASSIGN:
+  case GP_OP_REPEAT: return plan_loop_instruction(p, id);
+  case GP_OP_INPUT:
+    return (instruction->argument[1] ? GP_SLOT_PREVIOUS : GP_SLOT_INPUT) + instruction->argument[0];
   case GP_OP_PARAMETER: return GP_SLOT_PARAMETER + instruction->argument[0];
-  case GP_OP_INDEX: return routine->index = plan->slot_count++;
+  case GP_OP_INDEX: return routine->index ? routine->index : (routine->index = plan->slot_count++);
   case GP_OP_CONSTANT:
   case GP_OP_SMALL:
     plan->preset[plan->preset_count++] = (gp_preset){plan->slot_count, *instruction};
@@ -81,6 +125,8 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
   gp_plan *plan = p->plan;
   int first_step = plan->step_count;
   p->spare_count = 0;
+  p->loop = 0;
+  p->slot[0] = 0;
   gp_find_last_uses(p->program, source, p->last_use);
   for (gp_id id = 1; id < p->program->length; id++) {
     if (p->last_use[id]) p->slot[id] = plan_instruction(p, routine, id);
@@ -92,13 +138,14 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
     uint32_t slot = p->slot[source->result[k]];
     // Storing one result may overwrite the input that is another.
     if (source->count > 1 && slot < GP_SLOT_REGISTER)
-      slot = add_step(p, (gp_step){plan->loops->cast[type][type], 0, {slot}});
+      slot = add_step(p, (gp_step){.loop = plan->loops->cast[type][type], .operand = {slot}});
     routine->result[k] = slot;
     routine->result_size[k] = gp_type_size(type);
   }
   routine->step = plan->step + first_step;
   routine->step_count = plan->step_count - first_step;
-  routine->ends_with_result = source->count == 1 && routine->step_count > 0 &&
+  routine->ends_with_result = source->count == 1 && !p->program->has_loops &&
+                              routine->step_count > 0 &&
                               routine->step[routine->step_count - 1].out == routine->result[0];
 }
 
@@ -116,6 +163,8 @@ static gp_plan *compile(const gp_program *program) {
   plan->slot_count = GP_SLOT_REGISTER;
   plan->step = (gp_step *)(plan + 1);
   plan->preset = (gp_preset *)(plan->step + most);
+  for (int k = 0; k < program->input_count; k++)
+    plan->staged_inputs += __builtin_popcount(program->input[k].access);
   p->program = program;
   p->plan = plan;
   for (int k = 0; k < GP_ROUTINE_COUNT; k++)
@@ -133,7 +182,7 @@ bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan 
     free(plan);
     return gp_fail_host_memory();
   }
-  context->stats.compiles++;
+  if (context) context->stats.compiles++;
   *found = plan;
   return true;
 }

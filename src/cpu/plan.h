@@ -8,14 +8,19 @@
 // A slot is a pointer to a block of values. These point outside the evaluator; registers follow.
 enum {
   GP_SLOT_INPUT = 0,
-  GP_SLOT_PARAMETER = GP_SLOT_INPUT + GP_MAX_ARGUMENTS,
+  GP_SLOT_PREVIOUS = GP_SLOT_INPUT + GP_MAX_INPUTS,
+  GP_SLOT_PARAMETER = GP_SLOT_PREVIOUS + GP_MAX_INPUTS,
   GP_SLOT_TABLE = GP_SLOT_PARAMETER + 2 * GP_MAX_PARTS,
   GP_SLOT_REGISTER = GP_SLOT_TABLE + GP_MAX_TABLES,
 };
 
+// A step without a `loop` starts an operator's loop, whose body follows. Its operand is the
+// register that tells which elements are going, and in `out` it counts their turns.
 typedef struct {
   gp_loop *loop;
   uint32_t out, operand[3];
+  int body_length;
+  bool tests_first;
 } gp_step;
 
 typedef struct {
@@ -38,11 +43,15 @@ typedef struct {
   gp_routine_plan routine[GP_ROUTINE_COUNT];
   uint32_t slot_count;
   int step_count, preset_count;
+  int staged_inputs; // columns needed for inputs that cannot be read where they are
   gp_step *step;
   gp_preset *preset;
 } gp_plan;
 
-// Compiles the program, unless that was done before.
+gp_loop *gp_loop_for(const gp_loops *loops, const gp_program *program,
+                     const gp_instruction *instruction);
+
+// Compiles the program, unless that was done before. That is counted if there is a context.
 bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan **plan);
 
 #endif

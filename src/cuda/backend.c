@@ -3,6 +3,7 @@
 
 #include "arguments.h"
 #include "core/error.h"
+#include "cuda/compiler.h"
 #include "cuda/kernel.h"
 #include "cuda/memory.h"
 
@@ -11,14 +12,13 @@ static const int64_t MAX_TILES = INT64_C(1) << 30;
 
 typedef struct {
   gp_arguments arguments;
-  uint64_t word[GP_MAX_ARGUMENTS + GP_MAX_RESULTS + GP_MAX_TABLES + GP_MAX_CONSTANTS];
+  uint64_t word[2 * (GP_MAX_INPUTS + GP_MAX_RESULTS) + GP_MAX_TABLES + GP_MAX_CONSTANTS];
 } parameters;
 
-// Kernels report faults straight into host memory, so looking for one costs no transfer.
 static bool open_device(gp_device *device) {
   gp_gpu *gpu;
   void *faults;
-  size_t bytes = GP_FAULT_KINDS * sizeof *device->faults;
+  size_t bytes = sizeof *device->faults;
   if (!gp_open_gpu(device->ordinal, &gpu)) return false;
   device->native = gpu;
   if (!GP_CU_ON(device, cuMemHostAlloc, &faults, bytes, CU_MEMHOSTALLOC_DEVICEMAP)) return false;
@@ -26,15 +26,23 @@ static bool open_device(gp_device *device) {
   return true;
 }
 
+static bool check_compiler(gp_device *device) {
+  return gp_check_compiler(gp_gpu_of(device)->architecture);
+}
+
 static void close_device(gp_device *device) {
-  (void)GP_CU_ON(device, cuMemFreeHost, (void *)device->faults);
+  (void)GP_CU_ON(device, cuMemFreeHost, device->faults);
 }
 
 static void pack_words(const gp_job *job, uint64_t *word) {
   gp_words at = gp_words_of(job->program);
   memcpy(word, job->input, (size_t)at.outputs * sizeof *word);
   memcpy(word + at.outputs, job->output, (size_t)(at.tables - at.outputs) * sizeof *word);
-  memcpy(word + at.tables, job->table, (size_t)(at.constants - at.tables) * sizeof *word);
+  memcpy(word + at.tables, job->table, (size_t)(at.input_steps - at.tables) * sizeof *word);
+  memcpy(word + at.input_steps, job->input_step,
+         (size_t)(at.output_steps - at.input_steps) * sizeof *word);
+  memcpy(word + at.output_steps, job->output_step,
+         (size_t)(at.constants - at.output_steps) * sizeof *word);
   memcpy(word + at.constants, job->constant, (size_t)(at.count - at.constants) * sizeof *word);
 }
 
@@ -55,10 +63,19 @@ static bool launch(gp_stream *stream, const gp_job *job) {
       !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles)))
     return false;
 
+  gp_scratch *stopped = &native->stop_flag;
+  if (program->has_loops && !(gp_reserve_scratch(stream, stopped, sizeof(unsigned)) &&
+                              gp_cuda_clear(stream, stopped->data, sizeof(unsigned))))
+    return false;
+
   parameters packed;
-  packed.arguments =
-      (gp_arguments){job->length, (volatile unsigned long long *)stream->device->faults,
-                     (uintptr_t)job->caller, scratch->data, scratch->bytes / sizeof(uint64_t)};
+  packed.arguments = (gp_arguments){job->length,
+                                    job->faults,
+                                    job->has_faulted,
+                                    scratch->data,
+                                    scratch->bytes / sizeof(uint64_t),
+                                    job->max_turns,
+                                    stopped->data};
   pack_words(job, packed.word);
   unsigned blocks =
       (unsigned)(is_scan && tiles > kernel->resident_blocks ? kernel->resident_blocks : tiles);
@@ -74,6 +91,7 @@ const gp_backend gp_cuda_backend = {
     .name = "cuda",
     .count_devices = gp_count_gpus,
     .describe = gp_describe_gpu,
+    .check_compiler = check_compiler,
     .open_device = open_device,
     .close_device = close_device,
     .pooled_bytes = gp_cuda_pooled_bytes,

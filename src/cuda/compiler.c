@@ -13,7 +13,8 @@
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \
   X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
-  X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)
+  X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) \
+  X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
 // clang-format on
 
 static struct { NVRTC_FUNCTIONS(GP_DECLARE_FUNCTION) } nvrtc;
@@ -54,15 +55,25 @@ static nvrtcResult build(nvrtcProgram program, int architecture, gp_binary *cubi
   return cubin->bytes ? nvrtc.nvrtcGetCUBIN(program, cubin->bytes) : NVRTC_ERROR_OUT_OF_MEMORY;
 }
 
-bool gp_compile(const char *source, int architecture, gp_binary *cubin) {
+bool gp_check_compiler(int architecture) {
+  enum { MAX_ARCHITECTURES = 256 };
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, load);
-  *cubin = (gp_binary){0};
-  if (!is_loaded) {
-    return gp_fail("a new kernel needs NVRTC, but libnvrtc.so.%d was not found; install it, or set "
-                   "GPUPRIM_DEVICE=cpu",
+  if (!is_loaded)
+    return gp_fail("a new kernel needs NVRTC, but libnvrtc.so.%d was not found",
                    CUDA_VERSION / 1000);
+  int count = 0, known[MAX_ARCHITECTURES] = {0};
+  if (nvrtc.nvrtcGetNumSupportedArchs(&count) == NVRTC_SUCCESS && count <= MAX_ARCHITECTURES)
+    (void)nvrtc.nvrtcGetSupportedArchs(known);
+  for (int k = 0; k < MAX_ARCHITECTURES; k++) {
+    if (known[k] == architecture) return true;
   }
+  return gp_fail("the installed NVRTC cannot compile for this GPU, sm_%d", architecture);
+}
+
+bool gp_compile(const char *source, int architecture, gp_binary *cubin) {
+  *cubin = (gp_binary){0};
+  if (!gp_check_compiler(architecture)) return false;
   nvrtcProgram program = NULL;
   nvrtcResult result = nvrtc.nvrtcCreateProgram(&program, source, "gpuprim.cu", 0, NULL, NULL);
   if (result == NVRTC_SUCCESS) result = build(program, architecture, cubin);

@@ -11,6 +11,9 @@ typedef struct {
   size_t size;
 } gp_binary;
 
+// Fails if there is no NVRTC, or one that does not know the architecture.
+bool gp_check_compiler(int architecture);
+
 bool gp_compile(const char *source, int architecture, gp_binary *cubin);
 
 #endif

@@ -20,6 +20,7 @@ void gp_cuda_close_stream(gp_stream *stream) {
   gp_cuda_stream *native = gp_cuda_stream_of(stream);
   gp_release_scratch(stream, &native->scan_scratch);
   gp_release_scratch(stream, &native->reduce_scratch);
+  gp_release_scratch(stream, &native->stop_flag);
   if (native->progress) gp_cuda_drop_event(stream->device, native->progress);
   if (native->handle) (void)GP_CU_ON(stream->device, cuStreamDestroy, native->handle);
   free(native);

@@ -15,6 +15,7 @@ typedef struct {
   // A stream runs one kernel at a time, so its kernels share these. They are two because a scan
   // would mistake what a reduction leaves for stamps.
   gp_scratch scan_scratch, reduce_scratch;
+  gp_scratch stop_flag; // for loops
 } gp_cuda_stream;
 
 static inline gp_cuda_stream *gp_cuda_stream_of(const gp_stream *stream) { return stream->native; }

@@ -6,8 +6,9 @@
 #include "lua/stream.h"
 #include "lua/values.h"
 
-static const char *const option_names[GPL_OPTION_COUNT] = {"out",    "init",   "type",
-                                                           "device", "stream", "after"};
+static const char *const option_names[GPL_OPTION_COUNT] = {
+    "out",       "init",   "type",   "keys", "reverse", "assume_associative",
+    "max_turns", "device", "stream", "after"};
 
 static bool is_async(lua_State *L) { return gpl_detail(L) & GPL_ASYNC; }
 
@@ -35,7 +36,7 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
   gpl_call call = {0};
   gpl_check_argument_count(L, index);
   lua_settop(L, index);
-  luaL_checkstack(L, 2 * GPL_OPTION_COUNT + 3 * GP_MAX_RESULTS + LUA_MINSTACK,
+  luaL_checkstack(L, 2 * GPL_OPTION_COUNT + 3 * GP_MAX_ARGUMENTS + LUA_MINSTACK,
                   NULL); // for the whole call
   if (lua_isnil(L, index)) return call;
   if (!lua_istable(L, index)) gpl_raise_expected(L, index, "options", "a table");
@@ -45,6 +46,13 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
     call.option[find_option(L, key, allowed)] = key;
   }
   return call;
+}
+
+bool gpl_check_flag(lua_State *L, const gpl_call *call, gpl_option option) {
+  int index = call->option[option];
+  if (index && !lua_isboolean(L, index))
+    gpl_raise_expected(L, index, option_names[option], "true or false");
+  return index && lua_toboolean(L, index);
 }
 
 gp_device *gpl_chosen_device(lua_State *L, const gpl_call *call) {
@@ -68,6 +76,7 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
                        "devices are mixed: the stream is on %s, but the call runs on %s",
                        call->stream->device->name, device->name);
   }
+  call->serial_before = device->serial;
   if (!after) return;
   if (!lua_istable(L, after)) {
     follow(L, call->stream, after);
@@ -78,14 +87,15 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
 
 gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options,
                         unsigned allowed) {
-  gp_device *device = gp_device_of(gpl_check_span(L, subject, argument).vector);
+  (void)gpl_measure(L, subject, argument);
+  gp_device *device = gp_device_of_sequence(gpl_to_sequence(L, subject));
   gpl_call call = gpl_read_options(L, options, allowed | GPL_ALLOW(GPL_STREAM));
-  gpl_choose_stream(L, &call, device);
+  gpl_choose_stream(L, &call, device ? device : gpl_chosen_device(L, &call));
   return call;
 }
 
 int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read) {
-  if (is_async(L)) return gpl_return_future(L, call->stream, count, read);
+  if (is_async(L)) return gpl_return_future(L, call->stream, call->serial_before, count, read);
   if (read) read(L, count);
   return count;
 }

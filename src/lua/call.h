@@ -9,6 +9,10 @@ typedef enum {
   GPL_OUT,
   GPL_INIT,
   GPL_TYPE,
+  GPL_KEYS,
+  GPL_REVERSE,
+  GPL_ASSUME_ASSOCIATIVE,
+  GPL_MAX_TURNS,
   GPL_DEVICE,
   GPL_STREAM,
   GPL_AFTER,
@@ -20,10 +24,14 @@ typedef enum {
 typedef struct {
   int option[GPL_OPTION_COUNT]; // where each one's value is on the stack; 0 if it was not given
   gp_stream *stream;
+  int64_t serial_before; // the device's, before the call launched anything
 } gpl_call;
 
 // Reads the options, which are the last argument, at `index`. Leaves their values above it.
 gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed);
+
+// An option that is true or false, and false if it was not given.
+bool gpl_check_flag(lua_State *L, const gpl_call *call, gpl_option option);
 
 // The option `device`, else the stream's device, else the default.
 gp_device *gpl_chosen_device(lua_State *L, const gpl_call *call);

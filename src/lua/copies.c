@@ -4,19 +4,37 @@
 
 #include "core/map.h"
 #include "core/transfer.h"
-#include "lua/call.h"
+#include "lua/request.h"
 #include "lua/sequence.h"
 #include "lua/stream.h"
+#include "lua/target.h"
 #include "lua/values.h"
 
 enum { AS_TABLE, AS_BYTES };
 
-void gpl_upload(lua_State *L, gp_stream *stream, const gp_sequence *to, const char *argument,
-                const void *elements, int64_t count) {
-  gp_span span;
-  GPL_TRY(L, gp_resolve_on(stream->device, to, argument, &span) &&
-                 gp_check_length(argument, span.length, count) &&
-                 gp_upload(stream, span, elements));
+static void start_reading(lua_State *L, gp_request *request, int index, const char *argument,
+                          gp_stream *stream) {
+  gpl_start_request(L, request, stream);
+  gpl_add_input(L, request, index, argument);
+}
+
+int gpl_push_stored(lua_State *L, int index, const char *argument, gp_stream *stream) {
+  gp_request request;
+  start_reading(L, &request, index, argument, stream);
+  if (!request.input[0].sequence->view) {
+    lua_pushvalue(L, index);
+    return 1;
+  }
+  const gp_device *own = gp_device_of_sequence(request.input[0].sequence);
+  if (own && own != stream->device) request.stream = own->main_stream;
+  int count = gpl_push_new_outputs(L, &request);
+  GPL_TRY(L, gp_transform(&request));
+  return count;
+}
+
+// Frees the vector at `index` if gpl_push_stored made it, from the sequence at `source`.
+static void drop_stored(lua_State *L, int index, int source) {
+  if (!lua_rawequal(L, index, source)) gp_free_vector(gpl_to_sequence(L, index)->vector);
 }
 
 // A finalizer may have resized the sequence while room for `count` elements was made.
@@ -39,58 +57,110 @@ static void download_into_table(lua_State *L, int index, int table) {
   lua_pop(L, 1);
 }
 
-static void read_table(lua_State *L, int count) {
-  (void)count;
-  int index = lua_gettop(L);
+static void push_table(lua_State *L, int index) {
   int64_t length = gpl_check_span(L, index, "seq").length;
-  if (length > INT_MAX) gpl_raise_argument(L, "seq", "it is too long for a Lua table");
-  lua_createtable(L, (int)length, 0);
-  download_into_table(L, index, index + 1);
-  lua_replace(L, index);
+  lua_createtable(L, length > INT_MAX ? INT_MAX : (int)length, 0);
+  download_into_table(L, index, lua_gettop(L));
 }
 
-static void read_bytes(lua_State *L, int count) {
-  (void)count;
-  int index = lua_gettop(L);
+static void push_bytes(lua_State *L, int index) {
   gp_span span = gpl_check_span(L, index, "seq");
   size_t size = gp_span_bytes(span);
   luaL_Buffer bytes;
   download(L, index, luaL_buffinitsize(L, &bytes, size), span.length);
   luaL_pushresultsize(&bytes, size);
-  lua_replace(L, index);
 }
 
-static void push_clone(lua_State *L, const gpl_call *call) {
-  gp_vector *clone = gpl_new_vector(L)->vector;
-  GPL_TRY(L, gp_clone(call->stream, clone, gpl_check_span(L, 1, "seq")));
+// The vectors are freed only once all are read, so that a future can try again.
+static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
+  int first = lua_gettop(L) - count + 1;
+  luaL_checkstack(L, count + LUA_MINSTACK, NULL);
+  for (int k = 0; k < count; k++) push(L, first + k);
+  for (int k = count - 1; k >= 0; k--) {
+    drop_stored(L, first + k, 1);
+    lua_replace(L, first + k);
+  }
+}
+
+static void read_tables(lua_State *L, int count) { read_each(L, count, push_table); }
+static void read_bytes(lua_State *L, int count) { read_each(L, count, push_bytes); }
+
+// Pushes new vectors on the stream's device, with the elements of argument 1. Returns how many.
+static int push_clones(lua_State *L, gp_stream *stream) {
+  int count = gpl_push_stored(L, 1, "seq", stream);
+  for (int index = lua_gettop(L) - count + 1; index <= lua_gettop(L); index++) {
+    if (!lua_rawequal(L, index, 1) &&
+        gp_device_of(gpl_check_span(L, index, "seq").vector) == stream->device)
+      continue;
+    gp_vector *clone = gpl_new_vector(L)->vector;
+    GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
+    drop_stored(L, index, 1);
+    lua_replace(L, index);
+  }
+  return count;
 }
 
 static int to_lua(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "seq", 2, 0);
-  if (gpl_detail(L) & GPL_ASYNC) {
-    push_clone(L, &call); // the elements as they are now, whatever is queued later
-  } else {
-    lua_pushvalue(L, 1);
-  }
-  return gpl_return(L, &call, 1, gpl_detail(L) & AS_BYTES ? read_bytes : read_table);
+  bool as_bytes = gpl_detail(L) & AS_BYTES;
+  if (!as_bytes && gpl_measure(L, 1, "seq") > INT_MAX)
+    gpl_raise_argument(L, "seq", "it is too long for a Lua table");
+  // A future has the elements as they are now, whatever is queued later.
+  int count = gpl_detail(L) & GPL_ASYNC ? push_clones(L, call.stream)
+                                        : gpl_push_stored(L, 1, "seq", call.stream);
+  return gpl_return(L, &call, count, as_bytes ? read_bytes : read_tables);
 }
 
 static int clone(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "seq", 2, 0);
-  push_clone(L, &call);
-  return gpl_return(L, &call, 1, NULL);
+  return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
 static int to_device(lua_State *L) {
-  (void)gpl_check_span(L, 1, "seq");
+  (void)gpl_measure(L, 1, "seq");
   gpl_call call = gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM));
   gpl_choose_stream(L, &call, gpl_check_device(L, 2, "device"));
-  push_clone(L, &call);
-  return gpl_return(L, &call, 1, NULL);
+  return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
-static bool copy_spans(gp_stream *stream, gp_span to, gp_span from) {
-  return gp_check_length("dst", to.length, from.length) && gp_copy(stream, to, from);
+static void copy_to_table(lua_State *L, gp_stream *stream) {
+  gpl_check_one_part(L, 1, "src");
+  (void)gpl_push_stored(L, 1, "src", stream);
+  download_into_table(L, lua_gettop(L), 2);
+  drop_stored(L, -1, 1);
+}
+
+static void copy_from_table(lua_State *L, gp_stream *stream, gpl_target *target) {
+  int64_t count;
+  gpl_check_one_part(L, 2, "dst");
+  const char *elements = gpl_pack_table(L, 1, target->type[0], "src", &count);
+  GPL_TRY(L, gpl_locate(target) && gp_check_length("dst", target->length, count) &&
+                 gp_upload_strided(stream, target->span[0], elements));
+}
+
+static bool copy_part(gp_stream *stream, gpl_target *target, int k, gp_span from) {
+  return gpl_locate(target) && gp_check_length("dst", target->length, from.length) &&
+         (!target->span[k].vector || gp_copy(stream, target->span[k], from));
+}
+
+static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
+  gp_request request;
+  start_reading(L, &request, 1, "src", stream);
+  const gp_sequence *source = request.input[0].sequence;
+  const gp_device *own = gp_device_of_sequence(source);
+  if (gp_part_count(source) != target->count)
+    gpl_raise_argument(L, "dst", "it has %d parts, but src has %d", target->count,
+                       gp_part_count(source));
+  if (source->view && (!own || own == stream->device)) {
+    request.out = (gp_argument){target->sequence, "dst"};
+    GPL_TRY(L, gp_transform(&request));
+    return;
+  }
+  int first = lua_gettop(L) + 1, count = gpl_push_stored(L, 1, "src", stream);
+  for (int k = 0; k < count; k++) {
+    GPL_TRY(L, copy_part(stream, target, k, gpl_check_span(L, first + k, "src")));
+    drop_stored(L, first + k, 1);
+  }
 }
 
 static int copy(lua_State *L) {
@@ -98,14 +168,11 @@ static int copy(lua_State *L) {
   gpl_call call =
       into_table ? gpl_begin_call(L, 1, "src", 3, 0) : gpl_begin_call(L, 2, "dst", 3, 0);
   if (into_table) {
-    download_into_table(L, 1, 2);
-  } else if (lua_istable(L, 1)) {
-    int64_t count;
-    const char *elements =
-        gpl_pack_table(L, 1, gpl_check_span(L, 2, "dst").vector->type, "src", &count);
-    gpl_upload(L, call.stream, gpl_check_sequence(L, 2, "dst"), "dst", elements, count);
+    copy_to_table(L, call.stream);
   } else {
-    GPL_TRY(L, copy_spans(call.stream, gpl_check_span(L, 2, "dst"), gpl_check_span(L, 1, "src")));
+    gpl_target target;
+    gpl_check_target(L, 2, "dst", &target);
+    (lua_istable(L, 1) ? copy_from_table : copy_sequence)(L, call.stream, &target);
   }
   lua_pushvalue(L, 2);
   return gpl_return(L, &call, 1, NULL);

@@ -5,9 +5,9 @@
 #include "core/vector.h"
 #include "lua/state.h"
 
-// Stores exactly as many host elements as `to` has.
-void gpl_upload(lua_State *L, gp_stream *stream, const gp_sequence *to, const char *argument,
-                const void *elements, int64_t count);
+// Pushes the sequence itself, or for a view a new vector with each of its parts, computed on
+// `stream` if that suits it. Returns how many.
+int gpl_push_stored(lua_State *L, int index, const char *argument, gp_stream *stream);
 
 extern const gpl_function gpl_copy_algorithms[];
 

@@ -59,6 +59,9 @@ static int info(lua_State *L) {
       add_line(&text, name, (*backend)->describe(ordinal, description) ? description : NULL);
     }
   }
+  gp_device *gpu;
+  if (gp_open_device(gpl_context(L), "cuda", &gpu))
+    add_line(&text, "NVRTC", gpu->backend->check_compiler(gpu) ? "found" : NULL);
   luaL_pushresult(&text);
   return 1;
 }

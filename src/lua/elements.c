@@ -1,28 +1,38 @@
 #include "lua/elements.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
+#include "core/evaluation.h"
+#include "core/reading.h"
 #include "core/transfer.h"
 #include "lua/sequence.h"
+#include "lua/target.h"
 #include "lua/values.h"
 
-// False, with no error, outside the sequence.
-static bool read_element(lua_State *L, int index, int64_t position, gp_literal *element) {
+// Gives the number of parts, or 0 outside the sequence.
+static int read_element(lua_State *L, int index, int64_t position, gp_literal *part) {
+  const gp_sequence *sequence = gpl_check_sequence(L, index, "v");
   for (bool is_retry = false;; is_retry = true) {
-    gp_span span = gpl_check_span(L, index, "v");
-    if (position < 1 || position > span.length) return false;
-    if (gp_read_element(span.vector, span.offset + position - 1, element)) return true;
+    int64_t length;
+    if (!gp_measure(sequence, &length)) length = gpl_measure(L, index, "v");
+    if (position < 1 || position > length) return 0;
+    if (gp_evaluate_element(gpl_context(L), sequence, position - 1, part))
+      return gp_part_count(sequence);
     gpl_recover(L, is_retry);
   }
 }
 
+// A zip's element is a list.
 static void push_element(lua_State *L, int index, int64_t position) {
-  gp_literal element;
-  if (read_element(L, index, position, &element)) {
-    gpl_push_literal(L, element);
-  } else {
-    lua_pushnil(L);
+  gp_literal part[GP_MAX_ARGUMENTS];
+  int count = read_element(L, index, position, part);
+  if (count == 0) lua_pushnil(L);
+  if (count == 1) gpl_push_literal(L, part[0]);
+  if (count <= 1) return;
+  lua_createtable(L, count, 0);
+  for (int k = 0; k < count; k++) {
+    gpl_push_literal(L, part[k]);
+    lua_rawseti(L, -2, k + 1);
   }
 }
 
@@ -43,7 +53,8 @@ static int get(lua_State *L) {
   }
   if (lua_type(L, 2) == LUA_TUSERDATA) {
     gpl_raise(L,
-              "cannot index a vector with %s; to gather, write indices:transform(gp.op.at(v, _1))",
+              "cannot index a vector with %s; write v:gather(indices), or gp.op.at(v, i) in a "
+              "composition",
               gpl_describe(L, 2));
   }
   lua_getfield(L, LUA_REGISTRYINDEX, GPL_METHODS);
@@ -53,16 +64,22 @@ static int get(lua_State *L) {
 }
 
 static int set(lua_State *L) {
-  gp_span span = gpl_check_span(L, 1, "v");
+  gpl_target target;
+  gp_value value[GP_MAX_ARGUMENTS];
+  gpl_check_target(L, 1, "v", &target);
   int64_t position = gpl_check_integer(L, 2, "index");
-  if (position < 1 || position > span.length) {
+  if (position < 1 || position > target.length) {
     gpl_raise(L,
               "index %" PRId64 " is outside 1..%" PRId64 "; append and resize make a vector longer",
-              position, span.length);
+              position, target.length);
   }
-  gp_value value = gpl_check_element(L, 3, span.vector->type, "value", position);
-  if (!gp_write_element(span.vector->stream, span.vector, span.offset + position - 1, value))
-    gpl_raise_last(L);
+  gpl_check_parts(L, 3, &target, "value", position, value);
+  for (int k = 0; k < target.count; k++) {
+    gp_span span = target.span[k];
+    if (span.vector && !gp_write_element(span.vector->stream, span.vector,
+                                         span.offset + (position - 1) * gp_step_of(span), value[k]))
+      gpl_raise_last(L);
+  }
   return 0;
 }
 
@@ -74,47 +91,48 @@ static int next_element(lua_State *L) {
 }
 
 static int pairs(lua_State *L) {
-  (void)gpl_check_span(L, 1, "v");
+  (void)gpl_measure(L, 1, "v");
   gpl_push_function(L, &(gpl_function){"pairs", next_element, 0}, 0);
   lua_pushvalue(L, 1);
   lua_pushinteger(L, 0);
   return 3;
 }
 
-static void add_element(luaL_Buffer *text, gp_type type, gp_literal element) {
-  char digits[40];
-  if (type == GP_BOOL) {
-    (void)snprintf(digits, sizeof digits, "%s", element.value.u8 ? "true" : "false");
-  } else if (gp_is_float(type)) {
-    (void)snprintf(digits, sizeof digits, "%.*g", type == GP_F32 ? 7 : 14, element.value.f64);
-  } else if (type == GP_U64) {
-    (void)snprintf(digits, sizeof digits, "%" PRIu64, element.value.u64);
-  } else {
-    (void)snprintf(digits, sizeof digits, "%" PRId64, element.value.i64);
+// The values of one element, or with `part` NULL their types.
+static void add_tuple(luaL_Buffer *text, int count, const gp_type *type, const gp_literal *part) {
+  char digits[GP_ELEMENT_TEXT_SIZE];
+  for (int k = 0; k < count; k++) {
+    if (count > 1) luaL_addstring(text, k == 0 ? "(" : ", ");
+    if (part) gp_format_element(type[k], part[k], digits);
+    luaL_addstring(text, part ? digits : gp_type_name(type[k]));
   }
-  luaL_addstring(text, digits);
+  if (count > 1) luaL_addchar(text, ')');
 }
 
 static int to_string(lua_State *L) {
   enum { SHOWN_AT_EACH_END = 4 };
-  gp_span span;
-  if (!gp_resolve(gpl_check_sequence(L, 1, "v"), &span)) {
+  const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
+  gp_type type[GP_MAX_ARGUMENTS];
+  int64_t length;
+  if (!gp_measure(sequence, &length) || !gp_find_types(gpl_context(L), sequence, type)) {
     lua_pushfstring(L, GPL_SEQUENCE " (%s)", gp_last_error()->message);
     return 1;
   }
-  gp_type type = span.vector->type;
+  const gp_device *device = gp_device_of_sequence(sequence);
+  int count = gp_part_count(sequence);
   luaL_Buffer text;
   luaL_buffinit(L, &text);
-  lua_pushfstring(L, "%s[%I] on %s {", gp_type_name(type), (lua_Integer)span.length,
-                  gp_device_of(span.vector)->name);
+  add_tuple(&text, count, type, NULL);
+  lua_pushfstring(L, "[%I]%s%s%s {", (lua_Integer)length, sequence->view ? " view" : "",
+                  device ? " on " : "", device ? device->name : "");
   luaL_addvalue(&text);
-  gp_literal element;
-  for (int64_t position = 1; read_element(L, 1, position, &element); position++) {
+  gp_literal part[GP_MAX_ARGUMENTS];
+  for (int64_t position = 1; read_element(L, 1, position, part); position++) {
     if (position > 1) luaL_addstring(&text, ", ");
-    add_element(&text, type, element);
-    if (position == SHOWN_AT_EACH_END && span.length - SHOWN_AT_EACH_END > position) {
+    add_tuple(&text, count, type, part);
+    if (position == SHOWN_AT_EACH_END && length - SHOWN_AT_EACH_END > position) {
       luaL_addstring(&text, ", ...");
-      position = span.length - SHOWN_AT_EACH_END;
+      position = length - SHOWN_AT_EACH_END;
     }
   }
   luaL_addchar(&text, '}');

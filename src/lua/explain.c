@@ -27,10 +27,11 @@ static bool write_source(gp_context *context, const gp_expr *op, const gp_type *
 }
 
 static int explain(lua_State *L) {
-  const gp_expr *op = gpl_check_operator(L, 1, "op");
+
   gp_type type[GP_MAX_ARGUMENTS];
   gpl_check_argument_count(L, 1 + GP_MAX_ARGUMENTS);
-  int count = lua_gettop(L) - 1;
+  int count = lua_gettop(L) > 0 ? lua_gettop(L) - 1 : 0;
+  const gp_expr *op = gpl_check_operator(L, 1, "op", count);
   for (int k = 0; k < count; k++) type[k] = gpl_check_type(L, 2 + k, "type");
   // The collector owns the text, since pushing it may raise.
   gpl_new_class(L, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});

@@ -36,12 +36,11 @@ static void read_accumulator(lua_State *L, const gpl_call *call, gp_request *req
     request->type[k] = gpl_check_type(L, first + k, "type");
 }
 
-static int run_reduce(lua_State *L, const gpl_call *call, gp_request *request) {
-  int count = gpl_push_outputs(L, call, request);
+static int run_reduce(lua_State *L, gpl_call *call, gp_request *request) {
+  int count = gpl_finish_request(L, call, request);
   GPL_TRY(L, gp_reduce(request));
-  if (!request->makes_outputs) return gpl_return(L, call, count, NULL);
-  if (request->output[0].sequence->vector->stream)
-    return gpl_return(L, call, count, gpl_read_scalars);
+  if (request->out.sequence) return gpl_return(L, call, count, NULL);
+  if (request->made[0]->stream) return gpl_return(L, call, count, gpl_read_scalars);
   lua_pushnil(L);
   return gpl_return(L, call, 1, NULL);
 }
@@ -50,25 +49,35 @@ static int run_reduce(lua_State *L, const gpl_call *call, gp_request *request) {
 static gpl_call begin_fold(lua_State *L, int index, unsigned allowed, gp_request *request,
                            bool *has_operator) {
   *has_operator = !lua_isnoneornil(L, index) && !lua_istable(L, index);
-  gpl_call call = gpl_begin_call(L, 1, "seq", lua_istable(L, index) ? index : index + 1, allowed);
-  gpl_start_request(L, &call, request);
+  gpl_call call = gpl_begin_request(L, request, lua_istable(L, index) ? index : index + 1,
+                                    allowed | GPL_ALLOW(GPL_OUT));
   gpl_add_input(L, request, 1, "seq");
   return call;
 }
 
+static const gp_expr *check_combine(lua_State *L, int index, const gp_request *request) {
+  if (lua_type(L, index) == LUA_TNUMBER) {
+    gpl_raise_argument(L, "op", "a number combines nothing; to start from it, write { init = %s }",
+                       gpl_describe(L, index));
+  }
+  GPL_TRY(L, gp_check_value_count(request));
+  return gpl_check_operator(L, index, "op", 2 * gp_value_count(request));
+}
+
 static int fold(lua_State *L) {
   int detail = gpl_detail(L), op = detail & TRANSFORMS ? 3 : 2;
+  unsigned allowed = GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE);
+  if (!(detail & REDUCES)) allowed |= GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_REVERSE);
   gp_request request;
   bool has_operator;
-  gpl_call call = begin_fold(L, op, GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE),
-                             &request, &has_operator);
+  gpl_call call = begin_fold(L, op, allowed, &request, &has_operator);
   gp_expr add = gp_named_expr(GP_OP_ADD);
   if (detail & TRANSFORMS) gpl_set_transform(L, &request, 2, "f");
-  request.combine = has_operator ? gpl_check_operator(L, op, "op") : &add;
+  request.combine = has_operator ? check_combine(L, op, &request) : &add;
   request.exclusive = detail & EXCLUSIVE;
   read_accumulator(L, &call, &request);
   if (detail & REDUCES) return run_reduce(L, &call, &request);
-  int count = gpl_push_outputs(L, &call, &request);
+  int count = gpl_finish_request(L, &call, &request);
   GPL_TRY(L, gp_scan(&request));
   return gpl_return(L, &call, count, NULL);
 }
@@ -76,7 +85,7 @@ static int fold(lua_State *L) {
 static int quantify(lua_State *L) {
   gp_request request;
   bool has_predicate;
-  gpl_call call = begin_fold(L, 2, GPL_ALLOW(GPL_OUT), &request, &has_predicate);
+  gpl_call call = begin_fold(L, 2, 0, &request, &has_predicate);
   gp_expr combine = gp_named_expr((gp_op)(gpl_detail(L) & OP_MASK));
   if (has_predicate) gpl_set_transform(L, &request, 2, "pred");
   request.is_predicate = true;

@@ -1,5 +1,6 @@
 #include "lua/future.h"
 
+#include "lua/sequence.h"
 #include "lua/values.h"
 
 #define FUTURE "gpuprim.future"
@@ -7,16 +8,20 @@
 // Its user values are its results.
 typedef struct {
   gp_event event;
+  int64_t serial_before, last_serial;
   int count;
   gpl_reader *read; // NULL once the results are what the function returns
   bool has_failed;  // then the first user value is the cause
 } future;
 
-int gpl_return_future(lua_State *L, gp_stream *stream, int count, gpl_reader *read) {
+int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, int count,
+                      gpl_reader *read) {
   int first = lua_gettop(L) - count;
   future *made = gpl_new_object(L, FUTURE, sizeof *made, count);
   made->count = count;
   made->read = read;
+  made->serial_before = serial_before;
+  made->last_serial = stream->device->serial;
   for (int k = 1; k <= count; k++) {
     lua_pushvalue(L, first + k);
     lua_setiuservalue(L, -2, k);
@@ -28,6 +33,7 @@ int gpl_return_future(lua_State *L, gp_stream *stream, int count, gpl_reader *re
 static future *check_future(lua_State *L, int index, const char *argument) {
   future *found = luaL_testudata(L, index, FUTURE);
   if (!found) gpl_raise_expected(L, index, argument, "a future");
+  gpl_check_open(L);
   return found;
 }
 
@@ -47,18 +53,33 @@ static int future_ready(lua_State *L) {
   return 1;
 }
 
-static int future_wait(lua_State *L) {
-  future *self = check_future(L, 1, "self");
-  lua_settop(L, 1);
-  luaL_checkstack(L, self->count + LUA_MINSTACK, NULL);
-  if (!self->has_failed && !gp_wait_event(&self->event)) {
+// An earlier call's fault is raised too, since the results may depend on it, but only once.
+static void finish(lua_State *L, future *self) {
+  gp_device *device = self->event.device;
+  GPL_TRY(L, gp_wait_event(&self->event));
+  gp_drop_event(&self->event);
+  if (!self->has_failed && !gp_check_own_faults(device, self->serial_before, self->last_serial)) {
     lua_pushstring(L, gp_last_error()->message);
     lua_setiuservalue(L, 1, 1);
     self->has_failed = true;
   }
-  gp_drop_event(&self->event);
-  for (int k = 1; k <= self->count; k++) lua_getiuservalue(L, 1, k);
-  if (self->has_failed) gpl_raise(L, "%s", lua_tostring(L, 2));
+  if (self->has_failed) {
+    lua_getiuservalue(L, 1, 1);
+    gpl_raise(L, "%s", lua_tostring(L, -1));
+  }
+  GPL_TRY(L, gp_check_faults(device, self->last_serial));
+}
+
+static int future_wait(lua_State *L) {
+  future *self = check_future(L, 1, "self");
+  lua_settop(L, 1);
+  luaL_checkstack(L, self->count + LUA_MINSTACK, NULL);
+  finish(L, self);
+  for (int k = 1; k <= self->count; k++) {
+    lua_getiuservalue(L, 1, k);
+    const gp_sequence *result = self->read ? gpl_to_sequence(L, -1) : NULL;
+    if (result) GPL_TRY(L, gp_move_to_idle_stream(gpl_check_span(L, -1, "self").vector));
+  }
   if (self->read) self->read(L, self->count);
   for (int k = 1; self->read && k <= self->count; k++) {
     lua_pushvalue(L, 1 + k);

@@ -8,8 +8,10 @@
 // Turns the top `count` values, in place, from vectors into what a function returns. It may wait.
 typedef void gpl_reader(lua_State *L, int count);
 
-// Pushes a future for the top `count` values and the stream's work so far. Returns 1.
-int gpl_return_future(lua_State *L, gp_stream *stream, int count, gpl_reader *read);
+// Pushes a future for the top `count` values and the stream's work so far. Faults of launches after
+// `serial_before` are its own. Returns 1.
+int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, int count,
+                      gpl_reader *read);
 
 const gp_event *gpl_check_event(lua_State *L, int index, const char *argument);
 

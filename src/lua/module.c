@@ -5,12 +5,15 @@
 #include "lua/elements.h"
 #include "lua/explain.h"
 #include "lua/fold.h"
+#include "lua/function.h"
 #include "lua/future.h"
+#include "lua/graph.h"
 #include "lua/map.h"
 #include "lua/operator.h"
 #include "lua/sequence.h"
 #include "lua/storage.h"
 #include "lua/stream.h"
+#include "lua/view.h"
 
 // Each is gp.name, gp.async.name and a method of sequences.
 static void set_algorithms(lua_State *L, int extra_detail) {
@@ -26,6 +29,7 @@ static void open_sequences(lua_State *L) {
   luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
   gpl_set_functions(L, gpl_sequence_methods, 0);
   gpl_set_functions(L, gpl_storage_methods, 0);
+  gpl_set_functions(L, gpl_view_methods, 0);
   set_algorithms(L, 0);
   lua_pop(L, 2);
 }
@@ -68,16 +72,22 @@ int luaopen_gpuprim(lua_State *L) {
   int internal = lua_gettop(L), module = internal + 1;
   lua_pushcfunction(L, make_public);
   lua_setfield(L, internal, "public");
+  gpl_open_functions(L);
+  gpl_open_graph(L);
 
   lua_newtable(L);
   gpl_set_functions(L, gpl_constructors, 0);
   gpl_set_functions(L, gpl_device_functions, 0);
+  gpl_set_functions(L, gpl_view_constructors, 0);
+  gpl_set_functions(L, gpl_view_methods, 0);
   gpl_set_functions(L, gpl_explain_functions, 0);
   set_algorithms(L, 0);
   gpl_open_streams(L);
   gpl_open_operators(L, module, internal);
   gpl_push_uninitialized(L);
   lua_setfield(L, module, "uninitialized");
+  gpl_push_discard(L);
+  lua_setfield(L, module, "discard");
   lua_pushliteral(L, GPUPRIM_VERSION);
   lua_setfield(L, module, "_VERSION");
 
@@ -87,5 +97,6 @@ int luaopen_gpuprim(lua_State *L) {
   lua_setfield(L, module, "async");
 
   add_lua_part(L, "gpuprim.random", module, internal);
+  add_lua_part(L, "gpuprim.compiler", module, internal);
   return 1;
 }

@@ -2,22 +2,23 @@
 
 #include <stdio.h>
 
-#include "core/map.h"
+#include "core/evaluation.h"
+#include "lua/function.h"
 #include "lua/sequence.h"
 #include "lua/values.h"
 
 #define OPERATOR "gpuprim.operator"
 #define NAMES "gpuprim.names" // the registry's table of operators by name
 
-// Its user values keep alive what it points to: the operands, then the callee or table.
-typedef struct {
-  gp_expr expr;
-  const gp_expr *operand[];
-} node;
-
-static void push_leaf(lua_State *L, gp_expr expr) {
-  ((node *)gpl_new_object(L, OPERATOR, sizeof(node), 0))->expr = expr;
+gpl_node *gpl_new_node(lua_State *L, size_t extra, int user_values) {
+  return gpl_new_object(L, OPERATOR, sizeof(gpl_node) + extra, user_values);
 }
+
+const gp_expr *gpl_to_operator(lua_State *L, int index) {
+  return luaL_testudata(L, index, OPERATOR);
+}
+
+static void push_leaf(lua_State *L, gp_expr expr) { gpl_new_node(L, 0, 0)->expr = expr; }
 
 const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) {
   gp_literal literal;
@@ -25,14 +26,15 @@ const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) 
     push_leaf(L, gp_literal_expr(literal));
     lua_replace(L, index);
   }
-  const node *found = luaL_testudata(L, index, OPERATOR);
-  if (found) return &found->expr;
+  const gp_expr *found = gpl_to_operator(L, index);
+  if (found) return found;
   if (gpl_to_sequence(L, index))
     gpl_raise_argument(L, argument, "a vector is not one value; gp.op.at(v, i) reads an element");
   gpl_raise_expected(L, index, argument, "a number or a composition");
 }
 
-const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument) {
+const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
+                                  int argument_count) {
   switch (lua_type(L, index)) {
   case LUA_TSTRING:
     lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
@@ -46,26 +48,22 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument)
     gpl_raise_argument(L, argument,
                        "a Lua boolean is no operator; == and ~= cannot be composed, so write "
                        "_1:eq(13) or _1:ne(13)");
-  case LUA_TFUNCTION:
-    gpl_raise_argument(
-        L, argument,
-        "a Lua function cannot be an operator; compose one from gp._1, gp._2 and gp.op");
+  case LUA_TFUNCTION: gpl_compile_function(L, index, argument, argument_count); break;
   case LUA_TNUMBER: break;
   default:
-    if (!luaL_testudata(L, index, OPERATOR)) gpl_raise_expected(L, index, argument, "an operator");
+    if (!gpl_to_operator(L, index)) gpl_raise_expected(L, index, argument, "an operator");
   }
   return gpl_check_operand(L, index, argument);
 }
 
 // Pushes a node whose operands are the arguments from `first` on. It keeps argument 1 alive too.
-static node *push_node(lua_State *L, int first) {
+static gpl_node *push_node(lua_State *L, int first, const char *argument) {
   int count = lua_gettop(L) - first + 1;
   if (count > GP_MAX_ARGUMENTS)
     gpl_raise(L, "an operator takes at most %d arguments", GP_MAX_ARGUMENTS);
-  node *made = gpl_new_object(L, OPERATOR, sizeof(node) + (size_t)count * sizeof(const gp_expr *),
-                              count + 1);
+  gpl_node *made = gpl_new_node(L, (size_t)count * sizeof(const gp_expr *), count + 1);
   for (int k = 0; k < count; k++) {
-    made->operand[k] = gpl_check_operand(L, first + k, "operand");
+    made->operand[k] = gpl_check_operand(L, first + k, argument);
     lua_pushvalue(L, first + k);
     lua_setiuservalue(L, -2, k + 1);
   }
@@ -77,7 +75,7 @@ static node *push_node(lua_State *L, int first) {
 static int arithmetic(lua_State *L) {
   gp_expr named = gp_named_expr((gp_op)gpl_detail(L));
   lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
-  node *made = push_node(L, 1);
+  gpl_node *made = push_node(L, 1, "operand");
   GPL_TRY(L, gp_compose_call(&made->expr, &named, made->operand, named.arity));
   return 1;
 }
@@ -96,7 +94,7 @@ static int call(lua_State *L) {
   int count = lua_gettop(L) - 1;
   bool gives_values = callee->kind != GP_EXPR_NAMED || callee->op != GP_OP_CAST;
   for (int k = 0; k < count; k++) gives_values &= !lua_isuserdata(L, 2 + k);
-  node *made = push_node(L, 2);
+  gpl_node *made = push_node(L, 2, "operand");
   GPL_TRY(L, gp_compose_call(&made->expr, callee, made->operand, count));
   return gives_values ? push_results(L, &made->expr) : 1;
 }
@@ -107,16 +105,17 @@ static int refuse_comparison(lua_State *L) {
 
 static int tuple(lua_State *L) {
   int count = lua_gettop(L);
-  node *made = push_node(L, 1);
+  gpl_node *made = push_node(L, 1, "result");
   GPL_TRY(L, gp_compose_tuple(&made->expr, made->operand, count));
   return 1;
 }
 
 static int at(lua_State *L) {
-  (void)gpl_check_span(L, 1, "v");
+  (void)gpl_measure(L, 1, "v");
+  gpl_check_one_part(L, 1, "v");
   gpl_check_argument_count(L, 2);
   lua_settop(L, 2);
-  node *made = push_node(L, 2);
+  gpl_node *made = push_node(L, 2, "i");
   GPL_TRY(L, gp_compose_at(&made->expr, gpl_to_sequence(L, 1), made->operand));
   return 1;
 }
@@ -134,7 +133,7 @@ static void add_names(lua_State *L, int table, int internal) {
                 {"divides", GP_OP_DIV}, {"negate", GP_OP_NEG}, {"minimum", GP_OP_MIN},
                 {"maximum", GP_OP_MAX}};
   for (gp_op op = 0; op < GP_OPERATION_COUNT; op++) {
-    add_named(L, gp_operations[op].rule == GP_RULE_BITS ? internal : table, gp_operations[op].name,
+    add_named(L, op >= GP_FIRST_INTERNAL ? internal : table, gp_operations[op].name,
               gp_named_expr(op));
   }
   for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++)
@@ -145,11 +144,12 @@ static void add_names(lua_State *L, int table, int internal) {
 
 void gpl_open_operators(lua_State *L, int module, int internal) {
   static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic),
-                                             {"__call", call, 0},
                                              {"__lt", refuse_comparison, 0},
                                              {"__le", refuse_comparison, 0},
                                              {0}};
   gpl_new_class(L, OPERATOR, metamethods);
+  gpl_push_function(L, &(gpl_function){"op", call, 0}, 0); // the name that its errors give
+  lua_setfield(L, -2, "__call");
   luaL_getsubtable(L, LUA_REGISTRYINDEX, NAMES);
   add_names(L, lua_gettop(L), internal);
   lua_setfield(L, -2, "__index"); // _1:sqrt() calls the named operator

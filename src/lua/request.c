@@ -4,31 +4,67 @@
 
 #include "lua/operator.h"
 #include "lua/sequence.h"
+#include "lua/values.h"
 
-void gpl_start_request(lua_State *L, const gpl_call *call, gp_request *request) {
-  memset(request, 0, offsetof(gp_request, input));
+void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream) {
+  memset(request, 0, offsetof(gp_request, made));
   request->caller = gpl_name(L);
-  request->stream = call->stream;
+  request->stream = stream;
+}
+
+gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigned allowed) {
+  gpl_call call =
+      gpl_read_options(L, index, allowed | GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_TURNS));
+  int out = call.option[GPL_OUT], keys = call.option[GPL_KEYS],
+      max_turns = call.option[GPL_MAX_TURNS];
+  gpl_start_request(L, request, NULL);
+  if (out) request->out = (gp_argument){gpl_check_sequence(L, out, "out"), "out"};
+  if (keys) request->keys = gpl_check_sequence(L, keys, "keys");
+  if (max_turns) request->max_turns = gpl_check_integer(L, max_turns, "max_turns");
+  if (max_turns && request->max_turns < 1)
+    gpl_raise_expected(L, max_turns, "max_turns", "at least 1");
+  request->reverse = gpl_check_flag(L, &call, GPL_REVERSE);
+  request->assume_associative = gpl_check_flag(L, &call, GPL_ASSUME_ASSOCIATIVE);
+  return call;
 }
 
 void gpl_add_input(lua_State *L, gp_request *request, int index, const char *argument) {
-  request->input[request->input_count++] =
-      (gp_argument){gpl_check_sequence(L, index, argument), argument};
+  (void)gpl_measure(L, index, argument);
+  request->input[request->input_count++] = (gp_argument){gpl_to_sequence(L, index), argument};
 }
 
 void gpl_set_transform(lua_State *L, gp_request *request, int index, const char *argument) {
-  request->transform = gpl_check_operator(L, index, argument);
+  request->transform = gpl_check_operator(L, index, argument, gp_argument_count(request));
   request->transform_name = argument;
 }
 
-int gpl_push_outputs(lua_State *L, const gpl_call *call, gp_request *request) {
-  int out = call->option[GPL_OUT];
-  request->makes_outputs = !out;
-  request->output_count = out ? 1 : gp_value_count(request);
-  if (out) lua_pushvalue(L, out);
-  for (int k = 0; k < request->output_count; k++) {
-    request->output[k] =
-        (gp_argument){out ? gpl_check_sequence(L, out, "out") : gpl_new_vector(L), "out"};
+static gp_device *device_of(const gp_request *request) {
+  const gp_sequence *sequence[] = {request->input[0].sequence, request->input[1].sequence,
+                                   request->out.sequence, request->keys};
+  for (size_t k = 0; k < sizeof sequence / sizeof sequence[0]; k++) {
+    gp_device *device = sequence[k] ? gp_device_of_sequence(sequence[k]) : NULL;
+    if (device) return device;
   }
-  return request->output_count;
+  if (request->transform && request->transform->device) return request->transform->device;
+  return request->combine ? request->combine->device : NULL;
+}
+
+void gpl_place_request(lua_State *L, gpl_call *call, gp_request *request) {
+  gp_device *device = device_of(request);
+  gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, call));
+  request->stream = call->stream;
+}
+
+int gpl_push_new_outputs(lua_State *L, gp_request *request) {
+  GPL_TRY(L, gp_check_value_count(request));
+  int count = gp_value_count(request);
+  for (int k = 0; k < count; k++) request->made[k] = gpl_new_vector(L)->vector;
+  return count;
+}
+
+int gpl_finish_request(lua_State *L, gpl_call *call, gp_request *request) {
+  gpl_place_request(L, call, request);
+  if (!call->option[GPL_OUT]) return gpl_push_new_outputs(L, request);
+  lua_pushvalue(L, call->option[GPL_OUT]);
+  return 1;
 }

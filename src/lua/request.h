@@ -5,13 +5,25 @@
 #include "core/request.h"
 #include "lua/call.h"
 
-// Starts a request with no inputs or outputs.
-void gpl_start_request(lua_State *L, const gpl_call *call, gp_request *request);
+// Reads the options at `index`, which may also be `stream` and `max_turns`, and starts a request
+// with them.
+gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigned allowed);
+
+// Starts a request with no options.
+void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream);
 
 void gpl_add_input(lua_State *L, gp_request *request, int index, const char *argument);
+
+// Follows the inputs, whose parts are its arguments.
 void gpl_set_transform(lua_State *L, gp_request *request, int index, const char *argument);
 
-// Pushes `out`, or else a new vector for each of the transform's results. Returns how many.
-int gpl_push_outputs(lua_State *L, const gpl_call *call, gp_request *request);
+// Chooses the stream. A view without vectors runs wherever the rest of the request is.
+void gpl_place_request(lua_State *L, gpl_call *call, gp_request *request);
+
+// Pushes a vector without memory for each of the request's values. Returns how many.
+int gpl_push_new_outputs(lua_State *L, gp_request *request);
+
+// Places the request, and pushes `out` or else new outputs. Returns how many.
+int gpl_finish_request(lua_State *L, gpl_call *call, gp_request *request);
 
 #endif

@@ -2,14 +2,22 @@
 
 #include <inttypes.h>
 
+#include "core/reading.h"
 #include "gpuprim.h"
 #include "lua/values.h"
 
-// A slice leaves `own` unused, and has its vector's object as its user value.
+// A slice is a bare gp_sequence, with its vector's object as its user value.
 typedef struct {
   gp_sequence sequence;
   gp_vector own;
 } object;
+
+// Its user values are its sources, then its operator.
+typedef struct {
+  gp_sequence sequence;
+  gp_view view;
+  const gp_sequence *source[];
+} view_object;
 
 gp_sequence *gpl_new_vector(lua_State *L) {
   gpl_feel_pressure(L);
@@ -18,14 +26,57 @@ gp_sequence *gpl_new_vector(lua_State *L) {
   return &made->sequence;
 }
 
+void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
+  int count = view.source_count;
+  view_object *made = gpl_new_object(
+      L, GPL_SEQUENCE, sizeof *made + (size_t)count * sizeof(gp_sequence *), count + 1);
+  for (int k = 0; k < count; k++) {
+    made->source[k] = gpl_check_sequence(L, first + k, "seq");
+    lua_pushvalue(L, first + k);
+    lua_setiuservalue(L, -2, k + 1);
+  }
+  if (op) {
+    lua_pushvalue(L, op);
+    lua_setiuservalue(L, -2, count + 1);
+  }
+  made->view = view;
+  made->view.source = made->source;
+  GPL_TRY(L, gp_complete_view(&made->view));
+  made->sequence.view = &made->view;
+}
+
 gp_sequence *gpl_to_sequence(lua_State *L, int index) {
-  return luaL_testudata(L, index, GPL_SEQUENCE);
+  gp_sequence *sequence = luaL_testudata(L, index, GPL_SEQUENCE);
+  if (sequence) gpl_check_open(L);
+  return sequence;
 }
 
 gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument) {
   gp_sequence *sequence = gpl_to_sequence(L, index);
   if (!sequence) gpl_raise_expected(L, index, argument, "a vector");
   return sequence;
+}
+
+int64_t gpl_measure(lua_State *L, int index, const char *argument) {
+  const gp_sequence *sequence = gpl_check_sequence(L, index, argument);
+  int64_t length;
+  GPL_TRY(L, gp_measure(sequence, &length) || gp_blame(argument));
+  if (length == GP_ANY_LENGTH)
+    gpl_raise_argument(L, argument, "gp.discard has no elements; it only serves in 'out'");
+  return length;
+}
+
+void gpl_check_one_part(lua_State *L, int index, const char *argument) {
+  int count = gp_part_count(gpl_check_sequence(L, index, argument));
+  if (count != 1)
+    gpl_raise_argument(L, argument, "expected single values, got tuples of %d", count);
+}
+
+int gpl_find_types(lua_State *L, int index, const char *argument, gp_type *type) {
+  (void)gpl_measure(L, index, argument);
+  const gp_sequence *sequence = gpl_to_sequence(L, index);
+  GPL_TRY(L, gp_find_types(gpl_context(L), sequence, type) || gp_blame(argument));
+  return gp_part_count(sequence);
 }
 
 gp_span gpl_check_span(lua_State *L, int index, const char *argument) {
@@ -37,6 +88,7 @@ gp_span gpl_check_span(lua_State *L, int index, const char *argument) {
 
 gpuprim_span gpuprim_checkspan(lua_State *L, int index) {
   const gp_sequence *sequence = luaL_checkudata(L, index, GPL_SEQUENCE);
+  gpl_check_open_as(L, "checkspan");
   gp_span span;
   if (!gp_resolve(sequence, &span) || !gp_claim_for_writing(span.vector, span.vector->stream) ||
       !gp_finish_stream(span.vector->stream)) {
@@ -46,55 +98,77 @@ gpuprim_span gpuprim_checkspan(lua_State *L, int index) {
                         gp_device_of(span.vector)->name};
 }
 
+// A slice of a slice refers to what that one does, so that they do not form a chain.
+void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
+  const gp_sequence *whole = gpl_check_sequence(L, index, "v");
+  if (whole->is_slice || (whole->view && whole->view->kind == GP_VIEW_WINDOW)) {
+    offset += whole->view ? whole->view->offset : whole->offset;
+    lua_getiuservalue(L, index, 1);
+  } else {
+    lua_pushvalue(L, index);
+  }
+  int source = lua_gettop(L);
+  if (whole->view) {
+    gpl_push_view(
+        L, (gp_view){.kind = GP_VIEW_WINDOW, .source_count = 1, .offset = offset, .length = length},
+        source, 0);
+  } else {
+    gp_sequence slice = {whole->vector, true, offset, length, NULL};
+    *(gp_sequence *)gpl_new_object(L, GPL_SEQUENCE, sizeof slice, 1) = slice;
+    lua_pushvalue(L, source);
+    lua_setiuservalue(L, -2, 1);
+  }
+  lua_remove(L, source);
+}
+
 static int slice(lua_State *L) {
-  gp_span whole = gpl_check_span(L, 1, "v");
+  int64_t length = gpl_measure(L, 1, "v");
   gpl_check_argument_count(L, 3);
   int64_t i = gpl_check_integer(L, 2, "i"),
-          j = lua_isnoneornil(L, 3) ? whole.length : gpl_check_integer(L, 3, "j");
-  int64_t first = i < 0 ? whole.length + 1 + i : i, last = j < 0 ? whole.length + 1 + j : j;
-  if (first < 1 || last > whole.length || last < first - 1) {
+          j = lua_isnoneornil(L, 3) ? length : gpl_check_integer(L, 3, "j");
+  int64_t first = i < 0 ? length + 1 + i : i, last = j < 0 ? length + 1 + j : j;
+  if (first < 1 || last > length || last < first - 1) {
     gpl_raise(L, "the range %" PRId64 "..%" PRId64 " is outside 1..%" PRId64 " or runs backwards",
-              i, j, whole.length);
+              i, j, length);
   }
-  object *made = gpl_new_object(L, GPL_SEQUENCE, sizeof *made, 1);
-  made->sequence = (gp_sequence){whole.vector, true, whole.offset + first - 1, last - first + 1};
-  // The vector itself is kept, so that slices of slices do not form a chain.
-  if (gpl_check_sequence(L, 1, "v")->is_slice) {
-    lua_getiuservalue(L, 1, 1);
-  } else {
-    lua_pushvalue(L, 1);
-  }
-  lua_setiuservalue(L, -2, 1);
+  gpl_push_slice(L, 1, first - 1, last - first + 1);
   return 1;
 }
 
 static int release(lua_State *L) {
   gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
-  if (sequence->is_slice) {
-    sequence->vector = NULL;
-  } else {
+  if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) return 0; // all share that one
+  if (sequence->vector && !sequence->is_slice) {
     gp_free_vector(sequence->vector);
+  } else {
+    *sequence = (gp_sequence){0};
   }
   return 0;
 }
 
 static int length(lua_State *L) {
-  lua_pushinteger(L, gpl_check_span(L, 1, "v").length);
+  lua_pushinteger(L, gpl_measure(L, 1, "v"));
   return 1;
 }
 
-static int type(lua_State *L) {
-  lua_pushstring(L, gp_type_name(gpl_check_span(L, 1, "v").vector->type));
-  return 1;
+static int types(lua_State *L) {
+  gp_type type[GP_MAX_ARGUMENTS];
+  int count = gpl_find_types(L, 1, "v", type);
+  luaL_checkstack(L, count, NULL);
+  for (int k = 0; k < count; k++) lua_pushstring(L, gp_type_name(type[k]));
+  return count;
 }
 
 static int device(lua_State *L) {
-  lua_pushstring(L, gp_device_of(gpl_check_span(L, 1, "v").vector)->name);
+  (void)gpl_measure(L, 1, "v");
+  gp_device *own = gp_device_of_sequence(gpl_to_sequence(L, 1));
+  GPL_TRY(L, own || gp_default_device(gpl_context(L), &own));
+  lua_pushstring(L, own->name);
   return 1;
 }
 
 const gpl_function gpl_sequence_methods[] = {
-    {"slice", slice, 0}, {"free", release, 0}, {"type", type, 0}, {"device", device, 0}, {0}};
+    {"slice", slice, 0}, {"free", release, 0}, {"type", types, 0}, {"device", device, 0}, {0}};
 
 const gpl_function gpl_sequence_metamethods[] = {
     {"__len", length, 0}, {"__gc", release, 0}, {"__close", release, 0}, {0}};

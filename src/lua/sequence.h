@@ -1,8 +1,8 @@
-// Vectors and slices as Lua objects.
+// Vectors, slices and views as Lua objects.
 #ifndef GPUPRIM_LUA_SEQUENCE_H
 #define GPUPRIM_LUA_SEQUENCE_H
 
-#include "core/vector.h"
+#include "core/view.h"
 #include "lua/state.h"
 
 #define GPL_SEQUENCE "gpuprim.vector"
@@ -10,12 +10,25 @@
 // Pushes a vector without memory, which counts as freed until the core creates it.
 gp_sequence *gpl_new_vector(lua_State *L);
 
+// Pushes a view whose sources are the `source_count` sequences from `first` on. It keeps those
+// alive, and the value at `op` unless that is 0.
+void gpl_push_view(lua_State *L, gp_view view, int first, int op);
+
+// The elements must lie within the sequence.
+void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length);
+
 // NULL for any other value.
 gp_sequence *gpl_to_sequence(lua_State *L, int index);
 gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument);
 
-// Also refuses a freed vector, and a slice that no longer fits.
-gp_span gpl_check_span(lua_State *L, int index, const char *argument);
+// These also refuse a freed vector, a slice that no longer fits, and gp.discard.
+int64_t gpl_measure(lua_State *L, int index, const char *argument);
+gp_span gpl_check_span(lua_State *L, int index, const char *argument); // and any view
+
+void gpl_check_one_part(lua_State *L, int index, const char *argument);
+
+// Gives the type of each part, and how many there are.
+int gpl_find_types(lua_State *L, int index, const char *argument, gp_type *type);
 
 extern const gpl_function gpl_sequence_methods[], gpl_sequence_metamethods[];
 

@@ -66,10 +66,21 @@ static state *state_of(lua_State *L) {
   return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_STATE));
 }
 
+static const char CLOSING[] = "the Lua state is closing";
+
+void gpl_check_open(lua_State *L) {
+  if (!state_of(L)->context.builder) gpl_raise_as(L, gpl_name(L), CLOSING);
+}
+
+void gpl_check_open_as(lua_State *L, const char *name) {
+  lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+  if (!((state *)lua_touserdata(L, -1))->context.builder) gpl_raise_as(L, name, CLOSING);
+  lua_pop(L, 1);
+}
+
 gp_context *gpl_context(lua_State *L) {
-  gp_context *context = &state_of(L)->context;
-  if (!context->builder) gpl_raise(L, "the Lua state is closing");
-  return context;
+  gpl_check_open(L);
+  return &state_of(L)->context;
 }
 
 const char *gpl_name(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_NAME)); }

@@ -43,6 +43,11 @@ void gpl_new_class(lua_State *L, const char *name, const gpl_function *metametho
 // Pushes a zeroed object of a class. All zeros must be a state in which it can be collected.
 void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user_values);
 
+// Objects that finalizers make while the Lua state closes are never collected, and so may outlive
+// the context. These raise once it is gone. The second is for a host's functions.
+void gpl_check_open(lua_State *L);
+void gpl_check_open_as(lua_State *L, const char *name);
+
 // These tell of the running function.
 gp_context *gpl_context(lua_State *L);
 const char *gpl_name(lua_State *L);

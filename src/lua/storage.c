@@ -2,6 +2,7 @@
 
 #include "core/resize.h"
 #include "lua/call.h"
+#include "lua/copies.h"
 #include "lua/sequence.h"
 #include "lua/values.h"
 
@@ -135,9 +136,11 @@ static int append(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
   const gp_sequence *sequence = gpl_to_sequence(L, 2);
   if (sequence) {
-    gp_span span;
-    GPL_TRY(L, gp_resolve_on(call.stream->device, sequence, "value", &span) &&
-                   gp_append_span(check_whole(L), call.stream, span));
+    int64_t length;
+    gpl_check_one_part(L, 2, "value");
+    GPL_TRY(L, gp_measure_on(call.stream->device, sequence, "value", &length));
+    (void)gpl_push_stored(L, 2, "value", call.stream);
+    GPL_TRY(L, gp_append_span(check_whole(L), call.stream, gpl_check_span(L, -1, "value")));
   } else if (lua_istable(L, 2)) {
     int64_t count;
     const char *elements = gpl_pack_table(L, 2, type, "value", &count);

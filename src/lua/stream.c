@@ -19,6 +19,7 @@ gp_device *gpl_check_device(lua_State *L, int index, const char *argument) {
 gp_stream *gpl_check_stream(lua_State *L, int index) {
   const handle *found = luaL_testudata(L, index, STREAM);
   if (!found) gpl_raise_expected(L, index, "stream", "a stream");
+  gpl_check_open(L);
   if (!found->stream) gpl_raise_argument(L, "stream", "the stream was collected");
   return found->stream;
 }

@@ -117,12 +117,20 @@ static _Noreturn void raise_hole(lua_State *L, int index, const char *argument) 
 // The length operator may stop at a hole, so all the keys are counted.
 static int64_t plain_length(lua_State *L, int index, const char *argument) {
   int64_t count = 0, last = 0;
+  bool has_others = false;
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
     lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
     count += key > 0;
+    has_others |= key <= 0;
+    if (lua_isinteger(L, -2) && key == 0)
+      gpl_raise_argument(L, argument, "the table has an index 0, but a sequence starts at 1");
     if (key > last) last = key;
   }
   if (count != last) raise_hole(L, index, argument);
+  bool is_packed = lua_getfield(L, index, "n") == LUA_TNUMBER; // as by table.pack
+  lua_pop(L, 1);
+  if (count == 0 && has_others && !is_packed)
+    gpl_raise_argument(L, argument, "the table has keys, but no elements from index 1 on");
   return count;
 }
 

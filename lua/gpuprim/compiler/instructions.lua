@@ -1,0 +1,228 @@
+-- What each instruction does to a frame's state. One that may jump hands its states to frame.go and returns
+-- true; the rest go on to the next instruction.
+local Frame = require("gpuprim.compiler.frame")
+local library = require("gpuprim.compiler.library")
+local states = require("gpuprim.compiler.states")
+local values = require("gpuprim.compiler.values")
+
+---@type table<string, fun(frame: gpuprim.Frame, instruction: gpuprim.Instruction): boolean?>
+local instructions = {}
+
+---@param frame gpuprim.Frame
+---@param instruction gpuprim.Instruction
+---@param action string
+---@return gpuprim.Node ...
+local function operands(frame, instruction, action)
+  local nodes = {}
+  for k, source in ipairs(instruction.from) do
+    nodes[k] = values.operand(frame.graph, frame:read(source), action)
+  end
+  return table.unpack(nodes)
+end
+
+function instructions.pass() end
+
+function instructions.refuse(_, instruction)
+  values.refuse(instruction.name)
+end
+
+function instructions.move(frame, instruction)
+  frame:write(instruction.to, frame:read(instruction.from[1]))
+end
+
+function instructions.clear(frame, instruction)
+  frame:write_list(instruction.to, instruction.count, {})
+end
+
+function instructions.varargs(frame, instruction)
+  local all, named = frame.arguments, frame.proto.parameter_count
+  frame:write_list(instruction.to, instruction.count, table.move(all, named + 1, #all, 1, {}))
+end
+
+function instructions.compute(frame, instruction)
+  local node =
+    library.compute(frame.graph, frame.state, instruction.name, operands(frame, instruction, "compute with"))
+  frame:write(instruction.to, node)
+end
+
+function instructions.negate(frame, instruction)
+  frame:write(
+    instruction.to,
+    frame.graph:negation(values.truth(frame.graph, frame:read(instruction.from[1])))
+  )
+end
+
+function instructions.index(frame, instruction)
+  local owner, key = frame:read(instruction.from[1]), frame:read(instruction.from[2])
+  if owner.kind == "table" then
+    frame:write(instruction.to, frame.unit.captures:field(owner --[[@as gpuprim.Capture]], key))
+  elseif key.kind == "string" and (owner.kind == "sequence" or owner.kind == "node") then
+    values.refuse(
+      ("an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"):format(
+        key.raw:sub(1, 40)
+      )
+    )
+  else
+    frame:write(instruction.to, library.element(frame.graph, frame.state, owner, key))
+  end
+  if instruction.count then -- a method's first argument
+    frame:write(instruction.to + 1, owner)
+  end
+end
+
+function instructions.length(frame, instruction)
+  local owner = frame:read(instruction.from[1])
+  if owner.kind == "table" then
+    frame:write(instruction.to, frame.unit.captures:length(owner --[[@as gpuprim.Capture]]))
+  elseif owner.kind == "sequence" then
+    frame:write(instruction.to, frame.graph:node("length", owner.capture, {}, "number"))
+  else
+    values.refuse_to("take the length of", owner)
+  end
+end
+
+function instructions.closure(frame, instruction)
+  frame:write(instruction.to, frame:make_closure(frame.proto.children[instruction.first]))
+end
+
+function instructions.close(frame, instruction)
+  local registers, closed = frame.state.registers, {}
+  for register = 0, instruction.first - 1 do
+    registers[register] = registers[register] and frame:close(registers[register], instruction.first, closed)
+  end
+end
+
+function instructions.jump(frame, instruction)
+  if instruction.to then
+    instructions.move(frame, instruction)
+  end
+  frame.go(instruction.target, frame.state)
+  return true
+end
+
+---@param frame gpuprim.Frame
+---@param instruction gpuprim.Instruction
+---@param yes gpuprim.State?
+---@param no gpuprim.State?
+---@return true
+local function follow_test(frame, instruction, yes, no)
+  frame.go(instruction.expects and frame.pc + 1 or instruction.target, yes)
+  frame.go(instruction.expects and instruction.target or frame.pc + 1, no)
+  return true
+end
+
+function instructions.test(frame, instruction)
+  local graph, value = frame.graph, frame:read(instruction.from[1])
+  local yes, no = states.branch(graph, frame.state, values.truth(graph, value))
+  for _, outcome in ipairs({ true, false }) do
+    local state = outcome and yes or not outcome and no
+    if state and value.kind == "mixed" then
+      states.replace(state, value, values.tested(graph, value, outcome))
+    end
+    if state and instruction.to and outcome == instruction.expects then
+      state.registers[instruction.to] = values.tested(graph, value, outcome)
+    end
+  end
+  return follow_test(frame, instruction, yes, no)
+end
+
+function instructions.compare(frame, instruction)
+  local graph = frame.graph
+  if instruction.name ~= "eq" then
+    local condition = graph:apply(instruction.name, operands(frame, instruction, "compare"))
+    return follow_test(frame, instruction, states.branch(graph, frame.state, condition))
+  end
+  local a, b = frame:read(instruction.from[1]), frame:read(instruction.from[2])
+  local yes, no = states.branch(graph, frame.state, values.equal(graph, a, b))
+  local beside_nil = a.kind == "nil" and b or b.kind == "nil" and a
+  if no and beside_nil and beside_nil.kind == "mixed" then
+    states.replace(no, beside_nil, values.present(graph, beside_nil))
+  end
+  return follow_test(frame, instruction, yes, no)
+end
+
+---@param frame gpuprim.Frame
+---@param results gpuprim.Value[]? none after a loop without end
+---@return true
+local function leave(frame, results)
+  local state = frame.state
+  frame.go(Frame.RETURN, {
+    registers = results or {},
+    top = results and #results or 0,
+    path = state.path,
+    effect = state.effect,
+    is_endless = not results,
+  })
+  return true
+end
+
+function instructions.leave(frame, instruction)
+  local results, closed = frame:read_list(instruction.first, instruction.size), {}
+  for k, result in ipairs(results) do
+    results[k] = frame:close(result, 0, closed)
+  end
+  return leave(frame, results)
+end
+
+function instructions.call(frame, instruction)
+  local arguments = frame:read_list(instruction.first, instruction.size)
+  local callee = table.remove(arguments, 1)
+  local results = frame.unit.call(frame.state, callee, arguments, frame.effect_before[instruction.first])
+  if not results then
+    return leave(frame, nil)
+  end
+  frame:write_list(instruction.to, instruction.count, results)
+end
+
+--- `rising` or `falling`, by the sign of a for loop's step.
+---@param graph gpuprim.Graph
+---@param step gpuprim.Node
+---@param rising gpuprim.Node
+---@param falling gpuprim.Node
+---@return gpuprim.Node
+local function by_direction(graph, step, rising, falling)
+  local is_known = step.form == "constant" and step.class == "number"
+  return graph:where(
+    is_known and graph:constant(step.detail > 0) or graph:apply("gt", step, graph:constant(0)),
+    rising,
+    falling
+  )
+end
+
+--- Runs before a for loop, and leaves in frame.state the path that enters it.
+function instructions.enter_for(frame, instruction)
+  local graph, state = frame.graph, frame.state
+  local index, limit, step = operands(frame, instruction, "count with")
+  if step.form ~= "constant" or step.detail == 0 then
+    state.effect = graph:add_effect(state.effect, graph:apply("check_step", step))
+  end
+  local enters = by_direction(graph, step, graph:apply("le", index, limit), graph:apply("ge", index, limit))
+  local inside, outside = states.branch(graph, state, enters)
+  frame.go(instruction.target, outside)
+  frame.state = assert(inside)
+end
+
+instructions.begin_turn = instructions.move
+
+function instructions.end_turn(frame, instruction)
+  local graph = frame.graph
+  local index, limit, step = operands(frame, instruction, "count with")
+  local next = graph:apply("add", index, step)
+  local goes_on = graph:apply("steps_on", index, limit)
+  if step ~= graph:constant(1) then -- an index that wraps has passed the limit
+    local rises = graph:both(graph:apply("le", next, limit), graph:apply("ge", next, index))
+    goes_on = by_direction(
+      graph,
+      step,
+      rises,
+      graph:both(graph:apply("ge", next, limit), graph:apply("le", next, index))
+    )
+  end
+  local again, done = states.branch(graph, frame.state, goes_on)
+  assert(again).registers[instruction.to] = next
+  frame.go(instruction.target, again)
+  frame.go(frame.pc + 1, done)
+  return true
+end
+
+return instructions

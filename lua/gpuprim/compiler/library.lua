@@ -1,0 +1,264 @@
+-- The calls that are not inlined: Lua's math library, named operators, compositions and gpuprim's generators.
+local values = require("gpuprim.compiler.values")
+
+local library = {}
+
+local DIVIDES = { idiv = true, mod = true, fmod = true }
+-- These do not fault in the operands that they pass over.
+local LAZY = { where = true, land = true, lor = true }
+
+---@param graph gpuprim.Graph
+---@param state gpuprim.State
+---@param name string
+---@param ... gpuprim.Node
+---@return gpuprim.Node
+function library.compute(graph, state, name, ...)
+  local node, divisor = graph:apply(name, ...), DIVIDES[name] and select(2, ...)
+  if divisor and not (divisor.form == "constant" and divisor.class == "number" and divisor.detail ~= 0) then
+    state.effect = graph:add_effect(state.effect, node)
+  end
+  return node
+end
+
+---@param graph gpuprim.Graph
+---@param state gpuprim.State
+---@param vector gpuprim.Value
+---@param index gpuprim.Value
+---@return gpuprim.Node
+function library.element(graph, state, vector, index)
+  if vector.kind ~= "sequence" then
+    values.refuse_to("index", vector)
+  end
+  local node = graph:node("at", vector.capture, { values.operand(graph, index, "index with") }, "any")
+  state.effect = graph:add_effect(state.effect, node)
+  return node
+end
+
+---@class gpuprim.Call
+---@field graph gpuprim.Graph
+---@field state gpuprim.State
+---@field name string
+---@field arguments gpuprim.Value[]
+local Call = {}
+Call.__index = Call
+
+---@param position integer
+---@return gpuprim.Node
+function Call:operand(position)
+  if not self.arguments[position] then
+    values.refuse(("argument %d of '%s' is missing"):format(position, self.name))
+  end
+  return values.operand(self.graph, self.arguments[position], "call '" .. self.name .. "' with")
+end
+
+---@return gpuprim.Node[]
+function Call:operands()
+  local nodes = {}
+  for position = 1, #self.arguments do
+    nodes[position] = self:operand(position)
+  end
+  return nodes
+end
+
+---@param position integer
+---@return gpuprim.Node?
+function Call:optional(position)
+  return self.arguments[position] and self.arguments[position].kind ~= "nil" and self:operand(position) or nil
+end
+
+--- Operands may be Lua numbers.
+---@param name string
+---@param ... gpuprim.Node|number
+---@return gpuprim.Node
+function Call:apply(name, ...)
+  ---@type any[]
+  local nodes = { ... }
+  for k, node in ipairs(nodes) do
+    nodes[k] = type(node) == "number" and self.graph:constant(node) or node
+  end
+  return library.compute(self.graph, self.state, name, table.unpack(nodes))
+end
+
+--- `form` is "call" for a captured composition, or "given" for one that the compiler has made.
+---@param form string
+---@param detail any
+---@param count integer
+---@param operands gpuprim.Node[]
+---@return gpuprim.Node ...
+function Call:compose(form, detail, count, operands)
+  local graph, results = self.graph, {}
+  local node = graph:fresh(form, detail, operands, "any")
+  node.result_count = count
+  for k = 1, count do
+    results[k] = count == 1 and node or graph:node("pick", k, { node }, "any")
+    self.state.effect = graph:add_effect(self.state.effect, results[k])
+  end
+  return table.unpack(results)
+end
+
+---@type table<string, fun(call: gpuprim.Call): gpuprim.Value, gpuprim.Value?>
+local MATH = {}
+
+for name in ("abs ceil floor sqrt exp log10 sin cos tan tanh asin acos"):gmatch("%S+") do
+  MATH[name] = function(call)
+    return call:apply(name, call:operand(1))
+  end
+end
+
+for _, name in ipairs({ "fmod", "pow" }) do
+  MATH[name] = function(call)
+    return call:apply(name, call:operand(1), call:operand(2))
+  end
+end
+
+for _, name in ipairs({ "min", "max" }) do
+  MATH[name] = function(call)
+    local extreme = call:operand(1)
+    for position = 2, #call.arguments do
+      extreme = call:apply(name, extreme, call:operand(position))
+    end
+    return extreme
+  end
+end
+
+function MATH.deg(call)
+  return call:apply("mul", call:operand(1), 180 / math.pi)
+end
+
+function MATH.rad(call)
+  return call:apply("mul", call:operand(1), math.pi / 180)
+end
+
+function MATH.atan(call)
+  local y, x = call:operand(1), call:optional(2)
+  return x and call:apply("atan2", y, x) or call:apply("atan", y)
+end
+
+--- As in Lua, the bases 2 and 10 are exact at their powers.
+function MATH.log(call)
+  local graph, x, base = call.graph, call:operand(1), call:optional(2)
+  local result = call:apply("log", x)
+  if base then
+    result = call:apply("div", result, call:apply("log", base))
+    for _, exact in ipairs({ 2, 10 }) do
+      local is_exact = base.form == "constant" and graph:constant(base.detail == exact)
+        or call:apply("eq", base, exact)
+      result = graph:where(is_exact, call:apply("log" .. exact, x), result)
+    end
+  end
+  return result
+end
+
+function MATH.ult(call)
+  return call:apply("lt", call:apply("u64", call:operand(1)), call:apply("u64", call:operand(2)))
+end
+
+function MATH.modf(call)
+  local graph, x = call.graph, call:operand(1)
+  local whole = graph:where(call:apply("lt", x, 0), call:apply("ceil", x), call:apply("floor", x))
+  local fraction = call:apply("add", call:apply("fmod", x, 1.0), 0.0) -- which turns -0 into 0
+  return whole, graph:where(call:apply("eq", call:apply("abs", x), math.huge), graph:constant(0.0), fraction)
+end
+
+function MATH.tointeger(call)
+  local x = call:operand(1)
+  local whole = call:apply("floor", x)
+  local is_whole = call:apply("eq", whole, x)
+  return values.mixed(whole, is_whole, is_whole)
+end
+
+function MATH.type()
+  values.refuse("an operator cannot use math.type, which gives strings; cast with gp.op instead")
+  return values.NIL
+end
+
+--- A generator that is made inside a function takes its seed and bounds as further arguments.
+---@class gpuprim.Generator: gpuprim.Value
+---@field operands gpuprim.Node[]
+
+---@param gp table
+---@param internal gpuprim.Internal
+---@return table<function, fun(call: gpuprim.Call): ...>
+function library.natives(gp, internal)
+  local natives, placeholders = {}, { gp._2, gp._3, gp._4 }
+  for name, build in pairs(MATH) do
+    natives[internal.math[name] or name] = build
+  end
+  natives[gp.op.at] = function(call)
+    return library.element(call.graph, call.state, call.arguments[1] or values.NIL, call:operand(2))
+  end
+  natives[gp.tuple] = function(call)
+    return table.unpack(call:operands())
+  end
+  for _, make in pairs(gp.random) do
+    natives[make] = function(call)
+      local operands = call:operands()
+      local is_made, made = pcall(make, table.unpack(placeholders, 1, #operands))
+      if not is_made then
+        values.refuse(made)
+      end
+      return { kind = "generator", raw = made, operands = operands, id = call.graph.count }
+    end
+  end
+  return natives
+end
+
+---@param callee gpuprim.Value
+local function refuse_native(callee)
+  local name = callee.name or "?"
+  if callee.raw == math.random or name:find("random$") then
+    values.refuse("an operator cannot call math.random, which keeps state; write gp.random.uniform(seed)(i)")
+  end
+  local advice = name:find("pairs$") and "write `for i = 1, #v`"
+    or "write it in Lua, or call it outside the operator"
+  values.refuse(("an operator cannot call the C function '%s'; %s"):format(name, advice))
+end
+
+---@param unit gpuprim.Unit
+---@param call gpuprim.Call
+---@param callee gpuprim.Capture
+---@param effect_before gpuprim.Node? the arguments were computed
+---@return gpuprim.Node
+local function apply_named(unit, call, callee, effect_before)
+  local name, arity = callee.signature, unit.internal.arity(callee.raw)
+  if arity ~= #call.arguments then
+    values.refuse(
+      ("'%s' takes %d argument%s, but gets %d"):format(name, arity, arity == 1 and "" or "s", #call.arguments)
+    )
+  end
+  local node = call:apply(name, table.unpack(call:operands()))
+  if LAZY[name] and effect_before and effect_before ~= call.state.effect then
+    call.state.effect = call.graph:add_effect(effect_before, node)
+  end
+  return node
+end
+
+---@param unit gpuprim.Unit
+---@param state gpuprim.State
+---@param callee gpuprim.Capture
+---@param arguments gpuprim.Value[]
+---@param effect_before gpuprim.Node?
+---@return gpuprim.Value[]
+function library.call(unit, state, callee, arguments, effect_before)
+  local call = setmetatable(
+    { graph = unit.graph, state = state, name = callee.name or "?", arguments = arguments },
+    Call
+  )
+  if callee.kind == "native" then
+    return { (unit.natives[callee.raw] or refuse_native(callee))(call) }
+  elseif callee.kind == "generator" then
+    return {
+      call:compose("given", callee.raw, 1, {
+        call:operand(1),
+        table.unpack((callee --[[@as gpuprim.Generator]]).operands),
+      }),
+    }
+  elseif type(callee.signature) == "number" then
+    return { call:compose("call", callee.capture, math.max(callee.signature, 1), call:operands()) }
+  elseif callee.kind ~= "operator" then
+    values.refuse_to("call", callee)
+  end
+  return { apply_named(unit, call, callee, effect_before) }
+end
+
+return library

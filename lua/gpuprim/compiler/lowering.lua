@@ -1,0 +1,268 @@
+-- Turns Lua's 83 opcodes (lopcodes.h) into the few instructions that instructions.lua runs.
+
+---@alias gpuprim.Source { register: integer?, upvalue: integer?, constant: any }
+
+---@class gpuprim.Instruction
+---@field op string
+---@field to integer? the first register that it writes
+---@field count integer? how many, if not one; -1 for as many as there are
+---@field from gpuprim.Source[]? what it reads, but for the operands of a call
+---@field name string? of an operation; or why the instruction is refused
+---@field target integer? where it may go in place of the next instruction
+---@field ends boolean? it never goes on to the next
+---@field expects boolean? the outcome for which a test goes on to the next
+---@field first integer? the first register of a call, return, loop or scope; or a closure's number
+---@field size integer? the registers of a call or return; -1 for all that are set
+
+local OPCODES = {}
+for name in
+  ([[MOVE LOADI LOADF LOADK LOADKX LOADFALSE LFALSESKIP LOADTRUE LOADNIL GETUPVAL SETUPVAL GETTABUP GETTABLE
+  GETI GETFIELD SETTABUP SETTABLE SETI SETFIELD NEWTABLE SELF ADDI ADDK SUBK MULK MODK POWK DIVK IDIVK BANDK
+  BORK BXORK SHRI SHLI ADD SUB MUL MOD POW DIV IDIV BAND BOR BXOR SHL SHR MMBIN MMBINI MMBINK UNM BNOT NOT LEN
+  CONCAT CLOSE TBC JMP EQ LT LE EQK EQI LTI LEI GTI GEI TEST TESTSET CALL TAILCALL RETURN RETURN0 RETURN1
+  FORLOOP FORPREP TFORPREP TFORCALL TFORLOOP SETLIST CLOSURE VARARG VARARGPREP EXTRAARG]]):gmatch("%S+")
+do
+  OPCODES[#OPCODES + 1] = name
+end
+
+local FIRST_EVENT = 6 -- TM_ADD in ltm.h
+local EVENTS = { "add", "sub", "mul", "mod", "pow", "div", "idiv", "band", "bor", "bxor", "shl", "shr" }
+local COMPARISONS = { EQ = "eq", LT = "lt", LE = "le", GT = "gt", GE = "ge" }
+
+local WRITES = "an operator cannot write to a table, a global or a vector; return the value instead"
+local GENERIC_FOR = "an operator cannot run a generic for; write `for i = 1, #v`"
+local REFUSALS = {
+  SETUPVAL = "an operator cannot write to an upvalue; use a local, or a scan or reduction to keep state",
+  SETTABUP = WRITES,
+  SETTABLE = WRITES,
+  SETI = WRITES,
+  SETFIELD = WRITES,
+  SETLIST = WRITES,
+  NEWTABLE = "an operator cannot make a table; use several locals or results, or make it outside",
+  CONCAT = "an operator cannot use strings; use numbers, such as a character's byte",
+  TBC = "an operator cannot have a <close> variable; use a plain local",
+  TFORPREP = GENERIC_FOR,
+  TFORCALL = GENERIC_FOR,
+  TFORLOOP = GENERIC_FOR,
+}
+
+---@class gpuprim.Word
+---@field name string
+---@field a integer
+---@field b integer
+---@field c integer
+---@field k boolean
+---@field bx integer
+---@field ax integer
+
+---@param word integer
+---@return gpuprim.Word
+local function split(word)
+  return {
+    name = OPCODES[(word & 0x7f) + 1],
+    a = word >> 7 & 0xff,
+    k = word >> 15 & 1 == 1,
+    b = word >> 16 & 0xff,
+    c = word >> 24,
+    bx = word >> 15,
+    ax = word >> 7,
+  }
+end
+
+local SIGNED_B, SIGNED_BX, SIGNED_AX = 0x7f, 0xffff, 0xffffff -- what is added to keep them positive
+
+---@param number integer
+---@return gpuprim.Source
+local function register(number)
+  return { register = number }
+end
+
+---@param word gpuprim.Word
+---@param value any
+---@return gpuprim.Instruction
+local function load(word, value)
+  return { op = "move", to = word.a, from = { { constant = value } } }
+end
+
+---@param op string
+---@param word gpuprim.Word
+---@param ... gpuprim.Source
+---@return gpuprim.Instruction
+local function assign(op, word, ...)
+  return { op = op, to = word.a, from = { ... } }
+end
+
+--- Lua turns `x - 1` into an add and `x << 3` into a right shift, but the word after an arithmetic one, which
+--- calls the metamethod, has the operation and operands as they were written.
+---@param word gpuprim.Word
+---@param event gpuprim.Word
+---@param constants table
+---@return gpuprim.Instruction
+local function arithmetic(word, event, constants)
+  local left = register(event.a)
+  local right = event.name == "MMBIN" and register(event.b)
+    or { constant = event.name == "MMBINI" and event.b - SIGNED_B or constants[event.b] }
+  local from = event.k and { right, left } or { left, right }
+  return { op = "compute", to = word.a, name = EVENTS[event.c - FIRST_EVENT + 1], from = from }
+end
+
+---@param word gpuprim.Word
+---@param pc integer
+---@param constants table
+---@return gpuprim.Instruction
+local function comparison(word, pc, constants)
+  local form, right = word.name:sub(3), register(word.b)
+  if form == "K" then
+    right = { constant = constants[word.b] }
+  elseif form == "I" then
+    right = { constant = (word.b - SIGNED_B) * (word.c == 1 and 1.0 or 1) }
+  end
+  local name, from = COMPARISONS[word.name:sub(1, 2)], { register(word.a), right }
+  return { op = "compare", name = name, from = from, expects = word.k, target = pc + 2 }
+end
+
+---@param first integer
+---@param size integer
+---@return gpuprim.Instruction
+local function leave(first, size)
+  return {
+    op = "leave",
+    first = first,
+    size = size,
+    from = { size == 1 and register(first) or nil },
+    ends = true,
+  }
+end
+
+---@param word gpuprim.Word
+---@return gpuprim.Source[]
+local function loop_registers(word)
+  return { register(word.a), register(word.a + 1), register(word.a + 2) }
+end
+
+---@type table<string, fun(w: gpuprim.Word, pc: integer, constants: table, after: gpuprim.Word): gpuprim.Instruction>
+local LOWERINGS = {
+  MOVE = function(w)
+    return assign("move", w, register(w.b))
+  end,
+  LOADI = function(w)
+    return load(w, w.bx - SIGNED_BX)
+  end,
+  LOADF = function(w)
+    return load(w, w.bx - SIGNED_BX + 0.0)
+  end,
+  LOADK = function(w, _, constants)
+    return load(w, constants[w.bx])
+  end,
+  LOADKX = function(w, _, constants, after)
+    return load(w, constants[after.ax])
+  end,
+  LOADFALSE = function(w)
+    return load(w, false)
+  end,
+  LOADTRUE = function(w)
+    return load(w, true)
+  end,
+  LFALSESKIP = function(w, pc)
+    return { op = "jump", to = w.a, from = { { constant = false } }, target = pc + 2, ends = true }
+  end,
+  LOADNIL = function(w)
+    return { op = "clear", to = w.a, count = w.b + 1 }
+  end,
+  GETUPVAL = function(w)
+    return assign("move", w, { upvalue = w.b + 1 })
+  end,
+  GETTABUP = function(w, _, constants)
+    return assign("index", w, { upvalue = w.b + 1 }, { constant = constants[w.c] })
+  end,
+  GETTABLE = function(w)
+    return assign("index", w, register(w.b), register(w.c))
+  end,
+  GETI = function(w)
+    return assign("index", w, register(w.b), { constant = w.c })
+  end,
+  GETFIELD = function(w, _, constants)
+    return assign("index", w, register(w.b), { constant = constants[w.c] })
+  end,
+  SELF = function(w, _, constants)
+    local key = w.k and { constant = constants[w.c] } or register(w.c)
+    return { op = "index", to = w.a, count = 2, from = { register(w.b), key } }
+  end,
+  UNM = function(w)
+    return { op = "compute", to = w.a, name = "neg", from = { register(w.b) } }
+  end,
+  BNOT = function(w)
+    return { op = "compute", to = w.a, name = "bnot", from = { register(w.b) } }
+  end,
+  NOT = function(w)
+    return assign("negate", w, register(w.b))
+  end,
+  LEN = function(w)
+    return assign("length", w, register(w.b))
+  end,
+  CLOSE = function(w)
+    return { op = "close", first = w.a }
+  end,
+  JMP = function(w, pc)
+    return { op = "jump", target = pc + 1 + w.ax - SIGNED_AX, ends = true }
+  end,
+  TEST = function(w, pc)
+    return { op = "test", from = { register(w.a) }, expects = w.k, target = pc + 2 }
+  end,
+  TESTSET = function(w, pc)
+    return { op = "test", to = w.a, from = { register(w.b) }, expects = w.k, target = pc + 2 }
+  end,
+  CALL = function(w)
+    return { op = "call", first = w.a, size = w.b > 0 and w.b or -1, to = w.a, count = w.c - 1 }
+  end,
+  -- A return of all its results follows.
+  TAILCALL = function(w)
+    return { op = "call", first = w.a, size = w.b > 0 and w.b or -1, to = w.a, count = -1 }
+  end,
+  RETURN = function(w)
+    return leave(w.a, w.b - 1)
+  end,
+  RETURN0 = function(w)
+    return leave(w.a, 0)
+  end,
+  RETURN1 = function(w)
+    return leave(w.a, 1)
+  end,
+  -- A for loop turns back to its FORPREP, which so copies the index for each turn.
+  FORPREP = function(w, pc)
+    return { op = "begin_turn", to = w.a + 3, from = loop_registers(w), target = pc + w.bx + 2 }
+  end,
+  FORLOOP = function(w, pc)
+    return { op = "end_turn", to = w.a, from = loop_registers(w), target = pc - w.bx }
+  end,
+  CLOSURE = function(w)
+    return { op = "closure", to = w.a, first = w.bx + 1 }
+  end,
+  VARARG = function(w)
+    return { op = "varargs", to = w.a, count = w.c - 1 }
+  end,
+}
+
+local PASS = { op = "pass" }
+
+---@param proto gpuprim.Prototype
+---@return gpuprim.Instruction[]
+return function(proto)
+  local code, after = {}, split(proto.words[1])
+  for pc = 1, #proto.words do
+    local word = after
+    after = split(proto.words[pc + 1] or 0)
+    if LOWERINGS[word.name] then
+      code[pc] = LOWERINGS[word.name](word, pc, proto.constants, after)
+    elseif REFUSALS[word.name] then
+      code[pc] = { op = "refuse", name = REFUSALS[word.name], ends = true }
+    elseif after.name:find("^MMBIN") then
+      code[pc] = arithmetic(word, after, proto.constants)
+    elseif COMPARISONS[word.name:sub(1, 2)] and after.name == "JMP" then
+      code[pc] = comparison(word, pc, proto.constants)
+    else
+      code[pc] = PASS
+    end
+  end
+  return code
+end

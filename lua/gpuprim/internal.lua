@@ -1,0 +1,15 @@
+---@meta
+-- What the C part gives the Lua parts beside the module itself. This file is only for the type checker.
+
+---@class gpuprim.Internal
+---@field public public fun(name: string, body: function): function
+---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
+---@field philox_second gpuprim.Operator words 2 and 3
+---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
+---@field math table<string, function> Lua's own library
+---@field node fun(kind: string, operands: any[], line: integer?, detail: any, results: integer?): gpuprim.Operator
+---@field arity fun(op: gpuprim.Operator): integer
+---@field bytecode fun(body: function): string
+---@field upvalue fun(body: function, number: integer): any
+---@field signature fun(value: any): any
+---@field set_compiler fun(compile: function)

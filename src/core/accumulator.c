@@ -1,0 +1,160 @@
+#include "core/accumulator.h"
+
+#include "core/associativity.h"
+#include "core/error.h"
+#include "core/expansion.h"
+#include "core/typing.h"
+
+static gp_identity identity_of(const gp_expr *op) {
+  bool is_in_table = op->kind == GP_EXPR_NAMED && op->op < GP_OPERATION_COUNT;
+  return is_in_table ? gp_operations[op->op].identity : GP_NO_IDENTITY;
+}
+
+static bool check_part_count(const gp_fold *fold, const char *argument, int count) {
+  return count == fold->values.count ||
+         gp_fail("argument '%s': it gives %d value%s, but the accumulator has %d", argument, count,
+                 count == 1 ? "" : "s", fold->values.count);
+}
+
+static bool expand_given_init(const gp_fold *fold, gp_term *init) {
+  const gp_request *request = fold->request;
+  int count = 0;
+  for (int k = 0; k < request->init_count; k++) count += request->init[k]->result_count;
+  if (!check_part_count(fold, "init", count)) return false;
+  for (int k = 0; k < request->init_count; init += request->init[k++]->result_count) {
+    if (!gp_expand(fold->builder, request->init[k], NULL, 0, GP_MAX_COMBINE_OPERATIONS, init))
+      return gp_blame("init");
+  }
+  return true;
+}
+
+bool gp_expand_init(const gp_fold *fold, gp_term *init) {
+  if (fold->request->init_count == 0) {
+    gp_value identity = gp_identity_value(identity_of(fold->request->combine), fold->type[0]);
+    *init = (gp_term){.id = gp_emit_constant(fold->builder, fold->type[0], identity)};
+    return true;
+  }
+  if (!expand_given_init(fold, init)) return false;
+  for (int k = 0; k < fold->values.count; k++) {
+    gp_value unused;
+    if (!init[k].id && !gp_literal_to(init[k].literal, fold->type[k], &unused)) {
+      return gp_fail("argument 'init': the value does not fit the accumulator's type, %s",
+                     gp_type_name(fold->type[k]));
+    }
+    init[k] = gp_cast(fold->builder, init[k], fold->type[k]);
+  }
+  return true;
+}
+
+static gp_type as_64_bits(gp_type type) { return type == GP_U64 ? GP_U64 : GP_I64; }
+
+// `out` has a say only where it is of the same kind: bool, integer or float.
+static gp_type join_out(const gp_fold *fold, int k, gp_type type) {
+  gp_type out = gp_output_type(fold->request, &fold->values, k, type);
+  if (type == GP_BOOL || gp_is_float(out) != gp_is_float(type)) return type;
+  gp_type common = gp_common_type(type, out);
+  return common == GP_NO_TYPE ? as_64_bits(type) : common;
+}
+
+// The type a part starts with when neither `type` nor a typed init gives one.
+static gp_type infer_type(const gp_fold *fold, int k) {
+  const gp_expr *op = fold->request->combine;
+  gp_type type = join_out(fold, k, gp_term_type(fold->builder, fold->values.term[k]));
+  bool is_total = fold->builder->program.shape == GP_SHAPE_REDUCE && op->kind == GP_EXPR_NAMED &&
+                  (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
+  return is_total && !gp_is_float(type) ? as_64_bits(type) : type;
+}
+
+static bool choose_types(gp_fold *fold, bool *may_widen) {
+  const gp_request *request = fold->request;
+  gp_term init[GP_MAX_RESULTS] = {{0}};
+  if (request->type_count > 0 && !check_part_count(fold, "type", request->type_count)) return false;
+  if (request->init_count > 0 && !expand_given_init(fold, init)) return false;
+  for (int k = 0; k < fold->values.count; k++) {
+    gp_type *type = &fold->type[k];
+    may_widen[k] = request->type_count == 0 && !init[k].id;
+    *type = request->type_count > 0 ? request->type[k]
+            : init[k].id            ? gp_term_type(fold->builder, init[k])
+                                    : infer_type(fold, k);
+    if (may_widen[k] && request->init_count > 0 &&
+        !gp_join_types(*type, gp_literal_type_beside(init[k].literal, *type), type))
+      return gp_blame("init");
+    fold->can_fault |= init[k].fault != 0;
+  }
+  return true;
+}
+
+gp_term gp_parameter(gp_builder *builder, int side, int part, gp_type type) {
+  return (gp_term){.id = gp_emit(builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
+}
+
+void gp_value_parameters(const gp_fold *fold, int side, gp_term *term) {
+  for (int k = 0; k < fold->values.count; k++)
+    term[k] = gp_parameter(fold->builder, side, k, fold->type[k]);
+}
+
+static bool expand_combine(const gp_fold *fold, const gp_term *left, const gp_term *right,
+                           gp_term *result) {
+  int count = fold->values.count;
+  gp_term argument[2 * GP_MAX_RESULTS];
+  for (int k = 0; k < 2 * count; k++) argument[k] = k < count ? left[k] : right[k - count];
+  return gp_expand(fold->builder, fold->request->combine, argument, 2 * count,
+                   GP_MAX_COMBINE_OPERATIONS, result) ||
+         gp_blame("op");
+}
+
+bool gp_apply_combine(const gp_fold *fold, const gp_term *left, const gp_term *right,
+                      gp_term *result) {
+  if (!expand_combine(fold, left, right, result)) return false;
+  for (int k = 0; k < fold->values.count; k++)
+    result[k] = gp_cast(fold->builder, result[k], fold->type[k]);
+  return true;
+}
+
+// Leaves the operator alone as the combine routine. Types only widen, so this ends.
+static bool widen_types(gp_fold *fold, const bool *may_widen, gp_build_mark mark) {
+  gp_builder *builder = fold->builder;
+  gp_term left[GP_MAX_RESULTS], right[GP_MAX_RESULTS], result[GP_MAX_RESULTS] = {{0}};
+  for (bool widened = true; widened;) {
+    widened = false;
+    gp_take_back(builder, mark);
+    gp_value_parameters(fold, 0, left);
+    gp_value_parameters(fold, 1, right);
+    if (!expand_combine(fold, left, right, result)) return false;
+    for (int k = 0; k < fold->values.count; k++) {
+      gp_type before = fold->type[k];
+      if (may_widen[k] &&
+          !gp_common_type_of(builder, (gp_term[]){left[k], result[k]}, 2, &fold->type[k]))
+        return gp_blame("op");
+      if (before == GP_BOOL) fold->type[k] = join_out(fold, k, fold->type[k]);
+      widened |= fold->type[k] != before;
+    }
+  }
+  for (int k = 0; k < fold->values.count; k++)
+    gp_add_result(builder, GP_COMBINE, result[k], fold->type[k]);
+  return gp_check_size(builder);
+}
+
+bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
+  fold->request = request;
+  fold->can_fault = false;
+  if (!gp_load_values(request, shape, &fold->builder, &fold->values)) return false;
+  gp_builder *builder = fold->builder;
+  gp_build_mark mark = gp_mark_build(builder);
+  bool may_widen[GP_MAX_RESULTS] = {0},
+       has_identity = identity_of(request->combine) != GP_NO_IDENTITY;
+  if (!check_part_count(fold, "op", request->combine->result_count) ||
+      !choose_types(fold, may_widen) || !widen_types(fold, may_widen, mark))
+    return false;
+  // All the operations that have an identity are associative.
+  if (!has_identity && !request->assume_associative && !gp_check_associativity(builder, mark))
+    return gp_blame("op");
+
+  fold->can_fault |= builder->program.routine[GP_COMBINE].fault != 0;
+  builder->program.routine[GP_COMBINE] = (gp_routine){0};
+  gp_take_back(builder, mark);
+  bool wants_identity =
+      shape == GP_SHAPE_SCAN ? request->exclusive : fold->values.elements.length == 0;
+  fold->has_init = request->init_count > 0 || (wants_identity && has_identity);
+  return true;
+}

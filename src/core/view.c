@@ -1,0 +1,116 @@
+#include "core/view.h"
+
+#include <inttypes.h>
+
+#include "core/error.h"
+
+gp_device *gp_device_of_sequence(const gp_sequence *sequence) {
+  if (sequence->view) return sequence->view->device;
+  return sequence->vector && sequence->vector->stream ? gp_device_of(sequence->vector) : NULL;
+}
+
+bool gp_complete_view(gp_view *view) {
+  int parts = 0;
+  view->size = 1;
+  if (view->op && view->op->device) view->device = view->op->device;
+  for (int k = 0; k < view->source_count; k++) {
+    const gp_sequence *source = view->source[k];
+    gp_device *device = gp_device_of_sequence(source);
+    if (device && view->device && device != view->device) {
+      return gp_fail("devices are mixed: %s and %s (move a vector with :to)", view->device->name,
+                     device->name);
+    }
+    if (device) view->device = device;
+    view->size += source->view ? source->view->size : 1;
+    if (k == 0 || view->kind == GP_VIEW_ZIP) parts += gp_part_count(source);
+  }
+  view->part_count = view->op ? view->op->result_count : parts > 0 ? parts : 1;
+  if (view->part_count > GP_MAX_ARGUMENTS)
+    return gp_fail("a zip has at most %d parts", GP_MAX_ARGUMENTS);
+  if (view->size > GP_MAX_VIEW_SIZE) {
+    return gp_fail("a view is built from at most %d views and vectors; clone one on the way",
+                   GP_MAX_VIEW_SIZE);
+  }
+  int64_t length;
+  return gp_measure(&(gp_sequence){.view = view}, &length);
+}
+
+static bool measure_zip(const gp_view *zip, int64_t *length) {
+  *length = GP_ANY_LENGTH;
+  for (int k = 0; k < zip->source_count; k++) {
+    int64_t own;
+    if (!gp_measure(zip->source[k], &own)) return false;
+    if (*length == GP_ANY_LENGTH) *length = own;
+    if (own != GP_ANY_LENGTH && own != *length) {
+      return gp_fail("wrong length: the zip's sequence %d has %" PRId64 " elements, not %" PRId64,
+                     k + 1, own, *length);
+    }
+  }
+  return true;
+}
+
+static bool measure_definite(const gp_sequence *sequence, int64_t *length) {
+  return gp_measure(sequence, length) &&
+         (*length != GP_ANY_LENGTH || gp_fail("gp.discard has no elements"));
+}
+
+bool gp_measure(const gp_sequence *sequence, int64_t *length) {
+  const gp_view *view = sequence->view;
+  if (!view) {
+    gp_span span;
+    if (!gp_resolve(sequence, &span)) return false;
+    *length = span.length;
+    return true;
+  }
+  if (view->kind == GP_VIEW_ZIP) return measure_zip(view, length);
+  *length = view->length;
+  for (int k = 0; k < view->source_count; k++) { // a gather is as long as its last source
+    if (!measure_definite(view->source[k], length)) return false;
+  }
+  if (view->kind == GP_VIEW_STRIDED && view->step > 0 && *length > 0)
+    *length = (*length - 1) / view->step + 1;
+  if (view->kind != GP_VIEW_WINDOW) return true;
+  if (!gp_check_fit(view->offset, view->length, *length)) return false;
+  *length = view->length;
+  return true;
+}
+
+bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const char *argument,
+                   int64_t *length) {
+  if (!gp_measure(sequence, length)) return gp_blame(argument);
+  const gp_device *own = gp_device_of_sequence(sequence);
+  return !own || gp_check_device(own, device) || gp_blame(argument);
+}
+
+gp_progression gp_within_source(const gp_view *view, gp_progression elements) {
+  int64_t offset = view->offset, step = 1, length = 0;
+  if (view->kind == GP_VIEW_STRIDED) {
+    (void)gp_measure(view->source[0], &length);
+    if (view->step < 0) offset = length - 1;
+    if (view->step < length) step = view->step; // else it is never taken, and could overflow
+  }
+  return (gp_progression){offset + step * elements.offset, step * elements.step, elements.length};
+}
+
+gp_span gp_span_within(const gp_sequence *vector_or_slice, gp_progression elements) {
+  if (elements.length == 0) return (gp_span){.vector = vector_or_slice->vector};
+  return (gp_span){vector_or_slice->vector, vector_or_slice->offset + elements.offset,
+                   elements.length, elements.step - 1};
+}
+
+bool gp_find_storage(const gp_sequence *sequence, gp_progression elements, gp_span *span) {
+  const gp_view *view = sequence->view;
+  if (!view || view->kind == GP_VIEW_DISCARD) {
+    *span = gp_span_within(sequence, elements);
+    return true;
+  }
+  if (view->kind == GP_VIEW_WINDOW || view->kind == GP_VIEW_STRIDED) {
+    return gp_find_storage(view->source[0], gp_within_source(view, elements), span);
+  }
+  if (view->kind != GP_VIEW_ZIP)
+    return gp_fail("a range, constant, map or gather cannot be written to");
+  for (int k = 0; k < view->source_count; span += gp_part_count(view->source[k++])) {
+    if (!gp_find_storage(view->source[k], elements, span)) return false;
+  }
+  return true;
+}

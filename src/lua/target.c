@@ -1,0 +1,38 @@
+#include "lua/target.h"
+
+#include "lua/sequence.h"
+#include "lua/values.h"
+
+bool gpl_locate(gpl_target *target) {
+  int64_t length;
+  if (!gp_measure(target->sequence, &length)) return gp_blame(target->argument);
+  return gp_check_length(target->argument, length, target->length) &&
+         ((gp_find_storage(target->sequence, gp_forwards(length), target->span) &&
+           gp_check_apart(target->span, target->count)) ||
+          gp_blame(target->argument));
+}
+
+void gpl_check_target(lua_State *L, int index, const char *argument, gpl_target *target) {
+  target->length = gpl_measure(L, index, argument);
+  target->sequence = gpl_to_sequence(L, index);
+  target->argument = argument;
+  target->count = gp_part_count(target->sequence);
+  GPL_TRY(L, gpl_locate(target));
+  for (int k = 0; k < target->count; k++)
+    target->type[k] = target->span[k].vector ? target->span[k].vector->type : GP_NO_TYPE;
+}
+
+void gpl_check_parts(lua_State *L, int index, const gpl_target *target, const char *argument,
+                     int64_t position, gp_value *value) {
+  bool is_list = target->count > 1 && lua_istable(L, index);
+  if (is_list && lua_rawlen(L, index) != (size_t)target->count) {
+    gpl_raise_argument(L, argument, "the zip has %d parts, but the list has %llu", target->count,
+                       lua_rawlen(L, index));
+  }
+  for (int k = 0; k < target->count; k++) {
+    if (target->type[k] == GP_NO_TYPE) continue;
+    if (is_list) lua_rawgeti(L, index, k + 1);
+    value[k] = gpl_check_element(L, is_list ? -1 : index, target->type[k], argument, position);
+    if (is_list) lua_pop(L, 1);
+  }
+}

@@ -1,0 +1,143 @@
+#include "lua/view.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lua/call.h"
+#include "lua/operator.h"
+#include "lua/sequence.h"
+#include "lua/values.h"
+
+// A mistake in an operator or an index is raised here rather than at some later use.
+static int return_checked(lua_State *L, const char *argument) {
+  gp_type type[GP_MAX_ARGUMENTS];
+  (void)gpl_find_types(L, -1, argument, type);
+  return 1;
+}
+
+static gp_device *read_device(lua_State *L, int options) {
+  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE));
+  return call.option[GPL_DEVICE] ? gpl_chosen_device(L, &call) : NULL;
+}
+
+static gp_view counting(lua_State *L, int length, gp_device *device) {
+  gp_view view = {
+      .kind = GP_VIEW_RANGE, .length = gpl_check_length(L, length, "n"), .device = device};
+  view.first = view.increment = gp_integer_literal(1);
+  return view;
+}
+
+static void push_range(lua_State *L, gp_view range) {
+  if (range.length > GP_MAX_LENGTH)
+    gpl_raise(L, "a view has at most %" PRId64 " elements", GP_MAX_LENGTH);
+  gpl_push_view(L, range, 0, 0);
+}
+
+static double as_float(gp_literal number) {
+  return number.type == GP_I64 ? (double)number.value.i64 : number.value.f64;
+}
+
+// As in a length, a float with a whole value counts as an integer if `may_round`.
+static gp_literal check_bound(lua_State *L, int index, const char *argument, bool may_round) {
+  gp_literal bound;
+  gp_value whole;
+  if (lua_type(L, index) != LUA_TNUMBER || !gpl_to_literal(L, index, &bound) ||
+      !isfinite(as_float(bound)))
+    gpl_raise_expected(L, index, argument, "a finite number");
+  return may_round && gp_literal_to(bound, GP_I64, &whole) ? gp_integer_literal(whole.i64) : bound;
+}
+
+// Anything above GP_MAX_LENGTH stands for too many.
+static int64_t count_steps(gp_literal first, gp_literal last, gp_literal step) {
+  if (first.type != GP_I64 || last.type != GP_I64 || step.type != GP_I64) {
+    double steps = floor((as_float(last) - as_float(first)) / as_float(step));
+    return (int64_t)fmin(fmax(steps, -1), (double)GP_MAX_LENGTH) + 1;
+  }
+  bool rises = step.value.i64 > 0;
+  gp_value low = rises ? first.value : last.value, high = rises ? last.value : first.value;
+  if (high.i64 < low.i64) return 0;
+  uint64_t steps = (high.u64 - low.u64) / (rises ? step.value.u64 : -step.value.u64);
+  return (steps < GP_MAX_LENGTH ? (int64_t)steps : GP_MAX_LENGTH) + 1;
+}
+
+// It holds what Lua's `for` would count: floats if `first` or `step` is one.
+static int range(lua_State *L) {
+  int given = lua_gettop(L) < 3 ? lua_gettop(L) : 3;
+  while (given > 1 && (lua_isnil(L, given) || lua_istable(L, given))) given--;
+  gp_device *device = read_device(L, lua_istable(L, given + 1) ? given + 1 : 4);
+  if (given < 2) {
+    push_range(L, counting(L, 1, device));
+    return 1;
+  }
+  gp_view view = {
+      .kind = GP_VIEW_RANGE, .first = check_bound(L, 1, "first", false), .device = device};
+  view.increment = given == 3 ? check_bound(L, 3, "step", false) : gp_integer_literal(1);
+  if (as_float(view.increment) == 0) gpl_raise_argument(L, "step", "it cannot be zero");
+  view.length = count_steps(view.first, check_bound(L, 2, "last", true), view.increment);
+  push_range(L, view);
+  return 1;
+}
+
+static int constant(lua_State *L) {
+  gp_device *device = read_device(L, 3);
+  const gp_expr *value = gpl_check_operand(L, 1, "value");
+  GPL_TRY(L, gp_check_arity(value, 0) || gp_blame("value"));
+  push_range(L, counting(L, 2, device));
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_MAP, .source_count = 1, .op = value}, lua_gettop(L),
+                1);
+  return return_checked(L, "value");
+}
+
+static int zip(lua_State *L) {
+  int count = lua_gettop(L);
+  if (count == 0) gpl_raise_expected(L, 1, "seq", "a vector");
+  if (count > GP_MAX_ARGUMENTS) gpl_raise(L, "a zip has at most %d parts", GP_MAX_ARGUMENTS);
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_ZIP, .source_count = count}, 1, 0);
+  return 1;
+}
+
+static void check_subject(lua_State *L, int argument_count) {
+  (void)gpl_measure(L, 1, "seq");
+  gpl_check_argument_count(L, argument_count);
+  lua_settop(L, argument_count);
+}
+
+static int map(lua_State *L) {
+  check_subject(L, 2);
+  const gp_expr *op = gpl_check_operator(L, 2, "op", gp_part_count(gpl_to_sequence(L, 1)));
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_MAP, .source_count = 1, .op = op}, 1, 2);
+  return return_checked(L, "op");
+}
+
+static int gather(lua_State *L) {
+  check_subject(L, 2);
+  (void)gpl_measure(L, 2, "indices");
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_GATHER, .source_count = 2}, 1, 0);
+  return return_checked(L, "indices");
+}
+
+static int reversed(lua_State *L) {
+  check_subject(L, 1);
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_STRIDED, .source_count = 1, .step = -1}, 1, 0);
+  return 1;
+}
+
+static int strided(lua_State *L) {
+  check_subject(L, 2);
+  int64_t step = gpl_check_integer(L, 2, "step");
+  if (step < 1) gpl_raise_expected(L, 2, "step", "at least 1 (reversed() runs backwards)");
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_STRIDED, .source_count = 1, .step = step}, 1, 0);
+  return 1;
+}
+
+void gpl_push_discard(lua_State *L) {
+  static const gp_view discard = {
+      .kind = GP_VIEW_DISCARD, .length = GP_ANY_LENGTH, .part_count = 1, .size = 1};
+  ((gp_sequence *)gpl_new_object(L, GPL_SEQUENCE, sizeof(gp_sequence), 0))->view = &discard;
+}
+
+const gpl_function gpl_view_constructors[] = {{"range", range, 0}, {"constant", constant, 0}, {0}};
+
+const gpl_function gpl_view_methods[] = {{"zip", zip, 0},         {"map", map, 0},
+                                         {"gather", gather, 0},   {"reversed", reversed, 0},
+                                         {"strided", strided, 0}, {0}};
