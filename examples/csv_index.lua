@@ -1,0 +1,172 @@
+-- Indexes a CSV file (RFC 4180): finds every byte's record and field number with three scans, and
+-- checks them against a plain Lua parser.  Usage: lua5.4 examples/csv_index.lua [path [separator]]
+--
+-- A separator or line end belongs to the field that it ends, and an empty line is one empty field.
+local gp = require("gpuprim")
+
+local SEPARATOR = (arg[2] or ","):byte()
+local QUOTE, CR, LF = ('"\r\n'):byte(1, 3)
+local SHOWN_RECORDS, SHOWN_FIELDS = 4, 4
+
+---@param message string?
+local function fail(message)
+  io.stderr:write("csv_index: ", message, "\n")
+  os.exit(1)
+end
+
+---@param path string
+---@return string text without a UTF-8 byte order mark
+local function read_file(path)
+  local file <close>, open_problem = io.open(path, "rb")
+  if not file then
+    return fail(open_problem)
+  end
+  local text, problem = file:read("a")
+  return text and text:gsub("^\u{FEFF}", "") or fail(path .. ": " .. problem)
+end
+
+---@return string
+local function awkward_csv()
+  local notes =
+    { '"commas, in, quotes"', '"two\r\nlines"', '"she said ""no"""', "", '""', '""",""\n"', "plain" }
+  local lines = { 'id,note,"price, net"' }
+  for id = 1, 10000 do
+    lines[id + 1] = ("%d,%s,%.2f"):format(id, notes[(id - 1) % #notes + 1], id / 4)
+  end
+  return table.concat(lines, "\r\n")
+end
+
+local name = arg[1] or "a generated file"
+local text = arg[1] and read_file(arg[1]) or awkward_csv()
+local first_line = text:match("^[^\r\n]*"):gsub('%b""', "")
+if arg[2] and not arg[2]:find("^[,;|\t]$") then
+  fail("the separator must be a comma, a semicolon, a bar or a tab")
+elseif text:find("^\xFF\xFE") or text:find("^\xFE\xFF") then
+  fail(name .. ": this is UTF-16; save it as UTF-8")
+elseif not arg[2] and first_line:find("[;|\t]") and not first_line:find(",") then
+  fail(name .. ": the first line seems to have another separator than a comma; give it after the path")
+end
+
+local bytes = gp.frombytes("u8", text)
+local positions = gp.range(#bytes)
+
+-- A doubled quote leaves the quotes and enters them again, so it needs no rule of its own.
+local quoted = bytes:transform_inclusive_scan(gp._1:eq(QUOTE), "bxor")
+
+---@param i integer
+---@return integer byte as if the file lay between two line ends
+local function byte_at(i)
+  return i >= 1 and i <= #bytes and bytes[i] or LF
+end
+
+---@param i integer
+---@return boolean
+local function ends_field(i)
+  return bytes[i] == SEPARATOR and not quoted[i]
+end
+
+---@param i integer
+---@return boolean
+local function ends_record(i)
+  return not quoted[i] and (bytes[i] == LF or bytes[i] == CR and (i == #bytes or bytes[i + 1] ~= LF))
+end
+
+--- A quote in the middle of a field, as in 5" disk, would turn the rest of the file inside out.
+---@param i integer
+---@return boolean
+local function is_stray_quote(i)
+  local outside = byte_at(quoted[i] and i - 1 or i + 1)
+  return bytes[i] == QUOTE and outside ~= QUOTE and outside ~= SEPARATOR and outside ~= CR and outside ~= LF
+end
+
+local record = positions:transform_exclusive_scan(ends_record, "add", { init = 1 })
+local field = positions:transform_exclusive_scan(ends_field, "add", { init = 1, keys = record })
+
+---@param i integer
+---@param problem string
+local function refuse(i, problem)
+  fail(("%s: record %d, field %d: %s"):format(name, record[i], field[i], problem))
+end
+
+local first_stray = positions:transform_reduce(function(i)
+  return is_stray_quote(i) and i or math.maxinteger
+end, "min")
+if first_stray <= #bytes then
+  refuse(first_stray, "a quote in the middle of a field; quote the whole field, and double the quotes in it")
+elseif quoted[#bytes] then
+  refuse(#bytes, "the opening quote is never closed")
+end
+
+local UNQUOTED_TEXT = ('^([^"%c\r\n]*)()'):format(SEPARATOR)
+
+---@param first integer where a field starts
+---@return string value
+---@return integer last where its separator or line end ends
+local function parse_field(first)
+  local value, after = text:match(UNQUOTED_TEXT, first)
+  local pieces = {}
+  while text:byte(after) == QUOTE do
+    pieces[#pieces + 1], after = text:match('^"([^"]*)"()', after)
+  end
+  return value .. table.concat(pieces, '"'), text:find("^\r\n", after) and after + 1 or after
+end
+
+--- Parses the text in plain Lua, and compares the numbers of every byte.
+---@return integer records
+---@return integer fields
+local function check_index()
+  local first, records, fields, in_record = 1, 0, 0, 0
+  while first <= #text or in_record > 0 do
+    local _, last = parse_field(first)
+    fields, in_record = fields + 1, in_record + 1
+    for i = first, math.min(last, #text) do
+      if record[i] ~= records + 1 or field[i] ~= in_record then
+        refuse(i, ("plain Lua has byte %d in record %d, field %d"):format(i, records + 1, in_record))
+      end
+    end
+    if text:byte(last) ~= SEPARATOR then
+      records, in_record = records + 1, 0
+    end
+    first = last + 1
+  end
+  return records, fields
+end
+
+--- The index is sorted, so a binary search finds any field without reading the text before it.
+---@param r integer
+---@param f integer
+---@return string? value
+local function look_up(r, f)
+  local low, high = 1, #bytes + 1
+  while low < high do
+    local middle = (low + high) // 2
+    if record[middle] < r or record[middle] == r and field[middle] < f then
+      low = middle + 1
+    else
+      high = middle
+    end
+  end
+  -- An empty field at the very end has no byte of its own.
+  local follows_separator = record[low - 1] == r and field[low - 1] == f - 1 and ends_field(low - 1)
+  return (follows_separator or f == 1 and record[low] == r) and parse_field(low) or nil
+end
+
+local records = record[#record] or 0
+local fields = records + positions:count_if(ends_field)
+print(("%s, indexed on %s"):format(name, bytes:device()))
+print(("gpuprim: %d records, %d fields"):format(records, fields))
+local lua_records, lua_fields = check_index()
+print(("Lua:     %d records, %d fields"):format(lua_records, lua_fields))
+if records ~= lua_records or fields ~= lua_fields then
+  fail("the counts differ")
+end
+for r = 1, SHOWN_RECORDS do
+  for f = 1, SHOWN_FIELDS do
+    local value = look_up(r, f)
+    if value then
+      local visible = value:gsub("%c", { ["\r"] = "\\r", ["\n"] = "\\n" })
+      print(("record %d, field %d: %s"):format(r, f, visible))
+    end
+  end
+end
+print("The counts agree, and every byte's numbers are right.")
