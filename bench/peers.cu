@@ -2,6 +2,7 @@
 #include <thrust/execution_policy.h>
 #include <thrust/generate.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sequence.h>
@@ -41,6 +42,45 @@ template <class T> struct Seven {
   __host__ __device__ T operator()() const { return 7; }
 };
 
+template <class T> struct Affine {
+  using Pair = thrust::tuple<T, T>;
+  __host__ __device__ Pair operator()(Pair left, Pair right) const {
+    using thrust::get;
+    return {get<0>(left) * get<0>(right), get<1>(left) * get<0>(right) + get<1>(right)};
+  }
+};
+
+template <class T> __global__ void mandelbrot(const T *real, const T *imaginary, T *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, escaped_at = 0;
+  if (i >= n) return;
+  T cx = real[i], cy = imaginary[i], x = 0, y = 0;
+  for (int turn = 1; turn <= 256; turn++) {
+    T xx = x * x, yy = y * y;
+    if (xx + yy > 4) {
+      escaped_at = turn;
+      break;
+    }
+    y = 2 * x * y + cy;
+    x = xx - yy + cx;
+  }
+  out[i] = escaped_at;
+}
+
+// These take the halves of x, and of y, as two vectors.
+template <class T> void add_pairs(Works &works, T *x, T *y, int half) {
+  const auto &policy = thrust::cuda::par_nosync;
+  auto in = thrust::make_zip_iterator(x, x + half), out = thrust::make_zip_iterator(y, y + half);
+  works["cub scan with keys"] = CUB(DeviceScan::InclusiveSumByKey, x, x + half, y, half);
+  works["thrust scan with keys"] = [=] {
+    thrust::inclusive_scan_by_key(policy, x, x + half, x + half, y);
+  };
+  works["cub tuple scan"] = CUB(DeviceScan::InclusiveScan, in, out, Affine<T>(), half);
+  works["thrust tuple scan"] = [=] {
+    thrust::inclusive_scan(policy, in, in + half, out, Affine<T>());
+  };
+  works["CUDA C"] = [=] { mandelbrot<<<(half + 255) / 256, 256>>>(x, x + half, y, half); };
+}
+
 template <class T, class Op>
 void add_folds(Works &works, const std::string &name, T *x, T *y, int n, Op op, T identity) {
   works["cub inclusive " + name] = CUB(DeviceScan::InclusiveScan, x, y, op, n);
@@ -79,6 +119,7 @@ template <class T> Works works_for(T *x, T *y, int n) {
   };
   add_folds(works, "add", x, y, n, add, T(0));
   add_folds(works, "max", x, y, n, cuda::maximum<>(), least);
+  add_pairs(works, x, y, n / 2);
   return works;
 }
 

@@ -49,29 +49,35 @@ local function time(contenders, calls)
 end
 
 --- Runs a contender on fresh random input and a poisoned output.
+---@param work bench.Work
 ---@param run function
 ---@param x any
 ---@param y any
-local function run_afresh(run, x, y)
+local function run_afresh(work, run, x, y)
   local type = x:type()
   x:generate(SUM_TOLERANCE[type] and gp.random.uniform(1, { type = type }) or gp.random.integer(1, -1e6, 1e6))
+  if work.shape_input then
+    work.shape_input(x)
+  end
   y:fill(-123456789)
   peers.finish()
   run()
   peers.finish()
 end
 
+---@param work bench.Work
 ---@param label string
 ---@param contenders table<string, function>
 ---@param x any
 ---@param y any
 ---@param tolerance number
-local function check(label, contenders, x, y, tolerance)
-  run_afresh(contenders.gpuprim, x, y)
+local function check(work, label, contenders, x, y, tolerance)
+  run_afresh(work, contenders.gpuprim, x, y)
   local our_x <close>, our_y = x:clone(), y:clone()
-  for _, peer in ipairs({ "cub", "thrust" }) do
+  local baseline_agrees = work.baseline == "composition" or work.baseline == "CUDA C"
+  for _, peer in ipairs({ "cub", "thrust", baseline_agrees and "baseline" or nil }) do
     if contenders[peer] then
-      run_afresh(contenders[peer], x, y)
+      run_afresh(work, contenders[peer], x, y)
       local wrong = peers.differences(our_x, x, 0) + peers.differences(our_y, y, tolerance)
       assert(wrong == 0, ("%s: %d elements differ from %s's"):format(label, wrong, peer))
     end
@@ -97,7 +103,7 @@ end
 local function measure(work, type, element_size, size)
   local length = (4 << size) // element_size
   local label = ("%s | %s | 2^%.0f"):format(work.name, type, math.log(length, 2))
-  if not is_chosen(label) then
+  if not is_chosen(label) or work.only_floats and not SUM_TOLERANCE[type] then
     return
   end
   local x <close> = gp.vector(type, length, gp.uninitialized)
@@ -105,11 +111,12 @@ local function measure(work, type, element_size, size)
   local y = work.reduces and spare:slice(1, 1) or spare
   local contenders = {
     gpuprim = work.prepare(x, y),
-    baseline = peers.prepare(work.baseline, x, spare),
+    baseline = work.composition and work.composition(x, y)
+      or peers.prepare(work.baseline, x:slice(1, length * (work.share or 1)), spare),
     cub = peers.prepare("cub " .. work.name, x, y),
     thrust = peers.prepare("thrust " .. work.name, x, y),
   }
-  check(label, contenders, x, y, work.sums and SUM_TOLERANCE[type] or 0)
+  check(work, label, contenders, x, y, work.sums and SUM_TOLERANCE[type] or 0)
 
   local seconds = time(contenders, size == LARGEST_SIZE and 8 or 50)
   ---@param name string
@@ -150,6 +157,28 @@ local function report_scratch(type, element_size)
   )
 end
 
+--- On an empty vector, so that all is timed but the launch, behind which the difference would hide.
+local function report_passing()
+  local empty = gp.vector("f32", 0)
+  local options, scale = { out = empty }, 0
+  local seconds = time({
+    name = function()
+      empty:transform("sqrt", options)
+    end,
+    closure = function()
+      scale = scale + 1
+      empty:transform(function(x)
+        return math.sqrt(x) * scale
+      end, options)
+    end,
+  }, 20000)
+  print(
+    ("Passing a fresh closure takes %s µs more than a name"):format(
+      cell((seconds.closure - seconds.name) * 1e6, 2)
+    )
+  )
+end
+
 io.stdout:setvbuf("line")
 print(gp.info() .. "\nCUB and Thrust " .. peers.version .. "\n")
 print(
@@ -170,5 +199,8 @@ for _, type in ipairs(TYPES) do
   if is_chosen("scratch") then
     report_scratch(type[1], type[2])
   end
+end
+if is_chosen("passing") then
+  report_passing()
 end
 print(("The results agree. %d figures, marked (!), miss their target."):format(misses))

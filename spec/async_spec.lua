@@ -97,4 +97,45 @@ helpers.on_gpu("a failed future", function(it)
     assert_raises("division by zero", future.wait, future)
     assert_raises("division by zero", future.wait, future)
   end)
+
+  it("is the one that met the fault, in whatever order they are waited for", function()
+    local zeros, ones = gp.vector("i32", 3), gp.vector("i32", 3, 1)
+    local before = gp.async.transform_reduce(ones, 1 // _1)
+    local faulty = gp.async.transform_reduce(zeros, 1 // _1)
+    local after = gp.async.transform_reduce(ones, 1 // _1)
+    assert.equal(3, before:wait())
+    assert_raises("division by zero", after.wait, after) -- it could have read the faulty result
+    assert.equal(3, after:wait())
+    assert_raises("division by zero", faulty.wait, faulty)
+    gp.synchronize()
+  end)
+
+  it("does not spoil a vector that was written before it", function()
+    local ones = gp.vector("i32", 3, 1)
+    local future = gp.async.transform(ones, 1 // (_1 - 1))
+    repeat
+    until future:ready()
+    assert.same({ 1, 1, 1 }, ones:totable())
+    assert_raises("division by zero", gp.synchronize)
+  end)
+end)
+
+helpers.on_gpu("a future's value", function(it)
+  it("does not wait for later work", function()
+    local flag, ones = gp.vector("i32", 1), gp.vector("i32", 3, 1)
+    local function count_far(x)
+      for _ = 1, 3e7 do
+        x = x * 3 + 1
+      end
+      return x
+    end
+    local options = { out = flag, max_turns = 1e8 }
+    flag:transform(count_far, options) -- loading a kernel waits for the device
+    gp.async.reduce(ones):wait()
+    local sum, elements = gp.async.reduce(ones), gp.async.totable(ones)
+    local later = gp.async.transform(flag, count_far, options)
+    assert.same({ 3, { 1, 1, 1 } }, { sum:wait(), elements:wait() })
+    assert.is_false(later:ready())
+    later:wait()
+  end)
 end)

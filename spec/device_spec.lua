@@ -45,6 +45,18 @@ helpers.on_each_device("a process", function(it, device)
       assert.same({ "", 0 }, { run_script(work .. ending, "GPUPRIM_DEVICE=" .. device) })
     end
   end)
+
+  it("refuses a vector that outlives the library while its state closes", function()
+    local script =
+      [[last = setmetatable({}, { __gc = function() print(pcall(function() return v[1] end)) end })
+      local gp = require("gpuprim")
+      first = setmetatable({}, { __gc = function() v = gp.vector("i32", 0) end })]]
+    local output, status = helpers.shell(
+      ("GPUPRIM_DEVICE=%s ASAN_OPTIONS=detect_leaks=0 %s -e '%s'"):format(device, helpers.lua, script)
+    )
+    assert.equal(0, status)
+    assert.matches("^false.*the Lua state is closing", output)
+  end)
 end)
 
 helpers.on_gpu("two devices", function(it, device)
@@ -56,6 +68,31 @@ helpers.on_gpu("two devices", function(it, device)
     assert.same({ 1, 2 }, gp.copy(here, gp.vector("i8", 2)):totable())
     assert.same({ 1.5, 2.5 }, gp.copy(here, gp.vector("f32", 2)):totable())
     assert.same({ 1, 2 }, gp.copy(there, gp.vector("i8", 2, { device = "cpu" })):totable())
+  end)
+
+  it("exchange views", function()
+    local here, there = gp.vector("i32", { 1, 2, 3 }, { device = "cpu" }), gp.vector("i32", 6)
+    gp.copy(here:map(gp._1 * 2), there:strided(2))
+    assert.same({ 2, 0, 4, 0, 6, 0 }, there:totable())
+    assert.same({ 0, 0, 0 }, gp.copy(there:reversed():strided(2), here):totable())
+    local first, second = gp.zip(there, gp.range(6)):to("cpu")
+    assert.same({ "cpu", 6, 5 }, { second:device(), first[5], second[5] })
+  end)
+
+  it("give a view without vectors the device of the rest of its call", function()
+    local here, range = gp.vector("i32", 2, { device = "cpu" }), gp.range(2)
+    assert.equal(device, range:clone():device())
+    assert.equal(here, range:inclusive_scan({ out = here }))
+    assert.equal(
+      "cpu",
+      range
+        :transform(function(i)
+          return here[i]
+        end)
+        :device()
+    )
+    assert.equal("cpu", gp.range(2, { device = "cpu" }):clone():device())
+    assert_raises("mixed", gp.zip, here, gp.vector("i32", 2))
   end)
 
   it("cannot be mixed in one call", function()

@@ -23,6 +23,12 @@ helpers.on_each_device("the accumulator", function(it)
     assert_vector("i32", { 0, 1, 1 }, gp.vector("f32", 3, 0.5):inclusive_scan({ out = gp.vector("i32", 3) }))
   end)
 
+  it("stays a bool for an operator on bools, whatever out is", function()
+    local v = gp.vector("bool", { false, true, false })
+    assert_vector("i32", { 0, 1, 1 }, v:inclusive_scan("lor", { out = gp.vector("i32", 3) }))
+    assert_vector("i64", { 0, 1, 1 }, v:inclusive_scan({ out = gp.vector("i64", 3) }))
+  end)
+
   it("takes no detour through floats", function()
     local most = math.maxinteger
     assert_vector("i64", { 0, most - 1, most }, gp.vector("i64", { most - 1, 1, 0 }):exclusive_scan())

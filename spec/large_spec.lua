@@ -32,6 +32,22 @@ helpers.on_each_device("#large vectors", function(it)
     end)
   end)
 
+  it("are scanned in place as out of place, plainly and with keys", function()
+    local n = 1 << 26
+    for _, keys in ipairs({ false, gp.range(n):map((_1 - 1) // 100003):cast("i32") }) do
+      local v <close> = gp.vector("i32", n, 1)
+      local apart <close> = v:inclusive_scan({ keys = keys or nil })
+      v:inclusive_scan({ keys = keys or nil, out = v })
+      assert.is_true(gp.zip(v, apart):all_of("eq"))
+      assert.equal(keys and (n - 1) % 100003 + 1 or n, v[n])
+    end
+  end)
+
+  it("may be views", function()
+    local n = (1 << 32) + 5
+    assert.equal(n, gp.range(n):reversed():reduce("max"))
+  end)
+
   it("are reduced in pairwise order when the blocks' totals fill several spans", function()
     local v <close> = gp.vector("f64", (3 << 26) + 12345, gp.uninitialized):generate(gp.random.uniform(51))
     local total = v:reduce()

@@ -88,6 +88,16 @@ helpers.on_each_device("random", function(it)
     assert.near(1 / 3, wide:count_if((_1 % 3):eq(0)) / N, 0.005)
   end)
 
+  it("takes a whole float as a seed, and no tuple", function()
+    local options = { type = "f64" }
+    assert.equal(random.normal((1 << 60), options)(1), random.normal(2.0 ^ 60, options)(1))
+    helpers.assert_raises("'seed': expected one value", random.uniform, gp.tuple(_1, _1))
+  end)
+
+  it("gives lo where composed bounds run backwards", function()
+    assert.same({ 5, 5 }, draw(random.integer(1, gp.op.i64(5), 2), 2):totable())
+  end)
+
   it("takes its seed from an operator", function()
     local seed = gp.vector("i64", { 99 })
     helpers.assert_bytes(draw(random.uniform(99), 50):tobytes(), draw(random.uniform(gp.op.at(seed, 1)), 50))
