@@ -11,7 +11,6 @@ local LUA_KINDS =
 local ONE_VALUE = 0 -- a composition without placeholders; any other has its number of results
 
 ---@class gpuprim.Capture: gpuprim.Value
-
 ---@field children table<integer, table<any, gpuprim.Value>>? by the kind of step and its key
 
 ---@class gpuprim.Captures

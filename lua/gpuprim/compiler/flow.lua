@@ -93,7 +93,9 @@ function run_range(frame, range, start)
   local pc = math.max(range.first, 1)
   while pc <= range.last do
     local loop = pc ~= range.first and proto.loops[pc]
-    seek(frame, pc)
+    if state or waiting[pc] then
+      seek(frame, pc)
+    end
     frame.unit.spend(1)
     if waiting[pc] then
       waiting[pc][#waiting[pc] + 1] = state
@@ -138,13 +140,14 @@ function flow.inline(unit, state, closure, arguments)
     registers[k - 1] = arguments[k]
       or { kind = "nil", name = ("parameter %d of a function that gets %d"):format(k, #arguments) }
   end
-  local start = { registers = registers, top = 0, path = state.path, effect = state.effect }
+  local start =
+    { registers = registers, top = 0, path = state.path, effect = state.effect, narrowed = state.narrowed }
   local returns = {}
   for k, exit in ipairs(select(2, run_range(frame, { first = 0, last = #proto.code }, start))) do
     returns[k] = exit.state
   end
   local returned = states.merge(unit.graph, returns, 0)
-  state.effect, unit.frame = returned.effect, caller or frame -- errors in the results are at its end
+  state.effect, unit.frame = returned.effect, caller or frame -- errors in the results are at its last return
   return not returned.is_endless and table.move(returned.registers, 1, returned.top, 1, {}) or nil
 end
 

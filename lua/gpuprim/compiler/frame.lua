@@ -1,4 +1,5 @@
 -- One call of a Lua function, as it is inlined: its registers, upvalues and the closures that it makes.
+local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
 
 --- A function that the operator itself makes. Each of its upvalues is a register of a running frame, a value
@@ -71,9 +72,9 @@ end
 ---@return gpuprim.Value
 function Frame:read(source)
   if source.register then
-    return self.state.registers[source.register] or values.NIL
+    return states.known(self.state, self.state.registers[source.register])
   elseif source.upvalue then
-    return self:read_cell(self:cell(source.upvalue))
+    return states.known(self.state, self:read_cell(self:cell(source.upvalue)))
   elseif type(source.constant) == "string" then
     return { kind = "string", raw = source.constant }
   end
@@ -90,13 +91,22 @@ function Frame:write(register, value)
   state.registers[register], self.effect_before[register] = value, state.effect
 end
 
+---@param state gpuprim.State? a side of a test, if it can be taken
+---@param old gpuprim.Value
+---@param new gpuprim.Value
+function Frame:narrow(state, old, new)
+  if state then
+    self.unit.spend(states.narrow(state, old, new) // 8)
+  end
+end
+
 ---@param first integer
 ---@param size integer -1 for all that are set
 ---@return gpuprim.Value[]
 function Frame:read_list(first, size)
   local list = {}
   for register = first, size < 0 and self.state.top or first + size - 1 do
-    list[#list + 1] = self.state.registers[register] or values.NIL
+    list[#list + 1] = states.known(self.state, self.state.registers[register])
   end
   return list
 end

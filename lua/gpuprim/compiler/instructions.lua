@@ -114,14 +114,15 @@ end
 function instructions.test(frame, instruction)
   local graph, value = frame.graph, frame:read(instruction.from[1])
   local yes, no = states.branch(graph, frame.state, values.truth(graph, value))
-  for _, outcome in ipairs({ true, false }) do
-    local state = outcome and yes or not outcome and no
-    if state and value.kind == "mixed" then
-      states.replace(state, value, values.tested(graph, value, outcome))
-    end
-    if state and instruction.to and outcome == instruction.expects then
-      state.registers[instruction.to] = values.tested(graph, value, outcome)
-    end
+  if value.kind == "mixed" then
+    frame:narrow(yes, value, values.tested(graph, value, true))
+  end
+  if value.kind == "mixed" or value.kind == "node" and values.node(value).class == "any" then
+    frame:narrow(no, value, values.tested(graph, value, false))
+  end
+  local keeping = instruction.expects and yes or not instruction.expects and no
+  if keeping and instruction.to then
+    keeping.registers[instruction.to] = values.tested(graph, value, instruction.expects)
   end
   return follow_test(frame, instruction, yes, no)
 end
@@ -135,8 +136,8 @@ function instructions.compare(frame, instruction)
   local a, b = frame:read(instruction.from[1]), frame:read(instruction.from[2])
   local yes, no = states.branch(graph, frame.state, values.equal(graph, a, b))
   local beside_nil = a.kind == "nil" and b or b.kind == "nil" and a
-  if no and beside_nil and beside_nil.kind == "mixed" then
-    states.replace(no, beside_nil, values.present(graph, beside_nil))
+  if beside_nil and beside_nil.kind == "mixed" then
+    frame:narrow(no, beside_nil, values.present(graph, beside_nil))
   end
   return follow_test(frame, instruction, yes, no)
 end
@@ -195,6 +196,10 @@ function instructions.enter_for(frame, instruction)
   local index, limit, step = operands(frame, instruction, "count with")
   if step.form ~= "constant" or step.detail == 0 then
     state.effect = graph:add_effect(state.effect, graph:apply("check_step", step))
+  end
+  if step.form ~= "constant" or math.type(step.detail) ~= "integer" then -- a float step makes a float index
+    index = graph:apply("where", graph.TRUE, index, step)
+    state.registers[instruction.from[1].register] = index
   end
   local enters = by_direction(graph, step, graph:apply("le", index, limit), graph:apply("ge", index, limit))
   local inside, outside = states.branch(graph, state, enters)

@@ -7,6 +7,7 @@ local values = require("gpuprim.compiler.values")
 ---@field top integer the last register of an instruction with any number of results; or how many it returns
 ---@field path gpuprim.Path
 ---@field effect gpuprim.Node
+---@field narrowed table<gpuprim.Value, gpuprim.Value>? what tests have shown values to be; shared, so never changed
 ---@field is_endless boolean? it stands in for the return of a loop that has no way out
 
 local states = {}
@@ -24,6 +25,7 @@ function states.copy(state, path)
     top = state.top,
     path = path,
     effect = state.effect,
+    narrowed = state.narrowed,
     is_endless = state.is_endless,
   }
 end
@@ -42,16 +44,43 @@ function states.branch(graph, state, condition)
   return states.copy(state, yes), states.copy(state, no)
 end
 
---- Puts what a test has shown in place of a value.
+--- Notes what a test has shown, for wherever the value is held: an upvalue is tested through a copy.
 ---@param state gpuprim.State
 ---@param old gpuprim.Value
 ---@param new gpuprim.Value
-function states.replace(state, old, new)
-  for register, value in pairs(state.registers) do
-    if value == old then
-      state.registers[register] = new
-    end
+---@return integer count of the values that are now narrowed
+function states.narrow(state, old, new)
+  local narrowed, count = { [old] = new ~= old and new or nil }, 1
+  for value, known in pairs(state.narrowed or {}) do
+    narrowed[value], count = known, count + 1
   end
+  state.narrowed = narrowed
+  return count
+end
+
+--- A value, as far as the tests on a state's path have narrowed it.
+---@param state gpuprim.State
+---@param value gpuprim.Value? none in a register that was never set
+---@return gpuprim.Value
+function states.known(state, value)
+  while state.narrowed and state.narrowed[value] do
+    value = state.narrowed[value]
+  end
+  return value or values.NIL
+end
+
+---@param a gpuprim.State
+---@param b gpuprim.State
+---@return table<gpuprim.Value, gpuprim.Value>?
+local function narrowed_in_both(a, b)
+  if a.narrowed == b.narrowed or not a.narrowed or not b.narrowed then
+    return a.narrowed and b.narrowed
+  end
+  local narrowed = {}
+  for value, known in pairs(a.narrowed) do
+    narrowed[value] = b.narrowed[value] == known and known or nil
+  end
+  return narrowed
 end
 
 ---@param graph gpuprim.Graph
@@ -66,10 +95,12 @@ local function join(graph, a, b, last_register)
   if a.is_endless or b.is_endless then
     return joined
   end
-  joined.top = math.max(a.top, b.top)
+  joined.top, joined.narrowed = math.max(a.top, b.top), narrowed_in_both(a, b)
   for register = 0, math.max(last_register, joined.top) do
     local x, y = a.registers[register], b.registers[register]
-    joined.registers[register] = x == y and x or values.choose(graph, is_a, x or values.NIL, y or values.NIL)
+    if x ~= y then
+      joined.registers[register] = values.choose(graph, is_a, states.known(a, x), states.known(b, y))
+    end
   end
   return joined
 end

@@ -134,7 +134,7 @@ function Turn:leave(path, exits)
     end
     state.path, state.effect = own_path, self.loop
     for register, value in pairs(state.registers) do
-      state.registers[register] = self:bring_out(value)
+      state.registers[register] = self:bring_out(states.known(state, value))
     end
   end
 end
@@ -158,7 +158,7 @@ function turns.build(graph, site, entry)
   local start, shapes, carried = states.copy(entry, paths.root()), {}, {}
   start.effect = graph.TRUE
   for _, register in ipairs(site.carried) do
-    local init = entry.registers[register] or values.NIL
+    local init = states.known(entry, entry.registers[register])
     local shape = shape_of(graph, init)
     shapes[register] = wider(shape, site.shapes[register] or shape)
     carried[register] = turn:open(init, shapes[register])
@@ -168,7 +168,8 @@ function turns.build(graph, site, entry)
   local again, exits = site.run_turn(start)
   local has_widened = false
   for _, register in ipairs(again and site.carried or {}) do
-    local next = again and again.registers[register] or values.NIL
+    ---@cast again gpuprim.State
+    local next = states.known(again, again.registers[register])
     local shape = wider(shapes[register], shape_of(graph, next))
     if shape == shapes[register] then
       turn:close(carried[register], next)

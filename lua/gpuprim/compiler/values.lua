@@ -8,6 +8,7 @@
 ---@field node gpuprim.Node? a mixed value, where it is not nil
 ---@field truth gpuprim.Node? whether a mixed value is true
 ---@field presence gpuprim.Node? whether it is not nil
+---@field present gpuprim.Value? what it is where it is not nil; kept, so that two tests find the same
 ---@field raw any what a capture or a string is now
 ---@field signature any a capture's; see src/lua/function.c
 ---@field slot integer? a capture's position among the steps that read them
@@ -124,9 +125,14 @@ function values.choose(graph, condition, a, b)
   elseif x == a and y == b and x and y and (x.class == "boolean") == (y.class == "boolean") then
     return graph:where(condition, x, y)
   end
+  local a_is_true, b_is_true = values.truth(graph, a), values.truth(graph, b)
+  if (a_is_true == graph.FALSE) ~= (b_is_true == graph.FALSE) then -- `x and 1` does not take the type of x
+    x, y =
+      a_is_true == graph.FALSE and x and graph.FALSE or x, b_is_true == graph.FALSE and y and graph.FALSE or y
+  end
   return values.mixed(
     graph:where(condition, assert(x or y), assert(y or x)),
-    graph:where(condition, values.truth(graph, a), values.truth(graph, b)),
+    graph:where(condition, a_is_true, b_is_true),
     graph:where(condition, values.presence(graph, a), values.presence(graph, b))
   )
 end
@@ -143,6 +149,9 @@ function values.tested(graph, value, is_true)
   local presence = values.presence(graph, value)
   if presence == values.truth(graph, value) then
     return values.NIL
+  elseif value.kind == "node" and values.node(value).class == "any" then
+    -- If it is a number this is never reached, but what follows must still find the type it expects.
+    return values.mixed(value --[[@as gpuprim.Node]], graph.FALSE, presence)
   end
   return presence == graph.TRUE and graph.FALSE or values.mixed(graph.FALSE, graph.FALSE, presence)
 end
@@ -152,7 +161,10 @@ end
 ---@param value gpuprim.Value
 ---@return gpuprim.Value
 function values.present(graph, value)
-  return value.truth == value.presence and value.node or values.mixed(value.node, value.truth, graph.TRUE)
+  value.present = value.present
+    or value.truth == value.presence and value.node
+    or values.mixed(value.node, value.truth, graph.TRUE)
+  return value.present
 end
 
 --- Lua's ==
