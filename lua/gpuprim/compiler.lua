@@ -11,7 +11,7 @@ local values = require("gpuprim.compiler.values")
 
 local MAX_ARGUMENTS, MAX_RESULTS = 32, 16
 -- Far more than an operator within the limits takes, and few enough to refuse the rest at once.
-local MAX_STEPS, MAX_NODES, MAX_BYTECODE_SIZE = 150000, 60000, 1 << 20
+local MAX_STEPS, MAX_NODES, MAX_BYTECODE_SIZE = 200000, 40000, 1 << 20
 
 --- One attempt at compiling a function.
 ---@class gpuprim.Unit
@@ -21,7 +21,7 @@ local MAX_STEPS, MAX_NODES, MAX_BYTECODE_SIZE = 150000, 60000, 1 << 20
 ---@field captures gpuprim.Captures
 ---@field shapes table<string, table<integer, integer>> for each loop; see turns.lua
 ---@field frame gpuprim.Frame? the innermost
----@field spend fun(steps: integer)
+---@field spend fun(steps: number) a step is about as much work as one instruction
 ---@field call fun(state: gpuprim.State, f: gpuprim.Value, with: gpuprim.Value[], before: gpuprim.Node?): table?
 
 local function refuse_size()
@@ -114,7 +114,7 @@ return function(gp, internal)
     ---@type any
     local outcome = turns.WIDENED
     while outcome == turns.WIDENED do
-      unit.graph, unit.frame = Graph.new(), nil
+      unit.graph, unit.frame = Graph.new(unit.spend), nil
       unit.captures = Captures.new(internal, unit.graph)
       succeeded, outcome = pcall(find_results, unit, body, argument_count)
     end

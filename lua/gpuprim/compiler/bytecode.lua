@@ -12,6 +12,7 @@
 ---@field children gpuprim.Prototype[]
 ---@field code gpuprim.Instruction[]? see lowering.lua
 ---@field loops table<integer, gpuprim.Loop>? by their first instruction; see loops.lua
+---@field liveness gpuprim.Liveness?
 
 local HEADER_SIZE = 32
 local NUMBER_FORMATS = { [3] = "j", [19] = "n" }
@@ -126,5 +127,7 @@ end
 ---@param bytes string
 ---@return gpuprim.Prototype
 return function(bytes)
-  return setmetatable({ bytes = bytes, position = HEADER_SIZE + 1 }, Reader):prototype()
+  local reader = setmetatable({ bytes = bytes, position = HEADER_SIZE + 1 }, Reader)
+  local is_read, proto = pcall(reader.prototype, reader)
+  return is_read and proto or error("gpuprim.compiler: cannot read the bytecode: " .. proto, 0)
 end

@@ -1,19 +1,47 @@
 -- Turns the part of a graph that its results need into the core's nodes (src/core/expression.h).
 
+--- Visits once each node that `node` needs. It goes no further where `visit` returns true.
 ---@param node gpuprim.Node?
----@param needed table<gpuprim.Node, boolean>
-local function mark(node, needed)
-  if not node or needed[node] then
+---@param seen table<gpuprim.Node, boolean>
+---@param visit (fun(node: gpuprim.Node): boolean)?
+local function mark(node, seen, visit)
+  if not node or seen[node] then
     return
   end
-  needed[node] = true
+  seen[node] = true
+  if visit and visit(node) then
+    return
+  end
   for _, operand in ipairs(node.operands) do
-    mark(operand, needed)
+    mark(operand, seen, visit)
   end
   if node.form == "variable" then
-    mark(node.init, needed)
-    mark(node.next, needed)
+    mark(node.init, seen, visit)
+    mark(node.next, seen, visit)
   end
+end
+
+--- The core computes a node where it first meets it, and forgets afterwards what it met within a loop. So what
+--- a body uses from before its loop is made a part of entering it, and is computed only once.
+---@param loop gpuprim.Node
+---@param operands gpuprim.Node[]
+---@return gpuprim.Node
+local function enter_with_invariants(loop, operands)
+  local function after(effect, node)
+    return { form = "apply", detail = "with_fault", operands = { effect, node } }
+  end
+  local enters, seen = operands[1], {}
+  local effect = enters
+  local function hoist(node)
+    if node.id < loop.id and #node.operands > 0 then
+      effect = after(effect, node)
+    end
+    return node.id < loop.id
+  end
+  for k = 2, #operands do
+    mark(operands[k], seen, hoist)
+  end
+  return effect == enters and enters or after(effect, enters)
 end
 
 ---@param loop gpuprim.Node
@@ -26,6 +54,7 @@ local function loop_operands(loop, needed)
       table.move({ variable, variable.init or variable, variable.next }, 1, 3, #operands + 1, operands)
     end
   end
+  operands[1] = enter_with_invariants(loop, operands)
   return operands
 end
 

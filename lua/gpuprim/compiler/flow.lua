@@ -26,6 +26,24 @@ local function merge(frame, list)
   return states.merge(frame.graph, list, frame.proto.register_count - 1)
 end
 
+--- One exit for each target, so that a loop brings out each register once.
+---@param frame gpuprim.Frame
+---@param exits gpuprim.Edge[]
+---@return gpuprim.Edge[]
+local function merge_exits(frame, exits)
+  local merged, by_target = {}, {}
+  for _, exit in ipairs(exits) do
+    if not by_target[exit.target] then
+      by_target[exit.target], merged[#merged + 1] = {}, { target = exit.target }
+    end
+    table.insert(by_target[exit.target], exit.state)
+  end
+  for _, exit in ipairs(merged) do
+    exit.state = merge(frame, by_target[exit.target])
+  end
+  return merged
+end
+
 local run_range
 
 ---@param frame gpuprim.Frame
@@ -43,7 +61,7 @@ local function run_loop(frame, loop)
     tests_first = header.op ~= "begin_turn",
     run_turn = function(start)
       local again, exits = run_range(frame, loop, start)
-      return again[1] and merge(frame, again), exits
+      return again[1] and merge(frame, again), merge_exits(frame, exits)
     end,
   }, entry)
   frame.go = go
@@ -59,6 +77,7 @@ end
 ---@param loop gpuprim.Loop
 ---@param waiting table<integer, gpuprim.State[]>
 local function check_single_entry(frame, loop, waiting)
+  frame.unit.spend((loop.last - loop.first) / 16)
   for pc = loop.first + 1, loop.last do
     if waiting[pc] then
       seek(frame, pc)
@@ -96,7 +115,7 @@ function run_range(frame, range, start)
     if state or waiting[pc] then
       seek(frame, pc)
     end
-    frame.unit.spend(1)
+    frame.unit.spend(1 + proto.register_count / 64)
     if waiting[pc] then
       waiting[pc][#waiting[pc] + 1] = state
       state = merge(frame, waiting[pc])

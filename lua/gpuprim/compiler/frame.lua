@@ -147,6 +147,7 @@ function Frame:close(value, first, closed)
   local copy, has_changed =
     { kind = "closure", proto = value.proto, cells = {}, id = self.graph.count }, false
   closed[value] = copy
+  self.unit.spend(1 + #value.cells)
   for number, cell in ipairs(value.cells) do
     local held = cell.value or cell.frame == self and cell.register >= first and self:read_cell(cell)
     copy.cells[number] = held and { value = self:close(held, first, closed) } or cell

@@ -19,6 +19,7 @@
 ---@class gpuprim.Graph
 ---@field count integer
 ---@field line integer?
+---@field spend fun(steps: number)
 ---@field known table<string, gpuprim.Node>
 ---@field TRUE gpuprim.Node
 ---@field FALSE gpuprim.Node
@@ -41,9 +42,10 @@ local TYPE_KEEPING = {
   where = "any",
 }
 
+---@param spend fun(steps: number)
 ---@return gpuprim.Graph
-function Graph.new()
-  local self = setmetatable({ count = 0, known = {} }, Graph)
+function Graph.new(spend)
+  local self = setmetatable({ count = 0, known = {}, spend = spend }, Graph)
   self.TRUE, self.FALSE = self:constant(true), self:constant(false)
   return self
 end
@@ -95,6 +97,7 @@ end
 ---@param ... gpuprim.Node
 ---@return gpuprim.Node
 function Graph:apply(name, ...)
+  self.spend(1)
   return self:node("apply", name, { ... }, BOOLEAN_OPERATIONS[name] or TYPE_KEEPING[name] or "number")
 end
 

@@ -135,9 +135,11 @@ function instructions.compare(frame, instruction)
   end
   local a, b = frame:read(instruction.from[1]), frame:read(instruction.from[2])
   local yes, no = states.branch(graph, frame.state, values.equal(graph, a, b))
-  local beside_nil = a.kind == "nil" and b or b.kind == "nil" and a
-  if beside_nil and beside_nil.kind == "mixed" then
-    frame:narrow(no, beside_nil, values.present(graph, beside_nil))
+  if b.kind == "mixed" then
+    a, b = b, a
+  end
+  if a.kind == "mixed" and b.kind ~= "mixed" then
+    frame:narrow(b.kind == "nil" and no or b.kind == "node" and yes or nil, a, values.present(graph, a))
   end
   return follow_test(frame, instruction, yes, no)
 end

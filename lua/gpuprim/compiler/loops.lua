@@ -35,36 +35,52 @@ local function writes(instruction, register)
   return to ~= nil and register >= to and (count < 0 or register < to + count)
 end
 
---- Whether it may be read, from `start` on, before it is written.
+---@param lists table<integer, integer[]>
+---@param key integer?
+---@param pc integer
+local function append(lists, key, pc)
+  if key then
+    lists[key] = lists[key] or {}
+    table.insert(lists[key], pc)
+  end
+end
+
+---@alias gpuprim.Liveness fun(register: integer): table<integer, boolean>
+
+--- Gives, for a register, the instructions from which it may be read before it is written.
 ---@param code gpuprim.Instruction[]
----@param start integer
----@param register integer
----@param spend fun(steps: integer)
----@return boolean
-local function is_live(code, start, register, spend)
-  local waiting, seen = { start }, {}
-  while #waiting > 0 do
-    local pc = table.remove(waiting)
-    local instruction = not seen[pc] and code[pc]
-    if instruction then
-      seen[pc] = true
-      spend(1)
-      for _, source in ipairs(instruction.from or {}) do
-        if source.register == register then
-          return true
+---@param spend fun(steps: number)
+---@return gpuprim.Liveness
+local function liveness(code, spend)
+  local readers, comes_from, known = {}, {}, {}
+  for pc, instruction in ipairs(code) do
+    for _, source in ipairs(instruction.from or {}) do
+      append(readers, source.register, pc)
+    end
+    append(comes_from, instruction.target, pc)
+    append(comes_from, not instruction.ends and pc + 1 or nil, pc)
+  end
+
+  local function trace_back(register)
+    local live, waiting = {}, readers[register] or {}
+    while #waiting > 0 do
+      local pc = table.remove(waiting)
+      for _, before in ipairs(not live[pc] and comes_from[pc] or {}) do
+        -- A test writes only if it goes on to the next instruction.
+        if not writes(code[before], register) or code[before].op == "test" and pc ~= before + 1 then
+          waiting[#waiting + 1] = before
         end
       end
-      local is_overwritten = writes(instruction, register)
-      -- A test writes only if it goes on to the next instruction.
-      if not is_overwritten or instruction.op == "test" then
-        waiting[#waiting + 1] = instruction.target
-      end
-      if not is_overwritten and not instruction.ends then
-        waiting[#waiting + 1] = pc + 1
-      end
+      live[pc] = true
+      spend(1 / 8)
     end
+    return live
   end
-  return false
+
+  return function(register)
+    known[register] = known[register] or trace_back(register)
+    return known[register]
+  end
 end
 
 ---@param proto gpuprim.Prototype
@@ -81,11 +97,12 @@ end
 
 ---@param proto gpuprim.Prototype
 ---@param loop gpuprim.Loop
----@param spend fun(steps: integer)
+---@param spend fun(steps: number)
 ---@return integer[]
 function loops.carried(proto, loop, spend)
   if not loop.carried then
     local code, carried, written, shared = assert(proto.code), {}, {}, read_by_closures(proto)
+    proto.liveness = proto.liveness or liveness(code, spend)
     for pc = loop.first, loop.last do
       -- Further results of an instruction only ever go to new locals and temporaries.
       for register = code[pc].to or 0, (code[pc].to or -1) + (code[pc].op == "clear" and code[pc].count - 1 or 0) do
@@ -93,7 +110,7 @@ function loops.carried(proto, loop, spend)
       end
     end
     for register = 0, proto.register_count - 1 do
-      if written[register] and (shared[register] or is_live(code, loop.first, register, spend)) then
+      if written[register] and (shared[register] or proto.liveness(register)[loop.first]) then
         carried[#carried + 1] = register
       end
     end

@@ -5,6 +5,7 @@
 ---@class gpuprim.Path
 ---@field parent gpuprim.Path?
 ---@field condition gpuprim.Node? given the parent's
+---@field from_root gpuprim.Node? its whole condition, once that was needed
 ---@field depth integer
 ---@field weight integer
 
@@ -50,8 +51,11 @@ end
 function paths.condition(graph, path, ancestor)
   if path == ancestor or not path.parent then
     return graph.TRUE
+  elseif ancestor then
+    return graph:both(paths.condition(graph, path.parent, ancestor), path.condition)
   end
-  return graph:both(paths.condition(graph, path.parent, ancestor), path.condition)
+  path.from_root = path.from_root or graph:both(paths.condition(graph, path.parent), path.condition)
+  return path.from_root
 end
 
 ---@param graph gpuprim.Graph

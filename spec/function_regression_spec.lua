@@ -1,0 +1,70 @@
+-- Functions of kinds that are too rare among the random ones.
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+
+local INPUT = { -3, 0, 1, 2, 7 }
+
+local function function_of_x(body)
+  return assert(load("return function(x) " .. body .. " end"))()
+end
+
+local function assert_as_in_lua(type, body)
+  local f, expected = function_of_x(body), {}
+  for k, x in ipairs(INPUT) do
+    expected[k] = f(x)
+  end
+  helpers.assert_vector(type, expected, gp.vector("i64", INPUT):transform(f), body)
+end
+
+helpers.on_each_device("a compiled function", function(it)
+  it("uses as a number what it has tested, also in an upvalue", function()
+    local start = "local m = x > 0 and x or nil "
+    assert_as_in_lua("i64", start .. "local function f() return m and m + 1 or 0 end return f()")
+    assert_as_in_lua("i64", start .. "if m == 2 then return m * 5 end return 0")
+  end)
+
+  it("gets false from `upvalue and y`, and the type of y alone", function()
+    local f = function_of_x("local function f() return x and 5 end local y = f() return y or 9")
+    helpers.assert_vector("i64", { 5, 9 }, gp.vector("bool", { true, false }):transform(f))
+    helpers.assert_vector("i64", { 5, 5 }, gp.vector("f64", { 0, 1.5 }):transform(f))
+  end)
+
+  it("carries from turn to turn a local that only a closure reads", function()
+    assert_as_in_lua(
+      "i64",
+      "local y = 1 local function f() return y end for i = 2, 4 do x = x * f() y = i end return x"
+    )
+  end)
+
+  it("counts in floats by a float step, even in a loop that never turns back", function()
+    assert_as_in_lua("f64", "for i = x, 9, 0.5 do return i // 0 end return 0")
+  end)
+end)
+
+describe("a long function", function()
+  local function explain(body)
+    return gp.explain(function_of_x(body .. " return x"), "i64")
+  end
+
+  it("computes once what its loops use from before them", function()
+    local search = "do local m for i = 1, 2 do if i == x then m = i end end x = x + (m or 1) end "
+    assert.is_string(explain(search:rep(60)))
+  end)
+
+  it("may return from many places in a loop", function()
+    assert.is_string(
+      explain("for i = 1, 3 do " .. ("x = x + 1 if x == 7 then return i end "):rep(250) .. "end")
+    )
+  end)
+
+  it("is refused if it has too many operations, of whatever kind", function()
+    for _, body in ipairs({
+      "for _ = 1, 3 do " .. ("x = x + 1 if x == 7 then break end "):rep(3000) .. "end",
+      "local function f() end "
+        .. ("do local g = f f = function() return g() + 1 end end "):rep(3000)
+        .. "x = f()",
+    }) do
+      helpers.assert_raises("2000 operations", explain, body)
+    end
+  end)
+end)
