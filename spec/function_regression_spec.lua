@@ -36,6 +36,10 @@ helpers.on_each_device("a compiled function", function(it)
     )
   end)
 
+  it("gives the zero that Lua gives for -0.0 - 0", function()
+    assert_as_in_lua("f64", "return x * 0.0 - 0")
+  end)
+
   it("counts in floats by a float step, even in a loop that never turns back", function()
     assert_as_in_lua("f64", "for i = x, 9, 0.5 do return i // 0 end return 0")
   end)

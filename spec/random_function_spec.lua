@@ -1,5 +1,5 @@
 -- Compares compiled random functions with Lua running the same ones. FUNCTION_COUNT says how many, and
--- FUNCTION_SEED gives the first one's seed.
+-- FUNCTION_SEED gives the first one's seed. The default ones take one kernel each; a few others take two.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local random_function = require("spec.support.random_function")

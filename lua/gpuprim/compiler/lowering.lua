@@ -103,7 +103,9 @@ local function arithmetic(word, event, constants)
   local right = event.name == "MMBIN" and register(event.b)
     or { constant = event.name == "MMBINI" and event.b - SIGNED_B or constants[event.b] }
   local from = event.k and { right, left } or { left, right }
-  return { op = "compute", to = word.a, name = EVENTS[event.c - FIRST_EVENT + 1], from = from }
+  -- Only for `x - 0` does the add show, by turning -0 into 0.
+  local name = word.name == "ADDI" and right.constant == 0 and "add" or EVENTS[event.c - FIRST_EVENT + 1]
+  return { op = "compute", to = word.a, name = name, from = from }
 end
 
 ---@param word gpuprim.Word
