@@ -28,11 +28,14 @@ static bool run(gp_context *context, gp_builder *builder, const gp_term *term, i
   if (!reads_vectors && !gp_open_device(context, "cpu", &builder->device)) return false;
   gp_stats before = context->stats;
   size_t limit = context->memory_limit;
-  context->memory_limit = SIZE_MAX; // that is for the user's vectors
+  bool (*observe_job)(const gp_job *) = context->observe_job;
+  if (!reads_vectors) context->observe_job = NULL; // it would never be a kernel
+  context->memory_limit = SIZE_MAX;                // that is for the user's vectors
   gp_vector cell[GP_MAX_RESULTS] = {{0}};
   bool evaluated = run_into(builder, term, count, cell, result);
   for (int k = 0; k < count; k++) gp_free_vector(&cell[k]);
   context->memory_limit = limit;
+  context->observe_job = observe_job;
   if (!reads_vectors) context->stats = before; // arithmetic on Lua numbers is no pass over data
   return evaluated;
 }

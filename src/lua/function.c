@@ -4,95 +4,36 @@
 #include "lua/function.h"
 
 #include <lualib.h>
-#include <string.h>
 
+#include "lua/bytecode.h"
 #include "lua/operator.h"
 #include "lua/sequence.h"
 #include "lua/values.h"
 
-// The registry's keys. Only their addresses matter.
-static const char COMPILER, ENTRIES_BY_CODE, ENTRIES_BY_FUNCTION;
+static char COMPILER; // its address is the registry's key
 
-enum { MAX_ENTRIES = 1024, MAX_VARIANTS = 8 };
+enum { MAX_VARIANTS = 8 };
 
-// A variant is a list: its graph, its number of captures, and then the fields of each step. The
-// function is value 1, and each step reads one more.
-enum { VARIANT_GRAPH = 1, VARIANT_CAPTURE_COUNT, VARIANT_STEPS };
+// The compiler gives a list: the graph, the number of captures, and then the fields of each step.
+// The function is value 1, and each step reads one more.
+enum { LIST_GRAPH = 1, LIST_CAPTURE_COUNT, LIST_STEPS };
 enum { STEP_KIND, STEP_PARENT, STEP_KEY, STEP_SIGNATURE, STEP_CAPTURE, STEP_FIELDS };
 enum { READ_UPVALUE = 1, READ_FIELD, READ_FIELD_BY_VALUE, READ_LENGTH };
 
-// lua_dump writes a few bytes at a time, which is too slow through a luaL_Buffer.
 typedef struct {
-  char *bytes;
-  size_t size, room;
-} dump;
+  int kind, parent, key, capture;
+  int type; // Lua's, which is the whole signature of all but functions and userdata
+} step;
 
-static int write_dump(lua_State *L, const void *bytes, size_t size, void *data) {
-  (void)L;
-  dump *to = data;
-  if (size > 0 && to->size + size <= to->room) memcpy(to->bytes + to->size, bytes, size);
-  to->size += size;
-  return 0;
-}
+// The list's numbers, where they are quicker to read. The list is its user value.
+typedef struct {
+  const gp_expr *graph;
+  int capture_count, step_count;
+  step step[];
+} variant;
 
-// Pushes the bytecode, or a C function itself.
-static void push_code(lua_State *L, int function, bool strip) {
-  char small[2048];
-  dump code = {small, 0, sizeof small};
-  lua_pushvalue(L, function);
-  if (lua_dump(L, write_dump, &code, strip) != 0) return;
-  if (code.size > code.room) {
-    code = (dump){lua_newuserdatauv(L, code.size, 0), 0, code.size};
-    lua_insert(L, -2);
-    lua_dump(L, write_dump, &code, strip);
-    lua_pop(L, 1);
-  }
-  lua_pushlstring(L, code.bytes, code.size);
-  lua_remove(L, -2);
-}
-
-static void empty_cache(lua_State *L) {
-  lua_newtable(L);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &ENTRIES_BY_CODE);
-  lua_newtable(L);
-  lua_createtable(L, 0, 1);
-  lua_pushliteral(L, "k");
-  lua_setfield(L, -2, "__mode");
-  lua_setmetatable(L, -2);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &ENTRIES_BY_FUNCTION);
-}
-
-// The entries are also listed, to count them.
-static void push_entry_by_code(lua_State *L, int function) {
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &ENTRIES_BY_CODE);
-  push_code(L, function, true);
-  lua_pushvalue(L, -1);
-  if (lua_rawget(L, -3) == LUA_TNIL) {
-    lua_pop(L, 1);
-    lua_newtable(L);
-    lua_pushvalue(L, -2);
-    lua_pushvalue(L, -2);
-    lua_rawset(L, -5);
-    lua_pushvalue(L, -1);
-    lua_rawseti(L, -4, (lua_Integer)lua_rawlen(L, -4) + 1);
-  }
-  lua_replace(L, -3);
-  lua_pop(L, 1);
-}
-
-// Remembering a closure costs as much as a dump, and is wasted on one that is made for a single
-// call. So that is done only for the functions that an operator calls.
-static void push_entry(lua_State *L, int function) {
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &ENTRIES_BY_FUNCTION);
-  lua_pushvalue(L, function);
-  if (lua_rawget(L, -2) == LUA_TNIL) {
-    lua_pop(L, 1);
-    push_entry_by_code(L, function);
-    lua_pushvalue(L, function);
-    lua_pushvalue(L, -2);
-    lua_rawset(L, -4);
-  }
-  lua_remove(L, -2);
+static int field_of(int step_number, int field) {
+  return LIST_STEPS + step_number * STEP_FIELDS + field;
 }
 
 // All that the compiler may rely on about a value.
@@ -102,7 +43,7 @@ static void push_signature(lua_State *L, int index) {
   if (lua_iscfunction(L, index)) {
     lua_pushvalue(L, index);
   } else if (type == LUA_TFUNCTION) {
-    push_entry(L, index);
+    gpl_push_remembered_entry(L, index);
   } else if (op && op->kind == GP_EXPR_NAMED) {
     lua_pushstring(L, gp_expr_name(op));
   } else if (op) {
@@ -113,25 +54,30 @@ static void push_signature(lua_State *L, int index) {
   }
 }
 
-static int integer_at(lua_State *L, int list, int position) {
-  lua_rawgeti(L, list, position);
-  int integer = (int)lua_tointeger(L, -1);
-  lua_pop(L, 1);
-  return integer;
-}
-
-// Value n is at `variant` + n on the stack.
-static void push_value(lua_State *L, int variant, int step) {
-  int parent = variant + integer_at(L, variant, step + STEP_PARENT);
-  switch (integer_at(L, variant, step + STEP_KIND)) {
+// Value n is at `list` + n on the stack.
+static void push_value(lua_State *L, int list, const step *read, int step_number) {
+  int parent = list + read->parent;
+  switch (read->kind) {
   case READ_UPVALUE:
-    if (!lua_getupvalue(L, parent, integer_at(L, variant, step + STEP_KEY))) lua_pushnil(L);
+    if (!lua_getupvalue(L, parent, read->key)) lua_pushnil(L);
     return;
   case READ_LENGTH: lua_len(L, parent); return;
-  case READ_FIELD: lua_rawgeti(L, variant, step + STEP_KEY); break;
-  default: lua_pushvalue(L, variant + integer_at(L, variant, step + STEP_KEY));
+  case READ_FIELD: lua_rawgeti(L, list, field_of(step_number, STEP_KEY)); break;
+  default: lua_pushvalue(L, list + read->key);
   }
   lua_gettable(L, parent);
+}
+
+// Of the value on top of the stack.
+static bool has_signature(lua_State *L, int list, step *read, int step_number) {
+  int type = lua_type(L, -1);
+  if (type == read->type && type != LUA_TFUNCTION && type != LUA_TUSERDATA) return true;
+  push_signature(L, lua_gettop(L));
+  lua_rawgeti(L, list, field_of(step_number, STEP_SIGNATURE));
+  bool fits = lua_rawequal(L, -1, -2);
+  lua_pop(L, 2);
+  if (fits) read->type = type;
+  return fits;
 }
 
 // The value at `index` as a node, in `leaf` unless it is one already. The closure on top of the
@@ -148,44 +94,67 @@ static const gp_expr *capture(lua_State *L, int index, int number, gp_expr *leaf
   return leaf;
 }
 
-static void push_closure(lua_State *L, int variant, int end) {
-  size_t slots = 1 + (size_t)integer_at(L, variant, VARIANT_CAPTURE_COUNT);
-  gpl_node *closure = gpl_new_node(L, slots * (sizeof(gp_expr *) + sizeof(gp_expr)), (int)slots);
+static void push_closure(lua_State *L, int list, const variant *own) {
+  size_t slots = 1 + (size_t)own->capture_count;
+  gpl_node *closure =
+      gpl_new_node(L, slots * sizeof(gp_expr *) + (slots - 1) * sizeof(gp_expr), (int)slots);
   gp_expr *leaf = (gp_expr *)(closure->operand + slots);
-  lua_rawgeti(L, variant, VARIANT_GRAPH);
-  const gp_expr *graph = lua_touserdata(L, -1);
+  lua_pushvalue(L, list);
   lua_setiuservalue(L, -2, 1);
   closure->expr = (gp_expr){.kind = GP_EXPR_CLOSURE,
-                            .result_count = graph->result_count,
+                            .result_count = own->graph->result_count,
                             .operand = closure->operand,
-                            .callee = graph};
-  for (int step = VARIANT_STEPS, value = variant + 2; step < end; step += STEP_FIELDS, value++) {
-    int number = integer_at(L, variant, step + STEP_CAPTURE);
+                            .callee = own->graph};
+  for (int k = 0; k < own->step_count; k++) {
+    int number = own->step[k].capture;
     if (number == 0) continue;
-    closure->operand[number] = capture(L, value, number, &leaf[number]);
+    closure->operand[number] = capture(L, list + 2 + k, number, &leaf[number - 1]);
     if (!closure->expr.device) closure->expr.device = closure->operand[number]->device;
   }
 }
 
 // Pops the variant on top of the stack. If it fits, the function is replaced by an operator.
 static bool try_variant(lua_State *L, int function) {
-  int variant = lua_gettop(L), end = (int)lua_rawlen(L, variant);
+  variant *own = lua_touserdata(L, -1);
+  int list = lua_gettop(L) + 1;
   bool fits = true;
-  luaL_checkstack(L, end / STEP_FIELDS + LUA_MINSTACK, NULL);
+  luaL_checkstack(L, own->step_count + LUA_MINSTACK, NULL);
+  lua_getiuservalue(L, -1, 1);
   lua_pushvalue(L, function);
-  for (int step = VARIANT_STEPS; fits && step < end; step += STEP_FIELDS) {
-    push_value(L, variant, step);
-    push_signature(L, lua_gettop(L));
-    lua_rawgeti(L, variant, step + STEP_SIGNATURE);
-    fits = lua_rawequal(L, -1, -2);
-    lua_pop(L, 2);
+  for (int k = 0; fits && k < own->step_count; k++) {
+    push_value(L, list, &own->step[k], k);
+    fits = has_signature(L, list, &own->step[k], k);
   }
   if (fits) {
-    push_closure(L, variant, end);
+    push_closure(L, list, own);
     lua_replace(L, function);
   }
-  lua_settop(L, variant - 1);
+  lua_settop(L, list - 2);
   return fits;
+}
+
+static int integer_at(lua_State *L, int list, int position) {
+  lua_rawgeti(L, list, position);
+  int integer = (int)lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  return integer;
+}
+
+// Replaces the compiler's list, on top of the stack, by a variant.
+static void make_variant(lua_State *L) {
+  int list = lua_gettop(L), count = ((int)lua_rawlen(L, list) + 1 - LIST_STEPS) / STEP_FIELDS;
+  variant *made = lua_newuserdatauv(L, sizeof *made + (size_t)count * sizeof(step), 1);
+  lua_rawgeti(L, list, LIST_GRAPH);
+  *made = (variant){lua_touserdata(L, -1), integer_at(L, list, LIST_CAPTURE_COUNT), count};
+  lua_pop(L, 1);
+  for (int k = 0; k < count; k++) {
+    made->step[k] = (step){integer_at(L, list, field_of(k, STEP_KIND)),
+                           integer_at(L, list, field_of(k, STEP_PARENT)),
+                           integer_at(L, list, field_of(k, STEP_KEY)),
+                           integer_at(L, list, field_of(k, STEP_CAPTURE)), LUA_TNONE};
+  }
+  lua_insert(L, list);
+  lua_setiuservalue(L, list, 1);
 }
 
 // Pushes a new variant, which also goes to the front of the list at `variants`.
@@ -196,6 +165,7 @@ static void compile(lua_State *L, int function, const char *argument, int argume
   lua_pushinteger(L, argument_count);
   lua_call(L, 2, 1);
   if (!lua_istable(L, -1)) gpl_raise_argument(L, argument, "%s", lua_tostring(L, -1));
+  make_variant(L);
   for (int k = MAX_VARIANTS; k > 1; k--) {
     lua_rawgeti(L, variants, k - 1);
     lua_rawseti(L, variants, k);
@@ -205,11 +175,10 @@ static void compile(lua_State *L, int function, const char *argument, int argume
 }
 
 void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count) {
-  int top = lua_gettop(L), variants = top + 3;
+  int top = lua_gettop(L), variants = top + 2;
   luaL_checkstack(L, LUA_MINSTACK, NULL);
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &ENTRIES_BY_CODE);
-  if (lua_rawlen(L, -1) >= MAX_ENTRIES) empty_cache(L);
-  push_entry_by_code(L, index);
+  gpl_bound_entries(L);
+  gpl_push_entry(L, index);
   if (lua_rawgeti(L, -1, argument_count) == LUA_TNIL) {
     lua_pop(L, 1);
     lua_newtable(L);
@@ -236,7 +205,7 @@ static int set_compiler(lua_State *L) {
 
 // These three spare the compiler Lua's debug library, which a host may leave out.
 static int bytecode(lua_State *L) {
-  push_code(L, 1, false);
+  gpl_push_bytecode(L, 1);
   return 1;
 }
 
@@ -253,7 +222,7 @@ void gpl_open_functions(lua_State *L) {
                                            {"upvalue", upvalue, 0},
                                            {"signature", signature, 0},
                                            {0}};
-  empty_cache(L);
+
   gpl_set_functions(L, functions, 0);
   lua_pushcfunction(L, luaopen_math); // Lua's own, whatever has been done to the global
   lua_call(L, 0, 1);

@@ -48,7 +48,9 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
     gpl_raise_argument(L, argument,
                        "a Lua boolean is no operator; == and ~= cannot be composed, so write "
                        "_1:eq(13) or _1:ne(13)");
-  case LUA_TFUNCTION: gpl_compile_function(L, index, argument, argument_count); break;
+  case LUA_TFUNCTION:
+    gpl_compile_function(L, index, argument, argument_count);
+    return lua_touserdata(L, index);
   case LUA_TNUMBER: break;
   default:
     if (!gpl_to_operator(L, index)) gpl_raise_expected(L, index, argument, "an operator");

@@ -1,0 +1,120 @@
+#include "lua/bytecode.h"
+
+#include <string.h>
+
+#include "core/kernel_table.h"
+
+// The registry's keys. Only their addresses matter.
+static char BY_HASH, BY_FUNCTION;
+
+enum { MAX_ENTRIES = 1024 };
+
+// An entry's fields; those from 0 on are free. It holds a C function so that no other gets its
+// address.
+enum { CODE = -1, C_FUNCTION = -2 };
+
+// lua_dump writes a few bytes at a time, which is too slow through a luaL_Buffer.
+typedef struct {
+  char *bytes;
+  size_t size, room;
+  char small[2048];
+} dump;
+
+static int write_dump(lua_State *L, const void *bytes, size_t size, void *data) {
+  (void)L;
+  dump *to = data;
+  if (size == 1 && to->size < to->room) {
+    to->bytes[to->size] = *(const char *)bytes;
+  } else if (size > 0 && to->size + size <= to->room) {
+    memcpy(to->bytes + to->size, bytes, size);
+  }
+  to->size += size;
+  return 0;
+}
+
+// Pushes one value, which holds the bytes if they are many. A C function's are its address.
+static void push_dump(lua_State *L, int function, bool strip, dump *code) {
+  code->bytes = code->small;
+  code->size = 0;
+  code->room = sizeof code->small;
+  lua_pushvalue(L, function);
+  if (lua_dump(L, write_dump, code, strip) != 0) {
+    const void *address = lua_topointer(L, function);
+    (void)write_dump(L, &address, sizeof address, code);
+  } else if (code->size > code->room) {
+    code->bytes = lua_newuserdatauv(L, code->size, 0);
+    code->room = code->size;
+    code->size = 0;
+    lua_insert(L, -2);
+    lua_dump(L, write_dump, code, strip);
+    lua_pop(L, 1);
+  }
+}
+
+void gpl_push_bytecode(lua_State *L, int function) {
+  dump code;
+  push_dump(L, function, false, &code);
+  lua_pushlstring(L, code.bytes, code.size);
+  lua_remove(L, -2);
+}
+
+static bool has_code(lua_State *L, int entry, const dump *code) {
+  size_t size;
+  lua_rawgeti(L, entry, CODE);
+  const char *bytes = lua_tolstring(L, -1, &size);
+  lua_pop(L, 1);
+  return size == code->size && memcmp(bytes, code->bytes, size) == 0;
+}
+
+// The table's keys are negative hashes; an entry replaces one with the same hash. It also lists the
+// entries from 1 on, to count them.
+void gpl_push_entry(lua_State *L, int function) {
+  dump code;
+  push_dump(L, function, true, &code);
+  lua_Integer key = ~(lua_Integer)(gp_hash(code.bytes, code.size) >> 1);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_HASH);
+  if (lua_rawgeti(L, -1, key) == LUA_TNIL || !has_code(L, -1, &code)) {
+    lua_pop(L, 1);
+    lua_newtable(L);
+    lua_pushlstring(L, code.bytes, code.size);
+    lua_rawseti(L, -2, CODE);
+    if (lua_iscfunction(L, function)) {
+      lua_pushvalue(L, function);
+      lua_rawseti(L, -2, C_FUNCTION);
+    }
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, -3, key);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, -3, (lua_Integer)lua_rawlen(L, -3) + 1);
+  }
+  lua_replace(L, -3);
+  lua_pop(L, 1);
+}
+
+void gpl_push_remembered_entry(lua_State *L, int function) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
+  lua_pushvalue(L, function);
+  if (lua_rawget(L, -2) == LUA_TNIL) {
+    lua_pop(L, 1);
+    gpl_push_entry(L, function);
+    lua_pushvalue(L, function);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, -4);
+  }
+  lua_remove(L, -2);
+}
+
+void gpl_bound_entries(lua_State *L) {
+  bool is_full =
+      lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_HASH) == LUA_TNIL || lua_rawlen(L, -1) >= MAX_ENTRIES;
+  lua_pop(L, 1);
+  if (!is_full) return;
+  lua_newtable(L);
+  lua_createtable(L, 0, 1);
+  lua_pushliteral(L, "k");
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
+  lua_newtable(L);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &BY_HASH);
+}

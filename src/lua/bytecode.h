@@ -1,0 +1,18 @@
+// Tells Lua functions apart by their bytecode. All closures of the same code share one entry: a
+// table in which lua/function.c keeps what was compiled for them.
+#ifndef GPUPRIM_LUA_BYTECODE_H
+#define GPUPRIM_LUA_BYTECODE_H
+
+#include "lua/state.h"
+
+// Both push the entry. The second remembers the closure, which pays only if that is seen again.
+void gpl_push_entry(lua_State *L, int function);
+void gpl_push_remembered_entry(lua_State *L, int function);
+
+// Pushes what string.dump would give.
+void gpl_push_bytecode(lua_State *L, int function);
+
+// Forgets all entries if there are too many. Must come before any is asked for.
+void gpl_bound_entries(lua_State *L);
+
+#endif
