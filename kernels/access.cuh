@@ -7,6 +7,7 @@
 //   Params, In, Acc, Out    the arguments; one element of the inputs, accumulator and outputs
 //   EACH_INPUT, EACH_OUTPUT lists of (field, type, address, step); a strided one has a width of 1
 //   EACH_LAGGED_INPUT       the inputs whose previous element is read too
+//   EACH_PART               the accumulator's (field, type)
 // and the program's routines: load, combine, start, shift and store.
 
 #define DEVICE __device__ __forceinline__

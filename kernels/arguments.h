@@ -13,6 +13,8 @@ typedef enum {
 } gp_fault;
 enum { GP_SOUND = 1 };
 
+enum { GP_BURST = 1024 };
+
 // In a launch this is followed by the words that src/codegen/layout.h lists.
 typedef struct {
   long long length;
@@ -20,7 +22,7 @@ typedef struct {
   volatile unsigned char *faults, *has_faulted;
   unsigned long long *scratch;
   unsigned long long scratch_words;
-  long long max_turns;
+  unsigned first_burst, later_bursts; // together, the most turns of a loop; see turns.cuh
   volatile unsigned *stopped; // cleared before a launch with loops, and set by one that runs away
 } gp_arguments;
 

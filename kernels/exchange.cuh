@@ -15,6 +15,14 @@ DEVICE gp_u64 read_shared_word(const gp_u64 *slot) {
   return word;
 }
 
+// The two are not read as one, so each needs its stamp.
+DEVICE void read_shared_pair(const gp_u64 *slot, gp_u64 &first, gp_u64 &second) {
+  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(first), "=l"(second)
+               : "l"(slot)
+               : "memory");
+}
+
 constexpr int TILE = THREADS * ITEMS;
 constexpr gp_u32 NO_TILE = ~0u;
 
@@ -66,7 +74,12 @@ struct Glimpse {
   gp_u64 word[ACC_WORDS];
 
   DEVICE void look(const gp_u64 *slot) {
-    FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) word[i] = read_shared_word(slot + i);
+    if (ACC_WORDS % 2 == 0) {
+      FOR_UNROLLED (int i = 0; i + 1 < ACC_WORDS; i += 2)
+        read_shared_pair(slot + i, word[i], word[i + 1]);
+    } else {
+      FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) word[i] = read_shared_word(slot + i);
+    }
   }
   DEVICE bool is_published(gp_u32 stamp) const {
     bool published = true;

@@ -2,7 +2,7 @@
 // itself, so nothing waits on a chain of other blocks. 32 tiles make a group, and 32 groups a span.
 
 // The groups taken in at a time: as far as registers allow, more than all blocks draw in a turn.
-constexpr int WINDOW = sizeof(Acc) <= 16 ? 8 : sizeof(Acc) <= 32 ? 4 : sizeof(Acc) <= 64 ? 2 : 1;
+constexpr int WINDOW = ACC_WORDS <= 4 ? 8 : ACC_WORDS <= 8 ? 4 : ACC_WORDS <= 16 ? 2 : 1;
 
 // The fold so far, in shared memory.
 struct History {

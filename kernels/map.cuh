@@ -9,6 +9,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
   gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + threadIdx.x * IN_WIDTH;
   int count = count_from(p, tile, THREADS * ITEMS) - (int)threadIdx.x * IN_WIDTH;
   gp_u32 faults = 0;
+  if (HAS_LOOPS && count <= 0) return;
 
   Inputs<STRIDE> inputs;
   Acc values[ITEMS];

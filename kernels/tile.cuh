@@ -2,10 +2,10 @@
 
 extern __shared__ uint4 parked[];
 
-// A warp's share of a parked tile. Memory is accessed in rows across the warp but each lane scans a
-// run of neighbours; passing through here turns one arrangement into the other.
-struct Shelf {
-  static constexpr int GRAIN = sizeof(Acc) < 16 ? smaller(ITEMS, 16 / sizeof(Acc)) : 1;
+// One part of the accumulators on a Shelf.
+template <class T> struct Column {
+  static constexpr int GRAIN = smaller(ITEMS, 16 / sizeof(T));
+  T *first; // of all the parked tiles
   gp_u32 base;
 
   // Permutes the 16-byte grains within each run, so that rows and runs both avoid bank conflicts.
@@ -15,23 +15,49 @@ struct Shelf {
 
   // The place of item lane * N + offset. The permutation distributes over their disjoint bits, so
   // what comes of a constant offset is constant and takes no register.
-  template <int N> DEVICE Acc *place(gp_u32 offset) const {
+  template <int N> DEVICE T *place(gp_u32 offset) const {
     gp_u32 mine = base + permute(lane_index() * N), shift = permute(offset);
-    return (Acc *)parked + (mine ^ shift % ITEMS) + shift / ITEMS * ITEMS;
+    return first + (mine ^ shift % ITEMS) + shift / ITEMS * ITEMS;
+  }
+
+  template <int N> DEVICE void put(const Acc (&values)[ITEMS], T Acc::*part) const {
+    constexpr int STEP = smaller(N, GRAIN);
+    FOR_UNROLLED (int i = 0; i < ITEMS; i += STEP) {
+      T grain[STEP];
+      FOR_UNROLLED (int j = 0; j < STEP; j++) grain[j] = values[i + j].*part;
+      Pack<T, STEP>::of(grain).write(place<N>(i / N * 32 * N + i % N));
+    }
+  }
+  template <int N> DEVICE void get(Acc (&values)[ITEMS], T Acc::*part) const {
+    constexpr int STEP = smaller(N, GRAIN);
+    FOR_UNROLLED (int i = 0; i < ITEMS; i += STEP) {
+      Pack<T, STEP> grain = Pack<T, STEP>::read(place<N>(i / N * 32 * N + i % N));
+      FOR_UNROLLED (int j = 0; j < STEP; j++) values[i + j].*part = grain[j];
+    }
+  }
+};
+
+// A warp's share of a parked tile. Memory is accessed in rows across the warp but each lane scans a
+// run of neighbours; passing through here turns one arrangement into the other. Parts lie apart, so
+// that a small one takes little room.
+struct Shelf {
+  gp_u32 base;
+
+  template <class T> DEVICE Column<T> take_column(char *&room) const {
+    room += sizeof(T) * DEPTH * TILE;
+    return {(T *)room - DEPTH * TILE, base};
   }
 
   // In rows of N neighbours for each lane; with N = ITEMS that is one run each.
   template <int N> DEVICE void put(const Acc (&values)[ITEMS]) const {
-    constexpr int STEP = smaller(N, GRAIN);
-    FOR_UNROLLED (int i = 0; i < ITEMS; i += STEP)
-      Pack<Acc, STEP>::of(values + i).write(place<N>(i / N * 32 * N + i % N));
+    char *room = (char *)parked;
+#define PUT_COLUMN(field, T) take_column<T>(room).put<N>(values, &Acc::field);
+    EACH_PART(PUT_COLUMN)
   }
   template <int N> DEVICE void get(Acc (&values)[ITEMS]) const {
-    constexpr int STEP = smaller(N, GRAIN);
-    FOR_UNROLLED (int i = 0; i < ITEMS; i += STEP) {
-      Pack<Acc, STEP> pack = Pack<Acc, STEP>::read(place<N>(i / N * 32 * N + i % N));
-      FOR_UNROLLED (int j = 0; j < STEP; j++) values[i + j] = pack[j];
-    }
+    char *room = (char *)parked;
+#define GET_COLUMN(field, T) take_column<T>(room).get<N>(values, &Acc::field);
+    EACH_PART(GET_COLUMN)
   }
 };
 

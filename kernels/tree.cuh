@@ -5,25 +5,46 @@
 // ever flows to later positions, so whatever lies past the end cannot reach a result.
 
 constexpr int WARPS = THREADS / 32;
-constexpr int ACC_WORDS = (sizeof(Acc) + 3) / 4;
+#define COUNT_WORDS(field, T) +(sizeof(T) + 3) / 4
+constexpr int ACC_WORDS = 0 EACH_PART(COUNT_WORDS);
 
 DEVICE int lane_index() { return threadIdx.x % 32; }
 // The shuffle shows the compiler that all lanes agree, which spares registers and divergence
 // checks.
 DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
 
+// Each part has words of its own, as it has registers, so there is nothing to pack and no padding.
 struct Words {
   gp_u32 word[ACC_WORDS];
 
   static DEVICE Words of(Acc value) {
-    Words words = {};
-    memcpy(words.word, &value, sizeof value);
+    Words words;
+    gp_u32 *next = words.word;
+#define PUT_WORDS(field, T) put(next, value.field);
+    EACH_PART(PUT_WORDS)
     return words;
   }
   DEVICE Acc value() const {
     Acc value;
-    memcpy(&value, word, sizeof value);
+    const gp_u32 *next = word;
+#define GET_WORDS(field, T) get(next, value.field);
+    EACH_PART(GET_WORDS)
     return value;
+  }
+
+  template <class T> static DEVICE void put(gp_u32 *&next, T part) {
+    if (sizeof(T) < 4)
+      *next = part;
+    else
+      memcpy(next, &part, sizeof part);
+    next += (sizeof(T) + 3) / 4;
+  }
+  template <class T> static DEVICE void get(const gp_u32 *&next, T &part) {
+    if (sizeof(T) < 4)
+      part = *next;
+    else
+      memcpy(&part, next, sizeof part);
+    next += (sizeof(T) + 3) / 4;
   }
 };
 

@@ -105,7 +105,7 @@ return function(gp, internal)
     return unit
   end
 
-  --- Gives a variant, as src/lua/function.c describes it, or else why there is none.
+  --- Gives the list that src/lua/function.c describes, or else why there is none.
   ---@param body function
   ---@param argument_count integer
   ---@return table|string

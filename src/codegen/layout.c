@@ -7,9 +7,11 @@ enum {
   ACCESS_BYTES = 16, // the widest load or store
   THREADS = 256,
   MAX_ITEMS = 16,
-  REDUCE_RUN_BYTES = 64, // of input that a thread holds at a time
-  SCAN_RUN_BYTES = 128,
+  REDUCE_RUN_BYTES = 64,     // of input that a thread holds at a time
+  SCAN_REGISTER_BYTES = 256, // of input, and again of accumulators
+  SCAN_PARKED_BYTES = 160,   // a run of 128 bytes, and the marks of keys
   MAX_SCAN_ITEMS = 32,
+  LOOPING_SCAN_ITEMS = 8, // memory is not what these wait for, and they compile sooner
   MIN_SCAN_DEPTH = 3,
   MAX_SCAN_DEPTH = 4, // more takes first-level cache that the loads in flight need
 };
@@ -57,6 +59,8 @@ static void measure_accumulator(const gp_program *program, gp_layout *layout) {
   for (int k = 0; k < load->count; k++) {
     int part = (int)gp_type_size(gp_result_type(program, load, k));
     size = round_up(size, part) + part;
+    layout->part_bytes += part;
+    layout->part_words += (part + 3) / 4;
   }
   while (alignment < smaller(size, ACCESS_BYTES)) alignment *= 2;
   layout->accumulator_alignment = alignment;
@@ -68,6 +72,7 @@ static void measure_accumulator(const gp_program *program, gp_layout *layout) {
 static void lay_out_map(gp_layout *layout, element_sizes in, element_sizes out, bool has_loops) {
   if (has_loops) { // neighbours tend to take as many turns, so they go to neighbouring lanes
     layout->items = layout->in_width = layout->out_width = 1;
+    layout->threads = layout->block_threads = THREADS / 2; // a block lasts as long as its slowest
     return;
   }
   int width = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
@@ -82,11 +87,17 @@ static void lay_out_reduce(gp_layout *layout, element_sizes in) {
   layout->items = items_within(REDUCE_RUN_BYTES, in.total, most);
 }
 
-static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes) {
-  int size = layout->accumulator_size;
-  int room = shared_bytes - (200 * size + 4096); // less a bound on the kernel's Board and History
-  layout->items = items_within(SCAN_RUN_BYTES, larger(in.total, size), MAX_SCAN_ITEMS);
-  layout->threads = larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * size, THREADS));
+// Wide accumulators get fewer threads before they get short runs, which spend more on shuffles.
+static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes, bool has_loops) {
+  int size = layout->part_bytes;
+  int room =
+      shared_bytes - (200 * layout->accumulator_size + 4096); // less a bound on Board and History
+  int most = has_loops                                    ? LOOPING_SCAN_ITEMS
+             : size * MAX_SCAN_ITEMS <= SCAN_PARKED_BYTES ? MAX_SCAN_ITEMS
+                                                          : MAX_ITEMS;
+  layout->items = items_within(SCAN_REGISTER_BYTES, larger(in.total, 4 * layout->part_words), most);
+  int threads = items_within(THREADS * SCAN_PARKED_BYTES, layout->items * size, THREADS);
+  layout->threads = larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * size, threads));
   int tile_bytes = layout->threads * layout->items * size;
   layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, room / tile_bytes));
   layout->parked_bytes = layout->depth * tile_bytes;
@@ -102,7 +113,7 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
   gp_layout layout = {.threads = THREADS, .block_threads = THREADS};
   measure_accumulator(program, &layout);
   if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in);
-  if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes);
+  if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes, program->has_loops);
   if (program->shape == GP_SHAPE_MAP) {
     lay_out_map(&layout, in, out, program->has_loops);
   } else {
@@ -123,7 +134,8 @@ size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int6
   size_t header = GP_SCRATCH_HEADER_WORDS * sizeof(uint64_t),
          size = (size_t)layout->accumulator_size;
   if (program->shape == GP_SHAPE_REDUCE) return header + (size_t)(GP_LENGTH_BITS + tiles) * size;
-  return header + (size_t)tiles * ((size + 3) / 4) * sizeof(uint64_t); // each 4 bytes with a stamp
+  return header +
+         (size_t)tiles * (size_t)layout->part_words * sizeof(uint64_t); // each with a stamp
 }
 
 gp_words gp_words_of(const gp_program *program) {

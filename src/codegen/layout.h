@@ -12,6 +12,8 @@ typedef struct {
   int threads, items, in_width, out_width, depth;
   int block_threads; // with a scan's helpers
   int accumulator_size, accumulator_alignment;
+  int part_bytes,
+      part_words;   // of all its parts: without padding, and each in 4-byte words of its own
   int parked_bytes; // dynamic shared memory
 } gp_layout;
 

@@ -13,6 +13,9 @@ enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48, LIBRARY_CALL_WEIGHT = 2
 // In a routine heavier than this, library calls are not inlined either.
 enum { MAX_INLINING_WEIGHT = 32 * LIBRARY_CALL_WEIGHT };
 
+// Skimming copies a turn nine times. One that holds a loop always weighs more than this.
+enum { MAX_SKIMMED_TURN = 40 };
+
 #define SCALAR_NAME(id, name, scalar, kind) #scalar,
 #define SOURCE_KIND(id, name, scalar, kind) #kind,
 static const char *const scalar_name[] = {GP_TYPES(SCALAR_NAME)};
@@ -56,7 +59,8 @@ static char *finish_text(writer *w) {
 static int weight_of(const gp_instruction *instruction) {
   gp_op op = instruction->op;
   if (gp_operand_count(instruction) == 0) return 0;
-  if (op >= GP_OPERATION_COUNT) return op == GP_OP_LOOP ? LIBRARY_CALL_WEIGHT : 1;
+  if (op >= GP_OPERATION_COUNT)
+    return op == GP_OP_LOOP ? 2 * LIBRARY_CALL_WEIGHT : op != GP_OP_ASSIGN;
   gp_rule rule = gp_operations[op].rule;
   bool divides = op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD;
   return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? LIBRARY_CALL_WEIGHT : 1;
@@ -94,19 +98,47 @@ static void put_value(const writer *w, const gp_instruction *instruction, bool i
   put(w, ")");
 }
 
-// A loop runs in bursts of turns; see kernels/turns.cuh.
+static int weight_between(const writer *w, int first, int end) {
+  int weight = 0;
+  for (int id = first; id < end; id++)
+    weight += w->last_use[id] ? weight_of(&w->program->code[id]) : 0;
+  return weight;
+}
+
+// See kernels/turns.cuh.
+static void put_repeat(const writer *w, int id, bool is_heavy) {
+  const gp_instruction *code = w->program->code;
+  int loop = code[id].argument[0], limit = code[id].argument[2], index = code[loop].argument[2];
+  bool skims = !is_heavy && weight_between(w, loop + 1, id) <= MAX_SKIMMED_TURN;
+  put(w, "  return true;\n  };\n  turns%d.%s(p, t%d, ", loop, skims ? "skim" : "run",
+      code[loop].argument[0]);
+  if (skims && limit)
+    put(w, "Counter<gp_%s>{t%d, (gp_u64)t%d}, ", scalar_name[code[index].type], index, limit);
+  put(w, "turn%d);\n", loop);
+}
+
+// A trial ends before the first of the assignments that lead up to its loop's end.
+static void put_assignment(const writer *w, int id) {
+  const gp_instruction *code = w->program->code;
+  int end = id, previous = id - 1;
+  while (code[end].op == GP_OP_ASSIGN) end++;
+  while (!w->last_use[previous]) previous--;
+  if (code[previous].op != GP_OP_ASSIGN)
+    put(w, "  if (!is_full && !t%d) return false;\n", code[end].argument[1]);
+  put(w, "  t%d = t%d;\n", code[id].argument[0], code[id].argument[1]);
+}
+
 static void put_statement(const writer *w, int id, bool is_heavy) {
   const gp_instruction *instruction = &w->program->code[id];
   const uint16_t *argument = instruction->argument;
   const char *type = scalar_name[instruction->type];
   if (instruction->op == GP_OP_LOOP) {
     if (argument[1]) put(w, "  turns%d.burst += t%d;\n", id, argument[0]);
-    put(w, "  while (t%d && turns%d.allow(p)) do {\n", argument[0], id);
+    put(w, "  auto turn%d = [&](bool is_full) __attribute__((always_inline)) {\n", id);
   } else if (instruction->op == GP_OP_REPEAT) {
-    put(w, "  } while ((--turns%d.burst != 0) & t%d);\n", argument[0],
-        w->program->code[argument[0]].argument[0]);
+    put_repeat(w, id, is_heavy);
   } else if (instruction->op == GP_OP_ASSIGN) {
-    put(w, "  t%d = t%d;\n", argument[0], argument[1]);
+    put_assignment(w, id);
   } else if (instruction->op == GP_OP_VARIABLE && !argument[0]) {
     put(w, "  gp_%s t%d = 0;\n", type, id);
   } else {
@@ -119,18 +151,21 @@ static void put_statement(const writer *w, int id, bool is_heavy) {
 static void put_routine(const writer *w, const gp_routine *routine, const char *signature,
                         int max_inlined) {
   const gp_program *program = w->program;
-  int weight = 0;
   gp_find_last_uses(program, routine, w->last_use);
-  for (int id = 1; id < program->length; id++)
-    weight += w->last_use[id] ? weight_of(&program->code[id]) : 0;
+  int weight = weight_between(w, 1, program->length);
   put(w, "\n__device__ %s %s {\n", weight > max_inlined ? "__noinline__" : "__forceinline__",
       signature);
+  // A loop that polls may leave its warp apart, and ptxas 13.0 overlooks that across a call: the
+  // caller's shuffles then read lanes that have not returned.
+  bool must_rejoin = program->has_loops && weight > max_inlined;
+  if (must_rejoin) put(w, "  const unsigned lanes = __activemask();\n");
   for (int id = 1; id < program->length; id++) {
     if (w->last_use[id] && program->code[id].op == GP_OP_LOOP) put(w, "  Turns turns%d(p);\n", id);
   }
   for (int id = 1; id < program->length; id++) {
     if (w->last_use[id]) put_statement(w, id, weight > MAX_INLINING_WEIGHT);
   }
+  if (must_rejoin) put(w, "  __syncwarp(lanes);\n");
   if (routine->fault) put(w, "  fault = t%d;\n", routine->fault);
   put(w, "  return {");
   for (int k = 0; k < routine->count; k++) put(w, "%st%d", k ? ", " : "", routine->result[k]);
@@ -208,7 +243,11 @@ static void put_layout(const writer *w, const gp_layout *layout) {
   put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
   put_inputs(w, "EACH_INPUT", 0);
   put_inputs(w, "EACH_LAGGED_INPUT", GP_LAGGED);
-  put(w, "#define EACH_OUTPUT(X)");
+  put(w, "#define EACH_PART(X)");
+  for (int k = 0; k < program->routine[GP_LOAD].count; k++)
+    put(w, " X(v%d, gp_%s)", k,
+        scalar_name[gp_result_type(program, &program->routine[GP_LOAD], k)]);
+  put(w, "\n#define EACH_OUTPUT(X)");
   for (int k = 0; k < outputs->count; k++) {
     put_vector(w, k, gp_result_type(program, outputs, k), w->words.outputs + k,
                program->has_strided_outputs, w->words.output_steps + k);

@@ -22,7 +22,8 @@ typedef enum {
 
 // A loop's operands. The conditions' faults are all that count, and end it. A variable that is its
 // own init has no value until the first turn ends.
-enum { GP_LOOP_ENTERS, GP_LOOP_GOES_ON, GP_LOOP_VARIABLES };
+// With a limit that is not false, the first variable counts up by 1 and the loop also ends at that.
+enum { GP_LOOP_ENTERS, GP_LOOP_GOES_ON, GP_LOOP_LIMIT, GP_LOOP_VARIABLES };
 enum { GP_VARIABLE_SELF, GP_VARIABLE_INIT, GP_VARIABLE_NEXT, GP_VARIABLE_OPERANDS };
 
 typedef struct gp_expr {

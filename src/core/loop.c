@@ -18,7 +18,9 @@ typedef struct {
   gp_scope scope;
   int count;
   variable *variable;
-  gp_term enters, goes_on;
+  gp_term enters, goes_on, limit;
+  bool counts;               // up to `limit`
+  gp_id integer_limit;       // 0 if that is a float
   gp_id going, fault, start; // two more variables, and the loop's first instruction
 } loop;
 
@@ -52,11 +54,19 @@ static gp_term without_fault(const loop *l, gp_term condition) {
   return gp_binary(l->builder, GP_OP_BAND, plain, is_sound);
 }
 
+static gp_id find_integer_limit(const loop *l) {
+  gp_term bound[] = {l->variable[0].init, l->limit};
+  gp_type type;
+  if (!gp_common_type_of(l->builder, bound, 2, &type) || gp_is_float(type)) return 0;
+  return gp_cast(l->builder, l->limit, type).id;
+}
+
 static bool open_loop(loop *l) {
   gp_builder *builder = l->builder;
   gp_term enters = without_fault(l, l->enters);
   if (builder->guard)
     enters = gp_binary(builder, GP_OP_BAND, enters, (gp_term){.id = builder->guard});
+  l->integer_limit = l->counts ? find_integer_limit(l) : 0;
   l->fault =
       declare(l, GP_U8, l->enters.fault ? l->enters.fault : gp_emit_small(builder, GP_U8, 0));
   l->going = declare(l, GP_BOOL, enters.id);
@@ -71,7 +81,8 @@ static bool open_loop(loop *l) {
         return false;
     }
   }
-  l->start = gp_emit(builder, GP_OP_LOOP, GP_BOOL, l->going, l->expr->tests_first, 0);
+  l->start = gp_emit(builder, GP_OP_LOOP, GP_BOOL, l->going, l->expr->tests_first,
+                     l->integer_limit ? l->variable[0].current.id : 0);
   return true;
 }
 
@@ -114,10 +125,18 @@ static void assign(const loop *l, gp_id target, gp_id value) {
   gp_emit(l->builder, GP_OP_ASSIGN, program->code[target].type, target, value, 0);
 }
 
-static void close_loop(const loop *l) {
+static bool close_loop(const loop *l) {
   gp_builder *builder = l->builder;
-  gp_id going = without_fault(l, l->goes_on).id;
-  going = gp_emit(builder, GP_OP_CAST, GP_BOOL, going, 0, 0);
+  gp_id going = gp_emit(builder, GP_OP_CAST, GP_BOOL, without_fault(l, l->goes_on).id, 0, 0),
+        turn_gives = going;
+  if (l->counts) {
+    gp_term steps_on;
+    if (!gp_apply_control(builder, GP_OP_STEPS_ON, (gp_term[]){l->variable[0].current, l->limit},
+                          &steps_on))
+      return false;
+    going = gp_binary(builder, GP_OP_BAND, (gp_term){.id = going}, steps_on).id;
+    if (!l->integer_limit) turn_gives = going;
+  }
   for (int k = 0; k < l->count; k++) {
     variable *v = &l->variable[k];
     if (is_outlet(l, k) && !v->next.id) { // a Lua number, the same in every turn
@@ -137,7 +156,8 @@ static void close_loop(const loop *l) {
   }
   assign(l, l->fault, l->goes_on.fault ? l->goes_on.fault : l->fault);
   assign(l, l->going, going);
-  gp_emit(builder, GP_OP_REPEAT, GP_BOOL, l->start, 0, 0);
+  gp_emit(builder, GP_OP_REPEAT, GP_BOOL, l->start, turn_gives, l->integer_limit);
+  return true;
 }
 
 static bool build_until_settled(loop *l) {
@@ -159,7 +179,12 @@ static bool build_until_settled(loop *l) {
 
 static bool expand(loop *l) {
   gp_walk *walk = &l->builder->walk;
-  if (!evaluate(l, l->expr->operand[GP_LOOP_ENTERS], &l->enters)) return false;
+  if (!evaluate(l, l->expr->operand[GP_LOOP_ENTERS], &l->enters) ||
+      !evaluate(l, l->expr->operand[GP_LOOP_LIMIT], &l->limit))
+    return false;
+  const gp_expr *limit = l->expr->operand[GP_LOOP_LIMIT];
+  l->counts = l->count > 0 && (limit->kind != GP_EXPR_LITERAL || limit->literal.type != GP_BOOL);
+  l->limit.fault = 0;
   for (int k = 0; k < l->count; k++) {
     variable *v = &l->variable[k];
     if (!is_outlet(l, k) && !evaluate(l, operand_of(l, k, GP_VARIABLE_INIT), &v->first))
@@ -167,8 +192,7 @@ static bool expand(loop *l) {
     v->first.fault = 0; // `enters` has the faults of all that came before
     v->init = v->first;
   }
-  if (!build_until_settled(l)) return false;
-  close_loop(l);
+  if (!build_until_settled(l) || !close_loop(l)) return false;
   for (int k = 0; k < l->count; k++) {
     if (!gp_remember(walk, operand_of(l, k, GP_VARIABLE_SELF), l->scope, &l->variable[k].current))
       return false;

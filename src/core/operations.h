@@ -120,9 +120,9 @@ typedef enum {
   GP_OP_SMALL,                     // a small integer that is part of the program
   GP_OP_INDEX,                     // none; the element's index, from 1
   GP_OP_VARIABLE,                  // its first value or 0, and its loop, which it comes before
-  GP_OP_LOOP,   // the variable that keeps it going, and whether its last turn only tests that
+  GP_OP_LOOP, // the variable that keeps it going; whether its last turn only tests; its index or 0
   GP_OP_ASSIGN, // a variable and its next value; these end the loop's body
-  GP_OP_REPEAT, // the loop
+  GP_OP_REPEAT, // the loop, whether it goes on but for its limit, and that limit or 0
 } gp_op;
 
 typedef struct {

@@ -7,8 +7,8 @@ int gp_operand_count(const gp_instruction *instruction) {
   case GP_OP_AT:
   case GP_OP_ASSIGN: return 2;
   case GP_OP_CAST:
-  case GP_OP_LOOP:
-  case GP_OP_REPEAT: return 1;
+  case GP_OP_LOOP: return 1;
+  case GP_OP_REPEAT: return instruction->argument[2] ? 3 : 2;
   case GP_OP_VARIABLE: return instruction->argument[0] != 0;
   default: return instruction->op < GP_OPERATION_COUNT ? gp_operations[instruction->op].arity : 0;
   }

@@ -68,14 +68,17 @@ static bool launch(gp_stream *stream, const gp_job *job) {
                               gp_cuda_clear(stream, stopped->data, sizeof(unsigned))))
     return false;
 
+  int64_t later_bursts = job->max_turns < GP_BURST ? 0 : job->max_turns / GP_BURST - 1;
   parameters packed;
-  packed.arguments = (gp_arguments){job->length,
-                                    job->faults,
-                                    job->has_faulted,
-                                    scratch->data,
-                                    scratch->bytes / sizeof(uint64_t),
-                                    job->max_turns,
-                                    stopped->data};
+  packed.arguments =
+      (gp_arguments){job->length,
+                     job->faults,
+                     job->has_faulted,
+                     scratch->data,
+                     scratch->bytes / sizeof(uint64_t),
+                     (unsigned)(job->max_turns - later_bursts * GP_BURST),
+                     (unsigned)(later_bursts < UINT32_MAX ? later_bursts : UINT32_MAX),
+                     stopped->data};
   pack_words(job, packed.word);
   unsigned blocks =
       (unsigned)(is_scan && tiles > kernel->resident_blocks ? kernel->resident_blocks : tiles);

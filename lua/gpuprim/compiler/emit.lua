@@ -15,6 +15,7 @@ local function mark(node, seen, visit)
   for _, operand in ipairs(node.operands) do
     mark(operand, seen, visit)
   end
+  mark(node.counts, seen, visit)
   if node.form == "variable" then
     mark(node.init, seen, visit)
     mark(node.next, seen, visit)
@@ -51,7 +52,10 @@ local function loop_operands(loop, needed)
   local operands = { table.unpack(loop.operands) }
   for _, variable in ipairs(loop.variables) do
     if needed[variable] then
-      table.move({ variable, variable.init or variable, variable.next }, 1, 3, #operands + 1, operands)
+      local position = variable == loop.counts and #loop.operands or #operands -- the counter comes first
+      for k, operand in ipairs({ variable, variable.init or variable, variable.next }) do
+        table.insert(operands, position + k, operand)
+      end
     end
   end
   operands[1] = enter_with_invariants(loop, operands)

@@ -59,6 +59,7 @@ local function run_loop(frame, loop)
     carried = loops.carried(frame.proto, loop, unit.spend),
     shapes = unit.shapes[key],
     tests_first = header.op ~= "begin_turn",
+    counter = header.op == "begin_turn" and header.from[1].register or nil,
     run_turn = function(start)
       local again, exits = run_range(frame, loop, start)
       return again[1] and merge(frame, again), merge_exits(frame, exits)

@@ -13,6 +13,7 @@
 ---@field chooses_numbers boolean? it chooses, by the data, among nothing but such numbers
 ---@field result_count integer?
 ---@field variables gpuprim.Node[]? of a loop
+---@field counts gpuprim.Node? the variable by which a loop counts to its limit
 ---@field init gpuprim.Node? of a variable; one without only brings a value out of its loop
 ---@field next gpuprim.Node? of a variable
 

@@ -177,6 +177,12 @@ function instructions.call(frame, instruction)
   frame:write_list(instruction.to, instruction.count, results)
 end
 
+---@param node gpuprim.Node
+---@return boolean
+local function is_number(node)
+  return node.form == "constant" and node.class == "number"
+end
+
 --- `rising` or `falling`, by the sign of a for loop's step.
 ---@param graph gpuprim.Graph
 ---@param step gpuprim.Node
@@ -184,9 +190,8 @@ end
 ---@param falling gpuprim.Node
 ---@return gpuprim.Node
 local function by_direction(graph, step, rising, falling)
-  local is_known = step.form == "constant" and step.class == "number"
   return graph:where(
-    is_known and graph:constant(step.detail > 0) or graph:apply("gt", step, graph:constant(0)),
+    is_number(step) and graph:constant(step.detail > 0) or graph:apply("gt", step, graph:constant(0)),
     rising,
     falling
   )
@@ -204,6 +209,9 @@ function instructions.enter_for(frame, instruction)
     state.registers[instruction.from[1].register] = index
   end
   local enters = by_direction(graph, step, graph:apply("le", index, limit), graph:apply("ge", index, limit))
+  if step == graph:constant(1) and is_number(index) and is_number(limit) and index.detail <= limit.detail then
+    return
+  end
   local inside, outside = states.branch(graph, state, enters)
   frame.go(instruction.target, outside)
   frame.state = assert(inside)

@@ -109,6 +109,17 @@ function Turn:bring_out(value)
   return value.id and value.id >= self.loop.id and values.CONFLICT or value
 end
 
+--- A loop that counts by 1 is told its limit, which lets a kernel leave out most tests of the index.
+---@param index gpuprim.Node
+---@param limit gpuprim.Value
+---@param step gpuprim.Value
+function Turn:count(index, limit, step)
+  local node = values.node(limit)
+  if step == self.graph:constant(1) and node and node.class ~= "boolean" then
+    self.loop.counts, self.loop.operands[3] = index, node
+  end
+end
+
 --- Sets what keeps the loop going. A fault on any path ends it.
 ---@param again gpuprim.State?
 ---@param exits gpuprim.Edge[]
@@ -118,7 +129,9 @@ function Turn:finish(again, exits)
     local state = exits[k] and exits[k].state or again
     ends[k] = state and { registers = {}, top = 0, path = state.path, effect = state.effect }
   end
-  local goes_on = again and paths.condition(graph, again.path) or graph.FALSE
+  -- The last branch on the way back of a loop that counts is the test of its index, which the core makes.
+  local goes_on = again and paths.condition(graph, self.loop.counts and again.path.parent or again.path)
+    or graph.FALSE
   self.loop.operands[2] = graph:after(states.merge(graph, ends, 0).effect, goes_on)
 end
 
@@ -143,6 +156,7 @@ end
 ---@field carried integer[]
 ---@field shapes table<integer, integer> what earlier attempts learnt of those registers
 ---@field tests_first boolean
+---@field counter integer? the first of the registers of a for loop: index, limit and step
 ---@field run_turn fun(state: gpuprim.State): gpuprim.State?, gpuprim.Edge[] gives the way back, and those out
 
 ---@param graph gpuprim.Graph
@@ -152,7 +166,7 @@ end
 ---@return gpuprim.Node loop
 function turns.build(graph, site, entry)
   local enters = graph:after(entry.effect, paths.condition(graph, entry.path))
-  local loop = graph:fresh("loop", site.tests_first, { enters }, "boolean")
+  local loop = graph:fresh("loop", site.tests_first, { enters, graph.FALSE, graph.FALSE }, "boolean")
   loop.variables = {}
   local turn = setmetatable({ graph = graph, loop = loop, outlets = {} }, Turn)
   local start, shapes, carried = states.copy(entry, paths.root()), {}, {}
@@ -179,6 +193,10 @@ function turns.build(graph, site, entry)
   end
   if has_widened then
     error(turns.WIDENED)
+  end
+  local index = again and site.counter and carried[site.counter]
+  if index and index.kind == "node" then
+    turn:count(index, entry.registers[site.counter + 1], entry.registers[site.counter + 2])
   end
   turn:finish(again, exits)
   turn:leave(entry.path, exits)
