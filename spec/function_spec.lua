@@ -243,6 +243,7 @@ describe("a Lua function that cannot be compiled", function()
       { 'return x .. "a"', "strings; use numbers" },
       { 'return x == "a"', "strings; use numbers" },
       { 'return "a"', "strings; use numbers" },
+      { 'if x > 0 then return "a" end\nreturn 0', "strings; use numbers" },
       { 'return ("a"):byte()', "strings; use numbers" },
       { "list[1] = x", "return the value instead" },
       { "v[1] = x", "return the value instead" },

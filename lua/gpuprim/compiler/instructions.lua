@@ -162,6 +162,9 @@ end
 function instructions.leave(frame, instruction)
   local results, closed = frame:read_list(instruction.first, instruction.size), {}
   for k, result in ipairs(results) do
+    if frame.depth == 1 and not values.is_scalar(result) then -- a merge would lose its line and its kind
+      values.refuse_to("return", result)
+    end
     results[k] = frame:close(result, 0, closed)
   end
   return leave(frame, results)
