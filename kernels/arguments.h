@@ -34,6 +34,6 @@ enum { GP_SCRATCH_HEADER_WORDS = 16, GP_LENGTH_BITS = 64 };
 enum { GP_SCAN_HELPER_THREADS = 64 };
 
 // A reduction's block works through this many warp-sized parts.
-enum { GP_REDUCE_PARTS = 32 };
+enum { GP_REDUCE_PARTS = 64 };
 
 #endif

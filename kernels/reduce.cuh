@@ -66,8 +66,10 @@ DEVICE void reduce_totals(const Params &p, Acc *totals, Acc *leftover) {
     for (int first = 0; first < left; first += SPAN) {
       int count = min(left - first, SPAN);
       auto read = [&](int offset, Acc(&run)[ITEMS]) {
-        FOR_UNROLLED (int i = 0; i < ITEMS; i++)
-          run[i] = offset + i < count ? totals[first + offset + i] : Acc();
+        using Run = Pack<Acc, ITEMS>;
+        const Acc *from = totals + first + offset;
+        Run pack = offset + ITEMS <= count ? Run::read(from) : Run::read_some(from, count - offset);
+        FOR_UNROLLED (int i = 0; i < ITEMS; i++) run[i] = pack[i];
       };
       reduce_span(p, read, count, totals + first / SPAN, leftover);
       __syncthreads();

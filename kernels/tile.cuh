@@ -108,8 +108,8 @@ DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundar
   Acc after = from_lane(before.value, lane + 1);
   run[ITEMS - 1] = lane == 31 ? boundary[warp + 1] : after;
   if (EXCLUSIVE) {
-    FOR_UNROLLED (int i = ITEMS - 1; i >= 0; i--)
-      run[i] = shift(p, i > 0 ? run[i - 1] : before.value, run[i]);
+    FOR_UNROLLED (int i = ITEMS - 1; i > 0; i--) run[i] = shift(p, run[i - 1], run[i]);
+    run[0] = shift(p, before.value, run[0]);
   }
   shelf.put<ITEMS>(run);
   __syncwarp();
