@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu/packing.h"
+
 static size_t whole_lines(size_t bytes) {
   return (bytes + GP_CACHE_LINE - 1) / GP_CACHE_LINE * GP_CACHE_LINE;
 }
@@ -23,23 +25,27 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
   size_t block = job->length > 0 ? gp_block_length(0, job->length) : 1;
   size_t column_bytes = whole_lines((block + 1) * sizeof(gp_value));
   size_t slot_bytes = whole_lines(plan->slot_count * sizeof(void *));
-  size_t own_bytes = slot_bytes + (plan->slot_count - GP_SLOT_REGISTER +
-                                   (size_t)plan->staged_inputs + spare_columns) *
-                                      column_bytes;
+  size_t packing_bytes = whole_lines(gp_packing_bytes(plan, block));
+  size_t own_bytes =
+      slot_bytes + packing_bytes +
+      (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
+          column_bytes;
   gp_evaluator *evaluators =
       aligned_alloc(GP_CACHE_LINE, (size_t)count * (sizeof *evaluators + own_bytes));
   if (!evaluators) return NULL;
   for (int k = 0; k < count; k++) {
     char *next = (char *)(evaluators + count) + (size_t)k * own_bytes;
     void **slot = (void **)next;
-    next += slot_bytes;
+    char *packings = next + slot_bytes;
+    next = packings + packing_bytes;
     slot[0] = NULL; // stands in for operands that a loop does not take
     for (int table = 0; table < job->program->table_count; table++)
       slot[GP_SLOT_TABLE + table] = job->table[table];
     for (uint32_t at = GP_SLOT_REGISTER; at < plan->slot_count; at++, next += column_bytes)
       slot[at] = next;
     evaluators[k] = (gp_evaluator){
-        plan, job, slot, column_bytes, next, next + (size_t)plan->staged_inputs * column_bytes, 0};
+        plan,     job, slot, column_bytes, next, next + (size_t)plan->staged_inputs * column_bytes,
+        packings, 0};
     fill_presets(&evaluators[k], block);
   }
   return evaluators;
@@ -96,27 +102,41 @@ static void run_range(gp_evaluator *evaluator, const gp_step *step, int length, 
   }
 }
 
-static bool any_above(const int64_t *turns, size_t count, int64_t limit) {
-  int64_t most = 0;
-  for (size_t i = 0; i < count; i++) most = turns[i] > most ? turns[i] : most;
-  return most > limit;
+enum { RAN_AWAY = 2 << GP_FAULT_RUNAWAY };
+
+// Returns how many elements take the turn. After one runaway no loop runs.
+static size_t begin_turn(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
+  int64_t most;
+  size_t going = evaluator->plan->loops->count_turn(
+      evaluator->slot[loop->out], evaluator->slot[loop->operand[0]], count, &most);
+  if (most > evaluator->job->max_turns) evaluator->faults |= RAN_AWAY;
+  return evaluator->faults & RAN_AWAY ? 0 : going;
 }
 
-// The block turns until its last element stops. The count after the elements' own is the block's,
-// which none of theirs exceeds. After one runaway no loop runs.
-static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  enum { RAN_AWAY = 2 << GP_FAULT_RUNAWAY };
-  int64_t *turns = evaluator->slot[loop->out],
-          *block_turns = turns + evaluator->column_bytes / sizeof *turns - 1;
-  int64_t limit = evaluator->job->max_turns;
-  const uint8_t *going = evaluator->slot[loop->operand[0]];
-  if (loop->tests_first && !(evaluator->faults & RAN_AWAY) && memchr(going, 1, count))
+static void take_turns(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t going);
+
+static void finish_first(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
+  gp_pack(evaluator, loop, count);
+  take_turns(evaluator, loop, count, count);
+  gp_unpack(evaluator, loop, count);
+}
+
+// All elements turn, masked, while most are going. In a long loop one is sent ahead, which finds a
+// loop without end much sooner than a whole block would.
+static void take_turns(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t going) {
+  enum { LONG_LOOP = 1 << 14 };
+  for (int64_t turn = 0; 2 * going > count; turn++) {
+    if (turn == LONG_LOOP && count > GP_BLOCK / 16) finish_first(evaluator, loop, 1);
     run_range(evaluator, loop + 1, loop->body_length, count);
-  while (!(evaluator->faults & RAN_AWAY) &&
-         (count = evaluator->plan->loops->count_turn(turns, going, count)) > 0) {
-    if (++*block_turns > limit && any_above(turns, count, limit)) evaluator->faults |= RAN_AWAY;
-    run_range(evaluator, loop + 1, loop->body_length, count);
+    going = begin_turn(evaluator, loop, count);
   }
+  if (going > 0) finish_first(evaluator, loop, going);
+}
+
+static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
+  if (evaluator->faults & RAN_AWAY || !memchr(evaluator->slot[loop->operand[0]], 1, count)) return;
+  if (loop->tests_first) run_range(evaluator, loop + 1, loop->body_length, count);
+  take_turns(evaluator, loop, count, begin_turn(evaluator, loop, count));
 }
 
 // With `last_out`, the last step writes there in place of its register.

@@ -64,6 +64,12 @@ GP_PRIMITIVES(DEFINE_PRIMITIVES)
     for (int64_t i = 0; i < (int64_t)count; i++)                                                   \
       ((gp_##T *)out)[i * out_step] = ((const gp_##T *)in)[i * in_step];                           \
   }                                                                                                \
+  static void gather_##T(void *out, const void *in, const int64_t *from, size_t count) {           \
+    EACH_ELEMENT { ((gp_##T *)out)[i] = ((const gp_##T *)in)[from[i]]; }                           \
+  }                                                                                                \
+  static void scatter_##T(void *out, const void *in, const int64_t *to, size_t count) {            \
+    EACH_ELEMENT { ((gp_##T *)out)[to[i]] = ITEM(T, in); }                                         \
+  }                                                                                                \
   static void split_##T(void *even, void *odd, const void *in, size_t count) {                     \
     EACH_ELEMENT {                                                                                 \
       ((gp_##T *)even)[i] = ((const gp_##T *)in)[2 * i];                                           \
@@ -82,10 +88,17 @@ static void count_up(int64_t *out, int64_t first, size_t count) {
   EACH_ELEMENT { out[i] = first + (int64_t)i; }
 }
 
-static size_t count_turn(int64_t *turns, const uint8_t *going, size_t count) {
-  while (count > 0 && !going[count - 1]) count--;
-  EACH_ELEMENT { turns[i] += going[i]; }
-  return count;
+static size_t count_turn(int64_t *turns, const uint8_t *going, size_t count, int64_t *most) {
+  int64_t going_count = 0, highest = 0;
+#pragma omp simd reduction(+ : going_count) reduction(max : highest)
+  for (size_t i = 0; i < count; i++) {
+    int64_t goes = going[i] != 0; // an uninitialized bool may be any byte
+    turns[i] += goes;
+    going_count += goes;
+    highest = turns[i] > highest ? turns[i] : highest;
+  }
+  *most = highest;
+  return (size_t)going_count;
 }
 
 static unsigned merge_faults(const uint8_t *faults, size_t count) {
@@ -100,7 +113,8 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
 #define LIST_MOVES(id, name, T, kind)                                                              \
   ALL(LIST_CAST, id, T).at[GP_##id] = at_##T, .fill[GP_##id] = fill_##T,                           \
                      .move[GP_##id] = move_##T, .split[GP_##id] = split_##T,                       \
-                     .interleave[GP_##id] = interleave_##T,
+                     .interleave[GP_##id] = interleave_##T, .gather[GP_##id] = gather_##T,         \
+                     .scatter[GP_##id] = scatter_##T,
 
 const gp_loops GP_LOOPS = {.count_up = count_up,
                            .count_turn = count_turn,

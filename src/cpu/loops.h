@@ -17,11 +17,12 @@ typedef struct {
   void (*interleave[GP_TYPE_COUNT])(void *out, const void *even, const void *odd, size_t pairs);
   void (*move[GP_TYPE_COUNT])(void *out, int64_t out_step, const void *in, int64_t in_step,
                               size_t count);
+  void (*gather[GP_TYPE_COUNT])(void *out, const void *in, const int64_t *from, size_t count);
+  void (*scatter[GP_TYPE_COUNT])(void *out, const void *in, const int64_t *to, size_t count);
   void (*count_up)(int64_t *out, int64_t first, size_t count);
   unsigned (*merge_faults)(const uint8_t *faults, size_t count);
-  // Adds a turn for each element that is going. Returns how far those reach, so 0 if there are
-  // none.
-  size_t (*count_turn)(int64_t *turns, const uint8_t *going, size_t count);
+  // Adds a turn for each element that is going. Returns how many are, and the most turns of any.
+  size_t (*count_turn)(int64_t *turns, const uint8_t *going, size_t count, int64_t *most);
 } gp_loops;
 
 extern const gp_loops gp_loops_baseline, gp_loops_avx2, gp_loops_avx512;

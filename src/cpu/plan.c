@@ -10,6 +10,7 @@ typedef struct {
   gp_plan *plan;
   gp_id loop; // the innermost one being planned
   gp_id outer_loop[GP_MAX_INSTRUCTIONS];
+  gp_carried *next_carried;
   int spare_count;
   uint32_t spare[GP_MAX_INSTRUCTIONS]; // registers whose values are no longer needed
   uint32_t slot[GP_MAX_INSTRUCTIONS];  // where each instruction's value is
@@ -67,6 +68,32 @@ static uint32_t add_fixed_step(const planner *p, gp_step step) {
   return step.out;
 }
 
+static void carry(planner *p, gp_step *loop, gp_carried carried) {
+  for (const gp_carried *listed = loop->carried; listed < p->next_carried; listed++) {
+    if (listed->slot == carried.slot) return;
+  }
+  *p->next_carried++ = carried;
+  if (++loop->carried_count > p->plan->most_carried) p->plan->most_carried = loop->carried_count;
+}
+
+// Lists the counts of turns, and what the body uses from before it. Presets are alike everywhere.
+static void list_carried(planner *p, gp_step *loop, gp_id start, gp_id end) {
+  const gp_instruction *code = p->program->code;
+  loop->carried = p->next_carried;
+  for (gp_id id = start; id < end; id++) {
+    if (!p->last_use[id]) continue;
+    if (code[id].op == GP_OP_LOOP)
+      carry(p, loop, (gp_carried){p->plan->step[p->slot[id]].out, GP_I64, true});
+    for (int k = 0; k < gp_operand_count(&code[id]); k++) {
+      gp_id used = code[id].argument[k];
+      if (used >= start || code[used].op == GP_OP_CONSTANT || code[used].op == GP_OP_SMALL)
+        continue;
+      bool is_own = code[used].op == GP_OP_VARIABLE && code[used].argument[1] == start;
+      carry(p, loop, (gp_carried){p->slot[used], code[used].type, is_own});
+    }
+  }
+}
+
 // A loop's own slot holds the position of its step.
 static uint32_t plan_loop_instruction(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
@@ -95,6 +122,7 @@ static uint32_t plan_loop_instruction(planner *p, gp_id id) {
     return (uint32_t)plan->step_count - 1;
   }
   plan->step[first].body_length = plan->step_count - 1 - (int)first;
+  list_carried(p, &plan->step[first], p->loop, id);
   p->loop = p->outer_loop[p->loop];
   return 0;
 }
@@ -149,10 +177,22 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
                               routine->step[routine->step_count - 1].out == routine->result[0];
 }
 
+// Each loop around an instruction may carry its three operands.
+static size_t bound_on_carried(const gp_program *program) {
+  size_t bound = 0, depth = 0;
+  for (gp_id id = 1; id < program->length; id++) {
+    depth += program->code[id].op == GP_OP_LOOP;
+    bound += 3 * depth;
+    depth -= program->code[id].op == GP_OP_REPEAT;
+  }
+  return bound;
+}
+
 static gp_plan *compile(const gp_program *program) {
   // Routines share only parameters and so add up to no more than the program, and their copies.
   size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS;
-  gp_plan *plan = calloc(1, sizeof *plan + most * (sizeof(gp_step) + sizeof(gp_preset)));
+  gp_plan *plan = calloc(1, sizeof *plan + most * (sizeof(gp_step) + sizeof(gp_preset)) +
+                                bound_on_carried(program) * sizeof(gp_carried));
   planner *p = malloc(sizeof *p);
   if (!plan || !p) {
     free(plan);
@@ -165,6 +205,7 @@ static gp_plan *compile(const gp_program *program) {
   plan->preset = (gp_preset *)(plan->step + most);
   for (int k = 0; k < program->input_count; k++)
     plan->staged_inputs += __builtin_popcount(program->input[k].access);
+  p->next_carried = (gp_carried *)(plan->preset + most);
   p->program = program;
   p->plan = plan;
   for (int k = 0; k < GP_ROUTINE_COUNT; k++)

@@ -14,12 +14,20 @@ enum {
   GP_SLOT_REGISTER = GP_SLOT_TABLE + GP_MAX_TABLES,
 };
 
+// A slot whose values last from one turn of an operator's loop to the next.
+typedef struct {
+  uint32_t slot;
+  uint8_t type;
+  bool is_written;
+} gp_carried;
+
 // A step without a `loop` starts an operator's loop, whose body follows. Its operand is the
 // register that tells which elements are going, and in `out` it counts their turns.
 typedef struct {
   gp_loop *loop;
   uint32_t out, operand[3];
-  int body_length;
+  int body_length, carried_count;
+  const gp_carried *carried;
   bool tests_first;
 } gp_step;
 
@@ -43,6 +51,7 @@ typedef struct {
   gp_routine_plan routine[GP_ROUTINE_COUNT];
   uint32_t slot_count;
   int step_count, preset_count;
+  int most_carried;  // by any one loop
   int staged_inputs; // columns needed for inputs that cannot be read where they are
   gp_step *step;
   gp_preset *preset;
