@@ -166,6 +166,11 @@ local function report_passing()
       empty:transform("sqrt", options)
     end,
     closure = function()
+      empty:transform(function(x)
+        return math.sqrt(x)
+      end, options)
+    end,
+    capturing = function()
       scale = scale + 1
       empty:transform(function(x)
         return math.sqrt(x) * scale
@@ -173,8 +178,9 @@ local function report_passing()
     end,
   }, 20000)
   print(
-    ("Passing a fresh closure takes %s µs more than a name"):format(
-      cell((seconds.closure - seconds.name) * 1e6, 2)
+    ("A fresh closure takes %s µs more than the name, and %s if it also multiplies by a new upvalue"):format(
+      cell((seconds.closure - seconds.name) * 1e6, 2),
+      cell((seconds.capturing - seconds.name) * 1e6, 2)
     )
   )
 end

@@ -12,7 +12,7 @@ void gpl_push_remembered_entry(lua_State *L, int function);
 // Pushes what string.dump would give.
 void gpl_push_bytecode(lua_State *L, int function);
 
-// Forgets all entries if there are too many. Must come before any is asked for.
+// Forgets all entries if there are too many. Must also come once before any is asked for.
 void gpl_bound_entries(lua_State *L);
 
 #endif

@@ -25,7 +25,8 @@ typedef struct {
   int type; // Lua's, which is the whole signature of all but functions and userdata
 } step;
 
-// The list's numbers, where they are quicker to read. The list is its user value.
+// The list's numbers, where they are quicker to read.
+enum { VARIANT_LIST = 1, VARIANT_CLOSURE }; // its user values; a closure without captures is kept
 typedef struct {
   const gp_expr *graph;
   int capture_count, step_count;
@@ -94,7 +95,7 @@ static const gp_expr *capture(lua_State *L, int index, int number, gp_expr *leaf
   return leaf;
 }
 
-static void push_closure(lua_State *L, int list, const variant *own) {
+static void push_new_closure(lua_State *L, int list, const variant *own) {
   size_t slots = 1 + (size_t)own->capture_count;
   gpl_node *closure =
       gpl_new_node(L, slots * sizeof(gp_expr *) + (slots - 1) * sizeof(gp_expr), (int)slots);
@@ -113,13 +114,24 @@ static void push_closure(lua_State *L, int list, const variant *own) {
   }
 }
 
+// The variant is just below its list.
+static void push_closure(lua_State *L, int list, const variant *own) {
+  if (own->capture_count > 0) {
+    push_new_closure(L, list, own);
+  } else if (lua_getiuservalue(L, list - 1, VARIANT_CLOSURE) == LUA_TNIL) {
+    push_new_closure(L, list, own);
+    lua_pushvalue(L, -1);
+    lua_setiuservalue(L, list - 1, VARIANT_CLOSURE);
+  }
+}
+
 // Pops the variant on top of the stack. If it fits, the function is replaced by an operator.
 static bool try_variant(lua_State *L, int function) {
   variant *own = lua_touserdata(L, -1);
   int list = lua_gettop(L) + 1;
   bool fits = true;
   luaL_checkstack(L, own->step_count + LUA_MINSTACK, NULL);
-  lua_getiuservalue(L, -1, 1);
+  lua_getiuservalue(L, -1, VARIANT_LIST);
   lua_pushvalue(L, function);
   for (int k = 0; fits && k < own->step_count; k++) {
     push_value(L, list, &own->step[k], k);
@@ -143,7 +155,8 @@ static int integer_at(lua_State *L, int list, int position) {
 // Replaces the compiler's list, on top of the stack, by a variant.
 static void make_variant(lua_State *L) {
   int list = lua_gettop(L), count = ((int)lua_rawlen(L, list) + 1 - LIST_STEPS) / STEP_FIELDS;
-  variant *made = lua_newuserdatauv(L, sizeof *made + (size_t)count * sizeof(step), 1);
+  variant *made =
+      lua_newuserdatauv(L, sizeof *made + (size_t)count * sizeof(step), VARIANT_CLOSURE);
   lua_rawgeti(L, list, LIST_GRAPH);
   *made = (variant){lua_touserdata(L, -1), integer_at(L, list, LIST_CAPTURE_COUNT), count};
   lua_pop(L, 1);
@@ -154,7 +167,7 @@ static void make_variant(lua_State *L) {
                            integer_at(L, list, field_of(k, STEP_CAPTURE)), LUA_TNONE};
   }
   lua_insert(L, list);
-  lua_setiuservalue(L, list, 1);
+  lua_setiuservalue(L, list, VARIANT_LIST);
 }
 
 // Pushes a new variant, which also goes to the front of the list at `variants`.
@@ -177,7 +190,6 @@ static void compile(lua_State *L, int function, const char *argument, int argume
 void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count) {
   int top = lua_gettop(L), variants = top + 2;
   luaL_checkstack(L, LUA_MINSTACK, NULL);
-  gpl_bound_entries(L);
   gpl_push_entry(L, index);
   if (lua_rawgeti(L, -1, argument_count) == LUA_TNIL) {
     lua_pop(L, 1);
@@ -189,6 +201,7 @@ void gpl_compile_function(lua_State *L, int index, const char *argument, int arg
   for (int k = 1; !found && lua_rawgeti(L, variants, k) != LUA_TNIL; k++)
     found = try_variant(L, index);
   if (!found) {
+    gpl_bound_entries(L);
     compile(L, index, argument, argument_count, variants);
     if (!try_variant(L, index))
       gpl_raise_argument(L, argument,
@@ -223,6 +236,7 @@ void gpl_open_functions(lua_State *L) {
                                            {"signature", signature, 0},
                                            {0}};
 
+  gpl_bound_entries(L);
   gpl_set_functions(L, functions, 0);
   lua_pushcfunction(L, luaopen_math); // Lua's own, whatever has been done to the global
   lua_call(L, 0, 1);
