@@ -219,6 +219,40 @@ helpers.on_each_device("a Lua function", function(it)
     )
   end)
 
+  it("gives each element its own turns, however unequal they are", function()
+    local function wander(x)
+      local sum, steps = 0.5, 0
+      for k = 1, x % 97 == 0 and 300 or x % 5 do
+        local n = x + k
+        while n % 3 ~= 0 or n % 2 ~= 0 do
+          n, steps = n + 1, steps + 1
+        end
+        sum = sum + n / 4
+      end
+      return sum + steps
+    end
+    local function long(x)
+      local sum = x
+      for k = 1, x % 7 == 1 and 3 or 17000 + x do
+        sum = sum ~ k * x
+      end
+      return sum
+    end
+    assert.same(model.tabulate(2500, wander), gp.range(2500):transform(wander):totable())
+    assert.same(model.tabulate(100, long), gp.range(100):transform(long):totable())
+  end)
+
+  it("counts up to a u64", function()
+    local function triangle(n)
+      local sum = 0
+      for k = 1, n do
+        sum = sum + k
+      end
+      return sum
+    end
+    assert_vector("u64", { 0, 10 }, gp.vector("u64", { 0, 4 }):transform(triangle))
+  end)
+
   it("turns exactly max_turns times", function()
     local loops = { "for _ = 1, n do c = c + 1 end", "while c < n do c = c + 1 end" }
     for _, loop in ipairs(loops) do
@@ -234,8 +268,12 @@ end)
 
 describe("a Lua function that cannot be compiled", function()
   local function explain(line)
-    local text = "local count, list, v, f = 0, { 1, 2 }, ...\nfunction f(x)\n" .. line .. "\nend\nreturn f"
-    return gp.explain(chunk(text, gp.vector("i32", 2, { device = "cpu" })), "i32")
+    local v = gp.vector("i32", 2, { device = "cpu" })
+    local function halve_index(i)
+      return v[i / 2]
+    end
+    local head = "local count, list, off, gp, v, halve_index, f = 0, { 1, 2 }, false, ...\nfunction f(x)\n"
+    return gp.explain(chunk(head .. line .. "\nend\nreturn f", gp, v, halve_index), "i32")
   end
 
   it("is refused with its line, and what to write instead", function()
@@ -261,7 +299,10 @@ describe("a Lua function that cannot be compiled", function()
       { "return v:reduce()", "the method 'reduce'" },
       { "return (x > 0 and math.sin or math.cos)(x)", "within each branch" },
       { "local y if x > 0 then y = 1 end return y + 1", "may be nil" },
-      { "return math.sqrt(x) & 1", "needs integers" },
+      { "return math.sqrt(x) & 1", "gp.op.i64(x)" },
+      { "return gp.random.integer(1, 6, 1)(x)", "cannot be less than lo" },
+      { "if off then return off.scale end return x", "use nil rather than false" },
+      { "return halve_index(x)", "an index must be an integer" },
     }
     for _, case in ipairs(cases) do
       assert_raises({ "gpuprim.explain: argument 'op': line 3", case[2] }, explain, case[1])

@@ -211,6 +211,12 @@ helpers.on_each_device("the associativity check", function(it)
     local v = gp.vector("f32", { 0, 0 })
     assert.near(math.log(2), v:reduce((_1:exp() + _2:exp()):log()), 1e-6)
     assert.equal(0, v:reduce(_1 + _2 + _1 * _2 * 0.1))
+    assert.equal(0, v:reduce((_1 + _2) % 0.1))
+  end)
+
+  it("refuses a slow decay, which is more than rounding", function()
+    assert_raises("not associative", gp.inclusive_scan, gp.vector("f32", 9), _1 * 0.999 + _2)
+    assert_raises("not associative", gp.inclusive_scan, gp.vector("f64", 9), _1 * 0.9999999 + _2)
   end)
 
   it("is skipped on request", function()

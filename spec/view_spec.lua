@@ -174,6 +174,22 @@ helpers.on_each_device("a view", function(it)
     assert.same({ 2, 3, n // 2 + 2 }, { v[1], v[3], v[n] })
   end)
 
+  it("is not copied whole to write a few of its own elements", function()
+    local v = gp.range(1 << 20):cast("i32")
+    collectgarbage()
+    gp.set_memory_limit(gp.stats().bytes_in_use + (1 << 20))
+    finally(function()
+      gp.set_memory_limit(nil)
+    end)
+    gp.zip(v:slice(1, 3), v:slice(4, 6):reversed()):generate(function(i)
+      return v[7 - i], -v[i]
+    end)
+    assert.same({ 6, 5, 4, -3, -2, -1, 7 }, v:slice(1, 7):totable())
+    local sparse = v:strided(1 << 18)
+    sparse:reversed():inclusive_scan("min", { out = sparse })
+    assert.same({ (3 << 18) + 1, (2 << 18) + 1, (1 << 18) + 1, 6 }, sparse:totable())
+  end)
+
   it("raises for an index outside what it gathers from", function()
     for _, source in ipairs({ gp.vector("i32", 3), gp.vector("i32", 9):slice(3, 5), gp.range(3) }) do
       for _, index in ipairs({ 0, 4, math.mininteger }) do
@@ -245,6 +261,7 @@ helpers.on_each_device("a zip", function(it)
     end, { out = gp.zip(gp.discard, b, gp.discard) })
     assert.same({ -1, -2, -3 }, b:totable())
     assert_raises("gp.discard", gp.reduce, gp.discard)
+    assert_raises({ "keys", "gp.discard" }, gp.inclusive_scan, a, { keys = gp.discard })
     assert_raises("gp.discard", gp.totable, gp.zip(a, gp.discard))
   end)
 

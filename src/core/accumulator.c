@@ -143,9 +143,12 @@ bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
   gp_build_mark mark = gp_mark_build(builder);
   bool may_widen[GP_MAX_RESULTS] = {0},
        has_identity = identity_of(request->combine) != GP_NO_IDENTITY;
-  if (!check_part_count(fold, "op", request->combine->result_count) ||
-      !choose_types(fold, may_widen) || !widen_types(fold, may_widen, mark))
-    return false;
+  if (!check_part_count(fold, "op", request->combine->result_count)) {
+    return fold->values.count > 1 && gp_fail("%s; it must combine two tuples, as in function(a1, "
+                                             "b1, a2, b2) return a1 + a2, b1 + b2 end",
+                                             gp_last_error()->message);
+  }
+  if (!choose_types(fold, may_widen) || !widen_types(fold, may_widen, mark)) return false;
   // All the operations that have an identity are associative.
   if (!has_identity && !request->assume_associative && !gp_check_associativity(builder, mark))
     return gp_blame("op");

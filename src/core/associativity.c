@@ -9,8 +9,11 @@
 
 enum { TRIALS = 24, TRIAL_TURNS = 10000, GREATEST_NUMBER = 9, TEXT_SIZE = 160 };
 
-// Far beyond what rounding does to three small numbers, even in f32.
-static const double TOLERANCE = 1e-3;
+// Far beyond what rounding does to three small numbers.
+static const double F32_TOLERANCE = 1e-4, F64_TOLERANCE = 1e-10;
+
+// Rounding may also cross a step, as in (a + b) % 0.1, but hardly for scaled operands as well.
+static const double SCALE = 1.01371;
 
 typedef struct {
   gp_value part[GP_MAX_PARTS];
@@ -33,13 +36,22 @@ static void pick(const gp_program *program, int trial, tuple operand[3]) {
   }
 }
 
-static bool differ(const gp_program *program, const tuple *a, const tuple *b) {
+static void scale_floats(const gp_program *program, tuple operand[3]) {
+  int parts = program->routine[GP_COMBINE].count;
+  for (int k = 0; k < 3 * parts; k++) {
+    gp_value *value = &operand[k / parts].part[k % parts];
+    if (type_of(program, k % parts) == GP_F32) value->f32 *= (float)SCALE;
+    if (type_of(program, k % parts) == GP_F64) value->f64 *= SCALE;
+  }
+}
+
+static bool differ(const gp_program *program, const tuple *a, const tuple *b, double tolerance) {
   for (int k = 0; k < program->routine[GP_COMBINE].count; k++) {
     gp_type type = type_of(program, k);
     gp_value x = gp_literal_from(type, &a->part[k]).value,
              y = gp_literal_from(type, &b->part[k]).value;
     if (gp_is_float(type)
-            ? fabs(x.f64 - y.f64) > TOLERANCE * fmax(1, fmax(fabs(x.f64), fabs(y.f64)))
+            ? fabs(x.f64 - y.f64) > tolerance * fmax(1, fmax(fabs(x.f64), fabs(y.f64)))
             : x.u64 != y.u64)
       return true;
   }
@@ -78,19 +90,28 @@ static bool combine(const gp_job *job, const tuple *left, const tuple *right, tu
 }
 
 // Numbers on which the operator faults show nothing.
-static bool run_trials(const gp_builder *builder) {
+static bool grouping_matters(const gp_job *job, const tuple operand[3], double tolerance,
+                             tuple *from_left, tuple *from_right) {
+  tuple inner;
+  return combine(job, &operand[0], &operand[1], &inner) &&
+         combine(job, &inner, &operand[2], from_left) &&
+         combine(job, &operand[1], &operand[2], &inner) &&
+         combine(job, &operand[0], &inner, from_right) &&
+         differ(job->program, from_left, from_right, tolerance);
+}
+
+static bool run_trials(const gp_builder *builder, double tolerance) {
   gp_job job = {.program = &builder->program,
                 .constant = builder->constant,
                 .length = 1,
                 .max_turns = TRIAL_TURNS};
   for (int trial = 0; trial < TRIALS; trial++) {
-    tuple operand[3], inner, from_left, from_right;
+    tuple operand[3], scaled[3], from_left, from_right;
     pick(job.program, trial, operand);
-    bool is_defined = combine(&job, &operand[0], &operand[1], &inner) &&
-                      combine(&job, &inner, &operand[2], &from_left) &&
-                      combine(&job, &operand[1], &operand[2], &inner) &&
-                      combine(&job, &operand[0], &inner, &from_right);
-    if (is_defined && differ(job.program, &from_left, &from_right))
+    memcpy(scaled, operand, sizeof scaled);
+    scale_floats(job.program, scaled);
+    if (grouping_matters(&job, scaled, tolerance, &from_left, &from_right) &&
+        grouping_matters(&job, operand, tolerance, &from_left, &from_right))
       return refuse(job.program, operand, &from_left, &from_right);
   }
   return true;
@@ -98,7 +119,9 @@ static bool run_trials(const gp_builder *builder) {
 
 bool gp_check_associativity(gp_builder *builder, gp_build_mark mark) {
   const gp_program *program = &builder->program;
+  double tolerance = F64_TOLERANCE;
   for (int id = mark.length; id < program->length; id++) {
+    if (program->code[id].type == GP_F32) tolerance = F32_TOLERANCE;
     if (program->code[id].op == GP_OP_AT) return true; // the vector may be on a GPU, and may change
   }
   uint64_t hash =
@@ -106,7 +129,7 @@ bool gp_check_associativity(gp_builder *builder, gp_build_mark mark) {
       gp_hash(builder->constant + mark.constant_count,
               (size_t)(program->constant_count - mark.constant_count) * sizeof(gp_value));
   uint64_t *checked = &builder->checked[hash % GP_CHECKED_SLOTS];
-  if (*checked != hash && !run_trials(builder)) return false;
+  if (*checked != hash && !run_trials(builder, tolerance)) return false;
   *checked = hash;
   return true;
 }

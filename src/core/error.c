@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local gp_error last_error;
 
@@ -19,4 +20,9 @@ void gp_set_error(bool out_of_memory, const char *format, ...) {
 
 void gp_name_argument(const char *name) {
   gp_set_error(last_error.out_of_memory, "argument '%s': %s", name, last_error.message);
+}
+
+void gp_name_line(int line) {
+  if (line != 0 && strncmp(last_error.message, "line ", strlen("line ")) != 0)
+    gp_set_error(last_error.out_of_memory, "line %d: %s", line, last_error.message);
 }

@@ -20,9 +20,13 @@ __attribute__((format(printf, 2, 3))) void gp_set_error(bool out_of_memory, cons
 // Puts "argument 'name': " before the latest failure.
 void gp_name_argument(const char *name);
 
+// Puts "line N: " before it, unless the line is 0 or it has one already.
+void gp_name_line(int line);
+
 #define gp_fail(...) (gp_set_error(false, __VA_ARGS__), false)
 #define gp_fail_memory(...) (gp_set_error(true, __VA_ARGS__), false)
 #define gp_fail_host_memory() gp_fail_memory("out of memory on the host")
 #define gp_blame(name) (gp_name_argument(name), false)
+#define gp_blame_line(line) (gp_name_line(line), false)
 
 #endif

@@ -15,7 +15,7 @@ static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vec
     builder->output[k] = gp_whole(&cell[k]);
     gp_add_result(builder, GP_LOAD, term[k], type);
   }
-  if (!gp_launch(builder, stream, 1, "call")) return false;
+  if (!gp_launch(builder, stream, 1, "a direct call, or of a view's element")) return false;
   for (int k = 0; k < count; k++) {
     if (!gp_read_element(&cell[k], 0, &result[k])) return false;
   }

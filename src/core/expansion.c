@@ -108,7 +108,7 @@ static bool complete(gp_builder *builder, gp_frame frame) {
     bool reads_table = expr->op == GP_OP_AT || expr->op == GP_OP_LENGTH;
     if (!(reads_table ? read_table(builder, &frame, result)
                       : gp_apply_operation(builder, expr, operand, result))) {
-      return expr->line ? gp_fail("line %d: %s", expr->line, gp_last_error()->message) : false;
+      return gp_blame_line(expr->line);
     }
   }
   walk->count.terms = frame.first_term + expr->result_count;

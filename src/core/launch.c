@@ -1,5 +1,8 @@
 #include "core/launch.h"
 
+#include <string.h>
+
+#include "core/map.h"
 #include "core/transfer.h"
 
 typedef struct {
@@ -10,18 +13,38 @@ typedef struct {
 } launch;
 
 // A source that is read only at the index being written may coincide with an output.
-static bool is_overwritten(const gp_builder *builder, gp_span source, bool is_read_in_step) {
+static bool is_overwritten(const gp_builder *builder, gp_span source, bool in_step) {
   if (builder->program.shape == GP_SHAPE_REDUCE) return false; // it writes after its last read
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     gp_span output = builder->output[k];
-    if (gp_overlap(source, output) && !(is_read_in_step && gp_same_span(source, output)))
-      return true;
+    if (gp_overlap(source, output) && !(in_step && gp_same_span(source, output))) return true;
   }
   return false;
 }
 
-static bool prepare_source(launch *l, gp_span span, bool is_read_in_step, void **data) {
-  if (is_overwritten(l->builder, span, is_read_in_step)) {
+static bool is_read_in_step(const gp_program *program, int input) {
+  return !(program->input[input].access & GP_LAGGED);
+}
+
+static size_t bytes_to_protect(const gp_builder *builder, gp_span source, bool in_step) {
+  return is_overwritten(builder, source, in_step) ? gp_span_bytes(gp_extent_of(source)) : 0;
+}
+
+// As when one row of a table is filled from the others.
+static bool is_cheaper_to_write_aside(const gp_builder *builder) {
+  const gp_program *program = &builder->program;
+  size_t sources = 0, outputs = 0;
+  for (int k = 0; k < program->input_count; k++)
+    sources += bytes_to_protect(builder, builder->input[k], is_read_in_step(program, k));
+  for (int k = 0; k < program->table_count; k++)
+    sources += bytes_to_protect(builder, builder->table[k], false);
+  for (int k = 0; sources > 0 && k < gp_output_routine(program)->count; k++)
+    outputs += gp_span_bytes(builder->output[k]);
+  return outputs < sources;
+}
+
+static bool prepare_source(launch *l, gp_span span, bool in_step, void **data) {
+  if (is_overwritten(l->builder, span, in_step)) {
     gp_span extent = gp_extent_of(span);
     if (!gp_clone(l->stream, &l->copy[l->copy_count], extent)) return false;
     span.vector = &l->copy[l->copy_count++];
@@ -36,8 +59,7 @@ static bool prepare_and_run(launch *l, gp_job *job) {
   gp_program *program = &builder->program;
   gp_device *device = l->stream->device;
   for (int k = 0; k < program->input_count; k++) {
-    if (!prepare_source(l, builder->input[k], !(program->input[k].access & GP_LAGGED),
-                        &job->input[k]))
+    if (!prepare_source(l, builder->input[k], is_read_in_step(program, k), &job->input[k]))
       return false;
     job->input_step[k] = gp_step_of(builder->input[k]);
   }
@@ -56,10 +78,8 @@ static bool prepare_and_run(launch *l, gp_job *job) {
   return !device->backend->is_host || gp_check_faults(device, device->serial);
 }
 
-bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
-  if (!gp_check_size(builder)) return false;
-  if (length == 0 && builder->program.shape != GP_SHAPE_REDUCE) return true;
-  if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
+static bool write_directly(gp_builder *builder, gp_stream *stream, int64_t length,
+                           const char *caller) {
   // Set field by field: clearing the large arrays would show in the cost of a small call.
   launch l;
   l.builder = builder;
@@ -68,13 +88,38 @@ bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const cha
   gp_job job;
   job.program = &builder->program;
   job.constant = builder->constant;
-
   job.length = length;
   job.max_turns = builder->max_turns;
-
   gp_watch_for_faults(stream->device, &job, caller);
 
   bool ran = prepare_and_run(&l, &job);
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);
   return ran;
+}
+
+static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
+                        const char *caller) {
+  int count = gp_output_routine(&builder->program)->count;
+  gp_vector aside[GP_MAX_RESULTS] = {{0}};
+  gp_span output[GP_MAX_RESULTS]; // a copy may use the builder
+  memcpy(output, builder->output, sizeof output);
+  bool done = true;
+  for (int k = 0; done && k < count; k++) {
+    done = gp_new_vector(&aside[k], stream, output[k].vector->type, length);
+    builder->output[k] = gp_whole(&aside[k]);
+  }
+  done = done && write_directly(builder, stream, length, caller);
+  for (int k = 0; k < count; k++) {
+    done = done && gp_copy(stream, output[k], gp_whole(&aside[k]));
+    gp_free_vector(&aside[k]);
+  }
+  return done;
+}
+
+bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
+  if (!gp_check_size(builder)) return false;
+  if (length == 0 && builder->program.shape != GP_SHAPE_REDUCE) return true;
+  if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
+  return is_cheaper_to_write_aside(builder) ? write_aside(builder, stream, length, caller)
+                                            : write_directly(builder, stream, length, caller);
 }

@@ -4,7 +4,8 @@
 
 #include "core/builder.h"
 
-// builder->output must be set. Inputs that an output would overwrite too early are copied first.
+// builder->output must be set. Where an output would overwrite an input too early, the smaller
+// side goes through a copy.
 bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller);
 
 #endif

@@ -192,6 +192,11 @@ static bool expand(loop *l) {
     v->first.fault = 0; // `enters` has the faults of all that came before
     v->init = v->first;
   }
+  if (l->counts && !l->variable[0].first.id && gp_term_type(l->builder, l->limit) == GP_U64) {
+    variable *counter = &l->variable[0]; // as an i64 it could not be compared with its limit
+    gp_type type = gp_literal_type_beside(counter->first.literal, GP_U64);
+    counter->init = gp_cast(l->builder, counter->first, type);
+  }
   if (!build_until_settled(l) || !close_loop(l)) return false;
   for (int k = 0; k < l->count; k++) {
     if (!gp_remember(walk, operand_of(l, k, GP_VARIABLE_SELF), l->scope, &l->variable[k].current))
@@ -210,5 +215,5 @@ bool gp_walk_loop(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
   bool expanded = l.variable ? expand(&l) : gp_fail_host_memory();
   free(l.variable);
   builder->depth--;
-  return expanded;
+  return expanded || gp_blame_line(expr->line);
 }

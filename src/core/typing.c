@@ -6,8 +6,9 @@
 bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
   gp_type joined = a == GP_NO_TYPE ? b : gp_common_type(a, b);
   if (joined == GP_NO_TYPE) {
-    return gp_fail("%s and %s have no common type; cast one of them, as in _1:i64() or _1:u64()",
-                   gp_type_name(a), gp_type_name(b));
+    return gp_fail(
+        "%s and %s have no common type; cast one of them, as in gp.op.i64(x) or gp.op.u64(x)",
+        gp_type_name(a), gp_type_name(b));
   }
   *common = joined;
   return true;
@@ -37,8 +38,9 @@ static bool require_bool(gp_op op, gp_type type) {
 }
 
 static bool require_integer(const char *name, gp_type type) {
-  return !gp_is_float(type) || gp_fail("'%s' needs integers, not %s; cast first, as in _1:i64()",
-                                       name, gp_type_name(type));
+  return !gp_is_float(type) ||
+         gp_fail("'%s' needs integers, not %s; cast first, as in gp.op.i64(x)", name,
+                 gp_type_name(type));
 }
 
 // The type that the operands are cast to.

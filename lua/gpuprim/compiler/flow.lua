@@ -15,7 +15,10 @@ local flow = {}
 ---@param frame gpuprim.Frame
 ---@param pc integer
 local function seek(frame, pc)
-  frame.pc, frame.graph.line = pc, frame.proto.lines[pc] or frame.proto.first_line
+  frame.pc = pc
+  if not frame.is_foreign then -- nodes have no file, so these keep the line of the call
+    frame.graph.line = frame.proto.lines[pc] or frame.proto.first_line
+  end
 end
 
 ---@param frame gpuprim.Frame

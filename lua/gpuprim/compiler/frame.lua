@@ -22,6 +22,7 @@ local values = require("gpuprim.compiler.values")
 ---@field proto gpuprim.Prototype
 ---@field arguments gpuprim.Value[]
 ---@field depth integer
+---@field is_foreign boolean? it, or a caller, is from another file than the operator
 ---@field site string tells this call from all others, the same in each attempt
 ---@field pc integer
 ---@field state gpuprim.State at the running instruction
@@ -46,6 +47,7 @@ function Frame.new(unit, closure, arguments)
     proto = closure.proto,
     arguments = arguments,
     depth = caller and caller.depth + 1 or 1,
+    is_foreign = caller and (caller.is_foreign or caller.proto.source ~= closure.proto.source),
     site = caller and caller.site .. " " .. caller.pc or "",
     pc = 1,
     effect_before = {},

@@ -56,6 +56,12 @@ function instructions.index(frame, instruction)
   local owner, key = frame:read(instruction.from[1]), frame:read(instruction.from[2])
   if owner.kind == "table" then
     frame:write(instruction.to, frame.unit.captures:field(owner --[[@as gpuprim.Capture]], key))
+  elseif owner.signature == "boolean" then
+    values.refuse(
+      ("cannot index the boolean '%s'; to switch a branch off, use nil rather than false"):format(
+        owner.name or "?"
+      )
+    )
   elseif key.kind == "string" and (owner.kind == "sequence" or owner.kind == "node") then
     values.refuse(
       ("an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"):format(

@@ -176,6 +176,17 @@ end
 ---@class gpuprim.Generator: gpuprim.Value
 ---@field operands gpuprim.Node[]
 
+---@param make function
+---@param ... gpuprim.Operand
+---@return gpuprim.Operator
+local function make_generator(make, ...)
+  local is_made, made = pcall(make, ...)
+  if not is_made then
+    values.refuse(made)
+  end
+  return made
+end
+
 ---@param gp table
 ---@param internal gpuprim.Internal
 ---@return table<function, fun(call: gpuprim.Call): ...>
@@ -193,10 +204,12 @@ function library.natives(gp, internal)
   for _, make in pairs(gp.random) do
     natives[make] = function(call)
       local operands = call:operands()
-      local is_made, made = pcall(make, table.unpack(placeholders, 1, #operands))
-      if not is_made then
-        values.refuse(made)
+      local with_constants = {}
+      for k, operand in ipairs(operands) do
+        with_constants[k] = operand.form == "constant" and operand.detail or placeholders[k]
       end
+      make_generator(make, table.unpack(with_constants, 1, #operands)) -- only to check them
+      local made = make_generator(make, table.unpack(placeholders, 1, #operands))
       return { kind = "generator", raw = made, operands = operands, id = call.graph.count }
     end
   end
@@ -211,7 +224,8 @@ local function refuse_native(callee)
   end
   local advice = name:find("pairs$") and "write `for i = 1, #v`"
     or "write it in Lua, or call it outside the operator"
-  values.refuse(("an operator cannot call the C function '%s'; %s"):format(name, advice))
+  local subject = callee.name and "the C function '" .. name .. "'" or "this C function"
+  values.refuse(("an operator cannot call %s; %s"):format(subject, advice))
 end
 
 ---@param unit gpuprim.Unit

@@ -39,7 +39,7 @@ function values.refuse_to(action, value)
     values.refuse("an operator cannot use strings; use numbers, such as a character's byte")
   elseif kind == "conflict" then
     values.refuse(
-      "an operator cannot choose a function, table, string or vector by the data; use it within each branch"
+      "an operator cannot choose a function, table, string or vector by a test; use it within each branch"
     )
   elseif kind == "operator" then
     values.refuse(
