@@ -89,7 +89,7 @@ static void lay_out_reduce(gp_layout *layout, element_sizes in) {
 
 // Wide accumulators get fewer threads before they get short runs, which spend more on shuffles.
 static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes, bool has_loops) {
-  int size = layout->part_bytes;
+  int size = larger(layout->part_bytes, 1);
   int room =
       shared_bytes - (200 * layout->accumulator_size + 4096); // less a bound on Board and History
   int most = has_loops                                    ? LOOPING_SCAN_ITEMS

@@ -63,6 +63,7 @@ static bool visit(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
   if (walk->count.terms >= GP_MAX_NODES || walk->count.frames == GP_MAX_NODES)
     return too_many_operations(walk);
   if (++walk->visits > MAX_VISITS) return gp_fail("the operator's loops are nested too deeply");
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a capture is always inside a closure
   if (expr->kind == GP_EXPR_CAPTURE) expr = scope.captured[expr->capture];
   if (expr->kind == GP_EXPR_LITERAL)
     return push(walk, (gp_term){.literal = expr->literal}) && count_number(walk, expr->literal);
