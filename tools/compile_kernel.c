@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
   const char *entry = log ? strstr(log, "Function properties for gpuprim_") : NULL;
   char stack[16], spills[16];
   bool compiled = result == NVRTC_SUCCESS && entry &&
-                  sscanf(entry, "%*[^\n] %15s bytes stack frame, %15s", stack, spills) == 2;
+                  sscanf(entry, "%*[^\n]%*[^0-9]%15s bytes stack frame, %15s", stack, spills) == 2;
   if (compiled) {
     (void)printf("%s %s %s %s\n", stack, spills, argv[1], argv[2]);
   } else {

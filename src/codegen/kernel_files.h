@@ -12,7 +12,7 @@
 GP_KERNEL_FILES(GP_DECLARE_FILE)
 
 // NVRTC's options for them, after the one that names the architecture. Contracting a * b + c would
-// give other bits than the CPU's.
-#define GP_NVRTC_OPTIONS "--std=c++17", "--fmad=false"
+// give other bits than the CPU's. Warnings of unused functions would bury an error in the log.
+#define GP_NVRTC_OPTIONS "--std=c++17", "--fmad=false", "--disable-warnings"
 
 #endif
