@@ -101,11 +101,12 @@ test-sanitized:
 	@+$(BUILD_QUIETLY) test BUILD=$(SANITIZED) LUA=$(SANITIZED)/interpreter CUDA=no \
 	  CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
-# Needs a GPU.
+# Needs a GPU. Racecheck is too slow for the specs that repeat long scans.
 test-gpu-sanitized: $(MODULE)
 	for tool in memcheck racecheck; do \
+	  tags=large; [ $$tool = memcheck ] || tags=large,repeated; \
 	  compute-sanitizer --tool $$tool --error-exitcode 1 --target-processes application-only \
-	    $(LUA) spec/support/run.lua --exclude-tags=large --filter='on cuda' $(SPECS) || exit; done
+	    $(LUA) spec/support/run.lua --exclude-tags=$$tags --filter='on cuda' $(SPECS) || exit; done
 
 bench: $(BUILD)/peers.so
 	$(LUA) bench/run.lua $(ROWS)
