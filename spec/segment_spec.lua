@@ -177,6 +177,21 @@ helpers.on_each_device("a function that combines", function(it)
     assert_vector("i32", model.tabulate(4500, math.abs), ones:inclusive_scan(slow_add))
     assert.equal(4500, ones:reduce(slow_add))
   end)
+
+  -- Such operators become real calls in a kernel, and a division branches on its operands' size.
+  it("may be long, with elements that take different paths", function()
+    for _, divisions in ipairs({ 6, 60 }) do
+      local function long(head, step, result)
+        return load(head .. (step):rep(divisions) .. " return " .. result .. " end")()
+      end
+      local scramble = long("return function(x) ", "x = (x * x + 1) % (x % 3 == 0 and 97 or 1 << 40) ", "x")
+      local add = long("return function(a, b) local s = a + b ", "s = s % (1 << 33) ", "s")
+      local scrambled = model.tabulate(9001, scramble)
+      local expected = model.scan(scrambled, add)
+      assert_vector("i64", expected, gp.range(9001):transform_inclusive_scan(scramble, add))
+      assert.equal(expected[9001], gp.range(9001):transform_reduce(scramble, add))
+    end
+  end)
 end)
 
 helpers.on_each_device("the associativity check", function(it)
