@@ -3,27 +3,12 @@
 --
 -- A separator or line end belongs to the field that it ends, and an empty line is one empty field.
 local gp = require("gpuprim")
+local script = dofile(arg[0]:match("^(.-)[^/]*$") .. "support/script.lua")
+local fail, read_file = script.fail, script.read_file
 
 local SEPARATOR = (arg[2] or ","):byte()
 local QUOTE, CR, LF = ('"\r\n'):byte(1, 3)
 local SHOWN_RECORDS, SHOWN_FIELDS = 4, 4
-
----@param message string?
-local function fail(message)
-  io.stderr:write("csv_index: ", message, "\n")
-  os.exit(1)
-end
-
----@param path string
----@return string text without a UTF-8 byte order mark
-local function read_file(path)
-  local file <close>, open_problem = io.open(path, "rb")
-  if not file then
-    return fail(open_problem)
-  end
-  local text, problem = file:read("a")
-  return text and text:gsub("^\u{FEFF}", "") or fail(path .. ": " .. problem)
-end
 
 ---@return string
 local function awkward_csv()
@@ -37,7 +22,7 @@ local function awkward_csv()
 end
 
 local name = arg[1] or "a generated file"
-local text = arg[1] and read_file(arg[1]) or awkward_csv()
+local text = arg[1] and read_file(arg[1]):gsub("^\u{FEFF}", "") or awkward_csv()
 local first_line = text:match("^[^\r\n]*"):gsub('%b""', "")
 if arg[2] and not arg[2]:find("^[,;|\t]$") then
   fail("the separator must be a comma, a semicolon, a bar or a tab")

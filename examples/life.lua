@@ -1,17 +1,12 @@
 -- Plays Conway's Game of Life on a torus, draws the last generation, and checks it against plain
 -- Lua.  Usage: lua5.4 examples/life.lua [out.png]
 local gp = require("gpuprim")
-local png = dofile(arg[0]:match("^(.-)[^/]*$") .. "support/png.lua")
+local support = arg[0]:match("^(.-)[^/]*$") .. "support/"
+local png, fail = dofile(support .. "png.lua"), dofile(support .. "script.lua").fail
 
 local WIDTH, HEIGHT, GENERATIONS, SEED = 160, 100, 100, 1
 local CELL_PIXELS = 5
 local PALETTE = { 0x10141C, 0x2B3A55, 0xFFC857, 0x5FD3BC } -- empty, just died, just born, survived
-
----@param message string?
-local function fail(message)
-  io.stderr:write("life: ", message, "\n")
-  os.exit(1)
-end
 
 local grid = gp.vector("u8", WIDTH * HEIGHT, gp.uninitialized):generate(gp.random.integer(SEED, 0, 1))
 local previous = gp.vector("u8", #grid, gp.uninitialized)

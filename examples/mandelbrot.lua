@@ -1,19 +1,14 @@
 -- Draws a part of the Mandelbrot set with a Lua function that loops and returns early, and checks
 -- pixels against that same function run by Lua.  Usage: lua5.4 examples/mandelbrot.lua [out.png]
 local gp = require("gpuprim")
-local png = dofile(arg[0]:match("^(.-)[^/]*$") .. "support/png.lua")
+local support = arg[0]:match("^(.-)[^/]*$") .. "support/"
+local png, fail = dofile(support .. "png.lua"), dofile(support .. "script.lua").fail
 
 local WIDTH, HEIGHT, MAX_STEPS = 800, 500, 400
 local CENTRE_X, CENTRE_Y, PIXEL_SIZE = -0.7453, 0.1127, 0.0075 / WIDTH
 local ESCAPED = 256 -- a squared radius; 4 would do, but a larger one shades more smoothly
 local INSIDE, SHADES = 0, 255
 local CHECK_EVERY = 97 -- shares no factor with WIDTH, so the sample reaches every column
-
----@param message string?
-local function fail(message)
-  io.stderr:write("mandelbrot: ", message, "\n")
-  os.exit(1)
-end
 
 ---@param pixel integer counted from 0, row by row
 ---@return integer steps until the orbit escapes, or 0 if it does not

@@ -4,19 +4,14 @@
 -- Each step, y = (1 - WEIGHT) * y + WEIGHT * x, needs the one before. But it is a map y -> a * y + b,
 -- and composing such maps is associative, so a scan of the pairs (a, b) does all steps in parallel.
 local gp = require("gpuprim")
-local png = dofile(arg[0]:match("^(.-)[^/]*$") .. "support/png.lua")
+local support = arg[0]:match("^(.-)[^/]*$") .. "support/"
+local png, fail = dofile(support .. "png.lua"), dofile(support .. "script.lua").fail
 
 local SAMPLES, WEIGHT, SEED = 20000, 0.01, 7
 local TOLERANCE = 1e-12 -- the scan rounds in another order than the loop
 local WIDTH, HEIGHT, PLOT_LIMIT = 1000, 400, 3 -- the plot shows -PLOT_LIMIT to PLOT_LIMIT
 local PAPER, AXIS, SIGNAL, AVERAGE = 0, 1, 2, 3
 local PALETTE = { 0xFFFFFF, 0x707070, 0xB4CBE6, 0xC8321E }
-
----@param message string?
-local function fail(message)
-  io.stderr:write("moving_average: ", message, "\n")
-  os.exit(1)
-end
 
 local noise = gp.random.normal(SEED, 0, 0.35, { type = "f64" })
 

@@ -1,27 +1,12 @@
 -- Indexes a text file: finds every byte's line number, counts lines and words, and checks the
 -- counts against wc.  Usage: lua5.4 examples/text_index.lua [path]
 local gp = require("gpuprim")
+local script = dofile(arg[0]:match("^(.-)[^/]*$") .. "support/script.lua")
+local fail, read_file = script.fail, script.read_file
 local _1, _2 = gp._1, gp._2
 
 local NEWLINE = 10
 local IGNORED, SPACE, WORD = 1, 2, 3 -- what a byte is to a count of words
-
----@param message string?
-local function fail(message)
-  io.stderr:write("text_index: ", message, "\n")
-  os.exit(1)
-end
-
----@param path string
----@return string
-local function read_file(path)
-  local file <close>, open_problem = io.open(path, "rb")
-  if not file then
-    return fail(open_problem)
-  end
-  local text, problem = file:read("a")
-  return text or fail(path .. ": " .. problem)
-end
 
 --- The text goes through a pipe, so the user's path never becomes part of a command.
 ---@param text string
