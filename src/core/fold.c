@@ -104,9 +104,9 @@ static bool find_segment_start(const plan *p, gp_term *starts) {
   gp_progression elements = p->fold.values.elements;
   gp_term key[GP_MAX_ARGUMENTS], previous[GP_MAX_ARGUMENTS];
   int64_t length;
-  if (!gp_measure_on(builder->device, keys, "keys", &length)) return false;
-  // Reading gp.discard says what is wrong with it.
-  if (length != GP_ANY_LENGTH && !gp_check_length("keys", length, elements.length)) return false;
+  if (!gp_measure_on(builder->device, keys, "keys", &length) ||
+      !gp_check_length("keys", length, elements.length))
+    return false;
   if (!gp_read(builder, keys, elements, false, key) ||
       !gp_read(builder, keys, elements, true, previous))
     return gp_blame("keys");
