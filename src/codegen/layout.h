@@ -5,7 +5,7 @@
 #include "core/program.h"
 
 // The flags of a kernel's variant.
-enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2, GP_VARIANTS = 4 };
+enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2 };
 
 // kernels/access.cuh and kernels/scan.cuh say what these mean.
 typedef struct {

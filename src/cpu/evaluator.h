@@ -24,7 +24,7 @@ typedef struct {
   size_t column_bytes; // room for one block of any type, and one more value
   char *staging;       // the plan's columns for inputs
   char *spare;         // the columns that were asked for beyond the registers
-  char *packings;      // the free room for them
+  char *packings;      // where the next one goes; see cpu/packing.h
   unsigned faults;     // those met so far
 } gp_evaluator;
 

@@ -27,7 +27,6 @@ static bool write_source(gp_context *context, const gp_expr *op, const gp_type *
 }
 
 static int explain(lua_State *L) {
-
   gp_type type[GP_MAX_ARGUMENTS];
   gpl_check_argument_count(L, 1 + GP_MAX_ARGUMENTS);
   int count = lua_gettop(L) > 0 ? lua_gettop(L) - 1 : 0;
