@@ -8,7 +8,8 @@
 # make lint, make format   check the code, and lay it out
 # make install             installs under PREFIX
 #
-# CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one.
+# CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one. CUDA_ARCHS lists the GPUs for
+# which sorts and merges are compiled now; the driver compiles them for any other at first use.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -21,6 +22,7 @@ LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4 2>/dev/null || echo -I/usr/incl
 CFLAGS ?= -O2 -g
 CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))),/usr/local/cuda)
 CUDA ?= $(if $(wildcard $(CUDA_HOME)/include/nvrtc.h),yes,no)
+CUDA_ARCHS ?= 75 80 90 100 120
 
 # Apart from CFLAGS, which a packager replaces. Contracting a * b + c would change results; without
 # errno and traps, sqrt and comparisons vectorise.
@@ -35,6 +37,9 @@ ifeq ($(CUDA),yes)
   SOURCES += $(filter-out %/absent.c,$(wildcard src/cuda/*.c))
   REQUIRED_CFLAGS += -isystem $(CUDA_HOME)/include
   REQUIRED_LDFLAGS += -Wl,--enable-new-dtags,-rpath,$(CUDA_HOME)/lib64
+  KERNEL_OBJECTS := $(patsubst %.cu,$(BUILD)/%.o,$(wildcard kernels/*.cu))
+  # CUB launches through the CUDA runtime. This copy stays private, since a host may have its own.
+  CUDA_LIBRARIES = -L$(CUDA_HOME)/lib64 -lcudart_static -lstdc++ -lrt -Wl,--exclude-libs,ALL
 else
   SOURCES += src/cuda/absent.c
 endif
@@ -55,8 +60,8 @@ export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
 
 all: $(MODULE)
 
-$(MODULE): $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(REQUIRED_LDFLAGS) -o $@ $^ -lm -ldl
+$(MODULE): $(KERNEL_OBJECTS) $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(REQUIRED_LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) -lm -ldl
 ifneq ($(CUDA),yes)
 	@echo "gpuprim: built for the CPU only, without the CUDA toolkit (CUDA_HOME says where that is)."
 endif
@@ -69,12 +74,18 @@ $(LOOP_OBJECTS): $(BUILD)/cpu/loops-%.o: src/cpu/loops.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(LOOP_FLAGS_$*) -DGP_LOOPS=gp_loops_$* -c -o $@ $<
 
-$(BUILD)/codegen/kernel_files.o: $(wildcard kernels/*)
+# From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
+$(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 -Xcompiler -fPIC,-fvisibility=hidden \
+	  -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
+
+$(BUILD)/codegen/kernel_files.o: $(wildcard kernels/*.h kernels/*.cuh)
 
 # Rewritten when the compiler or its flags change, so that everything is then built again.
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
+	@echo '$(COMPILE) $(LDFLAGS) $(CUDA_ARCHS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(CUDA_ARCHS)' >$@
 
 # These build in a second make, which sees what has just been installed.
 JOBS = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -138,6 +149,7 @@ install: $(MODULE)
 	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)
 	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim" lua/gpuprim/*.lua
 	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim/compiler" lua/gpuprim/compiler/*.lua
+	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim/algorithms" lua/gpuprim/algorithms/*.lua
 	install -D -m 644 -t "$(DESTDIR)$(INST_INCDIR)" src/gpuprim.h
 
 clean:

@@ -5,6 +5,7 @@
 //   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for unaligned vectors
 //   Params, In, Acc, Out    the arguments; one element of the inputs, accumulator and outputs
+//   Entry                   what load gives: an Acc, with further parts in a selection
 //   EACH_INPUT, EACH_OUTPUT lists of (field, type, address, step); a strided one has a width of 1
 //   EACH_LAGGED_INPUT       the inputs whose previous element is read too
 //   EACH_PART               the accumulator's (field, type)
@@ -62,8 +63,9 @@ DEVICE int count_from(const Params &p, gp_i64 first, int most) {
 // `first` is the index of the first; `count` elements exist from there on.
 template <int STRIDE> struct Inputs {
   static constexpr int ROWS = ITEMS / IN_WIDTH;
+  static constexpr int RUNS = STRIDE == IN_WIDTH ? 1 : ROWS; // of neighbours
 #define DECLARE(field, T, address, step) Pack<T, IN_WIDTH> field[ROWS];
-#define DECLARE_BEFORE(field, T, address, step) T field##_before[ROWS];
+#define DECLARE_BEFORE(field, T, address, step) T field##_before[RUNS];
   EACH_INPUT(DECLARE)
   EACH_LAGGED_INPUT(DECLARE_BEFORE)
 
@@ -87,25 +89,26 @@ template <int STRIDE> struct Inputs {
         EACH_INPUT(READ_SOME)
       }
     }
-    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+    FOR_UNROLLED (int row = 0; row < RUNS; row++) {
       EACH_LAGGED_INPUT(READ_BEFORE)
     }
   }
 
   // Values past the end are arbitrary, their faults do not count, and no loop runs on them.
-  DEVICE void transform(const Params &p, gp_i64 first, int count, Acc *values,
+  DEVICE void transform(const Params &p, gp_i64 first, int count, Entry *values,
                         gp_u32 &faults) const {
     FOR_UNROLLED (int item = 0; item < ITEMS; item++) {
       int offset = item / IN_WIDTH * STRIDE + item % IN_WIDTH;
       In in;
 #define PICK(field, T, address, step) in.field = field[item / IN_WIDTH][item % IN_WIDTH];
 #define PICK_PREVIOUS(field, T, address, step)                                                     \
-  in.field##_previous = item % IN_WIDTH ? field[item / IN_WIDTH][(item + IN_WIDTH - 1) % IN_WIDTH] \
-                                        : field##_before[item / IN_WIDTH];
+  in.field##_previous = item % (ITEMS / RUNS)                                                      \
+                            ? field[(item - 1) / IN_WIDTH][(item - 1) % IN_WIDTH]                  \
+                            : field##_before[item / IN_WIDTH];
       EACH_INPUT(PICK)
       EACH_LAGGED_INPUT(PICK_PREVIOUS)
       gp_u32 fault = 0;
-      values[item] = HAS_LOOPS && offset >= count ? Acc() : load(p, in, first + offset, fault);
+      values[item] = HAS_LOOPS && offset >= count ? Entry() : load(p, in, first + offset, fault);
       if (offset < count) faults |= fault;
     }
   }
@@ -113,7 +116,7 @@ template <int STRIDE> struct Inputs {
 
 // Stores up to WIDTH neighbouring results, the first at index `first`.
 template <int WIDTH>
-DEVICE void write_outputs(const Params &p, const Acc *values, gp_i64 first, int count,
+DEVICE void write_outputs(const Params &p, const Entry *values, gp_i64 first, int count,
                           gp_u32 &faults) {
   Out out[WIDTH];
   FOR_UNROLLED (int i = 0; i < WIDTH; i++) {

@@ -9,6 +9,8 @@ typedef enum {
   GP_FAULT_DIVISION,
   GP_FAULT_INDEX,
   GP_FAULT_STEP,
+  GP_FAULT_SHORT, // a selection has more elements than its outputs have room for
+  GP_FAULT_CHECK, // an algorithm's input is not as it must be; the launch's record says how
   GP_FAULT_KINDS
 } gp_fault;
 enum { GP_SOUND = 1 };
@@ -18,6 +20,7 @@ enum { GP_BURST = 1024 };
 // In a launch this is followed by the words that src/codegen/layout.h lists.
 typedef struct {
   long long length;
+  long long capacity; // the length of the outputs of a selection, scatter or tally
   // Flags in host memory: one for each kind of fault in this launch, and one for any at all.
   volatile unsigned char *faults, *has_faulted;
   unsigned long long *scratch;
@@ -32,6 +35,9 @@ enum { GP_SCRATCH_HEADER_WORDS = 16, GP_LENGTH_BITS = 64 };
 
 // A scan's block has two warps beside its workers.
 enum { GP_SCAN_HELPER_THREADS = 64 };
+
+// A tally with at most this many bins counts in shared memory.
+enum { GP_TALLY_COUNTERS = 16384 };
 
 // A reduction's block works through this many warp-sized parts.
 enum { GP_REDUCE_PARTS = 64 };

@@ -26,7 +26,10 @@ DEVICE void read_shared_pair(const gp_u64 *slot, gp_u64 &first, gp_u64 &second) 
 constexpr int TILE = THREADS * ITEMS;
 constexpr gp_u32 NO_TILE = ~0u;
 
-DEVICE gp_u32 tile_count(const Params &p) { return (gp_u32)((p.length + TILE - 1) / TILE); }
+// A selection has a place for its end, after the last element.
+DEVICE gp_u32 tile_count(const Params &p) {
+  return (gp_u32)((p.length + SELECTS + TILE - 1) / TILE);
+}
 
 DEVICE gp_u64 *total_slot(const Params &p, gp_u32 tile) {
   return p.scratch + GP_SCRATCH_HEADER_WORDS + (gp_u64)tile * ACC_WORDS;

@@ -84,7 +84,7 @@ DEVICE void run_worker(const Params &p, Board &board) {
   TileInputs inputs;
   fetch(p, inputs, board.first_tile);
   for (Turn turn(board);; turn.advance(board)) {
-    Shelf shelf = {(gp_u32)(turn.slot * TILE + warp * 32 * ITEMS)};
+    Shelf shelf(turn.slot, warp);
     if (turn.tile[0] != NO_TILE) finish(p, turn.tile[0], shelf, board.boundary[turn.side], faults);
     if (turn.is_last()) break;
     if (turn.tile[DEPTH] != NO_TILE) {

@@ -43,6 +43,8 @@ template <class T> struct Column {
 struct Shelf {
   gp_u32 base;
 
+  DEVICE Shelf(int slot, int warp) : base(slot * TILE + warp * 32 * ITEMS) {}
+
   template <class T> DEVICE Column<T> take_column(char *&room) const {
     room += sizeof(T) * DEPTH * TILE;
     return {(T *)room - DEPTH * TILE, base};

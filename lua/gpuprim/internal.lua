@@ -13,3 +13,39 @@
 ---@field upvalue fun(body: function, number: integer): any
 ---@field signature fun(value: any): any
 ---@field set_compiler fun(compile: function)
+---
+--- Controls, which src/core/control.c describes.
+---@field with_fault gpuprim.Operator
+---@field both_faults gpuprim.Operator
+---@field check gpuprim.Operator
+---@field complaints table<string, integer> what a check can complain of
+---
+--- Arguments. A device is nil for what suits any, and a length for an output that is all discarded.
+---@field methods table<string, function> of sequences
+---@field describe_input fun(seq: any, argument: string): device: string?, types: string[]
+---@field describe_output fun(seq: any, argument: string): device: string?, parts: integer, length: integer?
+---@field describe_operator fun(op: any, argument: string, arity: integer): device: string?, gpuprim.Operator, is_named: boolean
+---@field describe_value fun(value: any): string
+---@field check_element fun(value: any, argument: string, type: string)
+---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
+---@field zipped fun(seq: gpuprim.Sequence): ... what gp.zip was given, or nothing
+---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean both are stored
+---@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view of the element before, or of the first itself
+---
+--- A call. A place is a table of the options `device` and `stream`, and in `begin` also `after`.
+---@field begin fun(place: table): device: string, serial: integer
+---@field allocate fun(type: string, length: integer, place: table): gpuprim.Sequence
+---@field finish fun(reading: string, serial: integer, results: any[], place: table): ...
+---@field finish_async fun(reading: string, serial: integer, results: any[], place: table): any
+---
+--- Work; the headers in src/core say what each does. A named operator folds each part of a zip on
+--- its own, and a reduction gives vectors of one element.
+---@field scan fun(seq: gpuprim.Sequence, op: any, options: table): ...
+---@field reduce fun(seq: gpuprim.Sequence, op: any, options: table): ...
+---@field accumulator_types fun(values: gpuprim.Sequence, op: any, options: table): ...
+---@field select fun(marked: any, count: any, first: boolean?, rejected: boolean?, values: any, op: any, options: table)
+---@field scatter fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---@field scatter_in_order fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---@field tally fun(places: gpuprim.Sequence, counts: gpuprim.Sequence, options: table)
+---@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, options: table)
+---@field merge fun(...) the merged column, a's and b's, for each column; then descending and the options

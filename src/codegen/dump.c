@@ -30,10 +30,11 @@ static bool dump(const char *folder, const gp_program *program, unsigned variant
   char path[PATH_MAX], *source = gp_kernel_source(program, &layout);
   if (!source) return false;
   (void)snprintf(path, sizeof path,
-                 "%s/%s_acc%d_items%d_in%d_out%d_init%d_loops%d-%016" PRIx64 ".cu", folder,
-                 gp_kernel_name(program), layout.accumulator_size, layout.items, layout.in_width,
-                 layout.out_width, (program->routine[GP_START].count > 0) + program->exclusive,
-                 program->has_loops, gp_hash(source, strlen(source)));
+                 "%s/%s%s_acc%d_items%d_in%d_out%d_init%d_loops%d-%016" PRIx64 ".cu", folder,
+                 gp_kernel_name(program), program->shape == GP_SHAPE_SELECT ? "_select" : "",
+                 layout.accumulator_size, layout.items, layout.in_width, layout.out_width,
+                 (program->routine[GP_START].count > 0) + program->exclusive, program->has_loops,
+                 gp_hash(source, strlen(source)));
   bool written = write_text(path, source);
   free(source);
   return written;

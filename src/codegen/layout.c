@@ -1,6 +1,8 @@
 #include "codegen/layout.h"
 
 #include "arguments.h"
+#include <stdio.h>  // TUNING
+#include <stdlib.h> // TUNING
 
 // docs/architecture.md has the measurements behind these.
 enum {
@@ -10,6 +12,7 @@ enum {
   REDUCE_RUN_BYTES = 64,     // of input that a thread holds at a time
   SCAN_REGISTER_BYTES = 256, // of input, and again of accumulators
   SCAN_PARKED_BYTES = 160,   // a run of 128 bytes, and the marks of keys
+  SELECT_TILE_BYTES = 32 << 10,
   MAX_SCAN_ITEMS = 32,
   LOOPING_SCAN_ITEMS = 8, // memory is not what these wait for, and they compile sooner
   MIN_SCAN_DEPTH = 3,
@@ -36,7 +39,8 @@ unsigned gp_variant_of(const gp_job *job) {
   const gp_program *program = job->program;
   unsigned variant =
       any_unaligned(job->input, job->input_step, program->input_count) ? GP_UNALIGNED_INPUTS : 0;
-  if (program->shape == GP_SHAPE_REDUCE) return variant;
+  if (program->shape == GP_SHAPE_SCATTER) return GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS;
+  if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return variant;
   if (any_unaligned(job->output, job->output_step, gp_output_routine(program)->count))
     variant |= GP_UNALIGNED_OUTPUTS;
   return program->shape == GP_SHAPE_MAP && variant ? GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS
@@ -54,7 +58,7 @@ static void add_size(element_sizes *sizes, gp_type type) {
 
 // Padded to a power of two or a multiple of an access, so that accumulators pack into accesses.
 static void measure_accumulator(const gp_program *program, gp_layout *layout) {
-  const gp_routine *load = &program->routine[GP_LOAD];
+  const gp_routine *load = gp_accumulator_routine(program);
   int size = 0, alignment = 1;
   for (int k = 0; k < load->count; k++) {
     int part = (int)gp_type_size(gp_result_type(program, load, k));
@@ -104,6 +108,43 @@ static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes, 
   layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
 }
 
+// Room is planned for every element to be marked. See kernels/select.cuh.
+static void lay_out_select(gp_layout *layout, const gp_program *program, element_sizes in,
+                           int shared_bytes) {
+  const gp_routine *load = &program->routine[GP_LOAD];
+  int size = 0, words = 0, count_part = program->routine[GP_COMBINE].count - 1;
+  for (int k = 0; k < load->count; k++) {
+    int part = k == count_part ? 0 : (int)gp_type_size(gp_result_type(program, load, k));
+    size += part;
+    words += (part + 3) / 4;
+  }
+  int most = program->has_loops ? LOOPING_SCAN_ITEMS : MAX_ITEMS;
+  layout->items = items_within(SCAN_REGISTER_BYTES, larger(in.total, 4 * words), most);
+  int threads =
+      items_within(SELECT_TILE_BYTES, layout->items * larger(in.total, 4 * words), 2 * THREADS);
+  const char *tune = getenv("GPUPRIM_TUNE");                            // TUNING
+  int depth = MAX_SCAN_DEPTH;                                           // TUNING
+  if (tune) sscanf(tune, "%d,%d,%d", &threads, &layout->items, &depth); // TUNING
+  int room = shared_bytes - (400 * layout->accumulator_size + 4096);    // less a bound on the rest
+  int shelf = (32 * layout->items + round_up(layout->items, 8)) * larger(size, 1);
+  int lead = count_part > 0 ? 12 * layout->accumulator_size : 0;
+  int warps = items_within(room, MIN_SCAN_DEPTH * (shelf + lead), larger(threads / 32, 1));
+  layout->threads = 32 * warps;
+  layout->depth = larger(MIN_SCAN_DEPTH, smaller(depth, room / (warps * (shelf + lead))));
+  layout->parked_bytes = layout->depth * warps * shelf;
+  layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
+}
+
+static void lay_out_scatter(gp_layout *layout, element_sizes in, bool has_loops) {
+  layout->items = has_loops ? 1 : items_within(2 * ACCESS_BYTES, in.total, 4);
+}
+
+static void lay_out_tally(gp_layout *layout, element_sizes in, bool has_loops) {
+  layout->items = has_loops ? 1 : items_within(REDUCE_RUN_BYTES, in.total, MAX_ITEMS);
+  layout->threads = layout->block_threads = has_loops ? THREADS : 4 * THREADS;
+  layout->parked_bytes = GP_TALLY_COUNTERS * (int)sizeof(uint32_t);
+}
+
 gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes) {
   const gp_routine *outputs = gp_output_routine(program);
   element_sizes in = {0}, out = {0};
@@ -114,6 +155,9 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
   measure_accumulator(program, &layout);
   if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in);
   if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes, program->has_loops);
+  if (program->shape == GP_SHAPE_SELECT) lay_out_select(&layout, program, in, shared_bytes);
+  if (program->shape == GP_SHAPE_SCATTER) lay_out_scatter(&layout, in, program->has_loops);
+  if (program->shape == GP_SHAPE_TALLY) lay_out_tally(&layout, in, program->has_loops);
   if (program->shape == GP_SHAPE_MAP) {
     lay_out_map(&layout, in, out, program->has_loops);
   } else {

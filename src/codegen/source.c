@@ -172,8 +172,8 @@ static void put_routine(const writer *w, const gp_routine *routine, const char *
   put(w, "};\n}\n");
 }
 
-static void put_fields(const writer *w, const gp_routine *routine) {
-  for (int k = 0; k < routine->count; k++)
+static void put_fields(const writer *w, const gp_routine *routine, int first) {
+  for (int k = first; k < routine->count; k++)
     put(w, " gp_%s v%d;", scalar_name[gp_result_type(w->program, routine, k)], k);
   put(w, " };\n");
 }
@@ -189,16 +189,21 @@ static void put_operator(const writer *w, int accumulator_alignment) {
   put(w, " };\nstruct ");
   if (accumulator_alignment) put(w, "alignas(%d) ", accumulator_alignment);
   put(w, "Acc {");
-  put_fields(w, &program->routine[GP_LOAD]);
+  put_fields(w, gp_accumulator_routine(program), 0);
+  if (program->shape == GP_SHAPE_SELECT) {
+    put(w, "struct Entry : Acc {");
+    put_fields(w, &program->routine[GP_LOAD], program->routine[GP_COMBINE].count);
+  } else {
+    put(w, "using Entry = Acc;\n");
+  }
   put_routine(w, &program->routine[GP_LOAD],
-              "Acc load(const Params &p, In in, gp_i64 index, gp_u32 &fault)", MAX_INLINED_LOAD);
+              "Entry load(const Params &p, In in, gp_i64 index, gp_u32 &fault)", MAX_INLINED_LOAD);
 }
 
 static void put_fold(const writer *w) {
   const gp_routine *routine = w->program->routine;
-  put(w, "\nconstexpr bool HAS_INIT = %d, EXCLUSIVE = %d;\nstruct Out {",
-      routine[GP_START].count > 0, w->program->exclusive);
-  put_fields(w, &routine[GP_STORE]);
+  put(w, "\nconstexpr bool HAS_INIT = %d, EXCLUSIVE = %d, SELECTS = %d;\n",
+      routine[GP_START].count > 0, w->program->exclusive, w->program->shape == GP_SHAPE_SELECT);
   put_routine(w, &routine[GP_COMBINE], "Acc combine(const Params &p, Acc left, Acc right)",
               MAX_INLINED_COMBINE);
   put_routine(w, &routine[GP_START], "Acc start(const Params &p)", MAX_INLINED_LOAD);
@@ -209,8 +214,18 @@ static void put_fold(const writer *w) {
     put(w,
         "\n__device__ __forceinline__ Acc shift(const Params &, Acc left, Acc) { return left; }\n");
   }
-  put_routine(w, &routine[GP_STORE], "Out store(const Params &p, Acc left, gp_u32 &fault)",
-              MAX_INLINED_LOAD);
+}
+
+static void put_store(const writer *w) {
+  const gp_routine *store = &w->program->routine[GP_STORE];
+  if (w->program->shape == GP_SHAPE_MAP) {
+    put(w, "using Out = Acc;\n__device__ __forceinline__ Out store(const Params &, Acc value, "
+           "gp_u32 &) { return value; }\n");
+    return;
+  }
+  put(w, "\nstruct Out {");
+  put_fields(w, store, 0);
+  put_routine(w, store, "Out store(const Params &p, Entry left, gp_u32 &fault)", MAX_INLINED_LOAD);
 }
 
 static void put_vector(const writer *w, int number, gp_type type, int address, bool is_strided,
@@ -234,25 +249,70 @@ static void put_inputs(const writer *w, const char *list, int access) {
   put(w, "\n");
 }
 
-static void put_layout(const writer *w, const gp_layout *layout) {
+enum { NO_PART = -1, ANY_PLACEMENT = -1 };
+
+static void put_parts(const writer *w, const char *list, const gp_routine *routine, int except) {
+  put(w, "#define %s(X)", list);
+  for (int k = 0; k < routine->count; k++) {
+    if (k != except)
+      put(w, " X(v%d, gp_%s)", k, scalar_name[gp_result_type(w->program, routine, k)]);
+  }
+  put(w, "\n");
+}
+
+static void put_outputs(const writer *w, const char *list, int placement) {
   const gp_program *program = w->program;
   const gp_routine *outputs = gp_output_routine(program);
+  put(w, "#define %s(X)", list);
+  for (int k = 0; k < outputs->count; k++) {
+    if (placement != ANY_PLACEMENT && program->placement[k] != placement) continue;
+    put_vector(w, k, gp_result_type(program, outputs, k), w->words.outputs + k,
+               program->has_strided_outputs, w->words.output_steps + k);
+  }
+  put(w, "\n");
+}
+
+static void put_layout(const writer *w, const gp_layout *layout) {
+  const gp_program *program = w->program;
   put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
       layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
   put(w, "constexpr bool HAS_LOOPS = %d;\n", program->has_loops);
   put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
   put_inputs(w, "EACH_INPUT", 0);
   put_inputs(w, "EACH_LAGGED_INPUT", GP_LAGGED);
-  put(w, "#define EACH_PART(X)");
-  for (int k = 0; k < program->routine[GP_LOAD].count; k++)
-    put(w, " X(v%d, gp_%s)", k,
-        scalar_name[gp_result_type(program, &program->routine[GP_LOAD], k)]);
-  put(w, "\n#define EACH_OUTPUT(X)");
-  for (int k = 0; k < outputs->count; k++) {
-    put_vector(w, k, gp_result_type(program, outputs, k), w->words.outputs + k,
-               program->has_strided_outputs, w->words.output_steps + k);
+  put_parts(w, "EACH_PART", gp_accumulator_routine(program), NO_PART);
+  put_outputs(w, "EACH_OUTPUT", ANY_PLACEMENT);
+}
+
+static void put_selection(const writer *w) {
+  const gp_program *program = w->program;
+  int count_part = program->routine[GP_COMBINE].count - 1;
+  put(w, "#define COUNT_PART v%d\nconstexpr bool REJECTS = %d, FOLDS = %d;\n", count_part,
+      gp_places(program, GP_PLACE_REJECTED), count_part > 0);
+  put_parts(w, "EACH_PARKED", &program->routine[GP_LOAD], count_part);
+  put_outputs(w, "EACH_KEPT", GP_PLACE_KEPT);
+  put_outputs(w, "EACH_REJECTED", GP_PLACE_REJECTED);
+  put_outputs(w, "EACH_FOLDED", GP_PLACE_FOLDED);
+  put_outputs(w, "EACH_COUNT", GP_PLACE_COUNT);
+}
+
+static void put_shape(const writer *w) {
+  gp_shape shape = w->program->shape;
+  if (shape == GP_SHAPE_MAP) {
+    put(w, "%s", gp_file_map_cuh);
+  } else if (shape == GP_SHAPE_SCATTER || shape == GP_SHAPE_TALLY) {
+    put(w, "#define PLACE_PART v%d\n%s", w->program->routine[GP_LOAD].count - 1,
+        shape == GP_SHAPE_TALLY ? gp_file_tally_cuh : gp_file_scatter_cuh);
+  } else {
+    put_fold(w);
+    if (shape == GP_SHAPE_SELECT) put_selection(w);
+    put(w, "%s", gp_file_tree_cuh);
+    if (shape == GP_SHAPE_REDUCE)
+      put(w, "%s", gp_file_reduce_cuh);
+    else
+      put(w, "%s%s%s%s", gp_file_exchange_cuh, gp_file_lookback_cuh,
+          shape == GP_SHAPE_SELECT ? gp_file_select_cuh : gp_file_tile_cuh, gp_file_scan_cuh);
   }
-  put(w, "\n");
 }
 
 char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
@@ -264,18 +324,9 @@ char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
   put_operator(&w, layout->accumulator_alignment);
   put(&w, "static_assert(sizeof(Acc) == %d, \"the host sizes memory by this\");\n",
       layout->accumulator_size);
-  if (program->shape == GP_SHAPE_MAP) {
-    put(&w, "using Out = Acc;\n__device__ __forceinline__ Out store(const Params &, Acc value, "
-            "gp_u32 &) { return value; }\n");
-    put(&w, "%s%s", gp_file_access_cuh, gp_file_map_cuh);
-  } else {
-    put_fold(&w);
-    put(&w, "%s%s", gp_file_access_cuh, gp_file_tree_cuh);
-  }
-  if (program->shape == GP_SHAPE_REDUCE) put(&w, "%s", gp_file_reduce_cuh);
-  if (program->shape == GP_SHAPE_SCAN)
-    put(&w, "%s%s%s%s", gp_file_exchange_cuh, gp_file_lookback_cuh, gp_file_tile_cuh,
-        gp_file_scan_cuh);
+  put_store(&w);
+  put(&w, "%s", gp_file_access_cuh);
+  put_shape(&w);
   return finish_text(&w);
 }
 
@@ -287,8 +338,9 @@ char *gp_operator_source(const gp_program *program) {
 }
 
 const char *gp_kernel_name(const gp_program *program) {
-  static const char *const names[] = {[GP_SHAPE_MAP] = "gpuprim_map",
-                                      [GP_SHAPE_REDUCE] = "gpuprim_reduce",
-                                      [GP_SHAPE_SCAN] = "gpuprim_scan"};
+  static const char *const names[] = {
+      [GP_SHAPE_MAP] = "gpuprim_map",         [GP_SHAPE_REDUCE] = "gpuprim_reduce",
+      [GP_SHAPE_SCAN] = "gpuprim_scan",       [GP_SHAPE_SELECT] = "gpuprim_scan",
+      [GP_SHAPE_SCATTER] = "gpuprim_scatter", [GP_SHAPE_TALLY] = "gpuprim_tally"};
   return names[program->shape];
 }

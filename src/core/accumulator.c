@@ -30,8 +30,10 @@ static bool expand_given_init(const gp_fold *fold, gp_term *init) {
 
 bool gp_expand_init(const gp_fold *fold, gp_term *init) {
   if (fold->request->init_count == 0) {
-    gp_value identity = gp_identity_value(identity_of(fold->request->combine), fold->type[0]);
-    *init = (gp_term){.id = gp_emit_constant(fold->builder, fold->type[0], identity)};
+    for (int k = 0; k < fold->values.count; k++) {
+      gp_value identity = gp_identity_value(identity_of(fold->request->combine), fold->type[k]);
+      init[k] = (gp_term){.id = gp_emit_constant(fold->builder, fold->type[k], identity)};
+    }
     return true;
   }
   if (!expand_given_init(fold, init)) return false;
@@ -60,8 +62,13 @@ static gp_type join_out(const gp_fold *fold, int k, gp_type type) {
 static gp_type infer_type(const gp_fold *fold, int k) {
   const gp_expr *op = fold->request->combine;
   gp_type type = join_out(fold, k, gp_term_type(fold->builder, fold->values.term[k]));
-  bool is_total = fold->builder->program.shape == GP_SHAPE_REDUCE && op->kind == GP_EXPR_NAMED &&
+  gp_shape shape = fold->builder->program.shape;
+  bool is_total = shape != GP_SHAPE_SCAN && op->kind == GP_EXPR_NAMED &&
                   (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
+  // Bits that `out` would drop only slow a selection down.
+  gp_type out = gp_output_type(fold->request, &fold->values, k, GP_BOOL);
+  if (shape == GP_SHAPE_SELECT && out != GP_BOOL && gp_type_size(out) < 8 && !gp_is_float(out))
+    is_total = false;
   return is_total && !gp_is_float(type) ? as_64_bits(type) : type;
 }
 
@@ -96,6 +103,14 @@ void gp_value_parameters(const gp_fold *fold, int side, gp_term *term) {
 static bool expand_combine(const gp_fold *fold, const gp_term *left, const gp_term *right,
                            gp_term *result) {
   int count = fold->values.count;
+  if (fold->request->is_partwise) {
+    for (int k = 0; k < count; k++) {
+      if (!gp_expand(fold->builder, fold->request->combine, (gp_term[]){left[k], right[k]}, 2,
+                     GP_MAX_COMBINE_OPERATIONS, &result[k]))
+        return gp_blame("op");
+    }
+    return true;
+  }
   gp_term argument[2 * GP_MAX_RESULTS];
   for (int k = 0; k < 2 * count; k++) argument[k] = k < count ? left[k] : right[k - count];
   return gp_expand(fold->builder, fold->request->combine, argument, 2 * count,
@@ -143,7 +158,7 @@ bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
   gp_build_mark mark = gp_mark_build(builder);
   bool may_widen[GP_MAX_RESULTS] = {0},
        has_identity = identity_of(request->combine) != GP_NO_IDENTITY;
-  if (!check_part_count(fold, "op", request->combine->result_count)) {
+  if (!request->is_partwise && !check_part_count(fold, "op", request->combine->result_count)) {
     return fold->values.count > 1 && gp_fail("%s; it must combine two tuples, as in function(a1, "
                                              "b1, a2, b2) return a1 + a2, b1 + b2 end",
                                              gp_last_error()->message);
@@ -157,7 +172,7 @@ bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
   builder->program.routine[GP_COMBINE] = (gp_routine){0};
   gp_take_back(builder, mark);
   bool wants_identity =
-      shape == GP_SHAPE_SCAN ? request->exclusive : fold->values.elements.length == 0;
+      shape == GP_SHAPE_REDUCE ? fold->values.elements.length == 0 : request->exclusive;
   fold->has_init = request->init_count > 0 || (wants_identity && has_identity);
   return true;
 }

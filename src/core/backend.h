@@ -3,6 +3,7 @@
 #define GPUPRIM_CORE_BACKEND_H
 
 #include "core/program.h"
+#include "ordering_jobs.h"
 
 typedef struct gp_device gp_device;
 typedef struct gp_stream gp_stream;
@@ -35,6 +36,8 @@ typedef struct {
   bool (*upload)(gp_stream *stream, void *to, const void *from, size_t bytes);
   bool (*download)(gp_stream *stream, void *to, const void *from, size_t bytes);
   bool (*run)(gp_stream *stream, const gp_job *job);
+  bool (*sort)(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace);
+  bool (*merge)(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace);
 
   // A host back end has none of these. An event is a point in a stream's work.
   bool (*open_stream)(gp_stream *stream);

@@ -10,6 +10,9 @@ gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape sh
   builder->overflowed = false;
   builder->depth = 0;
   builder->guard = 0;
+  builder->capacity = 0;
+  builder->in_order = false;
+  builder->complaint = GP_OUTSIDE;
   builder->max_turns = GP_DEFAULT_MAX_TURNS;
   builder->walk.visits = 0;
   memset(&builder->program, 0, offsetof(gp_program, code));

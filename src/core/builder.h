@@ -10,10 +10,13 @@ enum { GP_CHECKED_SLOTS = 256 };
 typedef struct gp_builder {
   gp_device *device; // NULL until a vector decides it
   bool overflowed;
-  int depth;         // of the views and loops being expanded
-  gp_id guard;       // loops run only where this bool holds; 0 for everywhere
-  int64_t max_turns; // of one loop for one element
-  gp_span input[GP_MAX_INPUTS], output[GP_MAX_RESULTS], table[GP_MAX_TABLES];
+  int depth;              // of the views and loops being expanded
+  gp_id guard;            // loops run only where this bool holds; 0 for everywhere
+  int64_t max_turns;      // of one loop for one element
+  int64_t capacity;       // as in gp_arguments
+  bool in_order;          // as in gp_job
+  gp_complaint complaint; // of the program's checks
+  gp_span input[GP_MAX_INPUTS], output[GP_MAX_OUTPUTS], table[GP_MAX_TABLES];
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
   gp_walk walk;

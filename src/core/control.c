@@ -33,11 +33,21 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
   return true;
 }
 
+// Faults unless `holds`. A program has one complaint, which is a Lua number.
+static gp_term check(gp_builder *builder, gp_term holds, gp_term complaint) {
+  gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
+                            gp_small(builder, GP_BOOL, 1));
+  builder->complaint = (gp_complaint)(complaint.literal.value.u64 % GP_COMPLAINT_COUNT);
+  return boolean(
+      true, gp_merge_faults(builder, holds.fault, gp_fault_if(builder, fails.id, GP_FAULT_CHECK)));
+}
+
 bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result) {
   gp_term a = operand[0];
   switch (op) {
   case GP_OP_STEPS_ON: return steps_on(builder, a, operand[1], result);
   case GP_OP_CHECK_STEP: return check_step(builder, a, result);
+  case GP_OP_CHECK: *result = check(builder, a, operand[1]); break;
   case GP_OP_SAME: // Lua's ==, by which no number is a boolean
     if (is_bool(builder, a) == is_bool(builder, operand[1]))
       return apply(builder, GP_OP_EQ, a, operand[1], result);

@@ -14,18 +14,25 @@ static bool is_pending(const gp_fault_record *record) {
   return !record->was_raised && kind_of(record) < GP_FAULT_KINDS;
 }
 
-void gp_watch_for_faults(gp_device *device, gp_job *job, const char *caller) {
-  const gp_program *program = job->program;
-  job->faults = job->has_faulted = NULL;
-  if (!program->has_loops && !program->routine[GP_LOAD].fault && !program->routine[GP_STORE].fault)
-    return;
+gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
+                                     gp_complaint complaint) {
   gp_fault_record *record;
   int passed = 0;
   do {
     record = &device->faults->record[++device->serial % GP_FAULT_RECORDS];
   } while (is_pending(record) && ++passed < GP_FAULT_RECORDS);
-  *record = (gp_fault_record){.serial = device->serial, .caller = caller};
-  job->faults = record->met;
+  *record = (gp_fault_record){
+      .complaint = (uint8_t)complaint, .serial = device->serial, .caller = caller};
+  return record;
+}
+
+void gp_watch_for_faults(gp_device *device, gp_job *job, const char *caller,
+                         gp_complaint complaint) {
+  const gp_program *program = job->program;
+  bool can_fault = program->has_loops || program->routine[GP_LOAD].fault ||
+                   program->routine[GP_STORE].fault ||
+                   (program->shape == GP_SHAPE_SELECT && job->capacity < job->length);
+  job->faults = can_fault ? gp_new_fault_record(device, caller, complaint)->met : NULL;
   job->has_faulted = &device->faults->has_news;
 }
 
@@ -37,8 +44,14 @@ static bool fail_with(gp_fault_record *record) {
       [GP_FAULT_DIVISION] = "integer division by zero",
       [GP_FAULT_INDEX] = "an index outside a vector",
   };
+#define MESSAGE(id, name, message) message,
+  static const char *const complaints[] = {GP_COMPLAINTS(MESSAGE)};
+  int kind = kind_of(record);
   record->was_raised = true;
-  return gp_fail("%s in the operator of %s", causes[kind_of(record)], record->caller);
+  if (kind < GP_FAULT_SHORT)
+    return gp_fail("%s in the operator of %s", causes[kind], record->caller);
+  return gp_fail("%s, in %s", complaints[kind == GP_FAULT_SHORT ? GP_TOO_SHORT : record->complaint],
+                 record->caller);
 }
 
 bool gp_check_faults(gp_device *device, int64_t last) {

@@ -7,8 +7,22 @@
 // Far more launches than a driver queues, so a record is not reused before its kernel has run.
 enum { GP_FAULT_RECORDS = 4096 };
 
+// What a GP_FAULT_CHECK can mean: identifier, name in the library's Lua, and message.
+#define GP_COMPLAINTS(X)                                                                           \
+  X(UNSORTED, "unsorted", "an input is not sorted")                                                \
+  X(NEGATIVE_COUNT, "negative_count", "a count is negative")                                       \
+  X(BAD_STARTS, "bad_starts", "the starts fall, or lie outside 1..#seq + 1")                       \
+  X(EMPTY_SEGMENT, "empty_segment",                                                                \
+    "a segment is empty, and there is no 'init' or known identity")                                \
+  X(TOO_SHORT, "too_short", "'out' is too short for the result")                                   \
+  X(OUTSIDE, "outside", "an index is outside 'dst'")
+
+#define GP_COMPLAINT_ID(id, name, message) GP_##id,
+typedef enum { GP_COMPLAINTS(GP_COMPLAINT_ID) GP_COMPLAINT_COUNT } gp_complaint;
+
 typedef struct {
   volatile uint8_t met[GP_FAULT_KINDS];
+  uint8_t complaint;
   bool was_raised;
   int64_t serial;
   const char *caller; // a static string
@@ -20,8 +34,12 @@ typedef struct {
   gp_fault_record record[GP_FAULT_RECORDS];
 } gp_fault_log;
 
-// Gives the job a record, and the next of the device's serial numbers, if it can fault.
-void gp_watch_for_faults(gp_device *device, gp_job *job, const char *caller);
+// It has the next of the device's serial numbers.
+gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller, gp_complaint complaint);
+
+// Gives the job a record, if it can fault.
+void gp_watch_for_faults(gp_device *device, gp_job *job, const char *caller,
+                         gp_complaint complaint);
 
 // Fails, once, for the faults met so far by launches up to `last`.
 bool gp_check_faults(gp_device *device, int64_t last);

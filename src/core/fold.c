@@ -5,10 +5,10 @@
 // marks a value that is not real, on which no loop runs.
 //
 // Marks. With keys, these tell whether a segment starts within a block, so that what is to its
-// left drops out, and whether one starts at the block's last element.
+// left drops out, and whether one starts at the block's last element. A selection counts the starts
+// there instead.
 #include "core/fold.h"
 
-#include "core/accumulator.h"
 #include "core/error.h"
 #include "core/reading.h"
 #include "core/typing.h"
@@ -24,6 +24,8 @@ typedef struct {
   gp_fold fold;
   gp_builder *builder;
   int status, marks, count; // where those two are, or 0 if they are not needed
+  gp_type marks_type;
+  gp_term marked; // for a selection: whether a segment starts
 } plan;
 
 static gp_term byte(const plan *p, int value) { return gp_small(p->builder, GP_U8, value); }
@@ -40,7 +42,7 @@ static parts parameters(const plan *p, int side) {
   parts all;
   gp_value_parameters(&p->fold, side, all.part);
   for (int k = p->fold.values.count; k < p->count; k++)
-    all.part[k] = gp_parameter(p->builder, side, k, GP_U8);
+    all.part[k] = gp_parameter(p->builder, side, k, k == p->marks ? p->marks_type : GP_U8);
   return all;
 }
 
@@ -78,10 +80,16 @@ static bool combine(const plan *p, const parts *left, const parts *right, gp_id 
 
 static bool build_combine(const plan *p) {
   parts left = parameters(p, 0), right = parameters(p, 1), result;
-  gp_term restarts = p->marks ? byte_test(p, GP_OP_NE, right.part[p->marks], 0) : (gp_term){0};
+  gp_term restarts = {0};
+  if (p->marks)
+    restarts = gp_binary(p->builder, GP_OP_NE, right.part[p->marks],
+                         gp_small(p->builder, p->marks_type, 0));
   if (!combine(p, &left, &right, restarts.id, &result)) return false;
-  if (p->marks) {
-    choose(p, restarts, &right, &result);
+  if (p->marks) choose(p, restarts, &right, &result);
+  if (p->marked.id) {
+    result.part[p->marks] =
+        gp_binary(p->builder, GP_OP_ADD, left.part[p->marks], right.part[p->marks]);
+  } else if (p->marks) {
     gp_term inherited = byte_test(p, GP_OP_BAND, left.part[p->marks], STARTS_WITHIN);
     result.part[p->marks] = gp_binary(p->builder, GP_OP_BOR, inherited, right.part[p->marks]);
   }
@@ -132,10 +140,12 @@ static bool build_load(const plan *p) {
   gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, loaded.part, p->fold.values.count));
   if (p->status) loaded.part[p->status] = byte(p, GP_SOUND);
   if (p->marks) {
-    gp_term starts;
-    if (!find_segment_start(p, &starts)) return false;
+    gp_term starts = p->marked;
+    if (!starts.id && !find_segment_start(p, &starts)) return false;
     loaded.part[p->marks] =
-        gp_choice(builder, starts, byte(p, STARTS_WITHIN | STARTS_AT_END), byte(p, 0));
+        p->marked.id
+            ? gp_cast(builder, starts, p->marks_type)
+            : gp_choice(builder, starts, byte(p, STARTS_WITHIN | STARTS_AT_END), byte(p, 0));
     if (p->fold.has_init) {
       parts init, started;
       gp_term continues = gp_binary(builder, GP_OP_BXOR, starts, gp_small(builder, GP_BOOL, 1));
@@ -158,12 +168,25 @@ static bool build_shift(const plan *p) {
   return true;
 }
 
-static bool build(plan *p, const gp_request *request, gp_shape shape) {
-  if (!gp_begin_fold(&p->fold, request, shape)) return false;
+static void arrange_parts(plan *p, bool has_marks, gp_type marks_type, gp_term marked) {
   p->builder = p->fold.builder;
   p->count = p->fold.values.count;
   p->status = p->fold.can_fault ? p->count++ : 0;
-  p->marks = request->keys ? p->count++ : 0;
+  p->marks = has_marks ? p->count++ : 0;
+  p->marks_type = marks_type;
+  p->marked = marked;
+}
+
+bool gp_build_segment_fold(const gp_fold *fold, gp_term marked, gp_type count_type) {
+  plan p = {.fold = *fold};
+  arrange_parts(&p, true, count_type, marked);
+  if (p.status) gp_add_fault(p.builder, GP_STORE, gp_parameter(p.builder, 0, p.status, GP_U8).id);
+  return build_load(&p) && build_combine(&p);
+}
+
+static bool build(plan *p, const gp_request *request, gp_shape shape) {
+  if (!gp_begin_fold(&p->fold, request, shape)) return false;
+  arrange_parts(p, request->keys, GP_U8, (gp_term){0});
   if (request->exclusive && !p->fold.has_init)
     return gp_fail("option 'init' is required, because the operator has no known identity");
   p->builder->program.exclusive = request->exclusive;

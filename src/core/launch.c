@@ -12,39 +12,66 @@ typedef struct {
   gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES];
 } launch;
 
-// A source that is read only at the index being written may coincide with an output.
-static bool is_overwritten(const gp_builder *builder, gp_span source, bool in_step) {
+typedef enum { IN_STEP, WITH_PREVIOUS, ANYWHERE } reading;
+
+// Whether an output of a selection holds the elements of `source` as they are.
+static bool keeps(const gp_builder *builder, int output, gp_span source) {
+  const gp_program *program = &builder->program;
+  const gp_instruction *stored = &program->code[program->routine[GP_STORE].result[output]];
+  if (program->placement[output] != GP_PLACE_KEPT || stored->op != GP_OP_PARAMETER) return false;
+  const gp_instruction *loaded =
+      &program->code[program->routine[GP_LOAD].result[stored->argument[0]]];
+  return loaded->op == GP_OP_INPUT && !loaded->argument[1] &&
+         gp_same_span(builder->input[loaded->argument[0]], source);
+}
+
+// A source that is read only at the index being written may coincide with an output. A selection
+// writes at or before that index, and changes no previous element that it keeps in its place.
+static bool may_coincide(const gp_builder *builder, int output, gp_span source, reading how) {
+  switch (builder->program.shape) {
+  case GP_SHAPE_SCATTER:
+  case GP_SHAPE_TALLY: return false;
+  case GP_SHAPE_SELECT:
+    return how == IN_STEP || (how == WITH_PREVIOUS && keeps(builder, output, source));
+  default: return how == IN_STEP;
+  }
+}
+
+static bool is_overwritten(const gp_builder *builder, gp_span source, reading how) {
   if (builder->program.shape == GP_SHAPE_REDUCE) return false; // it writes after its last read
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     gp_span output = builder->output[k];
-    if (gp_overlap(source, output) && !(in_step && gp_same_span(source, output))) return true;
+    if (gp_overlap(source, output) &&
+        !(gp_same_span(source, output) && may_coincide(builder, k, source, how)))
+      return true;
   }
   return false;
 }
 
-static bool is_read_in_step(const gp_program *program, int input) {
-  return !(program->input[input].access & GP_LAGGED);
+static reading reading_of(const gp_program *program, int input) {
+  return program->input[input].access & GP_LAGGED ? WITH_PREVIOUS : IN_STEP;
 }
 
-static size_t bytes_to_protect(const gp_builder *builder, gp_span source, bool in_step) {
-  return is_overwritten(builder, source, in_step) ? gp_span_bytes(gp_extent_of(source)) : 0;
+static size_t bytes_to_protect(const gp_builder *builder, gp_span source, reading how) {
+  return is_overwritten(builder, source, how) ? gp_span_bytes(gp_extent_of(source)) : 0;
 }
 
 // As when one row of a table is filled from the others.
 static bool is_cheaper_to_write_aside(const gp_builder *builder) {
   const gp_program *program = &builder->program;
+  if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return false;
   size_t sources = 0, outputs = 0;
   for (int k = 0; k < program->input_count; k++)
-    sources += bytes_to_protect(builder, builder->input[k], is_read_in_step(program, k));
+    sources += bytes_to_protect(builder, builder->input[k], reading_of(program, k));
   for (int k = 0; k < program->table_count; k++)
-    sources += bytes_to_protect(builder, builder->table[k], false);
+    sources += bytes_to_protect(builder, builder->table[k], ANYWHERE);
   for (int k = 0; sources > 0 && k < gp_output_routine(program)->count; k++)
     outputs += gp_span_bytes(builder->output[k]);
   return outputs < sources;
 }
 
-static bool prepare_source(launch *l, gp_span span, bool in_step, void **data) {
-  if (is_overwritten(l->builder, span, in_step)) {
+static bool prepare_source(launch *l, gp_span span, reading how, void **data) {
+  if (is_overwritten(l->builder, span, how)) {
     gp_span extent = gp_extent_of(span);
     if (!gp_clone(l->stream, &l->copy[l->copy_count], extent)) return false;
     span.vector = &l->copy[l->copy_count++];
@@ -59,18 +86,20 @@ static bool prepare_and_run(launch *l, gp_job *job) {
   gp_program *program = &builder->program;
   gp_device *device = l->stream->device;
   for (int k = 0; k < program->input_count; k++) {
-    if (!prepare_source(l, builder->input[k], is_read_in_step(program, k), &job->input[k]))
-      return false;
+    if (!prepare_source(l, builder->input[k], reading_of(program, k), &job->input[k])) return false;
     job->input_step[k] = gp_step_of(builder->input[k]);
   }
   for (int k = 0; k < program->table_count; k++) {
-    if (!prepare_source(l, builder->table[k], false, &job->table[k])) return false;
+    if (!prepare_source(l, builder->table[k], ANYWHERE, &job->table[k])) return false;
   }
   for (int k = 0; k < gp_output_routine(program)->count; k++) {
     if (!gp_claim_for_writing(builder->output[k].vector, l->stream)) return false;
     job->output[k] = gp_span_data(builder->output[k]);
     job->output_step[k] = gp_step_of(builder->output[k]);
     program->has_strided_outputs |= job->output_step[k] != 1;
+    // In place, a later chunk of a selection writes over what an earlier one reads.
+    for (int input = 0; program->shape == GP_SHAPE_SELECT && input < program->input_count; input++)
+      job->in_order |= job->input[input] == job->output[k];
   }
   if (device->context->observe_job && !device->context->observe_job(job)) return false;
   if (!device->backend->run(l->stream, job)) return false;
@@ -89,8 +118,10 @@ static bool write_directly(gp_builder *builder, gp_stream *stream, int64_t lengt
   job.program = &builder->program;
   job.constant = builder->constant;
   job.length = length;
+  job.in_order = builder->in_order;
   job.max_turns = builder->max_turns;
-  gp_watch_for_faults(stream->device, &job, caller);
+  job.capacity = builder->capacity;
+  gp_watch_for_faults(stream->device, &job, caller, builder->complaint);
 
   bool ran = prepare_and_run(&l, &job);
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);
@@ -118,7 +149,8 @@ static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
 
 bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
   if (!gp_check_size(builder)) return false;
-  if (length == 0 && builder->program.shape != GP_SHAPE_REDUCE) return true;
+  gp_shape shape = builder->program.shape;
+  if (length == 0 && shape != GP_SHAPE_REDUCE && shape != GP_SHAPE_SELECT) return true;
   if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
   return is_cheaper_to_write_aside(builder) ? write_aside(builder, stream, length, caller)
                                             : write_directly(builder, stream, length, caller);

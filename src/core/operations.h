@@ -100,7 +100,8 @@ typedef enum {
   X(CHECK_STEP, check_step, 1, CONTROL, GP_NO_IDENTITY, )                                          \
   X(BOTH_FAULTS, both_faults, 2, CONTROL, GP_NO_IDENTITY, )                                        \
   X(EITHER_FAULT, either_fault, 3, CONTROL, GP_NO_IDENTITY, )                                      \
-  X(WITH_FAULT, with_fault, 2, CONTROL, GP_NO_IDENTITY, )
+  X(WITH_FAULT, with_fault, 2, CONTROL, GP_NO_IDENTITY, )                                          \
+  X(CHECK, check, 2, CONTROL, GP_NO_IDENTITY, )
 
 #define GP_OPERATIONS(X)                                                                           \
   GP_PUBLIC_PRIMITIVES(X) GP_DERIVED(X) GP_INTERNAL_PRIMITIVES(X) GP_CONTROLS(X)

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+bool gp_places(const gp_program *program, gp_placement placement) {
+  return memchr(program->placement, (int)placement, program->routine[GP_STORE].count) != NULL;
+}
+
 int gp_operand_count(const gp_instruction *instruction) {
   switch (instruction->op) {
   case GP_OP_AT:

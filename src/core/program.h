@@ -19,7 +19,8 @@ enum {
 
 // Room for what operators within those limits turn into.
 enum {
-  GP_MAX_PARTS = GP_MAX_RESULTS + 2, // see core/fold.c
+  GP_MAX_PARTS = GP_MAX_RESULTS + 2,   // see core/fold.c
+  GP_MAX_OUTPUTS = GP_MAX_RESULTS + 1, // with a selection's count
   GP_MAX_CONSTANTS = 2048,
   GP_MAX_INSTRUCTIONS = 32768,
 };
@@ -32,7 +33,26 @@ typedef struct {
   uint16_t argument[3];
 } gp_instruction;
 
-typedef enum { GP_SHAPE_MAP, GP_SHAPE_REDUCE, GP_SHAPE_SCAN } gp_shape;
+typedef enum {
+  GP_SHAPE_MAP,
+  GP_SHAPE_REDUCE,
+  GP_SHAPE_SCAN,
+  // A scan whose accumulator ends with a count of marked elements, which gives the outputs their
+  // places. Load gives further parts after the accumulator's, and store is given those too.
+  GP_SHAPE_SELECT,
+  // Load's last result is a u64 offset in the outputs. An element whose offset is outside them is
+  // skipped. The others are stored there, or add 1 to the i64 there.
+  GP_SHAPE_SCATTER,
+  GP_SHAPE_TALLY,
+} gp_shape;
+
+// Where an output of a selection goes.
+typedef enum {
+  GP_PLACE_KEPT,     // from each marked element
+  GP_PLACE_REJECTED, // from each of the others
+  GP_PLACE_FOLDED, // from the prefix before each marked element but the first, and the last prefix
+  GP_PLACE_COUNT,  // once, from the last prefix
+} gp_placement;
 
 typedef enum {
   GP_LOAD,    // from the inputs and the index to the accumulator, or to a map's outputs
@@ -55,6 +75,7 @@ enum { GP_STRIDED = 1, GP_LAGGED = 2 }; // the step is not 1; the previous eleme
 // It holds no number or address of a call and has no padding, so its bytes identify a kernel.
 typedef struct {
   uint8_t shape, exclusive, input_count, table_count, has_strided_outputs, has_loops;
+  uint8_t placement[GP_MAX_PARTS];
   uint16_t constant_count, length;
   struct {
     uint8_t type, access;
@@ -67,9 +88,10 @@ typedef struct {
   const gp_program *program;
   const gp_value *constant;
   volatile uint8_t *faults, *has_faulted; // as in gp_arguments
-  int64_t length, max_turns;
-  void *input[GP_MAX_INPUTS], *output[GP_MAX_RESULTS], *table[GP_MAX_TABLES];
-  int64_t input_step[GP_MAX_INPUTS], output_step[GP_MAX_RESULTS]; // in elements
+  int64_t length, capacity, max_turns;
+  bool in_order; // the CPU must take the elements one after another
+  void *input[GP_MAX_INPUTS], *output[GP_MAX_OUTPUTS], *table[GP_MAX_TABLES];
+  int64_t input_step[GP_MAX_INPUTS], output_step[GP_MAX_OUTPUTS]; // in elements
 } gp_job;
 
 static inline size_t gp_program_size(const gp_program *program) {
@@ -88,6 +110,18 @@ static inline gp_routine_id gp_output_routine_id(const gp_program *program) {
 static inline const gp_routine *gp_output_routine(const gp_program *program) {
   return &program->routine[gp_output_routine_id(program)];
 }
+
+static inline bool gp_scans(const gp_program *program) {
+  return program->shape == GP_SHAPE_SCAN || program->shape == GP_SHAPE_SELECT;
+}
+
+// The routine whose results have the accumulator's types.
+static inline const gp_routine *gp_accumulator_routine(const gp_program *program) {
+  return &program->routine[program->shape == GP_SHAPE_SELECT ? GP_COMBINE : GP_LOAD];
+}
+
+// Whether a selection has such an output.
+bool gp_places(const gp_program *program, gp_placement placement);
 
 // How many of an instruction's first arguments are values.
 int gp_operand_count(const gp_instruction *instruction);

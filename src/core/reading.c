@@ -69,12 +69,27 @@ static bool read_map(gp_builder *builder, const gp_view *map, position at, gp_te
   return true;
 }
 
+static bool read_previous(gp_builder *builder, const gp_sequence *source, position at,
+                          gp_term *part) {
+  if (!at.step.id && !at.previous && at.elements.offset == 0 && at.elements.step == 1) {
+    at.previous = true;
+    return read(builder, source, at, part);
+  }
+  int64_t length;
+  gp_term offset =
+      gp_binary(builder, GP_OP_SUB, offset_at(builder, at), gp_small(builder, GP_I64, 1));
+  offset = gp_binary(builder, GP_OP_MAX, offset, gp_small(builder, GP_I64, 0));
+  return gp_measure(source, &length) &&
+         read(builder, source, (position){gp_forwards(length), false, offset}, part);
+}
+
 static bool read_view(gp_builder *builder, const gp_view *view, position at, gp_term *part) {
   gp_term index = {0};
   switch (view->kind) {
   case GP_VIEW_DISCARD: return gp_fail("gp.discard can only be written to");
   case GP_VIEW_RANGE: *part = read_range(builder, view, at); return true;
   case GP_VIEW_MAP: return read_map(builder, view, at, part);
+  case GP_VIEW_PREVIOUS: return read_previous(builder, view->source[0], at, part);
   case GP_VIEW_GATHER:
     if (gp_part_count(view->source[1]) != 1) return gp_fail("an index is one value, not a tuple");
     return read(builder, view->source[1], at, &index) &&

@@ -42,6 +42,10 @@ static bool load_inputs(const gp_request *request, gp_builder *builder, gp_value
 
 static bool resolve_out(const gp_request *request, const gp_builder *builder, gp_values *values) {
   const gp_argument *out = &request->out;
+  if (request->out_spans) {
+    for (int k = 0; k < gp_value_count(request); k++) values->out[k] = request->out_spans[k];
+    return true;
+  }
   int64_t length;
   if (!gp_measure_on(builder->device, out->sequence, out->name, &length)) return false;
   int count = gp_part_count(out->sequence);

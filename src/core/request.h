@@ -26,9 +26,11 @@ typedef struct {
 
   const gp_expr *combine;
   const gp_sequence *keys;
+  bool is_partwise; // `combine` is a named operator, for each part on its own
   bool exclusive, reverse, assume_associative;
   int init_count, type_count;
 
+  const gp_span *out_spans;        // where a selection has found its share of `out` to be
   gp_argument out;                 // if it has no sequence, the results go to:
   gp_vector *made[GP_MAX_RESULTS]; // vectors without memory, which are then created
 

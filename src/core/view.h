@@ -7,13 +7,14 @@
 enum { GP_MAX_VIEW_SIZE = 256 }; // of the tree of views and vectors behind one view
 
 typedef enum {
-  GP_VIEW_RANGE,   // first, first + increment, ...
-  GP_VIEW_MAP,     // `op` of the source
-  GP_VIEW_GATHER,  // the first source, at the indices in the second
-  GP_VIEW_WINDOW,  // `length` elements of the source from `offset` on
-  GP_VIEW_STRIDED, // each `step`-th element of the source; with -1 all of them, from the end
-  GP_VIEW_ZIP,     // the parts of all the sources
-  GP_VIEW_DISCARD, // an output that keeps nothing
+  GP_VIEW_RANGE,    // first, first + increment, ...
+  GP_VIEW_MAP,      // `op` of the source
+  GP_VIEW_GATHER,   // the first source, at the indices in the second
+  GP_VIEW_WINDOW,   // `length` elements of the source from `offset` on
+  GP_VIEW_STRIDED,  // each `step`-th element of the source; with -1 all of them, from the end
+  GP_VIEW_ZIP,      // the parts of all the sources
+  GP_VIEW_PREVIOUS, // the source's element before, or for the first that itself
+  GP_VIEW_DISCARD,  // an output that keeps nothing
 } gp_view_kind;
 
 // Whoever makes a view owns its memory, and keeps its sources and operator alive.

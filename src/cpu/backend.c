@@ -6,6 +6,8 @@
 #include "core/error.h"
 #include "cpu/fold.h"
 #include "cpu/memory.h"
+#include "cpu/ordering.h"
+#include "cpu/scatter.h"
 #include "cpu/threads.h"
 #include "cpu/tree.h"
 
@@ -55,15 +57,19 @@ static void map_chunk(void *evaluators, int worker, int64_t chunk) {
 }
 
 static bool run_plan(const gp_plan *plan, const gp_job *job) {
-  int workers = gp_workers_for(job->length / GP_CHUNK);
+  int workers = job->in_order ? 1 : gp_workers_for(job->length / GP_CHUNK);
   size_t spare_columns = (size_t)GP_TREE_COLUMNS * job->program->routine[GP_COMBINE].count;
+  if (job->program->shape == GP_SHAPE_SELECT) spare_columns += job->program->routine[GP_LOAD].count;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
   if (!evaluators) return gp_fail_host_memory();
   bool ran = true;
-  if (job->program->shape == GP_SHAPE_MAP) {
+  switch (job->program->shape) {
+  case GP_SHAPE_MAP:
     gp_run_tasks(map_chunk, evaluators, workers, gp_chunk_count(job->length));
-  } else {
-    ran = gp_cpu_fold(evaluators, workers);
+    break;
+  case GP_SHAPE_SCATTER: gp_cpu_scatter(evaluators, workers); break;
+  case GP_SHAPE_TALLY: ran = gp_cpu_tally(evaluators, workers); break;
+  default: ran = gp_cpu_fold(evaluators, workers);
   }
   for (int k = 0; k < workers; k++) {
     for (int kind = 0; kind < GP_FAULT_KINDS; kind++) {
@@ -103,4 +109,6 @@ const gp_backend gp_cpu_backend = {
     .upload = gp_cpu_copy,
     .download = gp_cpu_copy,
     .run = run,
+    .sort = gp_cpu_sort,
+    .merge = gp_cpu_merge,
 };

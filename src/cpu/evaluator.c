@@ -81,7 +81,7 @@ void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count) {
 }
 
 void gp_bind(gp_evaluator *evaluator, int side, const gp_columns *values) {
-  for (int k = 0; k < evaluator->plan->routine[GP_COMBINE].result_count; k++) {
+  for (int k = 0; k < evaluator->plan->routine[GP_LOAD].result_count; k++) {
     evaluator->slot[GP_SLOT_PARAMETER + side * GP_MAX_PARTS + k] = values->part[k];
   }
 }
@@ -168,20 +168,24 @@ void gp_run(gp_evaluator *evaluator, gp_routine_id id, size_t count, gp_columns 
     results->part[k] = evaluator->slot[routine->result[k]];
 }
 
+void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, int64_t first,
+                     size_t count) {
+  const gp_job *job = evaluator->job;
+  gp_type type = gp_result_type(job->program, gp_output_routine(job->program), k);
+  char *to = element_at(job->output[k], type, job->output_step[k], first);
+  if (job->output_step[k] == 1) {
+    memmove(to, values, count * gp_type_size(type));
+  } else {
+    evaluator->plan->loops->move[type](to, job->output_step[k], values, 1, count);
+  }
+}
+
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
   const gp_routine_plan *routine = &evaluator->plan->routine[gp_output_routine_id(job->program)];
   bool is_direct = routine->ends_with_result && !job->program->has_strided_outputs;
   run_steps(evaluator, routine, count,
             is_direct ? (char *)job->output[0] + (size_t)first * routine->result_size[0] : NULL);
-  for (int k = 0; !is_direct && k < routine->result_count; k++) {
-    gp_type type = gp_result_type(job->program, gp_output_routine(job->program), k);
-    char *to = element_at(job->output[k], type, job->output_step[k], first);
-    if (job->output_step[k] == 1) {
-      memmove(to, evaluator->slot[routine->result[k]], count * routine->result_size[k]);
-    } else {
-      evaluator->plan->loops->move[type](to, job->output_step[k],
-                                         evaluator->slot[routine->result[k]], 1, count);
-    }
-  }
+  for (int k = 0; !is_direct && k < routine->result_count; k++)
+    gp_write_output(evaluator, k, evaluator->slot[routine->result[k]], first, count);
 }

@@ -45,6 +45,9 @@ void gp_run_into(gp_evaluator *evaluator, gp_routine_id routine, size_t count,
 // Runs a routine and says where its results are, until it runs again.
 void gp_run(gp_evaluator *evaluator, gp_routine_id routine, size_t count, gp_columns *results);
 
+void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, int64_t first,
+                     size_t count);
+
 // Runs the routine that gives the job's outputs, and stores them from index `first` on.
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "cpu/select.h"
 #include "cpu/threads.h"
 #include "cpu/tree.h"
 
@@ -74,7 +75,10 @@ static void scan(gp_tree *tree, int64_t first, int64_t end, const gp_prefix *bef
     if (count == GP_BLOCK) push(&blocks, tree, total);
     const gp_prefix *stop = after && first + GP_BLOCK == end ? after : latest(&blocks);
     gp_columns prefixes = gp_sweep_down(tree, &start, &stop->value);
-    store(tree, results_of(tree, prefixes, count), first, count);
+    if (tree->evaluator->job->program->shape == GP_SHAPE_SELECT)
+      gp_select_from_block(tree, &prefixes, first);
+    else
+      store(tree, results_of(tree, prefixes, count), first, count);
   }
 }
 
@@ -134,6 +138,9 @@ bool gp_cpu_fold(gp_evaluator *evaluators, int workers) {
 
   if (job->program->shape == GP_SHAPE_REDUCE) {
     reduce(&tree, whole_chunks * GP_CHUNK, job->length, &all.boundary[whole_chunks]);
+  } else if (job->length == 0) { // only a selection runs then
+    gp_columns none = gp_columns_of(&tree, &all.boundary[0].value);
+    gp_end_selection(&tree, &none);
   } else if (workers > 1) {
     gp_run_tasks(scan_chunk, &all, workers, gp_chunk_count(job->length));
   } else {

@@ -61,11 +61,11 @@ void gp_combine(const gp_tree *tree, const gp_accumulator *left, gp_accumulator 
 
 void gp_sweep_up(gp_tree *tree, int64_t first, size_t count, gp_accumulator *total) {
   const gp_loops *loops = tree->evaluator->plan->loops;
-  gp_columns loaded, left = tree->left;
-  const gp_columns *level = &loaded;
+  gp_columns left = tree->left;
+  const gp_columns *level = &tree->loaded;
   tree->count = count;
   gp_seek(tree->evaluator, first, count);
-  gp_run(tree->evaluator, GP_LOAD, count, &loaded);
+  gp_run(tree->evaluator, GP_LOAD, count, &tree->loaded);
   for (; count > 1; count /= 2, level = &tree->sums) {
     for (int k = 0; k < tree->part_count; k++)
       loops->split[tree->type[k]](left.part[k], tree->right.part[k], level->part[k], count / 2);

@@ -21,7 +21,8 @@ typedef struct {
   gp_evaluator *evaluator;
   int part_count;
   gp_type type[GP_MAX_PARTS];
-  size_t count;           // of elements in the block
+  size_t count; // of elements in the block
+  gp_columns loaded;
   gp_columns left;        // level after level, the left half of each pair and any unpaired value
   gp_columns right, sums; // of one level
   gp_columns prefixes[2]; // of two neighbouring levels

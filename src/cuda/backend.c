@@ -12,7 +12,7 @@ static const int64_t MAX_TILES = INT64_C(1) << 30;
 
 typedef struct {
   gp_arguments arguments;
-  uint64_t word[2 * (GP_MAX_INPUTS + GP_MAX_RESULTS) + GP_MAX_TABLES + GP_MAX_CONSTANTS];
+  uint64_t word[2 * (GP_MAX_INPUTS + GP_MAX_OUTPUTS) + GP_MAX_TABLES + GP_MAX_CONSTANTS];
 } parameters;
 
 static bool open_device(gp_device *device) {
@@ -46,20 +46,29 @@ static void pack_words(const gp_job *job, uint64_t *word) {
   memcpy(word + at.constants, job->constant, (size_t)(at.count - at.constants) * sizeof *word);
 }
 
+static int64_t count_blocks(const gp_job *job, const gp_kernel *kernel, int64_t tiles) {
+  int64_t most = kernel->resident_blocks;
+  if (job->program->shape == GP_SHAPE_TALLY)
+    most += job->length >> 31; // a block counts in 32 bits
+  else if (!gp_scans(job->program))
+    most = tiles;
+  return tiles < most ? tiles : most;
+}
+
 static bool launch(gp_stream *stream, const gp_job *job) {
   const gp_program *program = job->program;
   const gp_kernel *kernel;
   if (!gp_kernel_for(stream->device, job, &kernel)) return false;
   const gp_layout *layout = &kernel->layout;
-  int64_t tiles =
-      job->length > 0 ? (job->length - 1) / gp_elements_per_block(program, layout) + 1 : 1;
+  int64_t places = job->length + (program->shape == GP_SHAPE_SELECT); // one is for its end
+  int64_t tiles = places > 0 ? (places - 1) / gp_elements_per_block(program, layout) + 1 : 1;
   if (tiles > MAX_TILES)
     return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
 
   gp_cuda_stream *native = gp_cuda_stream_of(stream);
-  bool is_scan = program->shape == GP_SHAPE_SCAN;
+  bool is_scan = gp_scans(program);
   gp_scratch *scratch = is_scan ? &native->scan_scratch : &native->reduce_scratch;
-  if (program->shape != GP_SHAPE_MAP &&
+  if ((is_scan || program->shape == GP_SHAPE_REDUCE) &&
       !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles)))
     return false;
 
@@ -72,6 +81,7 @@ static bool launch(gp_stream *stream, const gp_job *job) {
   parameters packed;
   packed.arguments =
       (gp_arguments){job->length,
+                     job->capacity,
                      job->faults,
                      job->has_faulted,
                      scratch->data,
@@ -80,14 +90,25 @@ static bool launch(gp_stream *stream, const gp_job *job) {
                      (unsigned)(later_bursts < UINT32_MAX ? later_bursts : UINT32_MAX),
                      stopped->data};
   pack_words(job, packed.word);
-  unsigned blocks =
-      (unsigned)(is_scan && tiles > kernel->resident_blocks ? kernel->resident_blocks : tiles);
+  unsigned blocks = (unsigned)count_blocks(job, kernel, tiles);
   return GP_CU(cuLaunchKernel, kernel->function, blocks, 1, 1, (unsigned)layout->block_threads, 1,
                1, (unsigned)layout->parked_bytes, native->handle, (void *[]){&packed}, NULL);
 }
 
 static bool run(gp_stream *stream, const gp_job *job) {
   return GP_ON_GPU(gp_gpu_of(stream->device), launch(stream, job));
+}
+
+static bool is_queued(const char *cause) { return !cause || gp_fail("CUDA: %s", cause); }
+
+static bool sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
+  return GP_ON_GPU(gp_gpu_of(stream->device),
+                   is_queued(gp_queue_sort(job, workspace, gp_handle_of(stream))));
+}
+
+static bool merge(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace) {
+  return GP_ON_GPU(gp_gpu_of(stream->device),
+                   is_queued(gp_queue_merge(job, workspace, gp_handle_of(stream))));
 }
 
 const gp_backend gp_cuda_backend = {
@@ -107,6 +128,8 @@ const gp_backend gp_cuda_backend = {
     .upload = gp_cuda_upload,
     .download = gp_cuda_download,
     .run = run,
+    .sort = sort,
+    .merge = merge,
     .open_stream = gp_cuda_open_stream,
     .close_stream = gp_cuda_close_stream,
     .finish = gp_cuda_finish,

@@ -7,7 +7,7 @@
 #include "lua/values.h"
 
 // The details of a fold's name, and of a quantifier's.
-enum { REDUCES = 1, EXCLUSIVE = 2, TRANSFORMS = 4 };
+enum { REDUCES = 1, EXCLUSIVE = 2, TRANSFORMS = 4, IS_INTERNAL = 8 };
 enum { OP_MASK = 0xff, NEGATES = 0x100 };
 
 // An option that holds one value, or a list of them for a tuple. Leaves them on top of the stack.
@@ -36,11 +36,11 @@ static void read_accumulator(lua_State *L, const gpl_call *call, gp_request *req
     request->type[k] = gpl_check_type(L, first + k, "type");
 }
 
-static int run_reduce(lua_State *L, gpl_call *call, gp_request *request) {
+static int run_reduce(lua_State *L, gpl_call *call, gp_request *request, gpl_reader *read) {
   int count = gpl_finish_request(L, call, request);
   GPL_TRY(L, gp_reduce(request));
   if (request->out.sequence) return gpl_return(L, call, count, NULL);
-  if (request->made[0]->stream) return gpl_return(L, call, count, gpl_read_scalars);
+  if (request->made[0]->stream) return gpl_return(L, call, count, read);
   lua_pushnil(L);
   return gpl_return(L, call, 1, NULL);
 }
@@ -64,9 +64,15 @@ static const gp_expr *check_combine(lua_State *L, int index, const gp_request *r
   return gpl_check_operator(L, index, "op", 2 * gp_value_count(request));
 }
 
+void gpl_read_partwise_fold(lua_State *L, const gpl_call *call, gp_request *request, int op) {
+  request->combine = check_combine(L, op, request);
+  request->is_partwise = request->combine->kind == GP_EXPR_NAMED;
+  read_accumulator(L, call, request);
+}
+
 static int fold(lua_State *L) {
   int detail = gpl_detail(L), op = detail & TRANSFORMS ? 3 : 2;
-  unsigned allowed = GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE);
+  unsigned allowed = GPL_FOLD_OPTIONS;
   if (!(detail & REDUCES)) allowed |= GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_REVERSE);
   gp_request request;
   bool has_operator;
@@ -75,8 +81,10 @@ static int fold(lua_State *L) {
   if (detail & TRANSFORMS) gpl_set_transform(L, &request, 2, "f");
   request.combine = has_operator ? check_combine(L, op, &request) : &add;
   request.exclusive = detail & EXCLUSIVE;
+  request.is_partwise = detail & IS_INTERNAL && request.combine->kind == GP_EXPR_NAMED;
   read_accumulator(L, &call, &request);
-  if (detail & REDUCES) return run_reduce(L, &call, &request);
+  if (detail & REDUCES)
+    return run_reduce(L, &call, &request, detail & IS_INTERNAL ? NULL : gpl_read_scalars);
   int count = gpl_finish_request(L, &call, &request);
   GPL_TRY(L, gp_scan(&request));
   return gpl_return(L, &call, count, NULL);
@@ -92,8 +100,27 @@ static int quantify(lua_State *L) {
   request.negates = gpl_detail(L) & NEGATES;
   request.combine = &combine;
   request.type[request.type_count++] = combine.op == GP_OP_ADD ? GP_I64 : GP_BOOL;
-  return run_reduce(L, &call, &request);
+  return run_reduce(L, &call, &request, gpl_read_scalars);
 }
+
+static int accumulator_types(lua_State *L) {
+  gp_request request;
+  gp_fold found;
+  gpl_call call = gpl_begin_request(L, &request, 3, GPL_FOLD_OPTIONS);
+  gpl_add_input(L, &request, 1, "values");
+  gpl_read_partwise_fold(L, &call, &request, 2);
+  gpl_place_request(L, &call, &request);
+  GPL_TRY(L, gp_begin_fold(&found, &request, GP_SHAPE_SELECT));
+  for (int k = 0; k < found.values.count; k++) lua_pushstring(L, gp_type_name(found.type[k]));
+  return found.values.count;
+}
+
+const gpl_function gpl_fold_internals[] = {
+    {"scan", fold, IS_INTERNAL},
+    {"reduce", fold, IS_INTERNAL | REDUCES},
+    {"accumulator_types", accumulator_types, 0},
+    {0},
+};
 
 const gpl_function gpl_fold_algorithms[] = {
     {"inclusive_scan", fold, 0},

@@ -2,8 +2,14 @@
 #ifndef GPUPRIM_LUA_FOLD_H
 #define GPUPRIM_LUA_FOLD_H
 
-#include "lua/state.h"
+#include "lua/request.h"
 
-extern const gpl_function gpl_fold_algorithms[];
+#define GPL_FOLD_OPTIONS                                                                           \
+  (GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE))
+
+// Reads the operator at `op` and those options. A named operator applies to each part of a zip.
+void gpl_read_partwise_fold(lua_State *L, const gpl_call *call, gp_request *request, int op);
+
+extern const gpl_function gpl_fold_algorithms[], gpl_fold_internals[];
 
 #endif

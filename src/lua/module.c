@@ -10,9 +10,12 @@
 #include "lua/graph.h"
 #include "lua/map.h"
 #include "lua/operator.h"
+#include "lua/ordering.h"
+#include "lua/placing.h"
 #include "lua/sequence.h"
 #include "lua/storage.h"
 #include "lua/stream.h"
+#include "lua/toolkit.h"
 #include "lua/view.h"
 
 // Each is gp.name, gp.async.name and a method of sequences.
@@ -36,9 +39,12 @@ static void open_sequences(lua_State *L) {
 
 // Its upvalues are a name and a Lua function, whose errors it raises as the named function's own.
 static int enter_lua(lua_State *L) {
+  const char **running = gpl_outer_name(L), *outer = *running;
   lua_pushvalue(L, lua_upvalueindex(2));
   lua_insert(L, 1);
+  if (!outer) *running = lua_tostring(L, lua_upvalueindex(1));
   int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  *running = outer;
   if (status == LUA_OK) return lua_gettop(L);
   if (status != LUA_ERRRUN || lua_type(L, -1) != LUA_TSTRING) return lua_error(L);
   gpl_raise_as(L, lua_tostring(L, lua_upvalueindex(1)), lua_tostring(L, -1));
@@ -47,6 +53,8 @@ static int enter_lua(lua_State *L) {
 // A public function is entered through C: a tail call into Lua would lose the caller's line.
 static int make_public(lua_State *L) {
   lua_settop(L, 2);
+  lua_pushvalue(L, 1);
+  (void)luaL_ref(L, LUA_REGISTRYINDEX); // the name is kept for good: fault records point to it
   lua_pushcclosure(L, enter_lua, 2);
   return 1;
 }
@@ -74,6 +82,10 @@ int luaopen_gpuprim(lua_State *L) {
   lua_setfield(L, internal, "public");
   gpl_open_functions(L);
   gpl_open_graph(L);
+  gpl_open_toolkit(L);
+  gpl_set_functions(L, gpl_fold_internals, 0);
+  gpl_set_functions(L, gpl_placing_internals, 0);
+  gpl_set_functions(L, gpl_ordering_internals, 0);
 
   lua_newtable(L);
   gpl_set_functions(L, gpl_constructors, 0);
@@ -98,5 +110,6 @@ int luaopen_gpuprim(lua_State *L) {
 
   add_lua_part(L, "gpuprim.random", module, internal);
   add_lua_part(L, "gpuprim.compiler", module, internal);
+  add_lua_part(L, "gpuprim.algorithms", module, internal);
   return 1;
 }

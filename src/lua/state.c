@@ -11,6 +11,7 @@ static const size_t GARBAGE_ALLOWANCE = (size_t)256 << 20;
 
 typedef struct {
   gp_context context;
+  const char *outer_name;
   size_t live_bytes; // the least in use since the last collection that the library asked for
 } state;
 
@@ -83,7 +84,20 @@ gp_context *gpl_context(lua_State *L) {
   return &state_of(L)->context;
 }
 
-const char *gpl_name(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_NAME)); }
+// NULL before the state is open.
+static state *registered_state(lua_State *L) {
+  lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+  state *found = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return found;
+}
+
+const char **gpl_outer_name(lua_State *L) { return &registered_state(L)->outer_name; }
+
+const char *gpl_name(lua_State *L) {
+  const char *outer = state_of(L)->outer_name;
+  return outer ? outer : lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_NAME));
+}
 
 int gpl_detail(lua_State *L) { return (int)lua_tointeger(L, lua_upvalueindex(GPL_UPVALUE_DETAIL)); }
 
@@ -91,6 +105,11 @@ void gpl_raise_as(lua_State *L, const char *name, const char *message) {
   char kept[GP_MESSAGE_SIZE]; // a finalizer could replace the last error
   (void)snprintf(kept, sizeof kept, "%s", message);
   luaL_checkstack(L, 2, NULL);
+  const state *own = registered_state(L);
+  if (own && own->outer_name) {
+    lua_pushstring(L, kept);
+    lua_error(L);
+  }
   luaL_error(L, "gpuprim.%s: %s", name, kept);
   __builtin_unreachable();
 }

@@ -48,6 +48,10 @@ void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user
 void gpl_check_open(lua_State *L);
 void gpl_check_open_as(lua_State *L, const char *name);
 
+// Where the name of a running public function written in Lua is kept. The functions that it calls
+// take that name, and raise their messages alone, for it to pass on as its own.
+const char **gpl_outer_name(lua_State *L);
+
 // These tell of the running function.
 gp_context *gpl_context(lua_State *L);
 const char *gpl_name(lua_State *L);

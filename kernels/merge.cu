@@ -1,0 +1,169 @@
+// A stable merge in the order of order.h, which also finds out whether its inputs are sorted, and
+// stays within them if they are not. nvcc compiles this ahead of time.
+//
+// A binary search finds where each tile of the output starts in the two inputs. A block brings its
+// share of both into shared memory, where each thread searches again and merges a short run.
+#include "ordering_jobs.h"
+
+namespace {
+
+constexpr int THREADS = 256;
+// Odd, so that neighbouring threads' runs start in different banks.
+template <class Bits> constexpr int ITEMS = sizeof(Bits) < 8 ? 15 : 9;
+template <class Bits> constexpr int TILE = THREADS *ITEMS<Bits>;
+
+#define DEVICE __device__ __forceinline__
+#define FOR_UNROLLED _Pragma("unroll") for
+
+// How many of the first `count` merged elements come from a. precedes(j, i) compares b[j] to a[i].
+template <class Index, class Precedes>
+DEVICE Index taken_from_a(Index count, Index a_length, Index b_length, Precedes precedes) {
+  Index low = count > b_length ? count - b_length : 0, high = count < a_length ? count : a_length;
+  while (low < high) {
+    Index middle = (low + high) >> 1;
+    if (precedes(count - 1 - middle, middle))
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+DEVICE void report_unsorted(const gp_merge_job &job) { *job.is_unsorted = *job.has_faulted = 1; }
+
+// Also compares the neighbours on either side of each cut, which no tile holds both of.
+template <class Bits>
+__global__ void cut_into_tiles(const __grid_constant__ gp_merge_job job, int64_t tiles,
+                               int64_t *cut) {
+  int64_t tile = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+  if (tile > tiles) return;
+  const Bits *a = (const Bits *)job.column[0].a, *b = (const Bits *)job.column[0].b;
+  auto precedes = [&](Bits x, Bits y) {
+    return rank(job.order, encode(job.order, x)) < rank(job.order, encode(job.order, y));
+  };
+  int64_t count = tile < tiles ? tile * TILE<Bits> : job.a_length + job.b_length;
+  int64_t i = cut[tile] = taken_from_a(count, job.a_length, job.b_length,
+                                       [&](int64_t j, int64_t i) { return precedes(b[j], a[i]); });
+  int64_t j = count - i;
+  if ((i > 0 && i < job.a_length && precedes(a[i], a[i - 1])) ||
+      (j > 0 && j < job.b_length && precedes(b[j], b[j - 1])))
+    report_unsorted(job);
+}
+
+// A tile's share of the inputs, numbered as one list: first a's, then b's.
+struct Share {
+  int64_t a_first, b_first;
+  int a_count, count;
+
+  template <class T> DEVICE T read(const void *a, const void *b, int source) const {
+    const T *from = source < a_count ? (const T *)a + a_first : (const T *)b + (b_first - a_count);
+    return from[source];
+  }
+};
+
+template <class T, int N>
+DEVICE void move_column(const gp_merge_job &job, int k, Share share, const uint16_t *source) {
+  T value[N];
+  FOR_UNROLLED (int row = 0; row < N; row++) {
+    int at = row * THREADS + threadIdx.x;
+    if (at < share.count) value[row] = share.read<T>(job.column[k].a, job.column[k].b, source[at]);
+  }
+  T *merged = (T *)job.column[k].merged + share.a_first + share.b_first + threadIdx.x;
+  FOR_UNROLLED (int row = 0; row < N; row++) {
+    if (row * THREADS + (int)threadIdx.x < share.count) merged[row * THREADS] = value[row];
+  }
+}
+
+// Notes where each element of this thread's run comes from. Gives false if some input falls. If
+// none does and each run ends where the next begins, all neighbours have been compared.
+template <class Bits>
+DEVICE bool merge_run(Share share, const Bits *ranks, uint16_t *source, int *start, int &end) {
+  int first = min((int)threadIdx.x * ITEMS<Bits>, share.count);
+  int i = start[threadIdx.x] =
+      taken_from_a(first, share.a_count, share.count - share.a_count,
+                   [&](int j, int i) { return ranks[share.a_count + j] < ranks[i]; });
+  int j = share.a_count + first - i;
+  Bits x = ranks[i], y = ranks[j];
+  bool rises = true;
+  FOR_UNROLLED (int item = 0; item < ITEMS<Bits>; item++) {
+    if (first + item >= share.count) break;
+    bool takes_b = j < share.count && (i >= share.a_count || y < x);
+    int taken = takes_b ? j++ : i++;
+    source[first + item] = (uint16_t)taken;
+    Bits next = ranks[taken + 1];
+    rises &= next >= (takes_b ? y : x) || taken + 1 == share.a_count;
+    (takes_b ? y : x) = next;
+  }
+  end = i;
+  return rises;
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(THREADS, 4)
+    merge_tiles(const __grid_constant__ gp_merge_job job, const int64_t *cut) {
+  constexpr int N = ITEMS<Bits>;
+  __shared__ Bits tile[TILE<Bits> + 1];
+  __shared__ uint16_t source[TILE<Bits>];
+  __shared__ int start[THREADS];
+  int64_t first = (int64_t)blockIdx.x * TILE<Bits>, a_count = cut[blockIdx.x + 1] - cut[blockIdx.x];
+  int count = (int)min(job.a_length + job.b_length - first, (int64_t)TILE<Bits>);
+  if (a_count < 0 || a_count > count) return report_unsorted(job);
+  Share share = {cut[blockIdx.x], first - cut[blockIdx.x], (int)a_count, count};
+
+  Bits key[N];
+  FOR_UNROLLED (int row = 0; row < N; row++) {
+    key[row] = share.read<Bits>(job.column[0].a, job.column[0].b,
+                                min(row * THREADS + (int)threadIdx.x, count - 1));
+  }
+  FOR_UNROLLED (int row = 0; row < N; row++)
+    tile[row * THREADS + threadIdx.x] = rank(job.order, encode(job.order, key[row]));
+  if (threadIdx.x == 0) tile[TILE<Bits>] = Bits(~0ULL);
+  __syncthreads();
+
+  int end;
+  bool rises = merge_run(share, tile, source, start, end);
+  __syncthreads();
+  if (!rises || end != (threadIdx.x + 1 < THREADS ? start[threadIdx.x + 1] : share.a_count))
+    report_unsorted(job);
+
+  // A rank does not tell which zero or NaN its key was.
+  FOR_UNROLLED (int row = 0; row < N; row++) tile[row * THREADS + threadIdx.x] = key[row];
+  __syncthreads();
+  Bits *merged = (Bits *)job.column[0].merged + first + threadIdx.x;
+  FOR_UNROLLED (int row = 0; row < N; row++) {
+    int at = row * THREADS + threadIdx.x;
+    if (at < count) merged[row * THREADS] = tile[source[at]];
+  }
+  for (int k = 1; k < job.column_count; k++) {
+    switch (job.column[k].size) {
+    case 1: move_column<uint8_t, N>(job, k, share, source); break;
+    case 2: move_column<uint16_t, N>(job, k, share, source); break;
+    case 4: move_column<uint32_t, N>(job, k, share, source); break;
+    default: move_column<uint64_t, N>(job, k, share, source);
+    }
+  }
+}
+
+template <class Bits>
+void merge(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
+  constexpr int CUTTERS = 64; // few to a block, to spread their waits over the whole GPU
+  int64_t tiles = (job.a_length + job.b_length + TILE<Bits> - 1) / TILE<Bits>;
+  workspace.bytes = (tiles + 1) * sizeof(int64_t);
+  int64_t *cut = (int64_t *)workspace.data;
+  if (!cut) return;
+  cut_into_tiles<Bits><<<tiles / CUTTERS + 1, CUTTERS, 0, stream>>>(job, tiles, cut);
+  merge_tiles<Bits><<<tiles, THREADS, 0, stream>>>(job, cut);
+}
+
+} // namespace
+
+const char *gp_queue_merge(const gp_merge_job *job, gp_workspace *workspace, cudaStream_t stream) {
+  size_t size = job->column[0].size;
+  auto *merge_of_size = size == 1   ? merge<uint8_t>
+                        : size == 2 ? merge<uint16_t>
+                        : size == 4 ? merge<uint32_t>
+                                    : merge<uint64_t>;
+  merge_of_size(*job, *workspace, stream);
+  cudaError_t result = cudaGetLastError();
+  return result == cudaSuccess ? nullptr : cudaGetErrorString(result);
+}

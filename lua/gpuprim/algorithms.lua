@@ -1,0 +1,38 @@
+-- The algorithms that are written in Lua, over the C part's maps, folds, selections and sorts.
+
+---@alias gpuprim.Sequence any a vector, slice, view or zip
+
+--- What the files in algorithms/ share.
+---@class gpuprim.Kit
+---@field gp table the module's own functions, whatever users do to the module
+---@field internal gpuprim.Internal
+---@field tuples gpuprim.Tuples
+---@field define fun(name: string, parameters: string, options: string, body: fun(call: gpuprim.Call, ...): ...)
+---@field select fun(call: gpuprim.Call, selection: gpuprim.Selection): ...
+---@field sort_order fun(call: gpuprim.Call, keys: gpuprim.Sequence): gpuprim.Sequence
+---@field search gpuprim.Search
+
+---@generic T: table
+---@param original T
+---@return T
+local function copy_of(original)
+  local copy = {}
+  for key, value in pairs(original) do
+    copy[key] = value
+  end
+  return copy
+end
+
+---@param gp table
+---@param internal gpuprim.Internal
+return function(gp, internal)
+  local own = copy_of(gp)
+  own.op = copy_of(gp.op)
+  local tuples = require("gpuprim.algorithms.tuples")(own, internal)
+  local Call = require("gpuprim.algorithms.call")(own, internal, tuples)
+  local define = require("gpuprim.algorithms.signatures")(gp, internal, Call)
+  local kit = { gp = own, internal = internal, tuples = tuples, define = define }
+  for family in ("reducing compacting sorting searching merging moving grouping"):gmatch("%S+") do
+    require("gpuprim.algorithms." .. family)(kit)
+  end
+end

@@ -1,0 +1,141 @@
+-- histogram and reduce_segments.
+
+local MAX_BINS = 0x7fffffff
+local NOWHERE = -1 -- a place that the C part skips
+
+---@param kit gpuprim.Kit
+return function(kit)
+  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+  local op, _1, _2, _3 = gp.op, gp._1, gp._2, gp._3
+
+  --- Whether a * b < c * d, in 128 bits.
+  ---@param a gpuprim.Operator
+  ---@param b gpuprim.Operator
+  ---@param c gpuprim.Operator
+  ---@param d gpuprim.Operator
+  ---@return gpuprim.Operator
+  local function is_product_less(a, b, c, d)
+    return tuples.precedes({ internal.high_product(a, b), a * b }, { internal.high_product(c, d), c * d })
+  end
+
+  --- For integers that a float would round: an estimate, corrected by one either way.
+  ---@param is_u64 boolean
+  ---@param bins integer
+  ---@param lo integer
+  ---@param hi integer
+  ---@return gpuprim.Operator
+  local function exact_bin(is_u64, bins, lo, hi)
+    local x, count = _1:i64(), op.u64(bins)
+    local inside = x:ge(is_u64 and math.max(lo, 0) or lo) & x:lt(hi)
+    local distance, width = (x - lo):u64(), op.i64(hi - lo):u64()
+    local bin = (distance:f64() * (bins / width:f64()())):u64()
+    bin = bin - is_product_less(distance, count, bin, width)
+    bin = bin + ~is_product_less(distance, count, bin + 1, width)
+    return op.where(inside, bin:i64(), NOWHERE)
+  end
+
+  ---@param element_type string
+  ---@param bins integer
+  ---@param lo number
+  ---@param hi number
+  ---@return gpuprim.Operator
+  local function bin_of(element_type, bins, lo, hi)
+    local width, low, high = hi * 1.0 - lo, math.tointeger(lo), math.tointeger(hi)
+    if element_type:find("^[iu]") and low and high and math.max(width * bins, -1.0 * lo, hi) > 2 ^ 48 then
+      return exact_bin(element_type == "u64", bins, low, high)
+    end
+    local x = _1:f64()
+    local scaled = (x - lo) * bins / width
+    if width * bins == math.huge then
+      scaled = (x - lo) / width * bins
+    elseif element_type ~= "f64" and bins / width < math.huge then
+      -- Faster than dividing. The nudge outweighs all rounding, so an edge stays in its own bin.
+      scaled = (x - lo) * (bins / width * (1 + 2 ^ -50))
+    end
+    return op.where(x:ge(lo) & x:lt(hi), op.min(scaled:i32(), bins - 1), NOWHERE)
+  end
+
+  define("histogram", "seq bins lo hi", "out", function(call, seq, bins, lo, hi)
+    local element_type, count = call:single(seq, "seq"), type(bins) == "number" and math.tointeger(bins)
+    if not count or count < 1 or count > MAX_BINS then
+      return call.expect("bins", "an integer from 1 to " .. MAX_BINS, bins)
+    end
+    for _, bound in ipairs({ { "lo", lo }, { "hi", hi } }) do
+      if type(bound[2]) ~= "number" or bound[2] - bound[2] ~= 0 then
+        call.expect(bound[1], "a finite number", bound[2])
+      end
+    end
+    if hi <= lo or hi * 1.0 - lo == math.huge then
+      call.refuse("hi", "it must be greater than lo, by a finite amount")
+    end
+    local out = call.options.out
+    call:output(out, "out", 1, count)
+    local places = seq:map(bin_of(element_type, count, lo, hi))
+    local is_direct = out
+      and internal.is_stored(out)
+      and out:type() == "i64"
+      and internal.is_stored(seq)
+      and not internal.overlap(seq, out)
+    local counts = (is_direct and out or call:vector("i64", count)):fill(0, { stream = call:begin().stream })
+    internal.tally(places, counts, call:on())
+    return call:finish({ out and not is_direct and call:write(counts, out) or counts })
+  end)
+
+  --- The folds of the segments that are not empty, after that of anything before the first start.
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param spans gpuprim.Sequence where each segment starts, and the next
+  ---@param combine gpuprim.Operator
+  ---@param types string[]
+  ---@return gpuprim.Sequence[]
+  local function fold_segments(call, seq, spans, combine, types)
+    local length = #seq
+    local marks = call:vector("bool", length):fill(false, { stream = call:begin().stream })
+    local place = tuples.checked(
+      _1:ge(1) & _1:le(_2) & _2:le(length + 1),
+      "bad_starts",
+      op.where(_1:lt(_2), _1 - 1, NOWHERE)
+    )
+    internal.scatter(spans:map(gp.tuple(op.bool(true), place)), marks, call:on())
+    local folds = call:vectors(types, math.min(#spans + 1, length))
+    local options = call:folding({ out = tuples.zip(folds), type = types })
+    internal.select(marks, call:vector("i64", 1), true, false, seq, combine, options)
+    return folds
+  end
+
+  define(
+    "reduce_segments",
+    "seq starts op?",
+    "out init type assume_associative",
+    function(call, seq, starts, operator)
+      local parts = #call:input(seq, "seq")
+      call:integers(starts, "starts")
+      local combine = call:combining(operator, parts)
+      call:output(call.options.out, "out", parts, #starts)
+      local types = { internal.accumulator_types(seq, combine, call:folding({})) }
+      local following = gp.range(#starts):map(op.where(_1:lt(#starts), op.at(starts, _1 + 1):i64(), #seq + 1))
+      local spans = gp.zip(starts:map("i64"), following)
+      local folds = fold_segments(call, seq, spans, combine, types)
+
+      local is_filled = _1:lt(_2)
+      local ranks = call:vector(tuples.index_type(#starts), #starts)
+      gp.inclusive_scan(spans:map(is_filled), call:on({ out = ranks }))
+      local results = tuples.at(folds, _3:i64() + op.at(starts, 1):gt(1))
+      local nothing = gp.zip(seq, gp.range(#seq, { device = call:begin().device })):slice(1, 0)
+      local identity = call:own(
+        internal.reduce(
+          nothing:map(tuples.tuple(tuples.parts(parts))),
+          combine,
+          call:folding({ type = types })
+        )
+      )
+      if identity[1] then
+        results = tuples.where(is_filled, results, tuples.at(identity, 1))
+      else
+        results =
+          tuples.where(tuples.checked(is_filled, "empty_segment", is_filled), results, tuples.zeros(types))
+      end
+      return call:deliver(gp.zip(spans, ranks):map(tuples.tuple(results)))
+    end
+  )
+end

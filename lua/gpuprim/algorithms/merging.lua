@@ -1,0 +1,219 @@
+-- Merges and set operations. The C part merges by one vector of keys. All else reads a view of the
+-- merged sequence, in which each element finds its source by a binary search.
+
+--- Which elements a set operation keeps of each input: "all", or only those that are "matched" or
+--- "unmatched" in the other. The k-th of equal elements matches the other input's k-th.
+local SET_OPERATIONS = {
+  set_union = { a = "all", b = "unmatched" },
+  set_intersection = { a = "matched" },
+  set_difference = { a = "unmatched" },
+  set_symmetric_difference = { a = "unmatched", b = "unmatched" },
+}
+
+---@param kit gpuprim.Kit
+return function(kit)
+  local gp, internal, tuples, search, define = kit.gp, kit.internal, kit.tuples, kit.search, kit.define
+  local op, position = gp.op, gp._1
+
+  --- Two inputs, as columns of the same types.
+  ---@class gpuprim.Sides
+  ---@field a gpuprim.Sequence[]
+  ---@field b gpuprim.Sequence[]
+  ---@field types string[]
+
+  ---@param call gpuprim.Call
+  ---@param a any
+  ---@param b any
+  ---@param a_name string
+  ---@param b_name string
+  ---@param like gpuprim.Sides? whose lengths they must have
+  ---@return gpuprim.Sides
+  local function check_sides(call, a, b, a_name, b_name, like)
+    local types = call:input(a, a_name, like and #like.a[1])
+    local b_types = call:input_like(b, b_name, #types, a_name, like and #like.b[1])
+    local sides = { a = tuples.columns(a), b = tuples.columns(b), types = {} }
+    for k, a_type in ipairs(types) do
+      local common = call.blame(b_name, tuples.common_type, a_type, b_types[k])
+      sides.a[k] = a_type == common and sides.a[k] or sides.a[k]:map(common)
+      sides.b[k] = b_types[k] == common and sides.b[k] or sides.b[k]:map(common)
+      sides.types[k] = common
+    end
+    return sides
+  end
+
+  --- `value`, with a fault if either input falls at this position.
+  ---@param keys gpuprim.Sides
+  ---@param descending boolean?
+  ---@param value gpuprim.Operator
+  ---@return gpuprim.Operator
+  local function checking_order(keys, descending, value)
+    local falls = {}
+    for k, columns in ipairs({ keys.a, keys.b }) do
+      local is_out_of_order =
+        tuples.precedes(tuples.at(columns, position + 1), tuples.at(columns, position), descending)
+      falls[k] = op.land(position:lt(#columns[1]), is_out_of_order)
+    end
+    return tuples.checked(~(falls[1] | falls[2]), "unsorted", value)
+  end
+
+  --- For a position in the merged sequence: the next index in each input, and whether b's is taken.
+  ---@param keys gpuprim.Sides
+  ---@param descending boolean?
+  ---@return gpuprim.Operator i
+  ---@return gpuprim.Operator j
+  ---@return gpuprim.Operator takes_b
+  local function locate(keys, descending)
+    local a_length, b_length = #keys.a[1], #keys.b[1]
+    ---@param i gpuprim.Operator
+    ---@param j gpuprim.Operator
+    ---@return gpuprim.Operator
+    local function b_comes_first(i, j)
+      return tuples.precedes(tuples.at(keys.b, j), tuples.at(keys.a, i), descending)
+    end
+    local low, high = op.max(position - b_length, 1), op.min(position, a_length + 1)
+    local i = search.first_where(low, high, a_length + 1, function(index)
+      return b_comes_first(index, position - index)
+    end, search.can_fault(tuples.joined(keys.a, keys.b)))
+    local j = position + 1 - i
+    return i, j, op.land(j:le(b_length), op.lor(i:gt(a_length), b_comes_first(i, j)))
+  end
+
+  --- Whether the C part can merge straight into `out`.
+  ---@param out gpuprim.Sequence
+  ---@param all gpuprim.Sides
+  ---@return gpuprim.Sequence[]? columns
+  local function direct_columns(out, all)
+    local columns = internal.is_stored(out) and { out } or { internal.zipped(out) }
+    for k, element_type in ipairs(all.types) do
+      local column = columns[k]
+      if not column or not internal.is_stored(column) or column:type() ~= element_type then
+        return nil
+      end
+      for _, input in ipairs(tuples.joined(all.a, all.b)) do
+        if internal.overlap(input, column) then
+          return nil
+        end
+      end
+    end
+    return columns
+  end
+
+  ---@param call gpuprim.Call
+  ---@param all gpuprim.Sides the keys, which are single values, and then the values
+  ---@return any ...
+  local function merge_stored(call, all)
+    for _, columns in ipairs({ all.a, all.b }) do
+      for k, column in ipairs(columns) do
+        columns[k] = internal.is_stored(column) and column or call:store(column)[1]
+      end
+    end
+    local out, arguments = call.options.out, {}
+    local direct = out and direct_columns(out, all)
+    local merged = direct or call:vectors(all.types, #all.a[1] + #all.b[1])
+    for k, column in ipairs(merged) do
+      arguments = tuples.joined(arguments, { column, all.a[k], all.b[k] })
+    end
+    local settings = { call.options.descending or false, { stream = call:begin().stream } }
+    internal.merge(table.unpack(tuples.joined(arguments, settings)))
+    return call:finish(direct and { out } or out and { call:write(tuples.zip(merged), out) } or merged)
+  end
+
+  ---@param call gpuprim.Call
+  ---@param keys gpuprim.Sides
+  ---@param values gpuprim.Sides
+  ---@return any ...
+  local function merge(call, keys, values)
+    local all, length = {}, #keys.a[1] + #keys.b[1]
+    for field, list in pairs(keys) do
+      all[field] = tuples.joined(list, values[field])
+    end
+    call:output(call.options.out, "out", #all.types, length)
+    if #keys.types == 1 then
+      return merge_stored(call, all)
+    end
+    local i, j, takes_b = locate(keys, call.options.descending)
+    takes_b = checking_order(keys, call.options.descending, takes_b)
+    return call:deliver(
+      gp.range(length):map(tuples.tuple(tuples.where(takes_b, tuples.at(all.b, j), tuples.at(all.a, i))))
+    )
+  end
+
+  define("merge", "a b", "out descending", function(call, a, b)
+    return merge(call, check_sides(call, a, b, "a", "b"), { a = {}, b = {}, types = {} })
+  end)
+
+  define(
+    "merge_by_key",
+    "keys1 keys2 values1 values2",
+    "out descending",
+    function(call, keys1, keys2, values1, values2)
+      local keys = check_sides(call, keys1, keys2, "keys1", "keys2")
+      return merge(call, keys, check_sides(call, values1, values2, "values1", "values2", keys))
+    end
+  )
+
+  --- How many equal elements come before the one at `index`, or 0 where that is not `needed`.
+  ---@param columns gpuprim.Sequence[]
+  ---@param index gpuprim.Operator
+  ---@param needed gpuprim.Operator
+  ---@param descending boolean?
+  ---@return gpuprim.Operator
+  local function rank_among_equals(columns, index, needed, descending)
+    local element = tuples.at(columns, index)
+    local repeats =
+      op.land(needed & index:gt(1), ~tuples.precedes(tuples.at(columns, index - 1), element, descending))
+    local limit = op.where(repeats, index, 1)
+    return limit - search.bound(columns, element, descending, false, limit)
+  end
+
+  ---@param rule "all"|"matched"|"unmatched"
+  ---@param is_matched gpuprim.Operator
+  ---@return gpuprim.Operator
+  local function keeps(rule, is_matched)
+    return rule == "all" and op.bool(true) or rule == "matched" and is_matched or ~is_matched
+  end
+
+  --- Runs over a's elements, and on to b's length so as to check all of that.
+  ---@param sides gpuprim.Sides
+  ---@param rules table
+  ---@param descending boolean?
+  ---@return gpuprim.Operator is_kept
+  ---@return gpuprim.Operator[] element
+  local function filter_first(sides, rules, descending)
+    local exists = position:le(#sides.a[1])
+    local element = tuples.at(sides.a, position)
+    local partner = search.bound(sides.b, element, descending)
+      + rank_among_equals(sides.a, position, exists, descending)
+    local is_kept = keeps(rules.a, search.reaches(sides.b, partner, element, descending))
+    return op.land(exists, is_kept), tuples.where(exists, element, tuples.zeros(sides.types))
+  end
+
+  --- In the merged order, an element's equals in b lie just ahead, and those in a just behind.
+  ---@param sides gpuprim.Sides
+  ---@param rules table
+  ---@param descending boolean?
+  ---@return gpuprim.Operator is_kept
+  ---@return gpuprim.Operator[] element
+  local function filter_merged(sides, rules, descending)
+    local i, j, takes_b = locate(sides, descending)
+    local from_a, from_b = tuples.at(sides.a, i), tuples.at(sides.b, j)
+    local ahead = j + rank_among_equals(sides.a, i, ~takes_b, descending)
+    local behind = i - 1 - rank_among_equals(sides.b, j, takes_b, descending)
+    local is_matched_in_a =
+      op.land(behind:ge(1), ~tuples.precedes(tuples.at(sides.a, behind), from_b, descending))
+    local is_matched_in_b = search.reaches(sides.b, ahead, from_a, descending)
+    local is_kept = op.where(takes_b, keeps(rules.b, is_matched_in_a), keeps(rules.a, is_matched_in_b))
+    return is_kept, tuples.where(takes_b, from_b, from_a)
+  end
+
+  for name, rules in pairs(SET_OPERATIONS) do
+    define(name, "a b", "out count descending", function(call, a, b)
+      local sides, descending = check_sides(call, a, b, "a", "b"), call.options.descending
+      local is_kept, element = (rules.b and filter_merged or filter_first)(sides, rules, descending)
+      local positions = gp.range(rules.b and #a + #b or math.max(#a, #b))
+      local marked =
+        positions:map(gp.tuple(checking_order(sides, descending, is_kept), table.unpack(element)))
+      return kit.select(call, { marked = marked, most = rules.b and #positions or #a })
+    end)
+  end
+end

@@ -1,0 +1,133 @@
+-- The algorithms that are one reduction.
+
+---@param kit gpuprim.Kit
+return function(kit)
+  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+  local op, _1, _2 = gp.op, gp._1, gp._2
+
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param combine any
+  ---@param options table?
+  ---@param reading "index"?
+  ---@return any ...
+  local function reduce(call, seq, combine, options, reading)
+    local out = call.options.out
+    call:output(out, "out")
+    options = call:folding(options or {})
+    options.out = out
+    if out then
+      return call:finish({ internal.reduce(seq, combine, options) })
+    end
+    return call:finish(call:own(internal.reduce(seq, combine, options)), reading or "scalars")
+  end
+
+  define("sum", "seq", "out init type", function(call, seq)
+    call:input(seq, "seq")
+    return reduce(call, seq, "add")
+  end)
+
+  define("inner_product", "a b", "out init type", function(call, a, b)
+    local a_type, b_type = call:single(a, "a"), call:single(b, "b", #a)
+    local common = call.blame("b", tuples.common_type, a_type, b_type)
+    local is_wide = common == "u64" or common:find("^f")
+    local wide = op[call.options.type == "f64" and "f64" or is_wide and common or "i64"]
+    return reduce(call, gp.zip(a, b):map(wide(_1) * wide(_2)), "add")
+  end)
+
+  --- The first NaN beats every number, as it does in the operators min and max.
+  ---@param name "min"|"max"
+  ---@param parts integer
+  ---@param carried integer how many parts come first and are not compared
+  ---@return gpuprim.Operator
+  local function keep_extreme(name, parts, carried)
+    local size = carried + parts
+    local left, right = tuples.parts(parts, carried), tuples.parts(parts, size + carried)
+    local takes_right = tuples.precedes(left, right, name == "min")
+    return tuples.tuple(tuples.where(takes_right, tuples.parts(size, size), tuples.parts(size)))
+  end
+
+  for name, has_index in pairs({ min = false, max = false, min_element = true, max_element = true }) do
+    local extreme = name:sub(1, 3)
+    define(name, "seq", "out", function(call, seq)
+      local parts = #call:input(seq, "seq")
+      if #seq == 0 then
+        return call.options.out ~= nil
+            and call.refuse("seq", "it is empty, so there is nothing to write to 'out'")
+          or call:finish({})
+      end
+      local combine = (parts > 1 or has_index) and keep_extreme(extreme, parts, has_index and 1 or 0)
+        or extreme
+      local values = has_index and gp.zip(tuples.indices(#seq), seq) or seq
+      return reduce(call, values, combine, { type = { values:type() }, assume_associative = true })
+    end)
+  end
+
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param holds gpuprim.Operator of the parts of `seq`
+  ---@param parts integer
+  ---@return any
+  local function find_first(call, seq, holds, parts)
+    local found = gp.zip(seq, tuples.indices(#seq)):map(op.where(holds, tuples.parts(1, parts)[1], 0))
+    local options = { type = tuples.index_type(#seq), assume_associative = true }
+    call.options.init = 0
+    return reduce(call, found, op.where(_1:ne(0), _1, _2), options, "index")
+  end
+
+  ---@param call gpuprim.Call
+  ---@param seq any
+  ---@param x any
+  ---@return gpuprim.Operator
+  ---@return integer parts
+  local function equals(call, seq, x)
+    local parts = #call:input(seq, "seq")
+    local holds = ~tuples.differ(tuples.parts(parts), call:element(x, "x", parts))
+    call.blame("x", gp.map, seq, holds)
+    return holds, parts
+  end
+
+  define("count", "seq x", "out", function(call, seq, x)
+    local holds = equals(call, seq, x)
+    return reduce(call, seq:map(holds), "add", { type = "i64" })
+  end)
+
+  define("find", "seq x", "out", function(call, seq, x)
+    return find_first(call, seq, equals(call, seq, x))
+  end)
+
+  define("find_if", "seq pred?", "out", function(call, seq, pred)
+    local parts = #call:input(seq, "seq")
+    return find_first(call, seq, call:predicate(seq, pred, parts), parts)
+  end)
+
+  ---@param call gpuprim.Call
+  ---@param a any
+  ---@param b any
+  ---@return gpuprim.Sequence bools
+  local function differences(call, a, b)
+    local parts = #call:input(a, "a")
+    call:input_like(b, "b", parts, "a", #a)
+    return call.blame(
+      "b",
+      gp.map,
+      gp.zip(a, b),
+      tuples.differ(tuples.parts(parts), tuples.parts(parts, parts))
+    )
+  end
+
+  define("mismatch", "a b", "out", function(call, a, b)
+    return find_first(call, differences(call, a, b), _1, 1)
+  end)
+
+  define("equal", "a b", "out", function(call, a, b)
+    return reduce(call, differences(call, a, b):map(~_1), "band", { type = "bool" })
+  end)
+
+  define("is_sorted", "seq", "out descending by", function(call, seq)
+    local keys = call:sort_keys(seq, "seq")
+    local parts = select("#", keys:type())
+    local falls = tuples.precedes(tuples.parts(parts), tuples.parts(parts, parts), call.options.descending)
+    return reduce(call, gp.zip(keys, internal.previous(keys)):map(~falls), "band", { type = "bool" })
+  end)
+end

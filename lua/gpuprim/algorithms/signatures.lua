@@ -1,0 +1,69 @@
+-- Makes an algorithm's body a function of the module, a method of sequences, and a function of
+-- gp.async, which check how they are called.
+
+local FLAGS = { descending = true, unique = true, assume_associative = true }
+
+---@param text string
+---@return string[]
+local function words(text)
+  local list = {}
+  for word in text:gmatch("%S+") do
+    list[#list + 1] = word
+  end
+  return list
+end
+
+---@param gp table
+---@param internal gpuprim.Internal
+---@param Call gpuprim.Call
+return function(gp, internal, Call)
+  ---@param given any
+  ---@param allowed string names between spaces
+  ---@return table options a copy, without what a metatable might add
+  local function check_options(given, allowed)
+    local options = {}
+    if given ~= nil and type(given) ~= "table" then
+      Call.expect("options", "a table", given)
+    end
+    for name, value in next, given or options do
+      if type(name) ~= "string" or name:find("[^%l_]") or not allowed:find(" " .. name .. " ", 1, true) then
+        local shown = type(name) == "string" and name:sub(1, 40) or internal.describe_value(name)
+        error(
+          "unknown option '" .. shown .. "' (the options are " .. table.concat(words(allowed), ", ") .. ")",
+          0
+        )
+      elseif FLAGS[name] and type(value) ~= "boolean" then
+        Call.expect(name, "true or false", value)
+      end
+      options[name] = value
+    end
+    return options
+  end
+
+  ---@param parameters string the last may be left out before the options if it ends in "?"
+  ---@param allowed string
+  ---@param body function
+  ---@param is_async boolean
+  ---@return function
+  local function entry(parameters, allowed, body, is_async)
+    local most, may_skip = #words(parameters), parameters:sub(-1) == "?"
+    return function(...)
+      local arguments = table.pack(...)
+      local count = may_skip and type(arguments[most]) == "table" and most - 1 or most
+      for k = arguments.n, count + 2, -1 do
+        if arguments[k] ~= nil then
+          error("too many arguments: the last is " .. internal.describe_value(arguments[k]), 0)
+        end
+      end
+      local call <close> = Call.new(check_options(arguments[count + 1], allowed), is_async)
+      return body(call, table.unpack(arguments, 1, count))
+    end
+  end
+
+  return function(name, parameters, options, body)
+    local allowed = " " .. options .. " max_turns stream "
+    gp[name] = internal.public(name, entry(parameters, allowed, body, false))
+    gp.async[name] = internal.public(name, entry(parameters, allowed .. "after ", body, true))
+    internal.methods[name] = gp[name]
+  end
+end

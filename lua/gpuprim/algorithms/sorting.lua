@@ -1,0 +1,103 @@
+-- Sorts. The C part sorts one vector of keys, with perhaps one of values. All else sorts indices by
+-- each part of the keys in turn, from the last, and then moves the elements once.
+
+local CAN_BE_CARRIED = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
+
+---@param kit gpuprim.Kit
+return function(kit)
+  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+
+  ---@param call gpuprim.Call
+  ---@param unsorted gpuprim.Sequence
+  ---@param keys gpuprim.Sequence
+  ---@param values gpuprim.Sequence?
+  local function sort(call, unsorted, keys, values)
+    internal.sort(unsorted, keys, values, call.options.descending, { stream = call:begin().stream })
+  end
+
+  function kit.sort_order(call, keys)
+    local columns = tuples.columns(keys)
+    local order = call:store(tuples.indices(#keys))[1]
+    for k = #columns, 1, -1 do
+      local column <close> = call:store(k == #columns and columns[k] or columns[k]:gather(order))[1]
+      sort(call, column, column, order)
+    end
+    return order
+  end
+
+  --- Sorts single values into a vector of their type.
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param target gpuprim.Sequence
+  ---@return gpuprim.Sequence target
+  local function sort_into(call, seq, target)
+    if seq == target or internal.is_stored(seq) and not internal.overlap(seq, target) then
+      sort(call, seq, target)
+    else
+      sort(call, call:write(seq, target), target)
+    end
+    return target
+  end
+
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param keys gpuprim.Sequence
+  ---@param out gpuprim.Sequence?
+  ---@return any ...
+  local function sort_by(call, seq, keys, out)
+    call.options.out = out
+    local element_type, second = seq:type()
+    if keys ~= seq or second then
+      return call:deliver(seq:gather(kit.sort_order(call, keys)))
+    elseif out and internal.is_stored(out) and out:type() == element_type then
+      return call:finish({ sort_into(call, seq, out) })
+    end
+    local sorted = sort_into(call, seq, call:vector(element_type, #seq))
+    return call:finish({ out and call:write(sorted, out) or sorted })
+  end
+
+  define("sort", "v", "descending by", function(call, v)
+    local keys = call:sort_keys(v, "v")
+    call:output(v, "v")
+    return sort_by(call, v, keys, v)
+  end)
+
+  define("sorted", "seq", "out descending by", function(call, seq)
+    local keys = call:sort_keys(seq, "seq")
+    call:output(call.options.out, "out", select("#", seq:type()), #seq)
+    return sort_by(call, seq, keys, call.options.out)
+  end)
+
+  define("argsort", "seq", "out descending by", function(call, seq)
+    local keys = call:sort_keys(seq, "seq")
+    call:output(call.options.out, "out", 1, #seq)
+    return call:deliver(kit.sort_order(call, keys):map("i64"))
+  end)
+
+  define("sort_by_key", "keys values", "descending by", function(call, keys, values)
+    local by = call:sort_keys(keys, "keys")
+    call:output(keys, "keys")
+    call:input(values, "values", #keys)
+    local both = gp.zip(keys, values)
+    call:output(both, "values")
+    if
+      by == keys
+      and internal.is_stored(keys)
+      and internal.is_stored(values)
+      and CAN_BE_CARRIED[values:type()]
+    then
+      sort(call, keys, keys, values)
+    else
+      call:write(both:gather(kit.sort_order(call, by)), both)
+    end
+    return call:finish({ keys, values })
+  end)
+
+  define("shuffle", "v seed", "", function(call, v, seed)
+    call:input(v, "v")
+    call:output(v, "v")
+    local key = type(seed) == "number" and math.tointeger(seed) or call.expect("seed", "an integer", seed)
+    -- The second half of the generator's bits, so that gp.random.uniform of the seed is unrelated.
+    return sort_by(call, v, gp.range(#v):map(internal.philox_second(key, gp._1)), v)
+  end)
+end

@@ -1,0 +1,168 @@
+-- Elements as lists of parts, and the compositions that compare them.
+
+---@param gp table
+---@param internal gpuprim.Internal
+---@return gpuprim.Tuples
+return function(gp, internal)
+  local op = gp.op
+
+  ---@class gpuprim.Tuples
+  local tuples = {}
+
+  --- Placeholders for `count` arguments, after the first `skipped`.
+  ---@param count integer
+  ---@param skipped integer?
+  ---@return gpuprim.Operator[]
+  function tuples.parts(count, skipped)
+    local list = {}
+    for k = 1, count do
+      list[k] = gp["_" .. (skipped or 0) + k] or error("the zips have more than 32 parts together", 0)
+    end
+    return list
+  end
+
+  ---@param parts gpuprim.Operator[]
+  ---@return gpuprim.Operator
+  function tuples.tuple(parts)
+    return gp.tuple(table.unpack(parts))
+  end
+
+  ---@param sequences gpuprim.Sequence[]
+  ---@return gpuprim.Sequence
+  function tuples.zip(sequences)
+    return #sequences == 1 and sequences[1] or gp.zip(table.unpack(sequences))
+  end
+
+  ---@generic T
+  ---@param first T[]
+  ---@param second T[]
+  ---@return T[]
+  function tuples.joined(first, second)
+    return table.move(second, 1, #second, #first + 1, { table.unpack(first) })
+  end
+
+  --- A sequence for each part: the vector or slice that holds it, if there is one.
+  ---@param seq gpuprim.Sequence
+  ---@return gpuprim.Sequence[]
+  function tuples.columns(seq)
+    local columns = {}
+    for _, source in ipairs({ internal.zipped(seq) }) do
+      columns = tuples.joined(columns, tuples.columns(source))
+    end
+    local count = #columns > 0 and 0 or internal.is_stored(seq) and 1 or select("#", seq:type())
+    for k, part in ipairs(tuples.parts(count)) do
+      columns[k] = count == 1 and seq or seq:map(part)
+    end
+    return columns
+  end
+
+  --- The first `length` elements of an output, whose parts may all be discarded.
+  ---@param out gpuprim.Sequence
+  ---@param length integer
+  ---@return gpuprim.Sequence
+  function tuples.front(out, length)
+    local _, _, room = internal.describe_output(out, "out")
+    return room and out:slice(1, length) or out
+  end
+
+  ---@param types string[]
+  ---@return gpuprim.Operator[]
+  function tuples.zeros(types)
+    local parts = {}
+    for k, element_type in ipairs(types) do
+      parts[k] = op[element_type](0)
+    end
+    return parts
+  end
+
+  ---@param columns gpuprim.Sequence[]
+  ---@param index gpuprim.Operand
+  ---@return gpuprim.Operator[]
+  function tuples.at(columns, index)
+    local parts = {}
+    for k, column in ipairs(columns) do
+      parts[k] = op.at(column, index)
+    end
+    return parts
+  end
+
+  ---@param condition gpuprim.Operator
+  ---@param yes gpuprim.Operator[]
+  ---@param no gpuprim.Operator[]
+  ---@return gpuprim.Operator[]
+  function tuples.where(condition, yes, no)
+    local parts = {}
+    for k = 1, #yes do
+      parts[k] = op.where(condition, yes[k], no[k])
+    end
+    return parts
+  end
+
+  --- By ==, so a NaN differs from everything.
+  ---@param a gpuprim.Operator[]
+  ---@param b gpuprim.Operator[]
+  ---@return gpuprim.Operator
+  function tuples.differ(a, b)
+    local any = op.ne(a[1], b[1])
+    for k = 2, #a do
+      any = any | op.ne(a[k], b[k])
+    end
+    return any
+  end
+
+  --- In the order of a sort: by the first parts that differ, with NaN last in either direction.
+  ---@param a gpuprim.Operator[]
+  ---@param b gpuprim.Operator[]
+  ---@param descending boolean?
+  ---@return gpuprim.Operator
+  function tuples.precedes(a, b, descending)
+    local follows_or_ties = descending and op.le or op.ge
+    ---@param x gpuprim.Operator
+    ---@param y gpuprim.Operator
+    ---@return gpuprim.Operator
+    local function precedes(x, y)
+      return op.eq(x, x) & ~follows_or_ties(x, y)
+    end
+    local result = precedes(a[#a], b[#b])
+    for k = #a - 1, 1, -1 do
+      result = precedes(a[k], b[k]) | ~precedes(b[k], a[k]) & result
+    end
+    return result
+  end
+
+  --- `value`, with a fault unless the condition holds.
+  ---@param holds gpuprim.Operator
+  ---@param complaint string a name from core/faults.h
+  ---@param value gpuprim.Operator
+  ---@return gpuprim.Operator
+  function tuples.checked(holds, complaint, value)
+    return internal.with_fault(
+      internal.both_faults(internal.check(holds, internal.complaints[complaint]), value),
+      value
+    )
+  end
+
+  --- The type that arithmetic would bring two types to, without widening.
+  ---@param a string
+  ---@param b string
+  ---@return string
+  function tuples.common_type(a, b)
+    return a == b and a or gp.range(0):map(op.min(op[a](gp._1), op[b](gp._1))):type()
+  end
+
+  --- The narrowest fast type for the numbers up to `most`.
+  ---@param most integer
+  ---@return "u32"|"i64"
+  function tuples.index_type(most)
+    return most < 1 << 32 and "u32" or "i64"
+  end
+
+  --- The indices of a sequence, in such a type.
+  ---@param length integer
+  ---@return gpuprim.Sequence
+  function tuples.indices(length)
+    return gp.range(length):map(tuples.index_type(length))
+  end
+
+  return tuples
+end

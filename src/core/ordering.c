@@ -1,0 +1,74 @@
+#include "core/ordering.h"
+
+static gp_order order_of(gp_type type, bool descending) {
+  uint64_t sign = UINT64_C(1) << (8 * gp_type_size(type) - 1), all = sign | (sign - 1);
+  gp_order order = {.flip = gp_is_signed(type) || gp_is_float(type) ? sign : 0, .first_nan = all};
+  if (descending) order.flip ^= all;
+  if (!gp_is_float(type)) return order;
+  // Each sign has as many NaNs as the mantissa has values other than 0.
+  order.rotation = (UINT64_C(1) << (type == GP_F32 ? 23 : 52)) - 1;
+  order.negative_flip = sign - 1;
+  order.first_nan = all - 2 * order.rotation + 1;
+  order.second_zero = sign - order.rotation;
+  order.first_zero = order.second_zero - 1;
+  return order;
+}
+
+static bool provide(gp_stream *stream, gp_workspace *workspace, gp_vector *room) {
+  if (!gp_new_vector(room, stream, GP_U8, (int64_t)workspace->bytes)) return false;
+  workspace->data = room->data;
+  stream->device->context->stats.launches++;
+  return true;
+}
+
+bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, bool descending) {
+  if (keys.length == 0) return true;
+  gp_type type = keys.vector->type;
+  gp_sort_job job = {.order = order_of(type, descending),
+                     .length = keys.length,
+                     .key_size = gp_type_size(type),
+                     .value_size = values.vector ? gp_type_size(values.vector->type) : 0,
+                     .unsorted_keys = gp_span_data(unsorted),
+                     .keys = gp_span_data(keys),
+                     .values = values.vector ? gp_span_data(values) : NULL};
+  const gp_backend *backend = stream->device->backend;
+  gp_workspace workspace = {0};
+  gp_vector room = {0};
+  bool sorted = backend->sort(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
+                gp_claim_for_reading(unsorted.vector, stream) &&
+                gp_claim_for_writing(keys.vector, stream) &&
+                (!values.vector || gp_claim_for_writing(values.vector, stream)) &&
+                backend->sort(stream, &job, &workspace);
+  gp_free_vector(&room);
+  return sorted;
+}
+
+bool gp_merge(gp_stream *stream, const gp_merged_columns *columns, bool descending,
+              const char *caller) {
+  if (columns->merged[0].length == 0) return true;
+  gp_device *device = stream->device;
+  gp_merge_job job = {.order = order_of(columns->a[0].vector->type, descending),
+                      .a_length = columns->a[0].length,
+                      .b_length = columns->b[0].length,
+                      .is_unsorted =
+                          &gp_new_fault_record(device, caller, GP_UNSORTED)->met[GP_FAULT_CHECK],
+                      .has_faulted = &device->faults->has_news,
+                      .column_count = columns->count};
+  for (int k = 0; k < columns->count; k++) {
+    gp_span a = columns->a[k], b = columns->b[k], merged = columns->merged[k];
+    if (!gp_claim_for_reading(a.vector, stream) || !gp_claim_for_reading(b.vector, stream) ||
+        !gp_claim_for_writing(merged.vector, stream))
+      return false;
+    job.column[k].a = gp_span_data(a);
+    job.column[k].b = gp_span_data(b);
+    job.column[k].merged = gp_span_data(merged);
+    job.column[k].size = gp_type_size(a.vector->type);
+  }
+  gp_workspace workspace = {0};
+  gp_vector room = {0};
+  bool merged = device->backend->merge(stream, &job, &workspace) &&
+                provide(stream, &workspace, &room) &&
+                device->backend->merge(stream, &job, &workspace);
+  gp_free_vector(&room);
+  return merged && (!device->backend->is_host || gp_check_faults(device, device->serial));
+}

@@ -1,0 +1,67 @@
+#include "core/scatter.h"
+
+#include "core/accumulator.h"
+#include "core/error.h"
+#include "core/launch.h"
+#include "core/reading.h"
+
+typedef struct {
+  gp_builder *builder;
+  int64_t length;
+  int count; // of the parts before the place
+  gp_term part[GP_MAX_ARGUMENTS];
+  gp_span out[GP_MAX_ARGUMENTS];
+} placing;
+
+static bool begin(placing *p, const gp_request *request, gp_shape shape) {
+  gp_device *device = request->stream->device;
+  const gp_argument *input = &request->input[0], *out = &request->out;
+  gp_builder *builder = p->builder = gp_begin_program(device->context, device, shape);
+  if (request->max_turns > 0) builder->max_turns = request->max_turns;
+  p->count = gp_part_count(input->sequence) - 1;
+  if (!gp_measure_on(device, input->sequence, input->name, &p->length) ||
+      !gp_measure_on(device, out->sequence, out->name, &builder->capacity))
+    return false;
+  if (!gp_find_storage(out->sequence, gp_forwards(builder->capacity), p->out) ||
+      !gp_check_apart(p->out, gp_part_count(out->sequence)))
+    return gp_blame(out->name);
+  if (!gp_read(builder, input->sequence, gp_forwards(p->length), false, p->part))
+    return gp_blame(input->name);
+  gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, p->part, p->count + 1));
+  return true;
+}
+
+static bool finish(const placing *p, const gp_request *request) {
+  gp_add_result(p->builder, GP_LOAD, p->part[p->count], GP_U64);
+  return gp_launch(p->builder, request->stream, p->length, request->caller);
+}
+
+bool gp_scatter(const gp_request *request, bool in_order) {
+  placing p;
+  if (!begin(&p, request, GP_SHAPE_SCATTER)) return false;
+  p.builder->in_order = in_order;
+  if (p.count > GP_MAX_RESULTS)
+    return gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, p.count);
+  if (gp_part_count(request->out.sequence) != p.count) {
+    return gp_fail("argument '%s': it takes %d of the %d values; give a zip with one part for each",
+                   request->out.name, gp_part_count(request->out.sequence), p.count);
+  }
+  for (int k = 0, number = 0; k < p.count; k++) {
+    if (!p.out[k].vector) continue;
+    gp_type type = p.out[k].vector->type;
+    p.builder->output[number] = p.out[k];
+    gp_add_result(p.builder, GP_LOAD, p.part[k], type);
+    gp_add_result(p.builder, GP_STORE, gp_parameter(p.builder, 0, number++, type), type);
+  }
+  return finish(&p, request);
+}
+
+bool gp_tally(const gp_request *request) {
+  placing p;
+  if (!begin(&p, request, GP_SHAPE_TALLY)) return false;
+  if (request->out.sequence->view || p.out[0].vector->type != GP_I64)
+    return gp_fail("argument '%s': expected a vector of i64", request->out.name);
+  p.builder->output[0] = p.out[0];
+  gp_add_result(p.builder, GP_STORE, gp_small(p.builder, GP_I64, 0), GP_I64); // declares the output
+  return finish(&p, request);
+}

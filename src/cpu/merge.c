@@ -1,0 +1,108 @@
+// A stable merge. A binary search finds where each chunk of the output starts in the two inputs.
+#include <stdatomic.h>
+
+#include "cpu/evaluator.h"
+#include "cpu/ordering.h"
+#include "cpu/threads.h"
+
+typedef struct {
+  const gp_merge_job *job;
+  atomic_bool is_unsorted;
+} merger;
+
+// The next element of each input.
+typedef struct {
+  int64_t a, b;
+} position;
+
+GP_FOR_EACH_SIZE uint64_t rank_at(const gp_merge_job *job, const void *keys, int64_t index,
+                                  size_t size) {
+  return gp_rank_of(job->order, gp_bits_at(keys, index, size), size);
+}
+
+GP_FOR_EACH_SIZE bool rises(const gp_merge_job *job, const void *keys, int64_t length,
+                            int64_t chunk, size_t size) {
+  bool all = true;
+  for (int64_t i = chunk * GP_CHUNK, end = gp_chunk_end(chunk, length - 1); i < end; i++)
+    all &= rank_at(job, keys, i, size) <= rank_at(job, keys, i + 1, size);
+  return all;
+}
+
+GP_FOR_EACH_SIZE bool takes_b(const gp_merge_job *job, position at, size_t size) {
+  return rank_at(job, job->column[0].b, at.b, size) < rank_at(job, job->column[0].a, at.a, size);
+}
+
+GP_FOR_EACH_SIZE position position_after(const gp_merge_job *job, int64_t count, size_t size) {
+  int64_t low = count > job->b_length ? count - job->b_length : 0;
+  int64_t high = count < job->a_length ? count : job->a_length;
+  while (low < high) {
+    int64_t middle = (low + high) / 2;
+    if (takes_b(job, (position){middle, count - 1 - middle}, size))
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return (position){low, count - low};
+}
+
+// Gives the position after the block.
+GP_FOR_EACH_SIZE position choose_sides(const gp_merge_job *job, position at, size_t count,
+                                       bool *restrict from_b, size_t size) {
+  for (size_t i = 0; i < count; i++) {
+    from_b[i] = at.a == job->a_length || (at.b < job->b_length && takes_b(job, at, size));
+    at = (position){at.a + !from_b[i], at.b + from_b[i]};
+  }
+  return at;
+}
+
+GP_FOR_EACH_SIZE void move_column(const gp_merge_job *job, int k, position at, size_t count,
+                                  const bool *from_b, size_t size) {
+  const void *side[] = {job->column[k].a, job->column[k].b};
+  void *merged = job->column[k].merged;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t bits = gp_bits_at(side[from_b[i]], from_b[i] ? at.b : at.a, size);
+    gp_set_bits_at(merged, at.a + at.b, bits, size);
+    at = (position){at.a + !from_b[i], at.b + from_b[i]};
+  }
+}
+
+static void check_chunk(void *data, int worker, int64_t chunk) {
+  (void)worker;
+  merger *m = data;
+  const gp_merge_job *job = m->job;
+  size_t size = job->column[0].size;
+  if (!GP_WITH_SIZE(size, rises, job, job->column[0].a, job->a_length, chunk) ||
+      !GP_WITH_SIZE(size, rises, job, job->column[0].b, job->b_length, chunk))
+    m->is_unsorted = true;
+}
+
+static void merge_chunk(void *data, int worker, int64_t chunk) {
+  (void)worker;
+  const gp_merge_job *job = ((merger *)data)->job;
+  size_t key_size = job->column[0].size;
+  int64_t end = gp_chunk_end(chunk, job->a_length + job->b_length);
+  position at = GP_WITH_SIZE(key_size, position_after, job, chunk * GP_CHUNK);
+  while (at.a + at.b < end) {
+    bool from_b[GP_BLOCK];
+    size_t count = gp_block_length(at.a + at.b, end);
+    position next = GP_WITH_SIZE(key_size, choose_sides, job, at, count, from_b);
+    for (int k = 0; k < job->column_count; k++)
+      GP_WITH_SIZE(job->column[k].size, move_column, job, k, at, count, from_b);
+    at = next;
+  }
+}
+
+bool gp_cpu_merge(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace) {
+  (void)stream;
+  workspace->bytes = 1; // none is needed, but none would ask for the size again
+  if (!workspace->data) return true;
+  merger m = {job, false};
+  int64_t length = job->a_length + job->b_length;
+  int workers = gp_workers_for(length / GP_CHUNK);
+  gp_run_tasks(check_chunk, &m, workers, gp_chunk_count(length));
+  if (m.is_unsorted)
+    *job->is_unsorted = *job->has_faulted = 1;
+  else
+    gp_run_tasks(merge_chunk, &m, workers, gp_chunk_count(length));
+  return true;
+}

@@ -1,0 +1,124 @@
+// A radix sort from the lowest byte up. In each pass every thread counts the digits in its share of
+// the keys, and then moves them to the places that follow from all the counts.
+#include "cpu/evaluator.h"
+#include "cpu/memory.h"
+#include "cpu/ordering.h"
+#include "cpu/threads.h"
+
+// Elements are written in batches: the places of the 256 digits may all compete for one cache set.
+enum { DIGITS = 256, BATCH = 16 };
+
+typedef struct {
+  int64_t place[DIGITS]; // at first the count
+  uint64_t key[DIGITS * BATCH], value[DIGITS * BATCH];
+} share;
+
+typedef struct {
+  void *keys, *values;
+} buffer;
+
+typedef struct {
+  const gp_sort_job *job;
+  share *shares;
+  int share_count, shift;
+  buffer from, to;
+} pass;
+
+static int64_t start_of(const pass *p, int64_t number) {
+  return p->job->length * number / p->share_count;
+}
+
+GP_FOR_EACH_SIZE void count_digits(pass p, int64_t number, size_t key_size) {
+  gp_order order = p.job->order;
+  int64_t count[DIGITS] = {0};
+  for (int64_t i = start_of(&p, number), end = start_of(&p, number + 1); i < end; i++)
+    count[gp_rank_of(order, gp_bits_at(p.from.keys, i, key_size), key_size) >> p.shift & 0xff]++;
+  memcpy(p.shares[number].place, count, sizeof count);
+}
+
+GP_FOR_EACH_SIZE void write_batch(buffer to, share *own, size_t digit, size_t count,
+                                  size_t value_size, size_t key_size) {
+  size_t place = (size_t)own->place[digit], first = digit * BATCH;
+  memcpy((char *)to.keys + place * key_size, (char *)own->key + first * key_size, count * key_size);
+  if (value_size) {
+    memcpy((char *)to.values + place * value_size, (char *)own->value + first * value_size,
+           count * value_size);
+  }
+  own->place[digit] += (int64_t)count;
+}
+
+GP_FOR_EACH_SIZE void distribute(pass p, int64_t number, size_t value_size, size_t key_size) {
+  gp_order order = p.job->order;
+  share *own = &p.shares[number];
+  uint32_t held[DIGITS] = {0};
+  for (int64_t i = start_of(&p, number), end = start_of(&p, number + 1); i < end; i++) {
+    uint64_t key = gp_bits_at(p.from.keys, i, key_size);
+    size_t digit = gp_rank_of(order, key, key_size) >> p.shift & 0xff;
+    int64_t slot = (int64_t)digit * BATCH + held[digit];
+    gp_set_bits_at(own->key, slot, key, key_size);
+    if (value_size)
+      gp_set_bits_at(own->value, slot, gp_bits_at(p.from.values, i, value_size), value_size);
+    if (++held[digit] < BATCH) continue;
+    write_batch(p.to, own, digit, BATCH, value_size, key_size);
+    held[digit] = 0;
+  }
+  for (size_t digit = 0; digit < DIGITS; digit++) {
+    if (held[digit]) write_batch(p.to, own, digit, held[digit], value_size, key_size);
+  }
+}
+
+static void count_share(void *data, int worker, int64_t number) {
+  (void)worker;
+  const pass *p = data;
+  GP_WITH_SIZE(p->job->key_size, count_digits, *p, number);
+}
+
+static void distribute_share(void *data, int worker, int64_t number) {
+  (void)worker;
+  const pass *p = data;
+  switch (p->job->value_size) {
+  case 0: GP_WITH_SIZE(p->job->key_size, distribute, *p, number, 0); break;
+  case 4: GP_WITH_SIZE(p->job->key_size, distribute, *p, number, 4); break;
+  default: GP_WITH_SIZE(p->job->key_size, distribute, *p, number, 8);
+  }
+}
+
+// False if all keys have one digit, so that the pass would move nothing.
+static bool turn_counts_into_places(const pass *p) {
+  int64_t place = 0;
+  for (int digit = 0; digit < DIGITS; digit++) {
+    int64_t first = place;
+    for (share *own = p->shares; own < p->shares + p->share_count; own++) {
+      int64_t count = own->place[digit];
+      own->place[digit] = place;
+      place += count;
+    }
+    if (place - first == p->job->length) return false;
+  }
+  return true;
+}
+
+bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
+  size_t key_bytes = (size_t)job->length * job->key_size;
+  size_t value_bytes = (size_t)job->length * job->value_size;
+  size_t values_at = gp_aligned_for_workspace(key_bytes);
+  size_t shares_at = values_at + gp_aligned_for_workspace(value_bytes);
+  int workers = gp_workers_for(job->length / GP_CHUNK);
+  workspace->bytes = shares_at + (size_t)workers * sizeof(share);
+  char *room = workspace->data;
+  if (!room) return true;
+
+  buffer home = {job->keys, job->values}, spare = {room, room + values_at};
+  pass p = {job, (share *)(room + shares_at), workers, 0,
+            .from = {(void *)job->unsorted_keys, job->values}};
+  for (; p.shift < 8 * (int)job->key_size; p.shift += 8) {
+    gp_run_tasks(count_share, &p, workers, workers);
+    if (!turn_counts_into_places(&p)) continue;
+    p.to = p.from.keys == home.keys ? spare : home;
+    gp_run_tasks(distribute_share, &p, workers, workers);
+    p.from = p.to;
+  }
+  return p.from.keys == home.keys ||
+         (gp_cpu_copy(stream, home.keys, p.from.keys, key_bytes) &&
+          (!value_bytes || gp_cpu_copy(stream, home.values, p.from.values, value_bytes)));
+}

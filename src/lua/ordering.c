@@ -1,0 +1,52 @@
+#include "lua/ordering.h"
+
+#include "core/ordering.h"
+#include "lua/call.h"
+#include "lua/sequence.h"
+
+// The library's Lua has checked all else, but a finalizer may have resized a vector since.
+static bool resolve(const gp_sequence *sequence, const char *argument, int64_t length,
+                    gp_span *span) {
+  return (gp_resolve(sequence, span) || gp_blame(argument)) &&
+         gp_check_length(argument, span->length, length);
+}
+
+static int sort(lua_State *L) {
+  enum { UNSORTED = 1, KEYS, VALUES, DESCENDING, OPTIONS };
+  gpl_call call = gpl_begin_call(L, KEYS, "keys", OPTIONS, 0);
+  int64_t length = gpl_measure(L, KEYS, "keys");
+  const gp_sequence *carried = gpl_to_sequence(L, VALUES);
+  gp_span unsorted, keys, values = {0};
+  GPL_TRY(L, resolve(gpl_check_sequence(L, UNSORTED, "seq"), "seq", length, &unsorted) &&
+                 resolve(gpl_to_sequence(L, KEYS), "keys", length, &keys) &&
+                 (!carried || resolve(carried, "values", length, &values)) &&
+                 gp_sort(call.stream, unsorted, keys, values, lua_toboolean(L, DESCENDING)));
+  return 0;
+}
+
+enum { MERGED = 1, FROM_A, FROM_B, COLUMN_ARGUMENTS = FROM_B };
+
+static bool resolve_columns(lua_State *L, gp_merged_columns *columns) {
+  int64_t a_length = gpl_measure(L, FROM_A, "a"), b_length = gpl_measure(L, FROM_B, "b");
+  for (int k = 0, at = 0; k < columns->count; k++, at += COLUMN_ARGUMENTS) {
+    if (!resolve(gpl_check_sequence(L, at + FROM_A, "a"), "a", a_length, &columns->a[k]) ||
+        !resolve(gpl_check_sequence(L, at + FROM_B, "b"), "b", b_length, &columns->b[k]) ||
+        !resolve(gpl_check_sequence(L, at + MERGED, "out"), "out", a_length + b_length,
+                 &columns->merged[k]))
+      return false;
+  }
+  return true;
+}
+
+static int merge(lua_State *L) {
+  int options = lua_gettop(L);
+  gp_merged_columns columns = {.count = (options - 2) / COLUMN_ARGUMENTS};
+  if (columns.count > GP_MAX_MERGED_COLUMNS)
+    gpl_raise(L, "a call has at most %d results, not %d", GP_MAX_MERGED_COLUMNS, columns.count);
+  gpl_call call = gpl_begin_call(L, MERGED, "out", options, 0);
+  GPL_TRY(L, resolve_columns(L, &columns) &&
+                 gp_merge(call.stream, &columns, lua_toboolean(L, options - 1), gpl_name(L)));
+  return 0;
+}
+
+const gpl_function gpl_ordering_internals[] = {{"sort", sort, 0}, {"merge", merge, 0}, {0}};

@@ -1,0 +1,9 @@
+// Sorts and merges for the library's Lua; lua/gpuprim/internal.lua describes them.
+#ifndef GPUPRIM_LUA_ORDERING_H
+#define GPUPRIM_LUA_ORDERING_H
+
+#include "lua/state.h"
+
+extern const gpl_function gpl_ordering_internals[];
+
+#endif

@@ -1,0 +1,9 @@
+// Selections, scatters and tallies for the library's Lua; lua/gpuprim/internal.lua describes them.
+#ifndef GPUPRIM_LUA_PLACING_H
+#define GPUPRIM_LUA_PLACING_H
+
+#include "lua/state.h"
+
+extern const gpl_function gpl_placing_internals[];
+
+#endif

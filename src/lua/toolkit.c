@@ -1,0 +1,154 @@
+#include "lua/toolkit.h"
+
+#include "lua/call.h"
+#include "lua/elements.h"
+#include "lua/operator.h"
+#include "lua/sequence.h"
+#include "lua/values.h"
+
+static void push_device(lua_State *L, const gp_device *device) {
+  lua_pushstring(L, device ? device->name : NULL);
+}
+
+static int describe_input(lua_State *L) {
+  const char *argument = lua_tostring(L, 2);
+  gp_type type[GP_MAX_ARGUMENTS];
+  int count = gpl_find_types(L, 1, argument, type);
+  push_device(L, gp_device_of_sequence(gpl_to_sequence(L, 1)));
+  lua_createtable(L, count, 0);
+  for (int k = 0; k < count; k++) {
+    lua_pushstring(L, gp_type_name(type[k]));
+    lua_rawseti(L, -2, k + 1);
+  }
+  return 2;
+}
+
+static int describe_output(lua_State *L) {
+  const char *argument = lua_tostring(L, 2);
+  const gp_sequence *out = gpl_check_sequence(L, 1, argument);
+  gp_span span[GP_MAX_ARGUMENTS];
+  int64_t length;
+  GPL_TRY(L, (gp_measure(out, &length) &&
+              gp_find_storage(out, gp_forwards(length < 0 ? 0 : length), span) &&
+              gp_check_apart(span, gp_part_count(out))) ||
+                 gp_blame(argument));
+  push_device(L, gp_device_of_sequence(out));
+  lua_pushinteger(L, gp_part_count(out));
+  if (length == GP_ANY_LENGTH) return 2;
+  lua_pushinteger(L, length);
+  return 3;
+}
+
+static int describe_operator(lua_State *L) {
+  const char *argument = lua_tostring(L, 2);
+  const gp_expr *op = gpl_check_operator(L, 1, argument, (int)lua_tointeger(L, 3));
+  push_device(L, op->device);
+  lua_pushvalue(L, 1);
+  lua_pushboolean(L, op->kind == GP_EXPR_NAMED);
+  return 3;
+}
+
+static int check_element(lua_State *L) {
+  (void)gpl_check_element(L, 1, gpl_check_type(L, 3, "type"), lua_tostring(L, 2), 0);
+  return 0;
+}
+
+static int describe_value(lua_State *L) {
+  lua_settop(L, 1);
+  lua_pushstring(L, gpl_describe(L, 1));
+  return 1;
+}
+
+static int is_stored(lua_State *L) {
+  lua_pushboolean(L, !gpl_check_sequence(L, 1, "seq")->view);
+  return 1;
+}
+
+static int zipped(lua_State *L) {
+  const gp_view *view = gpl_check_sequence(L, 1, "seq")->view;
+  int count = view && view->kind == GP_VIEW_ZIP ? view->source_count : 0;
+  luaL_checkstack(L, count, NULL);
+  for (int k = 1; k <= count; k++) lua_getiuservalue(L, 1, k);
+  return count;
+}
+
+static int overlap(lua_State *L) {
+  lua_pushboolean(L, gp_overlap(gpl_check_span(L, 1, "seq"), gpl_check_span(L, 2, "out")));
+  return 1;
+}
+
+static int previous(lua_State *L) {
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_PREVIOUS, .source_count = 1}, 1, 0);
+  return 1;
+}
+
+static gpl_call read_place(lua_State *L, int options) {
+  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE) | GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, gpl_chosen_device(L, &call));
+  return call;
+}
+
+static int begin(lua_State *L) {
+  gpl_call call = read_place(L, 1);
+  push_device(L, call.stream->device);
+  lua_pushinteger(L, call.serial_before);
+  return 2;
+}
+
+static int allocate(lua_State *L) {
+  gpl_call call = read_place(L, 3);
+  gp_type type = gpl_check_type(L, 1, "type");
+  gp_vector *vector = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_new_vector(vector, call.stream, type, lua_tointeger(L, 2)));
+  return 1;
+}
+
+static void read_index(lua_State *L, int count) {
+  gpl_read_scalars(L, count);
+  if (lua_tointeger(L, -1) != 0) return;
+  lua_pushnil(L);
+  lua_replace(L, -2);
+}
+
+static int finish(lua_State *L) {
+  enum { READING = 1, SERIAL, RESULTS, PLACE };
+  static const char *const readings[] = {"vectors", "scalars", "index", NULL};
+  static gpl_reader *const readers[] = {NULL, gpl_read_scalars, read_index};
+  gpl_call call = read_place(L, PLACE);
+  call.serial_before = lua_tointeger(L, SERIAL);
+  int count = (int)lua_rawlen(L, RESULTS);
+  if (count == 0) count = 1; // for a nil
+  for (int k = 1; k <= count; k++) lua_rawgeti(L, RESULTS, k);
+  return gpl_return(L, &call, count, readers[luaL_checkoption(L, READING, NULL, readings)]);
+}
+
+static const gpl_function functions[] = {
+    {"describe_input", describe_input, 0},
+    {"describe_output", describe_output, 0},
+    {"describe_operator", describe_operator, 0},
+    {"describe_value", describe_value, 0},
+    {"check_element", check_element, 0},
+    {"is_stored", is_stored, 0},
+    {"zipped", zipped, 0},
+    {"overlap", overlap, 0},
+    {"previous", previous, 0},
+    {"begin", begin, GPL_ASYNC},
+    {"allocate", allocate, 0},
+    {"finish", finish, 0},
+    {"finish_async", finish, GPL_ASYNC},
+    {0},
+};
+
+void gpl_open_toolkit(lua_State *L) {
+  gpl_set_functions(L, functions, 0);
+  lua_getfield(L, LUA_REGISTRYINDEX, GPL_METHODS);
+  lua_setfield(L, -2, "methods");
+#define COMPLAINT_NAME(id, name, message) name,
+  static const char *const names[] = {GP_COMPLAINTS(COMPLAINT_NAME)};
+  lua_newtable(L);
+  for (int k = 0; k < GP_COMPLAINT_COUNT; k++) {
+    lua_pushinteger(L, k);
+    lua_setfield(L, -2, names[k]);
+  }
+  lua_setfield(L, -2, "complaints");
+}
