@@ -81,7 +81,10 @@ void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count) {
 }
 
 void gp_bind(gp_evaluator *evaluator, int side, const gp_columns *values) {
-  for (int k = 0; k < evaluator->plan->routine[GP_LOAD].result_count; k++) {
+  const gp_program *program = evaluator->job->program;
+  // A selection loads more parts than it combines; the check of an operator loads none.
+  for (int k = 0; k < program->routine[GP_COMBINE].count || k < program->routine[GP_LOAD].count;
+       k++) {
     evaluator->slot[GP_SLOT_PARAMETER + side * GP_MAX_PARTS + k] = values->part[k];
   }
 }

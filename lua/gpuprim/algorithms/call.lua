@@ -269,7 +269,8 @@ return function(gp, internal, tuples)
       elseif type(value) ~= "number" and type(value) ~= "boolean" then
         Call.expect(argument, "a number or a boolean", value)
       end
-      operands[k] = type(value) == "boolean" and gp.op.bool(value) or value
+      -- As an operator a number still adapts its type, but Lua no longer computes with it.
+      operands[k] = type(value) == "boolean" and gp.op.bool(value) or self:operator(value, argument, 0)
     end
     return operands
   end
