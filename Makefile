@@ -122,14 +122,19 @@ test-gpu-sanitized: $(MODULE)
 bench: $(BUILD)/peers.so
 	$(LUA) bench/run.lua $(ROWS)
 
-$(BUILD)/peers.so: bench/peers.cu src/gpuprim.h $(MODULE)
-	$(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -arch=$(or $(ARCH),native) --fmad=false -shared -Xcompiler -fPIC \
-	  -Isrc $(LUA_CFLAGS) -o $@ $< -L$(BUILD) -l:gpuprim.so -Xlinker -rpath,'$$ORIGIN'
+PEER_FLAGS = -O3 -std=c++17 -arch=$(or $(ARCH),native) --fmad=false -Xcompiler -fPIC
+
+$(BUILD)/bench/%.o: bench/%.cu bench/peers.cuh src/gpuprim.h
+	@mkdir -p $(@D)
+	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -Isrc $(LUA_CFLAGS) -c -o $@ $<
+
+$(BUILD)/peers.so: $(patsubst %.cu,$(BUILD)/%.o,$(wildcard bench/*.cu)) $(MODULE)
+	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -shared -o $@ $(filter %.o,$^) -L$(BUILD) -l:gpuprim.so -Xlinker -rpath,'$$ORIGIN'
 
 $(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
-C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu tools/*.c)
+C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu* tools/*.c)
 LUA_FILES = $(shell find lua spec examples bench tools -name '*.lua')
 
 lint:

@@ -12,17 +12,14 @@
 
 #include <chrono>
 #include <cub/cub.cuh>
-#include <functional>
 #include <limits>
-#include <lua.hpp>
 #include <map>
 #include <string>
 
-#include "gpuprim.h"
+#include "peers.cuh"
 
 namespace {
 
-using Work = std::function<void()>;
 using Works = std::map<std::string, Work>;
 
 // CUB gets its scratch ready-made, outside the timing.
@@ -131,10 +128,6 @@ template <class Visit> auto with_type(const gpuprim_span &span, Visit visit) {
   return visit((long long *)span.data);
 }
 
-void check(lua_State *L, cudaError_t result) {
-  if (result != cudaSuccess) luaL_error(L, "CUDA: %s", cudaGetErrorString(result));
-}
-
 int run_work(lua_State *L) {
   (*(Work *)lua_touserdata(L, lua_upvalueindex(1)))();
   return 0;
@@ -149,12 +142,10 @@ int drop_work(lua_State *L) {
 int prepare(lua_State *L) {
   const char *name = luaL_checkstring(L, 1);
   gpuprim_span x = gpuprim_checkspan(L, 2), y = gpuprim_checkspan(L, 3);
-  Work *work = new (lua_newuserdatauv(L, sizeof(Work), 0)) Work;
-  luaL_setmetatable(L, "peers.work");
-  *work = with_type(
+  Work work = with_type(
       x, [&](auto *data) { return works_for(data, (decltype(data))y.data, (int)x.length)[name]; });
-  lua_pushcclosure(L, run_work, 1);
-  return *work ? 1 : 0;
+  if (work) push_work(L, work);
+  return work ? 1 : 0;
 }
 
 template <class T>
@@ -193,9 +184,21 @@ int finish(lua_State *L) {
 
 } // namespace
 
+void check(lua_State *L, cudaError_t result) {
+  if (result != cudaSuccess) luaL_error(L, "CUDA: %s", cudaGetErrorString(result));
+}
+
+void push_work(lua_State *L, Work work) {
+  new (lua_newuserdatauv(L, sizeof(Work), 0)) Work(std::move(work));
+  luaL_setmetatable(L, "peers.work");
+  lua_pushcclosure(L, run_work, 1);
+}
+
 extern "C" int luaopen_peers(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"prepare", prepare}, {"differences", differences}, {"finish", finish}, {}};
+      {"prepare", prepare},         {"prepare_primitive", prepare_primitive},
+      {"peak_memory", peak_memory}, {"differences", differences},
+      {"finish", finish},           {}};
   check(L, cudaMalloc(&scratch, SCRATCH_BYTES));
   luaL_newmetatable(L, "peers.work");
   lua_pushcfunction(L, drop_work);

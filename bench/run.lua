@@ -1,52 +1,19 @@
 -- Times gpuprim, called from Lua, beside a device copy, CUB and Thrust, on the same vectors, and
--- checks that their results agree. Prints a Markdown table. Arguments are Lua patterns that choose
+-- checks that their results agree. Prints Markdown tables. Arguments are Lua patterns that choose
 -- rows by their label, such as "inclusive.*f32.*28".
 local gp = require("gpuprim")
 gp.set_device("cuda")
 local peers = require("peers")
+local harness = require("bench.harness")
 local works = require("bench.works")
 
-local ROUNDS = 11
+local is_chosen, time, cell = harness.is_chosen, harness.time, harness.cell
+
 local SMALL_SIZES = { 16, 20, 24 } -- log2 of the number of 4-byte elements
 local LARGEST_SIZE = 28
 local TYPES = { { "f32", 4 }, { "i32", 4 }, { "f64", 8 }, { "i64", 8 } }
 -- CUB and Thrust add floats in other orders, and less accurately.
 local SUM_TOLERANCE = { f32 = 1e-3, f64 = 1e-11 }
-
----@param label string
----@return boolean
-local function is_chosen(label)
-  for _, pattern in ipairs(arg) do
-    if label:find(pattern) then
-      return true
-    end
-  end
-  return #arg == 0
-end
-
---- Seconds per call, of calls queued back to back. The contenders take turns; medians count.
----@param contenders table<string, function>
----@param calls integer
----@return table<string, number>
-local function time(contenders, calls)
-  local samples, medians = {}, {}
-  for round = 1, ROUNDS do
-    for name, run in pairs(contenders) do
-      run()
-      local start = peers.finish()
-      for _ = 1, calls do
-        run()
-      end
-      samples[name] = samples[name] or {}
-      samples[name][round] = (peers.finish() - start) / calls
-    end
-  end
-  for name, times in pairs(samples) do
-    table.sort(times)
-    medians[name] = times[(ROUNDS + 1) // 2]
-  end
-  return medians
-end
 
 --- Runs a contender on fresh random input and a poisoned output.
 ---@param work bench.Work
@@ -83,17 +50,6 @@ local function check(work, label, contenders, x, y, tolerance)
     end
   end
   our_y:free()
-end
-
-local misses = 0
-
----@param ratio number?
----@param limit number?
----@return string
-local function cell(ratio, limit)
-  local misses_target = limit and ratio > limit
-  misses = misses + (misses_target and 1 or 0)
-  return ratio and ("%.2f%s"):format(ratio, misses_target and " (!)" or "") or ""
 end
 
 ---@param work bench.Work
@@ -209,4 +165,5 @@ end
 if is_chosen("passing") then
   report_passing()
 end
-print(("The results agree. %d figures, marked (!), miss their target."):format(misses))
+require("bench.primitive_table")()
+print(("The results agree. %d figures, marked (!), miss their target."):format(harness.misses))

@@ -1,0 +1,52 @@
+-- What the benchmark's tables share: the choice of rows, the timing, and the marks of missed targets.
+local peers = require("peers")
+
+local ROUNDS = 11
+
+local harness = { misses = 0 }
+
+---@param label string
+---@return boolean
+function harness.is_chosen(label)
+  for _, pattern in ipairs(arg) do
+    if label:find(pattern) then
+      return true
+    end
+  end
+  return #arg == 0
+end
+
+--- Seconds per call, of calls queued back to back. The contenders take turns; medians count.
+---@param contenders table<string, function>
+---@param calls integer
+---@return table<string, number>
+function harness.time(contenders, calls)
+  local samples, medians = {}, {}
+  for round = 1, ROUNDS do
+    for name, run in pairs(contenders) do
+      run()
+      local start = peers.finish()
+      for _ = 1, calls do
+        run()
+      end
+      samples[name] = samples[name] or {}
+      samples[name][round] = (peers.finish() - start) / calls
+    end
+  end
+  for name, times in pairs(samples) do
+    table.sort(times)
+    medians[name] = times[(ROUNDS + 1) // 2]
+  end
+  return medians
+end
+
+---@param ratio number?
+---@param limit number?
+---@return string
+function harness.cell(ratio, limit)
+  local misses_target = limit and ratio > limit
+  harness.misses = harness.misses + (misses_target and 1 or 0)
+  return ratio and ("%.2f%s"):format(ratio, misses_target and " (!)" or "") or ""
+end
+
+return harness
