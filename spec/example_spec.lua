@@ -1,3 +1,4 @@
+local examples = require("spec.support.examples")
 local helpers = require("spec.support.helpers")
 
 helpers.on_each_device("the text index", function(it, device)
@@ -32,32 +33,6 @@ helpers.on_each_device("the text index", function(it, device)
     assert.same({ "text_index: spec: Is a directory\n", 1 }, { run("spec") })
   end)
 end)
-
-local CHECKOUT = helpers.shell("pwd"):match("[^\n]+")
-
---- Runs in another folder and with only lua/ on the path, as an installed gpuprim would be used.
-local function run_example(name, device, folder, arguments, prelude)
-  local command = "cd %s && GPUPRIM_DEVICE=%s LUA_PATH_5_4='%s/lua/?.lua' %s -e '%s' '%s/examples/%s.lua' %s"
-  local lua = helpers.lua:find("^[^/]+/") and CHECKOUT .. "/" .. helpers.lua or helpers.lua
-  return helpers.shell(
-    command:format(folder, device, CHECKOUT, lua, prelude or "", CHECKOUT, name, arguments)
-  )
-end
-
---- A prelude after which each call of a method is followed by some damage.
-local function spoiling(method, damage)
-  return ([[
-    local gp = require("gpuprim")
-    local metatable = debug.getmetatable(gp.range(1))
-    local index = metatable.__index
-    local function spoiled(...)
-      local results = table.pack(gp.%s(...))
-      %s
-      return table.unpack(results, 1, results.n)
-    end
-    metatable.__index = function(sequence, key) return key == "%s" and spoiled or index(sequence, key) end
-  ]]):format(method, damage, method)
-end
 
 local function crc32(data)
   local crc = 0xFFFFFFFF
@@ -122,7 +97,7 @@ end
 helpers.on_each_device("the examples that draw", function(it, device)
   local function draw(name, path)
     return helpers.in_folder(function(folder)
-      local output, status = run_example(name, device, folder, path or "")
+      local output, status = examples.run(name, device, folder, path or "")
       assert.equal(0, status, output)
       assert.matches(" on " .. device, output, 1, true)
       return read_png(folder .. "/" .. (path or name .. ".png")), output
@@ -131,7 +106,7 @@ helpers.on_each_device("the examples that draw", function(it, device)
 
   local function failure(name, arguments, prelude)
     return helpers.in_folder(function(folder)
-      local output, status = run_example(name, device, folder, arguments, prelude)
+      local output, status = examples.run(name, device, folder, arguments, prelude)
       assert.equal(1, status, output)
       return output
     end)
@@ -170,11 +145,11 @@ helpers.on_each_device("the examples that draw", function(it, device)
   end)
 
   it("notice a wrong result", function()
-    local first_is_wrong = spoiling("transform", "results[1][1] = 2")
+    local first_is_wrong = examples.spoiling("transform", "results[1][1] = 2")
     assert.matches("^mandelbrot: pixel 0 gives 2 and .* in Lua\n$", failure("mandelbrot", "", first_is_wrong))
     assert.matches("^life: cell 1 is 2, but [01] in Lua\n$", failure("life", "", first_is_wrong))
     local second_differs =
-      spoiling("transform_inclusive_scan", "local signal = ...; signal[2] = signal[2] + 1e-6")
+      examples.spoiling("transform_inclusive_scan", "local signal = ...; signal[2] = signal[2] + 1e-6")
     assert.matches(
       "^moving_average: average 2 is .* in Lua\n$",
       failure("moving_average", "", second_differs)
@@ -193,7 +168,7 @@ helpers.on_each_device("the CSV index", function(it, device)
   local function run(text, arguments, prelude)
     return helpers.in_folder(function(folder)
       helpers.write_file(folder .. "/t.csv", text)
-      return run_example("csv_index", device, folder, arguments or "t.csv", prelude)
+      return examples.run("csv_index", device, folder, arguments or "t.csv", prelude)
     end)
   end
 
@@ -251,7 +226,7 @@ helpers.on_each_device("the CSV index", function(it, device)
   end)
 
   it("notices a wrong index", function()
-    local third_is_wrong = spoiling("transform_exclusive_scan", "results[1][3] = 9")
+    local third_is_wrong = examples.spoiling("transform_exclusive_scan", "results[1][3] = 9")
     assert.matches("plain Lua has byte 3 in record 1, field 2", refusal("a,bc\n", nil, third_is_wrong))
   end)
 

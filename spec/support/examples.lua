@@ -1,0 +1,31 @@
+local helpers = require("spec.support.helpers")
+
+local examples = {}
+
+local CHECKOUT = helpers.shell("pwd"):match("[^\n]+")
+
+--- Runs in another folder and with only lua/ on the path, as an installed gpuprim would be used.
+function examples.run(name, device, folder, arguments, prelude)
+  local command = "cd %s && GPUPRIM_DEVICE=%s LUA_PATH_5_4='%s/lua/?.lua' %s -e '%s' '%s/examples/%s.lua' %s"
+  local lua = helpers.lua:find("^[^/]+/") and CHECKOUT .. "/" .. helpers.lua or helpers.lua
+  return helpers.shell(
+    command:format(folder, device, CHECKOUT, lua, prelude or "", CHECKOUT, name, arguments)
+  )
+end
+
+--- A prelude after which each call of a method is followed by some damage.
+function examples.spoiling(method, damage)
+  return ([[
+    local gp = require("gpuprim")
+    local metatable = debug.getmetatable(gp.range(1))
+    local index = metatable.__index
+    local function spoiled(...)
+      local results = table.pack(gp.%s(...))
+      %s
+      return table.unpack(results, 1, results.n)
+    end
+    metatable.__index = function(sequence, key) return key == "%s" and spoiled or index(sequence, key) end
+  ]]):format(method, damage, method)
+end
+
+return examples
