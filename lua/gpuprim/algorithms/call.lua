@@ -275,6 +275,23 @@ return function(gp, internal, tuples)
     return operands
   end
 
+  --- As `element`, for one that is stored: it gets these types, which Lua values must fit.
+  ---@param x any
+  ---@param argument string
+  ---@param types string[]
+  ---@return gpuprim.Operator[]
+  function Call:stored_element(x, argument, types)
+    local operands = self:element(x, argument, #types)
+    for k, element_type in ipairs(types) do
+      local given = rawget(#types > 1 and x or { x }, k)
+      if type(given) ~= "userdata" then
+        internal.check_element(given, argument, element_type)
+      end
+      operands[k] = gp.op[element_type](operands[k])
+    end
+    return operands
+  end
+
   --- Settles the device, and lets the stream follow the option `after`.
   ---@return table place
   function Call:begin()

@@ -10,14 +10,7 @@ return function(kit)
 
   define("replace_if", "seq pred x", "out", function(call, seq, pred, x)
     local types = call:input(seq, "seq")
-    local holds, replacement = call:predicate(seq, pred, #types), call:element(x, "x", #types)
-    for k, element_type in ipairs(types) do
-      local given = rawget(#types > 1 and x or { x }, k)
-      if type(given) ~= "userdata" then
-        internal.check_element(given, "x", element_type)
-      end
-      replacement[k] = op[element_type](replacement[k])
-    end
+    local holds, replacement = call:predicate(seq, pred, #types), call:stored_element(x, "x", types)
     call:output(call.options.out, "out", #types, #seq)
     return call:deliver(seq:map(tuples.tuple(tuples.where(holds, replacement, tuples.parts(#types)))))
   end)
@@ -77,6 +70,40 @@ return function(kit)
     )
   end
 
+  --- One element for each index. As an operand of `op` it only adapts to the types of `dst`.
+  ---@param call gpuprim.Call
+  ---@param x any
+  ---@param dst any
+  ---@param count integer
+  ---@return gpuprim.Sequence
+  local function repeat_element(call, x, dst, count)
+    local types = call:input(dst, "dst")
+    local parts = call.options.op == nil and call:stored_element(x, "values", types)
+      or call.blame(
+        "values",
+        tuples.where,
+        op.bool(true),
+        call:element(x, "values", #types),
+        tuples.zeros(types)
+      )
+    return call.blame("values", gp.map, gp.range(count), tuples.tuple(parts))
+  end
+
+  --- At the last value of each place, the fold of all its values.
+  ---@param call gpuprim.Call
+  ---@param values gpuprim.Sequence
+  ---@param keys gpuprim.Sequence the sorted places, in which `length` stands for none
+  ---@param length integer
+  ---@param types string[]
+  ---@return gpuprim.Sequence
+  local function fold_by_place(call, values, keys, length, types)
+    if call.options.mask then -- each skipped value gets a key of its own, since op could fault on it
+      keys = gp.zip(keys, gp.range(#keys)):map(op.where(_1:lt(length), _1, -_2))
+    end
+    local totals = tuples.zip(call:vectors(types, #values))
+    return internal.scan(values, call.options.op, call:folding({ keys = keys, out = totals }))
+  end
+
   define(
     "scatter",
     "values indices dst",
@@ -84,12 +111,14 @@ return function(kit)
     function(call, values, indices, dst)
       local options = call.options
       call:integers(indices, "indices")
-      if type(values) == "number" or type(values) == "boolean" then
-        values = gp.constant(values, #indices)
+      if getmetatable(values) ~= "gpuprim.vector" then
+        values = repeat_element(call, values, dst, #indices)
       end
       local types = call:input(values, "values")
       call.check_length("indices", #indices, #values)
-      local length = call:output(dst, "dst", #types) or call.expect("dst", "a vector", dst)
+      local length = call:output(dst, "dst", #types)
+        or dst == nil and call.expect("dst", "a vector", dst)
+        or call.refuse("dst", "all its parts are discarded")
       if options.mask ~= nil and call:single(options.mask, "mask", #indices) ~= "bool" then
         call.refuse("mask", "expected bools, got a sequence of " .. options.mask:type())
       end
@@ -105,10 +134,7 @@ return function(kit)
       if not options.unique and not goes_in_order then
         local keys
         values, places, keys = group_by_place(call, values, places, length)
-        if combine then
-          local totals = tuples.zip(call:vectors(types, #values))
-          values = internal.scan(values, options.op, call:folding({ keys = keys, out = totals }))
-        end
+        values = combine and fold_by_place(call, values, keys, length, types) or values
       end
       if combine then
         values = combine_with_held(call, values, places, dst, combine)
@@ -129,28 +155,51 @@ return function(kit)
     return gp.inclusive_scan(counts:map(count), op.min(_1 + _2, BEYOND_ANY_LENGTH), options)
   end
 
+  --- Whether a vector or slice among the parts of `out` holds the count's element.
+  ---@param out gpuprim.Sequence
+  ---@param count gpuprim.Sequence
+  ---@return boolean
+  local function covers(out, count)
+    local found = internal.is_stored(out) and internal.overlap(out, count)
+    for _, part in ipairs({ internal.zipped(out) }) do
+      found = found or covers(part, count)
+    end
+    return found
+  end
+
+  ---@param call gpuprim.Call
+  ---@param count gpuprim.Sequence
+  ---@param room integer? nil if the result is discarded
+  local function check_count(call, count, room)
+    if covers(call.options.out, count) then
+      call.refuse("out", "two ranges that are written overlap")
+    elseif room then
+      internal.check_element(room, "count", count:type())
+    elseif not count:type():find("64") then
+      call.refuse("count", "it needs 64 bits, since nothing bounds the length")
+    end
+  end
+
   define("expand", "values counts", "out count", function(call, values, counts)
     local parts = #call:input(values, "values")
     call:integers(counts, "counts", #values)
     local out, count = call:check_out_and_count()
     local room = call:output(out, "out", parts)
-    if count and room then
-      call.blame("count", internal.check_element, room, "count", count:type())
+    if count then
+      check_count(call, count, room)
     end
     local ends = find_ends(call, counts)
     local total = #ends > 0 and op.at(ends, #ends) or op.i64(0)
     local source = kit.search.bound({ ends }, { _1 }, false, false, math.max(#ends, 1))
     if count then
-      call:write(
-        gp.constant(tuples.checked(total:le(room or BEYOND_ANY_LENGTH), "too_short", total), 1),
-        count
-      )
       if room and #ends > 0 then
         local positions = gp.range(room)
         local places = positions:map(op.where(_1:le(total), _1 - 1, NOWHERE))
         local sources = positions:map(op.where(_1:le(total), source, 1))
         internal.scatter(gp.zip(values:gather(sources), places), out, call:on())
       end
+      local fits = total:le(room or BEYOND_ANY_LENGTH)
+      call:write(gp.constant(tuples.checked(fits, "too_short", total), 1), count) -- it may lie in `values`
       return call:finish({ out })
     end
     local length = #ends > 0 and ends[#ends] or 0

@@ -30,9 +30,15 @@ return function(kit)
   define("inner_product", "a b", "out init type", function(call, a, b)
     local a_type, b_type = call:single(a, "a"), call:single(b, "b", #a)
     local common = call.blame("b", tuples.common_type, a_type, b_type)
-    local is_wide = common == "u64" or common:find("^f")
-    local wide = op[call.options.type == "f64" and "f64" or is_wide and common or "i64"]
-    return reduce(call, gp.zip(a, b):map(wide(_1) * wide(_2)), "add")
+    call:output(call.options.out, "out")
+    ---@param product_type string
+    ---@return gpuprim.Sequence
+    local function products(product_type)
+      return gp.zip(a, b):map(op[product_type](_1) * op[product_type](_2))
+    end
+    local wide = (common == "u64" or common:find("^f")) and common or "i64"
+    local total = internal.accumulator_types(products(wide), "add", call:folding({}))
+    return reduce(call, products(total:find("^f") and tuples.common_type(wide, total) or wide), "add")
   end)
 
   --- The first NaN beats every number, as it does in the operators min and max.

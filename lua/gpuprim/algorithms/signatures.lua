@@ -34,6 +34,8 @@ return function(gp, internal, Call)
         )
       elseif FLAGS[name] and type(value) ~= "boolean" then
         Call.expect(name, "true or false", value)
+      elseif name == "max_turns" and (type(value) == "number" and math.tointeger(value) or 0) < 1 then
+        Call.expect(name, "an integer of at least 1", value)
       end
       options[name] = value
     end
