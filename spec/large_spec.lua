@@ -48,6 +48,19 @@ helpers.on_each_device("#large vectors", function(it)
     assert.equal(n, gp.range(n):reversed():reduce("max"))
   end)
 
+  it("are counted, searched and selected from past 2^32", function()
+    local n, step = (1 << 32) + 5, 1 << 30
+    local v <close> = gp.vector("u8", n)
+    for i = 2, n, step do
+      v[i] = 1
+    end
+    v[n] = 2
+    assert.same({ n - 6, n }, { v:count(0), v:find(2) })
+    local indices = v:indices_if(_1:ne(0), { out = gp.vector("i64", 6) })
+    assert.same({ 2, step + 2, 2 * step + 2, 3 * step + 2, 4 * step + 2, n }, indices:totable())
+    assert.equal(n - 1, gp.range(n):lower_bound(n - 1))
+  end)
+
   it("are reduced in pairwise order when the blocks' totals fill several spans", function()
     local v <close> = gp.vector("f64", (5 << 27) + 12345, gp.uninitialized):generate(gp.random.uniform(51))
     local total = v:reduce()
