@@ -29,18 +29,20 @@ DEVICE Index taken_from_a(Index count, Index a_length, Index b_length, Precedes 
   return low;
 }
 
+template <class Bits> DEVICE Bits rank(const gp_merge_job &job, Bits key) {
+  return (Bits)gp_rank_of(job.order, key, sizeof key);
+}
+
 DEVICE void report_unsorted(const gp_merge_job &job) { *job.is_unsorted = *job.has_faulted = 1; }
 
 // Also compares the neighbours on either side of each cut, which no tile holds both of.
-template <class Bits>
+template <class Bits, class Index>
 __global__ void cut_into_tiles(const __grid_constant__ gp_merge_job job, int64_t tiles,
-                               int64_t *cut) {
+                               Index *cut) {
   int64_t tile = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
   if (tile > tiles) return;
   const Bits *a = (const Bits *)job.column[0].a, *b = (const Bits *)job.column[0].b;
-  auto precedes = [&](Bits x, Bits y) {
-    return rank(job.order, encode(job.order, x)) < rank(job.order, encode(job.order, y));
-  };
+  auto precedes = [&](Bits x, Bits y) { return rank(job, x) < rank(job, y); };
   int64_t count = tile < tiles ? tile * TILE<Bits> : job.a_length + job.b_length;
   int64_t i = cut[tile] = taken_from_a(count, job.a_length, job.b_length,
                                        [&](int64_t j, int64_t i) { return precedes(b[j], a[i]); });
@@ -98,17 +100,18 @@ DEVICE bool merge_run(Share share, const Bits *ranks, uint16_t *source, int *sta
   return rises;
 }
 
-template <class Bits>
+template <class Bits, class Index>
 __global__ void __launch_bounds__(THREADS, 4)
-    merge_tiles(const __grid_constant__ gp_merge_job job, const int64_t *cut) {
+    merge_tiles(const __grid_constant__ gp_merge_job job, const Index *cut) {
   constexpr int N = ITEMS<Bits>;
   __shared__ Bits tile[TILE<Bits> + 1];
   __shared__ uint16_t source[TILE<Bits>];
   __shared__ int start[THREADS];
-  int64_t first = (int64_t)blockIdx.x * TILE<Bits>, a_count = cut[blockIdx.x + 1] - cut[blockIdx.x];
+  int64_t first = (int64_t)blockIdx.x * TILE<Bits>,
+          a_count = (int64_t)cut[blockIdx.x + 1] - cut[blockIdx.x];
   int count = (int)min(job.a_length + job.b_length - first, (int64_t)TILE<Bits>);
   if (a_count < 0 || a_count > count) return report_unsorted(job);
-  Share share = {cut[blockIdx.x], first - cut[blockIdx.x], (int)a_count, count};
+  Share share = {(int64_t)cut[blockIdx.x], first - cut[blockIdx.x], (int)a_count, count};
 
   Bits key[N];
   FOR_UNROLLED (int row = 0; row < N; row++) {
@@ -116,7 +119,7 @@ __global__ void __launch_bounds__(THREADS, 4)
                                 min(row * THREADS + (int)threadIdx.x, count - 1));
   }
   FOR_UNROLLED (int row = 0; row < N; row++)
-    tile[row * THREADS + threadIdx.x] = rank(job.order, encode(job.order, key[row]));
+    tile[row * THREADS + threadIdx.x] = rank(job, key[row]);
   if (threadIdx.x == 0) tile[TILE<Bits>] = Bits(~0ULL);
   __syncthreads();
 
@@ -144,15 +147,21 @@ __global__ void __launch_bounds__(THREADS, 4)
   }
 }
 
-template <class Bits>
-void merge(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
+template <class Bits, class Index>
+void merge_with(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
   constexpr int CUTTERS = 64; // few to a block, to spread their waits over the whole GPU
   int64_t tiles = (job.a_length + job.b_length + TILE<Bits> - 1) / TILE<Bits>;
-  workspace.bytes = (tiles + 1) * sizeof(int64_t);
-  int64_t *cut = (int64_t *)workspace.data;
+  workspace.bytes = (tiles + 1) * sizeof(Index);
+  Index *cut = (Index *)workspace.data;
   if (!cut) return;
   cut_into_tiles<Bits><<<tiles / CUTTERS + 1, CUTTERS, 0, stream>>>(job, tiles, cut);
   merge_tiles<Bits><<<tiles, THREADS, 0, stream>>>(job, cut);
+}
+
+template <class Bits>
+void merge(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
+  (job.a_length <= UINT32_MAX ? merge_with<Bits, uint32_t>
+                              : merge_with<Bits, int64_t>)(job, workspace, stream);
 }
 
 } // namespace

@@ -1,8 +1,9 @@
 // The order of sorts and merges, on the bits of keys. The C compiler and nvcc both read this file.
-// The type and the direction are numbers here, so one kernel serves all keys of a size.
+// The type and the direction are numbers here, so one loop serves all keys of a size.
 #ifndef GPUPRIM_ORDER_H
 #define GPUPRIM_ORDER_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __CUDACC__
@@ -11,44 +12,31 @@
 #define GP_ORDERING static inline __attribute__((always_inline, unused))
 #endif
 
-// A key's code is its bits, turned reversibly so that they rise as unsigned numbers. Its rank is
-// its code, but alike for all NaNs and for both zeros, which so keep their order.
 typedef struct {
-  uint64_t flip, negative_flip; // bits to invert: in all keys, and also in those with a sign
-  uint64_t rotation;            // takes the NaNs from before the first number to the end
-  uint64_t first_nan, first_zero, second_zero; // codes
+  uint64_t magnitude; // the bits of a float but its sign, or all of an integer's
+  uint64_t greatest;  // magnitude that is not a NaN
+  uint64_t flip;      // turns two's complement into an unsigned number that rises with the order
 } gp_order;
 
-#define GP_ORDER_OF_WIDTH(N)                                                                       \
-  GP_ORDERING uint##N##_t gp_flip_negative_##N(gp_order order, uint##N##_t bits) {                 \
-    return (uint##N##_t)(bits ^ ((int##N##_t)bits >> (N - 1) & (uint##N##_t)order.negative_flip)); \
-  }                                                                                                \
-  GP_ORDERING uint##N##_t gp_encode_##N(gp_order order, uint##N##_t key) {                         \
-    return (uint##N##_t)((gp_flip_negative_##N(order, key) ^ order.flip) - order.rotation);        \
-  }                                                                                                \
-  GP_ORDERING uint##N##_t gp_decode_##N(gp_order order, uint##N##_t code) {                        \
-    return gp_flip_negative_##N(order, (uint##N##_t)((code + order.rotation) ^ order.flip));       \
-  }                                                                                                \
-  GP_ORDERING uint##N##_t gp_rank_##N(gp_order order, uint##N##_t code) {                          \
-    uint##N##_t nan = (uint##N##_t)order.first_nan, rank = code < nan ? code : nan;                \
-    return code == (uint##N##_t)order.first_zero ? (uint##N##_t)order.second_zero : rank;          \
+// A key's rank rises in the order. It is alike for all NaNs and for both zeros.
+#define GP_RANK_OF_WIDTH(N)                                                                        \
+  GP_ORDERING uint##N##_t gp_rank_##N(gp_order order, uint##N##_t key) {                           \
+    uint##N##_t size = key & (uint##N##_t)order.magnitude;                                         \
+    uint##N##_t negative = (uint##N##_t)((int##N##_t)(key ^ size) >> (N - 1));                     \
+    uint##N##_t rank = (uint##N##_t)(((size ^ negative) - negative) ^ order.flip);                 \
+    return size > (uint##N##_t)order.greatest ? UINT##N##_MAX : rank;                              \
   }
 
-GP_ORDER_OF_WIDTH(8)
-GP_ORDER_OF_WIDTH(16)
-GP_ORDER_OF_WIDTH(32)
-GP_ORDER_OF_WIDTH(64)
+GP_RANK_OF_WIDTH(8)
+GP_RANK_OF_WIDTH(16)
+GP_RANK_OF_WIDTH(32)
+GP_RANK_OF_WIDTH(64)
 
-#ifdef __CUDACC__
-#define GP_OVERLOAD(name, N)                                                                       \
-  GP_ORDERING uint##N##_t name(gp_order order, uint##N##_t bits) {                                 \
-    return gp_##name##_##N(order, bits);                                                           \
-  }
-#define GP_OVERLOADS(N) GP_OVERLOAD(encode, N) GP_OVERLOAD(decode, N) GP_OVERLOAD(rank, N)
-GP_OVERLOADS(8)
-GP_OVERLOADS(16)
-GP_OVERLOADS(32)
-GP_OVERLOADS(64)
-#endif
+GP_ORDERING uint64_t gp_rank_of(gp_order order, uint64_t key, size_t size) {
+  return size == 1   ? gp_rank_8(order, (uint8_t)key)
+         : size == 2 ? gp_rank_16(order, (uint16_t)key)
+         : size == 4 ? gp_rank_32(order, (uint32_t)key)
+                     : gp_rank_64(order, key);
+}
 
 #endif

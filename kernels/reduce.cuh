@@ -5,6 +5,21 @@
 constexpr int PART = 32 * ITEMS; // what a warp reduces at a time
 constexpr int SPAN = GP_REDUCE_PARTS * PART;
 
+// Gives lane 31 the total of 32 runs. If there are too few elements for that, keeps the leftovers.
+template <int N> DEVICE Acc reduce_runs(const Params &p, Acc (&run)[N], int count, Acc *leftover) {
+  int lane = lane_index();
+  build_run_tree(p, run);
+  if (count < 32 * N && lane == count / N) {
+    FOR_UNROLLED (int k = 1; k < N; k++) {
+      if (is_leftover(k, count % N)) leftover[log2_of(k & -k)] = run[k - 1];
+    }
+  }
+  Acc node = build_lane_tree(p, run[N - 1]);
+  if (count < 32 * N && is_leftover(lane + 1, count / N))
+    leftover[log2_of(N) + __ffs(lane + 1) - 1] = node;
+  return node;
+}
+
 // Reduces up to SPAN elements, of which read(offset, run) gets ITEMS. Thread 31 stores the total of
 // a whole span.
 template <class Read>

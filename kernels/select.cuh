@@ -7,7 +7,7 @@
 //
 // The generated part also defines:
 //   COUNT_PART     the accumulator's field that counts marks; an Entry's is 1 or 0
-//   EACH_PARKED    the other fields of an Entry, as (field, type)
+//   EACH_VALUE, EACH_PARKED   the other fields of an Acc and of an Entry, as (field, type)
 //   EACH_KEPT, EACH_REJECTED, EACH_FOLDED, EACH_COUNT   the outputs, by gp_placement
 //   REJECTS, FOLDS whether there are outputs of the second kind, and other parts in the accumulator
 
@@ -16,10 +16,10 @@ extern __shared__ uint4 parked[];
 constexpr int SHARE = 32 * ITEMS;
 using Count = decltype(Acc::COUNT_PART);
 
-// What lies between the share's start and its first mark: one aligned block per set bit of
-// `length`.
+// The trees over what lies between a share's start and its first mark: the blocks of whole runs, by
+// the bits of their number, and the tree of the run with the mark.
 struct Lead {
-  Acc block[log2_of(SHARE)];
+  Acc runs[5], run[ITEMS];
   int length;
 };
 
@@ -30,19 +30,21 @@ struct Shelf {
 
   DEVICE Shelf(int slot, int warp) : number(slot * WARPS + warp) {}
 
-  template <class T> DEVICE T &take_from_column(char *&room, gp_u32 slot) const {
+  static DEVICE int place_of(int slot) { return slot + (slot >> 5); }
+
+  template <class T> DEVICE T &take_from_column(char *&room, int place) const {
     room += sizeof(T) * ALL;
-    return ((T *)room - ALL)[number * SIZE + slot + slot / 32];
+    return ((T *)room - ALL + number * SIZE)[place];
   }
-  DEVICE void put(gp_u32 slot, const Entry &entry) const {
+  DEVICE void put(int place, const Entry &entry) const {
     char *room = (char *)parked;
-#define PUT_PARKED(field, T) take_from_column<T>(room, slot) = entry.field;
+#define PUT_PARKED(field, T) take_from_column<T>(room, place) = entry.field;
     EACH_PARKED(PUT_PARKED)
   }
-  DEVICE Entry get(gp_u32 slot) const {
+  DEVICE Entry get(int place) const {
     char *room = (char *)parked;
     Entry entry = {};
-#define GET_PARKED(field, T) entry.field = take_from_column<T>(room, slot);
+#define GET_PARKED(field, T) entry.field = take_from_column<T>(room, place);
     EACH_PARKED(GET_PARKED)
     return entry;
   }
@@ -70,16 +72,25 @@ DEVICE void fetch(const Params &p, TileInputs &inputs, gp_u32 tile) {
   inputs.fetch(p, own.first, own.count);
 }
 
-// Builds the run's tree and the lanes', and gives this lane's node.
-DEVICE Acc build_trees(const Params &p, Acc (&run)[ITEMS], gp_u32 marks, Shelf shelf) {
-  if (!FOLDS) {
-    run[0].COUNT_PART = __popc(marks);
-    return build_lane_tree(p, run[0]);
+// The operator only asks whether its right operand holds a mark, which `marks` tells more cheaply
+// than counts would. That operand is the `length` elements of the run that end before `end`.
+DEVICE Acc combine_in_run(const Params &p, Acc left, Acc right, gp_u32 marks, int end, int length) {
+  right.COUNT_PART = marks & ~0u >> (32 - length) << (end - length);
+  return combine(p, left, right);
+}
+
+DEVICE void keep_lead(Lead &lead, const Acc (&run)[ITEMS], Acc node, gp_u32 marks) {
+  int lane = lane_index(), runs = __ffs(__ballot_sync(~0u, marks)) - 1;
+#define KEEP_NODE(field, T) lead.runs[__ffs(lane + 1) - 1].field = node.field;
+#define KEEP_ITEM(field, T) lead.run[i].field = run[i].field;
+  if (runs > 0 && is_leftover(lane + 1, runs)) {
+    EACH_VALUE(KEEP_NODE)
   }
-  int first_mark = marks ? lane_index() * ITEMS + __ffs(marks) - 1 : SHARE;
-  int length = __shfl_sync(~0u, first_mark, __ffs(__ballot_sync(~0u, marks)) - 1);
-  if (lane_index() == 0) shelf.lead().length = length;
-  return reduce_runs(p, run, length, shelf.lead().block);
+  if (lane != runs) return;
+  lead.length = lane * ITEMS + __ffs(marks) - 1;
+  FOR_UNROLLED (int i = 0; i < ITEMS - 1; i++) {
+    EACH_VALUE(KEEP_ITEM)
+  }
 }
 
 // Gives lane 31 the share's total.
@@ -89,105 +100,135 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
   Entry entry[ITEMS];
   inputs.transform(p, own.first, own.count, entry, faults);
   gp_u32 marks = 0;
-  FOR_UNROLLED (int i = 0; i < ITEMS; i++) marks |= (gp_u32)entry[i].COUNT_PART << i;
+  FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
+    if (entry[i].COUNT_PART) marks |= 1u << i;
+  }
   if (own.count < ITEMS) marks = own.count < 0 ? 0 : marks % (1u << own.count) | 1u << own.count;
   fetch(p, inputs, next);
 
-  Acc run[ITEMS];
-  FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
-    run[i] = entry[i];
-    run[i].COUNT_PART = marks >> i & 1;
+  Acc run[ITEMS]; // see tree.cuh
+  FOR_UNROLLED (int k = 1; k <= ITEMS; k++) {
+    run[k - 1] = entry[k - 1];
+    FOR_UNROLLED (int level = 0; level < log2_of(ITEMS); level++) {
+      int half = 1 << level;
+      if (k % (2 * half) == 0)
+        run[k - 1] = combine_in_run(p, run[k - 1 - half], run[k - 1], marks, k, half);
+    }
   }
-  Acc node = build_trees(p, run, marks, shelf);
-  Prefix before = extend_by_lanes(p, {Acc(), false}, node, lane_index());
-  if (FOLDS) resolve_run_tree(p, before, run);
-  gp_u32 slot = before.value.COUNT_PART, last_slot = SHARE - 1 - lane_index() * ITEMS;
-  FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
-    bool is_marked = marks >> i & 1;
-    (Acc &)entry[i] = i ? run[i - 1] : before.value;
-    // The others fill the shelf from its end.
-    if (is_marked || REJECTS) shelf.put(is_marked ? slot : last_slot - i + slot, entry[i]);
-    slot += is_marked;
+  run[ITEMS - 1].COUNT_PART = __popc(marks);
+  Acc node = build_lane_tree(p, run[ITEMS - 1]);
+  if (FOLDS) keep_lead(shelf.lead(), run, node, marks);
+  Acc before = extend_by_lanes(p, {Acc(), false}, node, lane_index()).value;
+
+  int slot = (int)before.COUNT_PART, last_slot = SHARE - 1 - lane_index() * ITEMS;
+  FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
+    int rest = k & (k - 1);
+    if (k > 0)
+      run[k - 1] = combine_in_run(p, rest ? run[rest - 1] : before, run[k - 1], marks, k, k - rest);
+    (Acc &)entry[k] = k > 0 ? run[k - 1] : before;
+    if (marks & 1u << k)
+      shelf.put(Shelf::place_of(slot++), entry[k]);
+    else if (REJECTS)
+      shelf.put(Shelf::place_of(last_slot - k + slot), entry[k]); // from the end
   }
   return node;
 }
 
-DEVICE void mend_first_mark(const Params &p, Shelf shelf, Acc boundary) {
+DEVICE void mend_first_mark(const Params &p, Shelf shelf, Acc prefix) {
   const Lead &lead = shelf.lead();
-  if (lane_index() == 0) {
-    Entry entry = shelf.get(0);
-    for (int rest = lead.length; rest;) {
-      int bit = 31 - __clz(rest);
-      boundary = combine(p, boundary, lead.block[bit]);
-      rest ^= 1 << bit;
-    }
-    (Acc &)entry = boundary;
-    shelf.put(0, entry);
+  int length = lead.length;
+  for (int rest = length; rest;) {
+    int bit = 31 - __clz(rest);
+    rest ^= 1 << bit;
+    const Acc *kept = bit < log2_of(ITEMS) ? &lead.run[(length - rest) % ITEMS - 1]
+                                           : &lead.runs[bit - log2_of(ITEMS)];
+    Acc block = {};
+#define READ_KEPT(field, T) block.field = kept->field;
+    EACH_VALUE(READ_KEPT)
+    prefix = combine(p, prefix, block);
   }
-  __syncwarp();
+  Entry entry = shelf.get(0);
+  (Acc &)entry = prefix;
+  shelf.put(0, entry);
 }
 
-// Calls write(out, j) for j below `count`, in rows that are aligned if j goes to place `first` + j.
+// Calls write(out, place, offset) for `count` slots from `skipped` on. Slot j goes to `first` + j,
+// which is that sum, and rows start at multiples of 32 there.
 template <bool FROM_END, class Write>
-DEVICE void copy_out(const Params &p, Shelf shelf, gp_i64 first, int count, gp_u32 &faults,
-                     Write write) {
-  constexpr int ROWS = smaller(4, ITEMS);
+DEVICE void copy_out(const Params &p, Shelf shelf, gp_i64 first, int skipped, int count,
+                     gp_u32 &faults, Write write) {
+  constexpr int ROWS = smaller(3, ITEMS);
 #pragma unroll 1
-  for (int start = -(int)(first & 31); start < count; start += 32 * ROWS) {
+  for (int start = -(int)(first & 31); start < skipped + count; start += 32 * ROWS) {
+    int j = start + lane_index(), place = Shelf::place_of(FROM_END ? SHARE - 1 - j : j);
     Entry entry[ROWS];
     FOR_UNROLLED (int row = 0; row < ROWS; row++) {
-      gp_u32 j = start + row * 32 + lane_index();
-      if (j < count) entry[row] = shelf.get(FROM_END ? SHARE - 1 - j : j);
+      if ((gp_u32)(j - skipped + row * 32) < count)
+        entry[row] = shelf.get(place + row * (FROM_END ? -33 : 33));
     }
     FOR_UNROLLED (int row = 0; row < ROWS; row++) {
-      int j = start + row * 32 + lane_index();
       gp_u32 fault = 0;
-      if ((gp_u32)j < count) write(store(p, entry[row], fault), j);
+      if ((gp_u32)(j - skipped + row * 32) < count)
+        write(store(p, entry[row], fault), first + j, row * 32);
       faults |= fault;
     }
   }
 }
 
-// How many of a share's elements fit in the outputs from place `first` on, or -1.
-DEVICE int room_from(const Params &p, gp_i64 first) {
-  return (int)max(min(p.capacity - first, (gp_i64)SHARE), -1LL);
-}
+#define WRITE_PLACED(field, T, address, step) (address + place * step)[offset * step] = out.field;
 
-#define WRITE_PLACED(field, T, address, step) (address + first * step)[j * step] = out.field;
+DEVICE void write_kept(const Params &p, Out out, gp_i64 place,
+                       int offset){EACH_KEPT(WRITE_PLACED)} DEVICE
+    void write_folded(const Params &p, Out out, gp_i64 place, int offset){EACH_FOLDED(WRITE_PLACED)}
 
 DEVICE void write_total(const Params &p, gp_i64 marked, gp_u32 &faults) {
   Entry total = {};
   total.COUNT_PART = (Count)marked;
   gp_u32 unused;
   Out out = store(p, total, unused);
-  constexpr int first = 0, j = 0;
+  constexpr int place = 0, offset = 0;
   EACH_COUNT(WRITE_PLACED)
   if (marked > p.capacity || (REJECTS && p.length - marked > p.capacity))
     faults |= 2 << GP_FAULT_SHORT;
 }
 
+// The very first mark ends no segment, and the one for the end keeps no element.
+DEVICE void write_edges(const Params &p, Shelf shelf, gp_i64 first, int kept, bool has_end,
+                        gp_u32 &faults) {
+  gp_u32 fault = 0;
+  if (first == 0 && kept > 0) write_kept(p, store(p, shelf.get(0), fault), 0, 0);
+  if (has_end && first + kept > 0) {
+    write_folded(p, store(p, shelf.get(Shelf::place_of(kept)), fault), first + kept, -1);
+    faults |= fault;
+  }
+}
+
+// A share that does not fit the outputs is left out, since the end reports a fault.
 DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundary, gp_u32 &faults) {
-  int warp = warp_index();
-  gp_i64 first = boundary[warp].COUNT_PART;
-  int marks = (int)(boundary[warp + 1].COUNT_PART - (Count)first);
-  int elements = count_from(p, (gp_i64)tile * TILE, TILE) - warp * SHARE;
+  int warp = warp_index(), elements = count_from(p, (gp_i64)tile * TILE, TILE) - warp * SHARE;
   if (elements < 0) return;
-  int kept = marks - (elements < SHARE), room = room_from(p, first), fitting = min(kept, room);
-  if (FOLDS && marks > 0) mend_first_mark(p, shelf, boundary[warp]);
-  copy_out<false>(p, shelf, first, FOLDS ? marks : max(fitting, 0), faults, [&](Out out, int j) {
-    if (!FOLDS || j < fitting) {
-      EACH_KEPT(WRITE_PLACED)
+  gp_i64 first = boundary[warp].COUNT_PART;
+  bool has_end = elements < SHARE;
+  int kept = (int)(boundary[warp + 1].COUNT_PART - (Count)first) - has_end;
+  if (has_end && lane_index() == 0) write_total(p, first + kept, faults);
+  if (kept + has_end > 0 && first + kept <= p.capacity) {
+    if (FOLDS && lane_index() == 0) {
+      mend_first_mark(p, shelf, boundary[warp]);
+      if (first == 0 || has_end) write_edges(p, shelf, first, kept, has_end, faults);
     }
-    if (--j < room && (j >= 0 || first > 0)) {
-      EACH_FOLDED(WRITE_PLACED)
-    }
-  });
-  if (elements < SHARE && lane_index() == 0) write_total(p, first + kept, faults);
-  if (REJECTS) {
-    first = (gp_i64)tile * TILE + warp * SHARE - first;
-    int rejected = max(min(min(elements, SHARE) - kept, room_from(p, first)), 0);
-    copy_out<true>(p, shelf, first, rejected, faults,
-                   [&](Out out, int j) { EACH_REJECTED(WRITE_PLACED) });
+    __syncwarp();
+    int skipped = FOLDS && first == 0 && kept > 0;
+    copy_out<false>(p, shelf, first, skipped, kept - skipped, faults,
+                    [&](Out out, gp_i64 place, int offset) {
+                      write_kept(p, out, place, offset);
+                      write_folded(p, out, place, offset - 1);
+                    });
+  }
+  first = (gp_i64)tile * TILE + warp * SHARE - first;
+  int rejected = min(elements, SHARE) - kept;
+  if (REJECTS && first + rejected <= p.capacity) {
+    copy_out<true>(p, shelf, first, 0, rejected, faults,
+                   [&](Out out, gp_i64 place, int offset) { EACH_REJECTED(WRITE_PLACED) });
   }
   __syncwarp();
 }

@@ -6,54 +6,76 @@
 
 namespace {
 
-template <class Bits> struct Key { Bits bits; };
+template <class T> struct Key { T value; };
 
 // CUB hands a "decomposer" to its kernels, and from there to the traits below.
 struct Ordering {
-  gp_order order;
+  uint64_t flip; // as in gp_order
 };
+
+template <class T>
+using BitsOf = std::conditional_t<std::is_integral_v<T>, T,
+                                  std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+
+// These rise as order.h's ranks do, in fewer instructions: CUB asks for a key's digit three times a
+// pass, and is short of integer units. CUB also needs the last rank to be all ones.
+template <class T> __device__ T rank(T key, Ordering by, T) { return key ^ (T)by.flip; }
+
+// Adding 0 leaves one zero, and in 32 bits one NaN: 0x7fffffff.
+__device__ uint32_t rank(uint32_t key, Ordering by, float) {
+  int bits = __float_as_int(__fmaf_rn(__uint_as_float(key), by.flip & 1 ? -1.0f : 1.0f, 0.0f));
+  return bits ^ (bits >> 31 | INT32_MIN);
+}
+
+__device__ uint64_t rank(uint64_t key, Ordering by, double) {
+  double value = __fma_rn(__longlong_as_double(key), by.flip & 1 ? -1.0 : 1.0, 0.0);
+  int64_t bits = __double_as_longlong(value);
+  return value != value ? UINT64_MAX : bits ^ (bits >> 63 | INT64_MIN);
+}
 
 } // namespace
 
 // CUB's public interface would order NaNs by their bits, and a pass to mend that costs a tenth of
-// the sort. It would also need kernels for each type and direction: five times as many.
-template <class Bits> struct cub::detail::radix::traits_t<Key<Bits>, false> {
+// the sort. It would also need kernels for each sign and direction: three times as many.
+template <class T> struct cub::detail::radix::traits_t<Key<T>, false> {
+  using Bits = BitsOf<T>;
   using bit_ordered_type = Bits;
   using bit_ordered_inversion_policy = void; // CUB is only asked to ascend
 
-  struct bit_ordered_conversion_policy {
-    static __device__ Bits to_bit_ordered(Ordering by, Bits key) { return encode(by.order, key); }
-    static __device__ Bits from_bit_ordered(Ordering by, Bits code) {
-      return decode(by.order, code);
-    }
+  struct bit_ordered_conversion_policy { // keys stay as they are
+    static __device__ Bits to_bit_ordered(Ordering, Bits key) { return key; }
+    static __device__ Bits from_bit_ordered(Ordering, Bits key) { return key; }
   };
 
   struct Digits {
-    gp_order order;
+    Ordering by;
     uint32_t first_bit, mask;
 
-    __device__ uint32_t Digit(Bits code) const {
-      return (uint32_t)(rank(order, code) >> first_bit) & mask;
+    __device__ uint32_t Digit(Bits key) const {
+      return (uint32_t)(rank(key, by, T()) >> first_bit) & mask;
     }
   };
   template <class, class> using digit_extractor_t = Digits;
   template <class> static __device__ Digits digit_extractor(int first_bit, int bits, Ordering by) {
-    return {by.order, (uint32_t)first_bit, (1u << bits) - 1};
+    return {by, (uint32_t)first_bit, (1u << bits) - 1};
   }
 
-  static __device__ Bits min_raw_binary_key(Ordering by) { return decode(by.order, Bits(0)); }
-  static __device__ Bits max_raw_binary_key(Ordering by) { return decode(by.order, Bits(~0ULL)); }
+  // The keys that pad a tile. Only a descending sort would use the least.
+  static __device__ Bits max_raw_binary_key(Ordering by) {
+    return std::is_integral_v<T> ? (Bits)~by.flip : (Bits)~0ULL;
+  }
+  static __device__ Bits min_raw_binary_key(Ordering by) { return (Bits)by.flip; }
 };
 
 namespace {
 
 // One tuning, measured on Hopper, for all architectures: nvcc's front end then runs once.
-template <class Bits, class Value, int THREADS, int ITEMS> struct Tuning {
-  using Widest = std::conditional_t<(sizeof(Value) > sizeof(Bits)), Value, Bits>;
+template <class T, class Value, int THREADS, int ITEMS> struct Tuning {
+  using Widest = std::conditional_t<(sizeof(Value) > sizeof(T)), Value, T>;
   struct MaxPolicy : cub::ChainedPolicy<750, MaxPolicy, MaxPolicy> {
     static constexpr bool ONESWEEP = true;
     static constexpr int ONESWEEP_RADIX_BITS = 8;
-    using HistogramPolicy = cub::AgentRadixSortHistogramPolicy<128, 16, 1, Bits, 8>;
+    using HistogramPolicy = cub::AgentRadixSortHistogramPolicy<128, 16, 1, T, 8>;
     using ExclusiveSumPolicy = cub::AgentRadixSortExclusiveSumPolicy<256, 8>;
     using OnesweepPolicy = cub::AgentRadixSortOnesweepPolicy<
         THREADS, ITEMS, Widest, 1, cub::RADIX_RANK_MATCH_EARLY_COUNTS_ANY,
@@ -73,11 +95,10 @@ cudaError_t bring_back(cub::DoubleBuffer<T> sorted, size_t bytes, cudaStream_t s
 }
 
 // In place, the workspace holds the other buffer of the keys, that of the values, and CUB's own.
-template <class Bits, class Value, int THREADS, int ITEMS>
+template <class T, class Value, int THREADS, int ITEMS>
 cudaError_t sort_with(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t stream) {
-  using Sort =
-      cub::DispatchRadixSort<cub::SortOrder::Ascending, Key<Bits>, Value, unsigned long long,
-                             Ordering, Tuning<Bits, Value, THREADS, ITEMS>>;
+  using Sort = cub::DispatchRadixSort<cub::SortOrder::Ascending, Key<T>, Value, unsigned long long,
+                                      Ordering, Tuning<T, Value, THREADS, ITEMS>>;
   bool in_place = job.unsorted_keys == job.keys;
   size_t key_bytes = in_place ? job.length * job.key_size : 0,
          value_bytes = job.length * job.value_size;
@@ -87,27 +108,29 @@ cudaError_t sort_with(const gp_sort_job &job, gp_workspace &workspace, cudaStrea
   auto at = [&](size_t offset) {
     return workspace.data ? (char *)workspace.data + offset : nullptr;
   };
-  cub::DoubleBuffer<Key<Bits>> keys((Key<Bits> *)job.unsorted_keys,
-                                    (Key<Bits> *)(in_place ? at(0) : job.keys));
+  cub::DoubleBuffer<Key<T>> keys((Key<T> *)job.unsorted_keys,
+                                 (Key<T> *)(in_place ? at(0) : job.keys));
   cub::DoubleBuffer<Value> values((Value *)job.values, (Value *)at(values_at));
-  cudaError_t result = Sort::Dispatch(at(rest_at), rest, keys, values, job.length, 0,
-                                      8 * sizeof(Bits), in_place, stream, Ordering{job.order});
+  cudaError_t result = Sort::Dispatch(at(rest_at), rest, keys, values, job.length, 0, 8 * sizeof(T),
+                                      in_place, stream, Ordering{job.order.flip});
   workspace.bytes = rest_at + rest;
   if (result == cudaSuccess) result = bring_back(keys, key_bytes, stream);
   return result == cudaSuccess ? bring_back(values, value_bytes, stream) : result;
 }
 
-template <class Bits>
+template <class T>
 cudaError_t sort(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t stream) {
-  if (job.value_size == 4) return sort_with<Bits, uint32_t, 384, 17>(job, workspace, stream);
-  if (job.value_size == 8) return sort_with<Bits, uint64_t, 384, 24>(job, workspace, stream);
-  return sort_with<Bits, cub::NullType, 384, 19>(job, workspace, stream);
+  if (job.value_size == 4) return sort_with<T, uint32_t, 384, 17>(job, workspace, stream);
+  if (job.value_size == 8) return sort_with<T, uint64_t, 384, 24>(job, workspace, stream);
+  return sort_with<T, cub::NullType, 384, 19>(job, workspace, stream);
 }
 
 } // namespace
 
 const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace, cudaStream_t stream) {
-  auto *sort_of_size = job->key_size == 1   ? sort<uint8_t>
+  bool is_float = job->order.greatest != job->order.magnitude;
+  auto *sort_of_size = is_float             ? (job->key_size == 4 ? sort<float> : sort<double>)
+                       : job->key_size == 1 ? sort<uint8_t>
                        : job->key_size == 2 ? sort<uint16_t>
                        : job->key_size == 4 ? sort<uint32_t>
                                             : sort<uint64_t>;

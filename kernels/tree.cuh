@@ -106,19 +106,3 @@ DEVICE Prefix extend_by_lanes(const Params &p, Prefix prefix, Acc node, int coun
 
 // Whether the tree node that ends at `end` is one of the blocks that `count` elements are cut into.
 DEVICE bool is_leftover(int end, int count) { return (count & -(end & -end)) == end; }
-
-// Builds the trees over 32 runs, and gives the lane's node. If `count` is less than their elements,
-// keeps the blocks that so many are cut into, by bit.
-template <int N> DEVICE Acc reduce_runs(const Params &p, Acc (&run)[N], int count, Acc *leftover) {
-  int lane = lane_index();
-  build_run_tree(p, run);
-  if (count < 32 * N && lane == count / N) {
-    FOR_UNROLLED (int k = 1; k < N; k++) {
-      if (is_leftover(k, count % N)) leftover[log2_of(k & -k)] = run[k - 1];
-    }
-  }
-  Acc node = build_lane_tree(p, run[N - 1]);
-  if (count < 32 * N && is_leftover(lane + 1, count / N))
-    leftover[log2_of(N) + __ffs(lane + 1) - 1] = node;
-  return node;
-}

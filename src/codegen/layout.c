@@ -127,7 +127,7 @@ static void lay_out_select(gp_layout *layout, const gp_program *program, element
   if (tune) sscanf(tune, "%d,%d,%d", &threads, &layout->items, &depth); // TUNING
   int room = shared_bytes - (400 * layout->accumulator_size + 4096);    // less a bound on the rest
   int shelf = (32 * layout->items + round_up(layout->items, 8)) * larger(size, 1);
-  int lead = count_part > 0 ? 12 * layout->accumulator_size : 0;
+  int lead = count_part > 0 ? (layout->items + 6) * layout->accumulator_size : 0;
   int warps = items_within(room, MIN_SCAN_DEPTH * (shelf + lead), larger(threads / 32, 1));
   layout->threads = 32 * warps;
   layout->depth = larger(MIN_SCAN_DEPTH, smaller(depth, room / (warps * (shelf + lead))));
@@ -140,7 +140,9 @@ static void lay_out_scatter(gp_layout *layout, element_sizes in, bool has_loops)
 }
 
 static void lay_out_tally(gp_layout *layout, element_sizes in, bool has_loops) {
-  layout->items = has_loops ? 1 : items_within(REDUCE_RUN_BYTES, in.total, MAX_ITEMS);
+  layout->items = has_loops ? 1
+                            : items_within(REDUCE_RUN_BYTES, in.total,
+                                           in.total == 1 ? 2 * MAX_ITEMS : MAX_ITEMS);
   layout->threads = layout->block_threads = has_loops ? THREADS : 4 * THREADS;
   layout->parked_bytes = GP_TALLY_COUNTERS * (int)sizeof(uint32_t);
 }

@@ -289,6 +289,7 @@ static void put_selection(const writer *w) {
   int count_part = program->routine[GP_COMBINE].count - 1;
   put(w, "#define COUNT_PART v%d\nconstexpr bool REJECTS = %d, FOLDS = %d;\n", count_part,
       gp_places(program, GP_PLACE_REJECTED), count_part > 0);
+  put_parts(w, "EACH_VALUE", &program->routine[GP_COMBINE], count_part);
   put_parts(w, "EACH_PARKED", &program->routine[GP_LOAD], count_part);
   put_outputs(w, "EACH_KEPT", GP_PLACE_KEPT);
   put_outputs(w, "EACH_REJECTED", GP_PLACE_REJECTED);

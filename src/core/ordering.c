@@ -2,16 +2,9 @@
 
 static gp_order order_of(gp_type type, bool descending) {
   uint64_t sign = UINT64_C(1) << (8 * gp_type_size(type) - 1), all = sign | (sign - 1);
-  gp_order order = {.flip = gp_is_signed(type) || gp_is_float(type) ? sign : 0, .first_nan = all};
-  if (descending) order.flip ^= all;
-  if (!gp_is_float(type)) return order;
-  // Each sign has as many NaNs as the mantissa has values other than 0.
-  order.rotation = (UINT64_C(1) << (type == GP_F32 ? 23 : 52)) - 1;
-  order.negative_flip = sign - 1;
-  order.first_nan = all - 2 * order.rotation + 1;
-  order.second_zero = sign - order.rotation;
-  order.first_zero = order.second_zero - 1;
-  return order;
+  uint64_t flip = (gp_is_signed(type) || gp_is_float(type) ? sign : 0) ^ (descending ? all : 0);
+  return gp_is_float(type) ? (gp_order){sign - 1, gp_greatest_value(type).u64 & all, flip}
+                           : (gp_order){all, all, flip};
 }
 
 static bool provide(gp_stream *stream, gp_workspace *workspace, gp_vector *room) {

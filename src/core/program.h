@@ -40,8 +40,8 @@ typedef enum {
   // A scan whose accumulator ends with a count of marked elements, which gives the outputs their
   // places. Load gives further parts after the accumulator's, and store is given those too.
   GP_SHAPE_SELECT,
-  // Load's last result is a u64 offset in the outputs. An element whose offset is outside them is
-  // skipped. The others are stored there, or add 1 to the i64 there.
+  // Load's last result is an offset in the outputs: a u64, or for a tally a u32. An element whose
+  // offset is outside them is skipped. The others are stored there, or add 1 to the integer there.
   GP_SHAPE_SCATTER,
   GP_SHAPE_TALLY,
 } gp_shape;

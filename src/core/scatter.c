@@ -31,8 +31,8 @@ static bool begin(placing *p, const gp_request *request, gp_shape shape) {
   return true;
 }
 
-static bool finish(const placing *p, const gp_request *request) {
-  gp_add_result(p->builder, GP_LOAD, p->part[p->count], GP_U64);
+static bool finish(const placing *p, const gp_request *request, gp_type place_type) {
+  gp_add_result(p->builder, GP_LOAD, p->part[p->count], place_type);
   return gp_launch(p->builder, request->stream, p->length, request->caller);
 }
 
@@ -53,15 +53,17 @@ bool gp_scatter(const gp_request *request, bool in_order) {
     gp_add_result(p.builder, GP_LOAD, p.part[k], type);
     gp_add_result(p.builder, GP_STORE, gp_parameter(p.builder, 0, number++, type), type);
   }
-  return finish(&p, request);
+  return finish(&p, request, GP_U64);
 }
 
 bool gp_tally(const gp_request *request) {
   placing p;
   if (!begin(&p, request, GP_SHAPE_TALLY)) return false;
-  if (request->out.sequence->view || p.out[0].vector->type != GP_I64)
-    return gp_fail("argument '%s': expected a vector of i64", request->out.name);
+  gp_type type = request->out.sequence->view ? GP_BOOL : p.out[0].vector->type;
+  if (gp_type_size(type) < 4 || gp_is_float(type) || p.builder->capacity > INT32_MAX)
+    return gp_fail("argument '%s': expected fewer than 2^31 integers of 32 or 64 bits",
+                   request->out.name);
   p.builder->output[0] = p.out[0];
-  gp_add_result(p.builder, GP_STORE, gp_small(p.builder, GP_I64, 0), GP_I64); // declares the output
-  return finish(&p, request);
+  gp_add_result(p.builder, GP_STORE, gp_small(p.builder, type, 0), type); // declares the output
+  return finish(&p, request, GP_U32);
 }

@@ -9,7 +9,7 @@
 // `in_order`, where the later one does.
 bool gp_scatter(const gp_request *request, bool in_order);
 
-// Adds 1, to a vector of i64.
+// Adds 1, to a vector of integers of 32 or 64 bits. The place is taken as a u32.
 bool gp_tally(const gp_request *request);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "cpu/evaluator.h"
 #include "cpu/ordering.h"
+#include "cpu/sizes.h"
 #include "cpu/threads.h"
 
 typedef struct {

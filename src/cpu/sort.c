@@ -3,6 +3,7 @@
 #include "cpu/evaluator.h"
 #include "cpu/memory.h"
 #include "cpu/ordering.h"
+#include "cpu/sizes.h"
 #include "cpu/threads.h"
 
 // Elements are written in batches: the places of the 256 digits may all compete for one cache set.

@@ -1,6 +1,7 @@
 -- histogram and reduce_segments.
 
 local MAX_BINS = 0x7fffffff
+local CAN_BE_TALLIED = { i32 = true, u32 = true, i64 = true, u64 = true }
 local NOWHERE = -1 -- a place that the C part skips
 
 ---@param kit gpuprim.Kit
@@ -34,6 +35,17 @@ return function(kit)
     return op.where(inside, bin:i64(), NOWHERE)
   end
 
+  --- For narrow integers in a narrow range, without floats. What is outside gets `bins` or more.
+  ---@param bins integer
+  ---@param lo integer
+  ---@param width integer from `bins` to 2^16, so that rounding the factor up changes no bin
+  ---@return gpuprim.Operator
+  local function narrow_bin(bins, lo, width)
+    local distance = (_1:i32() - lo):u32()
+    return bins == width and distance
+      or op.min(distance, width):u64() * op.u32(-(-(bins << 32) // width)):u64() >> 32
+  end
+
   ---@param element_type string
   ---@param bins integer
   ---@param lo number
@@ -41,8 +53,15 @@ return function(kit)
   ---@return gpuprim.Operator
   local function bin_of(element_type, bins, lo, hi)
     local width, low, high = hi * 1.0 - lo, math.tointeger(lo), math.tointeger(hi)
-    if element_type:find("^[iu]") and low and high and math.max(width * bins, -1.0 * lo, hi) > 2 ^ 48 then
-      return exact_bin(element_type == "u64", bins, low, high)
+    if low and high and element_type:find("^[iu]") then
+      local is_narrow = not element_type:find("64")
+        and low >= (element_type == "u32" and 0 or -1 << 31)
+        and high < 1 << 31
+      if is_narrow and width >= bins and width <= 1 << 16 then
+        return narrow_bin(bins, low, high - low)
+      elseif math.max(width * bins, -1.0 * lo, hi) > 2 ^ 48 then
+        return exact_bin(element_type == "u64", bins, low, high)
+      end
     end
     local x = _1:f64()
     local scaled = (x - lo) * bins / width
@@ -54,6 +73,9 @@ return function(kit)
     end
     return op.where(x:ge(lo) & x:lt(hi), op.min(scaled:i32(), bins - 1), NOWHERE)
   end
+
+  -- A frame loop asks for the same one again and again, and composing it takes longer than a launch.
+  local bin_for = tuples.remembering_last(bin_of)
 
   define("histogram", "seq bins lo hi", "out", function(call, seq, bins, lo, hi)
     local element_type, count = call:single(seq, "seq"), type(bins) == "number" and math.tointeger(bins)
@@ -70,13 +92,14 @@ return function(kit)
     end
     local out = call.options.out
     call:output(out, "out", 1, count)
-    local places = seq:map(bin_of(element_type, count, lo, hi))
+    local places = seq:map(bin_for(element_type, count, lo, hi))
     local is_direct = out
       and internal.is_stored(out)
-      and out:type() == "i64"
+      and CAN_BE_TALLIED[out:type()]
       and internal.is_stored(seq)
       and not internal.overlap(seq, out)
-    local counts = (is_direct and out or call:vector("i64", count)):fill(0, { stream = call:begin().stream })
+    local counts =
+      gp.fill(is_direct and out or call:vector("i64", count), 0, { stream = call:begin().stream })
     internal.tally(places, counts, call:on())
     return call:finish({ out and not is_direct and call:write(counts, out) or counts })
   end)
