@@ -117,8 +117,12 @@ return function(kit)
       local types = call:input(values, "values")
       call.check_length("indices", #indices, #values)
       local length = call:output(dst, "dst", #types)
-        or dst == nil and call.expect("dst", "a vector", dst)
-        or call.refuse("dst", "all its parts are discarded")
+      if not length then
+        return call.refuse(
+          "dst",
+          dst == nil and "expected a vector, got nil" or "all its parts are discarded"
+        )
+      end
       if options.mask ~= nil and call:single(options.mask, "mask", #indices) ~= "bool" then
         call.refuse("mask", "expected bools, got a sequence of " .. options.mask:type())
       end
