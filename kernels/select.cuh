@@ -23,6 +23,32 @@ struct Lead {
   int length;
 };
 
+// Given an `if`, ptxas branches around each store and works out its whole address inside.
+#define STORE_IF(space, address_kind, width, value_kind, U)                                        \
+  {                                                                                                \
+    U bits = 0;                                                                                    \
+    memcpy(&bits, &value, sizeof value);                                                           \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st." space width                        \
+                 " [%1], %2; }" ::"r"((gp_u32)wanted),                                             \
+                 address_kind(address), value_kind(bits)                                           \
+                 : "memory");                                                                      \
+  }
+#define STORE_ANY_IF(space, address_kind)                                                          \
+  if constexpr (sizeof value == 1) STORE_IF(space, address_kind, ".b8", "r", gp_u32)               \
+  if constexpr (sizeof value == 2) STORE_IF(space, address_kind, ".b16", "r", gp_u32)              \
+  if constexpr (sizeof value == 4) STORE_IF(space, address_kind, ".b32", "r", gp_u32)              \
+  if constexpr (sizeof value == 8) STORE_IF(space, address_kind, ".b64", "l", gp_u64)
+
+template <class T> DEVICE void store_shared_if(bool wanted, T *to, T value) {
+  gp_u32 address = (gp_u32)__cvta_generic_to_shared(to);
+  STORE_ANY_IF("shared", "r")
+}
+
+template <class T> DEVICE void store_global_if(bool wanted, T *to, T value) {
+  size_t address = __cvta_generic_to_global(to);
+  STORE_ANY_IF("global", "l")
+}
+
 struct Shelf {
   // With a gap after every 32 slots, lanes that keep their whole runs write to different banks.
   static constexpr int SIZE = SHARE + (ITEMS + 7) / 8 * 8, ALL = DEPTH * WARPS * SIZE;
@@ -32,19 +58,19 @@ struct Shelf {
 
   static DEVICE int place_of(int slot) { return slot + (slot >> 5); }
 
-  template <class T> DEVICE T &take_from_column(char *&room, int place) const {
+  template <class T> DEVICE T *take_column(char *&room) const {
     room += sizeof(T) * ALL;
-    return ((T *)room - ALL + number * SIZE)[place];
+    return (T *)room - ALL + number * SIZE;
   }
-  DEVICE void put(int place, const Entry &entry) const {
+  DEVICE void put_if(bool wanted, int place, const Entry &entry) const {
     char *room = (char *)parked;
-#define PUT_PARKED(field, T) take_from_column<T>(room, place) = entry.field;
+#define PUT_PARKED(field, T) store_shared_if(wanted, take_column<T>(room) + place, entry.field);
     EACH_PARKED(PUT_PARKED)
   }
   DEVICE Entry get(int place) const {
     char *room = (char *)parked;
     Entry entry = {};
-#define GET_PARKED(field, T) entry.field = take_from_column<T>(room, place);
+#define GET_PARKED(field, T) entry.field = take_column<T>(room)[place];
     EACH_PARKED(GET_PARKED)
     return entry;
   }
@@ -104,7 +130,20 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
     if (entry[i].COUNT_PART) marks |= 1u << i;
   }
   if (own.count < ITEMS) marks = own.count < 0 ? 0 : marks % (1u << own.count) | 1u << own.count;
-  fetch(p, inputs, next);
+  if (PF != 1) {
+    gp_u32 zero = (gp_u32)((gp_u64)p.length >> 63);
+#define DETACH(field, T)                                                                           \
+  if constexpr (sizeof(T) >= 4) {                                                                  \
+    gp_u32 word[sizeof(T) / 4];                                                                    \
+    memcpy(word, &entry[i].field, sizeof(T));                                                      \
+    FOR_UNROLLED (int k = 0; k < sizeof(T) / 4; k++) word[k] ^= zero;                              \
+    memcpy(&entry[i].field, word, sizeof(T));                                                      \
+  }
+    FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
+      EACH_PARKED(DETACH)
+    }
+  }
+  if (PF == 0) fetch(p, inputs, next);
 
   Acc run[ITEMS]; // see tree.cuh
   FOR_UNROLLED (int k = 1; k <= ITEMS; k++) {
@@ -120,17 +159,19 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
   if (FOLDS) keep_lead(shelf.lead(), run, node, marks);
   Acc before = extend_by_lanes(p, {Acc(), false}, node, lane_index()).value;
 
+  if (PF == 2) fetch(p, inputs, next);
   int slot = (int)before.COUNT_PART, last_slot = SHARE - 1 - lane_index() * ITEMS;
   FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
     int rest = k & (k - 1);
     if (k > 0)
       run[k - 1] = combine_in_run(p, rest ? run[rest - 1] : before, run[k - 1], marks, k, k - rest);
     (Acc &)entry[k] = k > 0 ? run[k - 1] : before;
-    if (marks & 1u << k)
-      shelf.put(Shelf::place_of(slot++), entry[k]);
-    else if (REJECTS)
-      shelf.put(Shelf::place_of(last_slot - k + slot), entry[k]); // from the end
+    bool is_marked = marks & 1u << k; // the others fill the shelf from its end
+    shelf.put_if(is_marked || REJECTS,
+                 Shelf::place_of(is_marked || !REJECTS ? slot : last_slot - k + slot), entry[k]);
+    slot += is_marked;
   }
+  if (PF == 1) fetch(p, inputs, next);
   return node;
 }
 
@@ -149,44 +190,46 @@ DEVICE void mend_first_mark(const Params &p, Shelf shelf, Acc prefix) {
   }
   Entry entry = shelf.get(0);
   (Acc &)entry = prefix;
-  shelf.put(0, entry);
+  shelf.put_if(true, 0, entry);
 }
 
-// Calls write(out, place, offset) for `count` slots from `skipped` on. Slot j goes to `first` + j,
-// which is that sum, and rows start at multiples of 32 there.
+// Calls write(wanted, out, place, offset) for `count` slots from `skipped` on. Slot j goes to
+// `first` + j, which is that sum, and rows start at multiples of 32 there.
 template <bool FROM_END, class Write>
 DEVICE void copy_out(const Params &p, Shelf shelf, gp_i64 first, int skipped, int count,
                      gp_u32 &faults, Write write) {
-  constexpr int ROWS = smaller(3, ITEMS);
+  constexpr int ROWS = smaller(PD, ITEMS);
 #pragma unroll 1
   for (int start = -(int)(first & 31); start < skipped + count; start += 32 * ROWS) {
     int j = start + lane_index(), place = Shelf::place_of(FROM_END ? SHARE - 1 - j : j);
-    Entry entry[ROWS];
+    Entry entry[ROWS] = {};
     FOR_UNROLLED (int row = 0; row < ROWS; row++) {
       if ((gp_u32)(j - skipped + row * 32) < count)
         entry[row] = shelf.get(place + row * (FROM_END ? -33 : 33));
     }
     FOR_UNROLLED (int row = 0; row < ROWS; row++) {
       gp_u32 fault = 0;
-      if ((gp_u32)(j - skipped + row * 32) < count)
-        write(store(p, entry[row], fault), first + j, row * 32);
-      faults |= fault;
+      bool wanted = (gp_u32)(j - skipped + row * 32) < count;
+      write(wanted, store(p, entry[row], fault), first + j, row * 32);
+      if (wanted) faults |= fault;
     }
   }
 }
 
-#define WRITE_PLACED(field, T, address, step) (address + place * step)[offset * step] = out.field;
+#define WRITE_PLACED(field, T, address, step)                                                      \
+  store_global_if(wanted, address + place * step + offset * step, out.field);
 
-DEVICE void write_kept(const Params &p, Out out, gp_i64 place,
+DEVICE void write_kept(const Params &p, bool wanted, Out out, gp_i64 place,
                        int offset){EACH_KEPT(WRITE_PLACED)} DEVICE
-    void write_folded(const Params &p, Out out, gp_i64 place, int offset){EACH_FOLDED(WRITE_PLACED)}
+    void write_folded(const Params &p, bool wanted, Out out, gp_i64 place,
+                      int offset){EACH_FOLDED(WRITE_PLACED)}
 
 DEVICE void write_total(const Params &p, gp_i64 marked, gp_u32 &faults) {
   Entry total = {};
   total.COUNT_PART = (Count)marked;
   gp_u32 unused;
   Out out = store(p, total, unused);
-  constexpr int place = 0, offset = 0;
+  constexpr int wanted = true, place = 0, offset = 0;
   EACH_COUNT(WRITE_PLACED)
   if (marked > p.capacity || (REJECTS && p.length - marked > p.capacity))
     faults |= 2 << GP_FAULT_SHORT;
@@ -196,9 +239,9 @@ DEVICE void write_total(const Params &p, gp_i64 marked, gp_u32 &faults) {
 DEVICE void write_edges(const Params &p, Shelf shelf, gp_i64 first, int kept, bool has_end,
                         gp_u32 &faults) {
   gp_u32 fault = 0;
-  if (first == 0 && kept > 0) write_kept(p, store(p, shelf.get(0), fault), 0, 0);
+  if (first == 0 && kept > 0) write_kept(p, true, store(p, shelf.get(0), fault), 0, 0);
   if (has_end && first + kept > 0) {
-    write_folded(p, store(p, shelf.get(Shelf::place_of(kept)), fault), first + kept, -1);
+    write_folded(p, true, store(p, shelf.get(Shelf::place_of(kept)), fault), first + kept, -1);
     faults |= fault;
   }
 }
@@ -219,16 +262,17 @@ DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundar
     __syncwarp();
     int skipped = FOLDS && first == 0 && kept > 0;
     copy_out<false>(p, shelf, first, skipped, kept - skipped, faults,
-                    [&](Out out, gp_i64 place, int offset) {
-                      write_kept(p, out, place, offset);
-                      write_folded(p, out, place, offset - 1);
+                    [&](bool wanted, Out out, gp_i64 place, int offset) {
+                      write_kept(p, wanted, out, place, offset);
+                      write_folded(p, wanted, out, place, offset - 1);
                     });
   }
   first = (gp_i64)tile * TILE + warp * SHARE - first;
   int rejected = min(elements, SHARE) - kept;
   if (REJECTS && first + rejected <= p.capacity) {
-    copy_out<true>(p, shelf, first, 0, rejected, faults,
-                   [&](Out out, gp_i64 place, int offset) { EACH_REJECTED(WRITE_PLACED) });
+    copy_out<true>(
+        p, shelf, first, 0, rejected, faults,
+        [&](bool wanted, Out out, gp_i64 place, int offset) { EACH_REJECTED(WRITE_PLACED) });
   }
   __syncwarp();
 }

@@ -120,9 +120,11 @@ cudaError_t sort_with(const gp_sort_job &job, gp_workspace &workspace, cudaStrea
 
 template <class T>
 cudaError_t sort(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t stream) {
-  if (job.value_size == 4) return sort_with<T, uint32_t, 384, 17>(job, workspace, stream);
-  if (job.value_size == 8) return sort_with<T, uint64_t, 384, 24>(job, workspace, stream);
-  return sort_with<T, cub::NullType, 384, 19>(job, workspace, stream);
+  constexpr bool IS_WIDE = sizeof(T) == 8; // CUB halves the items of 8-byte keys or values
+  if (job.value_size == 8) return sort_with<T, uint64_t, 256, 42>(job, workspace, stream);
+  if (job.value_size == 4)
+    return sort_with < T, uint32_t, 384, IS_WIDE ? 30 : 17 > (job, workspace, stream);
+  return sort_with < T, cub::NullType, 384, IS_WIDE ? 30 : 19 > (job, workspace, stream);
 }
 
 } // namespace

@@ -287,6 +287,10 @@ static void put_layout(const writer *w, const gp_layout *layout) {
 static void put_selection(const writer *w) {
   const gp_program *program = w->program;
   int count_part = program->routine[GP_COMBINE].count - 1;
+  int pf = 0, pd = 3, u;
+  if (getenv("GPUPRIM_TUNE"))
+    sscanf(getenv("GPUPRIM_TUNE"), "%d,%d,%d,%d,%d", &u, &u, &u, &pf, &pd); // TUNING
+  put(w, "constexpr int PF = %d, PD = %d;\n", pf, pd);                      // TUNING
   put(w, "#define COUNT_PART v%d\nconstexpr bool REJECTS = %d, FOLDS = %d;\n", count_part,
       gp_places(program, GP_PLACE_REJECTED), count_part > 0);
   put_parts(w, "EACH_VALUE", &program->routine[GP_COMBINE], count_part);
