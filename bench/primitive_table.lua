@@ -6,6 +6,7 @@ local primitives = require("bench.primitives")
 
 local CALLS_BY_SIZE = { { 24, 30 }, { 28, 3 } } -- log2 of the number of elements
 local MEMORY_LIMIT = 1.10
+local LEAST_BYTES = 512 -- what a peer that needs none is counted as: a stream's smallest scratch
 
 ---@param label string
 ---@param case bench.Case
@@ -77,7 +78,7 @@ local function measure(primitive, type, size, calls)
   check(label, case, contenders.gpuprim, contenders.peer)
   local seconds, bytes = harness.time(contenders, calls), extra_memory(case)
   local ours, theirs = seconds.gpuprim - (seconds.restore or 0), seconds.peer - (seconds.restore or 0)
-  local memory = bytes > 0 and harness.cell(bytes / peer_bytes, MEMORY_LIMIT) or ""
+  local memory = harness.cell(bytes / math.max(peer_bytes, LEAST_BYTES), MEMORY_LIMIT)
   local row = "| %s | %.1f | %s | %s | %d | %d | %s |"
   print(
     row:format(

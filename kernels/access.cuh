@@ -4,6 +4,7 @@
 // files of its shape, joined by src/codegen/source.c. The generated part defines:
 //   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for unaligned vectors
+//   PARTS                   how many warps' worth of runs make up a reduction's span
 //   Params, In, Acc, Out    the arguments; one element of the inputs, accumulator and outputs
 //   Entry                   what load gives: an Acc, with further parts in a selection
 //   EACH_INPUT, EACH_OUTPUT lists of (field, type, address, step); a strided one has a width of 1

@@ -39,7 +39,4 @@ enum { GP_SCAN_HELPER_THREADS = 64 };
 // A tally with at most this many bins counts in shared memory.
 enum { GP_TALLY_COUNTERS = 16384 };
 
-// A reduction's block works through this many warp-sized parts.
-enum { GP_REDUCE_PARTS = 64 };
-
 #endif

@@ -3,7 +3,7 @@
 // of n; those are kept by bit, and folded from the left at the end.
 
 constexpr int PART = 32 * ITEMS; // what a warp reduces at a time
-constexpr int SPAN = GP_REDUCE_PARTS * PART;
+constexpr int SPAN = PARTS * PART;
 
 // Gives lane 31 the total of 32 runs. If there are too few elements for that, keeps the leftovers.
 template <int N> DEVICE Acc reduce_runs(const Params &p, Acc (&run)[N], int count, Acc *leftover) {
@@ -24,8 +24,8 @@ template <int N> DEVICE Acc reduce_runs(const Params &p, Acc (&run)[N], int coun
 // a whole span.
 template <class Read>
 DEVICE void reduce_span(const Params &p, Read read, int count, Acc *total, Acc *leftover) {
-  __shared__ Acc part_total[GP_REDUCE_PARTS];
-  constexpr int N = GP_REDUCE_PARTS / 32;
+  __shared__ Acc part_total[PARTS];
+  constexpr int N = PARTS / 32;
   int lane = lane_index();
 #pragma unroll 1
   for (int part = warp_index(); part * PART < count; part += WARPS) {

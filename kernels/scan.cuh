@@ -5,7 +5,7 @@
 //   turn -2         the clerk draws its ticket
 //   turn -1         the workers fetch it
 //   turn 0          they park its tree in shared memory
-//   turn 1          the clerk publishes its total
+//   turn 1          the clerk publishes its total, and the workers shelve what they held back
 //   turn DEPTH - 2  the scout looks at the earlier tiles' totals, which have had time to arrive
 //   turn DEPTH - 1  the scout folds those into the tile's boundaries
 //   turn DEPTH      the workers finish and store it, and park another in its place
@@ -25,6 +25,7 @@ struct Board {
 // Every warp keeps its own copy.
 struct Turn {
   gp_u32 tile[DEPTH + 2]; // tile[k] is finished k turns from now
+  gp_u32 number = 0;
   int slot = 0, side = 0;
 
   DEVICE explicit Turn(const Board &board) {
@@ -42,6 +43,7 @@ struct Turn {
   // Unlike __syncthreads, this barrier may be reached from different places by different warps.
   DEVICE void advance(const Board &board) {
     asm volatile("barrier.sync 1, %0;" ::"n"(BLOCK_THREADS) : "memory");
+    number++;
     slot = slot_of(1);
     side ^= 1;
     FOR_UNROLLED (int k = 0; k <= DEPTH; k++) tile[k] = tile[k + 1];
@@ -84,9 +86,10 @@ DEVICE void run_worker(const Params &p, Board &board) {
   TileInputs inputs;
   fetch(p, inputs, board.first_tile);
   for (Turn turn(board);; turn.advance(board)) {
-    Shelf shelf(turn.slot, warp);
+    Shelf shelf(turn.number, turn.slot, warp);
     if (turn.tile[0] != NO_TILE) finish(p, turn.tile[0], shelf, board.boundary[turn.side], faults);
     if (turn.is_last()) break;
+    if (turn.tile[DEPTH - 1] != NO_TILE) shelve(inputs, shelf);
     if (turn.tile[DEPTH] != NO_TILE) {
       Acc total = park(p, inputs, turn.tile[DEPTH], turn.tile[DEPTH + 1], shelf, faults);
       if (lane_index() == 31) board.warp_tree[turn.slot][warp] = total;

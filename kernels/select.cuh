@@ -1,9 +1,9 @@
 // A warp's work on its share of a selection's tile; scan.cuh runs this in place of tile.cuh.
 //
-// Parking already moves the marked elements to the front of the shelf, so finishing is a plain copy
-// to where the boundary's count says. With each goes the prefix before it, which is the fold of the
-// segment that it ends. That needs no boundary either, except at the share's first mark. The end of
-// the input counts as one more mark, which brings out the last segment and the total.
+// Shelving already moves the marked elements to the front of the shelf, so finishing is a plain
+// copy to where the boundary's count says. With each goes the prefix before it, which is the fold
+// of the segment that it ends. That needs no boundary either, except at the share's first mark. The
+// end of the input counts as one more mark, which brings out the last segment and the total.
 //
 // The generated part also defines:
 //   COUNT_PART     the accumulator's field that counts marks; an Entry's is 1 or 0
@@ -23,38 +23,13 @@ struct Lead {
   int length;
 };
 
-// Given an `if`, ptxas branches around each store and works out its whole address inside.
-#define STORE_IF(space, address_kind, width, value_kind, U)                                        \
-  {                                                                                                \
-    U bits = 0;                                                                                    \
-    memcpy(&bits, &value, sizeof value);                                                           \
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st." space width                        \
-                 " [%1], %2; }" ::"r"((gp_u32)wanted),                                             \
-                 address_kind(address), value_kind(bits)                                           \
-                 : "memory");                                                                      \
-  }
-#define STORE_ANY_IF(space, address_kind)                                                          \
-  if constexpr (sizeof value == 1) STORE_IF(space, address_kind, ".b8", "r", gp_u32)               \
-  if constexpr (sizeof value == 2) STORE_IF(space, address_kind, ".b16", "r", gp_u32)              \
-  if constexpr (sizeof value == 4) STORE_IF(space, address_kind, ".b32", "r", gp_u32)              \
-  if constexpr (sizeof value == 8) STORE_IF(space, address_kind, ".b64", "l", gp_u64)
-
-template <class T> DEVICE void store_shared_if(bool wanted, T *to, T value) {
-  gp_u32 address = (gp_u32)__cvta_generic_to_shared(to);
-  STORE_ANY_IF("shared", "r")
-}
-
-template <class T> DEVICE void store_global_if(bool wanted, T *to, T value) {
-  size_t address = __cvta_generic_to_global(to);
-  STORE_ANY_IF("global", "l")
-}
-
 struct Shelf {
   // With a gap after every 32 slots, lanes that keep their whole runs write to different banks.
-  static constexpr int SIZE = SHARE + (ITEMS + 7) / 8 * 8, ALL = DEPTH * WARPS * SIZE;
-  int number;
+  static constexpr int SIZE = SHARE + (ITEMS + 7) / 8 * 8, ALL = (DEPTH - 1) * WARPS * SIZE;
+  int number, lead_number;
 
-  DEVICE Shelf(int slot, int warp) : number(slot * WARPS + warp) {}
+  DEVICE Shelf(gp_u32 turn, int slot, int warp)
+      : number(turn % (DEPTH - 1) * WARPS + warp), lead_number(slot * WARPS + warp) {}
 
   static DEVICE int place_of(int slot) { return slot + (slot >> 5); }
 
@@ -76,7 +51,7 @@ struct Shelf {
   }
   DEVICE Lead &lead() const {
     __shared__ Lead leads[FOLDS ? DEPTH * WARPS : 1];
-    return leads[number];
+    return leads[lead_number];
   }
 };
 
@@ -91,7 +66,13 @@ struct Run {
   }
 };
 
-using TileInputs = Inputs<IN_WIDTH>;
+// The next tile's inputs, and the latest tile's run. That spends its first turn in registers:
+// shelves for all turns would leave too little cache for the loads in flight.
+struct TileInputs : Inputs<IN_WIDTH> {
+  Entry held[ITEMS];
+  gp_u32 marks;
+  int first_slot;
+};
 
 DEVICE void fetch(const Params &p, TileInputs &inputs, gp_u32 tile) {
   Run own(p, tile);
@@ -119,31 +100,32 @@ DEVICE void keep_lead(Lead &lead, const Acc (&run)[ITEMS], Acc node, gp_u32 mark
   }
 }
 
+// Moves a value out of its input's registers, by an operation that ptxas cannot drop. It would
+// otherwise fetch into others and move those back, and so wait for the loads at once.
+template <class T> DEVICE void detach(const Params &p, T &value) {
+  if constexpr (sizeof value >= 4) {
+    gp_u32 word[sizeof value / 4], zero = (gp_u32)((gp_u64)p.length >> 63);
+    memcpy(word, &value, sizeof value);
+    FOR_UNROLLED (int k = 0; k < sizeof value / 4; k++) word[k] ^= zero;
+    memcpy(&value, word, sizeof value);
+  }
+}
+
 // Gives lane 31 the share's total.
 DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, Shelf shelf,
                 gp_u32 &faults) {
   Run own(p, tile);
-  Entry entry[ITEMS];
+  Entry(&entry)[ITEMS] = inputs.held;
   inputs.transform(p, own.first, own.count, entry, faults);
   gp_u32 marks = 0;
   FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
     if (entry[i].COUNT_PART) marks |= 1u << i;
   }
   if (own.count < ITEMS) marks = own.count < 0 ? 0 : marks % (1u << own.count) | 1u << own.count;
-  if (PF != 1) {
-    gp_u32 zero = (gp_u32)((gp_u64)p.length >> 63);
-#define DETACH(field, T)                                                                           \
-  if constexpr (sizeof(T) >= 4) {                                                                  \
-    gp_u32 word[sizeof(T) / 4];                                                                    \
-    memcpy(word, &entry[i].field, sizeof(T));                                                      \
-    FOR_UNROLLED (int k = 0; k < sizeof(T) / 4; k++) word[k] ^= zero;                              \
-    memcpy(&entry[i].field, word, sizeof(T));                                                      \
+#define DETACH(field, T) detach(p, entry[i].field);
+  FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
+    EACH_PARKED(DETACH)
   }
-    FOR_UNROLLED (int i = 0; i < ITEMS; i++) {
-      EACH_PARKED(DETACH)
-    }
-  }
-  if (PF == 0) fetch(p, inputs, next);
 
   Acc run[ITEMS]; // see tree.cuh
   FOR_UNROLLED (int k = 1; k <= ITEMS; k++) {
@@ -159,20 +141,27 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
   if (FOLDS) keep_lead(shelf.lead(), run, node, marks);
   Acc before = extend_by_lanes(p, {Acc(), false}, node, lane_index()).value;
 
-  if (PF == 2) fetch(p, inputs, next);
-  int slot = (int)before.COUNT_PART, last_slot = SHARE - 1 - lane_index() * ITEMS;
+  inputs.marks = marks;
+  inputs.first_slot = (int)before.COUNT_PART;
   FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
     int rest = k & (k - 1);
     if (k > 0)
       run[k - 1] = combine_in_run(p, rest ? run[rest - 1] : before, run[k - 1], marks, k, k - rest);
     (Acc &)entry[k] = k > 0 ? run[k - 1] : before;
-    bool is_marked = marks & 1u << k; // the others fill the shelf from its end
+  }
+  fetch(p, inputs, next); // not sooner, or the shuffles would queue behind the loads
+  return node;
+}
+
+DEVICE void shelve(const TileInputs &inputs, Shelf shelf) {
+  int slot = inputs.first_slot, last_slot = SHARE - 1 - lane_index() * ITEMS;
+  FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
+    bool is_marked = inputs.marks & 1u << k; // the others fill the shelf from its end
     shelf.put_if(is_marked || REJECTS,
-                 Shelf::place_of(is_marked || !REJECTS ? slot : last_slot - k + slot), entry[k]);
+                 Shelf::place_of(is_marked || !REJECTS ? slot : last_slot - k + slot),
+                 inputs.held[k]);
     slot += is_marked;
   }
-  if (PF == 1) fetch(p, inputs, next);
-  return node;
 }
 
 DEVICE void mend_first_mark(const Params &p, Shelf shelf, Acc prefix) {
@@ -193,12 +182,12 @@ DEVICE void mend_first_mark(const Params &p, Shelf shelf, Acc prefix) {
   shelf.put_if(true, 0, entry);
 }
 
-// Calls write(wanted, out, place, offset) for `count` slots from `skipped` on. Slot j goes to
+// Calls write(true, out, place, offset) for `count` slots from `skipped` on. Slot j goes to
 // `first` + j, which is that sum, and rows start at multiples of 32 there.
 template <bool FROM_END, class Write>
 DEVICE void copy_out(const Params &p, Shelf shelf, gp_i64 first, int skipped, int count,
                      gp_u32 &faults, Write write) {
-  constexpr int ROWS = smaller(PD, ITEMS);
+  constexpr int ROWS = smaller(3, ITEMS);
 #pragma unroll 1
   for (int start = -(int)(first & 31); start < skipped + count; start += 32 * ROWS) {
     int j = start + lane_index(), place = Shelf::place_of(FROM_END ? SHARE - 1 - j : j);

@@ -43,7 +43,7 @@ template <class T> struct Column {
 struct Shelf {
   gp_u32 base;
 
-  DEVICE Shelf(int slot, int warp) : base(slot * TILE + warp * 32 * ITEMS) {}
+  DEVICE Shelf(gp_u32, int slot, int warp) : base(slot * TILE + warp * 32 * ITEMS) {}
 
   template <class T> DEVICE Column<T> take_column(char *&room) const {
     room += sizeof(T) * DEPTH * TILE;
@@ -99,6 +99,8 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
   shelf.put<ITEMS>(run);
   return run[ITEMS - 1];
 }
+
+DEVICE void shelve(const TileInputs &, Shelf) {} // only a selection holds anything back
 
 DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundary, gp_u32 &faults) {
   int lane = lane_index(), warp = warp_index();

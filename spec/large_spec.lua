@@ -61,6 +61,16 @@ helpers.on_each_device("#large vectors", function(it)
     assert.equal(n - 1, gp.range(n):lower_bound(n - 1))
   end)
 
+  it("are reduced in pairwise order as tuples, which take longer spans", function()
+    local v <close> = gp.vector("f32", (1 << 27) + 54321, gp.uninitialized)
+      :generate(gp.random.uniform(52, 1, 2))
+    local total = v:sum()
+    assert.same({ total, total }, { gp.zip(v, v):sum() })
+    assert.same({ total, #v }, { gp.zip(v, gp.constant(1, #v)):sum() })
+    v[#v - 60000], v[#v] = 0, 0
+    assert.same({ #v - 60000, 0 }, { v:min_element() })
+  end)
+
   it("are reduced in pairwise order when the blocks' totals fill several spans", function()
     local v <close> = gp.vector("f64", (5 << 27) + 12345, gp.uninitialized):generate(gp.random.uniform(51))
     local total = v:reduce()

@@ -32,7 +32,7 @@ return function(gp, internal)
   local Call = require("gpuprim.algorithms.call")(own, internal, tuples)
   local define = require("gpuprim.algorithms.signatures")(gp, internal, Call)
   local kit = { gp = own, internal = internal, tuples = tuples, define = define }
-  for family in ("reducing compacting sorting searching merging moving grouping"):gmatch("%S+") do
+  for family in ("reducing compacting sorting searching merging scattering moving grouping"):gmatch("%S+") do
     require("gpuprim.algorithms." .. family)(kit)
   end
 end

@@ -29,7 +29,7 @@
 ---@field check_element fun(value: any, argument: string, type: string)
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
 ---@field zipped fun(seq: gpuprim.Sequence): ... what gp.zip was given, or nothing
----@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean both are stored
+---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean both can be written
 ---@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view of the element before, or of the first itself
 ---
 --- A call. A place is a table of the options `device` and `stream`, and in `begin` also `after`.

@@ -1,18 +1,18 @@
 #include "codegen/layout.h"
 
 #include "arguments.h"
-#include <stdio.h>  // TUNING
-#include <stdlib.h> // TUNING
 
 // docs/architecture.md has the measurements behind these.
 enum {
   ACCESS_BYTES = 16, // the widest load or store
   THREADS = 256,
   MAX_ITEMS = 16,
-  REDUCE_RUN_BYTES = 64,     // of input that a thread holds at a time
+  REDUCE_RUN_BYTES = 64, // of input that a thread holds at a time
+  REDUCE_PARTS = 64,
+  LONG_INPUT = 1 << 27,
   SCAN_REGISTER_BYTES = 256, // of input, and again of accumulators
   SCAN_PARKED_BYTES = 160,   // a run of 128 bytes, and the marks of keys
-  SELECT_TILE_BYTES = 32 << 10,
+  SELECT_PARKED_BYTES = 140 << 10,
   MAX_SCAN_ITEMS = 32,
   LOOPING_SCAN_ITEMS = 8, // memory is not what these wait for, and they compile sooner
   MIN_SCAN_DEPTH = 3,
@@ -39,6 +39,10 @@ unsigned gp_variant_of(const gp_job *job) {
   const gp_program *program = job->program;
   unsigned variant =
       any_unaligned(job->input, job->input_step, program->input_count) ? GP_UNALIGNED_INPUTS : 0;
+  // Fewer totals save memory. A shorter input needs its many blocks, and single values are small.
+  if (program->shape == GP_SHAPE_REDUCE && job->length >= LONG_INPUT &&
+      program->routine[GP_LOAD].count > 1)
+    variant |= GP_LONG_SPANS;
   if (program->shape == GP_SHAPE_SCATTER) return GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS;
   if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return variant;
   if (any_unaligned(job->output, job->output_step, gp_output_routine(program)->count))
@@ -86,7 +90,10 @@ static void lay_out_map(gp_layout *layout, element_sizes in, element_sizes out, 
   layout->in_width = layout->out_width = width;
 }
 
-static void lay_out_reduce(gp_layout *layout, element_sizes in) {
+static void lay_out_reduce(gp_layout *layout, element_sizes in, bool has_long_spans) {
+  bool is_small = layout->accumulator_size <= ACCESS_BYTES;
+  layout->parts =
+      REDUCE_PARTS * (has_long_spans && is_small ? larger(layout->accumulator_size / 4, 1) : 1);
   int most = items_within(2 * REDUCE_RUN_BYTES, layout->accumulator_size, MAX_ITEMS);
   layout->items = items_within(REDUCE_RUN_BYTES, in.total, most);
 }
@@ -118,20 +125,21 @@ static void lay_out_select(gp_layout *layout, const gp_program *program, element
     size += part;
     words += (part + 3) / 4;
   }
-  int most = program->has_loops ? LOOPING_SCAN_ITEMS : MAX_ITEMS;
-  layout->items = items_within(SCAN_REGISTER_BYTES, larger(in.total, 4 * words), most);
-  int threads =
-      items_within(SELECT_TILE_BYTES, layout->items * larger(in.total, 4 * words), 2 * THREADS);
-  const char *tune = getenv("GPUPRIM_TUNE");                            // TUNING
-  int depth = MAX_SCAN_DEPTH;                                           // TUNING
-  if (tune) sscanf(tune, "%d,%d,%d", &threads, &layout->items, &depth); // TUNING
-  int room = shared_bytes - (400 * layout->accumulator_size + 4096);    // less a bound on the rest
+  // Twice the threads have half the registers.
+  int held = larger(in.total, 4 * words),
+      most = program->has_loops ? LOOPING_SCAN_ITEMS : MAX_ITEMS;
+  bool is_narrow = held * LOOPING_SCAN_ITEMS <= SCAN_REGISTER_BYTES / 2;
+  most = items_within(REDUCE_RUN_BYTES, in.widest, most);
+  layout->items = items_within(SCAN_REGISTER_BYTES >> is_narrow, held, most);
+
+  int room = shared_bytes - (200 * layout->accumulator_size + 4096); // as in a scan
   int shelf = (32 * layout->items + round_up(layout->items, 8)) * larger(size, 1);
-  int lead = count_part > 0 ? (layout->items + 6) * layout->accumulator_size : 0;
-  int warps = items_within(room, MIN_SCAN_DEPTH * (shelf + lead), larger(threads / 32, 1));
+  int leads = count_part > 0 ? MAX_SCAN_DEPTH * (layout->items + 6) * layout->accumulator_size : 0;
+  int warps = items_within(room, (MIN_SCAN_DEPTH - 1) * shelf + leads, THREADS / 32 << is_narrow);
+  int shelves = smaller(room - warps * leads, SELECT_PARKED_BYTES) / (warps * shelf);
   layout->threads = 32 * warps;
-  layout->depth = larger(MIN_SCAN_DEPTH, smaller(depth, room / (warps * (shelf + lead))));
-  layout->parked_bytes = layout->depth * warps * shelf;
+  layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, shelves + 1));
+  layout->parked_bytes = (layout->depth - 1) * warps * shelf;
   layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
 }
 
@@ -155,7 +163,7 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
 
   gp_layout layout = {.threads = THREADS, .block_threads = THREADS};
   measure_accumulator(program, &layout);
-  if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in);
+  if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in, variant & GP_LONG_SPANS);
   if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes, program->has_loops);
   if (program->shape == GP_SHAPE_SELECT) lay_out_select(&layout, program, in, shared_bytes);
   if (program->shape == GP_SHAPE_SCATTER) lay_out_scatter(&layout, in, program->has_loops);
@@ -173,7 +181,7 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
 
 int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout) {
   return (int64_t)layout->items *
-         (program->shape == GP_SHAPE_REDUCE ? 32 * GP_REDUCE_PARTS : layout->threads);
+         (program->shape == GP_SHAPE_REDUCE ? 32 * layout->parts : layout->threads);
 }
 
 size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles) {

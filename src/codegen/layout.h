@@ -5,11 +5,12 @@
 #include "core/program.h"
 
 // The flags of a kernel's variant.
-enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2 };
+enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2, GP_LONG_SPANS = 4 };
 
 // kernels/access.cuh and kernels/scan.cuh say what these mean.
 typedef struct {
   int threads, items, in_width, out_width, depth;
+  int parts;         // of a reduction's span
   int block_threads; // with a scan's helpers
   int accumulator_size, accumulator_alignment;
   int part_bytes,

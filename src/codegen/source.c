@@ -276,7 +276,8 @@ static void put_layout(const writer *w, const gp_layout *layout) {
   const gp_program *program = w->program;
   put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
       layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
-  put(w, "constexpr bool HAS_LOOPS = %d;\n", program->has_loops);
+  put(w, "constexpr int PARTS = %d;\nconstexpr bool HAS_LOOPS = %d;\n", layout->parts,
+      program->has_loops);
   put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
   put_inputs(w, "EACH_INPUT", 0);
   put_inputs(w, "EACH_LAGGED_INPUT", GP_LAGGED);
@@ -287,10 +288,6 @@ static void put_layout(const writer *w, const gp_layout *layout) {
 static void put_selection(const writer *w) {
   const gp_program *program = w->program;
   int count_part = program->routine[GP_COMBINE].count - 1;
-  int pf = 0, pd = 3, u;
-  if (getenv("GPUPRIM_TUNE"))
-    sscanf(getenv("GPUPRIM_TUNE"), "%d,%d,%d,%d,%d", &u, &u, &u, &pf, &pd); // TUNING
-  put(w, "constexpr int PF = %d, PD = %d;\n", pf, pd);                      // TUNING
   put(w, "#define COUNT_PART v%d\nconstexpr bool REJECTS = %d, FOLDS = %d;\n", count_part,
       gp_places(program, GP_PLACE_REJECTED), count_part > 0);
   put_parts(w, "EACH_VALUE", &program->routine[GP_COMBINE], count_part);
@@ -315,7 +312,8 @@ static void put_shape(const writer *w) {
     if (shape == GP_SHAPE_REDUCE)
       put(w, "%s", gp_file_reduce_cuh);
     else
-      put(w, "%s%s%s%s", gp_file_exchange_cuh, gp_file_lookback_cuh,
+      put(w, "%s%s%s%s%s", gp_file_exchange_cuh, gp_file_lookback_cuh,
+          shape == GP_SHAPE_SELECT ? gp_file_stores_cuh : "",
           shape == GP_SHAPE_SELECT ? gp_file_select_cuh : gp_file_tile_cuh, gp_file_scan_cuh);
   }
 }

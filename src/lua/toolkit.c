@@ -23,14 +23,17 @@ static int describe_input(lua_State *L) {
   return 2;
 }
 
+static bool find_storage(const gp_sequence *sequence, int64_t *length, gp_span *span) {
+  return gp_measure(sequence, length) &&
+         gp_find_storage(sequence, gp_forwards(*length == GP_ANY_LENGTH ? 0 : *length), span);
+}
+
 static int describe_output(lua_State *L) {
   const char *argument = lua_tostring(L, 2);
   const gp_sequence *out = gpl_check_sequence(L, 1, argument);
   gp_span span[GP_MAX_ARGUMENTS];
   int64_t length;
-  GPL_TRY(L, (gp_measure(out, &length) &&
-              gp_find_storage(out, gp_forwards(length < 0 ? 0 : length), span) &&
-              gp_check_apart(span, gp_part_count(out))) ||
+  GPL_TRY(L, (find_storage(out, &length, span) && gp_check_apart(span, gp_part_count(out))) ||
                  gp_blame(argument));
   push_device(L, gp_device_of_sequence(out));
   lua_pushinteger(L, gp_part_count(out));
@@ -73,7 +76,15 @@ static int zipped(lua_State *L) {
 }
 
 static int overlap(lua_State *L) {
-  lua_pushboolean(L, gp_overlap(gpl_check_span(L, 1, "seq"), gpl_check_span(L, 2, "out")));
+  const gp_sequence *a = gpl_check_sequence(L, 1, "seq"), *b = gpl_check_sequence(L, 2, "out");
+  gp_span a_span[GP_MAX_ARGUMENTS], b_span[GP_MAX_ARGUMENTS];
+  int64_t length;
+  GPL_TRY(L, find_storage(a, &length, a_span) && find_storage(b, &length, b_span));
+  bool found = false;
+  for (int i = 0; i < gp_part_count(a); i++) {
+    for (int j = 0; j < gp_part_count(b); j++) found |= gp_overlap(a_span[i], b_span[j]);
+  }
+  lua_pushboolean(L, found);
   return 1;
 }
 

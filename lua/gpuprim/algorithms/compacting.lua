@@ -110,8 +110,8 @@ return function(kit)
   ---@return gpuprim.Sequence
   local function mark_where(call, seq, pred, wanted)
     local parts = #call:input(seq, "seq")
-    local holds = call:predicate(seq, pred, parts)
-    return seq:map(gp.tuple(wanted and holds or ~holds, table.unpack(tuples.parts(parts))))
+    local holds, source = call:condition(seq, pred, parts)
+    return source:map(gp.tuple(wanted and holds or ~holds, table.unpack(tuples.parts(parts))))
   end
 
   for name, wanted in pairs({ copy_if = true, remove_if = false, partition = true }) do

@@ -18,20 +18,22 @@ end
 ---@param Call gpuprim.Call
 return function(gp, internal, Call)
   ---@param given any
-  ---@param allowed string names between spaces
+  ---@param allowed table<string|integer, string|true> the names, as a list and as a set
   ---@return table options a copy, without what a metatable might add
   local function check_options(given, allowed)
     local options = {}
-    if given ~= nil and type(given) ~= "table" then
+    if allowed.by and (type(given) == "function" or type(given) == "string") then
+      Call.refuse(
+        "options",
+        "sorts take no comparison; write { descending = true }, or { by = op } to compute keys"
+      )
+    elseif given ~= nil and type(given) ~= "table" then
       Call.expect("options", "a table", given)
     end
     for name, value in next, given or options do
-      if type(name) ~= "string" or name:find("[^%l_]") or not allowed:find(" " .. name .. " ", 1, true) then
+      if type(name) ~= "string" or not allowed[name] then
         local shown = type(name) == "string" and name:sub(1, 40) or internal.describe_value(name)
-        error(
-          "unknown option '" .. shown .. "' (the options are " .. table.concat(words(allowed), ", ") .. ")",
-          0
-        )
+        error("unknown option '" .. shown .. "' (the options are " .. table.concat(allowed, ", ") .. ")", 0)
       elseif FLAGS[name] and type(value) ~= "boolean" then
         Call.expect(name, "true or false", value)
       elseif name == "max_turns" and (type(value) == "number" and math.tointeger(value) or 0) < 1 then
@@ -43,11 +45,15 @@ return function(gp, internal, Call)
   end
 
   ---@param parameters string the last may be left out before the options if it ends in "?"
-  ---@param allowed string
+  ---@param options string
   ---@param body function
   ---@param is_async boolean
   ---@return function
-  local function entry(parameters, allowed, body, is_async)
+  local function entry(parameters, options, body, is_async)
+    local allowed = words(options .. " max_turns stream" .. (is_async and " after" or "")) --[[@as table]]
+    for _, name in ipairs(allowed) do
+      allowed[name] = true
+    end
     local most, may_skip = #words(parameters), parameters:sub(-1) == "?"
     return function(...)
       local arguments = table.pack(...)
@@ -63,9 +69,8 @@ return function(gp, internal, Call)
   end
 
   return function(name, parameters, options, body)
-    local allowed = " " .. options .. " max_turns stream "
-    gp[name] = internal.public(name, entry(parameters, allowed, body, false))
-    gp.async[name] = internal.public(name, entry(parameters, allowed .. "after ", body, true))
+    gp[name] = internal.public(name, entry(parameters, options, body, false))
+    gp.async[name] = internal.public(name, entry(parameters, options, body, true))
     internal.methods[name] = gp[name]
   end
 end

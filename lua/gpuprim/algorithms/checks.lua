@@ -1,0 +1,297 @@
+-- The methods of a call that check its arguments. A body uses them before it does any work, since
+-- the arguments decide the device.
+
+---@param gp table
+---@param internal gpuprim.Internal
+---@param tuples gpuprim.Tuples
+---@return gpuprim.Checks
+return function(gp, internal, tuples)
+  ---@class gpuprim.Checks
+  ---@field options table<string, any>
+  ---@field protected device string?
+  local Checks = {}
+
+  ---@param argument string
+  ---@param problem string
+  function Checks.refuse(argument, problem)
+    error("argument '" .. argument .. "': " .. problem, 0)
+  end
+
+  ---@param argument string
+  ---@param expected string
+  ---@param value any
+  function Checks.expect(argument, expected, value)
+    Checks.refuse(argument, "expected " .. expected .. ", got " .. internal.describe_value(value))
+  end
+
+  ---@param argument string
+  ---@param length integer?
+  ---@param expected integer?
+  function Checks.check_length(argument, length, expected)
+    if length and expected and length ~= expected then
+      Checks.refuse(argument, "wrong length: expected " .. expected .. ", got " .. length)
+    end
+  end
+
+  --- Calls `work`, and lays its errors to the argument.
+  ---@param argument string
+  ---@param work function
+  ---@return any
+  function Checks.blame(argument, work, ...)
+    local succeeded, result = pcall(work, ...)
+    if not succeeded and type(result) == "string" then
+      Checks.refuse(argument, (result:gsub("^argument '[^']*': ", "")))
+    elseif not succeeded then
+      error(result, 0)
+    end
+    return result
+  end
+
+  ---@private
+  ---@param argument string
+  ---@param device string?
+  function Checks:meet(argument, device)
+    if device and self.device and device ~= self.device then
+      local places = "a vector is on " .. device .. ", but the call runs on " .. self.device
+      Checks.refuse(argument, "devices are mixed: " .. places .. " (move it with :to)")
+    end
+    self.device = self.device or device
+  end
+
+  --- Checks a sequence that is read.
+  ---@param seq any
+  ---@param argument string
+  ---@param length integer? which it must have
+  ---@return string[] types
+  function Checks:input(seq, argument, length)
+    local device, types = internal.describe_input(seq, argument)
+    self:meet(argument, device)
+    Checks.check_length(argument, length and #seq, length)
+    return types
+  end
+
+  --- As `input`, for a sequence that must have as many parts as another argument.
+  ---@param seq any
+  ---@param argument string
+  ---@param parts integer
+  ---@param other string
+  ---@param length integer?
+  ---@return string[] types
+  function Checks:input_like(seq, argument, parts, other, length)
+    local types = self:input(seq, argument, length)
+    if #types ~= parts then
+      Checks.refuse(
+        argument,
+        "it has " .. #types .. (#types == 1 and " part" or " parts") .. ", but " .. other .. " has " .. parts
+      )
+    end
+    return types
+  end
+
+  --- Checks a sequence, and gives what it is sorted by.
+  ---@param seq any
+  ---@param argument string
+  ---@return gpuprim.Sequence
+  function Checks:sort_keys(seq, argument)
+    local parts, by = #self:input(seq, argument), self.options.by
+    if by == nil then
+      return seq
+    end
+    return Checks.blame("by", gp.map, seq, (self:operator(by, "by", parts)))
+  end
+
+  --- As `input`, for a sequence of single values.
+  ---@param seq any
+  ---@param argument string
+  ---@param length integer?
+  ---@return string type
+  function Checks:single(seq, argument, length)
+    local types = self:input(seq, argument, length)
+    if #types > 1 then
+      Checks.refuse(argument, "expected single values, got tuples of " .. #types)
+    end
+    return types[1]
+  end
+
+  ---@param seq any
+  ---@param argument string
+  ---@param length integer?
+  ---@return string type
+  function Checks:integers(seq, argument, length)
+    local found = self:single(seq, argument, length)
+    if not found:find("^[iu]") then
+      Checks.refuse(argument, "expected integers, got a sequence of " .. found)
+    end
+    return found
+  end
+
+  --- Checks a sequence that is written, if there is one.
+  ---@param seq any
+  ---@param argument string
+  ---@param parts integer? how many it must have
+  ---@param length integer?
+  ---@return integer? length nil if all its parts are discarded
+  function Checks:output(seq, argument, parts, length)
+    if seq == nil then
+      return nil
+    end
+    local device, own_parts, own_length = internal.describe_output(seq, argument)
+    self:meet(argument, device)
+    if parts and parts ~= own_parts then
+      Checks.refuse(
+        argument,
+        "it takes " .. own_parts .. " of the " .. parts .. " results; give a zip with one part for each"
+      )
+    end
+    Checks.check_length(argument, own_length, length)
+    return own_length
+  end
+
+  --- The options of an algorithm whose result's length depends on the data.
+  ---@return gpuprim.Sequence? out
+  ---@return gpuprim.Sequence? count
+  function Checks:check_out_and_count()
+    local out, count = self.options.out, self.options.count
+    self:output(out, "out")
+    if count == nil then
+      return out, nil
+    end
+    self:integers(count, "count", 1)
+    if out == nil then
+      Checks.refuse("count", "it needs the option 'out' too")
+    elseif not internal.is_stored(count) then
+      Checks.refuse("count", "expected a vector of one integer, got a view")
+    elseif internal.overlap(out, count) then
+      Checks.refuse("out", "two ranges that are written overlap")
+    end
+    return out, count
+  end
+
+  ---@param op any
+  ---@param argument string
+  ---@param arity integer
+  ---@return gpuprim.Operator
+  ---@return boolean is_named
+  function Checks:operator(op, argument, arity)
+    local device, checked, is_named = internal.describe_operator(op, argument, arity)
+    self:meet(argument, device)
+    return checked, is_named
+  end
+
+  --- The operator of a fold, which adds if none is given.
+  ---@param op any
+  ---@param parts integer
+  ---@return gpuprim.Operator
+  function Checks:combining(op, parts)
+    if type(op) == "number" then
+      Checks.refuse("op", "a number combines nothing; to start from it, write { init = " .. op .. " }")
+    end
+    return (self:operator(op == nil and "add" or op, "op", 2 * parts))
+  end
+
+  --- An operator on two tuples, as a function of their parts. A named one applies to each pair.
+  ---@param op any
+  ---@param parts integer
+  ---@return fun(left: gpuprim.Operator[], right: gpuprim.Operator[]): gpuprim.Operator[]
+  function Checks:binary(op, parts)
+    local checked, is_named = self:operator(op, "op", 2 * parts)
+    return function(left, right)
+      local results = {}
+      local whole = not is_named and Checks.blame("op", checked, tuples.tuple(left), tuples.tuple(right))
+      for k = 1, parts do
+        results[k] = whole and Checks.blame("op", gp["_" .. k], whole)
+          or Checks.blame("op", checked, left[k], right[k])
+      end
+      if whole and pcall(gp["_" .. parts + 1], whole) then
+        Checks.refuse("op", "it gives more than " .. parts .. (parts == 1 and " value" or " values"))
+      end
+      return results
+    end
+  end
+
+  ---@param mask any
+  ---@param argument string
+  ---@param length integer
+  function Checks:mask(mask, argument, length)
+    local found = self:single(mask, argument, length)
+    if found ~= "bool" then
+      Checks.refuse(argument, "expected bools, got a sequence of " .. found)
+    end
+  end
+
+  --- As `predicate`, but `pred` may be a sequence of bools, which is then zipped after `seq`.
+  ---@param seq gpuprim.Sequence
+  ---@param pred any
+  ---@param parts integer
+  ---@return gpuprim.Operator holds
+  ---@return gpuprim.Sequence source whose parts that reads
+  function Checks:condition(seq, pred, parts)
+    if getmetatable(pred) ~= "gpuprim.vector" then
+      return self:predicate(seq, pred, parts), seq
+    end
+    self:mask(pred, "pred", #seq)
+    return tuples.parts(1, parts)[1], gp.zip(seq, pred)
+  end
+
+  --- A composition from the parts of `seq` to a bool. Without `pred`, `seq` holds the bools.
+  ---@param seq gpuprim.Sequence
+  ---@param pred any
+  ---@param parts integer
+  ---@return gpuprim.Operator
+  function Checks:predicate(seq, pred, parts)
+    local argument = pred == nil and "seq" or "pred"
+    local test = pred == nil and tuples.tuple(tuples.parts(parts)) or self:operator(pred, argument, parts)
+    local types = self:input(Checks.blame(argument, gp.map, seq, test), argument)
+    if #types > 1 then
+      Checks.refuse(argument, "a predicate gives one bool, not " .. #types .. " results")
+    elseif types[1] ~= "bool" then
+      Checks.refuse(argument, "a predicate must give a bool, not " .. types[1] .. "; compare, as in _1:ne(0)")
+    end
+    return test(table.unpack(tuples.parts(parts)))
+  end
+
+  --- One element as an operand for each part. For a zip that is a list.
+  ---@param x any
+  ---@param argument string
+  ---@param parts integer
+  ---@return any[]
+  function Checks:element(x, argument, parts)
+    if parts > 1 and (type(x) ~= "table" or rawlen(x) ~= parts) then
+      Checks.expect(argument, "a list of " .. parts .. " values, one for each part of the zip", x)
+    end
+    local operands = {}
+    for k = 1, parts do
+      local value = x
+      if parts > 1 then
+        value = rawget(x, k)
+      end
+      if getmetatable(value) == "gpuprim.operator" then
+        self:single(Checks.blame(argument, gp.constant, value, 1), argument)
+      elseif type(value) ~= "number" and type(value) ~= "boolean" then
+        Checks.expect(argument, "a number or a boolean", value)
+      end
+      -- As an operator a number still adapts its type, but Lua no longer computes with it.
+      operands[k] = type(value) == "boolean" and gp.op.bool(value) or self:operator(value, argument, 0)
+    end
+    return operands
+  end
+
+  --- As `element`, for one that is stored: it gets these types, which Lua values must fit.
+  ---@param x any
+  ---@param argument string
+  ---@param types string[]
+  ---@return gpuprim.Operator[]
+  function Checks:stored_element(x, argument, types)
+    local operands = self:element(x, argument, #types)
+    for k, element_type in ipairs(types) do
+      local given = rawget(#types > 1 and x or { x }, k)
+      if type(given) ~= "userdata" then
+        internal.check_element(given, argument, element_type)
+      end
+      operands[k] = gp.op[element_type](operands[k])
+    end
+    return operands
+  end
+
+  return Checks
+end
