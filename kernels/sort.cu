@@ -95,10 +95,10 @@ cudaError_t bring_back(cub::DoubleBuffer<T> sorted, size_t bytes, cudaStream_t s
 }
 
 // In place, the workspace holds the other buffer of the keys, that of the values, and CUB's own.
-template <class T, class Value, int THREADS, int ITEMS>
+template <class T, class Value, int THREADS, int ITEMS, class Offset = unsigned long long>
 cudaError_t sort_with(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t stream) {
-  using Sort = cub::DispatchRadixSort<cub::SortOrder::Ascending, Key<T>, Value, unsigned long long,
-                                      Ordering, Tuning<T, Value, THREADS, ITEMS>>;
+  using Sort = cub::DispatchRadixSort<cub::SortOrder::Ascending, Key<T>, Value, Offset, Ordering,
+                                      Tuning<T, Value, THREADS, ITEMS>>;
   bool in_place = job.unsorted_keys == job.keys;
   size_t key_bytes = in_place ? job.length * job.key_size : 0,
          value_bytes = job.length * job.value_size;
@@ -121,6 +121,10 @@ cudaError_t sort_with(const gp_sort_job &job, gp_workspace &workspace, cudaStrea
 template <class T>
 cudaError_t sort(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t stream) {
   constexpr bool IS_WIDE = sizeof(T) == 8; // CUB halves the items of 8-byte keys or values
+  if constexpr (sizeof(T) == 4) { // only these pairs gain by the registers that short offsets save
+    if (job.value_size == 4 && job.length <= INT32_MAX)
+      return sort_with<T, uint32_t, 384, 23, unsigned>(job, workspace, stream);
+  }
   if (job.value_size == 8) return sort_with<T, uint64_t, 256, 42>(job, workspace, stream);
   if (job.value_size == 4)
     return sort_with < T, uint32_t, 384, IS_WIDE ? 30 : 17 > (job, workspace, stream);

@@ -24,7 +24,7 @@
 ---@field methods table<string, function> of sequences
 ---@field describe_input fun(seq: any, argument: string): device: string?, types: string[]
 ---@field describe_output fun(seq: any, argument: string): device: string?, parts: integer, length: integer?
----@field describe_operator fun(op: any, argument: string, arity: integer): device: string?, gpuprim.Operator, is_named: boolean
+---@field describe_operator fun(op: any, argument: string, arity: integer): device: string?, any, named: boolean
 ---@field describe_value fun(value: any): string
 ---@field check_element fun(value: any, argument: string, type: string)
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
@@ -46,6 +46,6 @@
 ---@field select fun(marked: any, count: any, first: boolean?, rejected: boolean?, values: any, op: any, options: table)
 ---@field scatter fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
 ---@field scatter_in_order fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
----@field tally fun(places: gpuprim.Sequence, counts: gpuprim.Sequence, options: table)
+---@field tally fun(seq: gpuprim.Sequence, bin: gpuprim.Operator, counts: gpuprim.Sequence, options: table): boolean
 ---@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, options: table)
 ---@field merge fun(...) the merged column, a's and b's, for each column; then descending and the options

@@ -2,8 +2,10 @@
 
 #include "core/accumulator.h"
 #include "core/error.h"
+#include "core/expansion.h"
 #include "core/launch.h"
 #include "core/reading.h"
+#include "core/transfer.h"
 
 typedef struct {
   gp_builder *builder;
@@ -56,14 +58,24 @@ bool gp_scatter(const gp_request *request, bool in_order) {
   return finish(&p, request, GP_U64);
 }
 
-bool gp_tally(const gp_request *request) {
+static bool is_read(const gp_builder *builder, gp_span span) {
+  bool found = false;
+  for (int k = 0; k < builder->program.input_count; k++)
+    found |= gp_overlap(builder->input[k], span);
+  for (int k = 0; k < builder->program.table_count; k++)
+    found |= gp_overlap(builder->table[k], span);
+  return found;
+}
+
+bool gp_tally(const gp_request *request, bool *is_done) {
   placing p;
-  if (!begin(&p, request, GP_SHAPE_TALLY)) return false;
+  if (!begin(&p, request, GP_SHAPE_TALLY) ||
+      !gp_expand(p.builder, request->transform, p.part, 1, GP_MAX_OPERATIONS, p.part))
+    return false;
   gp_type type = request->out.sequence->view ? GP_BOOL : p.out[0].vector->type;
-  if (gp_type_size(type) < 4 || gp_is_float(type) || p.builder->capacity > INT32_MAX)
-    return gp_fail("argument '%s': expected fewer than 2^31 integers of 32 or 64 bits",
-                   request->out.name);
+  *is_done = gp_type_size(type) >= 4 && !gp_is_float(type) && !is_read(p.builder, p.out[0]);
+  if (!*is_done) return true;
   p.builder->output[0] = p.out[0];
   gp_add_result(p.builder, GP_STORE, gp_small(p.builder, type, 0), type); // declares the output
-  return finish(&p, request, GP_U32);
+  return gp_clear(request->stream, p.out[0]) && finish(&p, request, GP_U32);
 }

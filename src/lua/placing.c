@@ -22,7 +22,7 @@ static int select_marked(lua_State *L) {
   return 0;
 }
 
-enum { ANY_ORDER, IN_ORDER, TALLY };
+enum { ANY_ORDER, IN_ORDER };
 
 static int scatter(lua_State *L) {
   gp_request request;
@@ -30,15 +30,27 @@ static int scatter(lua_State *L) {
   gpl_add_input(L, &request, 1, "values");
   request.out = (gp_argument){gpl_check_sequence(L, 2, "dst"), "dst"};
   gpl_place_request(L, &call, &request);
-  GPL_TRY(L, gpl_detail(L) == TALLY ? gp_tally(&request)
-                                    : gp_scatter(&request, gpl_detail(L) == IN_ORDER));
+  GPL_TRY(L, gp_scatter(&request, gpl_detail(L) == IN_ORDER));
   return 0;
+}
+
+static int tally(lua_State *L) {
+  gp_request request;
+  gpl_call call = gpl_begin_request(L, &request, 4, 0);
+  gpl_add_input(L, &request, 1, "seq");
+  gpl_set_transform(L, &request, 2, "bins");
+  request.out = (gp_argument){gpl_check_sequence(L, 3, "out"), "out"};
+  gpl_place_request(L, &call, &request);
+  bool is_done;
+  GPL_TRY(L, gp_tally(&request, &is_done));
+  lua_pushboolean(L, is_done);
+  return 1;
 }
 
 const gpl_function gpl_placing_internals[] = {
     {"select", select_marked, 0},
     {"scatter", scatter, ANY_ORDER},
     {"scatter_in_order", scatter, IN_ORDER},
-    {"tally", scatter, TALLY},
+    {"tally", tally, 0},
     {0},
 };

@@ -1,7 +1,6 @@
 -- histogram and reduce_segments.
 
 local MAX_BINS = 0x7fffffff
-local CAN_BE_TALLIED = { i32 = true, u32 = true, i64 = true, u64 = true }
 local NOWHERE = -1 -- a place that the C part skips
 
 ---@param kit gpuprim.Kit
@@ -77,31 +76,34 @@ return function(kit)
   -- A frame loop asks for the same one again and again, and composing it takes longer than a launch.
   local bin_for = tuples.remembering_last(bin_of)
 
+  ---@param call gpuprim.Call
+  ---@param bound any
+  ---@param argument string
+  local function check_bound(call, bound, argument)
+    if type(bound) ~= "number" or bound - bound ~= 0 then
+      call.expect(argument, "a finite number", bound)
+    end
+  end
+
   define("histogram", "seq bins lo hi", "out", function(call, seq, bins, lo, hi)
     local element_type, count = call:single(seq, "seq"), type(bins) == "number" and math.tointeger(bins)
     if not count or count < 1 or count > MAX_BINS then
       return call.expect("bins", "an integer from 1 to " .. MAX_BINS, bins)
     end
-    for _, bound in ipairs({ { "lo", lo }, { "hi", hi } }) do
-      if type(bound[2]) ~= "number" or bound[2] - bound[2] ~= 0 then
-        call.expect(bound[1], "a finite number", bound[2])
-      end
-    end
+    check_bound(call, lo, "lo")
+    check_bound(call, hi, "hi")
     if hi <= lo or hi * 1.0 - lo == math.huge then
       call.refuse("hi", "it must be greater than lo, by a finite amount")
     end
     local out = call.options.out
     call:output(out, "out", 1, count)
-    local places = seq:map(bin_for(element_type, count, lo, hi))
-    local is_direct = out
-      and internal.is_stored(out)
-      and CAN_BE_TALLIED[out:type()]
-      and internal.is_stored(seq)
-      and not internal.overlap(seq, out)
-    local counts =
-      gp.fill(is_direct and out or call:vector("i64", count), 0, { stream = call:begin().stream })
-    internal.tally(places, counts, call:on())
-    return call:finish({ out and not is_direct and call:write(counts, out) or counts })
+    local bin = bin_for(element_type, count, lo, hi)
+    if out and internal.tally(seq, bin, out, call:on()) then
+      return call:finish({ out })
+    end
+    local counts = call:vector("i64", count)
+    internal.tally(seq, bin, counts, call:on())
+    return call:finish({ out and call:write(counts, out) or counts })
   end)
 
   --- The folds of the segments that are not empty, after that of anything before the first start.
