@@ -40,11 +40,12 @@ struct History {
   // Writes only at a bit that is clear in `span`: what earlier spans left stays readable, and
   // closing the latest span again does no harm.
   DEVICE void close_span(const Params &p, gp_u32 span) {
-    Acc block = group_tree(p, span);
-    if (lane_index() == 31) {
-      int bit = 0;
-      for (; span >> bit & 1; bit++) block = combine(p, span_block[bit], block);
-      span_prefix[bit] = after_spans(p, span >> bit << bit).then(p, block).value;
+    Acc block = from_lane(group_tree(p, span), 31);
+    int bit = 0;
+    for (; span >> bit & 1; bit++) block = combine(p, span_block[bit], block);
+    Acc prefix = after_spans(p, span >> bit << bit).then(p, block).value;
+    if (lane_index() == 0) {
+      span_prefix[bit] = prefix;
       span_block[bit] = block;
     }
     __syncwarp();

@@ -177,6 +177,7 @@ DEVICE void mend_first_mark(const Params &p, Shelf shelf, Acc prefix) {
     EACH_VALUE(READ_KEPT)
     prefix = combine(p, prefix, block);
   }
+  if (lane_index() != 0) return;
   Entry entry = shelf.get(0);
   (Acc &)entry = prefix;
   shelf.put_if(true, 0, entry);
@@ -244,10 +245,9 @@ DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundar
   int kept = (int)(boundary[warp + 1].COUNT_PART - (Count)first) - has_end;
   if (has_end && lane_index() == 0) write_total(p, first + kept, faults);
   if (kept + has_end > 0 && first + kept <= p.capacity) {
-    if (FOLDS && lane_index() == 0) {
-      mend_first_mark(p, shelf, boundary[warp]);
-      if (first == 0 || has_end) write_edges(p, shelf, first, kept, has_end, faults);
-    }
+    if (FOLDS) mend_first_mark(p, shelf, boundary[warp]);
+    if (FOLDS && (first == 0 || has_end) && lane_index() == 0)
+      write_edges(p, shelf, first, kept, has_end, faults);
     __syncwarp();
     int skipped = FOLDS && first == 0 && kept > 0;
     copy_out<false>(p, shelf, first, skipped, kept - skipped, faults,
