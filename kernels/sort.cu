@@ -84,6 +84,17 @@ template <class T, class Value, int THREADS, int ITEMS> struct Tuning {
         cub::AgentRadixSortDownsweepPolicy<256, 4, uint32_t, cub::BLOCK_LOAD_DIRECT,
                                            cub::LOAD_DEFAULT, cub::RADIX_RANK_MEMOIZE,
                                            cub::BLOCK_SCAN_WARP_SCANS, 4>;
+
+    // No kernel that runs has these, but CUB 3.2 wants them.
+    using UpsweepPolicy = SingleTilePolicy;
+    using AltUpsweepPolicy = SingleTilePolicy;
+    using DownsweepPolicy = SingleTilePolicy;
+    using AltDownsweepPolicy = SingleTilePolicy;
+    using SegmentedPolicy = SingleTilePolicy;
+    using AltSegmentedPolicy = SingleTilePolicy;
+    using ScanPolicy =
+        cub::AgentScanPolicy<256, 4, uint32_t, cub::BLOCK_LOAD_DIRECT, cub::LOAD_DEFAULT,
+                             cub::BLOCK_STORE_DIRECT, cub::BLOCK_SCAN_WARP_SCANS>;
   };
 };
 

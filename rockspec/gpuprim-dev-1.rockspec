@@ -6,7 +6,7 @@ version = "dev-1"
 source = { url = "git+file://." }
 
 description = {
-  summary = "Device vectors, transforms, scans and reductions for Lua, as fused CUDA kernels",
+  summary = "Device vectors, transforms, scans, sorts and more for Lua, as fused CUDA kernels",
   detailed = [[
 Operators are named, composed or written as plain Lua functions, and run as one kernel on an NVIDIA
 GPU, or vectorised and threaded on the CPU. Results have the same bits on every run and device.]],

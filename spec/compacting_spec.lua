@@ -164,6 +164,18 @@ helpers.on_each_device("reduce_by_key", function(it)
     assert_vector("f64", { 300, 7 }, select(2, keys:reduce_by_key(v, { type = "f64" })))
   end)
 
+  it("runs an operator's loop over more tiles than a GPU holds at once", function()
+    local keys = gp.range(5000003):map(_1 // 5):cast("i32")
+    local distinct, divisors = keys:reduce_by_key((keys + 1):cast("i64"), function(a, b)
+      while b ~= 0 do
+        a, b = b, a % b
+      end
+      return a
+    end)
+    assert.equal(1000001, #distinct)
+    assert.is_true(divisors:equal(distinct + 1))
+  end)
+
   it("does not combine across a boundary, where that would fault", function()
     local keys, v = gp.vector("i32", { 1, 1, 2, 2 }), gp.vector("i32", { 4, 2, 0, 3 })
     assert_vector("i32", { 2, 3 }, select(2, keys:reduce_by_key(v, _2 + 0 * (1 // _2))))
