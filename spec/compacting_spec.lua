@@ -236,6 +236,22 @@ helpers.on_each_device("a selection's `out`", function(it)
     form:check(sums, "sums", form:check(firsts, "keys", in_place("reduce_by_key")))
   end)
 
+  it("may be the vector whose front is the input, without a copy", function()
+    local v, count = gp.range(20000):cast("i32"), gp.vector("i32", 1)
+    cases.within_memory(0, function()
+      v:slice(1, 15000):copy_if(KEEPS, { out = v, count = count })
+    end)
+    assert.is_true(v:slice(1, count[1]):equal(gp.range(3, 15000, 3)))
+  end)
+
+  it("may be one gp.discard for all results", function()
+    local v, options = gp.vector("i32", { 3, 3, 4, 6 }), { out = gp.discard, count = gp.vector("i32", 1) }
+    v:run_length_encode(options)
+    assert.equal(3, options.count[1])
+    v:slice(2):partition(KEEPS, options)
+    assert.equal(2, options.count[1])
+  end)
+
   it("may be the input for either half of a partition", function()
     for side = 1, 2 do
       local halves = { gp.vector("i32", list), gp.vector("i32", list) }

@@ -94,6 +94,16 @@ helpers.on_each_device("histogram", function(it)
     end
   end)
 
+  it("is exact over the whole range of 64 bits", function()
+    local most = math.maxinteger
+    local signed = gp.vector("i64", { most, most - 100, 0, -1, math.mininteger })
+    assert_vector("i64", { 2, 3 }, signed:histogram(2, -2 ^ 63, 2 ^ 63))
+    assert_vector("i64", { 1, 2 }, signed:histogram(2, 0, 2 ^ 63))
+    local unsigned = gp.vector("u64", { 1, most, most + 1, -(1 << 62) - 1, -(1 << 62), -1 })
+    assert_vector("i64", { 2, 4 }, unsigned:histogram(2, 0, 2 ^ 64))
+    assert_vector("i64", { 2, 2 }, unsigned:histogram(2, 2 ^ 63, 2 ^ 64))
+  end)
+
   it("leaves out the integers beyond its bounds", function()
     local least, most = math.mininteger, math.maxinteger
     assert_vector(
@@ -189,6 +199,11 @@ helpers.on_each_device("reduce_segments", function(it)
     local found = gp.vector("i32", list)
       :reduce_segments(gp.vector("i32", starts), gp.op.where(_2:ne(0), _2, _1))
     assert_vector("i32", expected, found)
+  end)
+
+  it("lets `out` widen the accumulator", function()
+    local sums = gp.vector("f32", { 1e8, 1, 1 }):reduce_segments(gp.range(1), { out = gp.vector("f64", 1) })
+    assert_vector("f64", { 100000002 }, sums)
   end)
 
   it("has the bits of reduce_by_key", function()

@@ -120,6 +120,15 @@ helpers.on_each_device("scatter", function(it)
     assert.same({ { 7, 0, 7 }, { 0.5, 0, 0.5 } }, { x:totable(), y:totable() })
   end)
 
+  it("combines in a type that holds both the values and `dst`", function()
+    local totals = gp.vector("i32", { 2e9, 2e9 })
+      :scatter(gp.constant(1, 2), gp.vector("f64", 1), { op = "add" })
+    assert_vector("f64", { 4e9 }, totals)
+    local options = { op = _1 + _2:floor(), unique = true }
+    local odd = gp.vector("f32", { 0 }):scatter(gp.range(1), gp.vector("i32", { 16777217 }), options)
+    assert_vector("i32", { 16777217 }, odd)
+  end)
+
   it("casts, and discards", function()
     local values, dst = gp.vector("f32", { 300, -1.5 }), gp.vector("u8", 3, 9)
     gp.zip(values, values):scatter(gp.range(2, 3), gp.zip(gp.discard, dst), { unique = true })
@@ -168,6 +177,12 @@ helpers.on_each_device("expand", function(it)
     end
     values:expand(counts:fill(100), { out = gp.discard, count = count })
     assert.equal(300, count[1])
+  end)
+
+  it("computes no value for the room that is left", function()
+    local values, options =
+      gp.vector("i32", { 0, 2 }):map(8 // _1), { out = gp.vector("i32", 3), count = gp.vector("i32", 1) }
+    assert_vector("i32", { 4, 4, 0 }, values:expand(gp.vector("i32", { 0, 2 }), options))
   end)
 
   it("may write over its inputs", function()

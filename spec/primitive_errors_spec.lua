@@ -202,12 +202,40 @@ helpers.on_each_device("a primitive's arguments", function(it)
     end
   end)
 
+  it("are refused at once if the result cannot fit", function()
+    assert_raises("memory", gp.partition, gp.range(1 << 46), POSITIVE)
+    assert_raises("memory", gp.set_union, gp.range(1 << 46), three())
+  end)
+
+  it("are the only ones that an error names", function()
+    local deep = three()
+    for _ = 1, 99 do
+      deep = deep:map(_1 + 1)
+    end
+    assert.is_nil(assert_raises("nested more than 100 deep", gp.unique, deep):find("'op'"))
+  end)
+
+  it("lend their function's name to no finalizer that interrupts it", function()
+    local v, messages = three(), {}
+    local function fail()
+      messages[#messages + 1] = select(2, pcall(gp.vector, "nope", 1))
+    end
+    while #messages < 200 do
+      setmetatable({}, { __gc = fail })
+      v:sort()
+    end
+    for _, message in ipairs(messages) do
+      assert.matches("gpuprim.vector: ", message, 1, true)
+    end
+  end)
+
   it("stay as they were if memory runs out", function()
     local list = cases.runs(9001, 1, 1000)
     local keys, values = ints(list), ints(list)
     for _, spare in ipairs({ 0, 6 * #list }) do
       cases.within_memory(spare, function()
         assert_refused("memory", "sort_by_key", keys, values, { by = "abs" })
+        assert_refused("memory", "sorted", keys:map(-_1), { out = keys })
         assert_refused("memory", "partition", gp.zip(keys, values), POSITIVE)
       end)
     end

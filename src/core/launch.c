@@ -28,6 +28,9 @@ static bool keeps(const gp_builder *builder, int output, gp_span source) {
 // A source that is read only at the index being written may coincide with an output. A selection
 // writes at or before that index, and changes no previous element that it keeps in its place.
 static bool may_coincide(const gp_builder *builder, int output, gp_span source, reading how) {
+  gp_span written = builder->output[output];
+  if (builder->program.shape == GP_SHAPE_SELECT) written.length = source.length;
+  if (!gp_same_span(source, written)) return false;
   switch (builder->program.shape) {
   case GP_SHAPE_SCATTER:
   case GP_SHAPE_TALLY: return false;
@@ -40,9 +43,7 @@ static bool may_coincide(const gp_builder *builder, int output, gp_span source, 
 static bool is_overwritten(const gp_builder *builder, gp_span source, reading how) {
   if (builder->program.shape == GP_SHAPE_REDUCE) return false; // it writes after its last read
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
-    gp_span output = builder->output[k];
-    if (gp_overlap(source, output) &&
-        !(gp_same_span(source, output) && may_coincide(builder, k, source, how)))
+    if (gp_overlap(source, builder->output[k]) && !may_coincide(builder, k, source, how))
       return true;
   }
   return false;

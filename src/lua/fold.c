@@ -106,11 +106,16 @@ static int quantify(lua_State *L) {
 static int accumulator_types(lua_State *L) {
   gp_request request;
   gp_fold found;
-  gpl_call call = gpl_begin_request(L, &request, 3, GPL_FOLD_OPTIONS);
+  gp_span out[GP_MAX_ARGUMENTS] = {{0}};
+  gpl_call call = gpl_begin_request(L, &request, 3,
+                                    GPL_FOLD_OPTIONS | GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_DEVICE));
+  request.out_spans = out; // only their types count
   gpl_add_input(L, &request, 1, "values");
   gpl_read_partwise_fold(L, &call, &request, 2);
   gpl_place_request(L, &call, &request);
-  GPL_TRY(L, gp_begin_fold(&found, &request, GP_SHAPE_SELECT));
+  GPL_TRY(L,
+          (!request.out.sequence || gp_find_storage(request.out.sequence, gp_forwards(0), out)) &&
+              gp_begin_fold(&found, &request, GP_SHAPE_SELECT));
   for (int k = 0; k < found.values.count; k++) lua_pushstring(L, gp_type_name(found.type[k]));
   return found.values.count;
 }

@@ -39,12 +39,11 @@ static void open_sequences(lua_State *L) {
 
 // Its upvalues are a name and a Lua function, whose errors it raises as the named function's own.
 static int enter_lua(lua_State *L) {
-  const char **running = gpl_outer_name(L), *outer = *running;
+  gpl_outer before = gpl_enter(L, lua_tostring(L, lua_upvalueindex(1)));
   lua_pushvalue(L, lua_upvalueindex(2));
   lua_insert(L, 1);
-  if (!outer) *running = lua_tostring(L, lua_upvalueindex(1));
   int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
-  *running = outer;
+  gpl_leave(before);
   if (status == LUA_OK) return lua_gettop(L);
   if (status != LUA_ERRRUN || lua_type(L, -1) != LUA_TSTRING) return lua_error(L);
   gpl_raise_as(L, lua_tostring(L, lua_upvalueindex(1)), lua_tostring(L, -1));

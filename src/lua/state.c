@@ -11,7 +11,7 @@ static const size_t GARBAGE_ALLOWANCE = (size_t)256 << 20;
 
 typedef struct {
   gp_context context;
-  const char *outer_name;
+  gpl_outer outer;
   size_t live_bytes; // the least in use since the last collection that the library asked for
 } state;
 
@@ -92,10 +92,26 @@ static state *registered_state(lua_State *L) {
   return found;
 }
 
-const char **gpl_outer_name(lua_State *L) { return &registered_state(L)->outer_name; }
+// The collector takes no orders while it runs a finalizer.
+static bool is_in_finalizer(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) < 0; }
+
+// A finalizer that interrupts the outer function is no part of it.
+static const char *outer_name(lua_State *L, const state *own) {
+  return own && own->outer.name && own->outer.is_in_finalizer == is_in_finalizer(L)
+             ? own->outer.name
+             : NULL;
+}
+
+gpl_outer gpl_enter(lua_State *L, const char *name) {
+  state *own = registered_state(L);
+  gpl_outer before = own->outer;
+  before.home = &own->outer;
+  if (!outer_name(L, own)) own->outer = (gpl_outer){name, is_in_finalizer(L), NULL};
+  return before;
+}
 
 const char *gpl_name(lua_State *L) {
-  const char *outer = state_of(L)->outer_name;
+  const char *outer = outer_name(L, state_of(L));
   return outer ? outer : lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_NAME));
 }
 
@@ -105,8 +121,7 @@ void gpl_raise_as(lua_State *L, const char *name, const char *message) {
   char kept[GP_MESSAGE_SIZE]; // a finalizer could replace the last error
   (void)snprintf(kept, sizeof kept, "%s", message);
   luaL_checkstack(L, 2, NULL);
-  const state *own = registered_state(L);
-  if (own && own->outer_name) {
+  if (outer_name(L, registered_state(L))) {
     lua_pushstring(L, kept);
     lua_error(L);
   }

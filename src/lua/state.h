@@ -48,9 +48,16 @@ void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user
 void gpl_check_open(lua_State *L);
 void gpl_check_open_as(lua_State *L, const char *name);
 
-// Where the name of a running public function written in Lua is kept. The functions that it calls
-// take that name, and raise their messages alone, for it to pass on as its own.
-const char **gpl_outer_name(lua_State *L);
+// A running public function that is written in Lua. The functions that it calls take its name, and
+// raise their messages alone, for it to pass on as its own.
+typedef struct gpl_outer {
+  const char *name;
+  bool is_in_finalizer;
+  struct gpl_outer *home; // where the state keeps the one that is running
+} gpl_outer;
+
+gpl_outer gpl_enter(lua_State *L, const char *name);
+static inline void gpl_leave(gpl_outer before) { *before.home = before; }
 
 // These tell of the running function.
 gp_context *gpl_context(lua_State *L);

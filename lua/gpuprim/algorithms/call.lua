@@ -6,6 +6,7 @@
 ---@return gpuprim.Call
 return function(gp, internal, tuples)
   ---@class gpuprim.Call: gpuprim.Checks
+  ---@field private names string of its parameters and options, between spaces
   ---@field private is_async boolean
   ---@field private place table? the device and the stream, once work has begun
   ---@field private serial integer the device's, before that
@@ -15,10 +16,14 @@ return function(gp, internal, tuples)
   Call.__index = Call
 
   ---@param options table<string, any>
+  ---@param names string
   ---@param is_async boolean
   ---@return gpuprim.Call
-  function Call.new(options, is_async)
-    return setmetatable({ options = options, is_async = is_async, made = {}, is_kept = {} }, Call)
+  function Call.new(options, names, is_async)
+    return setmetatable(
+      { options = options, names = names, is_async = is_async, made = {}, is_kept = {} },
+      Call
+    )
   end
 
   --- Frees the temporary vectors, and after an error the results too.
@@ -27,6 +32,12 @@ return function(gp, internal, tuples)
     for _, vector in ipairs(self.made) do
       if failure or not self.is_kept[vector] then
         vector:free()
+      end
+    end
+    if type(failure) == "string" then -- an inner function's parameter means nothing to the user
+      local argument, problem = failure:match("^argument '([%w_]+)': (.*)")
+      if argument and not self.names:find(" " .. argument .. "[ ?]") then
+        error(problem, 0)
       end
     end
   end
@@ -59,6 +70,17 @@ return function(gp, internal, tuples)
     options.init, options.type = self.options.init, options.type or self.options.type
     options.assume_associative = options.assume_associative or self.options.assume_associative
     return self:on(options)
+  end
+
+  --- The types that a fold of `values` would work in.
+  ---@param values gpuprim.Sequence
+  ---@param op any
+  ---@param out gpuprim.Sequence? which has a say in them
+  ---@return string[]
+  function Call:accumulator_types(values, op, out)
+    return {
+      internal.accumulator_types(values, op, self:folding({ out = out, device = self:begin().device })),
+    }
   end
 
   --- The call frees these at its end, unless it returns them.

@@ -194,6 +194,9 @@ return function(gp, internal, tuples)
   ---@param parts integer
   ---@return fun(left: gpuprim.Operator[], right: gpuprim.Operator[]): gpuprim.Operator[]
   function Checks:binary(op, parts)
+    if type(op) == "number" then
+      Checks.expect("op", "an operator", op)
+    end
     local checked, is_named = self:operator(op, "op", 2 * parts)
     return function(left, right)
       local results = {}

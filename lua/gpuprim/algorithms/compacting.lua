@@ -4,7 +4,8 @@
 ---@field marked gpuprim.Sequence a bool for each element, then the parts to keep of it
 ---@field marks_first boolean?
 ---@field keeps_rejected boolean?
----@field most integer? a bound on the result's length, if that is not the input's
+---@field least integer? a bound on the longest result's length, if that is not 0
+---@field most integer? likewise, if that is not the input's
 ---@field values gpuprim.Sequence? folded from each mark to the next
 ---@field op any
 ---@field type string? of the accumulator, if that is not up to the user
@@ -20,7 +21,15 @@ return function(kit)
   ---@param out gpuprim.Sequence
   ---@param count gpuprim.Sequence
   local function run(call, selection, out, count)
-    local s, options = selection, call:folding({ out = out, type = selection.type })
+    local s = selection
+    if out == gp.discard then -- stands for all the results
+      local kept, discards = select("#", s.marked:type()) - 1, {}
+      for k = 1, kept + (s.values and select("#", s.values:type()) or s.keeps_rejected and kept or 0) do
+        discards[k] = out
+      end
+      out = tuples.zip(discards)
+    end
+    local options = call:folding({ out = out, type = s.type })
     internal.select(s.marked, count, s.marks_first, s.keeps_rejected, s.values, s.op, options)
   end
 
@@ -40,10 +49,10 @@ return function(kit)
   ---@param types string[]
   ---@return gpuprim.Sequence[]
   local function make_room(call, selection, types)
-    local columns, nowhere, length = {}, {}, #selection.marked
-    for k, element_type in ipairs(types) do
+    local columns, length = {}, #selection.marked
+    for _, element_type in ipairs(types) do
       local succeeded, column = pcall(call.vector, call, element_type, selection.most or length)
-      columns[#columns + 1], nowhere[k] = succeeded and column or nil, gp.discard
+      columns[#columns + 1] = succeeded and column or nil
     end
     if #columns == #types then
       return columns
@@ -51,7 +60,10 @@ return function(kit)
     for _, column in ipairs(columns) do
       column:free()
     end
-    local count = run_and_count(call, selection, tuples.zip(nowhere))
+    for _, column in ipairs(call:vectors(types, selection.least or 0)) do -- fails sooner than a count
+      column:free()
+    end
+    local count = run_and_count(call, selection, gp.discard)
     return call:vectors(types, selection.keeps_rejected and math.max(count, length - count) or count)
   end
 
@@ -64,8 +76,7 @@ return function(kit)
     if selection.keeps_rejected then
       types = tuples.joined(types, types)
     elseif selection.values then
-      local folded = selection.result_types
-        or { internal.accumulator_types(selection.values, selection.op, call:folding({})) }
+      local folded = selection.result_types or call:accumulator_types(selection.values, selection.op)
       types = tuples.joined(types, folded)
     end
     local columns = make_room(call, selection, types)
@@ -81,7 +92,7 @@ return function(kit)
 
   function kit.select(call, selection)
     local out, count = call:check_out_and_count()
-    local halves = out and selection.keeps_rejected and { internal.zipped(out) }
+    local halves = out and out ~= gp.discard and selection.keeps_rejected and { internal.zipped(out) }
     if halves and #halves ~= 2 then
       call.refuse("out", "expected gp.zip(accepted, rejected)")
     elseif halves then
@@ -116,9 +127,10 @@ return function(kit)
 
   for name, wanted in pairs({ copy_if = true, remove_if = false, partition = true }) do
     define(name, "seq pred?", "out count", function(call, seq, pred)
+      local marked, keeps_all = mark_where(call, seq, pred, wanted), name == "partition"
       return kit.select(
         call,
-        { marked = mark_where(call, seq, pred, wanted), keeps_rejected = name == "partition" }
+        { marked = marked, keeps_rejected = keeps_all, least = keeps_all and #seq // 2 or 0 }
       )
     end)
   end

@@ -18,20 +18,38 @@ return function(kit)
     return tuples.precedes({ internal.high_product(a, b), a * b }, { internal.high_product(c, d), c * d })
   end
 
+  ---@param whole number from -2^63 to 2^64
+  ---@return gpuprim.Operator u64 its lowest 64 bits
+  local function bits_of(whole)
+    return op.i64(math.tointeger(whole) or math.tointeger(whole - 2 ^ 64)):u64()
+  end
+
+  ---@param is_u64 boolean
+  ---@param bound number a whole one
+  ---@return gpuprim.Operator
+  local function is_below(is_u64, bound)
+    local least, beyond = is_u64 and 0 or -2 ^ 63, is_u64 and 2 ^ 64 or 2 ^ 63
+    if bound <= least or bound >= beyond then
+      return op.bool(bound >= beyond)
+    end
+    return is_u64 and _1:lt(bits_of(bound)) or _1:i64():lt(bits_of(bound):i64())
+  end
+
   --- For integers that a float would round: an estimate, corrected by one either way.
   ---@param is_u64 boolean
   ---@param bins integer
-  ---@param lo integer
-  ---@param hi integer
+  ---@param lo number
+  ---@param hi number whole, and at most 2^64 more than `lo`
   ---@return gpuprim.Operator
   local function exact_bin(is_u64, bins, lo, hi)
-    local x, count = _1:i64(), op.u64(bins)
-    local inside = x:ge(is_u64 and math.max(lo, 0) or lo) & x:lt(hi)
-    local distance, width = (x - lo):u64(), op.i64(hi - lo):u64()
-    local bin = (distance:f64() * (bins / width:f64()())):u64()
-    bin = bin - is_product_less(distance, count, bin, width)
-    bin = bin + ~is_product_less(distance, count, bin + 1, width)
-    return op.where(inside, bin:i64(), NOWHERE)
+    local count, distance, width = op.u64(bins), _1:i64():u64() - bits_of(lo), bits_of(hi) - bits_of(lo)
+    local bin = internal.high_product(distance, count) -- for a width of 2^64, whose bits are 0
+    if width() ~= 0 then
+      bin = (distance:f64() * (bins / width:f64()())):u64()
+      bin = bin - is_product_less(distance, count, bin, width)
+      bin = bin + ~is_product_less(distance, count, bin + 1, width)
+    end
+    return op.where(~is_below(is_u64, lo) & is_below(is_u64, hi), bin:i64(), NOWHERE)
   end
 
   --- For narrow integers in a narrow range, without floats. What is outside gets `bins` or more.
@@ -51,15 +69,16 @@ return function(kit)
   ---@param hi number
   ---@return gpuprim.Operator
   local function bin_of(element_type, bins, lo, hi)
-    local width, low, high = hi * 1.0 - lo, math.tointeger(lo), math.tointeger(hi)
-    if low and high and element_type:find("^[iu]") then
+    local width = hi * 1.0 - lo
+    local is_spanned = lo >= -2 ^ 63 and hi <= (lo < 0 and 2 ^ 63 or 2 ^ 64) -- by i64 or u64
+    if is_spanned and lo % 1 == 0 and hi % 1 == 0 and element_type:find("^[iu]") then
       local is_narrow = not element_type:find("64")
-        and low >= (element_type == "u32" and 0 or -1 << 31)
-        and high < 1 << 31
+        and lo >= (element_type == "u32" and 0 or -1 << 31)
+        and hi < 1 << 31
       if is_narrow and width >= bins and width <= 1 << 16 then
-        return narrow_bin(bins, low, high - low)
+        return narrow_bin(bins, math.floor(lo), math.floor(width))
       elseif math.max(width * bins, -1.0 * lo, hi) > 2 ^ 48 then
-        return exact_bin(element_type == "u64", bins, low, high)
+        return exact_bin(element_type == "u64", bins, lo, hi)
       end
     end
     local x = _1:f64()
@@ -137,7 +156,7 @@ return function(kit)
       call:integers(starts, "starts")
       local combine = call:combining(operator, parts)
       call:output(call.options.out, "out", parts, #starts)
-      local types = { internal.accumulator_types(seq, combine, call:folding({})) }
+      local types = call:accumulator_types(seq, combine, call.options.out)
       local following = gp.range(#starts):map(op.where(_1:lt(#starts), op.at(starts, _1 + 1):i64(), #seq + 1))
       local spans = gp.zip(starts:map("i64"), following)
       local folds = fold_segments(call, seq, spans, combine, types)

@@ -213,7 +213,10 @@ return function(kit)
       local positions = gp.range(rules.b and #a + #b or math.max(#a, #b))
       local marked =
         positions:map(gp.tuple(checking_order(sides, descending, is_kept), table.unpack(element)))
-      return kit.select(call, { marked = marked, most = rules.b and #positions or #a })
+      local least = rules.a == "all" and math.max(#a, #b)
+        or rules.a == "unmatched" and math.max(#a - #b, 0)
+        or 0
+      return kit.select(call, { marked = marked, least = least, most = rules.b and #positions or #a })
     end)
   end
 end

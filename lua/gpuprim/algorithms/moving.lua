@@ -49,10 +49,10 @@ return function(kit)
   end
 
   define("expand", "values counts", "out count", function(call, values, counts)
-    local parts = #call:input(values, "values")
+    local types = call:input(values, "values")
     call:integers(counts, "counts", #values)
     local out, count = call:check_out_and_count()
-    local room = call:output(out, "out", parts)
+    local room = call:output(out, "out", out ~= gp.discard and #types or nil)
     if count then
       check_count(call, count, room)
     end
@@ -61,12 +61,15 @@ return function(kit)
     local source = kit.search.bound({ ends }, { _1 }, false, false, math.max(#ends, 1))
     if count then
       if room and #ends > 0 then
-        local positions = gp.range(room)
-        local places = positions:map(op.where(_1:le(total), _1 - 1, NOWHERE))
-        local sources = positions:map(op.where(_1:le(total), source, 1))
-        internal.scatter(gp.zip(values:gather(sources), places), out, call:on())
+        local is_used = _1:le(total)
+        local copy = tuples.where(is_used, tuples.at(tuples.columns(values), source), tuples.zeros(types))
+        local placed = gp.zip(
+          gp.range(room):map(tuples.tuple(copy)),
+          gp.range(room):map(op.where(is_used, _1 - 1, NOWHERE))
+        )
+        internal.scatter(placed, out, call:on())
       end
-      local fits = total:le(room or BEYOND_ANY_LENGTH)
+      local fits = total:le(room or BEYOND_ANY_LENGTH - 1)
       call:write(gp.constant(tuples.checked(fits, "too_short", total), 1), count) -- it may lie in `values`
       return call:finish({ out })
     end

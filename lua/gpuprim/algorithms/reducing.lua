@@ -37,7 +37,7 @@ return function(kit)
       return gp.zip(a, b):map(op[product_type](_1) * op[product_type](_2))
     end
     local wide = (common == "u64" or common:find("^f")) and common or "i64"
-    local total = internal.accumulator_types(products(wide), "add", call:folding({}))
+    local total = call:accumulator_types(products(wide), "add", call.options.out)[1]
     return reduce(call, products(total:find("^f") and tuples.common_type(wide, total) or wide), "add")
   end)
 

@@ -45,7 +45,8 @@ return function(kit)
   local function combine_with_held(call, values, places, dst, combine)
     local types = { dst:type() }
     local own = tuples.parts(#types, 1)
-    local results = tuples.where(_1:u64():lt(#dst), combine(tuples.at(tuples.columns(dst), _1 + 1), own), own)
+    local combined = tuples.cast(combine(tuples.at(tuples.columns(dst), _1 + 1), own), types)
+    local results = tuples.where(_1:u64():lt(#dst), combined, tuples.zeros(types))
     return tuples.zip(
       call:store(call.blame("op", gp.map, gp.zip(places, values), tuples.tuple(results)), types)
     )
@@ -82,6 +83,7 @@ return function(kit)
       keys = gp.zip(keys, gp.range(#keys)):map(op.where(_1:lt(length), _1, -_2))
     end
     local totals = tuples.zip(call:vectors(types, #values))
+    values = values:map(tuples.tuple(tuples.cast(tuples.parts(#types), types)))
     return internal.scan(values, call.options.op, call:folding({ keys = keys, out = totals }))
   end
 

@@ -54,6 +54,7 @@ return function(gp, internal, Call)
     for _, name in ipairs(allowed) do
       allowed[name] = true
     end
+    local names = " " .. parameters .. " " .. table.concat(allowed, " ") .. " "
     local most, may_skip = #words(parameters), parameters:sub(-1) == "?"
     return function(...)
       local arguments = table.pack(...)
@@ -63,7 +64,7 @@ return function(gp, internal, Call)
           error("too many arguments: the last is " .. internal.describe_value(arguments[k]), 0)
         end
       end
-      local call <close> = Call.new(check_options(arguments[count + 1], allowed), is_async)
+      local call <close> = Call.new(check_options(arguments[count + 1], allowed), names, is_async)
       return body(call, table.unpack(arguments, 1, count))
     end
   end

@@ -25,20 +25,6 @@ return function(kit)
     return order
   end
 
-  --- Sorts single values into a vector of their type.
-  ---@param call gpuprim.Call
-  ---@param seq gpuprim.Sequence
-  ---@param target gpuprim.Sequence
-  ---@return gpuprim.Sequence target
-  local function sort_into(call, seq, target)
-    if seq == target or internal.is_stored(seq) and not internal.overlap(seq, target) then
-      sort(call, seq, target)
-    else
-      sort(call, call:write(seq, target), target)
-    end
-    return target
-  end
-
   ---@param call gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param keys gpuprim.Sequence
@@ -49,10 +35,21 @@ return function(kit)
     local element_type, second = seq:type()
     if keys ~= seq or second then
       return call:deliver(seq:gather(kit.sort_order(call, keys)))
-    elseif out and internal.is_stored(out) and out:type() == element_type then
-      return call:finish({ sort_into(call, seq, out) })
     end
-    local sorted = sort_into(call, seq, call:vector(element_type, #seq))
+    -- `out` is written only once the sort has all its memory.
+    local is_stored = internal.is_stored(seq)
+    if
+      is_stored
+      and out
+      and internal.is_stored(out)
+      and out:type() == element_type
+      and (seq == out or not internal.overlap(seq, out))
+    then
+      sort(call, seq, out)
+      return call:finish({ out })
+    end
+    local sorted = call:vector(element_type, #seq)
+    sort(call, is_stored and seq or call:write(seq, sorted), sorted)
     return call:finish({ out and call:write(sorted, out) or sorted })
   end
 

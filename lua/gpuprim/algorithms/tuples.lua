@@ -65,6 +65,17 @@ return function(gp, internal)
     return room and out:slice(1, length) or out
   end
 
+  ---@param parts gpuprim.Operator[]
+  ---@param types string[]
+  ---@return gpuprim.Operator[]
+  function tuples.cast(parts, types)
+    local cast = {}
+    for k, element_type in ipairs(types) do
+      cast[k] = op[element_type](parts[k])
+    end
+    return cast
+  end
+
   ---@param types string[]
   ---@return gpuprim.Operator[]
   function tuples.zeros(types)
