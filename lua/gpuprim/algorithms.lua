@@ -9,7 +9,7 @@
 ---@field tuples gpuprim.Tuples
 ---@field define fun(name: string, parameters: string, options: string, body: fun(call: gpuprim.Call, ...): ...)
 ---@field select fun(call: gpuprim.Call, selection: gpuprim.Selection): ...
----@field sort_order fun(call: gpuprim.Call, keys: gpuprim.Sequence): gpuprim.Sequence
+---@field NOWHERE integer a place that the C part's scatter and tally skip
 ---@field search gpuprim.Search
 
 ---@generic T: table
@@ -31,7 +31,7 @@ return function(gp, internal)
   local tuples = require("gpuprim.algorithms.tuples")(own, internal)
   local Call = require("gpuprim.algorithms.call")(own, internal, tuples)
   local define = require("gpuprim.algorithms.signatures")(gp, internal, Call)
-  local kit = { gp = own, internal = internal, tuples = tuples, define = define }
+  local kit = { gp = own, internal = internal, tuples = tuples, define = define, NOWHERE = -1 }
   for family in ("reducing compacting sorting searching merging scattering moving grouping"):gmatch("%S+") do
     require("gpuprim.algorithms." .. family)(kit)
   end

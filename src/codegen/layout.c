@@ -98,11 +98,15 @@ static void lay_out_reduce(gp_layout *layout, element_sizes in, bool has_long_sp
   layout->items = items_within(REDUCE_RUN_BYTES, in.total, most);
 }
 
+// A block's shared memory, less a bound on Board and History.
+static int room_to_park(const gp_layout *layout, int shared_bytes) {
+  return shared_bytes - (200 * layout->accumulator_size + 4096);
+}
+
 // Wide accumulators get fewer threads before they get short runs, which spend more on shuffles.
 static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes, bool has_loops) {
   int size = larger(layout->part_bytes, 1);
-  int room =
-      shared_bytes - (200 * layout->accumulator_size + 4096); // less a bound on Board and History
+  int room = room_to_park(layout, shared_bytes);
   int most = has_loops                                    ? LOOPING_SCAN_ITEMS
              : size * MAX_SCAN_ITEMS <= SCAN_PARKED_BYTES ? MAX_SCAN_ITEMS
                                                           : MAX_ITEMS;
@@ -132,7 +136,7 @@ static void lay_out_select(gp_layout *layout, const gp_program *program, element
   most = items_within(REDUCE_RUN_BYTES, in.widest, most);
   layout->items = items_within(SCAN_REGISTER_BYTES >> is_narrow, held, most);
 
-  int room = shared_bytes - (200 * layout->accumulator_size + 4096); // as in a scan
+  int room = room_to_park(layout, shared_bytes);
   int shelf = (32 * layout->items + round_up(layout->items, 8)) * larger(size, 1);
   int leads = count_part > 0 ? MAX_SCAN_DEPTH * (layout->items + 6) * layout->accumulator_size : 0;
   int warps = items_within(room, (MIN_SCAN_DEPTH - 1) * shelf + leads, THREADS / 32 << is_narrow);

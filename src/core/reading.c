@@ -71,16 +71,10 @@ static bool read_map(gp_builder *builder, const gp_view *map, position at, gp_te
 
 static bool read_previous(gp_builder *builder, const gp_sequence *source, position at,
                           gp_term *part) {
-  if (!at.step.id && !at.previous && at.elements.offset == 0 && at.elements.step == 1) {
-    at.previous = true;
-    return read(builder, source, at, part);
-  }
-  int64_t length;
-  gp_term offset =
-      gp_binary(builder, GP_OP_SUB, offset_at(builder, at), gp_small(builder, GP_I64, 1));
-  offset = gp_binary(builder, GP_OP_MAX, offset, gp_small(builder, GP_I64, 0));
-  return gp_measure(source, &length) &&
-         read(builder, source, (position){gp_forwards(length), false, offset}, part);
+  if (at.step.id || at.previous || at.elements.offset != 0 || at.elements.step != 1)
+    return gp_fail("a view of previous elements can only be read in step, from its start");
+  at.previous = true;
+  return read(builder, source, at, part);
 }
 
 static bool read_view(gp_builder *builder, const gp_view *view, position at, gp_term *part) {

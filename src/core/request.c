@@ -15,9 +15,27 @@ int gp_value_count(const gp_request *request) {
   return request->transform ? request->transform->result_count : gp_argument_count(request);
 }
 
+bool gp_check_result_count(int count) {
+  return count <= GP_MAX_RESULTS ||
+         gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, count);
+}
+
 bool gp_check_value_count(const gp_request *request) {
-  return gp_value_count(request) <= GP_MAX_RESULTS ||
-         gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, gp_value_count(request));
+  return gp_check_result_count(gp_value_count(request));
+}
+
+bool gp_check_out_parts(const gp_argument *out, int result_count) {
+  int count = gp_part_count(out->sequence);
+  return count == result_count ||
+         gp_fail("argument '%s': it takes %d of the %d results; give a zip with one part for each",
+                 out->name, count, result_count);
+}
+
+gp_builder *gp_begin_program_for(const gp_request *request, gp_shape shape) {
+  gp_device *device = request->stream->device;
+  gp_builder *builder = gp_begin_program(device->context, device, shape);
+  if (request->max_turns > 0) builder->max_turns = request->max_turns;
+  return builder;
 }
 
 static gp_progression in_order(const gp_request *request, int64_t length) {
@@ -48,12 +66,8 @@ static bool resolve_out(const gp_request *request, const gp_builder *builder, gp
   }
   int64_t length;
   if (!gp_measure_on(builder->device, out->sequence, out->name, &length)) return false;
-  int count = gp_part_count(out->sequence);
-  if (count != gp_value_count(request)) {
-    return gp_fail(
-        "argument '%s': it takes %d of the %d results; give a zip with one part for each",
-        out->name, count, gp_value_count(request));
-  }
+  int count = gp_value_count(request);
+  if (!gp_check_out_parts(out, count)) return false;
   if (request->input_count == 0)
     values->elements = gp_forwards(length == GP_ANY_LENGTH ? 0 : length);
   gp_progression elements =
@@ -81,9 +95,7 @@ static bool apply_predicate_rules(const gp_request *request, gp_builder *builder
 
 bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **begun,
                     gp_values *values) {
-  gp_device *device = request->stream->device;
-  gp_builder *builder = *begun = gp_begin_program(device->context, device, shape);
-  if (request->max_turns > 0) builder->max_turns = request->max_turns;
+  gp_builder *builder = *begun = gp_begin_program_for(request, shape);
   values->elements = gp_forwards(0);
   if (!gp_check_value_count(request) || !load_inputs(request, builder, values)) return false;
   if (request->out.sequence && !resolve_out(request, builder, values)) return false;

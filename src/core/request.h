@@ -50,7 +50,11 @@ typedef struct {
 int gp_argument_count(const gp_request *request);
 int gp_value_count(const gp_request *request);
 
+bool gp_check_result_count(int count);
 bool gp_check_value_count(const gp_request *request);
+bool gp_check_out_parts(const gp_argument *out, int result_count);
+
+gp_builder *gp_begin_program_for(const gp_request *request, gp_shape shape);
 
 // Begins the program, up to the transformed inputs, and checks `out`.
 bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **builder,

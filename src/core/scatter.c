@@ -18,8 +18,7 @@ typedef struct {
 static bool begin(placing *p, const gp_request *request, gp_shape shape) {
   gp_device *device = request->stream->device;
   const gp_argument *input = &request->input[0], *out = &request->out;
-  gp_builder *builder = p->builder = gp_begin_program(device->context, device, shape);
-  if (request->max_turns > 0) builder->max_turns = request->max_turns;
+  gp_builder *builder = p->builder = gp_begin_program_for(request, shape);
   p->count = gp_part_count(input->sequence) - 1;
   if (!gp_measure_on(device, input->sequence, input->name, &p->length) ||
       !gp_measure_on(device, out->sequence, out->name, &builder->capacity))
@@ -42,12 +41,7 @@ bool gp_scatter(const gp_request *request, bool in_order) {
   placing p;
   if (!begin(&p, request, GP_SHAPE_SCATTER)) return false;
   p.builder->in_order = in_order;
-  if (p.count > GP_MAX_RESULTS)
-    return gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, p.count);
-  if (gp_part_count(request->out.sequence) != p.count) {
-    return gp_fail("argument '%s': it takes %d of the %d values; give a zip with one part for each",
-                   request->out.name, gp_part_count(request->out.sequence), p.count);
-  }
+  if (!gp_check_result_count(p.count) || !gp_check_out_parts(&request->out, p.count)) return false;
   for (int k = 0, number = 0; k < p.count; k++) {
     if (!p.out[k].vector) continue;
     gp_type type = p.out[k].vector->type;

@@ -37,13 +37,8 @@ static bool measure(const gp_request *request, const gp_selection *selection, ex
   e->kept_count = gp_part_count(selection->marked) - 1;
   e->out_count = e->kept_count * (1 + selection->keeps_rejected) +
                  (request->input_count ? gp_value_count(request) : 0);
-  if (e->out_count > GP_MAX_RESULTS)
-    return gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, e->out_count);
-  if (gp_part_count(out) != e->out_count) {
-    return gp_fail(
-        "argument 'out': it takes %d of the %d results; give a zip with one part for each",
-        gp_part_count(out), e->out_count);
-  }
+  if (!gp_check_result_count(e->out_count) || !gp_check_out_parts(&request->out, e->out_count))
+    return false;
   if (!gp_find_storage(out, gp_forwards(e->capacity), e->out)) return gp_blame("out");
   return find_count(request, selection->count, e) &&
          (gp_check_apart(e->out, e->out_count + 1) || gp_blame("out"));
@@ -101,9 +96,7 @@ bool gp_select(gp_request *request, const gp_selection *selection) {
   if (!measure(request, selection, &e)) return false;
   gp_type count_type = e.length < UINT32_MAX ? GP_U32 : GP_U64; // a kernel marks the end too
   if (request->input_count == 0) {
-    gp_device *device = request->stream->device;
-    fold.builder = gp_begin_program(device->context, device, GP_SHAPE_SELECT);
-    if (request->max_turns > 0) fold.builder->max_turns = request->max_turns;
+    fold.builder = gp_begin_program_for(request, GP_SHAPE_SELECT);
     if (!read_marked(fold.builder, selection, &e, part)) return false;
     build_count(fold.builder, part[0], count_type);
   } else {

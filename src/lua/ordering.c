@@ -1,6 +1,7 @@
 #include "lua/ordering.h"
 
 #include "core/ordering.h"
+#include "core/request.h"
 #include "lua/call.h"
 #include "lua/sequence.h"
 
@@ -41,8 +42,8 @@ static bool resolve_columns(lua_State *L, gp_merged_columns *columns) {
 static int merge(lua_State *L) {
   int options = lua_gettop(L);
   gp_merged_columns columns = {.count = (options - 2) / COLUMN_ARGUMENTS};
-  if (columns.count > GP_MAX_MERGED_COLUMNS)
-    gpl_raise(L, "a call has at most %d results, not %d", GP_MAX_MERGED_COLUMNS, columns.count);
+  _Static_assert((int)GP_MAX_RESULTS <= (int)GP_MAX_MERGED_COLUMNS, "each result is a column");
+  GPL_TRY(L, gp_check_result_count(columns.count));
   gpl_call call = gpl_begin_call(L, MERGED, "out", options, 0);
   GPL_TRY(L, resolve_columns(L, &columns) &&
                  gp_merge(call.stream, &columns, lua_toboolean(L, options - 1), gpl_name(L)));

@@ -291,9 +291,8 @@ return function(gp, internal, tuples)
       if type(given) ~= "userdata" then
         internal.check_element(given, argument, element_type)
       end
-      operands[k] = gp.op[element_type](operands[k])
     end
-    return operands
+    return tuples.cast(operands, types)
   end
 
   return Checks

@@ -1,12 +1,12 @@
 -- histogram and reduce_segments.
 
 local MAX_BINS = 0x7fffffff
-local NOWHERE = -1 -- a place that the C part skips
 
 ---@param kit gpuprim.Kit
 return function(kit)
   local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
   local op, _1, _2, _3 = gp.op, gp._1, gp._2, gp._3
+  local NOWHERE = kit.NOWHERE
 
   --- Whether a * b < c * d, in 128 bits.
   ---@param a gpuprim.Operator
@@ -92,8 +92,8 @@ return function(kit)
     return op.where(x:ge(lo) & x:lt(hi), op.min(scaled:i32(), bins - 1), NOWHERE)
   end
 
-  -- A frame loop asks for the same one again and again, and composing it takes longer than a launch.
-  local bin_for = tuples.remembering_last(bin_of)
+  -- A frame loop asks for the same bins again and again, and composing them takes longer than a launch.
+  local last = {}
 
   ---@param call gpuprim.Call
   ---@param bound any
@@ -116,7 +116,11 @@ return function(kit)
     end
     local out = call.options.out
     call:output(out, "out", 1, count)
-    local bin = bin_for(element_type, count, lo, hi)
+    if last.type ~= element_type or last.bins ~= count or last.lo ~= lo or last.hi ~= hi then
+      last =
+        { type = element_type, bins = count, lo = lo, hi = hi, bin = bin_of(element_type, count, lo, hi) }
+    end
+    local bin = last.bin
     if out and internal.tally(seq, bin, out, call:on()) then
       return call:finish({ out })
     end

@@ -1,12 +1,12 @@
 -- expand, and two transforms with names of their own.
 
-local NOWHERE = -1 -- a place that the C part's scatter skips
 local BEYOND_ANY_LENGTH = 1 << 61 -- two of them still add up
 
 ---@param kit gpuprim.Kit
 return function(kit)
   local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
   local op, _1, _2 = gp.op, gp._1, gp._2
+  local NOWHERE = kit.NOWHERE
 
   define("replace_if", "seq pred x", "out", function(call, seq, pred, x)
     local types = call:input(seq, "seq")

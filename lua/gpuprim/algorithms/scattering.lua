@@ -1,11 +1,10 @@
 -- scatter. The C part stores values at places that do not repeat, so repeats are sorted together first.
 
-local NOWHERE = -1 -- a place that the C part skips
-
 ---@param kit gpuprim.Kit
 return function(kit)
   local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
   local op, _1, _2 = gp.op, gp._1, gp._2
+  local NOWHERE = kit.NOWHERE
 
   --- Offsets from 0. Those that the mask leaves out, and those that fault, are outside 0..length - 1.
   ---@param indices gpuprim.Sequence

@@ -15,7 +15,11 @@ return function(kit)
     internal.sort(unsorted, keys, values, call.options.descending, { stream = call:begin().stream })
   end
 
-  function kit.sort_order(call, keys)
+  --- The indices that put the keys in order.
+  ---@param call gpuprim.Call
+  ---@param keys gpuprim.Sequence
+  ---@return gpuprim.Sequence
+  local function sort_order(call, keys)
     local columns = tuples.columns(keys)
     local order = call:store(tuples.indices(#keys))[1]
     for k = #columns, 1, -1 do
@@ -34,7 +38,7 @@ return function(kit)
     call.options.out = out
     local element_type, second = seq:type()
     if keys ~= seq or second then
-      return call:deliver(seq:gather(kit.sort_order(call, keys)))
+      return call:deliver(seq:gather(sort_order(call, keys)))
     end
     -- `out` is written only once the sort has all its memory.
     local is_stored = internal.is_stored(seq)
@@ -68,7 +72,7 @@ return function(kit)
   define("argsort", "seq", "out descending by", function(call, seq)
     local keys = call:sort_keys(seq, "seq")
     call:output(call.options.out, "out", 1, #seq)
-    return call:deliver(kit.sort_order(call, keys):map("i64"))
+    return call:deliver(sort_order(call, keys):map("i64"))
   end)
 
   define("sort_by_key", "keys values", "descending by", function(call, keys, values)
@@ -85,7 +89,7 @@ return function(kit)
     then
       sort(call, keys, keys, values)
     else
-      call:write(both:gather(kit.sort_order(call, by)), both)
+      call:write(both:gather(sort_order(call, by)), both)
     end
     return call:finish({ keys, values })
   end)

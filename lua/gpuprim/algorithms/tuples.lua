@@ -161,23 +161,6 @@ return function(gp, internal)
     return a == b and a or gp.range(0):map(op.min(op[a](gp._1), op[b](gp._1))):type()
   end
 
-  --- `make`, which is not called again for the same arguments as last time.
-  ---@param make fun(...): gpuprim.Operator
-  ---@return fun(...): gpuprim.Operator
-  function tuples.remembering_last(make)
-    local last, made = {}, nil
-    return function(...)
-      for k = 1, select("#", ...) do
-        local argument = select(k, ...)
-        if argument ~= last[k] then
-          made, last = make(...), { ... }
-          break
-        end
-      end
-      return made
-    end
-  end
-
   --- The narrowest fast type for the numbers up to `most`.
   ---@param most integer
   ---@return "u32"|"i64"
