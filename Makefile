@@ -1,4 +1,4 @@
-# make                     builds the module into build/, and installs nothing
+# make                     builds the module and the static library into build/, and installs nothing
 # make demo                indexes a text file (FILE=path), after installing Lua if it is missing
 # make test                runs the specs on every device, after installing Lua and busted likewise
 # make test-large          runs the specs that need 5 GiB of memory on each device
@@ -14,7 +14,7 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
-INST_LUADIR ?= $(PREFIX)/share/lua/5.4
+INST_ARCHIVEDIR ?= $(PREFIX)/lib
 INST_INCDIR ?= $(PREFIX)/include
 
 LUA ?= lua5.4
@@ -28,18 +28,19 @@ CUDA_ARCHS ?= 75 80 90 100 120
 # errno and traps, sqrt and comparisons vectorise.
 REQUIRED_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp-contract=off \
   -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
-  -Isrc -Ikernels $(LUA_CFLAGS)
+  -Isrc -Ikernels $(LUA_CFLAGS) -DGP_LUA_BUNDLE=\"$(BUILD)/lua.bundle\"
 # The module is never unloaded, because its worker threads outlive any one Lua state.
-REQUIRED_LDFLAGS = -shared -pthread -Wl,-z,nodelete
+REQUIRED_LDFLAGS = -shared -Wl,-z,nodelete,--exclude-libs,ALL
+LIBRARIES = -pthread -lm -ldl
 
 SOURCES := $(wildcard src/core/*.c src/cpu/*.c src/codegen/*.c src/lua/*.c)
 ifeq ($(CUDA),yes)
   SOURCES += $(filter-out %/absent.c,$(wildcard src/cuda/*.c))
   REQUIRED_CFLAGS += -isystem $(CUDA_HOME)/include
-  REQUIRED_LDFLAGS += -Wl,--enable-new-dtags,-rpath,$(CUDA_HOME)/lib64
+  LIBRARIES += -lstdc++ -lrt -Wl,--enable-new-dtags,-rpath,$(CUDA_HOME)/lib64
   KERNEL_OBJECTS := $(patsubst %.cu,$(BUILD)/%.o,$(wildcard kernels/*.cu))
   # CUB launches through the CUDA runtime. This copy stays private, since a host may have its own.
-  CUDA_LIBRARIES = -L$(CUDA_HOME)/lib64 -lcudart_static -lstdc++ -lrt -Wl,--exclude-libs,ALL
+  CUDA_RUNTIME = $(CUDA_HOME)/lib64/libcudart_static.a
 else
   SOURCES += src/cuda/absent.c
 endif
@@ -50,21 +51,28 @@ LOOP_LEVELS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
 LOOP_OBJECTS := $(LOOP_LEVELS:%=$(BUILD)/cpu/loops-%.o)
 OBJECTS := $(SOURCES:src/%.c=$(BUILD)/%.o) $(LOOP_OBJECTS)
 MODULE := $(BUILD)/gpuprim.so
+ARCHIVE := $(BUILD)/libgpuprim.a
 COMPILE = $(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -MMD -MP
 
-export LUA_PATH_5_4 := $(CURDIR)/lua/?.lua;$(CURDIR)/?.lua;;
+export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
 export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
 
-.PHONY: all demo test test-large test-sanitized test-gpu-sanitized bench lint format install clean FORCE
+.PHONY: all spec-programs demo test test-large test-sanitized test-gpu-sanitized bench lint format install clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(MODULE)
+all: $(MODULE) $(ARCHIVE)
 
 $(MODULE): $(KERNEL_OBJECTS) $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(REQUIRED_LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) -lm -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) $(REQUIRED_LDFLAGS) -o $@ $^ $(CUDA_RUNTIME) $(LIBRARIES)
 ifneq ($(CUDA),yes)
 	@echo "gpuprim: built for the CPU only, without the CUDA toolkit (CUDA_HOME says where that is)."
 endif
+
+# One object, in which only the names of gpuprim.h can meet a host's.
+$(ARCHIVE): $(KERNEL_OBJECTS) $(OBJECTS)
+	$(LD) -r --force-group-allocation -o $(@:.a=.o) $^ $(CUDA_RUNTIME)
+	objcopy -w -G 'gpuprim_*' -G luaopen_gpuprim $(@:.a=.o)
+	$(AR) rcs $@ $(@:.a=.o)
 
 $(BUILD)/%.o: src/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -77,15 +85,26 @@ $(LOOP_OBJECTS): $(BUILD)/cpu/loops-%.o: src/cpu/loops.c $(BUILD)/settings
 # From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
 $(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 -Xcompiler -fPIC,-fvisibility=hidden \
+	$(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 \
+	  -Xcompiler -fPIC,-fvisibility=hidden,-fno-gnu-unique \
 	  -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
 
 $(BUILD)/codegen/kernel_files.o: $(wildcard kernels/*.h kernels/*.cuh)
+
+$(BUILD)/lua/embedded.o: $(BUILD)/lua.bundle
+$(BUILD)/lua.bundle: $(filter-out %/internal.lua,$(wildcard lua/gpuprim/*.lua lua/gpuprim/*/*.lua))
+	@mkdir -p $(@D)
+	for file in $(^:lua/%.lua=%); do printf '%s\0' $$file | tr / .; cat lua/$$file.lua; printf '\0'; done >$@
 
 # Rewritten when the compiler or its flags change, so that everything is then built again.
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS) $(CUDA_ARCHS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(CUDA_ARCHS)' >$@
+
+# Programs that the specs run. Each file adds its own to SPEC_PROGRAMS.
+LUA_LIBS ?= $(shell pkg-config --libs lua5.4 2>/dev/null || echo -llua5.4)
+include $(wildcard examples/*/rules.mk spec/*/rules.mk)
+spec-programs: $(SPEC_PROGRAMS)
 
 # These build in a second make, which sees what has just been installed.
 JOBS = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -100,7 +119,7 @@ test: TAGS = --exclude-tags=large
 test-large: TAGS = --tags=large
 test test-large:
 	@tools/require-packages compiler lua busted
-	@+$(BUILD_QUIETLY) all
+	@+$(BUILD_QUIETLY) all spec-programs
 	@$(LUA) spec/support/run.lua $(TAGS) $(SPECS)
 
 # Lua itself is not built with the sanitizers, so their runtime must be loaded ahead of it.
@@ -134,7 +153,7 @@ $(BUILD)/peers.so: $(patsubst %.cu,$(BUILD)/%.o,$(wildcard bench/*.cu)) $(MODULE
 $(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
-C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu* tools/*.c)
+C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu* tools/*.c examples/*/*.[ch] spec/*/*.[ch])
 LUA_FILES = $(shell find lua spec examples bench tools -name '*.lua')
 
 lint:
@@ -144,18 +163,21 @@ lint:
 	lua-language-server --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json \
 	  --logpath=$(abspath $(BUILD))/luals --metapath=$(abspath $(BUILD))/luals/meta
 	shellcheck .ci/run tools/require-packages tools/check-*
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)
+	printf '%s\n' $(filter-out tools/check_dlpack.c,$(filter %.c,$(C_FILES))) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)
 
 format:
 	clang-format -i $(C_FILES)
 	$(LUA) tools/stylua.lua $(LUA_FILES)
 
-install: $(MODULE)
+VERSION = $(shell sed -n 's/.*GPUPRIM_VERSION "\(.*\)"/\1/p' src/gpuprim.h)
+
+install: all
 	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)
-	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim" lua/gpuprim/*.lua
-	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim/compiler" lua/gpuprim/compiler/*.lua
-	install -D -m 644 -t "$(DESTDIR)$(INST_LUADIR)/gpuprim/algorithms" lua/gpuprim/algorithms/*.lua
 	install -D -m 644 -t "$(DESTDIR)$(INST_INCDIR)" src/gpuprim.h
+	install -D -m 644 -t "$(DESTDIR)$(INST_ARCHIVEDIR)" $(ARCHIVE)
+	sed -e 's|@INCLUDES@|$(INST_INCDIR)|; s|@ARCHIVES@|$(INST_ARCHIVEDIR)|' \
+	  -e 's|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARIES)|' src/gpuprim.pc.in >$(BUILD)/gpuprim.pc
+	install -D -m 644 -t "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig" $(BUILD)/gpuprim.pc
 
 clean:
 	rm -rf $(BUILD)

@@ -23,7 +23,7 @@ build = {
   variables = { CFLAGS = "$(CFLAGS)", LUA_CFLAGS = "-I$(LUA_INCDIR)" },
   install_variables = {
     INST_LIBDIR = "$(LIBDIR)",
-    INST_LUADIR = "$(LUADIR)",
+    INST_ARCHIVEDIR = "$(PREFIX)/static",
     INST_INCDIR = "$(PREFIX)/include",
   },
   copy_directories = { "docs" },

@@ -33,7 +33,9 @@
 ---@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view of the element before, or of the first itself
 ---
 --- A call. A place is a table of the options `device` and `stream`, and in `begin` also `after`.
----@field begin fun(place: table): device: string, serial: integer
+---@field begin fun(place: table): device: string, serial: integer, can_go_in_order: boolean
+---@field expect_future fun() these two raise while recording
+---@field expect_length fun()
 ---@field allocate fun(type: string, length: integer, place: table): gpuprim.Sequence
 ---@field finish fun(reading: string, serial: integer, results: any[], place: table): ...
 ---@field finish_async fun(reading: string, serial: integer, results: any[], place: table): any

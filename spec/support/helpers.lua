@@ -132,6 +132,9 @@ end
 
 helpers.lua = arg[-1]
 
+--- The folder of the module, and of the programs that the specs run.
+helpers.build = package.searchpath("gpuprim", package.cpath):match("(.*)/")
+
 --- The output and exit status of a script in a process of its own, with `gp` loaded.
 function helpers.run_script(code, variables)
   return helpers.in_folder(function(folder)

@@ -40,7 +40,8 @@ static bool dump(const char *folder, const gp_program *program, unsigned variant
   return written;
 }
 
-static bool observe(const gp_job *job) {
+static bool observe(gp_context *context, const gp_job *job) {
+  (void)context;
   static gp_kernel_table dumped;
   const char *folder = dump_folder();
   unsigned variant = gp_variant_of(job);
@@ -50,5 +51,5 @@ static bool observe(const gp_job *job) {
 }
 
 void gp_dump_kernels_of(gp_context *context) {
-  if (dump_folder()) context->observe_job = observe;
+  if (dump_folder()) context->watchers.dump_job = observe;
 }

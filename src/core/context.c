@@ -6,27 +6,44 @@
 
 #include "core/builder.h"
 #include "core/error.h"
-#include "core/stream.h"
+#include "core/loan.h"
 
 #define EACH_OPEN_DEVICE(context, at)                                                              \
   for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)             \
     if (at->main_stream)
 
-bool gp_open_context(gp_context *context) {
-  *context = (gp_context){.memory_limit = SIZE_MAX, .builder = calloc(1, sizeof(gp_builder))};
-  return context->builder || gp_fail_host_memory();
+bool gp_open_context(gp_context **context) {
+  gp_builder *builder = calloc(1, sizeof *builder);
+  *context = builder ? malloc(sizeof **context) : NULL;
+  if (!*context) {
+    free(builder);
+    return gp_fail_host_memory();
+  }
+  **context =
+      (gp_context){.memory_limit = SIZE_MAX, .host_memory_limit = SIZE_MAX, .builder = builder};
+  return true;
 }
 
 void gp_close_context(gp_context *context) {
+  gp_tidy(context);
   EACH_OPEN_DEVICE (context, device) {
+    if (device->has_host_stream) (void)device->backend->redirect(device->main_stream, NULL);
     (void)gp_finish_device(device); // running kernels may still write to device->faults
-    if (device->idle_stream) gp_release_stream(device->idle_stream);
-    gp_release_stream(device->main_stream);
-    device->backend->close_device(device);
-    device->main_stream = NULL;
   }
+  gp_finish_partings(context);
   free(context->builder);
-  context->builder = NULL;
+  free(context->cache.folder);
+  free(context->cache.shipped);
+  gp_leave_to_borrowers(context);
+}
+
+void gp_destroy_context(gp_context *context) {
+  EACH_OPEN_DEVICE (context, device) {
+    gp_release_stream(device->main_stream);
+    gp_finish_partings(context);
+    device->backend->close_device(device);
+  }
+  free(context);
 }
 
 void gp_device_name(const gp_backend *backend, int ordinal, char name[GP_DEVICE_NAME_SIZE]) {
@@ -48,30 +65,50 @@ static bool parse_gpu_name(const char *name, int *ordinal) {
 }
 
 static bool open_device(gp_context *context, const gp_backend *backend, int ordinal,
-                        gp_device **opened) {
+                        void *const *host_stream, gp_device **opened) {
   if (ordinal >= GP_MAX_GPUS) return gp_fail("only the first %d GPUs can be used", GP_MAX_GPUS);
   gp_device *device = &context->device[backend->is_host ? 0 : 1 + ordinal];
   if (!device->main_stream) {
     *device = (gp_device){.context = context, .backend = backend, .ordinal = ordinal};
     gp_device_name(backend, ordinal, device->name);
-    if (!backend->open_device(device)) return false;
+    if (!backend->open_device(device, host_stream)) return false;
     if (!gp_new_stream(device, &device->main_stream)) {
       backend->close_device(device);
       return false;
     }
   }
+  if (!gp_check_usable(device)) return false;
   *opened = device;
   return true;
 }
 
-bool gp_open_device(gp_context *context, const char *name, gp_device **device) {
+static bool open_named(gp_context *context, const char *name, void *const *host_stream,
+                       gp_device **device) {
   int ordinal = 0;
   bool is_cpu = strcmp(name, "cpu") == 0;
   if (!is_cpu && !parse_gpu_name(name, &ordinal)) {
     return gp_fail("unknown device '%.40s' (expected cpu, cuda or cuda:N)", name);
   }
-  return open_device(context, is_cpu ? &gp_cpu_backend : &gp_cuda_backend, ordinal, device) ||
-         gp_fail("device '%s' is not available: %s", name, gp_last_error()->message);
+  if (is_cpu && host_stream) return gp_fail("the CPU takes no stream");
+  if (open_device(context, is_cpu ? &gp_cpu_backend : &gp_cuda_backend, ordinal, host_stream,
+                  device))
+    return true;
+  gp_set_error(gp_last_error()->out_of_memory, "device '%s' is not available: %s", name,
+               gp_last_error()->message);
+  return false;
+}
+
+bool gp_open_device(gp_context *context, const char *name, gp_device **device) {
+  return open_named(context, name, NULL, device);
+}
+
+bool gp_use_host_stream(gp_context *context, const char *name, void *stream) {
+  gp_device *device;
+  if (!open_named(context, name, &stream, &device) ||
+      !device->backend->redirect(device->main_stream, &stream))
+    return false;
+  device->has_host_stream = true;
+  return true;
 }
 
 static bool choose_default_device(gp_context *context) {
@@ -81,8 +118,13 @@ static bool choose_default_device(gp_context *context) {
     return gp_open_device(context, wanted, device) ||
            gp_fail("GPUPRIM_DEVICE: %s", gp_last_error()->message);
   }
-  return (gp_open_device(context, "cuda", device) && gp_cuda_backend.check_compiler(*device)) ||
-         gp_open_device(context, "cpu", device);
+  gp_device *gpu;
+  if (gp_open_device(context, "cuda", &gpu) &&
+      (gpu->backend->has_stored_kernels(gpu) || gpu->backend->check_compiler(gpu))) {
+    *device = gpu;
+    return true;
+  }
+  return gp_open_device(context, "cpu", device);
 }
 
 bool gp_default_device(gp_context *context, gp_device **device) {
@@ -91,11 +133,31 @@ bool gp_default_device(gp_context *context, gp_device **device) {
   return true;
 }
 
-bool gp_synchronize(gp_context *context) {
+// A program that has moved on from a lost device is not held back by it.
+static bool is_given_up(const gp_device *device) {
+  return device != device->context->default_device && !gp_check_usable(device);
+}
+
+static bool finish_all(gp_context *context) {
+  gp_tidy(context);
   EACH_OPEN_DEVICE (context, device) {
-    if (!gp_finish_device(device) || !gp_check_faults(device, device->serial)) return false;
+    if (!is_given_up(device) && !gp_finish_device(device)) return false;
+  }
+  gp_finish_partings(context);
+  return true;
+}
+
+bool gp_synchronize(gp_context *context) {
+  if (!finish_all(context)) return false;
+  EACH_OPEN_DEVICE (context, device) {
+    if (!is_given_up(device) && !gp_check_faults(device, device->serial)) return false;
   }
   return true;
+}
+
+void gp_tidy(gp_context *context) {
+  if (context->returned_loans) gp_take_back_loans(context);
+  if (context->first_parting) gp_poll_partings(context);
 }
 
 size_t gp_pooled_bytes(gp_context *context) {
@@ -107,8 +169,8 @@ size_t gp_pooled_bytes(gp_context *context) {
 }
 
 bool gp_trim(gp_context *context) {
+  if (!finish_all(context)) return false; // memory is pooled once its release has run
   EACH_OPEN_DEVICE (context, device) {
-    if (!gp_finish_device(device)) return false; // memory is pooled once its release has run
     device->backend->trim(device);
   }
   return true;

@@ -4,6 +4,7 @@
 #include "core/expansion.h"
 #include "core/launch.h"
 #include "core/reading.h"
+#include "core/recording.h"
 #include "core/transfer.h"
 
 static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vector *cell,
@@ -22,22 +23,34 @@ static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vec
   return true;
 }
 
-static bool run(gp_context *context, gp_builder *builder, const gp_term *term, int count,
-                gp_literal *result) {
-  bool reads_vectors = builder->device != NULL;
-  if (!reads_vectors && !gp_open_device(context, "cpu", &builder->device)) return false;
-  gp_stats before = context->stats;
+static bool run_in_cells(gp_context *context, gp_builder *builder, const gp_term *term, int count,
+                         gp_literal *result) {
   size_t limit = context->memory_limit;
-  bool (*observe_job)(const gp_job *) = context->observe_job;
-  if (!reads_vectors) context->observe_job = NULL; // it would never be a kernel
-  context->memory_limit = SIZE_MAX;                // that is for the user's vectors
+  context->memory_limit = SIZE_MAX; // that is for the user's vectors
   gp_vector cell[GP_MAX_RESULTS] = {{0}};
   bool evaluated = run_into(builder, term, count, cell, result);
   for (int k = 0; k < count; k++) gp_free_vector(&cell[k]);
   context->memory_limit = limit;
-  context->observe_job = observe_job;
-  if (!reads_vectors) context->stats = before; // arithmetic on Lua numbers is no pass over data
   return evaluated;
+}
+
+// Arithmetic on Lua numbers is no pass over data, would never be a kernel, and is not recorded.
+static bool run_unseen(gp_context *context, gp_builder *builder, const gp_term *term, int count,
+                       gp_literal *result) {
+  if (!gp_open_device(context, "cpu", &builder->device)) return false;
+  gp_stats stats = context->stats;
+  gp_watchers watchers = context->watchers;
+  context->watchers = (gp_watchers){0};
+  bool evaluated = run_in_cells(context, builder, term, count, result);
+  context->watchers = watchers;
+  context->stats = stats;
+  return evaluated;
+}
+
+static bool run(gp_context *context, gp_builder *builder, const gp_term *term, int count,
+                gp_literal *result) {
+  if (!builder->device) return run_unseen(context, builder, term, count, result);
+  return gp_refuse_reading(context) && run_in_cells(context, builder, term, count, result);
 }
 
 bool gp_evaluate(gp_context *context, const gp_expr *expr, gp_literal *result) {

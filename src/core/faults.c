@@ -1,7 +1,7 @@
 #include "core/faults.h"
 
 #include "core/error.h"
-#include "core/stream.h"
+#include "core/recording.h"
 
 // The first kind of fault in the record, or GP_FAULT_KINDS.
 static int kind_of(const gp_fault_record *record) {
@@ -14,8 +14,20 @@ static bool is_pending(const gp_fault_record *record) {
   return !record->was_raised && kind_of(record) < GP_FAULT_KINDS;
 }
 
+static gp_fault_record *replay_record(gp_fault_log *log, const char *caller,
+                                      gp_complaint complaint) {
+  gp_fault_record *record = log->record + GP_FAULT_RECORDS, *last = record + GP_REPLAY_RECORDS - 1;
+  while (record < last && record->caller &&
+         (record->caller != caller || record->complaint != complaint))
+    record++;
+  record->caller = caller;
+  record->complaint = (uint8_t)complaint;
+  return record;
+}
+
 gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
                                      gp_complaint complaint) {
+  if (gp_active_recording(device->context)) return replay_record(device->faults, caller, complaint);
   gp_fault_record *record;
   int passed = 0;
   do {
@@ -54,13 +66,22 @@ static bool fail_with(gp_fault_record *record) {
                  record->caller);
 }
 
+static void ready_replay_records(gp_fault_log *log) {
+  for (int k = GP_FAULT_RECORDS; k < GP_FAULT_RECORDS + GP_REPLAY_RECORDS; k++) {
+    gp_fault_record *record = &log->record[k];
+    *record = (gp_fault_record){.complaint = record->complaint, .caller = record->caller};
+  }
+}
+
 bool gp_check_faults(gp_device *device, int64_t last) {
   gp_fault_log *log = device->faults;
+  if (!gp_check_usable(device)) return false;
   if (!log->has_news) return true;
   if (!gp_finish_device(device)) return false; // running kernels may still write to the log
   gp_fault_record *earliest = NULL;
   log->has_news = false;
-  for (gp_fault_record *record = log->record; record < log->record + GP_FAULT_RECORDS; record++) {
+  for (int k = 0; k < GP_FAULT_RECORDS + GP_REPLAY_RECORDS; k++) {
+    gp_fault_record *record = &log->record[k];
     if (!is_pending(record)) continue;
     if (record->serial > last) {
       log->has_news = true;
@@ -69,10 +90,13 @@ bool gp_check_faults(gp_device *device, int64_t last) {
       if (!earliest || record->serial < earliest->serial) earliest = record;
     }
   }
-  return !earliest || fail_with(earliest);
+  bool is_sound = !earliest || fail_with(earliest);
+  ready_replay_records(log);
+  return is_sound;
 }
 
 bool gp_check_own_faults(gp_device *device, int64_t before, int64_t last) {
+  if (!gp_check_usable(device)) return false;
   for (int64_t serial = before + 1; serial <= last; serial++) {
     gp_fault_record *record = &device->faults->record[serial % GP_FAULT_RECORDS];
     if (record->serial == serial && kind_of(record) < GP_FAULT_KINDS) return fail_with(record);

@@ -7,6 +7,10 @@
 // Far more launches than a driver queues, so a record is not reused before its kernel has run.
 enum { GP_FAULT_RECORDS = 4096 };
 
+// A replay cannot be given a new record, so all recordings share one for each caller and complaint.
+// Its serial number is 0: whoever next looks for faults finds it.
+enum { GP_REPLAY_RECORDS = 256 };
+
 // What a GP_FAULT_CHECK can mean: identifier, name in the library's Lua, and message.
 #define GP_COMPLAINTS(X)                                                                           \
   X(UNSORTED, "unsorted", "an input is not sorted")                                                \
@@ -31,10 +35,10 @@ typedef struct {
 // In host memory that the device can write, so looking for a fault costs no transfer.
 typedef struct {
   volatile uint8_t has_news;
-  gp_fault_record record[GP_FAULT_RECORDS];
+  gp_fault_record record[GP_FAULT_RECORDS + GP_REPLAY_RECORDS];
 } gp_fault_log;
 
-// It has the next of the device's serial numbers.
+// Unless it is for a recording, it has the next of the device's serial numbers.
 gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller, gp_complaint complaint);
 
 // Gives the job a record, if it can fault.

@@ -55,3 +55,13 @@ bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned v
   }
   return true;
 }
+
+void gp_clear_kernel_table(gp_kernel_table *table, void drop(void *kernel)) {
+  for (int k = 0; k < GP_KERNEL_BUCKETS; k++) {
+    for (entry *at = atomic_exchange(&table->bucket[k], NULL), *next; at; at = next) {
+      next = at->next;
+      if (drop) drop(at->kernel);
+      free(at);
+    }
+  }
+}

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/error.h"
 #include "core/map.h"
 #include "core/transfer.h"
 
@@ -85,7 +86,7 @@ static bool prepare_source(launch *l, gp_span span, reading how, void **data) {
 static bool prepare_and_run(launch *l, gp_job *job) {
   gp_builder *builder = l->builder;
   gp_program *program = &builder->program;
-  gp_device *device = l->stream->device;
+  gp_context *context = l->stream->device->context;
   for (int k = 0; k < program->input_count; k++) {
     if (!prepare_source(l, builder->input[k], reading_of(program, k), &job->input[k])) return false;
     job->input_step[k] = gp_step_of(builder->input[k]);
@@ -102,10 +103,9 @@ static bool prepare_and_run(launch *l, gp_job *job) {
     for (int input = 0; program->shape == GP_SHAPE_SELECT && input < program->input_count; input++)
       job->in_order |= job->input[input] == job->output[k];
   }
-  if (device->context->observe_job && !device->context->observe_job(job)) return false;
-  if (!device->backend->run(l->stream, job)) return false;
-  device->context->stats.launches++;
-  return !device->backend->is_host || gp_check_faults(device, device->serial);
+  return (!context->watchers.dump_job || context->watchers.dump_job(context, job)) &&
+         (!context->watchers.precompile_job || context->watchers.precompile_job(context, job)) &&
+         gp_issue(l->stream, (gp_command){GP_RUN, .job = job});
 }
 
 static bool write_directly(gp_builder *builder, gp_stream *stream, int64_t length,
@@ -142,14 +142,15 @@ static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
   }
   done = done && write_directly(builder, stream, length, caller);
   for (int k = 0; k < count; k++) {
-    done = done && gp_copy(stream, output[k], gp_whole(&aside[k]));
+    done =
+        done && (gp_copy(stream, output[k], gp_whole(&aside[k])) || (k > 0 && gp_fail_for_good()));
     gp_free_vector(&aside[k]);
   }
   return done;
 }
 
 bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
-  if (!gp_check_size(builder)) return false;
+  if (!gp_check_size(builder) || !gp_check_usable(stream->device)) return false;
   gp_shape shape = builder->program.shape;
   if (length == 0 && shape != GP_SHAPE_REDUCE && shape != GP_SHAPE_SELECT) return true;
   if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded

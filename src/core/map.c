@@ -88,7 +88,7 @@ bool gp_copy(gp_stream *stream, gp_span to, gp_span from) {
   const gp_device *source = gp_device_of(from.vector);
   if (source == stream->device) return copy_within_device(stream, to, from);
   if (source->backend->is_host && to.vector->type == from.vector->type && to.skip == 0)
-    return gp_upload(stream, to, gp_span_data(from));
+    return gp_copy_from_any_device(stream, to, from);
   // Through a vector of its own, so that a fault in the source leaves `to` as it was.
   gp_vector moved;
   if (!gp_clone(stream, &moved, from)) return false;

@@ -10,8 +10,7 @@ static gp_order order_of(gp_type type, bool descending) {
 static bool provide(gp_stream *stream, gp_workspace *workspace, gp_vector *room) {
   if (!gp_new_vector(room, stream, GP_U8, (int64_t)workspace->bytes)) return false;
   workspace->data = room->data;
-  stream->device->context->stats.launches++;
-  return true;
+  return gp_claim_for_writing(room, stream);
 }
 
 bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, bool descending) {
@@ -27,11 +26,11 @@ bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, 
   const gp_backend *backend = stream->device->backend;
   gp_workspace workspace = {0};
   gp_vector room = {0};
-  bool sorted = backend->sort(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
-                gp_claim_for_reading(unsorted.vector, stream) &&
-                gp_claim_for_writing(keys.vector, stream) &&
-                (!values.vector || gp_claim_for_writing(values.vector, stream)) &&
-                backend->sort(stream, &job, &workspace);
+  bool sorted =
+      backend->sort(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
+      gp_claim_for_reading(unsorted.vector, stream) && gp_claim_for_writing(keys.vector, stream) &&
+      (!values.vector || gp_claim_for_writing(values.vector, stream)) &&
+      gp_issue(stream, (gp_command){GP_SORT, workspace.data, workspace.bytes, .sort = &job});
   gp_free_vector(&room);
   return sorted;
 }
@@ -59,9 +58,9 @@ bool gp_merge(gp_stream *stream, const gp_merged_columns *columns, bool descendi
   }
   gp_workspace workspace = {0};
   gp_vector room = {0};
-  bool merged = device->backend->merge(stream, &job, &workspace) &&
-                provide(stream, &workspace, &room) &&
-                device->backend->merge(stream, &job, &workspace);
+  bool merged =
+      device->backend->merge(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
+      gp_issue(stream, (gp_command){GP_MERGE, workspace.data, workspace.bytes, .merge = &job});
   gp_free_vector(&room);
-  return merged && (!device->backend->is_host || gp_check_faults(device, device->serial));
+  return merged;
 }

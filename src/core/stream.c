@@ -22,20 +22,69 @@ bool gp_new_stream(gp_device *device, gp_stream **created) {
   return true;
 }
 
-bool gp_idle_stream(gp_device *device, gp_stream **stream) {
-  if (!device->idle_stream && !gp_new_stream(device, &device->idle_stream)) return false;
-  *stream = device->idle_stream;
+typedef struct gp_parting {
+  struct gp_parting *next;
+  gp_event event;
+  gp_lender lender;
+} parting;
+
+// A device that fails runs nothing more.
+static bool is_busy(gp_stream *stream) {
+  const gp_backend *backend = stream->device->backend;
+  bool is_idle;
+  return !backend->is_host && backend->poll_stream(stream, &is_idle) && !is_idle;
+}
+
+static bool add_parting(gp_stream *stream, gp_lender lender) {
+  gp_context *context = stream->device->context;
+  parting *added = malloc(sizeof *added);
+  if (added) *added = (parting){.lender = lender};
+  if (!added || !gp_mark(stream, &added->event)) {
+    free(added);
+    return false;
+  }
+  *(context->first_parting ? &context->last_parting->next : &context->first_parting) = added;
+  context->last_parting = added;
   return true;
+}
+
+void gp_part_with(gp_stream *stream, gp_lender lender) {
+  if (is_busy(stream)) {
+    if (add_parting(stream, lender)) return;
+    (void)stream->device->backend->finish(stream);
+  }
+  if (lender.release) lender.release(lender.owner);
+}
+
+static void end_first_parting(gp_context *context) {
+  parting first = *context->first_parting;
+  free(context->first_parting);
+  context->first_parting = first.next;
+  gp_drop_event(&first.event);
+  if (first.lender.release) first.lender.release(first.lender.owner);
+}
+
+void gp_poll_partings(gp_context *context) {
+  bool reached;
+  while (context->first_parting &&
+         (!gp_poll_event(&context->first_parting->event, &reached) || reached))
+    end_first_parting(context);
+}
+
+void gp_finish_partings(gp_context *context) {
+  while (context->first_parting) {
+    (void)gp_wait_event(&context->first_parting->event);
+    end_first_parting(context);
+  }
 }
 
 void gp_release_stream(gp_stream *stream) {
   if (--stream->references > 0) return;
-  const gp_device *device = stream->device;
-  if (!device->backend->is_host) {
+  const gp_backend *backend = stream->device->backend;
+  if (!backend->is_host) {
     // Its queued work goes on, and waiting for the device must still cover that.
-    if (stream != device->main_stream)
-      (void)device->backend->follow_stream(device->main_stream, stream);
-    device->backend->close_stream(stream);
+    gp_part_with(stream, (gp_lender){0});
+    backend->close_stream(stream);
   }
   if (stream->previous) stream->previous->next = stream->next;
   if (stream->next) stream->next->previous = stream->previous;
@@ -63,6 +112,9 @@ bool gp_finish_device(gp_device *device) {
   if (device->backend->is_host) return true;
   for (gp_stream *stream = device->main_stream; stream; stream = stream->next) {
     if (!device->backend->finish(stream)) return false;
+  }
+  for (const parting *at = device->context->first_parting; at; at = at->next) {
+    if (at->event.device == device && !gp_wait_event(&at->event)) return false;
   }
   return true;
 }

@@ -5,17 +5,38 @@
 
 #include "core/error.h"
 #include "core/read_cache.h"
+#include "core/recording.h"
 
-bool gp_upload(gp_stream *stream, gp_span to, const void *from) {
+static bool upload_now(gp_stream *stream, gp_span to, const void *from) {
   const gp_device *device = stream->device;
-  if (to.length == 0) return true;
   device->context->stats.transfers += !device->backend->is_host;
   return gp_claim_for_writing(to.vector, stream) &&
          device->backend->upload(stream, gp_span_data(to), from, gp_span_bytes(to));
 }
 
+// The elements go to the device now, and each replay copies them from there.
+static bool record_upload(gp_stream *stream, gp_span to, const void *from) {
+  gp_context *context = stream->device->context;
+  gp_recorder *recorder = context->watchers.recorder;
+  gp_vector kept = {0};
+  context->watchers.recorder = NULL;
+  bool is_kept = gp_new_vector(&kept, stream, to.vector->type, to.length) &&
+                 upload_now(stream, gp_whole(&kept), from);
+  context->watchers.recorder = recorder;
+  bool recorded = is_kept && gp_copy_bytes(stream, to, gp_whole(&kept));
+  gp_abandon_vector(&kept);
+  return recorded;
+}
+
+bool gp_upload(gp_stream *stream, gp_span to, const void *from) {
+  if (to.length == 0) return true;
+  return (gp_active_recording(stream->device->context) ? record_upload : upload_now)(stream, to,
+                                                                                     from);
+}
+
 bool gp_download(gp_stream *stream, gp_span from, void *to) {
   gp_device *device = stream->device;
+  if (!gp_refuse_reading(device->context)) return false;
   if (from.length == 0) return true;
   device->context->stats.transfers += !device->backend->is_host;
   return gp_claim_for_reading(from.vector, stream) &&
@@ -23,17 +44,38 @@ bool gp_download(gp_stream *stream, gp_span from, void *to) {
          gp_check_faults(device, from.vector->written_by);
 }
 
-bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from) {
-  if (to.length == 0) return true;
-  stream->device->context->stats.launches++;
-  return gp_claim_for_reading(from.vector, stream) && gp_claim_for_writing(to.vector, stream) &&
-         stream->device->backend->copy(stream, gp_span_data(to), gp_span_data(from),
-                                       gp_span_bytes(to));
+bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from) {
+  gp_context *context = stream->device->context;
+  gp_device *cpu;
+  if (!gp_open_device(context, "cpu", &cpu)) return false;
+  if (stream->device == cpu || from.length == 0) return gp_clone(cpu->main_stream, landing, from);
+  size_t bytes = gp_span_bytes(from);
+  void *data;
+  gp_lender lender;
+  if (!gp_check_memory_limit(context, bytes) || !gp_claim_for_reading(from.vector, stream) ||
+      !stream->device->backend->start_download(stream, gp_span_data(from), bytes, &data, &lender))
+    return false;
+  context->stats.transfers++;
+  if (!gp_wrap(landing, cpu->main_stream, from.vector->type, data, from.length, lender)) {
+    lender.release(lender.owner);
+    return false;
+  }
+  gp_count_as_in_use(landing);
+  return true;
 }
 
-static bool copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
+bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from) {
+  if (to.length == 0) return true;
+  return gp_claim_for_reading(from.vector, stream) && gp_claim_for_writing(to.vector, stream) &&
+         gp_issue(stream, (gp_command){GP_COPY, gp_span_data(to), gp_span_bytes(to),
+                                       .from = gp_span_data(from)});
+}
+
+bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
   const gp_device *source = gp_device_of(from.vector);
   if (source == stream->device || to.length == 0) return gp_copy_bytes(stream, to, from);
+  if (!gp_refuse_while_recording(source->context, "elements cannot move between devices"))
+    return false;
   if (source->backend->is_host) return gp_upload(stream, to, gp_span_data(from));
   if (stream->device->backend->is_host)
     return gp_download(from.vector->stream, from, gp_span_data(to));
@@ -46,24 +88,29 @@ static bool copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
 
 bool gp_clone(gp_stream *stream, gp_vector *clone, gp_span from) {
   if (!gp_new_vector(clone, stream, from.vector->type, from.length)) return false;
-  if (copy_from_any_device(stream, gp_whole(clone), from)) return true;
+  if (gp_copy_from_any_device(stream, gp_whole(clone), from)) return true;
   gp_free_vector(clone);
   return false;
 }
 
 bool gp_clear(gp_stream *stream, gp_span span) {
   if (span.length == 0) return true;
-  stream->device->context->stats.launches++;
   return gp_claim_for_writing(span.vector, stream) &&
-         stream->device->backend->clear(stream, gp_span_data(span), gp_span_bytes(span));
+         gp_issue(stream, (gp_command){GP_CLEAR, gp_span_data(span), .bytes = gp_span_bytes(span)});
 }
 
 bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
-  bool is_host = gp_device_of(vector)->backend->is_host;
-  const void *bytes =
-      is_host ? gp_span_data((gp_span){vector, index, 1, 0}) : gp_cached_element(vector, index);
-  if (!bytes) {
-    if (!gp_cache_element(vector, index)) return false;
+  const gp_device *device = gp_device_of(vector);
+  gp_span one = {vector, index, 1, 0};
+  gp_value fetched;
+  const void *bytes = &fetched;
+  if (!gp_refuse_reading(device->context) || !gp_check_usable(device)) return false;
+  if (device->backend->is_host) {
+    bytes = gp_span_data(one);
+  } else if (gp_is_shared_with_host(vector)) {
+    if (!gp_download(vector->stream, one, &fetched)) return false;
+  } else {
+    if (!gp_cached_element(vector, index) && !gp_cache_element(vector, index)) return false;
     bytes = gp_cached_element(vector, index);
   }
   *element = gp_literal_from(vector->type, bytes);
@@ -71,13 +118,13 @@ bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
 }
 
 bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_value value) {
-  size_t size = gp_type_size(vector->type);
+  gp_command poke = {GP_POKE, gp_span_data((gp_span){vector, index, 1, 0}),
+                     gp_type_size(vector->type), .value = value};
+  if (gp_active_recording(stream->device->context))
+    return gp_claim_for_writing(vector, stream) && gp_issue(stream, poke);
   // The read cache is updated instead of dropped, for loops that both read and write.
-  if (!gp_hand_over(&vector->stream, stream) ||
-      !stream->device->backend->poke(stream, gp_span_data((gp_span){vector, index, 1, 0}), value,
-                                     size))
-    return false;
+  if (!gp_hand_over(&vector->stream, stream) || !gp_perform(stream, &poke)) return false;
   void *cached = gp_cached_element(vector, index);
-  if (cached) memcpy(cached, &value, size);
+  if (cached) memcpy(cached, &value, poke.bytes);
   return true;
 }

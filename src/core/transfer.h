@@ -9,8 +9,15 @@ bool gp_upload(gp_stream *stream, gp_span to, const void *from);
 // Waits, and reports any fault.
 bool gp_download(gp_stream *stream, gp_span from, void *to);
 
+// Makes a vector on the CPU, which must not be read before the stream has come this far. It never
+// waits.
+bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from);
+
 // Both are on the stream's device, of one type and length, and do not overlap.
 bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from);
+
+// The same, but `from` may be on any device.
+bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from);
 
 // Makes a new vector on the stream's device from elements on any device.
 bool gp_clone(gp_stream *stream, gp_vector *clone, gp_span from);

@@ -5,6 +5,14 @@
 
 #include "core/error.h"
 #include "core/read_cache.h"
+#include "core/recording.h"
+
+bool gp_check_memory_limit(const gp_context *context, size_t bytes) {
+  size_t in_use = context->stats.bytes_in_use;
+  return in_use + bytes <= context->memory_limit ||
+         gp_fail_memory("out of memory: %zu bytes on top of %zu in use would pass the limit of %zu",
+                        bytes, in_use, context->memory_limit);
+}
 
 static bool allocate(gp_stream *stream, gp_type type, int64_t count, void **data) {
   gp_context *context = stream->device->context;
@@ -13,13 +21,10 @@ static bool allocate(gp_stream *stream, gp_type type, int64_t count, void **data
   if (count > GP_MAX_LENGTH) {
     return gp_fail("out of memory: %" PRId64 " elements are more than any device holds", count);
   }
-  size_t bytes = gp_bytes_of(type, count), in_use = context->stats.bytes_in_use;
-  if (in_use + bytes > context->memory_limit) {
-    return gp_fail_memory(
-        "out of memory: %zu bytes on top of %zu in use would pass the limit of %zu", bytes, in_use,
-        context->memory_limit);
-  }
-  if (!stream->device->backend->allocate(stream, bytes, data)) return false;
+  size_t bytes = gp_bytes_of(type, count);
+  if (!gp_check_memory_limit(context, bytes) ||
+      !stream->device->backend->allocate(stream, bytes, data))
+    return false;
   context->stats.bytes_in_use += bytes;
   return true;
 }
@@ -30,19 +35,47 @@ static void release(gp_stream *stream, gp_type type, int64_t count, void *data) 
   stream->device->context->stats.bytes_in_use -= gp_bytes_of(type, count);
 }
 
-bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
+bool gp_new_lasting_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
   void *data;
   if (!allocate(stream, type, length, &data)) return false;
   *vector = (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
-  return gp_hand_over(&vector->stream, stream);
+  (void)gp_hand_over(&vector->stream, stream); // there is no earlier one to follow
+  gp_recording *recording = gp_active_recording(stream->device->context);
+  if (!recording || gp_record_vector(recording, vector, GP_HOLD_MADE)) return true;
+  gp_free_vector(vector);
+  return false;
 }
 
-void gp_free_vector(gp_vector *vector) {
+bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
+  gp_context *context = stream->device->context;
+  return (gp_active_recording(context) &&
+          gp_reuse_spare(context->watchers.recorder, vector, stream->device, type, length)) ||
+         gp_new_lasting_vector(vector, stream, type, length);
+}
+
+static void let_go_of_memory(gp_vector *vector, gp_block_state state) {
+  if (vector->block) {
+    gp_leave_block(vector, gp_keep_as_spare(vector) ? GP_INTACT : state);
+  } else {
+    release(vector->stream, vector->type, vector->capacity, vector->data);
+  }
+}
+
+static void end_vector(gp_vector *vector, gp_block_state state) {
   if (!vector->stream) return;
   gp_drop_read_cache(vector);
-  release(vector->stream, vector->type, vector->capacity, vector->data);
+  let_go_of_memory(vector, state);
   gp_release_stream(vector->stream);
   *vector = (gp_vector){0};
+}
+
+void gp_free_vector(gp_vector *vector) { end_vector(vector, GP_FREED); }
+void gp_abandon_vector(gp_vector *vector) { end_vector(vector, GP_INTACT); }
+
+bool gp_check_resizable(const gp_vector *vector) {
+  return gp_refuse_while_recording(gp_device_of(vector)->context, "a vector cannot be resized") &&
+         (!gp_is_shared_with_host(vector) ||
+          gp_fail("a vector cannot be resized while it shares its memory with the host"));
 }
 
 bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity) {
@@ -50,15 +83,12 @@ bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity) {
   void *data;
   if (!gp_claim_for_writing(vector, stream) || !allocate(stream, vector->type, capacity, &data))
     return false;
-  if (vector->length > 0) {
-    if (!stream->device->backend->copy(stream, data, vector->data,
-                                       gp_span_bytes(gp_whole(vector)))) {
-      release(stream, vector->type, capacity, data);
-      return false;
-    }
-    stream->device->context->stats.launches++;
+  gp_command copy = {GP_COPY, data, gp_span_bytes(gp_whole(vector)), .from = vector->data};
+  if (vector->length > 0 && !gp_perform(stream, &copy)) {
+    release(stream, vector->type, capacity, data);
+    return false;
   }
-  release(stream, vector->type, vector->capacity, vector->data);
+  let_go_of_memory(vector, GP_RESIZED);
   vector->data = data;
   vector->capacity = capacity;
   return true;
@@ -86,7 +116,11 @@ bool gp_resolve(const gp_sequence *sequence, gp_span *span) {
     return gp_fail(sequence->is_slice ? "the slice's vector was freed" : "the vector was freed");
   *span = sequence->is_slice ? (gp_span){vector, sequence->offset, sequence->length, 0}
                              : gp_whole(vector);
-  return gp_check_fit(span->offset, span->length, vector->length);
+  // No work claims an empty vector, yet a recording must notice if it grows.
+  gp_recording *recording =
+      vector->length == 0 ? gp_active_recording(gp_device_of(vector)->context) : NULL;
+  return gp_check_fit(span->offset, span->length, vector->length) &&
+         (!recording || gp_record_vector(recording, vector, 0));
 }
 
 bool gp_check_device(const gp_device *own, const gp_device *expected) {
@@ -101,8 +135,15 @@ gp_span gp_extent_of(gp_span span) {
   return (gp_span){span.vector, reach < 0 ? span.offset + reach : span.offset, span.length, 0};
 }
 
+static bool share_bytes(gp_span a, gp_span b) {
+  uintptr_t x = (uintptr_t)gp_span_data(a), y = (uintptr_t)gp_span_data(b);
+  return x < y + gp_span_bytes(b) && y < x + gp_span_bytes(a);
+}
+
 bool gp_overlap(gp_span a, gp_span b) {
-  if (a.vector != b.vector || !a.vector || a.length == 0 || b.length == 0) return false;
+  if (!a.vector || !b.vector || a.length == 0 || b.length == 0) return false;
+  if (a.vector != b.vector) // a host may give the same memory twice
+    return a.vector->block && b.vector->block && share_bytes(gp_extent_of(a), gp_extent_of(b));
   gp_span x = gp_extent_of(a), y = gp_extent_of(b);
   if (x.offset >= y.offset + y.length || y.offset >= x.offset + x.length) return false;
   // They can only meet if their starts differ by a multiple of the steps' greatest common divisor.
@@ -131,20 +172,19 @@ bool gp_check_length(const char *argument, int64_t length, int64_t expected) {
 }
 
 bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream) {
-  return gp_hand_over(&vector->stream, stream);
+  gp_recording *recording = gp_active_recording(stream->device->context);
+  return recording ? gp_record_vector(recording, vector, GP_HOLD_READ)
+                   : gp_hand_over(&vector->stream, stream);
 }
 
-bool gp_move_to_idle_stream(gp_vector *vector) {
-  gp_stream *idle;
-  if (!gp_idle_stream(gp_device_of(vector), &idle)) return false;
-  idle->references++;
-  gp_release_stream(vector->stream);
-  vector->stream = idle;
-  return true;
+void gp_note_write(gp_vector *vector) {
+  vector->written_by = gp_device_of(vector)->serial;
+  gp_drop_read_cache(vector);
 }
 
 bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream) {
-  vector->written_by = stream->device->serial;
-  gp_drop_read_cache(vector);
+  gp_recording *recording = gp_active_recording(stream->device->context);
+  if (recording) return gp_record_vector(recording, vector, GP_HOLD_WRITTEN);
+  gp_note_write(vector);
   return gp_hand_over(&vector->stream, stream);
 }

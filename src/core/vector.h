@@ -18,6 +18,7 @@ typedef struct {
   int64_t length, capacity;
   int64_t written_by; // no launch with a later serial number has a part in its elements
   struct gp_read_cache *read_cache;
+  struct gp_block *block; // if the memory is shared
 } gp_vector;
 
 // A whole vector, whatever its length becomes; a slice of one; or a view. A slice or view that was
@@ -37,9 +38,19 @@ typedef struct {
   int64_t skip; // the step from one element to the next, less 1
 } gp_span;
 
-// Allocates and writes nothing.
+// These allocate and write nothing. In a recording, the first may reuse what earlier steps have
+// freed, so each replay must write it before reading it.
 bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length);
+bool gp_new_lasting_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length);
+
+// Recordings go on with the memory of a vector that is abandoned, but not of one that is freed.
 void gp_free_vector(gp_vector *vector);
+void gp_abandon_vector(gp_vector *vector);
+
+// Fails if that many more bytes in use would pass the limit.
+bool gp_check_memory_limit(const gp_context *context, size_t bytes);
+
+bool gp_check_resizable(const gp_vector *vector);
 
 // Moves the elements to memory for exactly `capacity`, which is at least the length.
 bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity);
@@ -54,12 +65,13 @@ bool gp_check_fit(int64_t offset, int64_t length, int64_t whole_length);
 bool gp_check_device(const gp_device *own, const gp_device *expected);
 bool gp_check_length(const char *argument, int64_t length, int64_t expected);
 
-// Orders the stream's next work after all earlier work on the vector.
+// Orders the stream's next work after all earlier work on the vector. While recording, they note
+// that for each replay instead.
 bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream);
 bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream);
 
-// For a vector whose work is done: reading it then waits for nothing that was queued since.
-bool gp_move_to_idle_stream(gp_vector *vector);
+// What a write means for the host's knowledge of the elements.
+void gp_note_write(gp_vector *vector);
 
 static inline gp_device *gp_device_of(const gp_vector *vector) { return vector->stream->device; }
 static inline gp_span gp_whole(gp_vector *vector) {

@@ -24,7 +24,8 @@ static bool describe(int ordinal, char description[GP_DESCRIPTION_SIZE]) {
   return true;
 }
 
-static bool open_device(gp_device *device) {
+static bool open_device(gp_device *device, void *const *host_stream) {
+  (void)host_stream;
   int threads;
   if (!gp_thread_count(&threads)) return false;
   device->faults = calloc(1, sizeof *device->faults);
@@ -80,6 +81,11 @@ static bool run_plan(const gp_plan *plan, const gp_job *job) {
   return ran;
 }
 
+static bool prepare(gp_device *device, const gp_job *job) {
+  const gp_plan *plan;
+  return gp_find_plan(device->context, job->program, &plan);
+}
+
 static bool run(gp_stream *stream, const gp_job *job) {
   const gp_plan *plan;
   if (!gp_find_plan(stream->device->context, job->program, &plan)) return false;
@@ -101,6 +107,7 @@ const gp_backend gp_cpu_backend = {
     .close_device = close_device,
     .pooled_bytes = pooled_bytes,
     .trim = trim,
+    .prepare = prepare,
     .allocate = gp_cpu_allocate,
     .release = gp_cpu_release,
     .clear = gp_cpu_clear,

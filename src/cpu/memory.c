@@ -32,8 +32,7 @@ static void find_memory_size(void) {
   }
 }
 
-// Linux promises more memory than it has, and ends the process that takes it at its word.
-static bool fits_in_memory(size_t bytes) {
+bool gp_fits_in_host_memory(size_t bytes) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (bytes < HUGE_PAGE) return true;
   pthread_once(&once, find_memory_size);
@@ -43,7 +42,7 @@ static bool fits_in_memory(size_t bytes) {
 bool gp_cpu_allocate(gp_stream *stream, size_t bytes, void **data) {
   // Without huge pages, a large new vector spends more time in page faults than in its kernel.
   bool is_large = bytes >= (size_t)2 * HUGE_PAGE;
-  if (!fits_in_memory(bytes) ||
+  if (!gp_fits_in_host_memory(bytes) ||
       posix_memalign(data, is_large ? HUGE_PAGE : GP_CACHE_LINE, bytes) != 0) {
     return gp_fail_memory("out of memory: %s cannot provide %zu bytes", stream->device->name,
                           bytes);

@@ -2,16 +2,24 @@
 #include "core/context.h"
 #include "core/error.h"
 
+static bool refuse(void) { return gp_fail("gpuprim was built without the CUDA toolkit"); }
+
 static bool count_devices(int *count) {
   *count = 0;
-  return gp_fail("gpuprim was built without the CUDA toolkit");
+  return refuse();
 }
 
-static bool open_device(gp_device *device) {
-  (void)device;
-  int count;
-  return count_devices(&count);
+static bool open_device(gp_device *device, void *const *host_stream) {
+  (void)device, (void)host_stream;
+  return refuse();
 }
 
-const gp_backend gp_cuda_backend = {
-    .name = "cuda", .count_devices = count_devices, .open_device = open_device};
+static bool begin_precompiling(gp_context *context, const int *architectures, int count) {
+  (void)context, (void)architectures, (void)count;
+  return refuse();
+}
+
+const gp_backend gp_cuda_backend = {.name = "cuda",
+                                    .count_devices = count_devices,
+                                    .open_device = open_device,
+                                    .begin_precompiling = begin_precompiling};

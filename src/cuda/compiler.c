@@ -37,7 +37,8 @@ static bool fail_with_log(nvrtcProgram program, nvrtcResult result, int architec
                   ? calloc(size + 1, 1)
                   : NULL;
   if (log) (void)nvrtc.nvrtcGetProgramLog(program, log);
-  gp_set_error(false, "NVRTC could not compile a kernel for sm_%d: %s\n%s", architecture,
+  gp_set_error(result == NVRTC_ERROR_OUT_OF_MEMORY,
+               "NVRTC could not compile a kernel for sm_%d: %s\n%s", architecture,
                nvrtc.nvrtcGetErrorString(result), log ? log : "");
   free(log);
   return false;
@@ -60,15 +61,16 @@ bool gp_check_compiler(int architecture) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, load);
   if (!is_loaded)
-    return gp_fail("a new kernel needs NVRTC, but libnvrtc.so.%d was not found",
-                   CUDA_VERSION / 1000);
+    return gp_fail(
+        "a kernel that is not in the cache needs NVRTC, but libnvrtc.so.%d was not found",
+        CUDA_VERSION / 1000);
   int count = 0, known[MAX_ARCHITECTURES] = {0};
   if (nvrtc.nvrtcGetNumSupportedArchs(&count) == NVRTC_SUCCESS && count <= MAX_ARCHITECTURES)
     (void)nvrtc.nvrtcGetSupportedArchs(known);
   for (int k = 0; k < MAX_ARCHITECTURES; k++) {
     if (known[k] == architecture) return true;
   }
-  return gp_fail("the installed NVRTC cannot compile for this GPU, sm_%d", architecture);
+  return gp_fail("the installed NVRTC cannot compile for sm_%d", architecture);
 }
 
 bool gp_compile(const char *source, int architecture, gp_binary *cubin) {

@@ -1,58 +1,68 @@
-// A file holds a header, the source and the cubin. The source is compared whole, so the hash in the
-// file's name only has to find it.
+// A file holds a header, the recipe, the source and the cubin. Recipe and source are compared
+// whole, so the hash in the file's name only has to find it.
 #include "cuda/disk_cache.h"
 
 #include <cuda.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "codegen/kernel_files.h"
+#include "core/error.h"
 #include "core/kernel_table.h"
+#include "cuda/cache_folder.h"
 
-enum { MAX_CUBIN_BYTES = 1 << 28 };
+enum { MAX_CUBIN_BYTES = 1 << 28, RECIPE_SIZE = 128 };
 
+#define TEXT_OF(...) #__VA_ARGS__
+#define EXPANDED_TEXT_OF(...) TEXT_OF(__VA_ARGS__)
+
+// All that makes a kernel beside its source. NVRTC's own version cannot be part of it, since a
+// kernel must be found where there is no NVRTC; the toolkit's stands in.
 typedef struct {
-  uint64_t source_size, cubin_size, cubin_hash;
+  char recipe[RECIPE_SIZE];
+  uint64_t source_size;
+  uint64_t cubin_size, cubin_hash;
 } header;
 
-static const char *variable(const char *name) {
-  const char *value = secure_getenv(name);
-  return value && *value ? value : NULL;
+static header header_for(gp_kernel_key key) {
+  header made = {.source_size = strlen(key.source)};
+  _Static_assert(sizeof EXPANDED_TEXT_OF(GP_NVRTC_OPTIONS) + 40 < RECIPE_SIZE, "the recipe fits");
+  (void)snprintf(made.recipe, RECIPE_SIZE, "gpuprim sm_%d cuda %d %s", key.architecture,
+                 CUDA_VERSION, EXPANDED_TEXT_OF(GP_NVRTC_OPTIONS));
+  return made;
 }
 
-static bool find_path(const char *source, int architecture, char path[PATH_MAX]) {
-  const char *folder = variable("GPUPRIM_CACHE_DIR"), *below = "";
-  if (!folder && (folder = variable("XDG_CACHE_HOME"))) below = "/gpuprim";
-  if (!folder && (folder = variable("HOME"))) below = "/.cache/gpuprim";
-  if (!folder) return false;
-  static const char *const options[] = {GP_NVRTC_OPTIONS};
-  uint64_t hash = gp_hash(source, strlen(source));
-  for (size_t k = 0; k < sizeof options / sizeof *options; k++)
-    hash += gp_hash(options[k], strlen(options[k]));
-  return snprintf(path, PATH_MAX, "%s%s/sm%d-cuda%d-%016" PRIx64 ".kernel", folder, below,
-                  architecture, CUDA_VERSION, hash) < PATH_MAX;
+static bool find_path(const char *folder, gp_kernel_key key, char path[PATH_MAX]) {
+  header wanted = header_for(key);
+  uint64_t hash = gp_hash(key.source, wanted.source_size) ^ gp_hash(wanted.recipe, RECIPE_SIZE);
+  return snprintf(path, PATH_MAX, "%s/" GP_KERNEL_FILE_START "%016" PRIx64 ".kernel", folder,
+                  key.architecture, CUDA_VERSION, hash) < PATH_MAX ||
+         gp_fail("the path of the kernel cache is too long");
 }
 
-static char *read_bytes(FILE *file, size_t size) {
+static char *read_bytes(int file, size_t size) {
   char *bytes = malloc(size);
-  if (bytes && fread(bytes, 1, size, file) == size) return bytes;
+  if (bytes && read(file, bytes, size) == (ssize_t)size) return bytes;
   free(bytes);
   return NULL;
 }
 
-static bool read_kernel(FILE *file, const char *source, gp_binary *cubin) {
-  header found;
-  if (fread(&found, sizeof found, 1, file) != 1 || found.source_size != strlen(source) ||
+static bool read_kernel(int file, gp_kernel_key key, gp_binary *cubin) {
+  header wanted = header_for(key), found;
+  if (read(file, &found, sizeof found) != sizeof found ||
+      memcmp(&found, &wanted, offsetof(header, cubin_size)) != 0 || found.cubin_size == 0 ||
       found.cubin_size > MAX_CUBIN_BYTES)
     return false;
   char *stored_source = read_bytes(file, found.source_size);
-  bool is_same = stored_source && memcmp(stored_source, source, found.source_size) == 0;
+  bool is_same = stored_source && memcmp(stored_source, key.source, found.source_size) == 0;
   free(stored_source);
   *cubin = (gp_binary){is_same ? read_bytes(file, found.cubin_size) : NULL, found.cubin_size};
   if (cubin->bytes && gp_hash(cubin->bytes, cubin->size) == found.cubin_hash) return true;
@@ -60,38 +70,79 @@ static bool read_kernel(FILE *file, const char *source, gp_binary *cubin) {
   return false;
 }
 
-bool gp_read_cached_kernel(const char *source, int architecture, gp_binary *cubin) {
+static bool read_from(const char *folder, bool is_shipped, gp_kernel_key key, gp_binary *cubin) {
   char path[PATH_MAX];
-  FILE *file = find_path(source, architecture, path) ? fopen(path, "rbe") : NULL;
-  if (!file) return false;
-  bool found = read_kernel(file, source, cubin);
-  (void)fclose(file);
+  // Opening a pipe of that name would otherwise wait for a writer.
+  int file =
+      find_path(folder, key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
+  if (file < 0) return false;
+  struct stat about;
+  bool found = fstat(file, &about) == 0 && gp_is_trusted(&about, is_shipped) &&
+               read_kernel(file, key, cubin);
+  if (found && !is_shipped) (void)futimens(file, NULL); // the least recently used go first
+  (void)close(file);
   return found;
 }
 
-static void make_folders_of(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    (void)mkdir(path, S_IRWXU);
-    *slash = '/';
-  }
+bool gp_read_shipped_kernel(const gp_cache_settings *settings, gp_kernel_key key,
+                            gp_binary *cubin) {
+  return settings->shipped && read_from(settings->shipped, true, key, cubin);
 }
 
-static bool write_bytes(int file, const void *bytes, size_t size) {
-  return write(file, bytes, size) == (ssize_t)size;
+bool gp_read_cached_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary *cubin) {
+  char folder[PATH_MAX];
+  return gp_find_cache_folder(settings, folder) && read_from(folder, false, key, cubin);
+}
+
+bool gp_has_cached_kernels(const gp_cache_settings *settings, int architecture) {
+  char folder[PATH_MAX];
+  return (settings->shipped && gp_holds_kernels(settings->shipped, true, architecture)) ||
+         (gp_find_cache_folder(settings, folder) && gp_holds_kernels(folder, false, architecture));
+}
+
+size_t gp_cached_size(gp_kernel_key key, gp_binary cubin) {
+  return sizeof(header) + strlen(key.source) + cubin.size;
+}
+
+static bool write_kernel(int file, gp_kernel_key key, gp_binary cubin) {
+  header made = header_for(key);
+  made.cubin_size = cubin.size;
+  made.cubin_hash = gp_hash(cubin.bytes, cubin.size);
+  struct iovec parts[] = {
+      {&made, sizeof made}, {(void *)key.source, made.source_size}, {cubin.bytes, cubin.size}};
+  errno = ENOSPC; // what a short write means
+  return writev(file, parts, 3) == (ssize_t)gp_cached_size(key, cubin);
 }
 
 // Renamed into place, so that other processes see a whole file or none.
-void gp_write_cached_kernel(const char *source, int architecture, gp_binary cubin) {
-  char path[PATH_MAX], draft[PATH_MAX + sizeof ".XXXXXX"];
-  if (!find_path(source, architecture, path)) return;
-  make_folders_of(path);
+static bool write_to(const char *path, gp_kernel_key key, gp_binary cubin) {
+  char draft[PATH_MAX + sizeof ".XXXXXX"];
   (void)snprintf(draft, sizeof draft, "%s.XXXXXX", path);
   int file = mkostemp(draft, O_CLOEXEC);
-  if (file < 0) return;
-  header sizes = {strlen(source), cubin.size, gp_hash(cubin.bytes, cubin.size)};
-  bool written = write_bytes(file, &sizes, sizeof sizes) &&
-                 write_bytes(file, source, sizes.source_size) &&
-                 write_bytes(file, cubin.bytes, cubin.size);
-  if (close(file) != 0 || !written || rename(draft, path) != 0) (void)unlink(draft);
+  if (file < 0) return false;
+  bool written = write_kernel(file, key, cubin);
+  if (close(file) == 0 && written && rename(draft, path) == 0) return true;
+  int cause = errno;
+  (void)unlink(draft);
+  errno = cause;
+  return false;
+}
+
+// Past this limit, a write would end the process by a signal.
+static bool may_write(size_t bytes) {
+  struct rlimit limit;
+  errno = EFBIG;
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
+}
+
+bool gp_write_cached_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary cubin) {
+  char folder[PATH_MAX], path[PATH_MAX];
+  size_t bound;
+  if (!gp_find_cache_folder(settings, folder) || !find_path(folder, key, path)) return false;
+  (void)gp_find_cache_bound(&bound);
+  gp_make_folders_of(path);
+  if (!may_write(gp_cached_size(key, cubin)) || !write_to(path, key, cubin))
+    return gp_fail("cannot write to the kernel cache %.500s: %s", folder, strerror(errno));
+  gp_evict_kernels(folder, bound);
+  return true;
 }

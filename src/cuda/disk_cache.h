@@ -1,11 +1,24 @@
-// Compiled kernels on disk, by their source and architecture. The cache only saves time: whatever
-// goes wrong with it, the kernel is compiled instead.
+// Compiled kernels on disk. The cache only saves time: whatever goes wrong with it, the kernel is
+// compiled instead.
 #ifndef GPUPRIM_CUDA_DISK_CACHE_H
 #define GPUPRIM_CUDA_DISK_CACHE_H
 
+#include "core/context.h"
 #include "cuda/compiler.h"
 
-bool gp_read_cached_kernel(const char *source, int architecture, gp_binary *cubin);
-void gp_write_cached_kernel(const char *source, int architecture, gp_binary cubin);
+typedef struct {
+  const char *source;
+  int architecture;
+} gp_kernel_key;
+
+bool gp_read_shipped_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary *cubin);
+bool gp_read_cached_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary *cubin);
+bool gp_write_cached_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary cubin);
+
+// Whether either folder has any kernel for the architecture.
+bool gp_has_cached_kernels(const gp_cache_settings *settings, int architecture);
+
+// What a kernel's file counts against the cache's bound.
+size_t gp_cached_size(gp_kernel_key key, gp_binary cubin);
 
 #endif

@@ -8,14 +8,48 @@
 gp_driver_functions gp_cu;
 
 static bool is_loaded, is_forked;
+static _Atomic CUresult fatal_error;
 static gp_error load_error;
 
+// Those after which, by cuda.h, "any further CUDA work" in the process fails.
+static bool is_fatal(CUresult result) {
+  switch (result) {
+  case CUDA_ERROR_ASSERT:
+  case CUDA_ERROR_CONTAINED:
+  case CUDA_ERROR_EXTERNAL_DEVICE:
+  case CUDA_ERROR_HARDWARE_STACK_ERROR:
+  case CUDA_ERROR_ILLEGAL_ADDRESS:
+  case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+  case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+  case CUDA_ERROR_INVALID_PC:
+  case CUDA_ERROR_LAUNCH_FAILED:
+  case CUDA_ERROR_LAUNCH_TIMEOUT:
+  case CUDA_ERROR_MISALIGNED_ADDRESS:
+  case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+  case CUDA_ERROR_TENSOR_MEMORY_LEAK: return true;
+  default: return false;
+  }
+}
+
+typedef struct {
+  const char *name, *text;
+} explanation;
+
+static explanation explain(CUresult result) {
+  explanation found = {0};
+  (void)gp_cu.cuGetErrorName(result, &found.name);
+  (void)gp_cu.cuGetErrorString(result, &found.text);
+  return found.name && found.text ? found : (explanation){"a CUDA error", "unknown error"};
+}
+
 bool gp_cuda_failed(CUresult result, const char *function) {
-  const char *name = NULL, *text = NULL;
-  (void)gp_cu.cuGetErrorName(result, &name);
-  (void)gp_cu.cuGetErrorString(result, &text);
-  gp_set_error(result == CUDA_ERROR_OUT_OF_MEMORY, "%s (%s from %s)", text ? text : "unknown error",
-               name ? name : "a CUDA error", function);
+  if (is_fatal(result)) {
+    fatal_error = result;
+    return gp_check_process();
+  }
+  explanation cause = explain(result);
+  gp_set_error(result == CUDA_ERROR_OUT_OF_MEMORY, "%s (%s from %s)", cause.text, cause.name,
+               function);
   return false;
 }
 
@@ -44,7 +78,15 @@ static void load(void) {
 }
 
 bool gp_check_process(void) {
-  return !is_forked || gp_fail("CUDA cannot be used in a process that was forked after it started");
+  if (is_forked)
+    return gp_fail("CUDA cannot be used in a process that was forked after it started; the device "
+                   "'cpu' still works");
+  if (fatal_error == CUDA_SUCCESS) return true;
+  explanation cause = explain(fatal_error);
+  return gp_fail(
+      "CUDA has stopped for the rest of this process, and its vectors are lost: in a kernel of "
+      "gpuprim or of its host, %s (%s); the device 'cpu' still works",
+      cause.text, cause.name);
 }
 
 bool gp_load_driver(void) {

@@ -5,17 +5,48 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "cuda/kernel.h"
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
+static _Thread_local struct {
+  int depth;
+  CUstreamCaptureMode host_mode;
+} entered;
+
+// In the default mode, a wait of ours would break a graph that the host is capturing elsewhere.
 bool gp_enter_gpu(const gp_gpu *gpu) {
-  return gp_check_process() && GP_CU(cuCtxPushCurrent, gpu->context);
+  if (!gp_check_process() || !GP_CU(cuCtxPushCurrent, gpu->context)) return false;
+  if (entered.depth++ > 0) return true;
+  entered.host_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  (void)gp_cu.cuThreadExchangeStreamCaptureMode(&entered.host_mode);
+  return true;
 }
 
 bool gp_leave_gpu(bool result) {
   CUcontext left;
+  if (--entered.depth == 0) (void)gp_cu.cuThreadExchangeStreamCaptureMode(&entered.host_mode);
   (void)gp_cu.cuCtxPopCurrent(&left);
   return result;
+}
+
+// As in CCCL's arch_traits.h.
+int gp_shared_bytes_of(int architecture) {
+  switch (architecture) {
+  case 75: return 64 << 10;
+  case 80:
+  case 87: return 163 << 10;
+  case 86:
+  case 88:
+  case 89:
+  case 120:
+  case 121: return 99 << 10;
+  case 90:
+  case 100:
+  case 103:
+  case 110: return 227 << 10;
+  default: return 0;
+  }
 }
 
 bool gp_count_gpus(int *count) {
@@ -61,6 +92,41 @@ bool gp_describe_gpu(int ordinal, char description[GP_DESCRIPTION_SIZE]) {
   return true;
 }
 
+bool gp_find_architecture(int ordinal, int *architecture) {
+  CUdevice device;
+  gp_gpu gpu;
+  if (!inspect(ordinal, &device, &gpu)) return false;
+  *architecture = gpu.architecture;
+  return true;
+}
+
+// Retaining a primary context that is not active would create it, at some hundreds of MiB.
+static bool is_primary(CUdevice device, CUcontext context) {
+  unsigned flags;
+  int is_active;
+  CUcontext primary;
+  if (!GP_CU(cuDevicePrimaryCtxGetState, device, &flags, &is_active) || !is_active ||
+      !GP_CU(cuDevicePrimaryCtxRetain, &primary, device))
+    return false;
+  (void)gp_cu.cuDevicePrimaryCtxRelease(device);
+  return primary == context;
+}
+
+bool gp_find_host_context(int ordinal, CUstream stream, CUcontext *context) {
+  CUdevice device, own;
+  gp_gpu host;
+  bool is_default = !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+  if (!inspect(ordinal, &device, &host) ||
+      !(is_default ? GP_CU(cuCtxGetCurrent, context) : GP_CU(cuStreamGetCtx, stream, context)))
+    return false;
+  host.context = *context;
+  if (!*context) return true;
+  if (!GP_ON_GPU(&host, GP_CU(cuCtxGetDevice, &own))) return false;
+  if (own != device && !is_default) return gp_fail("the stream is on another GPU");
+  if (own != device || is_primary(device, *context)) *context = NULL;
+  return true;
+}
+
 // A pool of our own leaves the host's settings alone. By default it would give its memory back at
 // every wait.
 static bool create_pool(gp_gpu *gpu, CUdevice device) {
@@ -73,27 +139,55 @@ static bool create_pool(gp_gpu *gpu, CUdevice device) {
 
 static bool start(int ordinal, gp_gpu *gpu) {
   CUdevice device;
-  if (!inspect(ordinal, &device, gpu) || !GP_CU(cuDevicePrimaryCtxRetain, &gpu->context, device))
+  if (!inspect(ordinal, &device, gpu) ||
+      (gpu->is_primary && !GP_CU(cuDevicePrimaryCtxRetain, &gpu->context, device)))
     return false;
-  if (GP_ON_GPU(gpu, create_pool(gpu, device))) return true;
-  (void)gp_cu.cuDevicePrimaryCtxRelease(device);
+  if (GP_CU(cuCtxGetId, gpu->context, &gpu->context_id) && GP_ON_GPU(gpu, create_pool(gpu, device)))
+    return true;
+  if (gpu->is_primary) (void)gp_cu.cuDevicePrimaryCtxRelease(device);
   return false;
 }
 
-static gp_gpu *new_gpu(int ordinal) {
-  gp_gpu *gpu = calloc(1, sizeof *gpu);
+static gp_gpu *new_gpu(int ordinal, CUcontext context) {
+  gp_gpu *gpu = malloc(sizeof *gpu);
+  if (gpu)
+    *gpu = (gp_gpu){
+        .context = context, .is_primary = !context, .pinned.lock = PTHREAD_MUTEX_INITIALIZER};
   if (gpu ? start(ordinal, gpu) : gp_fail_host_memory()) return gpu;
   free(gpu);
   return NULL;
 }
 
-bool gp_open_gpu(int ordinal, gp_gpu **gpu) {
+// A host may reset the device between Lua states, which takes our modules and pinned memory.
+static bool is_current(const gp_gpu *gpu) {
+  unsigned long long id;
+  return gpu && gp_cu.cuCtxGetId(gpu->context, &id) == CUDA_SUCCESS && id == gpu->context_id;
+}
+
+static gp_gpu *open_primary(int ordinal) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static gp_gpu *opened[GP_MAX_GPUS];
-  if (!gp_load_driver()) return false;
   pthread_mutex_lock(&lock);
-  if (!opened[ordinal]) opened[ordinal] = new_gpu(ordinal);
-  *gpu = opened[ordinal];
+  if (!is_current(opened[ordinal])) opened[ordinal] = new_gpu(ordinal, NULL);
+  gp_gpu *gpu = opened[ordinal];
   pthread_mutex_unlock(&lock);
+  return gpu;
+}
+
+bool gp_open_gpu(int ordinal, CUcontext context, gp_gpu **gpu) {
+  if (!gp_load_driver()) return false;
+  *gpu = context ? new_gpu(ordinal, context) : open_primary(ordinal);
   return *gpu != NULL;
+}
+
+static bool tear_down(gp_gpu *gpu) {
+  gp_trim_pinned(gpu);
+  gp_clear_kernel_table(&gpu->kernels, gp_drop_kernel);
+  return GP_CU(cuMemPoolDestroy, gpu->pool);
+}
+
+void gp_close_gpu(gp_gpu *gpu) {
+  if (gpu->is_primary) return;
+  (void)GP_ON_GPU(gpu, tear_down(gpu));
+  free(gpu);
 }

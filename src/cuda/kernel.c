@@ -6,25 +6,33 @@
 #include "core/error.h"
 #include "cuda/disk_cache.h"
 
-static bool load_module(gp_device *device, const char *source, CUmodule *module) {
-  int architecture = gp_gpu_of(device)->architecture;
-  gp_binary cubin;
-  if (gp_read_cached_kernel(source, architecture, &cubin)) {
-    device->context->stats.cache_loads++;
-  } else {
-    if (!gp_compile(source, architecture, &cubin)) return false;
-    device->context->stats.compiles++;
-    gp_write_cached_kernel(source, architecture, cubin);
-  }
+static bool load_cubin(gp_binary cubin, CUmodule *module) {
   bool loaded = GP_CU(cuModuleLoadData, module, cubin.bytes);
   free(cubin.bytes);
   return loaded;
 }
 
-static bool prepare_function(const gp_gpu *gpu, CUmodule module, const char *name,
-                             gp_kernel *kernel) {
+static bool load_module(gp_device *device, const char *source, CUmodule *module) {
+  gp_context *context = device->context;
+  gp_kernel_key key = {source, gp_gpu_of(device)->architecture};
+  gp_binary cubin;
+  if (gp_read_shipped_kernel(&context->cache, key, &cubin) ||
+      gp_read_cached_kernel(&context->cache, key, &cubin)) {
+    if (load_cubin(cubin, module)) {
+      context->stats.cache_loads++;
+      return true;
+    }
+    if (gp_last_error()->out_of_memory || !gp_check_process()) return false;
+  }
+  if (!gp_compile(source, key.architecture, &cubin)) return false;
+  context->stats.compiles++;
+  (void)gp_write_cached_kernel(&context->cache, key, cubin);
+  return load_cubin(cubin, module);
+}
+
+static bool prepare_function(const gp_gpu *gpu, const char *name, gp_kernel *kernel) {
   int blocks = 0, parked_bytes = kernel->layout.parked_bytes;
-  bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, module, name) &&
+  bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, kernel->module, name) &&
                   GP_CU(cuFuncSetAttribute, kernel->function,
                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
                   GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function,
@@ -38,14 +46,13 @@ static bool build(gp_device *device, const gp_program *program, unsigned variant
   gp_gpu *gpu = gp_gpu_of(device);
   kernel->layout = gp_choose_layout(program, variant, gpu->shared_bytes);
   char *source = gp_kernel_source(program, &kernel->layout);
-  CUmodule module;
-  bool loaded = source && load_module(device, source, &module);
+  bool loaded = source && load_module(device, source, &kernel->module);
   free(source);
   if (!loaded) return false;
-  if (prepare_function(gpu, module, gp_kernel_name(program), kernel) &&
+  if (prepare_function(gpu, gp_kernel_name(program), kernel) &&
       gp_add_kernel(&gpu->kernels, program, variant, kernel))
     return true;
-  (void)gp_cu.cuModuleUnload(module);
+  (void)gp_cu.cuModuleUnload(kernel->module);
   return false;
 }
 
@@ -61,4 +68,9 @@ bool gp_kernel_for(gp_device *device, const gp_job *job, const gp_kernel **found
   }
   *found = kernel;
   return true;
+}
+
+void gp_drop_kernel(void *kernel) {
+  (void)gp_cu.cuModuleUnload(((gp_kernel *)kernel)->module);
+  free(kernel);
 }

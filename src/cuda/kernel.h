@@ -6,6 +6,7 @@
 #include "cuda/gpu.h"
 
 typedef struct {
+  CUmodule module;
   CUfunction function;
   gp_layout layout;
   int resident_blocks; // how many the GPU runs at once
@@ -13,5 +14,6 @@ typedef struct {
 
 // The GPU's context must be current.
 bool gp_kernel_for(gp_device *device, const gp_job *job, const gp_kernel **kernel);
+void gp_drop_kernel(void *kernel);
 
 #endif

@@ -1,8 +1,10 @@
 #include "cuda/memory.h"
 
+#include <string.h>
+
 #include "core/error.h"
 
-enum { SCRATCH_STEP = 512 };
+enum { SCRATCH_STEP = 512, UPLOAD_PIECE = 4 << 20 };
 
 // Stamps start just short of wrapping around, so that every program and test crosses the wrap.
 static const unsigned FIRST_STAMP = 0xFFFFFFF8U;
@@ -16,12 +18,19 @@ size_t gp_cuda_pooled_bytes(gp_device *device) {
       GP_CU_ON(device, cuMemPoolGetAttribute, pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
                &reserved) &&
       GP_CU_ON(device, cuMemPoolGetAttribute, pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
-  return known && reserved > used ? reserved - used : 0;
+  return known ? (reserved > used ? reserved - used : 0) + gp_idle_pinned_bytes(gp_gpu_of(device))
+               : 0;
 }
 
-void gp_cuda_trim(gp_device *device) {
-  (void)GP_CU_ON(device, cuMemPoolTrimTo, gp_gpu_of(device)->pool, 0);
+// The smallest scratch would keep a whole chunk of the pool from the driver.
+static bool trim(gp_device *device) {
+  for (gp_stream *stream = device->main_stream; stream; stream = stream->next)
+    gp_release_scratches(stream, &gp_cuda_stream_of(stream)->scratches);
+  gp_trim_pinned(gp_gpu_of(device));
+  return gp_finish_device(device) && GP_CU(cuMemPoolTrimTo, gp_gpu_of(device)->pool, 0);
 }
+
+void gp_cuda_trim(gp_device *device) { (void)GP_ON_GPU(gp_gpu_of(device), trim(device)); }
 
 bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data) {
   const gp_gpu *gpu = gp_gpu_of(stream->device);
@@ -64,10 +73,33 @@ bool gp_cuda_copy(gp_stream *stream, void *to, const void *from, size_t bytes) {
                   gp_handle_of(stream));
 }
 
-// The driver has staged pageable memory by the time it returns.
+// Without its event, a buffer could be reused under a transfer.
+static bool mark_use(gp_stream *stream, gp_pinned *buffer) {
+  if (GP_CU(cuEventRecord, buffer->used, gp_handle_of(stream))) return true;
+  (void)gp_cu.cuStreamSynchronize(gp_handle_of(stream));
+  return false;
+}
+
+static bool upload_piece(gp_stream *stream, void *to, const void *from, size_t bytes) {
+  gp_pinned *staged;
+  if (!gp_take_pinned(gp_gpu_of(stream->device), bytes, &staged)) return false;
+  memcpy(staged->data, from, bytes);
+  bool queued = GP_CU(cuMemcpyHtoDAsync, address(to), staged->data, bytes, gp_handle_of(stream)) &&
+                mark_use(stream, staged);
+  gp_return_pinned(staged);
+  return queued;
+}
+
+// Given the memory itself, the driver would wait for the stream if that is pageable, and read it
+// after the return if it is pinned.
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes) {
-  return GP_CU_ON(stream->device, cuMemcpyHtoDAsync, address(to), from, bytes,
-                  gp_handle_of(stream));
+  for (size_t done = 0; done < bytes; done += UPLOAD_PIECE) {
+    size_t piece = bytes - done < UPLOAD_PIECE ? bytes - done : UPLOAD_PIECE;
+    if (!GP_ON_GPU(gp_gpu_of(stream->device),
+                   upload_piece(stream, (char *)to + done, (const char *)from + done, piece)))
+      return false;
+  }
+  return true;
 }
 
 bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t bytes) {
@@ -76,15 +108,54 @@ bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t byte
          gp_cuda_finish(stream);
 }
 
-void gp_release_scratch(gp_stream *stream, gp_scratch *scratch) {
+static bool start_download(gp_stream *stream, const void *from, size_t bytes, gp_pinned **landing) {
+  if (!gp_take_pinned(gp_gpu_of(stream->device), bytes, landing)) return false;
+  if (GP_CU(cuMemcpyDtoHAsync, (*landing)->data, address(from), bytes, gp_handle_of(stream)) &&
+      mark_use(stream, *landing))
+    return true;
+  gp_return_pinned(*landing);
+  return false;
+}
+
+bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, void **to,
+                            gp_lender *lender) {
+  gp_pinned *landing = NULL;
+  if (!GP_ON_GPU(gp_gpu_of(stream->device), start_download(stream, from, bytes, &landing)))
+    return false;
+  *to = landing->data;
+  *lender = (gp_lender){gp_return_pinned, landing};
+  return true;
+}
+
+static bool can_reach(CUdeviceptr byte) {
+  CUdeviceptr seen;
+  return GP_CU(cuPointerGetAttribute, &seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, byte) &&
+         seen == byte;
+}
+
+// A kernel that touched a wrong address would end CUDA for the whole process.
+bool gp_cuda_check_memory(gp_device *device, const void *data, size_t bytes) {
+  return GP_ON_GPU(gp_gpu_of(device),
+                   can_reach(address(data)) && can_reach(address(data) + bytes - 1)) ||
+         (gp_check_process() &&
+          gp_fail("the buffer does not lie in memory that %s can reach", device->name));
+}
+
+static void release_scratch(gp_stream *stream, gp_scratch *scratch) {
   if (scratch->data) gp_cuda_release(stream, scratch->data, scratch->bytes);
   stream->device->context->stats.bytes_scratch -= scratch->bytes;
   *scratch = (gp_scratch){0};
 }
 
+void gp_release_scratches(gp_stream *stream, gp_scratches *scratches) {
+  release_scratch(stream, &scratches->scan);
+  release_scratch(stream, &scratches->reduce);
+  release_scratch(stream, &scratches->stop_flag);
+}
+
 bool gp_reserve_scratch(gp_stream *stream, gp_scratch *scratch, size_t bytes) {
   if (bytes <= scratch->bytes) return true;
-  gp_release_scratch(stream, scratch);
+  release_scratch(stream, scratch);
   bytes = (bytes + SCRATCH_STEP - 1) / SCRATCH_STEP * SCRATCH_STEP;
   void *data;
   if (!gp_cuda_allocate(stream, bytes, &data)) return false;
@@ -92,6 +163,6 @@ bool gp_reserve_scratch(gp_stream *stream, gp_scratch *scratch, size_t bytes) {
   stream->device->context->stats.bytes_scratch += bytes;
   // The first 32 bits count tickets or finished blocks.
   if (set_words(stream, data, FIRST_STAMP, bytes / 4) && set_words(stream, data, 0, 1)) return true;
-  gp_release_scratch(stream, scratch);
+  release_scratch(stream, scratch);
   return false;
 }

@@ -13,9 +13,12 @@ bool gp_cuda_poke(gp_stream *stream, void *to, gp_value value, size_t size);
 bool gp_cuda_copy(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t bytes);
+bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, void **to,
+                            gp_lender *lender);
+bool gp_cuda_check_memory(gp_device *device, const void *data, size_t bytes);
 
 // Grows the scratch if need be. Kernels leave it ready for the next launch.
 bool gp_reserve_scratch(gp_stream *stream, gp_scratch *scratch, size_t bytes);
-void gp_release_scratch(gp_stream *stream, gp_scratch *scratch);
+void gp_release_scratches(gp_stream *stream, gp_scratches *scratches);
 
 #endif

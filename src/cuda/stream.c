@@ -9,21 +9,42 @@ bool gp_cuda_open_stream(gp_stream *stream) {
   gp_cuda_stream *native = stream->native = calloc(1, sizeof *native);
   if (!native) return gp_fail_host_memory();
   // Non-blocking, so that it neither waits for the host's default stream nor holds that up.
-  if (GP_CU_ON(stream->device, cuStreamCreate, &native->handle, CU_STREAM_NON_BLOCKING) &&
-      GP_CU_ON(stream->device, cuEventCreate, &native->progress, CU_EVENT_DISABLE_TIMING))
+  if (GP_CU_ON(stream->device, cuStreamCreate, &native->own, CU_STREAM_NON_BLOCKING) &&
+      GP_CU_ON(stream->device, cuEventCreate, &native->progress, CU_EVENT_DISABLE_TIMING)) {
+    native->handle = native->own;
     return true;
+  }
   gp_cuda_close_stream(stream);
   return false;
 }
 
 void gp_cuda_close_stream(gp_stream *stream) {
   gp_cuda_stream *native = gp_cuda_stream_of(stream);
-  gp_release_scratch(stream, &native->scan_scratch);
-  gp_release_scratch(stream, &native->reduce_scratch);
-  gp_release_scratch(stream, &native->stop_flag);
+  gp_release_scratches(stream, &native->scratches);
   if (native->progress) gp_cuda_drop_event(stream->device, native->progress);
-  if (native->handle) (void)GP_CU_ON(stream->device, cuStreamDestroy, native->handle);
+  if (native->own) (void)GP_CU_ON(stream->device, cuStreamDestroy, native->own);
   free(native);
+}
+
+static bool check_context(const gp_device *device, CUstream host_stream) {
+  const gp_gpu *gpu = gp_gpu_of(device);
+  CUcontext context;
+  return gp_find_host_context(device->ordinal, host_stream, &context) &&
+         (context == (gpu->is_primary ? NULL : gpu->context) ||
+          gp_fail("%s is already in use in a CUDA context other than the stream's; give the stream "
+                  "first",
+                  device->name));
+}
+
+bool gp_cuda_redirect(gp_stream *stream, void *const *host_stream) {
+  gp_cuda_stream *native = gp_cuda_stream_of(stream);
+  CUstream next = host_stream ? *host_stream : native->own;
+  if (host_stream && !check_context(stream->device, next)) return false;
+  if (!GP_CU_ON(stream->device, cuEventRecord, native->progress, native->handle) ||
+      !GP_CU_ON(stream->device, cuStreamWaitEvent, next, native->progress, 0))
+    return false;
+  native->handle = next;
+  return true;
 }
 
 bool gp_cuda_finish(gp_stream *stream) {
@@ -52,14 +73,19 @@ bool gp_cuda_mark(gp_stream *stream, void **event) {
   return true;
 }
 
-static bool query(CUevent event, bool *reached) {
-  CUresult result = gp_cu.cuEventQuery(event);
-  *reached = result == CUDA_SUCCESS;
-  return result == CUDA_ERROR_NOT_READY || gp_cuda_check(result, "cuEventQuery");
+static bool read_answer(CUresult result, const char *query, bool *is_done) {
+  *is_done = result == CUDA_SUCCESS;
+  return result == CUDA_ERROR_NOT_READY || gp_cuda_check(result, query);
+}
+
+bool gp_cuda_poll_stream(gp_stream *stream, bool *is_idle) {
+  return GP_ON_GPU(gp_gpu_of(stream->device), read_answer(gp_cu.cuStreamQuery(gp_handle_of(stream)),
+                                                          "cuStreamQuery", is_idle));
 }
 
 bool gp_cuda_poll_event(gp_device *device, void *event, bool *reached) {
-  return GP_ON_GPU(gp_gpu_of(device), query(event, reached));
+  return GP_ON_GPU(gp_gpu_of(device),
+                   read_answer(gp_cu.cuEventQuery(event), "cuEventQuery", reached));
 }
 
 bool gp_cuda_wait_event(gp_device *device, void *event) {

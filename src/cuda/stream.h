@@ -9,13 +9,17 @@ typedef struct {
   size_t bytes;
 } gp_scratch;
 
+// A stream or a graph runs one kernel at a time, so its kernels share these.
 typedef struct {
-  CUstream handle;
+  gp_scratch scan, reduce; // two, because a scan would mistake what a reduction leaves for stamps
+  gp_scratch stop_flag;    // for loops
+} gp_scratches;
+
+typedef struct {
+  CUstream handle; // the host's, or else:
+  CUstream own;
   CUevent progress; // for other streams to follow
-  // A stream runs one kernel at a time, so its kernels share these. They are two because a scan
-  // would mistake what a reduction leaves for stamps.
-  gp_scratch scan_scratch, reduce_scratch;
-  gp_scratch stop_flag; // for loops
+  gp_scratches scratches;
 } gp_cuda_stream;
 
 static inline gp_cuda_stream *gp_cuda_stream_of(const gp_stream *stream) { return stream->native; }
@@ -28,7 +32,9 @@ static inline CUstream gp_handle_of(const gp_stream *stream) {
 
 bool gp_cuda_open_stream(gp_stream *stream);
 void gp_cuda_close_stream(gp_stream *stream);
+bool gp_cuda_redirect(gp_stream *stream, void *const *host_stream);
 bool gp_cuda_finish(gp_stream *stream);
+bool gp_cuda_poll_stream(gp_stream *stream, bool *is_idle);
 bool gp_cuda_follow_stream(gp_stream *stream, gp_stream *earlier);
 bool gp_cuda_follow_event(gp_stream *stream, void *event);
 bool gp_cuda_mark(gp_stream *stream, void **event);

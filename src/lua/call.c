@@ -7,8 +7,8 @@
 #include "lua/values.h"
 
 static const char *const option_names[GPL_OPTION_COUNT] = {
-    "out",       "init",   "type",   "keys", "reverse", "assume_associative",
-    "max_turns", "device", "stream", "after"};
+    "out",       "init",   "type",   "keys",  "reverse", "assume_associative",
+    "max_turns", "device", "stream", "after", "arch"};
 
 static bool is_async(lua_State *L) { return gpl_detail(L) & GPL_ASYNC; }
 
@@ -40,7 +40,7 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
                   NULL); // for the whole call
   if (lua_isnil(L, index)) return call;
   if (!lua_istable(L, index)) gpl_raise_expected(L, index, "options", "a table");
-  if (is_async(L)) allowed |= GPL_ALLOW(GPL_AFTER);
+  if (gpl_detail(L) & (GPL_ASYNC | GPL_FOLLOWS)) allowed |= GPL_ALLOW(GPL_AFTER);
   for (lua_pushnil(L); lua_next(L, index); lua_insert(L, -2)) {
     int key = lua_gettop(L) - 1; // where the value goes
     call.option[find_option(L, key, allowed)] = key;
@@ -76,6 +76,9 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
                        "devices are mixed: the stream is on %s, but the call runs on %s",
                        call->stream->device->name, device->name);
   }
+  gp_tidy(device->context);
+  GPL_TRY(L, gp_check_usable(device));
+  if (is_async(L)) gpl_refuse_future_while_recording(L);
   call->serial_before = device->serial;
   if (!after) return;
   if (!lua_istable(L, after)) {

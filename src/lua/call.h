@@ -16,6 +16,7 @@ typedef enum {
   GPL_DEVICE,
   GPL_STREAM,
   GPL_AFTER,
+  GPL_ARCH,
   GPL_OPTION_COUNT
 } gpl_option;
 

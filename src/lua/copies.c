@@ -105,9 +105,7 @@ static int to_lua(lua_State *L) {
   bool as_bytes = gpl_detail(L) & AS_BYTES;
   if (!as_bytes && gpl_measure(L, 1, "seq") > INT_MAX)
     gpl_raise_argument(L, "seq", "it is too long for a Lua table");
-  // A future has the elements as they are now, whatever is queued later.
-  int count = gpl_detail(L) & GPL_ASYNC ? push_clones(L, call.stream)
-                                        : gpl_push_stored(L, 1, "seq", call.stream);
+  int count = gpl_push_stored(L, 1, "seq", call.stream);
   return gpl_return(L, &call, count, as_bytes ? read_bytes : read_tables);
 }
 
@@ -116,18 +114,47 @@ static int clone(lua_State *L) {
   return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
+// Pinned memory is scarce, so the user gets a copy.
+static void push_unpinned(lua_State *L, int index) {
+  gp_stream *stream = gpl_check_span(L, index, "seq").vector->stream;
+  gp_vector *clone = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
+}
+
+static void read_vectors(lua_State *L, int count) { read_each(L, count, push_unpinned); }
+
 static int to_device(lua_State *L) {
   (void)gpl_measure(L, 1, "seq");
   gpl_call call = gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM));
-  gpl_choose_stream(L, &call, gpl_check_device(L, 2, "device"));
-  return gpl_return(L, &call, push_clones(L, call.stream), NULL);
+  gp_device *target = gpl_check_device(L, 2, "device"),
+            *own = gp_device_of_sequence(gpl_to_sequence(L, 1));
+  if (!(gpl_detail(L) & GPL_ASYNC && target->backend->is_host && own && own != target)) {
+    gpl_choose_stream(L, &call, target);
+    return gpl_return(L, &call, push_clones(L, call.stream), NULL);
+  }
+  // The download is the GPU's work.
+  int stream = call.option[GPL_STREAM];
+  if (stream && gpl_check_stream(L, stream)->device == target) call.option[GPL_STREAM] = 0;
+  gpl_choose_stream(L, &call, own);
+  return gpl_return(L, &call, gpl_push_stored(L, 1, "seq", call.stream), read_vectors);
 }
 
-static void copy_to_table(lua_State *L, gp_stream *stream) {
+// The two values are a table and a vector, and the table is left.
+static void read_into_table(lua_State *L, int count) {
+  (void)count;
+  int vector = lua_gettop(L);
+  download_into_table(L, vector, vector - 1);
+  drop_stored(L, vector, 1);
+  lua_pop(L, 1);
+}
+
+static int copy_to_table(lua_State *L) {
+  gpl_call call = gpl_begin_call(L, 1, "src", 3, 0);
   gpl_check_one_part(L, 1, "src");
-  (void)gpl_push_stored(L, 1, "src", stream);
-  download_into_table(L, lua_gettop(L), 2);
-  drop_stored(L, -1, 1);
+  lua_pushvalue(L, 2);
+  (void)gpl_push_stored(L, 1, "src", call.stream);
+  (void)gpl_return(L, &call, 2, read_into_table);
+  return 1;
 }
 
 static void copy_from_table(lua_State *L, gp_stream *stream, gpl_target *target) {
@@ -164,16 +191,11 @@ static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
 }
 
 static int copy(lua_State *L) {
-  bool into_table = lua_istable(L, 2);
-  gpl_call call =
-      into_table ? gpl_begin_call(L, 1, "src", 3, 0) : gpl_begin_call(L, 2, "dst", 3, 0);
-  if (into_table) {
-    copy_to_table(L, call.stream);
-  } else {
-    gpl_target target;
-    gpl_check_target(L, 2, "dst", &target);
-    (lua_istable(L, 1) ? copy_from_table : copy_sequence)(L, call.stream, &target);
-  }
+  if (lua_istable(L, 2)) return copy_to_table(L);
+  gpl_call call = gpl_begin_call(L, 2, "dst", 3, 0);
+  gpl_target target;
+  gpl_check_target(L, 2, "dst", &target);
+  (lua_istable(L, 1) ? copy_from_table : copy_sequence)(L, call.stream, &target);
   lua_pushvalue(L, 2);
   return gpl_return(L, &call, 1, NULL);
 }

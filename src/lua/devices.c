@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/recording.h"
 #include "gpuprim.h"
 #include "lua/stream.h"
 #include "lua/values.h"
@@ -67,7 +68,8 @@ static int info(lua_State *L) {
 }
 
 static int synchronize(lua_State *L) {
-  GPL_TRY(L, gp_synchronize(gpl_context(L)));
+  GPL_TRY(L, gp_refuse_while_recording(gpl_context(L), "there is nothing to wait for") &&
+                 gp_synchronize(gpl_context(L)));
   return 0;
 }
 
@@ -79,7 +81,9 @@ static int trim(lua_State *L) {
 static int set_memory_limit(lua_State *L) {
   bool is_unlimited =
       lua_isnoneornil(L, 1) || (lua_type(L, 1) == LUA_TNUMBER && lua_tonumber(L, 1) == INFINITY);
-  gpl_context(L)->memory_limit = is_unlimited ? SIZE_MAX : (size_t)gpl_check_length(L, 1, "bytes");
+  size_t wanted = is_unlimited ? SIZE_MAX : (size_t)gpl_check_length(L, 1, "bytes");
+  gp_context *context = gpl_context(L);
+  context->memory_limit = wanted < context->host_memory_limit ? wanted : context->host_memory_limit;
   return 0;
 }
 
@@ -90,6 +94,7 @@ static void set_count(lua_State *L, const char *name, int64_t count) {
 
 static int stats(lua_State *L) {
   gp_context *context = gpl_context(L);
+  gp_tidy(context);
   lua_newtable(L);
   set_count(L, "bytes_in_use", (int64_t)context->stats.bytes_in_use);
   set_count(L, "bytes_pooled", (int64_t)gp_pooled_bytes(context));

@@ -4,6 +4,7 @@
 
 #include "core/evaluation.h"
 #include "core/reading.h"
+#include "core/recording.h"
 #include "core/transfer.h"
 #include "lua/sequence.h"
 #include "lua/target.h"
@@ -12,13 +13,13 @@
 // Gives the number of parts, or 0 outside the sequence.
 static int read_element(lua_State *L, int index, int64_t position, gp_literal *part) {
   const gp_sequence *sequence = gpl_check_sequence(L, index, "v");
-  for (bool is_retry = false;; is_retry = true) {
+  for (int failures = 1;; failures++) {
     int64_t length;
     if (!gp_measure(sequence, &length)) length = gpl_measure(L, index, "v");
     if (position < 1 || position > length) return 0;
     if (gp_evaluate_element(gpl_context(L), sequence, position - 1, part))
       return gp_part_count(sequence);
-    gpl_recover(L, is_retry);
+    gpl_recover(L, failures);
   }
 }
 
@@ -109,8 +110,22 @@ static void add_tuple(luaL_Buffer *text, int count, const gp_type *type, const g
   if (count > 1) luaL_addchar(text, ')');
 }
 
-static int to_string(lua_State *L) {
+static void add_elements(luaL_Buffer *text, int64_t length, int count, const gp_type *type) {
   enum { SHOWN_AT_EACH_END = 4 };
+  gp_literal part[GP_MAX_ARGUMENTS];
+  luaL_addstring(text, " {");
+  for (int64_t position = 1; read_element(text->L, 1, position, part); position++) {
+    if (position > 1) luaL_addstring(text, ", ");
+    add_tuple(text, count, type, part);
+    if (position == SHOWN_AT_EACH_END && length - SHOWN_AT_EACH_END > position) {
+      luaL_addstring(text, ", ...");
+      position = length - SHOWN_AT_EACH_END;
+    }
+  }
+  luaL_addchar(text, '}');
+}
+
+static int to_string(lua_State *L) {
   const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
   gp_type type[GP_MAX_ARGUMENTS];
   int64_t length;
@@ -123,19 +138,10 @@ static int to_string(lua_State *L) {
   luaL_Buffer text;
   luaL_buffinit(L, &text);
   add_tuple(&text, count, type, NULL);
-  lua_pushfstring(L, "[%I]%s%s%s {", (lua_Integer)length, sequence->view ? " view" : "",
+  lua_pushfstring(L, "[%I]%s%s%s", (lua_Integer)length, sequence->view ? " view" : "",
                   device ? " on " : "", device ? device->name : "");
   luaL_addvalue(&text);
-  gp_literal part[GP_MAX_ARGUMENTS];
-  for (int64_t position = 1; read_element(L, 1, position, part); position++) {
-    if (position > 1) luaL_addstring(&text, ", ");
-    add_tuple(&text, count, type, part);
-    if (position == SHOWN_AT_EACH_END && length - SHOWN_AT_EACH_END > position) {
-      luaL_addstring(&text, ", ...");
-      position = length - SHOWN_AT_EACH_END;
-    }
-  }
-  luaL_addchar(&text, '}');
+  if (!gp_active_recording(gpl_context(L))) add_elements(&text, length, count, type);
   luaL_pushresult(&text);
   return 1;
 }

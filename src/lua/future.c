@@ -1,5 +1,7 @@
 #include "lua/future.h"
 
+#include "core/recording.h"
+#include "core/transfer.h"
 #include "lua/sequence.h"
 #include "lua/values.h"
 
@@ -14,9 +16,27 @@ typedef struct {
   bool has_failed;  // then the first user value is the cause
 } future;
 
+void gpl_refuse_future_while_recording(lua_State *L) {
+  GPL_TRY(L, gp_refuse_while_recording(gpl_context(L), "gp.async cannot be used"));
+}
+
+// Replaces a vector with one on the host, which has its elements as they are now once the stream
+// has come this far.
+static void start_download(lua_State *L, gp_stream *stream, int index) {
+  bool is_temporary = !lua_rawequal(L, index, 1);
+  if (is_temporary && stream->device->backend->is_host) return;
+  gp_vector *landing = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_start_download(stream, landing, gpl_check_span(L, index, "seq")));
+  if (is_temporary) gp_free_vector(gpl_to_sequence(L, index)->vector);
+  lua_replace(L, index);
+}
+
 int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, int count,
                       gpl_reader *read) {
   int first = lua_gettop(L) - count;
+  for (int k = 1; read && k <= count; k++) {
+    if (gpl_to_sequence(L, first + k)) start_download(L, stream, first + k);
+  }
   future *made = gpl_new_object(L, FUTURE, sizeof *made, count);
   made->count = count;
   made->read = read;
@@ -56,7 +76,8 @@ static int future_ready(lua_State *L) {
 // An earlier call's fault is raised too, since the results may depend on it, but only once.
 static void finish(lua_State *L, future *self) {
   gp_device *device = self->event.device;
-  GPL_TRY(L, gp_wait_event(&self->event));
+  GPL_TRY(L, gp_refuse_reading(device->context) && gp_check_usable(device) &&
+                 gp_wait_event(&self->event));
   gp_drop_event(&self->event);
   if (!self->has_failed && !gp_check_own_faults(device, self->serial_before, self->last_serial)) {
     lua_pushstring(L, gp_last_error()->message);
@@ -73,25 +94,24 @@ static void finish(lua_State *L, future *self) {
 static int future_wait(lua_State *L) {
   future *self = check_future(L, 1, "self");
   lua_settop(L, 1);
-  luaL_checkstack(L, self->count + LUA_MINSTACK, NULL);
+  luaL_checkstack(L, 2 * self->count + LUA_MINSTACK, NULL);
   finish(L, self);
+  for (int k = 1; k <= self->count; k++) lua_getiuservalue(L, 1, k);
+  if (!self->read) return self->count;
+  self->read(L, self->count);
+  self->read = NULL;
+  self->count = lua_gettop(L) - 1;
   for (int k = 1; k <= self->count; k++) {
-    lua_getiuservalue(L, 1, k);
-    const gp_sequence *result = self->read ? gpl_to_sequence(L, -1) : NULL;
-    if (result) GPL_TRY(L, gp_move_to_idle_stream(gpl_check_span(L, -1, "self").vector));
-  }
-  if (self->read) self->read(L, self->count);
-  for (int k = 1; self->read && k <= self->count; k++) {
     lua_pushvalue(L, 1 + k);
     lua_setiuservalue(L, 1, k);
   }
-  self->read = NULL;
   return self->count;
 }
 
 static int keep_awaiting(lua_State *L, int status, lua_KContext unused) {
   (void)status;
   lua_settop(L, 1);
+  GPL_TRY(L, gp_refuse_reading(gpl_context(L)));
   return lua_isyieldable(L) && !is_ready(L) ? lua_yieldk(L, 0, unused, keep_awaiting)
                                             : future_wait(L);
 }

@@ -3,6 +3,7 @@
 #include "lua/copies.h"
 #include "lua/devices.h"
 #include "lua/elements.h"
+#include "lua/embedded.h"
 #include "lua/explain.h"
 #include "lua/fold.h"
 #include "lua/function.h"
@@ -12,6 +13,8 @@
 #include "lua/operator.h"
 #include "lua/ordering.h"
 #include "lua/placing.h"
+#include "lua/precompile.h"
+#include "lua/recording.h"
 #include "lua/sequence.h"
 #include "lua/storage.h"
 #include "lua/stream.h"
@@ -58,15 +61,19 @@ static int make_public(lua_State *L) {
   return 1;
 }
 
-// Each Lua part returns a function that is given the module and the internals, and adds to the
-// module.
-static void add_lua_part(lua_State *L, const char *name, int module, int internal) {
-  lua_getglobal(L, "require");
-  lua_pushstring(L, name);
-  lua_call(L, 1, 1);
-  lua_pushvalue(L, module);
-  lua_pushvalue(L, internal);
-  lua_call(L, 2, 0);
+// Each returns a function that is given the module and the internals, and adds to the module.
+static void add_lua_parts(lua_State *L, int module, int internal) {
+  static const char *const parts[] = {"gpuprim.random", "gpuprim.compiler", "gpuprim.algorithms"};
+  gpl_push_embedded_require(L);
+  for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) {
+    lua_pushvalue(L, -1);
+    lua_pushstring(L, parts[k]);
+    lua_call(L, 1, 1);
+    lua_pushvalue(L, module);
+    lua_pushvalue(L, internal);
+    lua_call(L, 2, 0);
+  }
+  lua_pop(L, 1);
 }
 
 int luaopen_gpuprim(lua_State *L) {
@@ -92,6 +99,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_view_constructors, 0);
   gpl_set_functions(L, gpl_view_methods, 0);
   gpl_set_functions(L, gpl_explain_functions, 0);
+  gpl_set_functions(L, gpl_precompile_functions, 0);
   set_algorithms(L, 0);
   gpl_open_streams(L);
   gpl_open_operators(L, module, internal);
@@ -106,9 +114,9 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_constructors, GPL_ASYNC);
   set_algorithms(L, GPL_ASYNC);
   lua_setfield(L, module, "async");
+  gpl_open_recordings(L);
 
-  add_lua_part(L, "gpuprim.random", module, internal);
-  add_lua_part(L, "gpuprim.compiler", module, internal);
-  add_lua_part(L, "gpuprim.algorithms", module, internal);
+  add_lua_parts(L, module, internal);
+  gpl_note_module_open(L);
   return 1;
 }

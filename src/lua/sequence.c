@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "core/reading.h"
-#include "gpuprim.h"
 #include "lua/values.h"
 
 // A slice is a bare gp_sequence, with its vector's object as its user value.
@@ -86,18 +85,6 @@ gp_span gpl_check_span(lua_State *L, int index, const char *argument) {
   return span;
 }
 
-gpuprim_span gpuprim_checkspan(lua_State *L, int index) {
-  const gp_sequence *sequence = luaL_checkudata(L, index, GPL_SEQUENCE);
-  gpl_check_open_as(L, "checkspan");
-  gp_span span;
-  if (!gp_resolve(sequence, &span) || !gp_claim_for_writing(span.vector, span.vector->stream) ||
-      !gp_finish_stream(span.vector->stream)) {
-    gpl_raise_as(L, "checkspan", gp_last_error()->message);
-  }
-  return (gpuprim_span){gp_span_data(span), span.length, gp_type_name(span.vector->type),
-                        gp_device_of(span.vector)->name};
-}
-
 // A slice of a slice refers to what that one does, so that they do not form a chain.
 void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
   const gp_sequence *whole = gpl_check_sequence(L, index, "v");
@@ -135,11 +122,13 @@ static int slice(lua_State *L) {
   return 1;
 }
 
+enum { IS_COLLECTED = 1 };
+
 static int release(lua_State *L) {
   gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
   if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) return 0; // all share that one
   if (sequence->vector && !sequence->is_slice) {
-    gp_free_vector(sequence->vector);
+    (gpl_detail(L) == IS_COLLECTED ? gp_abandon_vector : gp_free_vector)(sequence->vector);
   } else {
     *sequence = (gp_sequence){0};
   }
@@ -171,4 +160,4 @@ const gpl_function gpl_sequence_methods[] = {
     {"slice", slice, 0}, {"free", release, 0}, {"type", types, 0}, {"device", device, 0}, {0}};
 
 const gpl_function gpl_sequence_metamethods[] = {
-    {"__len", length, 0}, {"__gc", release, 0}, {"__close", release, 0}, {0}};
+    {"__len", length, 0}, {"__gc", release, IS_COLLECTED}, {"__close", release, 0}, {0}};

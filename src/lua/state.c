@@ -10,14 +10,18 @@
 static const size_t GARBAGE_ALLOWANCE = (size_t)256 << 20;
 
 typedef struct {
-  gp_context context;
+  gp_context *context; // NULL once it is closed
+  bool is_module_open;
   gpl_outer outer;
-  size_t live_bytes; // the least in use since the last collection that the library asked for
+  size_t live_bytes; // the least held since the last collection that the library asked for
+  size_t paid_bytes; // of what is held beyond that, how much the collector has been stepped for
 } state;
 
 // Finalizers run in reverse order of creation, so this follows those of all the library's objects.
 static int close_state(lua_State *L) {
-  gp_close_context(&((state *)lua_touserdata(L, 1))->context);
+  state *own = lua_touserdata(L, 1);
+  if (own->context) gp_close_context(own->context);
+  own->context = NULL;
   return 0;
 }
 
@@ -32,7 +36,7 @@ void gpl_open_state(lua_State *L) {
   lua_setfield(L, -2, "__gc");
   lua_setmetatable(L, -2);
   if (!gp_open_context(&opened->context)) gpl_raise_as(L, "open", gp_last_error()->message);
-  gp_dump_kernels_of(&opened->context);
+  gp_dump_kernels_of(opened->context);
   lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
 }
 
@@ -70,18 +74,12 @@ static state *state_of(lua_State *L) {
 static const char CLOSING[] = "the Lua state is closing";
 
 void gpl_check_open(lua_State *L) {
-  if (!state_of(L)->context.builder) gpl_raise_as(L, gpl_name(L), CLOSING);
-}
-
-void gpl_check_open_as(lua_State *L, const char *name) {
-  lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-  if (!((state *)lua_touserdata(L, -1))->context.builder) gpl_raise_as(L, name, CLOSING);
-  lua_pop(L, 1);
+  if (!state_of(L)->context) gpl_raise_as(L, gpl_name(L), CLOSING);
 }
 
 gp_context *gpl_context(lua_State *L) {
   gpl_check_open(L);
-  return &state_of(L)->context;
+  return state_of(L)->context;
 }
 
 // NULL before the state is open.
@@ -92,12 +90,15 @@ static state *registered_state(lua_State *L) {
   return found;
 }
 
+void gpl_note_module_open(lua_State *L) { registered_state(L)->is_module_open = true; }
+bool gpl_is_module_open(lua_State *L) { return registered_state(L)->is_module_open; }
+
 // The collector takes no orders while it runs a finalizer.
-static bool is_in_finalizer(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) < 0; }
+bool gpl_is_in_finalizer(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) < 0; }
 
 // A finalizer that interrupts the outer function is no part of it.
 static const char *outer_name(lua_State *L, const state *own) {
-  return own && own->outer.name && own->outer.is_in_finalizer == is_in_finalizer(L)
+  return own && own->outer.name && own->outer.is_in_finalizer == gpl_is_in_finalizer(L)
              ? own->outer.name
              : NULL;
 }
@@ -106,7 +107,7 @@ gpl_outer gpl_enter(lua_State *L, const char *name) {
   state *own = registered_state(L);
   gpl_outer before = own->outer;
   before.home = &own->outer;
-  if (!outer_name(L, own)) own->outer = (gpl_outer){name, is_in_finalizer(L), NULL};
+  if (!outer_name(L, own)) own->outer = (gpl_outer){name, gpl_is_in_finalizer(L), NULL};
   return before;
 }
 
@@ -131,22 +132,51 @@ void gpl_raise_as(lua_State *L, const char *name, const char *message) {
 
 void gpl_raise_last(lua_State *L) { gpl_raise_as(L, gpl_name(L), gp_last_error()->message); }
 
+// Memory that the collector cannot see, and could release.
+static size_t held_bytes(const gp_context *context) {
+  return context->stats.bytes_in_use + context->stats.bytes_scratch + context->bytes_aside;
+}
+
+static void note_collection(state *own) {
+  own->live_bytes = held_bytes(own->context);
+  own->paid_bytes = 0;
+}
+
 static void collect(lua_State *L) {
-  state *own = state_of(L);
   lua_gc(L, LUA_GCCOLLECT);
-  own->live_bytes = own->context.stats.bytes_in_use;
+  gp_tidy(gpl_context(L));
+  note_collection(state_of(L));
 }
 
-void gpl_recover(lua_State *L, bool is_retry) {
-  if (is_retry || !gp_last_error()->out_of_memory) gpl_raise_last(L);
+// Trimming waits for the devices, so the first retry does without. The second collection also gets
+// what finalizers had kept alive.
+void gpl_recover(lua_State *L, int failures) {
+  if (failures > 2 || !gp_last_error()->out_of_memory) gpl_raise_last(L);
   collect(L);
-  if (!gp_trim(gpl_context(L))) gpl_raise_last(L);
+  if (failures == 2) (void)gp_trim(gpl_context(L));
 }
 
+// A full collection of a large Lua heap would cost the host a frame. So over the second half of
+// the allowance the collector is stepped, and a full one comes only if that has not sufficed.
 void gpl_feel_pressure(lua_State *L) {
+  enum { STEPS = 256 };
   state *own = state_of(L);
-  size_t in_use = own->context.stats.bytes_in_use;
-  if (in_use < own->live_bytes) own->live_bytes = in_use;
-  if (in_use > 2 * own->live_bytes + GARBAGE_ALLOWANCE && lua_gc(L, LUA_GCISRUNNING) == 1)
+  gp_context *context = gpl_context(L);
+  gp_tidy(context);
+  size_t held = held_bytes(context);
+  if (held < own->live_bytes) own->live_bytes = held;
+  size_t growth = held - own->live_bytes, half = (own->live_bytes + GARBAGE_ALLOWANCE) / 2;
+  if (growth <= half) own->paid_bytes = 0;
+  if (growth <= half || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  if (growth > 2 * half) {
     collect(L);
+    return;
+  }
+  while (half + own->paid_bytes < growth && held_bytes(context) >= held) {
+    own->paid_bytes += half / STEPS;
+    if (lua_gc(L, LUA_GCSTEP, 0) == 1) { // a cycle has ended
+      note_collection(own);
+      return;
+    }
+  }
 }

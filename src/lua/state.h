@@ -27,10 +27,15 @@ typedef struct {
   int detail;
 } gpl_function;
 
-enum { GPL_ASYNC = 1 << 16 }; // in `detail`: the function was reached through gp.async
+// In `detail`: the function was reached through gp.async; it takes `after` though it was not.
+enum { GPL_ASYNC = 1 << 16, GPL_FOLLOWS = 1 << 17 };
 
 // Makes sure that the Lua state has a context.
 void gpl_open_state(lua_State *L);
+
+// A host's settings may come before the module, whose opening may also have failed halfway.
+void gpl_note_module_open(lua_State *L);
+bool gpl_is_module_open(lua_State *L);
 
 void gpl_push_function(lua_State *L, const gpl_function *function, int extra_detail);
 
@@ -44,9 +49,10 @@ void gpl_new_class(lua_State *L, const char *name, const gpl_function *metametho
 void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user_values);
 
 // Objects that finalizers make while the Lua state closes are never collected, and so may outlive
-// the context. These raise once it is gone. The second is for a host's functions.
+// the context. This raises once it is gone.
 void gpl_check_open(lua_State *L);
-void gpl_check_open_as(lua_State *L, const char *name);
+
+bool gpl_is_in_finalizer(lua_State *L);
 
 // A running public function that is written in Lua. The functions that it calls take its name, and
 // raise their messages alone, for it to pass on as its own.
@@ -71,10 +77,11 @@ _Noreturn void gpl_raise_last(lua_State *L);
 #define gpl_raise_argument(L, argument, ...)                                                       \
   (gp_set_error(false, __VA_ARGS__), gp_name_argument(argument), gpl_raise_last(L))
 
-// Does `work`, a bool, or raises. If memory ran out, collects garbage and tries once more first.
+// Does `work`, a bool, or raises. If memory ran out, first collects garbage, trims, and tries
+// again.
 #define GPL_TRY(L, work)                                                                           \
-  for (bool is_retry = false; !(work); is_retry = true) gpl_recover(L, is_retry)
-void gpl_recover(lua_State *L, bool is_retry);
+  for (int failures = 1; !(work); failures++) gpl_recover(L, failures)
+void gpl_recover(lua_State *L, int failures);
 
 // Lua's collector does not see device memory, so this runs it when that has grown enough.
 void gpl_feel_pressure(lua_State *L);

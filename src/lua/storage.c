@@ -1,6 +1,8 @@
 #include "lua/storage.h"
 
+#include "core/map.h"
 #include "core/resize.h"
+#include "core/transfer.h"
 #include "lua/call.h"
 #include "lua/copies.h"
 #include "lua/sequence.h"
@@ -35,16 +37,17 @@ static gpl_call begin_construction(lua_State *L, int options) {
   return call;
 }
 
-static gp_vector *push_empty(lua_State *L, const gpl_call *call, gp_type type) {
-  gp_vector *vector = gpl_new_vector(L)->vector;
-  GPL_TRY(L, gp_new_vector(vector, call->stream, type, 0));
-  return vector;
+// Gives back whether its first elements were written. If not, it frees the vector for another try.
+static bool keep_if(bool is_written, gp_vector *vector) {
+  if (!is_written) gp_free_vector(vector);
+  return is_written;
 }
 
 static int return_elements(lua_State *L, const gpl_call *call, gp_type type, const void *elements,
                            int64_t count) {
-  gp_vector *vector = push_empty(L, call, type);
-  GPL_TRY(L, gp_append_bytes(vector, call->stream, elements, count));
+  gp_vector *vector = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_new_vector(vector, call->stream, type, count) &&
+                 keep_if(gp_upload(call->stream, gp_whole(vector), elements), vector));
   return gpl_return(L, call, 1, NULL);
 }
 
@@ -62,9 +65,12 @@ static int new_vector(lua_State *L) {
   gpl_call call = begin_construction(L, options_after_tail(L, 3));
   gp_value value;
   const gp_value *tail = check_tail(L, 3, type, false, &value);
-  gp_vector *vector = push_empty(L, &call, type);
+  gp_vector *vector = gpl_new_vector(L)->vector;
+  GPL_TRY(L, tail
+                 ? gp_new_vector(vector, call.stream, type, length) &&
+                       keep_if(length == 0 || gp_fill(call.stream, gp_whole(vector), *tail), vector)
+                 : gp_new_lasting_vector(vector, call.stream, type, length));
   vector->uninitialized = !tail;
-  GPL_TRY(L, gp_resize(vector, call.stream, length, tail));
   return gpl_return(L, &call, 1, NULL);
 }
 
@@ -93,6 +99,13 @@ static gp_vector *check_whole(lua_State *L) {
   return gpl_check_span(L, 1, "v").vector;
 }
 
+static gp_vector *check_resizable(lua_State *L) {
+  gp_vector *vector = check_whole(L);
+  gp_tidy(gpl_context(L));
+  if (!gp_check_resizable(vector)) gpl_raise_last(L);
+  return vector;
+}
+
 static int return_self(lua_State *L) {
   lua_settop(L, 1);
   return 1;
@@ -105,7 +118,7 @@ static int resize(lua_State *L) {
   gp_value value;
   const gp_value *tail = check_tail(L, 3, vector->type, vector->uninitialized, &value);
   gpl_feel_pressure(L);
-  GPL_TRY(L, gp_resize(check_whole(L), call.stream, length, tail));
+  GPL_TRY(L, gp_resize(check_resizable(L), call.stream, length, tail));
   return return_self(L);
 }
 
@@ -116,13 +129,14 @@ static bool grow_to(gp_vector *vector, gp_stream *stream, int64_t capacity) {
 static int reserve(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
   int64_t capacity = gpl_check_length(L, 2, "n");
-  GPL_TRY(L, grow_to(check_whole(L), call.stream, capacity));
+  gpl_feel_pressure(L);
+  GPL_TRY(L, grow_to(check_resizable(L), call.stream, capacity));
   return return_self(L);
 }
 
 static int shrink_to_fit(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 2, 0);
-  GPL_TRY(L, gp_set_capacity(check_whole(L), call.stream, check_whole(L)->length));
+  GPL_TRY(L, gp_set_capacity(check_resizable(L), call.stream, check_whole(L)->length));
   return return_self(L);
 }
 
@@ -132,22 +146,23 @@ static int capacity(lua_State *L) {
 }
 
 static int append(lua_State *L) {
-  gp_type type = check_whole(L)->type;
+  gp_type type = check_resizable(L)->type;
   gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
+  gpl_feel_pressure(L);
   const gp_sequence *sequence = gpl_to_sequence(L, 2);
   if (sequence) {
     int64_t length;
     gpl_check_one_part(L, 2, "value");
     GPL_TRY(L, gp_measure_on(call.stream->device, sequence, "value", &length));
     (void)gpl_push_stored(L, 2, "value", call.stream);
-    GPL_TRY(L, gp_append_span(check_whole(L), call.stream, gpl_check_span(L, -1, "value")));
+    GPL_TRY(L, gp_append_span(check_resizable(L), call.stream, gpl_check_span(L, -1, "value")));
   } else if (lua_istable(L, 2)) {
     int64_t count;
     const char *elements = gpl_pack_table(L, 2, type, "value", &count);
-    GPL_TRY(L, gp_append_bytes(check_whole(L), call.stream, elements, count));
+    GPL_TRY(L, gp_append_bytes(check_resizable(L), call.stream, elements, count));
   } else {
     gp_value value = gpl_check_element(L, 2, type, "value", 0);
-    GPL_TRY(L, gp_append_value(check_whole(L), call.stream, value));
+    GPL_TRY(L, gp_append_value(check_resizable(L), call.stream, value));
   }
   return return_self(L);
 }

@@ -1,5 +1,6 @@
 #include "lua/toolkit.h"
 
+#include "core/recording.h"
 #include "lua/call.h"
 #include "lua/elements.h"
 #include "lua/operator.h"
@@ -103,7 +104,20 @@ static int begin(lua_State *L) {
   gpl_call call = read_place(L, 1);
   push_device(L, call.stream->device);
   lua_pushinteger(L, call.serial_before);
-  return 2;
+  lua_pushboolean(L, call.stream->device->backend->is_host && !gpl_context(L)->precompiler);
+  return 3;
+}
+
+static int expect_future(lua_State *L) {
+  gpl_refuse_future_while_recording(L);
+  return 0;
+}
+
+static int expect_length(lua_State *L) {
+  if (gp_active_recording(gpl_context(L)))
+    gpl_raise(L,
+              "the result's length cannot be waited for while recording; give 'out' and 'count'");
+  return 0;
 }
 
 static int allocate(lua_State *L) {
@@ -143,7 +157,9 @@ static const gpl_function functions[] = {
     {"zipped", zipped, 0},
     {"overlap", overlap, 0},
     {"previous", previous, 0},
-    {"begin", begin, GPL_ASYNC},
+    {"begin", begin, GPL_FOLLOWS},
+    {"expect_future", expect_future, 0},
+    {"expect_length", expect_length, 0},
     {"allocate", allocate, 0},
     {"finish", finish, 0},
     {"finish_async", finish, GPL_ASYNC},

@@ -10,6 +10,7 @@ return function(gp, internal, tuples)
   ---@field private is_async boolean
   ---@field private place table? the device and the stream, once work has begun
   ---@field private serial integer the device's, before that
+  ---@field can_go_in_order boolean from then on: the work is the CPU's, and does not stand for a GPU's
   ---@field private made gpuprim.Sequence[]
   ---@field private is_kept table<gpuprim.Sequence, boolean>
   local Call = require("gpuprim.algorithms.checks")(gp, internal, tuples)
@@ -47,7 +48,7 @@ return function(gp, internal, tuples)
   function Call:begin()
     if not self.place then
       local stream = self.options.stream
-      self.device, self.serial =
+      self.device, self.serial, self.can_go_in_order =
         internal.begin({ device = self.device, stream = stream, after = self.options.after })
       self.place = { device = self.device, stream = stream }
     end

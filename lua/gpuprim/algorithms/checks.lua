@@ -154,6 +154,7 @@ return function(gp, internal, tuples)
     local out, count = self.options.out, self.options.count
     self:output(out, "out")
     if count == nil then
+      internal.expect_length()
       return out, nil
     end
     self:integers(count, "count", 1)

@@ -116,7 +116,8 @@ return function(kit)
       end
 
       local places = places_of(indices, options.mask, length)
-      local goes_in_order = not options.unique and not combine and call:begin().device == "cpu"
+      call:begin()
+      local goes_in_order = not options.unique and not combine and call.can_go_in_order
       if not options.unique and not goes_in_order then
         local keys
         values, places, keys = group_by_place(call, values, places, length)

@@ -64,6 +64,9 @@ return function(gp, internal, Call)
           error("too many arguments: the last is " .. internal.describe_value(arguments[k]), 0)
         end
       end
+      if is_async then
+        internal.expect_future()
+      end
       local call <close> = Call.new(check_options(arguments[count + 1], allowed), names, is_async)
       return body(call, table.unpack(arguments, 1, count))
     end

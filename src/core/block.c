@@ -1,0 +1,66 @@
+#include "core/block.h"
+
+#include <stdlib.h>
+
+#include "core/error.h"
+
+bool gp_share(gp_vector *vector) {
+  if (vector->block) return true;
+  vector->block = malloc(sizeof *vector->block);
+  if (!vector->block) return gp_fail_host_memory();
+  *vector->block = (gp_block){.vector = vector,
+                              .data = vector->data,
+                              .bytes = gp_bytes_of(vector->type, vector->capacity),
+                              .is_in_use = true};
+  return true;
+}
+
+bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int64_t length,
+             gp_lender lender) {
+  *vector = (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
+  if (!gp_share(vector)) {
+    *vector = (gp_vector){0};
+    return false;
+  }
+  gp_block *block = vector->block;
+  block->is_foreign = true;
+  block->is_in_use = false;
+  block->lender = lender;
+  stream->device->context->bytes_aside += block->bytes;
+  return gp_hand_over(&vector->stream, stream);
+}
+
+void gp_count_as_in_use(gp_vector *wrapped) {
+  gp_context *context = gp_device_of(wrapped)->context;
+  context->bytes_aside -= wrapped->block->bytes;
+  context->stats.bytes_in_use += wrapped->block->bytes;
+  wrapped->block->is_in_use = true;
+}
+
+void gp_leave_block(gp_vector *vector, gp_block_state state) {
+  gp_block *block = vector->block;
+  vector->block = NULL;
+  block->vector = NULL;
+  block->state = state;
+  (void)gp_hand_over(&block->stream, vector->stream); // there is no earlier one to follow
+  gp_review_block(block);
+}
+
+static void release_memory(gp_block *block) {
+  gp_stream *stream = block->stream;
+  gp_context *context = stream->device->context;
+  *(block->is_in_use ? &context->stats.bytes_in_use : &context->bytes_aside) -= block->bytes;
+  if (block->is_foreign) {
+    gp_part_with(stream, block->lender);
+  } else if (block->data) {
+    stream->device->backend->release(stream, block->data, block->bytes);
+  }
+  gp_release_stream(stream);
+  block->stream = NULL;
+}
+
+void gp_review_block(gp_block *block) {
+  if (block->vector || block->loans > 0) return;
+  if (block->stream && (block->holds == 0 || block->state != GP_INTACT)) release_memory(block);
+  if (block->holds == 0) free(block);
+}

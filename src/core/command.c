@@ -1,0 +1,63 @@
+#include "core/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/recording.h"
+
+static bool dispatch(gp_stream *stream, const gp_command *command) {
+  const gp_backend *backend = stream->device->backend;
+  gp_workspace workspace = {command->to, command->bytes};
+  switch (command->kind) {
+  case GP_CLEAR: return backend->clear(stream, command->to, command->bytes);
+  case GP_POKE: return backend->poke(stream, command->to, command->value, command->bytes);
+  case GP_COPY: return backend->copy(stream, command->to, command->from, command->bytes);
+  case GP_RUN: return backend->run(stream, command->job);
+  case GP_SORT: return backend->sort(stream, command->sort, &workspace);
+  default: return backend->merge(stream, command->merge, &workspace);
+  }
+}
+
+bool gp_perform(gp_stream *stream, const gp_command *command) {
+  gp_device *device = stream->device;
+  if (!dispatch(stream, command)) return false;
+  device->context->stats.launches += gp_is_launch(command);
+  return !device->backend->is_host || gp_check_faults(device, device->serial);
+}
+
+bool gp_issue(gp_stream *stream, gp_command command) {
+  gp_recording *recording = gp_active_recording(stream->device->context);
+  return recording ? gp_record_command(recording, stream->device, command)
+                   : gp_perform(stream, &command);
+}
+
+// The job is followed by its constants, and those by its program.
+static gp_job *copy_job(const gp_job *job) {
+  size_t constant_bytes = job->program->constant_count * sizeof(gp_value);
+  size_t program_bytes = gp_program_size(job->program);
+  gp_job *copy = malloc(sizeof *copy + constant_bytes + program_bytes);
+  if (!copy) return NULL;
+  *copy = *job;
+  copy->constant = memcpy(copy + 1, job->constant, constant_bytes);
+  copy->program = memcpy((char *)(copy + 1) + constant_bytes, job->program, program_bytes);
+  return copy;
+}
+
+static void *copy_of(const void *original, size_t bytes) {
+  void *copy = malloc(bytes);
+  return copy ? memcpy(copy, original, bytes) : NULL;
+}
+
+static bool has_job(const gp_command *command) { return command->kind >= GP_RUN; }
+
+bool gp_detach_command(gp_command *command) {
+  if (command->kind == GP_RUN) command->job = copy_job(command->job);
+  if (command->kind == GP_SORT) command->sort = copy_of(command->sort, sizeof(gp_sort_job));
+  if (command->kind == GP_MERGE) command->merge = copy_of(command->merge, sizeof(gp_merge_job));
+  return !has_job(command) || command->job || gp_fail_host_memory();
+}
+
+void gp_drop_command(gp_command *command) {
+  if (has_job(command)) free((void *)command->job);
+}

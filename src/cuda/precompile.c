@@ -1,0 +1,99 @@
+#include "cuda/precompile.h"
+
+#include <stdlib.h>
+
+#include "codegen/source.h"
+#include "core/error.h"
+#include "cuda/cache_folder.h"
+#include "cuda/disk_cache.h"
+#include "cuda/gpu.h"
+
+enum { MAX_ARCHITECTURES = 32 }; // more than gp_shared_bytes_of knows
+
+typedef struct gp_precompiler {
+  int architecture[MAX_ARCHITECTURES], architecture_count;
+  int64_t kernel_count;
+  size_t bytes, bound;
+  gp_kernel_table done;
+} precompiler;
+
+static bool store(gp_context *context, gp_kernel_key key) {
+  precompiler *p = context->precompiler;
+  gp_binary cubin;
+  bool was_there = gp_read_cached_kernel(&context->cache, key, &cubin);
+  if (!was_there && !gp_compile(key.source, key.architecture, &cubin)) return false;
+  context->stats.compiles += !was_there;
+  size_t bytes = p->bytes + gp_cached_size(key, cubin);
+  bool stored = (bytes <= p->bound ||
+                 gp_fail("the kernels need more than the cache's %zu MiB; raise GPUPRIM_CACHE_MIB",
+                         p->bound >> 20)) &&
+                (was_there || gp_write_cached_kernel(&context->cache, key, cubin));
+  free(cubin.bytes);
+  if (stored) p->bytes = bytes;
+  return stored;
+}
+
+static bool observe(gp_context *context, const gp_job *job) {
+  precompiler *p = context->precompiler;
+  unsigned variant = gp_variant_of(job);
+  if (gp_find_kernel(&p->done, job->program, variant)) return true;
+  for (int k = 0; k < p->architecture_count; k++) {
+    int architecture = p->architecture[k];
+    gp_layout layout = gp_choose_layout(job->program, variant, gp_shared_bytes_of(architecture));
+    char *source = gp_kernel_source(job->program, &layout);
+    bool stored = source && store(context, (gp_kernel_key){source, architecture});
+    free(source);
+    if (!stored) return false;
+  }
+  if (!gp_add_kernel(&p->done, job->program, variant, p)) return false;
+  p->kernel_count += p->architecture_count;
+  return true;
+}
+
+static bool add_architecture(precompiler *p, int architecture) {
+  if (gp_shared_bytes_of(architecture) == 0)
+    return gp_fail("argument 'arch': sm_%d is not an architecture that gpuprim knows",
+                   architecture);
+  for (int k = 0; k < p->architecture_count; k++) {
+    if (p->architecture[k] == architecture) return true;
+  }
+  p->architecture[p->architecture_count++] = architecture;
+  return gp_check_compiler(architecture);
+}
+
+static bool add_present_architectures(precompiler *p) {
+  int count, architecture;
+  if (!gp_count_gpus(&count))
+    return gp_fail("argument 'arch': it is needed without a GPU, as in { arch = \"sm_90\" }");
+  for (int ordinal = 0; ordinal < count; ordinal++) {
+    if (!gp_find_architecture(ordinal, &architecture) || !add_architecture(p, architecture))
+      return false;
+  }
+  return true;
+}
+
+bool gp_begin_precompiling(gp_context *context, const int *architectures, int count) {
+  char folder[PATH_MAX];
+  if (context->precompiler) return gp_fail("another precompile is under way");
+  precompiler *p = calloc(1, sizeof *p);
+  if (!p) return gp_fail_host_memory();
+  bool is_ready = gp_find_cache_folder(&context->cache, folder) && gp_find_cache_bound(&p->bound) &&
+                  (count > 0 || add_present_architectures(p));
+  for (int k = 0; is_ready && k < count; k++) is_ready = add_architecture(p, architectures[k]);
+  if (!is_ready) {
+    free(p);
+    return false;
+  }
+  context->precompiler = p;
+  context->watchers.precompile_job = observe;
+  return true;
+}
+
+int64_t gp_end_precompiling(gp_context *context) {
+  int64_t count = context->precompiler->kernel_count;
+  gp_clear_kernel_table(&context->precompiler->done, NULL);
+  free(context->precompiler);
+  context->precompiler = NULL;
+  context->watchers.precompile_job = NULL;
+  return count;
+}

@@ -1,0 +1,14 @@
+// Compiles the kernel of every job that a context runs meanwhile, on whichever device, into the
+// disk cache. That needs NVRTC, but no driver. The functions are those of gp_backend.
+#ifndef GPUPRIM_CUDA_PRECOMPILE_H
+#define GPUPRIM_CUDA_PRECOMPILE_H
+
+#include "core/context.h"
+
+// With no architectures, it is for those of this machine's GPUs.
+bool gp_begin_precompiling(gp_context *context, const int *architectures, int count);
+
+// Gives the number of kernels, over all the architectures, that are now in the cache.
+int64_t gp_end_precompiling(gp_context *context);
+
+#endif

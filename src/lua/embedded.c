@@ -1,0 +1,50 @@
+#include "lua/embedded.h"
+
+#include <string.h>
+
+// The Makefile's bundle has each module's name and then its text, each ended by a zero.
+__asm__(".pushsection .rodata\n.globl gpl_bundle\n.hidden gpl_bundle\ngpl_bundle:\n"
+        ".incbin \"" GP_LUA_BUNDLE "\"\n.byte 0\n.popsection");
+extern const char gpl_bundle[];
+
+enum { GLOBALS = 1, LOADED };
+
+static const char *after(const char *text) { return text + strlen(text) + 1; }
+
+static int require_embedded(lua_State *L) {
+  const char *name = lua_tostring(L, 1), *entry = gpl_bundle;
+  if (lua_getfield(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
+  while (*entry && strcmp(entry, name) != 0) entry = after(after(entry));
+  if (!*entry) return luaL_error(L, "%s is not built in", name);
+  const char *text = after(entry), *chunk_name = lua_pushfstring(L, "=%s", name);
+  if (luaL_loadbufferx(L, text, strlen(text), chunk_name, "t") != LUA_OK) return lua_error(L);
+  lua_pushvalue(L, lua_upvalueindex(GLOBALS));
+  lua_setupvalue(L, -2, 1);
+  lua_call(L, 0, 1);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, lua_upvalueindex(LOADED), name);
+  return 1;
+}
+
+// They are copied, so that a host may take them from its scripts afterwards.
+static void push_globals(lua_State *L) {
+  static const char *const names[] = {
+      "assert", "error",  "getmetatable", "ipairs",       "math",   "next",  "pairs",    "pcall",
+      "rawget", "rawlen", "select",       "setmetatable", "string", "table", "tostring", "type"};
+  lua_newtable(L);
+  for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
+    if (lua_getglobal(L, names[k]) == LUA_TNIL)
+      luaL_error(L, "gpuprim needs Lua's global '%s' while it is opened", names[k]);
+    lua_setfield(L, -2, names[k]);
+  }
+}
+
+void gpl_push_embedded_require(lua_State *L) {
+  push_globals(L);
+  lua_pushvalue(L, -1);
+  lua_newtable(L);
+  lua_pushcclosure(L, require_embedded, LOADED);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -3, "require");
+  lua_remove(L, -2);
+}

@@ -1,0 +1,175 @@
+// The functions of gpuprim.h. Each does its work in a protected call, as a function of the library.
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/exchange.h"
+#include "lua/sequence.h"
+
+// A task is given the host's value, if any, as argument 1, and its request as argument 2.
+enum { SUBJECT = 1, REQUEST };
+
+static int start_task(lua_State *L) {
+  const gpl_function *task = lua_touserdata(L, 3);
+  lua_settop(L, REQUEST);
+  gpl_open_state(L);
+
+  gpl_push_function(L, task, 0);
+  lua_insert(L, 1);
+  lua_call(L, REQUEST, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
+// `subject` is a stack index, or 0. The task's results are left on the stack.
+static gpuprim_failure attempt(lua_State *L, const char *name, lua_CFunction task, int subject,
+                               const void *request) {
+  if (!lua_checkstack(L, 4)) return "out of memory on the host";
+  if (subject) subject = lua_absindex(L, subject);
+  bool has_subject = subject && subject <= lua_gettop(L) && lua_type(L, subject) != LUA_TNONE;
+  lua_pushcfunction(L, start_task);
+  if (has_subject) {
+    lua_pushvalue(L, subject);
+  } else {
+    lua_pushnil(L);
+  }
+  lua_pushlightuserdata(L, (void *)request);
+  lua_pushlightuserdata(L, &(gpl_function){name, task, 0});
+  if (lua_pcall(L, 3, LUA_MULTRET, 0) == LUA_OK) return NULL;
+  gp_set_error(false, "%s", lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "a Lua error");
+  lua_pop(L, 1);
+  return gp_last_error()->message;
+}
+
+static void *request_of(lua_State *L) { return lua_touserdata(L, REQUEST); }
+
+static int set_memory_limit(lua_State *L) {
+  gp_context *context = gpl_context(L);
+  context->memory_limit = context->host_memory_limit = *(size_t *)request_of(L);
+  return 0;
+}
+
+gpuprim_failure gpuprim_setmemorylimit(lua_State *L, size_t bytes) {
+  return attempt(L, "setmemorylimit", set_memory_limit, 0, &bytes);
+}
+
+static bool replace_folder(char **setting, const char *folder) {
+  if (folder && !*folder) return gp_fail("the folder's name is empty");
+  char *copy = folder ? strdup(folder) : NULL;
+  if (folder && !copy) return gp_fail_host_memory();
+  free(*setting);
+  *setting = copy;
+  return true;
+}
+
+static int set_cache(lua_State *L) {
+  gp_cache_settings *cache = &gpl_context(L)->cache;
+  GPL_TRY(L, replace_folder(&cache->folder, request_of(L)));
+  cache->is_off = !cache->folder;
+  return 0;
+}
+
+gpuprim_failure gpuprim_setcache(lua_State *L, const char *folder) {
+  return attempt(L, "setcache", set_cache, 0, folder);
+}
+
+static int set_kernels(lua_State *L) {
+  GPL_TRY(L, replace_folder(&gpl_context(L)->cache.shipped, request_of(L)));
+  return 0;
+}
+
+gpuprim_failure gpuprim_setkernels(lua_State *L, const char *folder) {
+  return attempt(L, "setkernels", set_kernels, 0, folder);
+}
+
+typedef struct {
+  const char *device;
+  void *stream;
+} stream_request;
+
+static int set_stream(lua_State *L) {
+  const stream_request *request = request_of(L);
+  GPL_TRY(L, gp_use_host_stream(gpl_context(L), request->device, request->stream));
+  return 0;
+}
+
+gpuprim_failure gpuprim_setstream(lua_State *L, const char *device, struct CUstream_st *stream) {
+  return attempt(L, "setstream", set_stream, 0, &(stream_request){device ? device : "", stream});
+}
+
+typedef struct {
+  gpuprim_span buffer;
+  gp_lender lender;
+} wrap_request;
+
+static gp_vector *push_vector(lua_State *L) {
+  if (!gpl_is_module_open(L)) gpl_raise(L, "the module has not been opened in this Lua state");
+  return gpl_new_vector(L)->vector;
+}
+
+// Nothing can fail once the vector has the buffer.
+static int wrap(lua_State *L) {
+  const wrap_request *request = request_of(L);
+  gp_vector *vector = push_vector(L);
+  GPL_TRY(L, gp_import_buffer(gpl_context(L), vector, request->buffer, request->lender));
+  return 1;
+}
+
+gpuprim_failure gpuprim_wrap(lua_State *L, gpuprim_span buffer, void (*release)(void *owner),
+                             void *owner) {
+  return attempt(L, "wrap", wrap, 0, &(wrap_request){buffer, {release, owner}});
+}
+
+static int from_dlpack(lua_State *L) {
+  gp_vector *vector = push_vector(L);
+  GPL_TRY(L, gp_import_tensor(gpl_context(L), vector, request_of(L)));
+  return 1;
+}
+
+gpuprim_failure gpuprim_fromdlpack(lua_State *L, struct DLManagedTensorVersioned *tensor) {
+  return attempt(L, "fromdlpack", from_dlpack, 0, tensor);
+}
+
+typedef struct {
+  gpuprim_order order;
+  void *result;
+} export_request;
+
+static const export_request *begin_export(lua_State *L) {
+  const export_request *request = request_of(L);
+  if (!request->result) gpl_raise(L, "the address for the result is NULL");
+  gp_tidy(gpl_context(L));
+  return request;
+}
+
+static int to_span(lua_State *L) {
+  const export_request *request = begin_export(L);
+  GPL_TRY(L,
+          gp_export_buffer(gpl_check_span(L, SUBJECT, "index"), request->order, request->result));
+  return 0;
+}
+
+gpuprim_failure gpuprim_tospan(lua_State *L, int index, gpuprim_order order, gpuprim_span *span) {
+  return attempt(L, "tospan", to_span, index, &(export_request){order, span});
+}
+
+gpuprim_span gpuprim_checkspan(lua_State *L, int index) {
+  gpuprim_span span = {0};
+  gpuprim_failure failure =
+      attempt(L, "checkspan", to_span, index, &(export_request){GPUPRIM_WAIT, &span});
+  if (!failure) return span;
+  lua_pushstring(L, failure); // before a finalizer can replace it
+  luaL_error(L, "%s", lua_tostring(L, -1));
+  return span;
+}
+
+static int to_dlpack(lua_State *L) {
+  const export_request *request = begin_export(L);
+  gp_tensor *tensor;
+  GPL_TRY(L, gp_export_tensor(gpl_check_span(L, SUBJECT, "index"), request->order, &tensor));
+  *(struct DLManagedTensorVersioned **)request->result = (void *)tensor;
+  return 0;
+}
+
+gpuprim_failure gpuprim_todlpack(lua_State *L, int index, gpuprim_order order,
+                                 struct DLManagedTensorVersioned **tensor) {
+  return attempt(L, "todlpack", to_dlpack, index, &(export_request){order, tensor});
+}

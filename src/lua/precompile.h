@@ -1,0 +1,9 @@
+// gp.precompile.
+#ifndef GPUPRIM_LUA_PRECOMPILE_H
+#define GPUPRIM_LUA_PRECOMPILE_H
+
+#include "lua/state.h"
+
+extern const gpl_function gpl_precompile_functions[];
+
+#endif

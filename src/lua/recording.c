@@ -1,0 +1,100 @@
+#include "lua/recording.h"
+
+#include "core/recording.h"
+#include "lua/call.h"
+#include "lua/values.h"
+
+#define RECORDING "gpuprim.recording"
+
+typedef struct {
+  gp_recording recording;
+  bool is_usable; // it is complete, and has not been freed
+} object;
+
+// What a finalizer does in the middle of the function is no part of it.
+static bool is_interrupted(void *L) { return gpl_is_in_finalizer(L); }
+
+static int capture(lua_State *L, gp_recording *recording) {
+  gp_context *context = gpl_context(L);
+  gp_recorder recorder = {recording, gpl_is_in_finalizer(L) ? NULL : is_interrupted, .data = L};
+  if (context->watchers.recorder) gpl_raise(L, "another recording is being made");
+  context->watchers.recorder = &recorder;
+  lua_pushvalue(L, 1);
+  int status = lua_pcall(L, 0, 0, 0);
+  context->watchers.recorder = NULL;
+  return status;
+}
+
+static int record(lua_State *L) {
+  if (!lua_isfunction(L, 1)) gpl_raise_expected(L, 1, "fn", "a function");
+  gpl_check_argument_count(L, 1);
+  gpl_feel_pressure(L);
+  object *made = gpl_new_object(L, RECORDING, sizeof *made, 0);
+  if (capture(L, &made->recording) != LUA_OK) {
+    gp_free_recording(&made->recording);
+    return lua_error(L);
+  }
+  GPL_TRY(L, gp_complete_recording(&made->recording));
+  made->is_usable = true;
+  return 1;
+}
+
+static object *check_object(lua_State *L) {
+  object *self = luaL_testudata(L, 1, RECORDING);
+  if (!self) gpl_raise_expected(L, 1, "recording", "a recording");
+  gpl_check_open(L);
+  return self;
+}
+
+static gp_recording *check_usable(lua_State *L) {
+  object *self = check_object(L);
+  if (!self->is_usable) gpl_raise_argument(L, "recording", "the recording was freed");
+  return &self->recording;
+}
+
+static int run(lua_State *L) {
+  gp_device *device = check_usable(L)->device;
+  gpl_call call = gpl_read_options(L, 2, GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, device ? device : gpl_chosen_device(L, &call));
+  GPL_TRY(L, gp_replay(check_usable(L), call.stream));
+  lua_pushvalue(L, 1);
+  return gpl_return(L, &call, 1, NULL);
+}
+
+static int release(lua_State *L) {
+  object *self = check_object(L);
+  gp_free_recording(&self->recording);
+  self->is_usable = false;
+  return 0;
+}
+
+static int to_string(lua_State *L) {
+  const object *self = check_object(L);
+  const gp_device *device = self->recording.device;
+  lua_Integer steps = (lua_Integer)self->recording.command_count;
+  if (self->is_usable) {
+    lua_pushfstring(L, "recording of %I step%s%s%s", steps, steps == 1 ? "" : "s",
+                    device ? " on " : "", device ? device->name : "");
+  } else {
+    lua_pushliteral(L, RECORDING " (the recording was freed)");
+  }
+  return 1;
+}
+
+void gpl_open_recordings(lua_State *L) {
+  static const gpl_function metamethods[] = {
+      {"__gc", release, 0}, {"__close", release, 0}, {"__tostring", to_string, 0}, {0}};
+  static const gpl_function running[] = {{"run", run, 0}, {0}};
+  gpl_new_class(L, RECORDING, metamethods);
+  lua_newtable(L);
+  gpl_set_functions(L, running, 0);
+  gpl_set_functions(L, (const gpl_function[]){{"free", release, 0}, {0}}, 0);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
+
+  gpl_set_functions(L, (const gpl_function[]){{"record", record, 0}, {0}}, 0);
+  gpl_set_functions(L, running, 0);
+  lua_getfield(L, -1, "async");
+  gpl_set_functions(L, running, GPL_ASYNC);
+  lua_pop(L, 1);
+}
