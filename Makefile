@@ -118,7 +118,7 @@ demo:
 test: TAGS = --exclude-tags=large
 test-large: TAGS = --tags=large
 test test-large:
-	@tools/require-packages compiler lua busted
+	@tools/require-packages compiler lua busted png
 	@+$(BUILD_QUIETLY) all spec-programs
 	@$(LUA) spec/support/run.lua $(TAGS) $(SPECS)
 

@@ -172,14 +172,19 @@ int differences(lua_State *L) {
   return 1;
 }
 
-// Waits for all work on the GPU, and gives the time in seconds.
-int finish(lua_State *L) {
-  check(L, cudaGetLastError());
-  check(L, cudaDeviceSynchronize());
+// The time in seconds.
+int now(lua_State *L) {
   lua_pushnumber(
       L,
       std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
   return 1;
+}
+
+// Waits for all work on the GPU, and gives the time.
+int finish(lua_State *L) {
+  check(L, cudaGetLastError());
+  check(L, cudaDeviceSynchronize());
+  return now(L);
 }
 
 } // namespace
@@ -195,10 +200,13 @@ void push_work(lua_State *L, Work work) {
 }
 
 extern "C" int luaopen_peers(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"prepare", prepare},         {"prepare_primitive", prepare_primitive},
-      {"peak_memory", peak_memory}, {"differences", differences},
-      {"finish", finish},           {}};
+  static const luaL_Reg functions[] = {{"prepare", prepare},
+                                       {"prepare_primitive", prepare_primitive},
+                                       {"peak_memory", peak_memory},
+                                       {"differences", differences},
+                                       {"finish", finish},
+                                       {"now", now},
+                                       {}};
   check(L, cudaMalloc(&scratch, SCRATCH_BYTES));
   luaL_newmetatable(L, "peers.work");
   lua_pushcfunction(L, drop_work);

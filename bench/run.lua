@@ -165,5 +165,6 @@ end
 if is_chosen("passing") then
   report_passing()
 end
+require("bench.latency")()
 require("bench.primitive_table")()
 print(("The results agree. %d figures, marked (!), miss their target."):format(harness.misses))

@@ -1,4 +1,5 @@
 local gp = require("gpuprim")
+local calls = require("spec.support.calls")
 local helpers = require("spec.support.helpers")
 local _1 = gp._1
 local assert_raises = helpers.assert_raises
@@ -14,6 +15,30 @@ helpers.on_each_device("a future", function(it)
     assert.is_false(gp.async.all_of(v, _1:gt(1)):wait())
     assert.is_nil(gp.async.reduce(v:slice(1, 0), _1 + gp._2):wait())
     assert.equal(3, gp.async.generate_n(v, 2, 0):wait())
+  end)
+
+  it("gives what the plain function gives, for every algorithm, with `out` or without", function()
+    local direct, queued, stream = calls.vectors(1), calls.vectors(1), gp.stream()
+    local arguments, covered = { calls.arguments(direct) }, { run = true }
+    for group, all in ipairs({ calls.arguments(queued) }) do
+      for name, own in pairs(all) do
+        covered[name] = true
+        local has_options = type(own[#own]) == "table" and name ~= "vector"
+        for count = #own, has_options and #own - 1 or #own, -1 do
+          calls.refill(direct, count)
+          calls.refill(queued, count)
+          local expected = calls.outcome(direct, { gp[name](table.unpack(arguments[group][name], 1, count)) })
+          local given = { table.unpack(own, 1, count) }
+          if count < #own or not has_options then
+            given[count + 1] = { stream = stream, after = gp.async.clone(queued.x) }
+          end
+          assert.same(expected, calls.outcome(queued, { gp.async[name](table.unpack(given)):wait() }), name)
+        end
+      end
+    end
+    for name in pairs(gp.async) do
+      assert.is_true(covered[name], name)
+    end
   end)
 
   it("becomes ready without being waited for", function()
@@ -39,8 +64,22 @@ helpers.on_each_device("a future", function(it)
   it("downloads the elements as they were at the call", function()
     local v = gp.vector("u8", { 65, 66 })
     local elements, bytes = gp.async.totable(v), gp.async.tobytes(v)
+    local list, moved = {}, gp.async.to(v, "cpu")
+    local copied = gp.async.copy(v, list)
     v:fill(0)
     assert.same({ { 65, 66 }, "AB" }, { elements:wait(), bytes:wait() })
+    assert.same({ list, 1 }, { copied:wait(), select("#", copied:wait()) })
+    assert.same({ { 65, 66 }, { 65, 66, 1 } }, { list, moved:wait():append(1):totable() })
+  end)
+
+  it("downloads and uploads any size, beside downloads that are dropped", function()
+    for _, size in ipairs({ 0, 1, 4097, 5 << 20, 7 << 20, (9 << 20) + 1, 6 << 20 }) do
+      local bytes = ("0123456789a"):rep(size // 11 + 1):sub(1, size)
+      gp.async.tobytes(gp.vector("u8", size, 1), { stream = gp.stream() })
+      collectgarbage()
+      local v = gp.async.frombytes("u8", bytes):wait()
+      assert.is_true(bytes == gp.async.tobytes(v):wait(), size)
+    end
   end)
 
   it("is right though its input is dropped and the memory reused", function()
@@ -120,22 +159,97 @@ helpers.on_gpu("a failed future", function(it)
   end)
 end)
 
-helpers.on_gpu("a future's value", function(it)
-  it("does not wait for later work", function()
-    local flag, ones = gp.vector("i32", 1), gp.vector("i32", 3, 1)
-    local function count_far(x)
-      for _ = 1, 3e7 do
-        x = x * 3 + 1
-      end
-      return x
+-- Takes a GPU some tenths of a second.
+local function start_slow_work(flag, stream)
+  local function count_far(x)
+    for _ = 1, 1e8 do
+      x = x * x + 1
     end
-    local options = { out = flag, max_turns = 1e8 }
-    flag:transform(count_far, options) -- loading a kernel waits for the device
-    gp.async.reduce(ones):wait()
+    return x
+  end
+  return gp.async.transform(flag, count_far, { out = flag, max_turns = 1e9, stream = stream })
+end
+
+helpers.on_gpu("queued work", function(it)
+  --- Runs the action twice, since loading a kernel or getting memory may wait for the device.
+  local function assert_does_not_wait(action)
+    local flag, slow = gp.vector("i32", 1), nil
+    for _ = 1, 2 do
+      collectgarbage()
+      gp.synchronize()
+      slow = start_slow_work(flag)
+      action()
+    end
+    assert.is_false(slow:ready())
+    gp.synchronize()
+  end
+
+  it("does not hold up the start of any algorithm", function()
+    local queued, reading = calls.arguments(calls.vectors(1))
+    assert_does_not_wait(function()
+      for _, all in ipairs({ queued, reading }) do
+        for name, arguments in pairs(all) do
+          gp.async[name](table.unpack(arguments))
+        end
+      end
+    end)
+  end)
+
+  it("does not hold up transfers, writes, replays or releases", function()
+    local bytes, total = ("x"):rep(10 << 20), gp.vector("i64", 1)
+    assert_does_not_wait(function()
+      local v <close> = gp.frombytes("u8", bytes)
+      v[1] = 0
+      local _ <close> = gp.record(function()
+        v:reduce({ out = total })
+      end):run()
+      gp.async.to(v:fill(1), "cpu")
+      gp.async.copy(v:slice(1, 10), {})
+      gp.async.reduce(v, { stream = gp.stream() })
+      collectgarbage()
+    end)
+  end)
+
+  it("does not hold up a reduction that feeds the next kernel", function()
+    local v, total, shares = gp.vector("f32", 4, 2), gp.vector("f32", 1), gp.vector("f32", 4)
+    assert_does_not_wait(function()
+      local grown = helpers.growth(function()
+        v:transform(_1 / gp.op.at(v:reduce({ out = total }), 1), { out = shares })
+      end)
+      assert.equal(0, grown.transfers)
+    end)
+    assert.equal(0.25, shares[4])
+  end)
+
+  it("makes a coroutine yield", function()
+    local slow = start_slow_work(gp.vector("i32", 1))
+    local task = coroutine.create(slow.await)
+    assert.same({ true }, { coroutine.resume(task, slow) })
+    gp.synchronize()
+    assert.same({ true, slow:wait() }, { coroutine.resume(task) })
+  end)
+
+  it("does not hold up the value of an earlier future", function()
+    local flag, ones = gp.vector("i32", 1), gp.vector("i32", 3, 1)
+    start_slow_work(flag):wait()
     local sum, elements = gp.async.reduce(ones), gp.async.totable(ones)
-    local later = gp.async.transform(flag, count_far, options)
+    local later = start_slow_work(flag)
     assert.same({ 3, { 1, 1, 1 } }, { sum:wait(), elements:wait() })
     assert.is_false(later:ready())
     later:wait()
+  end)
+
+  it("on a stream that is collected holds up no other, yet is waited for", function()
+    local flag, ones = gp.vector("i32", 1), gp.vector("i32", 3, 1)
+    start_slow_work(flag):wait()
+    local sum = ones:reduce({ out = gp.vector("i64", 1) })
+    assert.equal(3, sum[1])
+    local slow = start_slow_work(flag, gp.stream())
+    flag:free()
+    collectgarbage()
+    assert.equal(3, ones:reduce({ out = sum })[1])
+    assert.is_false(slow:ready())
+    gp.synchronize()
+    assert.is_true(slow:ready())
   end)
 end)

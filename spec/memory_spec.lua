@@ -1,0 +1,161 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+local _1 = gp._1
+local assert_raises = helpers.assert_raises
+
+helpers.on_each_device("memory", function(it, device)
+  local MIB = 1 << 20
+  local function limit_to(spare)
+    collectgarbage()
+    gp.set_memory_limit(gp.stats().bytes_in_use + spare)
+  end
+  after_each(function()
+    gp.set_memory_limit(nil)
+  end)
+
+  it("that runs out is an error, after which nothing is lost", function()
+    local v = gp.vector("u8", MIB, 1)
+    limit_to(MIB + MIB // 2)
+    assert.equal(
+      0,
+      helpers.growth(function()
+        assert_raises("out of memory", gp.inclusive_scan, v)
+        assert_raises("out of memory", gp.transform, v, gp.tuple(_1, _1))
+        assert_raises("out of memory", v.resize, v, 2 * MIB)
+        assert_raises("out of memory", v.append, v, v)
+      end).bytes_in_use
+    )
+    assert.equal(MIB + 1, v:append(1):reduce())
+  end)
+
+  it("is not needed to compute with Lua numbers", function()
+    limit_to(0)
+    assert.equal(10, (_1 * _1 + 1)(3))
+  end)
+
+  it("held by garbage is collected before an allocation fails", function()
+    limit_to(3 * MIB)
+    collectgarbage("stop")
+    local succeeded, message = pcall(function()
+      for _ = 1, 20 do
+        gp.vector("u8", MIB)
+      end
+    end)
+    collectgarbage("restart")
+    assert.is_true(succeeded, message)
+  end)
+
+  for _, mode in ipairs({ "generational", "incremental" }) do
+    --- Checks that `make` is never left holding more than twice what is live, and the allowance.
+    local function assert_bounded(rounds, size, make)
+      collectgarbage()
+      local before = collectgarbage(mode)
+      local bound, most = 2 * gp.stats().bytes_in_use + 256 * MIB + 5 * size, 0
+      for round = 1, rounds do
+        make(round)
+        most = math.max(most, gp.stats().bytes_in_use)
+      end
+      collectgarbage(before)
+      assert.is_true(most < bound, most)
+    end
+
+    it("held by garbage stays bounded in " .. mode .. " mode", function()
+      local size = device == "cpu" and 64 * MIB or 1 << 30
+      assert_bounded(1000, size, function()
+        gp.vector("u8", size, device == "cpu" and gp.uninitialized or 0)
+      end)
+    end)
+
+    it("held by old garbage, recordings and futures stays bounded in " .. mode .. " mode", function()
+      local size, kept = 16 * MIB, nil
+      assert_bounded(100, size, function()
+        kept = gp.vector("u8", size, gp.uninitialized)
+        for _ = 1, mode == "generational" and 3 or 0 do
+          collectgarbage("step")
+        end
+      end)
+      assert_bounded(100, size, function()
+        gp.record(function()
+          kept:clone()
+        end)
+      end)
+      assert_bounded(40, size, function()
+        gp.async.tobytes(kept)
+      end)
+    end)
+  end
+
+  it("is collected in steps, before a full collection is due", function()
+    local script = [[local most = 0
+      heap = {}
+      for k = 1, 2e5 do heap[k] = {} end
+      collectgarbage("incremental")
+      collectgarbage()
+      for _ = 1, 2000 do
+        gp.vector("u8", 1 << 20, gp.uninitialized)
+        most = math.max(most, gp.stats().bytes_in_use)
+      end
+      io.write(most >> 20)]]
+    assert.is_true(tonumber((helpers.run_script(script, "GPUPRIM_DEVICE=" .. device))) < 200)
+  end)
+
+  it("of a download counts against the limit", function()
+    local v = gp.vector("u8", MIB)
+    limit_to(MIB + MIB // 2)
+    local future = gp.async.tobytes(v)
+    assert_raises("would pass the limit", gp.async.tobytes, v)
+    assert.equal(MIB, #future:wait())
+    assert.equal(MIB, #gp.async.tobytes(v):wait())
+  end)
+
+  it("may be freed by a finalizer in the middle of a call", function()
+    limit_to(MIB + MIB // 2)
+    local v = gp.vector("u8", MIB)
+    setmetatable({}, {
+      __gc = function()
+        v:free()
+      end,
+    })
+    assert_raises("freed", gp.transform, v, "identity")
+  end)
+end)
+
+helpers.on_gpu("the pool", function(it, device)
+  it("keeps freed memory until it is trimmed", function()
+    collectgarbage()
+    gp.vector("u8", 1 << 30, gp.uninitialized):free()
+    gp.synchronize()
+    assert.is_true(gp.stats().bytes_pooled >= 1 << 30)
+    gp.trim()
+    assert.is_true(gp.stats().bytes_pooled < 1 << 29)
+  end)
+
+  it("leaves all to the driver once everything is freed and trimmed", function()
+    local script = [[local v = gp.vector("f32", 1 << 26, 1)
+      local recording = gp.record(function() v:inclusive_scan() end):run()
+      gp.async.tobytes(v:inclusive_scan({ out = v, stream = gp.stream() })):wait()
+      v:reduce()
+      v:free()
+      recording:free()
+      collectgarbage()
+      local pooled = gp.stats().bytes_pooled
+      gp.trim()
+      local after = gp.stats()
+      print(pooled > 0, after.bytes_in_use, after.bytes_scratch, after.bytes_pooled)]]
+    assert.equal("true\t0\t0\t0\n", (helpers.run_script(script, "GPUPRIM_DEVICE=" .. device)))
+  end)
+
+  it("gives way to a vector that needs the memory of garbage", function()
+    local third = (tonumber(gp.info():match("(%d+) MiB")) << 20) // 3
+    collectgarbage("stop")
+    local succeeded, message = pcall(function()
+      for k = 1, 6 do
+        gp.vector("u8", third + k, gp.uninitialized)
+      end
+    end)
+    collectgarbage("restart")
+    collectgarbage()
+    gp.trim()
+    assert.is_true(succeeded, message)
+  end)
+end)
