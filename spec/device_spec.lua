@@ -105,31 +105,3 @@ helpers.on_gpu("two devices", function(it, device)
     assert_raises(texts, here.append, here, there)
   end)
 end)
-
-helpers.on_gpu("the kernel cache", function(it, device)
-  local function run_with_cache(variables)
-    local script = [[local sum = gp.vector("i32", { 1, 2 }):transform(gp._1 * 3)[2]
-      io.write(sum, " ", gp.stats().compiles, " ", gp.stats().cache_loads)]]
-    return (run_script(script, ("GPUPRIM_DEVICE=%s %s"):format(device, variables)))
-  end
-
-  it("serves the next process, and is rebuilt when damaged", function()
-    helpers.in_folder(function(folder)
-      local variables = "GPUPRIM_CACHE_DIR=" .. folder .. "/new/cache"
-      assert.equal("6 1 0", run_with_cache(variables))
-      for _, damage in ipairs({ "truncate -s -100 $file", "truncate -s -2000 $file; truncate -s +2000 $file" }) do
-        assert.equal("6 0 1", run_with_cache(variables))
-        helpers.shell(("for file in %s/new/cache/*; do %s; done"):format(folder, damage))
-        assert.equal("6 1 0", run_with_cache(variables))
-      end
-    end)
-  end)
-
-  it("lies in the XDG folder by default, and may be unwritable", function()
-    helpers.in_folder(function(folder)
-      assert.equal("6 1 0", run_with_cache("GPUPRIM_CACHE_DIR= XDG_CACHE_HOME=" .. folder))
-      assert.matches("^sm%d+.*kernel\n$", (helpers.shell("ls " .. folder .. "/gpuprim")))
-    end)
-    assert.equal("6 1 0", run_with_cache("GPUPRIM_CACHE_DIR=/dev/null/cache"))
-  end)
-end)

@@ -1,0 +1,28 @@
+// Decides which allocations fail, and counts what has not been given back.
+#ifndef FAILING_LEDGER_H
+#define FAILING_LEDGER_H
+
+#include <lua.h>
+#include <stdbool.h>
+
+// The library's allocations are those of its C code, from the C library and from the CUDA driver.
+typedef enum { BY_LUA, BY_LIBRARY } asker;
+
+// Of the asker's allocations from now on, `length` fail in a row, starting with number `first`.
+void begin_shortage(asker victim, lua_Integer first, lua_Integer length);
+
+// Gives how many allocations the victim has asked for.
+lua_Integer end_shortage(void);
+
+bool is_refused(asker who);
+
+// `kind` is a literal, such as "events".
+void count_held(const char *kind, int change);
+
+// Returns a table from each kind to its count.
+int list_held(lua_State *L);
+
+// Declares wrapped_NAME, which gets the library's calls of a function that rules.mk lists.
+#define STAND_IN_FOR(name) __typeof__(name) wrapped_##name __asm__("__wrap_" #name)
+
+#endif
