@@ -53,6 +53,8 @@ OBJECTS := $(SOURCES:src/%.c=$(BUILD)/%.o) $(LOOP_OBJECTS)
 MODULE := $(BUILD)/gpuprim.so
 ARCHIVE := $(BUILD)/libgpuprim.a
 COMPILE = $(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -MMD -MP
+NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 \
+  -Xcompiler -fPIC,-fvisibility=hidden,-fno-gnu-unique
 
 export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
 export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
@@ -85,9 +87,13 @@ $(LOOP_OBJECTS): $(BUILD)/cpu/loops-%.o: src/cpu/loops.c $(BUILD)/settings
 # From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
 $(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 \
-	  -Xcompiler -fPIC,-fvisibility=hidden,-fno-gnu-unique \
-	  -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
+	$(NVCC) -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
+
+# This one differs between architectures.
+$(BUILD)/kernels/small_moves.o: kernels/small_moves.cu kernels/small_moves.h kernels/chain.cuh $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(NVCC) -gencode=arch=compute_75,code=compute_75 \
+	  $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) -c -o $@ $<
 
 $(BUILD)/codegen/kernel_files.o: $(wildcard kernels/*.h kernels/*.cuh)
 

@@ -166,5 +166,6 @@ if is_chosen("passing") then
   report_passing()
 end
 require("bench.latency")()
+require("bench.frames")()
 require("bench.primitive_table")()
 print(("The results agree. %d figures, marked (!), miss their target."):format(harness.misses))

@@ -1,7 +1,7 @@
 // Moves elements between memory and registers, 16 bytes at a time where that is possible.
 //
-// A kernel's source is scalar.h, arguments.h, turns.cuh, the generated part, this file and the
-// files of its shape, joined by src/codegen/source.c. The generated part defines:
+// A kernel's source is scalar.h, arguments.h, chain.cuh, turns.cuh, the generated part, this file
+// and the files of its shape, joined by src/codegen/source.c. The generated part defines:
 //   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for unaligned vectors
 //   PARTS                   how many warps' worth of runs make up a reduction's span

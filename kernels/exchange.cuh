@@ -31,6 +31,9 @@ DEVICE gp_u32 tile_count(const Params &p) {
   return (gp_u32)((p.length + SELECTS + TILE - 1) / TILE);
 }
 
+// It has nobody to tell, and leaves the scratch as it is.
+DEVICE bool is_lone_tile(const Params &p) { return p.length + SELECTS <= TILE; }
+
 DEVICE gp_u64 *total_slot(const Params &p, gp_u32 tile) {
   return p.scratch + GP_SCRATCH_HEADER_WORDS + (gp_u64)tile * ACC_WORDS;
 }

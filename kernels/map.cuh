@@ -5,6 +5,7 @@ static_assert(IN_WIDTH == OUT_WIDTH, "a thread writes the elements it read");
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     gpuprim_map(const __grid_constant__ Params p) {
+  follow_last_kernel();
   constexpr int STRIDE = THREADS * IN_WIDTH;
   gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + threadIdx.x * IN_WIDTH;
   int count = count_from(p, tile, THREADS * ITEMS) - (int)threadIdx.x * IN_WIDTH;

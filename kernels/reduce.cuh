@@ -48,6 +48,7 @@ DEVICE void reduce_span(const Params &p, Read read, int count, Acc *total, Acc *
 // wraps to zero, ready for the next launch.
 DEVICE bool finishes_last(const Params &p) {
   __syncthreads();
+  if (gridDim.x == 1) return true;
   bool last = false;
   if (threadIdx.x == 0) {
     __threadfence();
@@ -92,6 +93,7 @@ DEVICE void fold_leftovers(const Params &p, const Acc *leftover, gp_u32 &faults)
 
 extern "C" __global__ void __launch_bounds__(THREADS, 4)
     gpuprim_reduce(const __grid_constant__ Params p) {
+  follow_last_kernel();
   Acc *leftover = (Acc *)(p.scratch + GP_SCRATCH_HEADER_WORDS), *totals = leftover + GP_LENGTH_BITS;
   gp_i64 first = (gp_i64)blockIdx.x * SPAN;
   int count = count_from(p, first, SPAN);

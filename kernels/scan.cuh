@@ -57,7 +57,8 @@ DEVICE void run_clerk(const Params &p, Board &board) {
     if (turn.tile[DEPTH - 1] != NO_TILE) {
       Acc *tree = board.warp_tree[turn.slot_of(DEPTH - 1)];
       Acc node = build_lane_tree<WARPS>(p, lane < WARPS ? tree[lane] : Acc());
-      if (lane == WARPS - 1) publish_total(p, turn.tile[DEPTH - 1], board.stamp, node);
+      if (lane == WARPS - 1 && !is_lone_tile(p))
+        publish_total(p, turn.tile[DEPTH - 1], board.stamp, node);
       if (lane < WARPS) tree[lane] = node;
     }
     if (lane == 0) board.drawn[turn.side ^ 1] = Ticket::tile_after(p, turn.tile[DEPTH + 1]);
@@ -77,6 +78,17 @@ DEVICE void run_scout(const Params &p, Board &board) {
       history.find_boundaries(p, tile, own_group, board.warp_tree[turn.slot_of(1)],
                               board.boundary[turn.side ^ 1]);
     }
+  }
+}
+
+// With no earlier tiles, the boundaries follow from the tile's own tree.
+DEVICE void run_lone_scout(const Params &p, Board &board) {
+  int lane = lane_index();
+  for (Turn turn(board); !turn.is_last(); turn.advance(board)) {
+    if (turn.tile[1] == NO_TILE) continue;
+    Acc node = lane < WARPS ? board.warp_tree[turn.slot_of(1)][lane] : Acc();
+    Prefix prefix = extend_by_lanes<2 * WARPS>(p, Prefix::initial(p), node, min(lane, WARPS));
+    if (lane <= WARPS) board.boundary[turn.side ^ 1][lane] = prefix.value;
   }
 }
 
@@ -100,8 +112,12 @@ DEVICE void run_worker(const Params &p, Board &board) {
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
     gpuprim_scan(const __grid_constant__ Params p) {
+  follow_last_kernel();
   __shared__ Board board;
-  if (threadIdx.x == 0) {
+  if (threadIdx.x == 0 && is_lone_tile(p)) {
+    board.stamp = board.first_tile = 0;
+    board.drawn[0] = NO_TILE;
+  } else if (threadIdx.x == 0) {
     Ticket ticket = Ticket::draw(p);
     board.stamp = ticket.stamp();
     board.first_tile = ticket.redeem(p);
@@ -112,6 +128,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
   int warp = warp_index();
   if (warp < WARPS) {
     run_worker(p, board);
+  } else if (warp == WARPS && is_lone_tile(p)) {
+    run_lone_scout(p, board);
   } else if (warp == WARPS) {
     run_scout(p, board);
   } else {

@@ -5,6 +5,7 @@ static_assert(IN_WIDTH == 1, "a row is one element");
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     gpuprim_scatter(const __grid_constant__ Params p) {
+  follow_last_kernel();
   gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + threadIdx.x;
   int count = count_from(p, tile, THREADS * ITEMS) - (int)threadIdx.x;
   gp_u32 faults = 0;

@@ -35,8 +35,8 @@ __device__ uint64_t rank(uint64_t key, Ordering by, double) {
 
 } // namespace
 
-// CUB's public interface would order NaNs by their bits, and a pass to mend that costs a tenth of
-// the sort. It would also need kernels for each sign and direction: three times as many.
+// CUB's public interface would order NaNs by their bits, and mending that takes another
+// pass. It would also need kernels for each sign and direction: three times as many.
 template <class T> struct cub::detail::radix::traits_t<Key<T>, false> {
   using Bits = BitsOf<T>;
   using bit_ordered_type = Bits;

@@ -31,6 +31,7 @@ template <class Add> DEVICE void for_each_place(const Params &p, gp_u32 &faults,
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
     gpuprim_tally(const __grid_constant__ Params p) {
+  follow_last_kernel();
 #define DECLARE_BINS(field, T, address, step) auto *bin = (Unsigned<sizeof(T)>::Type *)address;
   EACH_OUTPUT(DECLARE_BINS)
   gp_u32 faults = 0;

@@ -28,18 +28,18 @@ typedef struct {
   FILE *stream;
   char *text;
   size_t size;
+  bool has_failed; // a memory stream that cannot grow does not set its error flag
 } writer;
 
-__attribute__((format(printf, 2, 3))) static void put(const writer *w, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static void put(writer *w, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  (void)vfprintf(w->stream, format, arguments); // a failure shows in finish_text
+  w->has_failed |= vfprintf(w->stream, format, arguments) < 0;
   va_end(arguments);
 }
 
 static bool start_text(writer *w, const gp_program *program) {
-  *w = (writer){program, gp_words_of(program), malloc(program->length * sizeof(gp_id)), NULL, NULL,
-                0};
+  *w = (writer){program, gp_words_of(program), .last_use = malloc(program->length * sizeof(gp_id))};
   if (w->last_use) w->stream = open_memstream(&w->text, &w->size);
   if (w->stream) return true;
   free(w->last_use);
@@ -47,8 +47,7 @@ static bool start_text(writer *w, const gp_program *program) {
 }
 
 static char *finish_text(writer *w) {
-  bool failed = ferror(w->stream);
-  failed |= fclose(w->stream) != 0;
+  bool failed = fclose(w->stream) != 0 || w->has_failed;
   free(w->last_use);
   if (!failed && w->text) return w->text;
   free(w->text);
@@ -66,7 +65,7 @@ static int weight_of(const gp_instruction *instruction) {
   return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? LIBRARY_CALL_WEIGHT : 1;
 }
 
-static void put_value(const writer *w, const gp_instruction *instruction, bool is_heavy) {
+static void put_value(writer *w, const gp_instruction *instruction, bool is_heavy) {
   const char *type = scalar_name[instruction->type];
   const uint16_t *argument = instruction->argument;
   switch (instruction->op) {
@@ -98,7 +97,7 @@ static void put_value(const writer *w, const gp_instruction *instruction, bool i
   put(w, ")");
 }
 
-static int weight_between(const writer *w, int first, int end) {
+static int weight_between(writer *w, int first, int end) {
   int weight = 0;
   for (int id = first; id < end; id++)
     weight += w->last_use[id] ? weight_of(&w->program->code[id]) : 0;
@@ -106,7 +105,7 @@ static int weight_between(const writer *w, int first, int end) {
 }
 
 // See kernels/turns.cuh.
-static void put_repeat(const writer *w, int id, bool is_heavy) {
+static void put_repeat(writer *w, int id, bool is_heavy) {
   const gp_instruction *code = w->program->code;
   int loop = code[id].argument[0], limit = code[id].argument[2], index = code[loop].argument[2];
   bool skims = !is_heavy && weight_between(w, loop + 1, id) <= MAX_SKIMMED_TURN;
@@ -118,7 +117,7 @@ static void put_repeat(const writer *w, int id, bool is_heavy) {
 }
 
 // A trial ends before the first of the assignments that lead up to its loop's end.
-static void put_assignment(const writer *w, int id) {
+static void put_assignment(writer *w, int id) {
   const gp_instruction *code = w->program->code;
   int end = id, previous = id - 1;
   while (code[end].op == GP_OP_ASSIGN) end++;
@@ -128,7 +127,7 @@ static void put_assignment(const writer *w, int id) {
   put(w, "  t%d = t%d;\n", code[id].argument[0], code[id].argument[1]);
 }
 
-static void put_statement(const writer *w, int id, bool is_heavy) {
+static void put_statement(writer *w, int id, bool is_heavy) {
   const gp_instruction *instruction = &w->program->code[id];
   const uint16_t *argument = instruction->argument;
   const char *type = scalar_name[instruction->type];
@@ -148,7 +147,7 @@ static void put_statement(const writer *w, int id, bool is_heavy) {
   }
 }
 
-static void put_routine(const writer *w, const gp_routine *routine, const char *signature,
+static void put_routine(writer *w, const gp_routine *routine, const char *signature,
                         int max_inlined) {
   const gp_program *program = w->program;
   gp_find_last_uses(program, routine, w->last_use);
@@ -172,13 +171,13 @@ static void put_routine(const writer *w, const gp_routine *routine, const char *
   put(w, "};\n}\n");
 }
 
-static void put_fields(const writer *w, const gp_routine *routine, int first) {
+static void put_fields(writer *w, const gp_routine *routine, int first) {
   for (int k = first; k < routine->count; k++)
     put(w, " gp_%s v%d;", scalar_name[gp_result_type(w->program, routine, k)], k);
   put(w, " };\n");
 }
 
-static void put_operator(const writer *w, int accumulator_alignment) {
+static void put_operator(writer *w, int accumulator_alignment) {
   const gp_program *program = w->program;
   put(w, "struct In {");
   for (int k = 0; k < program->input_count; k++) {
@@ -200,7 +199,7 @@ static void put_operator(const writer *w, int accumulator_alignment) {
               "Entry load(const Params &p, In in, gp_i64 index, gp_u32 &fault)", MAX_INLINED_LOAD);
 }
 
-static void put_fold(const writer *w) {
+static void put_fold(writer *w) {
   const gp_routine *routine = w->program->routine;
   put(w, "\nconstexpr bool HAS_INIT = %d, EXCLUSIVE = %d, SELECTS = %d;\n",
       routine[GP_START].count > 0, w->program->exclusive, w->program->shape == GP_SHAPE_SELECT);
@@ -216,7 +215,7 @@ static void put_fold(const writer *w) {
   }
 }
 
-static void put_store(const writer *w) {
+static void put_store(writer *w) {
   const gp_routine *store = &w->program->routine[GP_STORE];
   if (w->program->shape == GP_SHAPE_MAP) {
     put(w, "using Out = Acc;\n__device__ __forceinline__ Out store(const Params &, Acc value, "
@@ -228,7 +227,7 @@ static void put_store(const writer *w) {
   put_routine(w, store, "Out store(const Params &p, Entry left, gp_u32 &fault)", MAX_INLINED_LOAD);
 }
 
-static void put_vector(const writer *w, int number, gp_type type, int address, bool is_strided,
+static void put_vector(writer *w, int number, gp_type type, int address, bool is_strided,
                        int step) {
   put(w, " X(v%d, gp_%s, (gp_%s *)p.word[%d], ", number, scalar_name[type], scalar_name[type],
       address);
@@ -239,7 +238,7 @@ static void put_vector(const writer *w, int number, gp_type type, int address, b
   }
 }
 
-static void put_inputs(const writer *w, const char *list, int access) {
+static void put_inputs(writer *w, const char *list, int access) {
   put(w, "#define %s(X)", list);
   for (int k = 0; k < w->program->input_count; k++) {
     int own = w->program->input[k].access;
@@ -251,7 +250,7 @@ static void put_inputs(const writer *w, const char *list, int access) {
 
 enum { NO_PART = -1, ANY_PLACEMENT = -1 };
 
-static void put_parts(const writer *w, const char *list, const gp_routine *routine, int except) {
+static void put_parts(writer *w, const char *list, const gp_routine *routine, int except) {
   put(w, "#define %s(X)", list);
   for (int k = 0; k < routine->count; k++) {
     if (k != except)
@@ -260,7 +259,7 @@ static void put_parts(const writer *w, const char *list, const gp_routine *routi
   put(w, "\n");
 }
 
-static void put_outputs(const writer *w, const char *list, int placement) {
+static void put_outputs(writer *w, const char *list, int placement) {
   const gp_program *program = w->program;
   const gp_routine *outputs = gp_output_routine(program);
   put(w, "#define %s(X)", list);
@@ -272,7 +271,7 @@ static void put_outputs(const writer *w, const char *list, int placement) {
   put(w, "\n");
 }
 
-static void put_layout(const writer *w, const gp_layout *layout) {
+static void put_layout(writer *w, const gp_layout *layout) {
   const gp_program *program = w->program;
   put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
       layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
@@ -285,7 +284,7 @@ static void put_layout(const writer *w, const gp_layout *layout) {
   put_outputs(w, "EACH_OUTPUT", ANY_PLACEMENT);
 }
 
-static void put_selection(const writer *w) {
+static void put_selection(writer *w) {
   const gp_program *program = w->program;
   int count_part = program->routine[GP_COMBINE].count - 1;
   put(w, "#define COUNT_PART v%d\nconstexpr bool REJECTS = %d, FOLDS = %d;\n", count_part,
@@ -298,7 +297,7 @@ static void put_selection(const writer *w) {
   put_outputs(w, "EACH_COUNT", GP_PLACE_COUNT);
 }
 
-static void put_shape(const writer *w) {
+static void put_shape(writer *w) {
   gp_shape shape = w->program->shape;
   if (shape == GP_SHAPE_MAP) {
     put(w, "%s", gp_file_map_cuh);
@@ -321,7 +320,7 @@ static void put_shape(const writer *w) {
 char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
   writer w;
   if (!start_text(&w, program)) return NULL;
-  put(&w, "%s%s%s", gp_file_scalar_h, gp_file_arguments_h,
+  put(&w, "%s%s%s%s", gp_file_scalar_h, gp_file_arguments_h, gp_file_chain_cuh,
       program->has_loops ? gp_file_turns_cuh : "");
   put_layout(&w, layout);
   put_operator(&w, layout->accumulator_alignment);

@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "cuda/launch.h"
 #include "cuda/memory.h"
+#include "small_moves.h"
 
 typedef struct {
   CUgraphExec executable;
@@ -18,30 +19,54 @@ typedef struct {
   gp_scratches *scratches;
   CUgraph graph;
   CUgraphNode last;
+  bool ends_in_kernel;
 } chain;
+
+enum { FIRST_TO_START_EARLY = 90 }; // see kernels/chain.cuh
 
 static CUcontext context_of(const chain *c) { return gp_gpu_of(c->stream->device)->context; }
 
-static bool add_node(chain *c, CUgraphNodeParams node) {
+static bool add_node(chain *c, CUgraphNodeParams node, bool can_start_early) {
+  static const CUgraphEdgeData EARLY = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                        .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
   CUgraphNode before = c->last;
-  return GP_CU(cuGraphAddNode, &c->last, c->graph, before ? &before : NULL, NULL, before != NULL,
+  const CUgraphEdgeData *edge = can_start_early && c->ends_in_kernel ? &EARLY : NULL;
+  c->ends_in_kernel = node.type == CU_GRAPH_NODE_TYPE_KERNEL;
+  return GP_CU(cuGraphAddNode, &c->last, c->graph, before ? &before : NULL, edge, before != NULL,
                &node);
 }
 
-static bool add_set(chain *c, void *to, unsigned value, size_t size, size_t count) {
-  CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_MEMSET};
-  node.memset = (CUDA_MEMSET_NODE_PARAMS_v2){(CUdeviceptr)to, 0, value,        (unsigned)size,
-                                             count,           1, context_of(c)};
-  return add_node(c, node);
+// The driver may have built the function from code for an older architecture.
+static bool add_kernel(chain *c, CUfunction function, unsigned blocks, unsigned threads,
+                       unsigned shared_bytes, void *parameters) {
+  int written_for;
+  CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_KERNEL};
+  node.kernel = (CUDA_KERNEL_NODE_PARAMS_v3){
+      function, blocks, 1, 1, threads, 1, 1, shared_bytes, .kernelParams = &parameters};
+  return GP_CU(cuFuncGetAttribute, &written_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) &&
+         add_node(c, node, written_for >= FIRST_TO_START_EARLY);
 }
 
-static bool add_poke(chain *c, char *to, gp_value value, size_t size) {
-  unsigned low = size == 1 ? value.u8 : size == 2 ? value.u16 : value.u32;
-  return add_set(c, to, low, size < 4 ? size : 4, 1) &&
-         (size <= 4 || add_set(c, to + 4, (unsigned)(value.u64 >> 32), 4, 1));
+static bool add_small_move(chain *c, gp_small_move move) {
+  CUfunction function;
+  const char *cause = gp_find_small_move(&function);
+  unsigned blocks = (move.bytes - 1) / GP_SMALL_MOVE_SHARE + 1;
+  return cause ? gp_fail("CUDA: %s", cause)
+               : add_kernel(c, function, blocks, GP_SMALL_MOVE_THREADS, 0, &move);
+}
+
+static bool add_clear(chain *c, void *to, size_t bytes) {
+  if (bytes <= GP_SMALL_MOVE_BYTES)
+    return add_small_move(c, (gp_small_move){to, .bytes = (uint32_t)bytes});
+  CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_MEMSET};
+  node.memset = (CUDA_MEMSET_NODE_PARAMS_v2){
+      .dst = (CUdeviceptr)to, .elementSize = 1, .width = bytes, .height = 1, .ctx = context_of(c)};
+  return add_node(c, node, false);
 }
 
 static bool add_copy(chain *c, void *to, const void *from, size_t bytes) {
+  if (bytes <= GP_SMALL_MOVE_BYTES)
+    return add_small_move(c, (gp_small_move){to, from, 0, (uint32_t)bytes});
   CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_MEMCPY};
   node.memcpy.copyCtx = context_of(c);
   node.memcpy.copyParams = (CUDA_MEMCPY3D){.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
@@ -51,20 +76,15 @@ static bool add_copy(chain *c, void *to, const void *from, size_t bytes) {
                                            .WidthInBytes = bytes,
                                            .Height = 1,
                                            .Depth = 1};
-  return add_node(c, node);
+  return add_node(c, node, false);
 }
 
 static bool add_job(chain *c, const gp_job *job) {
   gp_cuda_launch launch;
-  if (!gp_plan_launch(c->stream, c->scratches, job, &launch) ||
-      (launch.stop_flag && !add_set(c, launch.stop_flag, 0, sizeof(unsigned), 1)))
-    return false;
-  void *parameters[] = {&launch.parameters};
-  CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_KERNEL};
-  node.kernel = (CUDA_KERNEL_NODE_PARAMS_v3){
-      launch.function,           launch.blocks, 1, 1, launch.threads, 1, 1, launch.shared_bytes,
-      .kernelParams = parameters};
-  return add_node(c, node);
+  return gp_plan_launch(c->stream, c->scratches, job, &launch) &&
+         (!launch.stop_flag || add_clear(c, launch.stop_flag, sizeof(unsigned))) &&
+         add_kernel(c, launch.function, launch.blocks, launch.threads, launch.shared_bytes,
+                    &launch.parameters);
 }
 
 static bool capture(CUstream capturing, const gp_command *command, CUgraph *captured) {
@@ -84,7 +104,7 @@ static bool add_captured(chain *c, const gp_command *command) {
   CUgraph captured = NULL;
   bool is_captured = capture(capturing, command, &captured);
   node.graph.graph = captured;
-  bool added = is_captured && add_node(c, node);
+  bool added = is_captured && add_node(c, node, false);
   if (captured) (void)gp_cu.cuGraphDestroy(captured);
   (void)gp_cu.cuStreamDestroy(capturing);
   return added;
@@ -92,8 +112,10 @@ static bool add_captured(chain *c, const gp_command *command) {
 
 static bool add_command(chain *c, const gp_command *command) {
   switch (command->kind) {
-  case GP_CLEAR: return add_set(c, command->to, 0, 1, command->bytes);
-  case GP_POKE: return add_poke(c, command->to, command->value, command->bytes);
+  case GP_CLEAR: return add_clear(c, command->to, command->bytes);
+  case GP_POKE:
+    return add_small_move(
+        c, (gp_small_move){command->to, NULL, command->value.u64, (uint32_t)command->bytes});
   case GP_COPY: return add_copy(c, command->to, command->from, command->bytes);
   case GP_RUN: return add_job(c, command->job);
   default: return add_captured(c, command);
@@ -112,7 +134,7 @@ static bool reserve_scratches(chain *c, const gp_command *commands, size_t count
 }
 
 static bool build(gp_stream *stream, const gp_command *commands, size_t count, built_graph *built) {
-  chain c = {stream, &built->scratches, NULL, NULL};
+  chain c = {stream, .scratches = &built->scratches};
   if (!reserve_scratches(&c, commands, count) || !GP_CU(cuGraphCreate, &c.graph, 0)) return false;
   bool is_sound = true;
   for (size_t k = 0; is_sound && k < count; k++) is_sound = add_command(&c, &commands[k]);

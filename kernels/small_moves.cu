@@ -1,0 +1,26 @@
+// The driver's own nodes for copies and fills cannot start before the last kernel has ended.
+#include "chain.cuh"
+#include "small_moves.h"
+
+namespace {
+
+__global__ void __launch_bounds__(GP_SMALL_MOVE_THREADS) small_move(gp_small_move move) {
+  constexpr int N = GP_SMALL_MOVE_SHARE / GP_SMALL_MOVE_THREADS;
+  uint32_t first = blockIdx.x * GP_SMALL_MOVE_SHARE + threadIdx.x;
+  char held[N];
+  follow_last_kernel();
+  for (uint32_t k = 0, at = first; k < N; k++, at += GP_SMALL_MOVE_THREADS)
+    held[k] = move.from && at < move.bytes ? move.from[at] : (char)(move.pattern >> at % 8 * 8);
+  for (uint32_t k = 0, at = first; k < N; k++, at += GP_SMALL_MOVE_THREADS) {
+    if (at < move.bytes) move.to[at] = held[k];
+  }
+}
+
+} // namespace
+
+const char *gp_find_small_move(cudaFunction_t *kernel) {
+  cudaError_t result = cudaGetFuncBySymbol(kernel, (const void *)small_move);
+  if (result == cudaSuccess) return nullptr;
+  cudaGetLastError(); // or a sort would find it again
+  return cudaGetErrorString(result);
+}
