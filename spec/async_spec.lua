@@ -205,6 +205,7 @@ helpers.on_gpu("queued work", function(it)
       end):run()
       gp.async.to(v:fill(1), "cpu")
       gp.async.copy(v:slice(1, 10), {})
+      gp.async.copy(v, gp.vector("u8", #v, { device = "cpu" }))
       gp.async.reduce(v, { stream = gp.stream() })
       collectgarbage()
     end)
@@ -219,6 +220,59 @@ helpers.on_gpu("queued work", function(it)
       assert.equal(0, grown.transfers)
     end)
     assert.equal(0.25, shares[4])
+  end)
+
+  it("comes before the CPU's next use of a vector that it downloads into", function()
+    local source, flag, on_cpu = gp.vector("i32", { 1, 2, 3 }), gp.vector("i32", 1), { device = "cpu" }
+    local uses = {
+      function(v)
+        return v[3]
+      end,
+      function(v)
+        return v:sum() - 3
+      end,
+      function(v)
+        return v:to(source:device())[3]
+      end,
+      function(v)
+        return v:resize(100)[3]
+      end,
+      function(v)
+        return gp.async.totable(v):wait()[3]
+      end,
+      function(v)
+        v[1] = 0
+        gp.synchronize()
+        return v[1] + v[3]
+      end,
+      function(v)
+        local total = gp.vector("i64", 1, on_cpu)
+        gp.record(function()
+          v:sum({ out = total })
+        end):run()
+        return total[1] - 3
+      end,
+      function(v)
+        gp.async.copy(gp.vector("i32", 3, 1, { stream = gp.stream() }), v, { stream = gp.stream() })
+        gp.synchronize()
+        return v:sum()
+      end,
+    }
+    for k, use in ipairs(uses) do
+      local v = gp.vector("i32", 3, on_cpu)
+      start_slow_work(flag)
+      gp.async.copy(source, v)
+      assert.equal(3, use(v), k)
+    end
+  end)
+
+  it("downloads views, zips, other types and faults into vectors on the CPU", function()
+    local x, on_cpu = gp.vector("i32", { 0, 2 }), { device = "cpu" }
+    local a, b, c = gp.vector("i32", 2, on_cpu), gp.vector("f32", 2, on_cpu), gp.vector("i32", 2, on_cpu)
+    gp.async.copy(gp.zip(x:map(_1 + 1), x, x, x), gp.zip(a, b, c:reversed(), gp.discard)):wait()
+    assert.same({ { 1, 3 }, { 0, 2 }, { 2, 0 } }, { gp.zip(a, b, c):totable() })
+    gp.async.copy(x:map(1 // _1), a)
+    assert_raises("division by zero", a.totable, a)
   end)
 
   it("makes a coroutine yield", function()

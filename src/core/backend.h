@@ -61,6 +61,8 @@ typedef struct {
   // Gives host memory, which has the bytes once the stream has come that far.
   bool (*start_download)(gp_stream *stream, const void *from, size_t bytes, void **to,
                          gp_lender *lender);
+  // Writes to the host's memory when the stream comes that far.
+  bool (*queue_download)(gp_stream *stream, void *to, const void *from, size_t bytes);
 
   // An event is a point in a stream's work.
   bool (*follow_event)(gp_stream *stream, void *event);

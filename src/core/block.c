@@ -60,7 +60,30 @@ static void release_memory(gp_block *block) {
 }
 
 void gp_review_block(gp_block *block) {
-  if (block->vector || block->loans > 0) return;
+  if (block->vector || block->loans > 0 || block->arrivals > 0) return;
   if (block->stream && (block->holds == 0 || block->state != GP_INTACT)) release_memory(block);
-  if (block->holds == 0) free(block);
+  if (block->holds > 0) return;
+  gp_drop_event(&block->arrival);
+  free(block);
+}
+
+static void end_arrival(void *block) {
+  ((gp_block *)block)->arrivals--;
+  gp_review_block(block);
+}
+
+void gp_expect_arrival(gp_block *block, gp_stream *stream, int64_t serial) {
+  gp_drop_event(&block->arrival);
+  if (!gp_mark(stream, &block->arrival)) (void)stream->device->backend->finish(stream);
+  if (block->arrival_serial < serial) block->arrival_serial = serial;
+  block->arrivals++;
+  gp_part_with(stream, (gp_lender){end_arrival, block});
+}
+
+bool gp_wait_for_arrival(gp_block *block) {
+  gp_event arrival = block->arrival;
+  block->arrival = (gp_event){0};
+  bool has_arrived = gp_wait_event(&arrival);
+  gp_drop_event(&arrival);
+  return has_arrived && gp_check_faults(arrival.device, block->arrival_serial);
 }

@@ -15,6 +15,9 @@ typedef struct gp_block {
   void *data;
   size_t bytes;
   size_t holds, loans;        // of recordings, and of borrowers
+  size_t arrivals;            // downloads into it that may still be under way
+  gp_event arrival;           // follows the last of those, until that has been waited for
+  int64_t arrival_serial;     // no later launch on its device has a part in them
   size_t last_hold;           // its place in the latest recording to hold it
   bool is_foreign, is_in_use; // the memory is the lender's; it counts as in use all the same
   gp_lender lender;
@@ -35,6 +38,15 @@ void gp_leave_block(gp_vector *vector, gp_block_state state);
 
 // To be called after `holds` or `loans` has fallen. It releases what is no longer needed.
 void gp_review_block(gp_block *block);
+
+// A download into the memory has just been queued. The memory stays until that has ended.
+void gp_expect_arrival(gp_block *block, gp_stream *stream, int64_t serial);
+
+// The CPU must call this before it touches memory. It reports the faults of what has arrived.
+bool gp_wait_for_arrival(gp_block *block);
+static inline bool gp_await_arrivals(gp_block *block) {
+  return !block || !block->arrival.device || gp_wait_for_arrival(block);
+}
 
 static inline gp_stream **gp_stream_of_block(gp_block *block) {
   return block->vector ? &block->vector->stream : &block->stream;

@@ -143,7 +143,8 @@ static bool claim_holds(const gp_recording *recording, gp_stream *stream) {
   for (size_t k = 0; k < recording->hold_count; k++) {
     const gp_hold *hold = &recording->holds[k];
     if (hold->uses & GP_HOLD_WRITTEN && hold->block->vector) gp_note_write(hold->block->vector);
-    if (is_touched(hold->uses) && !gp_hand_over(gp_stream_of_block(hold->block), stream))
+    if (is_touched(hold->uses) &&
+        !(gp_await_arrivals(hold->block) && gp_hand_over(gp_stream_of_block(hold->block), stream)))
       return false;
   }
   return true;

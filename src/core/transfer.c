@@ -64,6 +64,18 @@ bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from) {
   return true;
 }
 
+bool gp_queue_download(gp_stream *stream, gp_span to, gp_span from) {
+  if (to.length == 0) return true;
+  if (!gp_share(to.vector) || !gp_follow_event(stream, &to.vector->block->arrival) ||
+      !gp_claim_for_reading(from.vector, stream) ||
+      !stream->device->backend->queue_download(stream, gp_span_data(to), gp_span_data(from),
+                                               gp_span_bytes(to)))
+    return false;
+  stream->device->context->stats.transfers++;
+  gp_expect_arrival(to.vector->block, stream, from.vector->written_by);
+  return true;
+}
+
 bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from) {
   if (to.length == 0) return true;
   return gp_claim_for_reading(from.vector, stream) && gp_claim_for_writing(to.vector, stream) &&
@@ -76,7 +88,8 @@ bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
   if (source == stream->device || to.length == 0) return gp_copy_bytes(stream, to, from);
   if (!gp_refuse_while_recording(source->context, "elements cannot move between devices"))
     return false;
-  if (source->backend->is_host) return gp_upload(stream, to, gp_span_data(from));
+  if (source->backend->is_host)
+    return gp_await_arrivals(from.vector->block) && gp_upload(stream, to, gp_span_data(from));
   if (stream->device->backend->is_host)
     return gp_download(from.vector->stream, from, gp_span_data(to));
   void *staged = malloc(gp_span_bytes(from));
@@ -104,7 +117,9 @@ bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
   gp_span one = {vector, index, 1, 0};
   gp_value fetched;
   const void *bytes = &fetched;
-  if (!gp_refuse_reading(device->context) || !gp_check_usable(device)) return false;
+  if (!gp_refuse_reading(device->context) || !gp_check_usable(device) ||
+      !gp_await_arrivals(vector->block))
+    return false;
   if (device->backend->is_host) {
     bytes = gp_span_data(one);
   } else if (gp_is_shared_with_host(vector)) {
@@ -123,7 +138,7 @@ bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_va
   if (gp_active_recording(stream->device->context))
     return gp_claim_for_writing(vector, stream) && gp_issue(stream, poke);
   // The read cache is updated instead of dropped, for loops that both read and write.
-  if (!gp_hand_over(&vector->stream, stream) || !gp_perform(stream, &poke)) return false;
+  if (!gp_claim_for_reading(vector, stream) || !gp_perform(stream, &poke)) return false;
   void *cached = gp_cached_element(vector, index);
   if (cached) memcpy(cached, &value, poke.bytes);
   return true;

@@ -13,6 +13,10 @@ bool gp_download(gp_stream *stream, gp_span from, void *to);
 // waits.
 bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from);
 
+// From the stream's GPU to as many neighbouring elements of that type on the CPU. It never waits;
+// the CPU's next use of `to` does.
+bool gp_queue_download(gp_stream *stream, gp_span to, gp_span from);
+
 // Both are on the stream's device, of one type and length, and do not overlap.
 bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from);
 

@@ -174,7 +174,7 @@ bool gp_check_length(const char *argument, int64_t length, int64_t expected) {
 bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream) {
   gp_recording *recording = gp_active_recording(stream->device->context);
   return recording ? gp_record_vector(recording, vector, GP_HOLD_READ)
-                   : gp_hand_over(&vector->stream, stream);
+                   : gp_await_arrivals(vector->block) && gp_hand_over(&vector->stream, stream);
 }
 
 void gp_note_write(gp_vector *vector) {
@@ -186,5 +186,5 @@ bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream) {
   gp_recording *recording = gp_active_recording(stream->device->context);
   if (recording) return gp_record_vector(recording, vector, GP_HOLD_WRITTEN);
   gp_note_write(vector);
-  return gp_hand_over(&vector->stream, stream);
+  return gp_await_arrivals(vector->block) && gp_hand_over(&vector->stream, stream);
 }

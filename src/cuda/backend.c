@@ -101,6 +101,7 @@ const gp_backend gp_cuda_backend = {
     .poll_stream = gp_cuda_poll_stream,
     .follow_stream = gp_cuda_follow_stream,
     .start_download = gp_cuda_start_download,
+    .queue_download = gp_cuda_queue_download,
     .follow_event = gp_cuda_follow_event,
     .mark = gp_cuda_mark,
     .poll_event = gp_cuda_poll_event,

@@ -47,7 +47,8 @@ static bool fail_with_log(nvrtcProgram program, nvrtcResult result, int architec
 static nvrtcResult build(nvrtcProgram program, int architecture, gp_binary *cubin) {
   char target[32];
   (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
-  const char *options[] = {target, GP_NVRTC_OPTIONS};
+  // To reach a disk cache of its own, NVRTC would start CUDA.
+  const char *options[] = {target, "--no-cache", GP_NVRTC_OPTIONS};
   nvrtcResult result =
       nvrtc.nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
   if (result == NVRTC_SUCCESS) result = nvrtc.nvrtcGetCUBINSize(program, &cubin->size);

@@ -127,6 +127,27 @@ bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, v
   return true;
 }
 
+// The driver calls this on a thread of its own.
+static void pass_on(void *buffer) {
+  const gp_pinned *landing = buffer;
+  memcpy(landing->bound_for, landing->data, landing->bound_bytes);
+}
+
+static bool queue_download(gp_stream *stream, void *to, const void *from, size_t bytes) {
+  gp_pinned *landing;
+  if (!start_download(stream, from, bytes, &landing)) return false;
+  landing->bound_for = to;
+  landing->bound_bytes = bytes;
+  bool queued =
+      GP_CU(cuLaunchHostFunc, gp_handle_of(stream), pass_on, landing) && mark_use(stream, landing);
+  gp_return_pinned(landing);
+  return queued;
+}
+
+bool gp_cuda_queue_download(gp_stream *stream, void *to, const void *from, size_t bytes) {
+  return GP_ON_GPU(gp_gpu_of(stream->device), queue_download(stream, to, from, bytes));
+}
+
 static bool can_reach(CUdeviceptr byte) {
   CUdeviceptr seen;
   return GP_CU(cuPointerGetAttribute, &seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, byte) &&

@@ -12,7 +12,9 @@ struct gp_gpu;
 typedef struct gp_pinned {
   void *data;
   size_t bytes;
-  CUevent used; // to be recorded after each transfer: the buffer is not reused before that
+  CUevent used;    // to be recorded after each transfer: the buffer is not reused before that
+  void *bound_for; // where a queued download goes on to, and its size
+  size_t bound_bytes;
   struct gp_gpu *gpu;
   struct gp_pinned *next;
 } gp_pinned;

@@ -123,20 +123,31 @@ static void push_unpinned(lua_State *L, int index) {
 
 static void read_vectors(lua_State *L, int count) { read_each(L, count, push_unpinned); }
 
+// The GPU that argument 1 is on, if this is a call of gp.async that moves it to the CPU.
+static gp_device *gpu_to_download_from(lua_State *L, const gp_device *target) {
+  const gp_sequence *source = gpl_to_sequence(L, 1);
+  gp_device *own = source ? gp_device_of_sequence(source) : NULL;
+  return gpl_detail(L) & GPL_ASYNC && target && target->backend->is_host && own != target ? own
+                                                                                          : NULL;
+}
+
+// Such a download is the GPU's work, so a stream of the CPU has nothing to say.
+static void choose_download_stream(lua_State *L, gpl_call *call, gp_device *gpu) {
+  int stream = call->option[GPL_STREAM];
+  if (stream && gpl_check_stream(L, stream)->device->backend->is_host) call->option[GPL_STREAM] = 0;
+  gpl_choose_stream(L, call, gpu);
+}
+
 static int to_device(lua_State *L) {
   (void)gpl_measure(L, 1, "seq");
   gpl_call call = gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM));
-  gp_device *target = gpl_check_device(L, 2, "device"),
-            *own = gp_device_of_sequence(gpl_to_sequence(L, 1));
-  if (!(gpl_detail(L) & GPL_ASYNC && target->backend->is_host && own && own != target)) {
-    gpl_choose_stream(L, &call, target);
-    return gpl_return(L, &call, push_clones(L, call.stream), NULL);
+  gp_device *target = gpl_check_device(L, 2, "device"), *gpu = gpu_to_download_from(L, target);
+  if (gpu) {
+    choose_download_stream(L, &call, gpu);
+    return gpl_return(L, &call, gpl_push_stored(L, 1, "seq", call.stream), read_vectors);
   }
-  // The download is the GPU's work.
-  int stream = call.option[GPL_STREAM];
-  if (stream && gpl_check_stream(L, stream)->device == target) call.option[GPL_STREAM] = 0;
-  gpl_choose_stream(L, &call, own);
-  return gpl_return(L, &call, gpl_push_stored(L, 1, "seq", call.stream), read_vectors);
+  gpl_choose_stream(L, &call, target);
+  return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
 // The two values are a table and a vector, and the table is left.
@@ -165,9 +176,18 @@ static void copy_from_table(lua_State *L, gp_stream *stream, gpl_target *target)
                  gp_upload_strided(stream, target->span[0], elements));
 }
 
+// The CPU itself must space out or convert what it gets, and so waits for that.
+static bool move_part(gp_stream *stream, gp_span to, gp_span from) {
+  gp_device *target = gp_device_of(to.vector);
+  if (target == stream->device) return gp_copy(stream, to, from);
+  if (to.skip == 0 && to.vector->type == from.vector->type)
+    return gp_queue_download(stream, to, from);
+  return gp_claim_for_reading(from.vector, stream) && gp_copy(target->main_stream, to, from);
+}
+
 static bool copy_part(gp_stream *stream, gpl_target *target, int k, gp_span from) {
   return gpl_locate(target) && gp_check_length("dst", target->length, from.length) &&
-         (!target->span[k].vector || gp_copy(stream, target->span[k], from));
+         (!target->span[k].vector || move_part(stream, target->span[k], from));
 }
 
 static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
@@ -178,7 +198,8 @@ static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
   if (gp_part_count(source) != target->count)
     gpl_raise_argument(L, "dst", "it has %d parts, but src has %d", target->count,
                        gp_part_count(source));
-  if (source->view && (!own || own == stream->device)) {
+  const gp_device *destination = gp_device_of_sequence(target->sequence);
+  if (source->view && (!own || own == (destination ? destination : stream->device))) {
     request.out = (gp_argument){target->sequence, "dst"};
     GPL_TRY(L, gp_transform(&request));
     return;
@@ -192,7 +213,10 @@ static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
 
 static int copy(lua_State *L) {
   if (lua_istable(L, 2)) return copy_to_table(L);
-  gpl_call call = gpl_begin_call(L, 2, "dst", 3, 0);
+  gp_device *gpu = gpu_to_download_from(L, gp_device_of_sequence(gpl_check_sequence(L, 2, "dst")));
+  gpl_call call =
+      gpu ? gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM)) : gpl_begin_call(L, 2, "dst", 3, 0);
+  if (gpu) choose_download_stream(L, &call, gpu);
   gpl_target target;
   gpl_check_target(L, 2, "dst", &target);
   (lua_istable(L, 1) ? copy_from_table : copy_sequence)(L, call.stream, &target);
