@@ -1,0 +1,48 @@
+-- Carries a function into another Lua state. Upvalues are copied, but modules are required there.
+local closure = {}
+
+local function module_name(value)
+  for name, loaded in pairs(package.loaded) do
+    if loaded == value then
+      return name
+    end
+  end
+end
+
+local function expression(value)
+  local parts = {}
+  if type(value) == "function" then
+    for k = 1, debug.getinfo(value, "u").nups do
+      local name, upvalue = debug.getupvalue(value, k)
+      parts[k] = ", " .. (name == "_ENV" and "_G" or expression(upvalue))
+    end
+    return ("rebuild(%q%s)"):format(string.dump(value), table.concat(parts))
+  elseif type(value) ~= "table" then
+    return ("%q"):format(value)
+  elseif module_name(value) then
+    return ("(require(%q))"):format(module_name(value))
+  end
+  for key, field in pairs(value) do
+    parts[#parts + 1] = ("[%q] = %s"):format(key, expression(field))
+  end
+  return "{" .. table.concat(parts, ", ") .. "}"
+end
+
+local PRELUDE = [[
+package.path, package.cpath = %q, ""
+local function rebuild(code, ...)
+  local rebuilt = load(code)
+  for k = 1, select("#", ...) do
+    debug.setupvalue(rebuilt, k, (select(k, ...)))
+  end
+  return rebuilt
+end
+assert = require("luassert")
+]]
+
+--- The source of a chunk that calls the action.
+function closure.source(action)
+  return PRELUDE:format(package.path) .. "return " .. expression(action) .. "()"
+end
+
+return closure

@@ -1,0 +1,18 @@
+# make test-threads  runs Lua states on several threads, on the CPU under ThreadSanitizer
+
+SPEC_HOST_SOURCES := $(filter-out $(if $(CUDA_RUNTIME),,%/driver.c),$(wildcard spec/host/*.c))
+SPEC_PROGRAMS += $(BUILD)/spec-host
+
+# With a static Lua, where there is one, the program can be copied to another machine.
+SPEC_HOST_LUA = $(or $(filter /%,$(shell $(CC) -print-file-name=liblua5.4.a)),$(LUA_LIBS))
+
+$(BUILD)/spec-host: $(SPEC_HOST_SOURCES) spec/host/native.h src/gpuprim.h $(ARCHIVE)
+	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) $(LDFLAGS) -o $@ \
+	  $(SPEC_HOST_SOURCES) $(ARCHIVE) $(SPEC_HOST_LUA) $(LIBRARIES)
+
+.PHONY: test-threads
+test-threads:
+	@tools/require-packages compiler lua busted
+	@+$(BUILD_QUIETLY) $(BUILD)/threads/spec-host BUILD=$(BUILD)/threads CUDA=no CFLAGS='-g1 -fsanitize=thread'
+	@echo 'for name, case in pairs(require("spec.host.threads")) do case() print(name) end' | \
+	  GPUPRIM_DEVICE=cpu GPUPRIM_THREADS=4 timeout 300 $(BUILD)/threads/spec-host
