@@ -1,8 +1,10 @@
 # make                     builds the module and the static library into build/, and installs nothing
 # make demo                indexes a text file (FILE=path), after installing Lua if it is missing
-# make test                runs the specs on every device, after installing Lua and busted likewise
+# make particles           runs the example of a C host, which draws its frames into build/frames
+# make test                runs the specs on every device, after installing Lua, busted and libpng likewise
 # make test-large          runs the specs that need 5 GiB of memory on each device
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
+# make test-threads        runs Lua states on several threads under ThreadSanitizer
 # make test-gpu-sanitized  runs the specs on a GPU under compute-sanitizer
 # make bench               times gpuprim beside a copy, CUB and Thrust; needs a GPU
 # make lint, make format   check the code, and lay it out
@@ -168,6 +170,7 @@ lint:
 	luacheck -q --no-color $(LUA_FILES) rockspec/*.rockspec
 	lua-language-server --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json \
 	  --logpath=$(abspath $(BUILD))/luals --metapath=$(abspath $(BUILD))/luals/meta
+	ruff check -q --no-cache --line-length 100 spec
 	shellcheck .ci/run tools/require-packages tools/check-*
 	printf '%s\n' $(filter-out tools/check_dlpack.c,$(filter %.c,$(C_FILES))) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)
 

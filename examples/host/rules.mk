@@ -1,5 +1,3 @@
-# make particles  runs the example of a C host, which draws its frames into build/frames
-
 PNG_LIBS ?= -lpng
 PARTICLES_SOURCES := $(wildcard examples/host/*.c)
 SPEC_PROGRAMS += $(BUILD)/particles
@@ -10,7 +8,9 @@ $(BUILD)/particles: $(PARTICLES_SOURCES) $(wildcard examples/host/*.h) src/gpupr
 	  $(PARTICLES_SOURCES) $(ARCHIVE) $(CUDA_RUNTIME) $(LUA_LIBS) $(PNG_LIBS) $(LIBRARIES)
 
 .PHONY: particles
-particles: $(BUILD)/particles
-	$< --output $(BUILD)/frames
+particles:
+	@tools/require-packages compiler lua png
+	@+$(BUILD_QUIETLY) $(BUILD)/particles
+	$(BUILD)/particles --output $(BUILD)/frames
 
 bench: $(BUILD)/particles

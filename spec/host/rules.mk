@@ -1,5 +1,3 @@
-# make test-threads  runs Lua states on several threads, on the CPU under ThreadSanitizer
-
 SPEC_HOST_SOURCES := $(filter-out $(if $(CUDA_RUNTIME),,%/driver.c),$(wildcard spec/host/*.c))
 SPEC_PROGRAMS += $(BUILD)/spec-host
 
