@@ -185,12 +185,15 @@ helpers.on_gpu("queued work", function(it)
   end
 
   it("does not hold up the start of any algorithm", function()
-    local queued, reading = calls.arguments(calls.vectors(1))
+    local separate = {} -- one call's writes would spoil another's input
+    for group, all in ipairs({ calls.arguments(calls.vectors(1)) }) do
+      for name in pairs(all) do
+        separate[name] = select(group, calls.arguments(calls.vectors(1)))[name]
+      end
+    end
     assert_does_not_wait(function()
-      for _, all in ipairs({ queued, reading }) do
-        for name, arguments in pairs(all) do
-          gp.async[name](table.unpack(arguments))
-        end
+      for name, arguments in pairs(separate) do
+        gp.async[name](table.unpack(arguments))
       end
     end)
   end)

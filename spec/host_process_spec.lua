@@ -42,8 +42,9 @@ hosted.on_each_device("a host process", function(it, device)
     end
     local heap, resident, thread_count = figures_after(10)
     local later_heap, later_resident, later_thread_count = figures_after(100)
-    assert.same({ 110, thread_count }, { host.count(counter), later_thread_count })
-    -- The driver keeps caches of its own. A sanitizer hides the heap, and looks for leaks itself.
+    assert.equal(110, host.count(counter))
+    -- The driver has threads and caches of its own. A sanitizer hides the heap, and looks for leaks itself.
+    assert(later_thread_count - thread_count <= (pool and 4 or 0), later_thread_count .. " threads")
     assert(later_heap - heap < (pool and 1 << 20 or 8 << 10), later_heap - heap .. " more bytes")
     assert(heap == 0 or later_resident - resident < 32 << 10, later_resident - resident .. " more KiB")
     if pool then

@@ -13,7 +13,9 @@ return function()
       end
     end
     if handler.pendingsCount > 0 then
-      print(("Skipped for want of a GPU, or of NVRTC or a Python package: %d specs"):format(handler.pendingsCount))
+      print(
+        ("Skipped for want of a GPU, or of NVRTC or a Python package: %d specs"):format(handler.pendingsCount)
+      )
     end
     local failed = handler.failuresCount + handler.errorsCount
     print(("%d passed, %d failed, %d skipped"):format(handler.successesCount, failed, handler.pendingsCount))
