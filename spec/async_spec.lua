@@ -296,6 +296,17 @@ helpers.on_gpu("queued work", function(it)
     later:wait()
   end)
 
+  it("does not hold up an earlier result while a later fault waits to be raised", function()
+    local flag, zeros = gp.vector("i32", 1), gp.vector("i32", 3)
+    start_slow_work(flag):wait()
+    local sum, faulty = gp.async.reduce(zeros), gp.async.transform(zeros, 1 // _1)
+    repeat
+    until faulty:ready()
+    local later = start_slow_work(flag)
+    assert.same({ 0, false }, { sum:wait(), later:ready() })
+    assert_raises("division by zero", gp.synchronize)
+  end)
+
   it("on a stream that is collected holds up no other, yet is waited for", function()
     local flag, ones = gp.vector("i32", 1), gp.vector("i32", 3, 1)
     start_slow_work(flag):wait()

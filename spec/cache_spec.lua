@@ -140,6 +140,14 @@ describe("precompile", function()
     assert.equal(COMPILED .. FOUND, run(script))
   end)
 
+  with_nvrtc("sees into the replay of an earlier recording, unless a GPU would take other steps", function()
+    local script = [[local recording, v = gp.record(tripling()), gp.vector("i32", { 2, 1 })
+      compile(function() recording:run() end)
+      recording = gp.record(function() v:scatter(v, v:clone()) end)
+      compile(function() recording:run() end)]]
+    assert.matches("^" .. COMPILED .. ".*record it within gp.precompile", run(script))
+  end)
+
   with_nvrtc("compiles for each architecture of a list once", function()
     assert.equal(
       "2/2 " .. FOUND,

@@ -50,10 +50,8 @@ helpers.on_each_device("a process", function(it, device)
     local script =
       [[last = setmetatable({}, { __gc = function() print(pcall(function() return v[1] end)) end })
       local gp = require("gpuprim")
-      first = setmetatable({}, { __gc = function() v = gp.vector("i32", 0) end })]]
-    local output, status = helpers.shell(
-      ("GPUPRIM_DEVICE=%s ASAN_OPTIONS=detect_leaks=0 %s -e '%s'"):format(device, helpers.lua, script)
-    )
+      first = setmetatable({}, { __gc = function() v = gp.vector("i32", 9) end })]]
+    local output, status = helpers.shell(("GPUPRIM_DEVICE=%s %s -e '%s'"):format(device, helpers.lua, script))
     assert.equal(0, status)
     assert.matches("^false.*the Lua state is closing", output)
   end)

@@ -118,6 +118,28 @@ hosted.on_each_device("a wrapped buffer", function(it, device)
     assert.same({ 1, { 2, 3 } }, { host.count(counter), host.read(buffer) })
   end)
 
+  it("is released though a finalizer records with it while the state closes", function()
+    local buffer, counter = host.buffer(device, "i32", { 1, 2 }), host.new_counter()
+    host.in_new_state(function()
+      local v = host.wrap(buffer, counter)
+      host.kept = setmetatable({}, {
+        __gc = function()
+          gp.record(function()
+            increment(v)
+          end):run()
+        end,
+      })
+    end)
+    assert.same({ 1, { 2, 3 } }, { host.count(counter), host.read(buffer) })
+  end)
+
+  it("may overlap the vector that it came from", function()
+    local n = 50000
+    local v = gp.range(n + 1):cast("i32")
+    v:slice(1, n):transform(-gp._1, { out = host.wrap(host.tospan(v)):slice(2) })
+    assert.is_true(v:slice(2):equal(gp.range(-1, -n, -1)))
+  end)
+
   it("cannot change its size", function()
     local buffer = host.buffer(device, "i32", { 1, 2 })
     local v = host.wrap(buffer)

@@ -49,6 +49,7 @@ helpers.on_each_device("memory", function(it, device)
     --- Checks that `make` is never left holding more than twice what is live, and the allowance.
     local function assert_bounded(rounds, size, make)
       collectgarbage()
+      gp.trim()
       local before = collectgarbage(mode)
       local bound, most = 2 * gp.stats().bytes_in_use + 256 * MIB + 5 * size, 0
       for round = 1, rounds do
@@ -84,6 +85,42 @@ helpers.on_each_device("memory", function(it, device)
       end)
     end)
   end
+
+  it("that each frame frees again soon causes no collections", function()
+    local script = [[collectgarbage(%q)
+      heap = ("x"):rep(1 << 24) -- so that Lua's own garbage causes none
+      local function frame(count)
+        local vectors = {}
+        for k = 1, count do vectors[k] = gp.vector("u8", 100 << 20, gp.uninitialized) end
+        for k = 1, count do vectors[k]:free() end
+      end
+      for _, count in ipairs({ 3, 12 }) do
+        for _ = 1, 5 do frame(count) end
+        collectgarbage()
+        local witness = setmetatable({ {} }, { __mode = "v" })
+        for _ = 1, 20 do frame(count) end
+        io.write(#witness)
+      end]]
+    for _, mode in ipairs({ "generational", "incremental" }) do
+      assert.equal("11", (helpers.run_script(script:format(mode), "GPUPRIM_DEVICE=" .. device)))
+    end
+  end)
+
+  it("of recordings counts against the limit", function()
+    local v = gp.vector("u8", 1)
+    local recording = gp.record(function()
+      v:fill(1)
+    end)
+    limit_to(MIB)
+    assert_raises("would pass the limit", function()
+      for _ = 1, 16 do
+        recording = gp.record(function()
+          recording:run():run()
+        end)
+      end
+    end)
+    recording:free()
+  end)
 
   it("is collected in steps, before a full collection is due", function()
     local script = [[local most = 0

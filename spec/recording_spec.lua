@@ -193,6 +193,39 @@ helpers.on_each_device("a recording", function(it, device)
     end
   end)
 
+  it("still refuses once the resized vector is as long as before, or is gone", function()
+    local vectors = { gp.vector("i32", 4) }
+    local recording = record_increment(vectors[1])
+    vectors[1]:resize(3):resize(4)
+    assert_raises("resized", recording.run, recording)
+    table.remove(vectors)
+    collect()
+    assert_raises("resized", recording.run, recording)
+  end)
+
+  it("is refused if its function frees a vector from outside", function()
+    local v = gp.vector("i32", 4)
+    assert_raises("was freed", gp.record, function()
+      increment(v):free()
+    end)
+  end)
+
+  it("keeps the state of an uninitialized vector that is collected meanwhile", function()
+    local is_first, seen = gp.vector("bool", 1, true), gp.vector("i32", 1)
+    local function count_replays()
+      local turns = gp.vector("i32", 1, gp.uninitialized)
+      gp.copy(turns:transform(gp.op.where(gp.op.at(is_first, 1), 1, _1 + 1), { out = turns }), seen)
+    end
+    local recording = gp.record(function()
+      count_replays()
+      collect()
+      gp.vector("i32", 1, 100)
+      is_first[1] = false
+    end)
+    recording:run():run():run()
+    assert.equal(3, seen[1])
+  end)
+
   it("does not delay the release of a vector that is freed", function()
     local v = gp.vector("i32", 1000)
     local _ <close> = record_increment(v)

@@ -39,7 +39,8 @@ GPUPRIM_API gpuprim_failure gpuprim_setkernels(struct lua_State *L, const char *
 
 // Makes `stream` the one on which a GPU ("cuda:0", ...) gets all work that names no other, after
 // the work so far. It must last until it is replaced or the state is closed. A stream of a context
-// other than the primary one must be given before the state first uses that GPU.
+// other than the primary one must be given before the state first uses that GPU. With the
+// per-thread stream, the state and its tensors must stay on one thread.
 GPUPRIM_API gpuprim_failure gpuprim_setstream(struct lua_State *L, const char *device,
                                               struct CUstream_st *stream);
 
@@ -67,7 +68,8 @@ typedef enum {
 
 // Gives the elements of the vector or slice at a stack index, for reading and writing. Before
 // gpuprim next uses that vector, the host's work on them must be done or queued on its stream.
-// The names in the span last as long as the state.
+// The address holds until the vector is freed, resized or collected, and the names until the state
+// is closed.
 GPUPRIM_API gpuprim_failure gpuprim_tospan(struct lua_State *L, int index, gpuprim_order order,
                                            gpuprim_span *span);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "core/parting.h"
 
 bool gp_share(gp_vector *vector) {
   if (vector->block) return true;
@@ -26,13 +27,13 @@ bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int
   block->is_foreign = true;
   block->is_in_use = false;
   block->lender = lender;
-  stream->device->context->bytes_aside += block->bytes;
+  stream->device->context->bytes_wrapped += block->bytes;
   return gp_hand_over(&vector->stream, stream);
 }
 
 void gp_count_as_in_use(gp_vector *wrapped) {
   gp_context *context = gp_device_of(wrapped)->context;
-  context->bytes_aside -= wrapped->block->bytes;
+  context->bytes_wrapped -= wrapped->block->bytes;
   context->stats.bytes_in_use += wrapped->block->bytes;
   wrapped->block->is_in_use = true;
 }
@@ -49,7 +50,7 @@ void gp_leave_block(gp_vector *vector, gp_block_state state) {
 static void release_memory(gp_block *block) {
   gp_stream *stream = block->stream;
   gp_context *context = stream->device->context;
-  *(block->is_in_use ? &context->stats.bytes_in_use : &context->bytes_aside) -= block->bytes;
+  *(block->is_in_use ? &context->stats.bytes_in_use : &context->bytes_wrapped) -= block->bytes;
   if (block->is_foreign) {
     gp_part_with(stream, block->lender);
   } else if (block->data) {

@@ -14,6 +14,7 @@ typedef struct gp_block {
   gp_block_state state;
   void *data;
   size_t bytes;
+  size_t resizes;             // within its capacity
   size_t holds, loans;        // of recordings, and of borrowers
   size_t arrivals;            // downloads into it that may still be under way
   gp_event arrival;           // follows the last of those, until that has been waited for

@@ -61,3 +61,11 @@ bool gp_detach_command(gp_command *command) {
 void gp_drop_command(gp_command *command) {
   if (has_job(command)) free((void *)command->job);
 }
+
+size_t gp_detached_size(const gp_command *command) {
+  if (command->kind != GP_RUN)
+    return sizeof *command + (has_job(command) ? sizeof(gp_merge_job) : 0);
+  const gp_program *program = command->job->program;
+  return sizeof *command + sizeof(gp_job) + program->constant_count * sizeof(gp_value) +
+         gp_program_size(program);
+}

@@ -33,5 +33,6 @@ static inline bool gp_is_launch(const gp_command *command) { return command->kin
 // Gives the command a copy of its job, which gp_drop_command frees.
 bool gp_detach_command(gp_command *command);
 void gp_drop_command(gp_command *command);
+size_t gp_detached_size(const gp_command *command);
 
 #endif

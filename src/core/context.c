@@ -7,6 +7,7 @@
 #include "core/builder.h"
 #include "core/error.h"
 #include "core/loan.h"
+#include "core/parting.h"
 
 #define EACH_OPEN_DEVICE(context, at)                                                              \
   for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)             \

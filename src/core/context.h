@@ -44,13 +44,14 @@ struct gp_context {
   gp_device *default_device;         // NULL until it is asked for
   gp_stats stats;
   size_t memory_limit, host_memory_limit; // the first is never above the second
-  size_t bytes_aside; // that collecting could release beside the stats': hosts' buffers, commands
+  size_t bytes_recorded;                  // of recordings' commands, which the limit covers too
+  size_t bytes_wrapped;                   // of hosts' buffers, which it does not
   gp_cache_settings cache;
   struct gp_builder *builder;
   gp_watchers watchers;
   struct gp_precompiler *precompiler;
 
-  struct gp_parting *first_parting, *last_parting; // see core/stream.h
+  struct gp_parting *first_parting, *last_parting; // see core/parting.h
 
   // Deleters reach these from any thread; core/loan.c has their lock.
   struct gp_loan *_Atomic returned_loans;

@@ -73,10 +73,20 @@ static void ready_replay_records(gp_fault_log *log) {
   }
 }
 
+static bool has_only_later_faults(const gp_fault_log *log, int64_t last) {
+  bool found = false;
+  for (int k = 0; k < GP_FAULT_RECORDS + GP_REPLAY_RECORDS; k++) {
+    if (!is_pending(&log->record[k])) continue;
+    if (log->record[k].serial <= last) return false;
+    found = true;
+  }
+  return found;
+}
+
 bool gp_check_faults(gp_device *device, int64_t last) {
   gp_fault_log *log = device->faults;
   if (!gp_check_usable(device)) return false;
-  if (!log->has_news) return true;
+  if (!log->has_news || has_only_later_faults(log, last)) return true;
   if (!gp_finish_device(device)) return false; // running kernels may still write to the log
   gp_fault_record *earliest = NULL;
   log->has_news = false;

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "core/parting.h"
+
 // Never held while memory is released, since a lender's callback may return another loan.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

@@ -5,9 +5,6 @@
 
 #include "core/error.h"
 
-// What a command costs the host, roughly: its job, and a GPU's node.
-static const size_t COMMAND_BYTES = 4096;
-
 bool gp_refuse_while_recording(const gp_context *context, const char *what) {
   return !gp_active_recording(context) || gp_fail("%s while recording", what);
 }
@@ -29,10 +26,16 @@ static bool settle_device(gp_recording *recording, gp_device *device) {
                  recording->device->name, device->name);
 }
 
-bool gp_record_command(gp_recording *recording, gp_device *device, gp_command command) {
-  if (recording->command_count == GP_MAX_COMMANDS)
+static bool check_room(const gp_recording *recording, const gp_context *context, size_t count,
+                       size_t bytes) {
+  if (recording->command_count + count > GP_MAX_COMMANDS)
     return gp_fail("a recording has at most %d steps", GP_MAX_COMMANDS);
-  if (!settle_device(recording, device) ||
+  return gp_check_memory_limit(context, bytes);
+}
+
+bool gp_record_command(gp_recording *recording, gp_device *device, gp_command command) {
+  size_t bytes = gp_detached_size(&command);
+  if (!check_room(recording, device->context, 1, bytes) || !settle_device(recording, device) ||
       (command.kind == GP_RUN && !device->backend->prepare(device, command.job)))
     return false;
   gp_command *commands = grown(recording->commands, recording->command_count, sizeof command);
@@ -41,7 +44,8 @@ bool gp_record_command(gp_recording *recording, gp_device *device, gp_command co
   if (!gp_detach_command(&command)) return false;
   commands[recording->command_count++] = command;
   recording->launches += gp_is_launch(&command);
-  device->context->bytes_aside += COMMAND_BYTES;
+  recording->command_bytes += bytes;
+  device->context->bytes_recorded += bytes;
   return true;
 }
 
@@ -70,7 +74,8 @@ static bool is_touched(unsigned uses) { return uses & (GP_HOLD_READ | GP_HOLD_WR
 
 bool gp_record_vector(gp_recording *recording, gp_vector *vector, unsigned uses) {
   return (!is_touched(uses) || settle_device(recording, gp_device_of(vector))) &&
-         gp_share(vector) && add_hold(recording, (gp_hold){vector->block, vector->length, uses});
+         gp_share(vector) &&
+         add_hold(recording, (gp_hold){vector->block, vector->block->resizes, uses});
 }
 
 static void take_spare(gp_recorder *recorder, int k) {
@@ -78,7 +83,9 @@ static void take_spare(gp_recorder *recorder, int k) {
   memmove(&recorder->spare[k], &recorder->spare[k + 1], later * sizeof(gp_block *));
 }
 
-bool gp_keep_as_spare(const gp_vector *vector) {
+// An uninitialized vector that is only dropped may carry its elements from one replay to the next.
+bool gp_keep_as_spare(const gp_vector *vector, gp_block_state state) {
+  if (state == GP_RESIZED || (state == GP_INTACT && vector->uninitialized)) return false;
   gp_recorder *recorder = gp_device_of(vector)->context->watchers.recorder;
   const gp_hold *hold = recorder ? find_hold(recorder->recording, vector->block) : NULL;
   if (!hold || !(hold->uses & GP_HOLD_MADE)) return false;
@@ -98,43 +105,55 @@ bool gp_reuse_spare(gp_recorder *recorder, gp_vector *vector, const gp_device *d
                           .capacity = length, .block = block};
     block->vector = vector;
     block->stream = NULL;
-    find_hold(recorder->recording, block)->length = length;
+
     return true;
   }
   return false;
 }
 
+static bool is_needed(const gp_hold *hold) { return hold->uses != GP_HOLD_MADE; }
+
+static bool check_holds(const gp_recording *recording) {
+  for (size_t k = 0; k < recording->hold_count; k++) {
+    const gp_hold *hold = &recording->holds[k];
+    const gp_block *block = hold->block;
+    if (!is_needed(hold)) continue;
+    if (block->state == GP_FREED) return gp_fail("a vector of the recording was freed");
+    if (block->state == GP_RESIZED || block->resizes != hold->resizes)
+      return gp_fail("a vector of the recording was resized");
+  }
+  return true;
+}
+
 bool gp_complete_recording(gp_recording *recording) {
   const gp_device *device = recording->device;
+  if (!check_holds(recording)) return false;
   if (recording->command_count == 0 || device->backend->is_host) return true;
   return gp_hand_over(&recording->stream, device->main_stream) &&
          device->backend->build_graph(recording->stream, recording->commands,
                                       recording->command_count, &recording->graph);
 }
 
-static bool check_holds(const gp_recording *recording) {
-  for (size_t k = 0; k < recording->hold_count; k++) {
-    const gp_hold *hold = &recording->holds[k];
-    const gp_block *block = hold->block;
-    if (hold->uses == GP_HOLD_MADE && hold->length > 0) continue; // no step uses it
-    if (block->state == GP_FREED) return gp_fail("a vector of the recording was freed");
-    if (block->state == GP_RESIZED || (block->vector && block->vector->length != hold->length))
-      return gp_fail("a vector of the recording was resized");
+static bool record_within(gp_recording *outer, const gp_recording *inner, gp_device *device) {
+  if ((inner->device && !settle_device(outer, device)) ||
+      !check_room(outer, device->context, inner->command_count, inner->command_bytes))
+    return false;
+  for (size_t k = 0; k < inner->hold_count; k++) {
+    gp_hold hold = inner->holds[k];
+    hold.uses &= ~(unsigned)GP_HOLD_MADE;
+    if (is_needed(&inner->holds[k]) && !add_hold(outer, hold)) return false;
+  }
+  for (size_t k = 0; k < inner->command_count; k++) {
+    if (!gp_record_command(outer, device, inner->commands[k])) return gp_fail_for_good();
   }
   return true;
 }
 
-static bool record_within(gp_recording *outer, const gp_recording *inner) {
-  if (inner->device && !settle_device(outer, inner->device)) return false;
-  if (outer->command_count + inner->command_count > GP_MAX_COMMANDS)
-    return gp_fail("a recording has at most %d steps", GP_MAX_COMMANDS);
-  for (size_t k = 0; k < inner->hold_count; k++) {
-    gp_hold hold = inner->holds[k];
-    hold.uses &= ~(unsigned)GP_HOLD_MADE;
-    if (hold.block->state == GP_INTACT && !add_hold(outer, hold)) return false;
-  }
-  for (size_t k = 0; k < inner->command_count; k++) {
-    if (!gp_record_command(outer, inner->device, inner->commands[k])) return gp_fail_for_good();
+static bool precompile(const gp_recording *recording, gp_context *context) {
+  gp_observer *observe = context->watchers.precompile_job;
+  for (size_t k = 0; observe && k < recording->command_count; k++) {
+    if (recording->commands[k].kind == GP_RUN && !observe(context, recording->commands[k].job))
+      return false;
   }
   return true;
 }
@@ -153,8 +172,8 @@ static bool claim_holds(const gp_recording *recording, gp_stream *stream) {
 bool gp_replay(gp_recording *recording, gp_stream *stream) {
   gp_device *device = stream->device;
   gp_recording *outer = gp_active_recording(device->context);
-  if (!check_holds(recording)) return false;
-  if (outer) return record_within(outer, recording);
+  if (!check_holds(recording) || !precompile(recording, device->context)) return false;
+  if (outer) return record_within(outer, recording, device);
   if (!claim_holds(recording, stream)) return false;
   if (recording->graph) {
     device->context->stats.launches += recording->launches;
@@ -172,7 +191,7 @@ void gp_free_recording(gp_recording *recording) {
   if (recording->graph) device->backend->drop_graph(recording->stream, recording->graph);
   if (recording->stream) gp_release_stream(recording->stream);
   for (size_t k = 0; k < recording->command_count; k++) gp_drop_command(&recording->commands[k]);
-  if (device) device->context->bytes_aside -= recording->command_count * COMMAND_BYTES;
+  if (device) device->context->bytes_recorded -= recording->command_bytes;
   for (size_t k = 0; k < recording->hold_count; k++) {
     recording->holds[k].block->holds--;
     gp_review_block(recording->holds[k].block);

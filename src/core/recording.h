@@ -7,12 +7,12 @@
 
 enum { GP_MAX_COMMANDS = 100000, GP_SPARES = 64 };
 
-// How a recording uses a vector. With none of these it only relies on the length.
-enum { GP_HOLD_READ = 1, GP_HOLD_WRITTEN = 2, GP_HOLD_MADE = 4 };
+// How a recording uses a vector.
+enum { GP_HOLD_READ = 1, GP_HOLD_WRITTEN = 2, GP_HOLD_MEASURED = 4, GP_HOLD_MADE = 8 };
 
 typedef struct {
   gp_block *block;
-  int64_t length;
+  size_t resizes; // the block's, at the time
   unsigned uses;
 } gp_hold;
 
@@ -23,7 +23,7 @@ typedef struct gp_recording {
   void *graph;
   gp_command *commands;
   gp_hold *holds;
-  size_t command_count, hold_count;
+  size_t command_count, command_bytes, hold_count;
   int64_t launches;
 } gp_recording;
 
@@ -53,7 +53,7 @@ bool gp_record_command(gp_recording *recording, gp_device *device, gp_command co
 bool gp_record_vector(gp_recording *recording, gp_vector *vector, unsigned uses);
 
 // The commands run one after another, so a temporary vector's memory can serve a later one.
-bool gp_keep_as_spare(const gp_vector *vector);
+bool gp_keep_as_spare(const gp_vector *vector, gp_block_state state);
 bool gp_reuse_spare(gp_recorder *recorder, gp_vector *vector, const gp_device *device, gp_type type,
                     int64_t length);
 

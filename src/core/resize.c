@@ -1,5 +1,6 @@
 #include "core/resize.h"
 
+#include "core/block.h"
 #include "core/map.h"
 #include "core/transfer.h"
 
@@ -13,6 +14,7 @@ static bool make_room_for(gp_vector *vector, gp_stream *stream, int64_t count) {
 
 static bool grow(gp_vector *vector, int64_t count) {
   vector->length += count;
+  if (vector->block && count != 0) vector->block->resizes++;
   return true;
 }
 

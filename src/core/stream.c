@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "core/parting.h"
 
 bool gp_new_stream(gp_device *device, gp_stream **created) {
   gp_stream *stream = malloc(sizeof *stream), *head = device->main_stream;
@@ -20,62 +21,6 @@ bool gp_new_stream(gp_device *device, gp_stream **created) {
   }
   *created = stream;
   return true;
-}
-
-typedef struct gp_parting {
-  struct gp_parting *next;
-  gp_event event;
-  gp_lender lender;
-} parting;
-
-// A device that fails runs nothing more.
-static bool is_busy(gp_stream *stream) {
-  const gp_backend *backend = stream->device->backend;
-  bool is_idle;
-  return !backend->is_host && backend->poll_stream(stream, &is_idle) && !is_idle;
-}
-
-static bool add_parting(gp_stream *stream, gp_lender lender) {
-  gp_context *context = stream->device->context;
-  parting *added = malloc(sizeof *added);
-  if (added) *added = (parting){.lender = lender};
-  if (!added || !gp_mark(stream, &added->event)) {
-    free(added);
-    return false;
-  }
-  *(context->first_parting ? &context->last_parting->next : &context->first_parting) = added;
-  context->last_parting = added;
-  return true;
-}
-
-void gp_part_with(gp_stream *stream, gp_lender lender) {
-  if (is_busy(stream)) {
-    if (add_parting(stream, lender)) return;
-    (void)stream->device->backend->finish(stream);
-  }
-  if (lender.release) lender.release(lender.owner);
-}
-
-static void end_first_parting(gp_context *context) {
-  parting first = *context->first_parting;
-  free(context->first_parting);
-  context->first_parting = first.next;
-  gp_drop_event(&first.event);
-  if (first.lender.release) first.lender.release(first.lender.owner);
-}
-
-void gp_poll_partings(gp_context *context) {
-  bool reached;
-  while (context->first_parting &&
-         (!gp_poll_event(&context->first_parting->event, &reached) || reached))
-    end_first_parting(context);
-}
-
-void gp_finish_partings(gp_context *context) {
-  while (context->first_parting) {
-    (void)gp_wait_event(&context->first_parting->event);
-    end_first_parting(context);
-  }
 }
 
 void gp_release_stream(gp_stream *stream) {
@@ -113,10 +58,7 @@ bool gp_finish_device(gp_device *device) {
   for (gp_stream *stream = device->main_stream; stream; stream = stream->next) {
     if (!device->backend->finish(stream)) return false;
   }
-  for (const parting *at = device->context->first_parting; at; at = at->next) {
-    if (at->event.device == device && !gp_wait_event(&at->event)) return false;
-  }
-  return true;
+  return gp_wait_for_partings(device);
 }
 
 bool gp_mark(gp_stream *stream, gp_event *event) {

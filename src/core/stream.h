@@ -21,11 +21,6 @@ typedef struct {
 bool gp_new_stream(gp_device *device, gp_stream **stream);
 void gp_release_stream(gp_stream *stream);
 
-// A parting calls the lender once the stream's work so far is done, without waiting for that now.
-void gp_part_with(gp_stream *stream, gp_lender lender);
-void gp_poll_partings(gp_context *context);
-void gp_finish_partings(gp_context *context);
-
 // Makes `stream` wait for the work so far of `*holder`, and takes its place.
 bool gp_hand_over(gp_stream **holder, gp_stream *stream);
 

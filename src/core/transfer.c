@@ -91,7 +91,8 @@ bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
   if (source->backend->is_host)
     return gp_await_arrivals(from.vector->block) && gp_upload(stream, to, gp_span_data(from));
   if (stream->device->backend->is_host)
-    return gp_download(from.vector->stream, from, gp_span_data(to));
+    return gp_claim_for_writing(to.vector, stream) &&
+           gp_download(from.vector->stream, from, gp_span_data(to));
   void *staged = malloc(gp_span_bytes(from));
   if (!staged) return gp_fail_host_memory();
   bool copied = gp_download(from.vector->stream, from, staged) && gp_upload(stream, to, staged);

@@ -8,7 +8,7 @@
 #include "core/recording.h"
 
 bool gp_check_memory_limit(const gp_context *context, size_t bytes) {
-  size_t in_use = context->stats.bytes_in_use;
+  size_t in_use = context->stats.bytes_in_use + context->bytes_recorded;
   return in_use + bytes <= context->memory_limit ||
          gp_fail_memory("out of memory: %zu bytes on top of %zu in use would pass the limit of %zu",
                         bytes, in_use, context->memory_limit);
@@ -55,7 +55,7 @@ bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t l
 
 static void let_go_of_memory(gp_vector *vector, gp_block_state state) {
   if (vector->block) {
-    gp_leave_block(vector, gp_keep_as_spare(vector) ? GP_INTACT : state);
+    gp_leave_block(vector, gp_keep_as_spare(vector, state) ? GP_INTACT : state);
   } else {
     release(vector->stream, vector->type, vector->capacity, vector->data);
   }
@@ -98,7 +98,8 @@ bool gp_make_room(gp_vector *vector, gp_stream *stream, int64_t length) {
   if (length <= vector->capacity) return true;
   int64_t doubled = 2 * vector->capacity;
   // Spare room is a nicety, and must not be why memory runs out.
-  return (doubled > length && gp_set_capacity(vector, stream, doubled)) ||
+  if (doubled > length && gp_set_capacity(vector, stream, doubled)) return true;
+  return (doubled <= length || gp_last_error()->out_of_memory) &&
          gp_set_capacity(vector, stream, length);
 }
 
@@ -120,7 +121,7 @@ bool gp_resolve(const gp_sequence *sequence, gp_span *span) {
   gp_recording *recording =
       vector->length == 0 ? gp_active_recording(gp_device_of(vector)->context) : NULL;
   return gp_check_fit(span->offset, span->length, vector->length) &&
-         (!recording || gp_record_vector(recording, vector, 0));
+         (!recording || gp_record_vector(recording, vector, GP_HOLD_MEASURED));
 }
 
 bool gp_check_device(const gp_device *own, const gp_device *expected) {
@@ -143,7 +144,7 @@ static bool share_bytes(gp_span a, gp_span b) {
 bool gp_overlap(gp_span a, gp_span b) {
   if (!a.vector || !b.vector || a.length == 0 || b.length == 0) return false;
   if (a.vector != b.vector) // a host may give the same memory twice
-    return a.vector->block && b.vector->block && share_bytes(gp_extent_of(a), gp_extent_of(b));
+    return (a.vector->block || b.vector->block) && share_bytes(gp_extent_of(a), gp_extent_of(b));
   gp_span x = gp_extent_of(a), y = gp_extent_of(b);
   if (x.offset >= y.offset + y.length || y.offset >= x.offset + x.length) return false;
   // They can only meet if their starts differ by a multiple of the steps' greatest common divisor.

@@ -8,6 +8,7 @@
 #include "cuda/launch.h"
 #include "cuda/memory.h"
 #include "cuda/precompile.h"
+#include "cuda/transfer.h"
 
 // The fault log, and the buffer that it lies in.
 typedef struct {

@@ -11,11 +11,6 @@ void gp_cuda_release(gp_stream *stream, void *data, size_t bytes);
 bool gp_cuda_clear(gp_stream *stream, void *to, size_t bytes);
 bool gp_cuda_poke(gp_stream *stream, void *to, gp_value value, size_t size);
 bool gp_cuda_copy(gp_stream *stream, void *to, const void *from, size_t bytes);
-bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes);
-bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t bytes);
-bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, void **to,
-                            gp_lender *lender);
-bool gp_cuda_queue_download(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_check_memory(gp_device *device, const void *data, size_t bytes);
 
 // Grows the scratch if need be. Kernels leave it ready for the next launch.

@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "cuda/gpu.h"
 
-enum { SMALLEST_POWER = 12, LARGEST_WHOLE_POWER = 22, MAX_POLLS = 4 };
+enum { SMALLEST_POWER = 12, LARGEST_WHOLE_POWER = 28, MAX_POLLS = 4 };
 
 // With this much on a shelf that transfers are still using, the next waits for the oldest.
 static const size_t MAX_BUSY_BYTES = (size_t)256 << 20;
@@ -18,7 +18,7 @@ static int power_above(size_t bytes) {
   return power;
 }
 
-// Large buffers come in steps of a sixteenth of their power.
+// Huge buffers come in steps of a sixteenth of their power. All others of a shelf have one size.
 static size_t size_for(size_t bytes) {
   int power = power_above(bytes);
   size_t step = (size_t)1 << (power > LARGEST_WHOLE_POWER ? power - 4 : power);
@@ -76,7 +76,7 @@ static gp_pinned *take_reusable(shelf *from) {
     if (gp_cu.cuEventQuery(first->used) != CUDA_ERROR_NOT_READY) return first;
     put_last(from, first);
   }
-  return from->bytes >= MAX_BUSY_BYTES ? take_first(from) : NULL;
+  return from->first && from->bytes >= MAX_BUSY_BYTES ? take_first(from) : NULL;
 }
 
 bool gp_take_pinned(gp_gpu *gpu, size_t bytes, gp_pinned **buffer) {

@@ -35,6 +35,9 @@ static bool store(gp_context *context, gp_kernel_key key) {
 
 static bool observe(gp_context *context, const gp_job *job) {
   precompiler *p = context->precompiler;
+  if (job->program->shape == GP_SHAPE_SCATTER && job->in_order)
+    return gp_fail(
+        "a GPU takes other steps for this recording's scatter; record it within gp.precompile");
   unsigned variant = gp_variant_of(job);
   if (gp_find_kernel(&p->done, job->program, variant)) return true;
   for (int k = 0; k < p->architecture_count; k++) {

@@ -97,6 +97,12 @@ gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int opt
   return call;
 }
 
+gpl_call gpl_begin_placed_call(lua_State *L, int options) {
+  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE) | GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, gpl_chosen_device(L, &call));
+  return call;
+}
+
 int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read) {
   if (is_async(L)) return gpl_return_future(L, call->stream, call->serial_before, count, read);
   if (read) read(L, count);

@@ -44,6 +44,9 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device);
 gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options,
                         unsigned allowed);
 
+// Likewise, for a call whose only options are `device` and `stream`.
+gpl_call gpl_begin_placed_call(lua_State *L, int options);
+
 // Returns the top `count` values, through `read` if there is one; or a future for that, in
 // gp.async.
 int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read);

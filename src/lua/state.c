@@ -7,20 +7,28 @@
 
 #define STATE_KEY "gpuprim.state"
 
-static const size_t GARBAGE_ALLOWANCE = (size_t)256 << 20;
+// The state's user value: a weak set of the objects that finalizers have made. Lua does not
+// finalize those that are made while it closes.
+enum { LATE_OBJECTS = 1 };
 
 typedef struct {
   gp_context *context; // NULL once it is closed
   bool is_module_open;
   gpl_outer outer;
-  size_t live_bytes; // the least held since the last collection that the library asked for
-  size_t paid_bytes; // of what is held beyond that, how much the collector has been stepped for
+  gpl_pressure pressure;
 } state;
 
 // Finalizers run in reverse order of creation, so this follows those of all the library's objects.
 static int close_state(lua_State *L) {
   state *own = lua_touserdata(L, 1);
-  if (own->context) gp_close_context(own->context);
+  if (!own->context) return 0;
+  lua_getiuservalue(L, 1, LATE_OBJECTS);
+  for (lua_pushnil(L); lua_next(L, 2); lua_settop(L, 3)) {
+    if (luaL_getmetafield(L, 3, "__gc") == LUA_TNIL) continue;
+    lua_pushvalue(L, 3);
+    (void)lua_pcall(L, 1, 0, 0);
+  }
+  gp_close_context(own->context);
   own->context = NULL;
   return 0;
 }
@@ -29,8 +37,14 @@ void gpl_open_state(lua_State *L) {
   bool is_open = lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY) != LUA_TNIL;
   lua_pop(L, 1);
   if (is_open) return;
-  state *opened = lua_newuserdatauv(L, sizeof *opened, 0);
+  state *opened = lua_newuserdatauv(L, sizeof *opened, 1);
   *opened = (state){0};
+  lua_newtable(L);
+  lua_createtable(L, 0, 1);
+  lua_pushliteral(L, "k");
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
+  lua_setiuservalue(L, -2, LATE_OBJECTS);
   lua_createtable(L, 0, 1);
   lua_pushcfunction(L, close_state);
   lua_setfield(L, -2, "__gc");
@@ -61,9 +75,20 @@ void gpl_new_class(lua_State *L, const char *name, const gpl_function *metametho
   lua_setfield(L, -2, "__metatable");
 }
 
+static void note_late_object(lua_State *L) {
+  luaL_checkstack(L, 4, NULL);
+  lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+  lua_getiuservalue(L, -1, LATE_OBJECTS);
+  lua_pushvalue(L, -3);
+  lua_pushboolean(L, true);
+  lua_rawset(L, -3);
+  lua_pop(L, 2);
+}
+
 void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user_values) {
   void *object = memset(lua_newuserdatauv(L, size, user_values), 0, size);
   luaL_setmetatable(L, class_name);
+  if (gpl_is_in_finalizer(L)) note_late_object(L);
   return object;
 }
 
@@ -81,6 +106,8 @@ gp_context *gpl_context(lua_State *L) {
   gpl_check_open(L);
   return state_of(L)->context;
 }
+
+gpl_pressure *gpl_pressure_of(lua_State *L) { return &state_of(L)->pressure; }
 
 // NULL before the state is open.
 static state *registered_state(lua_State *L) {
@@ -131,52 +158,3 @@ void gpl_raise_as(lua_State *L, const char *name, const char *message) {
 }
 
 void gpl_raise_last(lua_State *L) { gpl_raise_as(L, gpl_name(L), gp_last_error()->message); }
-
-// Memory that the collector cannot see, and could release.
-static size_t held_bytes(const gp_context *context) {
-  return context->stats.bytes_in_use + context->stats.bytes_scratch + context->bytes_aside;
-}
-
-static void note_collection(state *own) {
-  own->live_bytes = held_bytes(own->context);
-  own->paid_bytes = 0;
-}
-
-static void collect(lua_State *L) {
-  lua_gc(L, LUA_GCCOLLECT);
-  gp_tidy(gpl_context(L));
-  note_collection(state_of(L));
-}
-
-// Trimming waits for the devices, so the first retry does without. The second collection also gets
-// what finalizers had kept alive.
-void gpl_recover(lua_State *L, int failures) {
-  if (failures > 2 || !gp_last_error()->out_of_memory) gpl_raise_last(L);
-  collect(L);
-  if (failures == 2) (void)gp_trim(gpl_context(L));
-}
-
-// A full collection of a large Lua heap would cost the host a frame. So over the second half of
-// the allowance the collector is stepped, and a full one comes only if that has not sufficed.
-void gpl_feel_pressure(lua_State *L) {
-  enum { STEPS = 256 };
-  state *own = state_of(L);
-  gp_context *context = gpl_context(L);
-  gp_tidy(context);
-  size_t held = held_bytes(context);
-  if (held < own->live_bytes) own->live_bytes = held;
-  size_t growth = held - own->live_bytes, half = (own->live_bytes + GARBAGE_ALLOWANCE) / 2;
-  if (growth <= half) own->paid_bytes = 0;
-  if (growth <= half || lua_gc(L, LUA_GCISRUNNING) != 1) return;
-  if (growth > 2 * half) {
-    collect(L);
-    return;
-  }
-  while (half + own->paid_bytes < growth && held_bytes(context) >= held) {
-    own->paid_bytes += half / STEPS;
-    if (lua_gc(L, LUA_GCSTEP, 0) == 1) { // a cycle has ended
-      note_collection(own);
-      return;
-    }
-  }
-}

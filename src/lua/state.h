@@ -11,6 +11,7 @@
 
 #include "core/context.h"
 #include "core/error.h"
+#include "lua/pressure.h"
 
 // Every function of the library is a closure with these upvalues.
 enum {
@@ -48,8 +49,7 @@ void gpl_new_class(lua_State *L, const char *name, const gpl_function *metametho
 // Pushes a zeroed object of a class. All zeros must be a state in which it can be collected.
 void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user_values);
 
-// Objects that finalizers make while the Lua state closes are never collected, and so may outlive
-// the context. This raises once it is gone.
+// A finalizer may run after the context's, while the Lua state closes. This raises then.
 void gpl_check_open(lua_State *L);
 
 bool gpl_is_in_finalizer(lua_State *L);
@@ -67,6 +67,7 @@ static inline void gpl_leave(gpl_outer before) { *before.home = before; }
 
 // These tell of the running function.
 gp_context *gpl_context(lua_State *L);
+gpl_pressure *gpl_pressure_of(lua_State *L);
 const char *gpl_name(lua_State *L);
 int gpl_detail(lua_State *L);
 
@@ -76,14 +77,5 @@ _Noreturn void gpl_raise_last(lua_State *L);
 #define gpl_raise(L, ...) (gp_set_error(false, __VA_ARGS__), gpl_raise_last(L))
 #define gpl_raise_argument(L, argument, ...)                                                       \
   (gp_set_error(false, __VA_ARGS__), gp_name_argument(argument), gpl_raise_last(L))
-
-// Does `work`, a bool, or raises. If memory ran out, first collects garbage, trims, and tries
-// again.
-#define GPL_TRY(L, work)                                                                           \
-  for (int failures = 1; !(work); failures++) gpl_recover(L, failures)
-void gpl_recover(lua_State *L, int failures);
-
-// Lua's collector does not see device memory, so this runs it when that has grown enough.
-void gpl_feel_pressure(lua_State *L);
 
 #endif

@@ -31,12 +31,6 @@ static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is
   return value;
 }
 
-static gpl_call begin_construction(lua_State *L, int options) {
-  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE) | GPL_ALLOW(GPL_STREAM));
-  gpl_choose_stream(L, &call, gpl_chosen_device(L, &call));
-  return call;
-}
-
 // Gives back whether its first elements were written. If not, it frees the vector for another try.
 static bool keep_if(bool is_written, gp_vector *vector) {
   if (!is_written) gp_free_vector(vector);
@@ -55,14 +49,14 @@ static int new_vector(lua_State *L) {
   gp_type type = gpl_check_type(L, 1, "type");
   int64_t length;
   if (lua_istable(L, 2)) {
-    gpl_call call = begin_construction(L, 3);
+    gpl_call call = gpl_begin_placed_call(L, 3);
     const char *elements = gpl_pack_table(L, 2, type, "elements", &length);
     return return_elements(L, &call, type, elements, length);
   }
   if (lua_type(L, 2) != LUA_TNUMBER)
     gpl_raise_expected(L, 2, "n", "a length or a table of elements");
   length = gpl_check_length(L, 2, "n");
-  gpl_call call = begin_construction(L, options_after_tail(L, 3));
+  gpl_call call = gpl_begin_placed_call(L, options_after_tail(L, 3));
   gp_value value;
   const gp_value *tail = check_tail(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
@@ -83,7 +77,7 @@ static int from_bytes(lua_State *L) {
     gpl_raise_argument(L, "bytes", "wrong length: %zu is not a multiple of %zu, the size of %s",
                        size, gp_type_size(type), gp_type_name(type));
   }
-  gpl_call call = begin_construction(L, 3);
+  gpl_call call = gpl_begin_placed_call(L, 3);
   if (type == GP_BOOL) { // kernels rely on 0 and 1
     char *truths = gpl_new_buffer(L, type, (int64_t)size);
     for (size_t k = 0; k < size; k++) truths[k] = (char)(bytes[k] != 0);

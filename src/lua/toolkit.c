@@ -94,14 +94,8 @@ static int previous(lua_State *L) {
   return 1;
 }
 
-static gpl_call read_place(lua_State *L, int options) {
-  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE) | GPL_ALLOW(GPL_STREAM));
-  gpl_choose_stream(L, &call, gpl_chosen_device(L, &call));
-  return call;
-}
-
 static int begin(lua_State *L) {
-  gpl_call call = read_place(L, 1);
+  gpl_call call = gpl_begin_placed_call(L, 1);
   push_device(L, call.stream->device);
   lua_pushinteger(L, call.serial_before);
   lua_pushboolean(L, call.stream->device->backend->is_host && !gpl_context(L)->precompiler);
@@ -121,7 +115,7 @@ static int expect_length(lua_State *L) {
 }
 
 static int allocate(lua_State *L) {
-  gpl_call call = read_place(L, 3);
+  gpl_call call = gpl_begin_placed_call(L, 3);
   gp_type type = gpl_check_type(L, 1, "type");
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, gp_new_vector(vector, call.stream, type, lua_tointeger(L, 2)));
@@ -139,7 +133,7 @@ static int finish(lua_State *L) {
   enum { READING = 1, SERIAL, RESULTS, PLACE };
   static const char *const readings[] = {"vectors", "scalars", "index", NULL};
   static gpl_reader *const readers[] = {NULL, gpl_read_scalars, read_index};
-  gpl_call call = read_place(L, PLACE);
+  gpl_call call = gpl_begin_placed_call(L, PLACE);
   call.serial_before = lua_tointeger(L, SERIAL);
   int count = (int)lua_rawlen(L, RESULTS);
   if (count == 0) count = 1; // for a nil
