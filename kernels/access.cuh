@@ -60,10 +60,10 @@ DEVICE int count_from(const Params &p, gp_i64 first, int most) {
   return p.length - first < most ? (int)(p.length - first) : most;
 }
 
-// A thread's ITEMS elements of each input, in rows of IN_WIDTH that start STRIDE elements apart.
+// A thread's N elements of each input, in rows of IN_WIDTH that start STRIDE elements apart.
 // `first` is the index of the first; `count` elements exist from there on.
-template <int STRIDE> struct Inputs {
-  static constexpr int ROWS = ITEMS / IN_WIDTH;
+template <int STRIDE, int N = ITEMS> struct Inputs {
+  static constexpr int ROWS = N / IN_WIDTH;
   static constexpr int RUNS = STRIDE == IN_WIDTH ? 1 : ROWS; // of neighbours
 #define DECLARE(field, T, address, step) Pack<T, IN_WIDTH> field[ROWS];
 #define DECLARE_BEFORE(field, T, address, step) T field##_before[RUNS];
@@ -98,14 +98,13 @@ template <int STRIDE> struct Inputs {
   // Values past the end are arbitrary, their faults do not count, and no loop runs on them.
   DEVICE void transform(const Params &p, gp_i64 first, int count, Entry *values,
                         gp_u32 &faults) const {
-    FOR_UNROLLED (int item = 0; item < ITEMS; item++) {
+    FOR_UNROLLED (int item = 0; item < N; item++) {
       int offset = item / IN_WIDTH * STRIDE + item % IN_WIDTH;
       In in;
 #define PICK(field, T, address, step) in.field = field[item / IN_WIDTH][item % IN_WIDTH];
 #define PICK_PREVIOUS(field, T, address, step)                                                     \
-  in.field##_previous = item % (ITEMS / RUNS)                                                      \
-                            ? field[(item - 1) / IN_WIDTH][(item - 1) % IN_WIDTH]                  \
-                            : field##_before[item / IN_WIDTH];
+  in.field##_previous = item % (N / RUNS) ? field[(item - 1) / IN_WIDTH][(item - 1) % IN_WIDTH]    \
+                                          : field##_before[item / IN_WIDTH];
       EACH_INPUT(PICK)
       EACH_LAGGED_INPUT(PICK_PREVIOUS)
       gp_u32 fault = 0;

@@ -102,19 +102,25 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
 
 DEVICE void shelve(const TileInputs &, Shelf) {} // only a selection holds anything back
 
-DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundary, gp_u32 &faults) {
-  int lane = lane_index(), warp = warp_index();
-  Acc run[ITEMS];
-  shelf.get<ITEMS>(run);
-  Prefix before =
-      extend_by_lanes(p, {boundary[warp], tile == 0 && warp == 0}, run[ITEMS - 1], lane);
+// Turns the tree over a warp's runs into the scan's results, given the prefixes at the warp's ends.
+template <int N>
+DEVICE void resolve_warp(const Params &p, Acc (&run)[N], Prefix start, const Acc &end) {
+  int lane = lane_index();
+  Prefix before = extend_by_lanes(p, start, run[N - 1], lane);
   resolve_run_tree(p, before, run);
   Acc after = from_lane(before.value, lane + 1);
-  run[ITEMS - 1] = lane == 31 ? boundary[warp + 1] : after;
+  run[N - 1] = lane == 31 ? end : after;
   if (EXCLUSIVE) {
-    FOR_UNROLLED (int i = ITEMS - 1; i > 0; i--) run[i] = shift(p, run[i - 1], run[i]);
+    FOR_UNROLLED (int i = N - 1; i > 0; i--) run[i] = shift(p, run[i - 1], run[i]);
     run[0] = shift(p, before.value, run[0]);
   }
+}
+
+DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundary, gp_u32 &faults) {
+  int warp = warp_index();
+  Acc run[ITEMS];
+  shelf.get<ITEMS>(run);
+  resolve_warp(p, run, {boundary[warp], tile == 0 && warp == 0}, boundary[warp + 1]);
   shelf.put<ITEMS>(run);
   __syncwarp();
 

@@ -4,8 +4,8 @@
 // and is as long as k's lowest set bit. Then P(k) = P(k without that bit) op tree[k]. A value only
 // ever flows to later positions, so whatever lies past the end cannot reach a result.
 //
-// Whole warps call combine, even where one lane needs it. If it holds a loop, ptxas 13.0 may never
-// join a lane that called it alone to the others again, and the next shuffle hangs.
+// Before a shuffle, whole warps call combine, even where one lane needs it. If it holds a loop,
+// ptxas 13.0 may never join a lane that called it alone to the others again, and the shuffle hangs.
 
 constexpr int WARPS = THREADS / 32;
 #define COUNT_WORDS(field, T) +(sizeof(T) + 3) / 4

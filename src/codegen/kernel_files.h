@@ -6,7 +6,7 @@
 #define GP_KERNEL_FILES(X) \
   X(scalar, h) X(arguments, h) X(turns, cuh) X(access, cuh) X(tree, cuh) X(map, cuh) X(reduce, cuh) \
   X(exchange, cuh) X(lookback, cuh) X(tile, cuh) X(scan, cuh) X(stores, cuh) X(select, cuh) \
-  X(scatter, cuh) X(tally, cuh) X(chain, cuh)
+  X(scatter, cuh) X(tally, cuh) X(chain, cuh) X(short_scan, cuh)
 // clang-format on
 
 #define GP_DECLARE_FILE(name, extension) extern const char gp_file_##name##_##extension[];

@@ -14,6 +14,7 @@ enum {
   SCAN_PARKED_BYTES = 160,   // a run of 128 bytes, and the marks of keys
   SELECT_PARKED_BYTES = 140 << 10,
   MAX_SCAN_ITEMS = 32,
+  MIN_SHORT_ITEMS = 4,
   LOOPING_SCAN_ITEMS = 8, // memory is not what these wait for, and they compile sooner
   MIN_SCAN_DEPTH = 3,
   MAX_SCAN_DEPTH = 4, // more takes first-level cache that the loads in flight need
@@ -159,6 +160,12 @@ static void lay_out_tally(gp_layout *layout, element_sizes in, bool has_loops) {
   layout->parked_bytes = GP_TALLY_COUNTERS * (int)sizeof(uint32_t);
 }
 
+// A second kernel is worth compiling only if its runs are much shorter.
+static int short_items_for(const gp_layout *layout) {
+  int items = larger(MIN_SHORT_ITEMS, larger(layout->in_width, layout->out_width));
+  return 4 * items <= layout->items ? items : 0;
+}
+
 gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes) {
   const gp_routine *outputs = gp_output_routine(program);
   element_sizes in = {0}, out = {0};
@@ -180,6 +187,7 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
   }
   if (variant & GP_UNALIGNED_INPUTS) layout.in_width = 1;
   if (variant & GP_UNALIGNED_OUTPUTS) layout.out_width = 1;
+  if (program->shape == GP_SHAPE_SCAN) layout.short_items = short_items_for(&layout);
   return layout;
 }
 

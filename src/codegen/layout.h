@@ -11,6 +11,7 @@ enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2, GP_LONG_SPANS = 4 };
 typedef struct {
   int threads, items, in_width, out_width, depth;
   int parts;         // of a reduction's span
+  int short_items;   // of a scan's second kernel, for short inputs; 0 if it has none
   int block_threads; // with a scan's helpers
   int accumulator_size, accumulator_alignment;
   int part_bytes,

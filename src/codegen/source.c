@@ -329,6 +329,8 @@ char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
   put_store(&w);
   put(&w, "%s", gp_file_access_cuh);
   put_shape(&w);
+  if (layout->short_items > 0)
+    put(&w, "\nconstexpr int SHORT_ITEMS = %d;\n%s", layout->short_items, gp_file_short_scan_cuh);
   return finish_text(&w);
 }
 

@@ -63,10 +63,12 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
   if (program->has_loops && !gp_reserve_scratch(stream, &scratches->stop_flag, sizeof(unsigned)))
     return false;
 
-  launch->function = kernel->function;
+  bool is_short =
+      layout->short_items > 0 && job->length <= (int64_t)layout->threads * layout->short_items;
+  launch->function = is_short ? kernel->short_function : kernel->function;
   launch->blocks = (unsigned)count_blocks(job, kernel, tiles);
-  launch->threads = (unsigned)layout->block_threads;
-  launch->shared_bytes = (unsigned)layout->parked_bytes;
+  launch->threads = (unsigned)(is_short ? layout->threads : layout->block_threads);
+  launch->shared_bytes = is_short ? 0 : (unsigned)layout->parked_bytes;
   launch->stop_flag = program->has_loops ? scratches->stop_flag.data : NULL;
   launch->parameters.arguments = arguments_of(job, scratch, launch->stop_flag);
   pack_words(job, launch->parameters.word);
