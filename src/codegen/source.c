@@ -97,7 +97,7 @@ static void put_value(writer *w, const gp_instruction *instruction, bool is_heav
   put(w, ")");
 }
 
-static int weight_between(writer *w, int first, int end) {
+static int weight_between(const writer *w, int first, int end) {
   int weight = 0;
   for (int id = first; id < end; id++)
     weight += w->last_use[id] ? weight_of(&w->program->code[id]) : 0;

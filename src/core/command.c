@@ -32,15 +32,22 @@ bool gp_issue(gp_stream *stream, gp_command command) {
                    : gp_perform(stream, &command);
 }
 
-// The job is followed by its constants, and those by its program.
+static size_t constant_bytes(const gp_job *job) {
+  return job->program->constant_count * sizeof(gp_value);
+}
+
+// A copy of a job is followed by its constants, and those by its program.
+static size_t size_of_copy(const gp_job *job) {
+  return sizeof *job + constant_bytes(job) + gp_program_size(job->program);
+}
+
 static gp_job *copy_job(const gp_job *job) {
-  size_t constant_bytes = job->program->constant_count * sizeof(gp_value);
-  size_t program_bytes = gp_program_size(job->program);
-  gp_job *copy = malloc(sizeof *copy + constant_bytes + program_bytes);
+  gp_job *copy = malloc(size_of_copy(job));
   if (!copy) return NULL;
   *copy = *job;
-  copy->constant = memcpy(copy + 1, job->constant, constant_bytes);
-  copy->program = memcpy((char *)(copy + 1) + constant_bytes, job->program, program_bytes);
+  copy->constant = memcpy(copy + 1, job->constant, constant_bytes(job));
+  copy->program =
+      memcpy((char *)(copy + 1) + constant_bytes(job), job->program, gp_program_size(job->program));
   return copy;
 }
 
@@ -63,9 +70,6 @@ void gp_drop_command(gp_command *command) {
 }
 
 size_t gp_detached_size(const gp_command *command) {
-  if (command->kind != GP_RUN)
-    return sizeof *command + (has_job(command) ? sizeof(gp_merge_job) : 0);
-  const gp_program *program = command->job->program;
-  return sizeof *command + sizeof(gp_job) + program->constant_count * sizeof(gp_value) +
-         gp_program_size(program);
+  if (command->kind == GP_RUN) return sizeof *command + size_of_copy(command->job);
+  return sizeof *command + (has_job(command) ? sizeof(gp_merge_job) : 0);
 }

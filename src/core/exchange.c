@@ -2,17 +2,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/error.h"
 #include "core/loan.h"
 #include "core/recording.h"
 
 static bool find_type(const char *name, gp_type *type) {
-  for (*type = 0; name && *type < GP_TYPE_COUNT; ++*type) {
-    if (strcmp(name, gp_type_name(*type)) == 0) return true;
-  }
-  return gp_fail("unknown type '%.40s'", name ? name : "");
+  *type = gp_type_named(name);
+  return *type != GP_NO_TYPE || gp_fail("unknown type '%.40s'", name);
 }
 
 static bool check_buffer(gp_device *device, gpuprim_span buffer, gp_type type) {
@@ -30,7 +27,7 @@ bool gp_import_buffer(gp_context *context, gp_vector *vector, gpuprim_span buffe
                       gp_lender lender) {
   gp_type type;
   gp_device *device;
-  return find_type(buffer.type, &type) &&
+  return find_type(buffer.type ? buffer.type : "", &type) &&
          gp_open_device(context, buffer.device ? buffer.device : "", &device) &&
          check_buffer(device, buffer, type) &&
          gp_wrap(vector, device->main_stream, type, buffer.length > 0 ? buffer.data : NULL,

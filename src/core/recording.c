@@ -101,11 +101,14 @@ bool gp_reuse_spare(gp_recorder *recorder, gp_vector *vector, const gp_device *d
     gp_block *block = recorder->spare[k];
     if (block->bytes != gp_bytes_of(type, length) || block->stream->device != device) continue;
     take_spare(recorder, k);
-    *vector = (gp_vector){block->stream,      type,          .data = block->data, .length = length,
-                          .capacity = length, .block = block};
+    *vector = (gp_vector){.stream = block->stream,
+                          .type = type,
+                          .data = block->data,
+                          .length = length,
+                          .capacity = length,
+                          .block = block};
     block->vector = vector;
     block->stream = NULL;
-
     return true;
   }
   return false;

@@ -126,8 +126,9 @@ bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
   } else if (gp_is_shared_with_host(vector)) {
     if (!gp_download(vector->stream, one, &fetched)) return false;
   } else {
-    if (!gp_cached_element(vector, index) && !gp_cache_element(vector, index)) return false;
     bytes = gp_cached_element(vector, index);
+    if (!bytes && !gp_cache_element(vector, index)) return false;
+    if (!bytes) bytes = gp_cached_element(vector, index);
   }
   *element = gp_literal_from(vector->type, bytes);
   return true;

@@ -12,6 +12,12 @@ static const uint8_t sizes[] = {GP_TYPES(TYPE_SIZE)};
 
 const char *gp_type_name(gp_type type) { return names[type]; }
 
+gp_type gp_type_named(const char *name) {
+  gp_type type = 0;
+  while (type < GP_NO_TYPE && strcmp(name, gp_type_name(type)) != 0) type++;
+  return type;
+}
+
 size_t gp_type_size(gp_type type) { return sizes[type]; }
 
 gp_type gp_common_type(gp_type a, gp_type b) {

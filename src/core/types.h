@@ -49,6 +49,7 @@ typedef struct {
 } gp_literal;
 
 const char *gp_type_name(gp_type type);
+gp_type gp_type_named(const char *name); // GP_NO_TYPE if there is none
 size_t gp_type_size(gp_type type);
 
 static inline size_t gp_bytes_of(gp_type type, int64_t count) {

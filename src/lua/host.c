@@ -12,7 +12,6 @@ static int start_task(lua_State *L) {
   const gpl_function *task = lua_touserdata(L, 3);
   lua_settop(L, REQUEST);
   gpl_open_state(L);
-
   gpl_push_function(L, task, 0);
   lua_insert(L, 1);
   lua_call(L, REQUEST, LUA_MULTRET);

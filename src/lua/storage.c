@@ -60,10 +60,9 @@ static int new_vector(lua_State *L) {
   gp_value value;
   const gp_value *tail = check_tail(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
-  GPL_TRY(L, tail
-                 ? gp_new_vector(vector, call.stream, type, length) &&
-                       keep_if(length == 0 || gp_fill(call.stream, gp_whole(vector), *tail), vector)
-                 : gp_new_lasting_vector(vector, call.stream, type, length));
+  GPL_TRY(L, tail ? gp_new_vector(vector, call.stream, type, length) &&
+                        keep_if(gp_fill(call.stream, gp_whole(vector), *tail), vector)
+                  : gp_new_lasting_vector(vector, call.stream, type, length));
   vector->uninitialized = !tail;
   return gpl_return(L, &call, 1, NULL);
 }

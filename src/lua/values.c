@@ -59,9 +59,8 @@ const char *gpl_check_name(lua_State *L, int index, const char *argument) {
 
 gp_type gpl_check_type(lua_State *L, int index, const char *argument) {
   const char *name = gpl_check_name(L, index, argument);
-  for (gp_type type = 0; type < GP_TYPE_COUNT; type++) {
-    if (strcmp(name, gp_type_name(type)) == 0) return type;
-  }
+  gp_type type = gp_type_named(name);
+  if (type != GP_NO_TYPE) return type;
 #define LISTED(id, name, scalar, kind) " " name
   gpl_raise_argument(L, argument, "unknown type '%.40s' (the types are%s)", name, GP_TYPES(LISTED));
 }
