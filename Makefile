@@ -6,7 +6,7 @@
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
 # make test-threads        runs Lua states on several threads under ThreadSanitizer
 # make test-gpu-sanitized  runs the specs on a GPU under compute-sanitizer
-# make bench               times gpuprim beside a copy, CUB and Thrust; needs a GPU
+# make bench               times gpuprim beside its peers on each device; needs the CUDA toolkit
 # make lint, make format   check the code, and lay it out
 # make install             installs under PREFIX
 #
@@ -111,7 +111,7 @@ $(BUILD)/settings: FORCE
 
 # Programs that the specs run. Each file adds its own to SPEC_PROGRAMS.
 LUA_LIBS ?= $(shell pkg-config --libs lua5.4 2>/dev/null || echo -llua5.4)
-include $(wildcard examples/*/rules.mk spec/*/rules.mk)
+include $(wildcard bench/rules.mk examples/*/rules.mk spec/*/rules.mk)
 spec-programs: $(SPEC_PROGRAMS)
 
 # These build in a second make, which sees what has just been installed.
@@ -146,22 +146,10 @@ test-gpu-sanitized: $(MODULE)
 	  compute-sanitizer --tool $$tool --error-exitcode 1 --target-processes application-only \
 	    $(LUA) spec/support/run.lua --exclude-tags=$$tags --filter='on cuda' $(SPECS) || exit; done
 
-bench: $(BUILD)/peers.so
-	$(LUA) bench/run.lua $(ROWS)
-
-PEER_FLAGS = -O3 -std=c++17 -arch=$(or $(ARCH),native) --fmad=false -Xcompiler -fPIC
-
-$(BUILD)/bench/%.o: bench/%.cu bench/peers.cuh src/gpuprim.h
-	@mkdir -p $(@D)
-	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -Isrc $(LUA_CFLAGS) -c -o $@ $<
-
-$(BUILD)/peers.so: $(patsubst %.cu,$(BUILD)/%.o,$(wildcard bench/*.cu)) $(MODULE)
-	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -shared -o $@ $(filter %.o,$^) -L$(BUILD) -l:gpuprim.so -Xlinker -rpath,'$$ORIGIN'
-
 $(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
-C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.cu* tools/*.c examples/*/*.[ch] spec/*/*.[ch])
+C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.c[up]* tools/*.c examples/*/*.[ch] spec/*/*.[ch])
 LUA_FILES = $(shell find lua spec examples bench tools -name '*.lua')
 
 lint:

@@ -1,9 +1,14 @@
 -- What the benchmark's tables share: the choice of rows, the timing, and the marks of missed targets.
-local peers = require("peers")
+local gp = require("gpuprim")
 
 local ROUNDS = 11
 
-local harness = { misses = 0 }
+local harness = { misses = 0, now = require("cpu_peers").now }
+
+harness.has_gpu = pcall(gp.set_device, "cuda")
+
+--- Waits for all work, and gives the time.
+harness.finish = harness.has_gpu and require("peers").finish or harness.now
 
 ---@param label string
 ---@return boolean
@@ -25,12 +30,12 @@ function harness.time(contenders, calls)
   for round = 1, ROUNDS do
     for name, run in pairs(contenders) do
       run()
-      local start = peers.finish()
+      local start = harness.finish()
       for _ = 1, calls do
         run()
       end
       samples[name] = samples[name] or {}
-      samples[name][round] = (peers.finish() - start) / calls
+      samples[name][round] = (harness.finish() - start) / calls
     end
   end
   for name, times in pairs(samples) do

@@ -1,0 +1,21 @@
+# The benchmark's peers are two Lua modules: `peers` for the GPU, and `cpu_peers`.
+.PHONY: bench-programs
+bench-programs: $(BUILD)/peers.so $(BUILD)/cpu_peers.so
+
+bench: bench-programs
+	$(LUA) bench/run.lua $(ROWS)
+
+PEER_FLAGS = -O3 -std=c++17 -arch=$(or $(ARCH),native) --fmad=false -Xcompiler -fPIC
+WITH_MODULE = -L$(BUILD) -l:gpuprim.so -Xlinker -rpath -Xlinker '$$ORIGIN'
+
+$(BUILD)/bench/%.o: bench/%.cu bench/peers.cuh src/gpuprim.h
+	@mkdir -p $(@D)
+	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -Isrc $(LUA_CFLAGS) -c -o $@ $<
+
+$(BUILD)/peers.so: $(patsubst %.cu,$(BUILD)/%.o,$(wildcard bench/*.cu)) | $(MODULE)
+	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -shared -o $@ $^ $(WITH_MODULE)
+
+$(BUILD)/cpu_peers.so: bench/cpu_peers.cpp src/gpuprim.h | $(MODULE)
+	$(CXX) -O3 -std=c++17 -march=$(or $(CPU_ARCH),native) -ffp-contract=off -fopenmp -fPIC -shared \
+	  -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP -isystem $(CUDA_HOME)/include/cccl \
+	  -Isrc $(LUA_CFLAGS) -o $@ $< $(WITH_MODULE)
