@@ -45,8 +45,11 @@ void gp_expect_arrival(gp_block *block, gp_stream *stream, int64_t serial);
 
 // The CPU must call this before it touches memory. It reports the faults of what has arrived.
 bool gp_wait_for_arrival(gp_block *block);
+static inline bool gp_expects_arrival(const gp_block *block) {
+  return block && block->arrival.device;
+}
 static inline bool gp_await_arrivals(gp_block *block) {
-  return !block || !block->arrival.device || gp_wait_for_arrival(block);
+  return !gp_expects_arrival(block) || gp_wait_for_arrival(block);
 }
 
 static inline gp_stream **gp_stream_of_block(gp_block *block) {

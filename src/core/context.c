@@ -156,7 +156,7 @@ bool gp_synchronize(gp_context *context) {
   return true;
 }
 
-void gp_tidy(gp_context *context) {
+void gp_release_leftovers(gp_context *context) {
   if (context->returned_loans) gp_take_back_loans(context);
   if (context->first_parting) gp_poll_partings(context);
 }

@@ -82,7 +82,10 @@ static inline bool gp_check_usable(const gp_device *device) {
 bool gp_synchronize(gp_context *context);
 
 // Releases what others have returned, or the devices have done with. It never waits.
-void gp_tidy(gp_context *context);
+void gp_release_leftovers(gp_context *context);
+static inline void gp_tidy(gp_context *context) {
+  if (context->returned_loans || context->first_parting) gp_release_leftovers(context);
+}
 
 size_t gp_pooled_bytes(gp_context *context);
 bool gp_trim(gp_context *context);

@@ -1,7 +1,6 @@
 #include "core/transfer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/error.h"
 #include "core/read_cache.h"
@@ -101,16 +100,29 @@ bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
 }
 
 bool gp_clone(gp_stream *stream, gp_vector *clone, gp_span from) {
-  if (!gp_new_vector(clone, stream, from.vector->type, from.length)) return false;
-  if (gp_copy_from_any_device(stream, gp_whole(clone), from)) return true;
-  gp_free_vector(clone);
-  return false;
+  return gp_new_vector(clone, stream, from.vector->type, from.length) &&
+         gp_keep_if(gp_copy_from_any_device(stream, gp_whole(clone), from), clone);
 }
 
 bool gp_clear(gp_stream *stream, gp_span span) {
   if (span.length == 0) return true;
   return gp_claim_for_writing(span.vector, stream) &&
          gp_issue(stream, (gp_command){GP_CLEAR, gp_span_data(span), .bytes = gp_span_bytes(span)});
+}
+
+const void *gp_element_at_hand(const gp_sequence *sequence, int64_t index) {
+  gp_vector *vector = sequence->vector;
+  if (!vector || !vector->stream) return NULL;
+  const gp_device *device = gp_device_of(vector);
+  int64_t length = sequence->is_slice ? sequence->length : vector->length;
+  if (index >= length || sequence->offset + length > vector->length ||
+      device->context->watchers.recorder || gp_expects_arrival(vector->block))
+    return NULL;
+  index += sequence->offset;
+  if (device->backend->is_host) return (char *)vector->data + gp_bytes_of(vector->type, index);
+  return gp_is_shared_with_host(vector) || !gp_check_usable(device)
+             ? NULL
+             : gp_cached_element(vector, index);
 }
 
 bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
@@ -142,6 +154,6 @@ bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_va
   // The read cache is updated instead of dropped, for loops that both read and write.
   if (!gp_claim_for_reading(vector, stream) || !gp_perform(stream, &poke)) return false;
   void *cached = gp_cached_element(vector, index);
-  if (cached) memcpy(cached, &value, poke.bytes);
+  if (cached) gp_store_value(cached, value, poke.bytes);
   return true;
 }

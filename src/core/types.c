@@ -6,9 +6,7 @@
 #include "scalar.h"
 
 #define TYPE_NAME(id, name, scalar, kind) name,
-#define TYPE_SIZE(id, name, scalar, kind) sizeof(gp_##scalar),
 static const char *const names[] = {GP_TYPES(TYPE_NAME)};
-static const uint8_t sizes[] = {GP_TYPES(TYPE_SIZE)};
 
 const char *gp_type_name(gp_type type) { return names[type]; }
 
@@ -18,41 +16,17 @@ gp_type gp_type_named(const char *name) {
   return type;
 }
 
-size_t gp_type_size(gp_type type) { return sizes[type]; }
-
-gp_type gp_common_type(gp_type a, gp_type b) {
-  // Types are listed by size, each signed type before its unsigned one, and floats last.
-  gp_type lower = a < b ? a : b, upper = a < b ? b : a;
-  if (gp_is_float(upper) || gp_is_signed(upper) || !gp_is_signed(lower)) return upper;
-  return upper == GP_U64 ? GP_NO_TYPE : (gp_type)(upper + 1);
-}
-
 gp_value gp_greatest_value(gp_type type) {
   if (type == GP_F32) return (gp_value){.u64 = gp_to_bits_f32(INFINITY)};
   if (type == GP_F64) return (gp_value){.f64 = INFINITY};
   if (type == GP_BOOL) return (gp_value){.u64 = 1};
-  return (gp_value){.u64 = UINT64_MAX >> (64 - 8 * sizes[type] + gp_is_signed(type))};
+  return (gp_value){.u64 = UINT64_MAX >> (64 - 8 * gp_type_size(type) + gp_is_signed(type))};
 }
 
 gp_value gp_least_value(gp_type type) {
   if (type == GP_F32) return (gp_value){.u64 = gp_to_bits_f32(-INFINITY)};
   if (type == GP_F64) return (gp_value){.f64 = -INFINITY};
   return (gp_value){.u64 = gp_is_signed(type) ? ~gp_greatest_value(type).u64 : 0};
-}
-
-gp_literal gp_literal_from(gp_type type, const void *element) {
-  switch (type) {
-  case GP_BOOL: return (gp_literal){GP_BOOL, {.u64 = *(const uint8_t *)element != 0}};
-  case GP_I8: return gp_integer_literal(*(const int8_t *)element);
-  case GP_U8: return gp_integer_literal(*(const uint8_t *)element);
-  case GP_I16: return gp_integer_literal(*(const int16_t *)element);
-  case GP_U16: return gp_integer_literal(*(const uint16_t *)element);
-  case GP_I32: return gp_integer_literal(*(const int32_t *)element);
-  case GP_U32: return gp_integer_literal(*(const uint32_t *)element);
-  case GP_F32: return (gp_literal){GP_F64, {.f64 = *(const float *)element}};
-  case GP_F64: return (gp_literal){GP_F64, {.f64 = *(const double *)element}};
-  default: return gp_integer_literal(*(const int64_t *)element);
-  }
 }
 
 void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TEXT_SIZE]) {

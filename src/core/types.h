@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 // Identifier, name for users, name in kernels/scalar.h, and kind as the source of a cast there.
 #define GP_TYPES(X)                                                                                \
@@ -50,7 +51,13 @@ typedef struct {
 
 const char *gp_type_name(gp_type type);
 gp_type gp_type_named(const char *name); // GP_NO_TYPE if there is none
-size_t gp_type_size(gp_type type);
+
+static inline size_t gp_type_size(gp_type type) {
+  static const uint8_t sizes[GP_TYPE_COUNT] = {
+      [GP_BOOL] = 1, [GP_I8] = 1,  [GP_U8] = 1,  [GP_I16] = 2, [GP_U16] = 2, [GP_I32] = 4,
+      [GP_U32] = 4,  [GP_I64] = 8, [GP_U64] = 8, [GP_F32] = 4, [GP_F64] = 8};
+  return sizes[type];
+}
 
 static inline size_t gp_bytes_of(gp_type type, int64_t count) {
   return (size_t)count * gp_type_size(type);
@@ -64,7 +71,12 @@ static inline bool gp_is_signed(gp_type type) {
 static inline gp_type gp_widened(gp_type type) { return type < GP_I32 ? GP_I32 : type; }
 
 // The narrowest type that holds both, or GP_NO_TYPE for u64 with a signed type.
-gp_type gp_common_type(gp_type a, gp_type b);
+static inline gp_type gp_common_type(gp_type a, gp_type b) {
+  // Types are listed by size, each signed type before its unsigned one, and floats last.
+  gp_type lower = a < b ? a : b, upper = a < b ? b : a;
+  if (gp_is_float(upper) || gp_is_signed(upper) || !gp_is_signed(lower)) return upper;
+  return upper == GP_U64 ? GP_NO_TYPE : (gp_type)(upper + 1);
+}
 
 gp_value gp_least_value(gp_type type);
 gp_value gp_greatest_value(gp_type type);
@@ -73,7 +85,30 @@ static inline gp_literal gp_integer_literal(int64_t value) {
   return (gp_literal){GP_I64, {.i64 = value}};
 }
 
-gp_literal gp_literal_from(gp_type type, const void *element);
+static inline gp_literal gp_literal_from(gp_type type, const void *element) {
+  switch (type) {
+  case GP_BOOL: return (gp_literal){GP_BOOL, {.u64 = *(const uint8_t *)element != 0}};
+  case GP_I8: return gp_integer_literal(*(const int8_t *)element);
+  case GP_U8: return gp_integer_literal(*(const uint8_t *)element);
+  case GP_I16: return gp_integer_literal(*(const int16_t *)element);
+  case GP_U16: return gp_integer_literal(*(const uint16_t *)element);
+  case GP_I32: return gp_integer_literal(*(const int32_t *)element);
+  case GP_U32: return gp_integer_literal(*(const uint32_t *)element);
+  case GP_F32: return (gp_literal){GP_F64, {.f64 = *(const float *)element}};
+  case GP_F64: return (gp_literal){GP_F64, {.f64 = *(const double *)element}};
+  default: return gp_integer_literal(*(const int64_t *)element);
+  }
+}
+
+// Each size is spelled out, which spares a call of memcpy.
+static inline void gp_store_value(void *element, gp_value value, size_t size) {
+  switch (size) {
+  case 1: memcpy(element, &value, 1); break;
+  case 2: memcpy(element, &value, 2); break;
+  case 4: memcpy(element, &value, 4); break;
+  default: memcpy(element, &value, 8);
+  }
+}
 
 enum { GP_ELEMENT_TEXT_SIZE = 32 };
 void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TEXT_SIZE]);

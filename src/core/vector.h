@@ -47,6 +47,12 @@ bool gp_new_lasting_vector(gp_vector *vector, gp_stream *stream, gp_type type, i
 void gp_free_vector(gp_vector *vector);
 void gp_abandon_vector(gp_vector *vector);
 
+// Gives back whether a new vector's elements were written. If not, it frees it for another try.
+static inline bool gp_keep_if(bool is_written, gp_vector *vector) {
+  if (!is_written) gp_free_vector(vector);
+  return is_written;
+}
+
 // Fails if that many more bytes in use would pass the limit.
 bool gp_check_memory_limit(const gp_context *context, size_t bytes);
 

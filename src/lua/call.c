@@ -6,18 +6,23 @@
 #include "lua/stream.h"
 #include "lua/values.h"
 
-static const char *const option_names[GPL_OPTION_COUNT] = {
-    "out",       "init",   "type",   "keys",  "reverse", "assume_associative",
-    "max_turns", "device", "stream", "after", "arch"};
-
-static bool is_async(lua_State *L) { return gpl_detail(L) & GPL_ASYNC; }
+// clang-format off
+#define NAME(text) {text, sizeof(text) - 1}
+// clang-format on
+static const struct {
+  const char *text;
+  size_t size;
+} option_names[GPL_OPTION_COUNT] = {NAME("out"),       NAME("init"),    NAME("type"),
+                                    NAME("keys"),      NAME("reverse"), NAME("assume_associative"),
+                                    NAME("max_turns"), NAME("device"),  NAME("stream"),
+                                    NAME("after"),     NAME("arch")};
 
 static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allowed) {
   const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : gpl_describe(L, key);
   const char *known = "";
   for (int k = 0; k < GPL_OPTION_COUNT; k++) {
     if (allowed & GPL_ALLOW(k))
-      known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k]);
+      known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k].text);
   }
   gpl_raise(L, "unknown option '%.40s' (the options are %s)", name, known);
 }
@@ -26,24 +31,29 @@ static int find_option(lua_State *L, int key, unsigned allowed) {
   size_t size = 0;
   const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tolstring(L, key, &size) : "";
   for (int k = 0; k < GPL_OPTION_COUNT; k++) {
-    if (allowed & GPL_ALLOW(k) && strcmp(name, option_names[k]) == 0 && strlen(name) == size)
+    if (allowed & GPL_ALLOW(k) && size == option_names[k].size &&
+        memcmp(name, option_names[k].text, size) == 0)
       return k;
   }
   raise_unknown_option(L, key, allowed);
 }
 
 gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
-  gpl_call call = {0};
-  gpl_check_argument_count(L, index);
-  lua_settop(L, index);
-  luaL_checkstack(L, 2 * GPL_OPTION_COUNT + 3 * GP_MAX_ARGUMENTS + LUA_MINSTACK,
+  gpl_call call = {.detail = gpl_detail(L)};
+  if (lua_gettop(L) != index) {
+    gpl_check_argument_count(L, index);
+    lua_settop(L, index);
+  }
+  luaL_checkstack(L, 3 * GPL_OPTION_COUNT + 3 * GP_MAX_ARGUMENTS + LUA_MINSTACK,
                   NULL); // for the whole call
-  if (lua_isnil(L, index)) return call;
-  if (!lua_istable(L, index)) gpl_raise_expected(L, index, "options", "a table");
-  if (gpl_detail(L) & (GPL_ASYNC | GPL_FOLLOWS)) allowed |= GPL_ALLOW(GPL_AFTER);
-  for (lua_pushnil(L); lua_next(L, index); lua_insert(L, -2)) {
-    int key = lua_gettop(L) - 1; // where the value goes
-    call.option[find_option(L, key, allowed)] = key;
+  int type = lua_type(L, index);
+  if (type == LUA_TNIL) return call;
+  if (type != LUA_TTABLE) gpl_raise_expected(L, index, "options", "a table");
+  if (call.detail & (GPL_ASYNC | GPL_FOLLOWS)) allowed |= GPL_ALLOW(GPL_AFTER);
+  lua_pushnil(L);
+  for (int key = index + 1; lua_next(L, index); key += 2) {
+    call.option[find_option(L, key, allowed)] = key + 1;
+    lua_pushvalue(L, key);
   }
   return call;
 }
@@ -51,7 +61,7 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
 bool gpl_check_flag(lua_State *L, const gpl_call *call, gpl_option option) {
   int index = call->option[option];
   if (index && !lua_isboolean(L, index))
-    gpl_raise_expected(L, index, option_names[option], "true or false");
+    gpl_raise_expected(L, index, option_names[option].text, "true or false");
   return index && lua_toboolean(L, index);
 }
 
@@ -78,7 +88,7 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
   }
   gp_tidy(device->context);
   GPL_TRY(L, gp_check_usable(device));
-  if (is_async(L)) gpl_refuse_future_while_recording(L);
+  if (call->detail & GPL_ASYNC) gpl_refuse_future_while_recording(L);
   call->serial_before = device->serial;
   if (!after) return;
   if (!lua_istable(L, after)) {
@@ -90,8 +100,7 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
 
 gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int options,
                         unsigned allowed) {
-  (void)gpl_measure(L, subject, argument);
-  gp_device *device = gp_device_of_sequence(gpl_to_sequence(L, subject));
+  gp_device *device = gp_device_of_sequence(gpl_check_input(L, subject, argument));
   gpl_call call = gpl_read_options(L, options, allowed | GPL_ALLOW(GPL_STREAM));
   gpl_choose_stream(L, &call, device ? device : gpl_chosen_device(L, &call));
   return call;
@@ -104,7 +113,8 @@ gpl_call gpl_begin_placed_call(lua_State *L, int options) {
 }
 
 int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read) {
-  if (is_async(L)) return gpl_return_future(L, call->stream, call->serial_before, count, read);
+  if (call->detail & GPL_ASYNC)
+    return gpl_return_future(L, call->stream, call->serial_before, count, read);
   if (read) read(L, count);
   return count;
 }

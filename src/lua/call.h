@@ -24,6 +24,7 @@ typedef enum {
 
 typedef struct {
   int option[GPL_OPTION_COUNT]; // where each one's value is on the stack; 0 if it was not given
+  int detail;                   // of the running function
   gp_stream *stream;
   int64_t serial_before; // the device's, before the call launched anything
 } gpl_call;

@@ -7,6 +7,7 @@
 #include "lua/request.h"
 #include "lua/sequence.h"
 #include "lua/stream.h"
+#include "lua/tables.h"
 #include "lua/target.h"
 #include "lua/values.h"
 
@@ -37,37 +38,20 @@ static void drop_stored(lua_State *L, int index, int source) {
   if (!lua_rawequal(L, index, source)) gp_free_vector(gpl_to_sequence(L, index)->vector);
 }
 
-// A finalizer may have resized the sequence while room for `count` elements was made.
-static void download(lua_State *L, int index, void *to, int64_t count) {
-  gp_span span = gpl_check_span(L, index, "seq");
-  if (!gp_check_length("seq", span.length, count) || !gp_download(span.vector->stream, span, to))
-    gpl_raise_last(L);
-}
-
-static void download_into_table(lua_State *L, int index, int table) {
-  gp_span span = gpl_check_span(L, index, "seq");
-  gp_type type = span.vector->type;
-  char *elements = gpl_new_buffer(L, type, span.length);
-  size_t size = gp_type_size(type);
-  download(L, index, elements, span.length);
-  for (int64_t k = 0; k < span.length; k++) {
-    gpl_push_literal(L, gp_literal_from(type, elements + (size_t)k * size));
-    lua_seti(L, table, k + 1);
-  }
-  lua_pop(L, 1);
-}
-
 static void push_table(lua_State *L, int index) {
   int64_t length = gpl_check_span(L, index, "seq").length;
   lua_createtable(L, length > INT_MAX ? INT_MAX : (int)length, 0);
-  download_into_table(L, index, lua_gettop(L));
+  gpl_download_into_table(L, index, lua_gettop(L));
 }
 
 static void push_bytes(lua_State *L, int index) {
   gp_span span = gpl_check_span(L, index, "seq");
   size_t size = gp_span_bytes(span);
   luaL_Buffer bytes;
-  download(L, index, luaL_buffinitsize(L, &bytes, size), span.length);
+  char *to = luaL_buffinitsize(L, &bytes, size);
+  gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
+  if (!gp_check_length("seq", now.length, span.length) || !gp_download(now.vector->stream, now, to))
+    gpl_raise_last(L);
   luaL_pushresultsize(&bytes, size);
 }
 
@@ -154,7 +138,7 @@ static int to_device(lua_State *L) {
 static void read_into_table(lua_State *L, int count) {
   (void)count;
   int vector = lua_gettop(L);
-  download_into_table(L, vector, vector - 1);
+  gpl_download_into_table(L, vector, vector - 1);
   drop_stored(L, vector, 1);
   lua_pop(L, 1);
 }
@@ -169,10 +153,10 @@ static int copy_to_table(lua_State *L) {
 }
 
 static void copy_from_table(lua_State *L, gp_stream *stream, gpl_target *target) {
-  int64_t count;
   gpl_check_one_part(L, 2, "dst");
-  const char *elements = gpl_pack_table(L, 1, target->type[0], "src", &count);
-  GPL_TRY(L, gpl_locate(target) && gp_check_length("dst", target->length, count) &&
+  gpl_table table = gpl_check_table(L, 1, target->type[0], "src");
+  const char *elements = gpl_pack_table(L, &table);
+  GPL_TRY(L, gpl_locate(target) && gp_check_length("dst", target->length, table.length) &&
                  gp_upload_strided(stream, target->span[0], elements));
 }
 

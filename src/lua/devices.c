@@ -75,7 +75,7 @@ static int synchronize(lua_State *L) {
 
 static int trim(lua_State *L) {
   GPL_TRY(L, gp_trim(gpl_context(L)));
-  gpl_pressure *pressure = gpl_pressure_of(L);
+  gpl_pressure *pressure = &gpl_state_of(L)->pressure;
   *pressure = (gpl_pressure){.least = pressure->least}; // earlier peaks no longer excuse garbage
   return 0;
 }

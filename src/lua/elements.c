@@ -11,11 +11,11 @@
 #include "lua/values.h"
 
 // Gives the number of parts, or 0 outside the sequence.
-static int read_element(lua_State *L, int index, int64_t position, gp_literal *part) {
-  const gp_sequence *sequence = gpl_check_sequence(L, index, "v");
+static int read_element(lua_State *L, const gp_sequence *sequence, int64_t position,
+                        gp_literal *part) {
   for (int failures = 1;; failures++) {
     int64_t length;
-    if (!gp_measure(sequence, &length)) length = gpl_measure(L, index, "v");
+    if (!gp_measure(sequence, &length)) length = gpl_length_of(L, sequence, "v");
     if (position < 1 || position > length) return 0;
     if (gp_evaluate_element(gpl_context(L), sequence, position - 1, part))
       return gp_part_count(sequence);
@@ -24,9 +24,9 @@ static int read_element(lua_State *L, int index, int64_t position, gp_literal *p
 }
 
 // A zip's element is a list.
-static void push_element(lua_State *L, int index, int64_t position) {
+static void fetch_element(lua_State *L, const gp_sequence *sequence, int64_t position) {
   gp_literal part[GP_MAX_ARGUMENTS];
-  int count = read_element(L, index, position, part);
+  int count = read_element(L, sequence, position, part);
   if (count == 0) lua_pushnil(L);
   if (count == 1) gpl_push_literal(L, part[0]);
   if (count <= 1) return;
@@ -37,30 +37,39 @@ static void push_element(lua_State *L, int index, int64_t position) {
   }
 }
 
+static inline void push_element(lua_State *L, const gp_sequence *sequence, int64_t position) {
+  const void *bytes = position > 0 ? gp_element_at_hand(sequence, position - 1) : NULL;
+  if (bytes) {
+    gpl_push_literal(L, gp_literal_from(sequence->vector->type, bytes));
+  } else {
+    fetch_element(L, sequence, position);
+  }
+}
+
 void gpl_read_scalars(lua_State *L, int count) {
   for (int index = lua_gettop(L) - count + 1; count > 0; count--, index++) {
     const gp_sequence *sequence = gpl_to_sequence(L, index);
     if (!sequence) continue;
-    push_element(L, index, 1);
+    push_element(L, sequence, 1);
     gp_free_vector(sequence->vector);
     lua_replace(L, index);
   }
 }
 
 static int get(lua_State *L) {
-  if (lua_type(L, 2) == LUA_TNUMBER) {
-    push_element(L, 1, lua_tointeger(L, 2)); // 0 for a fraction
+  int type = lua_type(L, 2);
+  if (type == LUA_TNUMBER) {
+    push_element(L, gpl_check_sequence(L, 1, "v"), lua_tointeger(L, 2)); // 0 for a fraction
     return 1;
   }
-  if (lua_type(L, 2) == LUA_TUSERDATA) {
+  if (type == LUA_TUSERDATA) {
     gpl_raise(L,
               "cannot index a vector with %s; write v:gather(indices), or gp.op.at(v, i) in a "
               "composition",
               gpl_describe(L, 2));
   }
-  lua_getfield(L, LUA_REGISTRYINDEX, GPL_METHODS);
   lua_pushvalue(L, 2);
-  lua_rawget(L, -2);
+  lua_rawget(L, GPL_OWN_UPVALUE);
   return 1;
 }
 
@@ -87,7 +96,7 @@ static int set(lua_State *L) {
 static int next_element(lua_State *L) {
   int64_t position = (int64_t)((uint64_t)gpl_check_integer(L, 2, "index") + 1);
   lua_pushinteger(L, position);
-  push_element(L, 1, position);
+  push_element(L, gpl_check_sequence(L, 1, "v"), position);
   return lua_isnil(L, -1) ? 1 : 2;
 }
 
@@ -110,11 +119,12 @@ static void add_tuple(luaL_Buffer *text, int count, const gp_type *type, const g
   if (count > 1) luaL_addchar(text, ')');
 }
 
-static void add_elements(luaL_Buffer *text, int64_t length, int count, const gp_type *type) {
+static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, int64_t length, int count,
+                         const gp_type *type) {
   enum { SHOWN_AT_EACH_END = 4 };
   gp_literal part[GP_MAX_ARGUMENTS];
   luaL_addstring(text, " {");
-  for (int64_t position = 1; read_element(text->L, 1, position, part); position++) {
+  for (int64_t position = 1; read_element(text->L, sequence, position, part); position++) {
     if (position > 1) luaL_addstring(text, ", ");
     add_tuple(text, count, type, part);
     if (position == SHOWN_AT_EACH_END && length - SHOWN_AT_EACH_END > position) {
@@ -141,13 +151,16 @@ static int to_string(lua_State *L) {
   lua_pushfstring(L, "[%I]%s%s%s", (lua_Integer)length, sequence->view ? " view" : "",
                   device ? " on " : "", device ? device->name : "");
   luaL_addvalue(&text);
-  if (!gp_active_recording(gpl_context(L))) add_elements(&text, length, count, type);
+  if (!gp_active_recording(gpl_context(L))) add_elements(&text, sequence, length, count, type);
   luaL_pushresult(&text);
   return 1;
 }
 
-const gpl_function gpl_element_metamethods[] = {{"__index", get, 0},
-                                                {"__newindex", set, 0},
-                                                {"__pairs", pairs, 0},
-                                                {"__tostring", to_string, 0},
-                                                {0}};
+void gpl_open_elements(lua_State *L) {
+  static const gpl_function metamethods[] = {
+      {"__newindex", set, 0}, {"__pairs", pairs, 0}, {"__tostring", to_string, 0}, {0}};
+  gpl_set_functions(L, metamethods, 0);
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
+  gpl_push_closure(L, &(gpl_function){"__index", get, 0});
+  lua_setfield(L, -2, "__index");
+}

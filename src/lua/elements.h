@@ -10,6 +10,7 @@
 // Replaces each of the top `count` values that is a vector by its first element, and frees it.
 void gpl_read_scalars(lua_State *L, int count);
 
-extern const gpl_function gpl_element_metamethods[];
+// Adds to the sequences' metatable, which is on top of the stack.
+void gpl_open_elements(lua_State *L);
 
 #endif

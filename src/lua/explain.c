@@ -33,8 +33,8 @@ static int explain(lua_State *L) {
   const gp_expr *op = gpl_check_operator(L, 1, "op", count);
   for (int k = 0; k < count; k++) type[k] = gpl_check_type(L, 2 + k, "type");
   // The collector owns the text, since pushing it may raise.
-  gpl_new_class(L, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});
-  char **source = gpl_new_object(L, TEXT, sizeof *source, 0);
+  gpl_new_class(L, GPL_CLASS_TEXT, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});
+  char **source = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_TEXT, sizeof *source, 0);
   GPL_TRY(L, write_source(gpl_context(L), op, type, count, source));
   lua_pushstring(L, *source);
   return 1;

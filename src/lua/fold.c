@@ -26,6 +26,7 @@ static int push_parts(lua_State *L, int option, const char *argument) {
 }
 
 static void read_accumulator(lua_State *L, const gpl_call *call, gp_request *request) {
+  if (!call->option[GPL_INIT] && !call->option[GPL_TYPE]) return;
   int first = lua_gettop(L) + 1;
   request->init_count = push_parts(L, call->option[GPL_INIT], "init");
   for (int k = 0; k < request->init_count; k++)
@@ -48,8 +49,9 @@ static int run_reduce(lua_State *L, gpl_call *call, gp_request *request, gpl_rea
 // The optional operator at `index` may be left out before the options.
 static gpl_call begin_fold(lua_State *L, int index, unsigned allowed, gp_request *request,
                            bool *has_operator) {
-  *has_operator = !lua_isnoneornil(L, index) && !lua_istable(L, index);
-  gpl_call call = gpl_begin_request(L, request, lua_istable(L, index) ? index : index + 1,
+  int type = lua_type(L, index);
+  *has_operator = type != LUA_TNONE && type != LUA_TNIL && type != LUA_TTABLE;
+  gpl_call call = gpl_begin_request(L, request, type == LUA_TTABLE ? index : index + 1,
                                     allowed | GPL_ALLOW(GPL_OUT));
   gpl_add_input(L, request, 1, "seq");
   return call;

@@ -37,7 +37,7 @@ int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, in
   for (int k = 1; read && k <= count; k++) {
     if (gpl_to_sequence(L, first + k)) start_download(L, stream, first + k);
   }
-  future *made = gpl_new_object(L, FUTURE, sizeof *made, count);
+  future *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_FUTURE, sizeof *made, count);
   made->count = count;
   made->read = read;
   made->serial_before = serial_before;
@@ -51,7 +51,7 @@ int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, in
 }
 
 static future *check_future(lua_State *L, int index, const char *argument) {
-  future *found = luaL_testudata(L, index, FUTURE);
+  future *found = gpl_to_object(L, gpl_state_of(L), index, GPL_CLASS_FUTURE);
   if (!found) gpl_raise_expected(L, index, argument, "a future");
   gpl_check_open(L);
   return found;
@@ -124,7 +124,7 @@ static int future_gc(lua_State *L) {
 }
 
 void gpl_open_futures(lua_State *L) {
-  gpl_new_class(L, FUTURE, (const gpl_function[]){{"__gc", future_gc, 0}, {0}});
+  gpl_new_class(L, GPL_CLASS_FUTURE, FUTURE, (const gpl_function[]){{"__gc", future_gc, 0}, {0}});
   lua_newtable(L);
   gpl_set_functions(
       L,

@@ -1,7 +1,6 @@
 #include "lua/map.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "core/map.h"
 
@@ -101,7 +100,8 @@ static void generate_in_lua(lua_State *L, gp_stream *stream, gpl_target *target,
     for (int k = 0; k < parts; k++) {
       if (!elements[k]) continue;
       gp_value value = gpl_check_element(L, k - parts, target->type[k], "g", i + 1);
-      memcpy(elements[k] + gp_bytes_of(target->type[k], i), &value, gp_type_size(target->type[k]));
+      gp_store_value(elements[k] + gp_bytes_of(target->type[k], i), value,
+                     gp_type_size(target->type[k]));
     }
     lua_pop(L, parts);
   }

@@ -29,8 +29,8 @@ static void set_algorithms(lua_State *L, int extra_detail) {
 }
 
 static void open_sequences(lua_State *L) {
-  gpl_new_class(L, GPL_SEQUENCE, gpl_sequence_metamethods);
-  gpl_set_functions(L, gpl_element_metamethods, 0);
+  gpl_new_class(L, GPL_CLASS_SEQUENCE, GPL_SEQUENCE, gpl_sequence_metamethods);
+  gpl_open_elements(L);
   gpl_set_functions(L, gpl_map_metamethods, 0);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
   gpl_set_functions(L, gpl_sequence_methods, 0);

@@ -11,23 +11,24 @@
 #define NAMES "gpuprim.names" // the registry's table of operators by name
 
 gpl_node *gpl_new_node(lua_State *L, size_t extra, int user_values) {
-  return gpl_new_object(L, OPERATOR, sizeof(gpl_node) + extra, user_values);
+  return gpl_new_object(L, gpl_state_of(L), GPL_CLASS_OPERATOR, sizeof(gpl_node) + extra,
+                        user_values);
 }
 
 const gp_expr *gpl_to_operator(lua_State *L, int index) {
-  return luaL_testudata(L, index, OPERATOR);
+  return gpl_to_object(L, gpl_state_of(L), index, GPL_CLASS_OPERATOR);
 }
 
-static void push_leaf(lua_State *L, gp_expr expr) { gpl_new_node(L, 0, 0)->expr = expr; }
-
 const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) {
-  gp_literal literal;
-  if (gpl_to_literal(L, index, &literal)) {
-    push_leaf(L, gp_literal_expr(literal));
-    lua_replace(L, index);
-  }
   const gp_expr *found = gpl_to_operator(L, index);
   if (found) return found;
+  gp_literal literal;
+  if (gpl_to_literal(L, index, &literal)) {
+    gpl_node *leaf = gpl_new_node(L, 0, 0);
+    leaf->expr = gp_literal_expr(literal);
+    lua_replace(L, index);
+    return &leaf->expr;
+  }
   if (gpl_to_sequence(L, index))
     gpl_raise_argument(L, argument, "a vector is not one value; gp.op.at(v, i) reads an element");
   gpl_raise_expected(L, index, argument, "a number or a composition");
@@ -35,6 +36,8 @@ const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) 
 
 const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
                                   int argument_count) {
+  const gp_expr *found = gpl_to_operator(L, index);
+  if (found) return found;
   switch (lua_type(L, index)) {
   case LUA_TSTRING:
     lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
@@ -52,8 +55,7 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
     gpl_compile_function(L, index, argument, argument_count);
     return lua_touserdata(L, index);
   case LUA_TNUMBER: break;
-  default:
-    if (!gpl_to_operator(L, index)) gpl_raise_expected(L, index, argument, "an operator");
+  default: gpl_raise_expected(L, index, argument, "an operator");
   }
   return gpl_check_operand(L, index, argument);
 }
@@ -123,7 +125,8 @@ static int at(lua_State *L) {
 }
 
 static void add_named(lua_State *L, int table, const char *name, gp_expr expr) {
-  push_leaf(L, expr);
+  gpl_node *leaf = gpl_new_object(L, gpl_find_state(L), GPL_CLASS_OPERATOR, sizeof *leaf, 0);
+  leaf->expr = expr;
   lua_setfield(L, table, name);
 }
 
@@ -149,7 +152,7 @@ void gpl_open_operators(lua_State *L, int module, int internal) {
                                              {"__lt", refuse_comparison, 0},
                                              {"__le", refuse_comparison, 0},
                                              {0}};
-  gpl_new_class(L, OPERATOR, metamethods);
+  gpl_new_class(L, GPL_CLASS_OPERATOR, OPERATOR, metamethods);
   gpl_push_function(L, &(gpl_function){"op", call, 0}, 0); // the name that its errors give
   lua_setfield(L, -2, "__call");
   luaL_getsubtable(L, LUA_REGISTRYINDEX, NAMES);

@@ -18,7 +18,7 @@ static size_t held_bytes(const gp_context *context) {
 static void note_collection(lua_State *L) {
   gp_tidy(gpl_context(L));
   size_t held = held_bytes(gpl_context(L));
-  *gpl_pressure_of(L) = (gpl_pressure){held, held, held};
+  gpl_state_of(L)->pressure = (gpl_pressure){held, held, held};
 }
 
 static void collect(lua_State *L) {
@@ -36,7 +36,7 @@ void gpl_recover(lua_State *L, int failures) {
 
 // One step for each `share` of the bytes from `level` on.
 static void step(lua_State *L, size_t level, size_t share) {
-  gpl_pressure *pressure = gpl_pressure_of(L);
+  gpl_pressure *pressure = &gpl_state_of(L)->pressure;
   size_t held = held_bytes(gpl_context(L));
   for (int steps = 0; level < held && steps < MAX_STEPS_AT_ONCE; steps++, level += share) {
     if (lua_gc(L, LUA_GCSTEP, 0) == 1) { // a cycle has ended
@@ -54,9 +54,10 @@ static void step(lua_State *L, size_t level, size_t share) {
 // A full collection of a large Lua heap would cost the host a frame. So over the second half of
 // the allowance the collector is stepped, and a full one comes only if that has not sufficed.
 void gpl_feel_pressure(lua_State *L) {
-  gpl_pressure *pressure = gpl_pressure_of(L);
-  gp_tidy(gpl_context(L));
-  size_t held = held_bytes(gpl_context(L));
+  gpl_state *state = gpl_state_of(L);
+  gpl_pressure *pressure = &state->pressure;
+  gp_tidy(gpl_context_in(L, state));
+  size_t held = held_bytes(state->context);
   if (held < pressure->least) pressure->least = held;
   size_t full = larger(2 * pressure->least, pressure->proven) + GARBAGE_ALLOWANCE;
   size_t half = (pressure->least + GARBAGE_ALLOWANCE) / 2,

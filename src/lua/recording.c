@@ -29,7 +29,7 @@ static int record(lua_State *L) {
   if (!lua_isfunction(L, 1)) gpl_raise_expected(L, 1, "fn", "a function");
   gpl_check_argument_count(L, 1);
   gpl_feel_pressure(L);
-  object *made = gpl_new_object(L, RECORDING, sizeof *made, 0);
+  object *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_RECORDING, sizeof *made, 0);
   if (capture(L, &made->recording) != LUA_OK) {
     gp_free_recording(&made->recording);
     return lua_error(L);
@@ -40,7 +40,7 @@ static int record(lua_State *L) {
 }
 
 static object *check_object(lua_State *L) {
-  object *self = luaL_testudata(L, 1, RECORDING);
+  object *self = gpl_to_object(L, gpl_state_of(L), 1, GPL_CLASS_RECORDING);
   if (!self) gpl_raise_expected(L, 1, "recording", "a recording");
   gpl_check_open(L);
   return self;
@@ -85,7 +85,7 @@ void gpl_open_recordings(lua_State *L) {
   static const gpl_function metamethods[] = {
       {"__gc", release, 0}, {"__close", release, 0}, {"__tostring", to_string, 0}, {0}};
   static const gpl_function running[] = {{"run", run, 0}, {0}};
-  gpl_new_class(L, RECORDING, metamethods);
+  gpl_new_class(L, GPL_CLASS_RECORDING, RECORDING, metamethods);
   lua_newtable(L);
   gpl_set_functions(L, running, 0);
   gpl_set_functions(L, (const gpl_function[]){{"free", release, 0}, {0}}, 0);

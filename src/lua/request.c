@@ -6,11 +6,6 @@
 #include "lua/sequence.h"
 #include "lua/values.h"
 
-static const gp_sequence *check_input(lua_State *L, int index, const char *argument) {
-  (void)gpl_measure(L, index, argument);
-  return gpl_to_sequence(L, index);
-}
-
 void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream) {
   memset(request, 0, offsetof(gp_request, made));
   request->caller = gpl_name(L);
@@ -24,7 +19,7 @@ gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigne
       max_turns = call.option[GPL_MAX_TURNS];
   gpl_start_request(L, request, NULL);
   if (out) request->out = (gp_argument){gpl_check_sequence(L, out, "out"), "out"};
-  if (keys) request->keys = check_input(L, keys, "keys");
+  if (keys) request->keys = gpl_check_input(L, keys, "keys");
   if (max_turns) request->max_turns = gpl_check_integer(L, max_turns, "max_turns");
   if (max_turns && request->max_turns < 1)
     gpl_raise_expected(L, max_turns, "max_turns", "at least 1");
@@ -34,7 +29,7 @@ gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigne
 }
 
 void gpl_add_input(lua_State *L, gp_request *request, int index, const char *argument) {
-  const gp_sequence *input = check_input(L, index, argument);
+  const gp_sequence *input = gpl_check_input(L, index, argument);
   request->input[request->input_count++] = (gp_argument){input, argument};
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/reading.h"
+#include "core/transfer.h"
 #include "lua/values.h"
 
 // A slice is a bare gp_sequence, with its vector's object as its user value.
@@ -20,15 +21,23 @@ typedef struct {
 
 gp_sequence *gpl_new_vector(lua_State *L) {
   gpl_feel_pressure(L);
-  object *made = gpl_new_object(L, GPL_SEQUENCE, sizeof *made, 0);
+  object *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE, sizeof *made, 0);
   made->sequence.vector = &made->own;
   return &made->sequence;
 }
 
+void gpl_push_vector_of(lua_State *L, gp_stream *stream, gp_type type, const void *elements,
+                        int64_t count) {
+  gp_vector *vector = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_new_vector(vector, stream, type, count) &&
+                 gp_keep_if(gp_upload(stream, gp_whole(vector), elements), vector));
+}
+
 void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
   int count = view.source_count;
-  view_object *made = gpl_new_object(
-      L, GPL_SEQUENCE, sizeof *made + (size_t)count * sizeof(gp_sequence *), count + 1);
+  view_object *made =
+      gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE,
+                     sizeof *made + (size_t)count * sizeof(gp_sequence *), count + 1);
   for (int k = 0; k < count; k++) {
     made->source[k] = gpl_check_sequence(L, first + k, "seq");
     lua_pushvalue(L, first + k);
@@ -45,8 +54,9 @@ void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
 }
 
 gp_sequence *gpl_to_sequence(lua_State *L, int index) {
-  gp_sequence *sequence = luaL_testudata(L, index, GPL_SEQUENCE);
-  if (sequence) gpl_check_open(L);
+  const gpl_state *state = gpl_state_of(L);
+  gp_sequence *sequence = gpl_to_object(L, state, index, GPL_CLASS_SEQUENCE);
+  if (sequence) (void)gpl_context_in(L, state);
   return sequence;
 }
 
@@ -56,13 +66,22 @@ gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument) {
   return sequence;
 }
 
-int64_t gpl_measure(lua_State *L, int index, const char *argument) {
-  const gp_sequence *sequence = gpl_check_sequence(L, index, argument);
+int64_t gpl_length_of(lua_State *L, const gp_sequence *sequence, const char *argument) {
   int64_t length;
   GPL_TRY(L, gp_measure(sequence, &length) || gp_blame(argument));
   if (length == GP_ANY_LENGTH)
     gpl_raise_argument(L, argument, "gp.discard has no elements; it only serves in 'out'");
   return length;
+}
+
+int64_t gpl_measure(lua_State *L, int index, const char *argument) {
+  return gpl_length_of(L, gpl_check_sequence(L, index, argument), argument);
+}
+
+const gp_sequence *gpl_check_input(lua_State *L, int index, const char *argument) {
+  const gp_sequence *sequence = gpl_check_sequence(L, index, argument);
+  (void)gpl_length_of(L, sequence, argument);
+  return sequence;
 }
 
 void gpl_check_one_part(lua_State *L, int index, const char *argument) {
@@ -72,8 +91,7 @@ void gpl_check_one_part(lua_State *L, int index, const char *argument) {
 }
 
 int gpl_find_types(lua_State *L, int index, const char *argument, gp_type *type) {
-  (void)gpl_measure(L, index, argument);
-  const gp_sequence *sequence = gpl_to_sequence(L, index);
+  const gp_sequence *sequence = gpl_check_input(L, index, argument);
   GPL_TRY(L, gp_find_types(gpl_context(L), sequence, type) || gp_blame(argument));
   return gp_part_count(sequence);
 }
@@ -101,7 +119,8 @@ void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
         source, 0);
   } else {
     gp_sequence slice = {whole->vector, true, offset, length, NULL};
-    *(gp_sequence *)gpl_new_object(L, GPL_SEQUENCE, sizeof slice, 1) = slice;
+    gp_sequence *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE, sizeof *made, 1);
+    *made = slice;
     lua_pushvalue(L, source);
     lua_setiuservalue(L, -2, 1);
   }
@@ -149,8 +168,7 @@ static int types(lua_State *L) {
 }
 
 static int device(lua_State *L) {
-  (void)gpl_measure(L, 1, "v");
-  gp_device *own = gp_device_of_sequence(gpl_to_sequence(L, 1));
+  gp_device *own = gp_device_of_sequence(gpl_check_input(L, 1, "v"));
   GPL_TRY(L, own || gp_default_device(gpl_context(L), &own));
   lua_pushstring(L, own->name);
   return 1;

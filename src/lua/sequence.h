@@ -10,6 +10,10 @@
 // Pushes a vector without memory, which counts as freed until the core creates it.
 gp_sequence *gpl_new_vector(lua_State *L);
 
+// Pushes a new vector with a copy of the host's elements.
+void gpl_push_vector_of(lua_State *L, gp_stream *stream, gp_type type, const void *elements,
+                        int64_t count);
+
 // Pushes a view whose sources are the `source_count` sequences from `first` on. It keeps those
 // alive, and the value at `op` unless that is 0.
 void gpl_push_view(lua_State *L, gp_view view, int first, int op);
@@ -22,6 +26,8 @@ gp_sequence *gpl_to_sequence(lua_State *L, int index);
 gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument);
 
 // These also refuse a freed vector, a slice that no longer fits, and gp.discard.
+const gp_sequence *gpl_check_input(lua_State *L, int index, const char *argument);
+int64_t gpl_length_of(lua_State *L, const gp_sequence *sequence, const char *argument);
 int64_t gpl_measure(lua_State *L, int index, const char *argument);
 gp_span gpl_check_span(lua_State *L, int index, const char *argument); // and any view
 

@@ -11,16 +11,9 @@
 // finalize those that are made while it closes.
 enum { LATE_OBJECTS = 1 };
 
-typedef struct {
-  gp_context *context; // NULL once it is closed
-  bool is_module_open;
-  gpl_outer outer;
-  gpl_pressure pressure;
-} state;
-
 // Finalizers run in reverse order of creation, so this follows those of all the library's objects.
 static int close_state(lua_State *L) {
-  state *own = lua_touserdata(L, 1);
+  gpl_state *own = lua_touserdata(L, 1);
   if (!own->context) return 0;
   lua_getiuservalue(L, 1, LATE_OBJECTS);
   for (lua_pushnil(L); lua_next(L, 2); lua_settop(L, 3)) {
@@ -37,8 +30,8 @@ void gpl_open_state(lua_State *L) {
   bool is_open = lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY) != LUA_TNIL;
   lua_pop(L, 1);
   if (is_open) return;
-  state *opened = lua_newuserdatauv(L, sizeof *opened, 1);
-  *opened = (state){0};
+  gpl_state *opened = lua_newuserdatauv(L, sizeof *opened, 1);
+  *opened = (gpl_state){0};
   lua_newtable(L);
   lua_createtable(L, 0, 1);
   lua_pushliteral(L, "k");
@@ -54,11 +47,27 @@ void gpl_open_state(lua_State *L) {
   lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
 }
 
-void gpl_push_function(lua_State *L, const gpl_function *function, int extra_detail) {
+gpl_state *gpl_find_state(lua_State *L) {
   lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-  lua_pushlightuserdata(L, (void *)function->name);
-  lua_pushinteger(L, function->detail | extra_detail);
-  lua_pushcclosure(L, function->function, GPL_UPVALUE_COUNT);
+  gpl_state *found = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return found;
+}
+
+static void push_identity(lua_State *L, const gpl_function *function, int extra_detail) {
+  gpl_identity identity = {gpl_find_state(L), function->name, function->detail | extra_detail};
+  *(gpl_identity *)lua_newuserdatauv(L, sizeof identity, 0) = identity;
+}
+
+void gpl_push_function(lua_State *L, const gpl_function *function, int extra_detail) {
+  push_identity(L, function, extra_detail);
+  lua_pushcclosure(L, function->function, 1);
+}
+
+void gpl_push_closure(lua_State *L, const gpl_function *function) {
+  push_identity(L, function, 0);
+  lua_insert(L, -2);
+  lua_pushcclosure(L, function->function, 2);
 }
 
 void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_detail) {
@@ -68,8 +77,18 @@ void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_de
   }
 }
 
-void gpl_new_class(lua_State *L, const char *name, const gpl_function *metamethods) {
-  luaL_newmetatable(L, name);
+void gpl_new_class(lua_State *L, gpl_class class, const char *name,
+                   const gpl_function *metamethods) {
+  gpl_state *own = gpl_find_state(L);
+  if (!own->metatable[class].address) {
+    lua_newtable(L);
+    lua_pushstring(L, name);
+    lua_setfield(L, -2, "__name");
+    const void *address = lua_topointer(L, -1);
+    own->metatable[class].reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    own->metatable[class].address = address;
+  }
+  lua_rawgeti(L, LUA_REGISTRYINDEX, own->metatable[class].reference);
   gpl_set_functions(L, metamethods, 0);
   lua_pushstring(L, name);
   lua_setfield(L, -2, "__metatable");
@@ -85,53 +104,30 @@ static void note_late_object(lua_State *L) {
   lua_pop(L, 2);
 }
 
-void *gpl_new_object(lua_State *L, const char *class_name, size_t size, int user_values) {
+void *gpl_new_object(lua_State *L, const gpl_state *state, gpl_class class, size_t size,
+                     int user_values) {
   void *object = memset(lua_newuserdatauv(L, size, user_values), 0, size);
-  luaL_setmetatable(L, class_name);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable[class].reference);
+  lua_setmetatable(L, -2);
   if (gpl_is_in_finalizer(L)) note_late_object(L);
   return object;
 }
 
-static state *state_of(lua_State *L) {
-  return lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_STATE));
-}
-
-static const char CLOSING[] = "the Lua state is closing";
-
-void gpl_check_open(lua_State *L) {
-  if (!state_of(L)->context) gpl_raise_as(L, gpl_name(L), CLOSING);
-}
-
-gp_context *gpl_context(lua_State *L) {
-  gpl_check_open(L);
-  return state_of(L)->context;
-}
-
-gpl_pressure *gpl_pressure_of(lua_State *L) { return &state_of(L)->pressure; }
-
-// NULL before the state is open.
-static state *registered_state(lua_State *L) {
-  lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-  state *found = lua_touserdata(L, -1);
-  lua_pop(L, 1);
-  return found;
-}
-
-void gpl_note_module_open(lua_State *L) { registered_state(L)->is_module_open = true; }
-bool gpl_is_module_open(lua_State *L) { return registered_state(L)->is_module_open; }
+void gpl_note_module_open(lua_State *L) { gpl_find_state(L)->is_module_open = true; }
+bool gpl_is_module_open(lua_State *L) { return gpl_find_state(L)->is_module_open; }
 
 // The collector takes no orders while it runs a finalizer.
 bool gpl_is_in_finalizer(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) < 0; }
 
 // A finalizer that interrupts the outer function is no part of it.
-static const char *outer_name(lua_State *L, const state *own) {
+static const char *outer_name(lua_State *L, const gpl_state *own) {
   return own && own->outer.name && own->outer.is_in_finalizer == gpl_is_in_finalizer(L)
              ? own->outer.name
              : NULL;
 }
 
 gpl_outer gpl_enter(lua_State *L, const char *name) {
-  state *own = registered_state(L);
+  gpl_state *own = gpl_find_state(L);
   gpl_outer before = own->outer;
   before.home = &own->outer;
   if (!outer_name(L, own)) own->outer = (gpl_outer){name, gpl_is_in_finalizer(L), NULL};
@@ -139,17 +135,16 @@ gpl_outer gpl_enter(lua_State *L, const char *name) {
 }
 
 const char *gpl_name(lua_State *L) {
-  const char *outer = outer_name(L, state_of(L));
-  return outer ? outer : lua_touserdata(L, lua_upvalueindex(GPL_UPVALUE_NAME));
+  const gpl_identity *running = gpl_running(L);
+  const char *outer = outer_name(L, running->state);
+  return outer ? outer : running->name;
 }
-
-int gpl_detail(lua_State *L) { return (int)lua_tointeger(L, lua_upvalueindex(GPL_UPVALUE_DETAIL)); }
 
 void gpl_raise_as(lua_State *L, const char *name, const char *message) {
   char kept[GP_MESSAGE_SIZE]; // a finalizer could replace the last error
   (void)snprintf(kept, sizeof kept, "%s", message);
   luaL_checkstack(L, 2, NULL);
-  if (outer_name(L, registered_state(L))) {
+  if (outer_name(L, gpl_find_state(L))) {
     lua_pushstring(L, kept);
     lua_error(L);
   }

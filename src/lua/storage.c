@@ -2,18 +2,18 @@
 
 #include "core/map.h"
 #include "core/resize.h"
-#include "core/transfer.h"
 #include "lua/call.h"
 #include "lua/copies.h"
 #include "lua/sequence.h"
+#include "lua/tables.h"
 #include "lua/values.h"
 
 #define UNINITIALIZED "gpuprim.uninitialized"
 
 void gpl_push_uninitialized(lua_State *L) {
-  gpl_new_class(L, UNINITIALIZED, (const gpl_function[]){{0}});
+  gpl_new_class(L, GPL_CLASS_UNINITIALIZED, UNINITIALIZED, (const gpl_function[]){{0}});
   lua_pop(L, 1);
-  gpl_new_object(L, UNINITIALIZED, 1, 0);
+  gpl_new_object(L, gpl_find_state(L), GPL_CLASS_UNINITIALIZED, 1, 0);
 }
 
 // An optional value may be left out before the options.
@@ -26,42 +26,28 @@ static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is
                                   gp_value *value) {
   *value = (gp_value){0};
   if (lua_isnil(L, index) || lua_istable(L, index)) return is_uninitialized ? NULL : value;
-  if (luaL_testudata(L, index, UNINITIALIZED)) return NULL;
+  if (gpl_to_object(L, gpl_state_of(L), index, GPL_CLASS_UNINITIALIZED)) return NULL;
   *value = gpl_check_element(L, index, type, "value", 0);
   return value;
 }
 
-// Gives back whether its first elements were written. If not, it frees the vector for another try.
-static bool keep_if(bool is_written, gp_vector *vector) {
-  if (!is_written) gp_free_vector(vector);
-  return is_written;
-}
-
-static int return_elements(lua_State *L, const gpl_call *call, gp_type type, const void *elements,
-                           int64_t count) {
-  gp_vector *vector = gpl_new_vector(L)->vector;
-  GPL_TRY(L, gp_new_vector(vector, call->stream, type, count) &&
-                 keep_if(gp_upload(call->stream, gp_whole(vector), elements), vector));
-  return gpl_return(L, call, 1, NULL);
-}
-
 static int new_vector(lua_State *L) {
   gp_type type = gpl_check_type(L, 1, "type");
-  int64_t length;
   if (lua_istable(L, 2)) {
     gpl_call call = gpl_begin_placed_call(L, 3);
-    const char *elements = gpl_pack_table(L, 2, type, "elements", &length);
-    return return_elements(L, &call, type, elements, length);
+    gpl_table table = gpl_check_table(L, 2, type, "elements");
+    gpl_upload_table(L, &table, call.stream);
+    return gpl_return(L, &call, 1, NULL);
   }
   if (lua_type(L, 2) != LUA_TNUMBER)
     gpl_raise_expected(L, 2, "n", "a length or a table of elements");
-  length = gpl_check_length(L, 2, "n");
+  int64_t length = gpl_check_length(L, 2, "n");
   gpl_call call = gpl_begin_placed_call(L, options_after_tail(L, 3));
   gp_value value;
   const gp_value *tail = check_tail(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, tail ? gp_new_vector(vector, call.stream, type, length) &&
-                        keep_if(gp_fill(call.stream, gp_whole(vector), *tail), vector)
+                        gp_keep_if(gp_fill(call.stream, gp_whole(vector), *tail), vector)
                   : gp_new_lasting_vector(vector, call.stream, type, length));
   vector->uninitialized = !tail;
   return gpl_return(L, &call, 1, NULL);
@@ -82,19 +68,22 @@ static int from_bytes(lua_State *L) {
     for (size_t k = 0; k < size; k++) truths[k] = (char)(bytes[k] != 0);
     bytes = truths;
   }
-  return return_elements(L, &call, type, bytes, (int64_t)(size / gp_type_size(type)));
+  gpl_push_vector_of(L, call.stream, type, bytes, (int64_t)(size / gp_type_size(type)));
+  return gpl_return(L, &call, 1, NULL);
 }
 
 // For use inside GPL_TRY, where a finalizer may have freed the vector since the last look.
 static gp_vector *check_whole(lua_State *L) {
-  if (gpl_check_sequence(L, 1, "v")->is_slice)
-    gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
-  return gpl_check_span(L, 1, "v").vector;
+  const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
+  if (sequence->is_slice) gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
+  gp_span span;
+  GPL_TRY(L, gp_resolve(sequence, &span) || gp_blame("v"));
+  return span.vector;
 }
 
 static gp_vector *check_resizable(lua_State *L) {
   gp_vector *vector = check_whole(L);
-  gp_tidy(gpl_context(L));
+  gp_tidy(gp_device_of(vector)->context);
   if (!gp_check_resizable(vector)) gpl_raise_last(L);
   return vector;
 }
@@ -138,26 +127,46 @@ static int capacity(lua_State *L) {
   return 1;
 }
 
-static int append(lua_State *L) {
-  gp_type type = check_resizable(L)->type;
-  gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
-  gpl_feel_pressure(L);
-  const gp_sequence *sequence = gpl_to_sequence(L, 2);
-  if (sequence) {
-    int64_t length;
-    gpl_check_one_part(L, 2, "value");
-    GPL_TRY(L, gp_measure_on(call.stream->device, sequence, "value", &length));
-    (void)gpl_push_stored(L, 2, "value", call.stream);
-    GPL_TRY(L, gp_append_span(check_resizable(L), call.stream, gpl_check_span(L, -1, "value")));
-  } else if (lua_istable(L, 2)) {
-    int64_t count;
-    const char *elements = gpl_pack_table(L, 2, type, "value", &count);
-    GPL_TRY(L, gp_append_bytes(check_resizable(L), call.stream, elements, count));
-  } else {
-    gp_value value = gpl_check_element(L, 2, type, "value", 0);
-    GPL_TRY(L, gp_append_value(check_resizable(L), call.stream, value));
+static void append_value(lua_State *L, gp_vector *vector, gp_stream *stream) {
+  gp_value value = gpl_check_element(L, 2, vector->type, "value", 0);
+  if (vector->length < vector->capacity) { // no memory is taken, so no finalizer need run
+    if (gp_append_value(vector, stream, value)) return;
+    gpl_recover(L, 1);
   }
-  return return_self(L);
+  gpl_feel_pressure(L);
+  GPL_TRY(L, gp_append_value(check_resizable(L), stream, value));
+}
+
+static void append_table(lua_State *L, gp_type type, gp_stream *stream) {
+  gpl_feel_pressure(L);
+  gpl_table table = gpl_check_table(L, 2, type, "value");
+  const char *elements = gpl_pack_table(L, &table);
+  GPL_TRY(L, gp_append_bytes(check_resizable(L), stream, elements, table.length));
+}
+
+static void append_sequence(lua_State *L, gp_stream *stream) {
+  int64_t length;
+  gpl_feel_pressure(L);
+  gpl_check_one_part(L, 2, "value");
+  GPL_TRY(L, gp_measure_on(stream->device, gpl_to_sequence(L, 2), "value", &length));
+  (void)gpl_push_stored(L, 2, "value", stream);
+  GPL_TRY(L, gp_append_span(check_resizable(L), stream, gpl_check_span(L, -1, "value")));
+}
+
+static int append(lua_State *L) {
+  gp_vector *vector = check_resizable(L);
+  gpl_call call = gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, gp_device_of(vector));
+  int type = lua_type(L, 2);
+  if (type == LUA_TTABLE) {
+    append_table(L, vector->type, call.stream);
+  } else if (type == LUA_TUSERDATA && gpl_to_sequence(L, 2)) {
+    append_sequence(L, call.stream);
+  } else {
+    append_value(L, vector, call.stream);
+  }
+  lua_pushvalue(L, 1);
+  return 1;
 }
 
 const gpl_function gpl_constructors[] = {

@@ -17,7 +17,7 @@ gp_device *gpl_check_device(lua_State *L, int index, const char *argument) {
 }
 
 gp_stream *gpl_check_stream(lua_State *L, int index) {
-  const handle *found = luaL_testudata(L, index, STREAM);
+  const handle *found = gpl_to_object(L, gpl_state_of(L), index, GPL_CLASS_STREAM);
   if (!found) gpl_raise_expected(L, index, "stream", "a stream");
   gpl_check_open(L);
   if (!found->stream) gpl_raise_argument(L, "stream", "the stream was collected");
@@ -28,20 +28,21 @@ static int new_stream(lua_State *L) {
   gpl_call call = gpl_read_options(L, 1, GPL_ALLOW(GPL_DEVICE));
   gp_device *device = gpl_chosen_device(L, &call);
   gpl_feel_pressure(L);
-  handle *made = gpl_new_object(L, STREAM, sizeof *made, 0);
+  handle *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_STREAM, sizeof *made, 0);
   GPL_TRY(L, gp_new_stream(device, &made->stream));
   return 1;
 }
 
 static int stream_gc(lua_State *L) {
-  handle *self = luaL_checkudata(L, 1, STREAM);
+  handle *self = gpl_to_object(L, gpl_state_of(L), 1, GPL_CLASS_STREAM);
+  if (!self) return luaL_typeerror(L, 1, STREAM);
   if (self->stream) gp_release_stream(self->stream);
   self->stream = NULL;
   return 0;
 }
 
 void gpl_open_streams(lua_State *L) {
-  gpl_new_class(L, STREAM, (const gpl_function[]){{"__gc", stream_gc, 0}, {0}});
+  gpl_new_class(L, GPL_CLASS_STREAM, STREAM, (const gpl_function[]){{"__gc", stream_gc, 0}, {0}});
   lua_pop(L, 1);
   gpl_set_functions(L, (const gpl_function[]){{"stream", new_stream, 0}, {0}}, 0);
 }

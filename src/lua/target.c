@@ -3,21 +3,24 @@
 #include "lua/sequence.h"
 #include "lua/values.h"
 
+static bool find_spans(gpl_target *target) {
+  return (gp_find_storage(target->sequence, gp_forwards(target->length), target->span) &&
+          gp_check_apart(target->span, target->count)) ||
+         gp_blame(target->argument);
+}
+
 bool gpl_locate(gpl_target *target) {
   int64_t length;
   if (!gp_measure(target->sequence, &length)) return gp_blame(target->argument);
-  return gp_check_length(target->argument, length, target->length) &&
-         ((gp_find_storage(target->sequence, gp_forwards(length), target->span) &&
-           gp_check_apart(target->span, target->count)) ||
-          gp_blame(target->argument));
+  return gp_check_length(target->argument, length, target->length) && find_spans(target);
 }
 
 void gpl_check_target(lua_State *L, int index, const char *argument, gpl_target *target) {
-  target->length = gpl_measure(L, index, argument);
-  target->sequence = gpl_to_sequence(L, index);
+  target->sequence = gpl_check_sequence(L, index, argument);
+  target->length = gpl_length_of(L, target->sequence, argument);
   target->argument = argument;
   target->count = gp_part_count(target->sequence);
-  GPL_TRY(L, gpl_locate(target));
+  if (!find_spans(target)) gpl_raise_last(L);
   for (int k = 0; k < target->count; k++)
     target->type[k] = target->span[k].vector ? target->span[k].vector->type : GP_NO_TYPE;
 }

@@ -79,21 +79,8 @@ bool gpl_to_literal(lua_State *L, int index, gp_literal *literal) {
   return true;
 }
 
-void gpl_push_literal(lua_State *L, gp_literal literal) {
-  if (literal.type == GP_BOOL) {
-    lua_pushboolean(L, literal.value.u8);
-  } else if (literal.type == GP_I64) {
-    lua_pushinteger(L, literal.value.i64);
-  } else {
-    lua_pushnumber(L, literal.value.f64);
-  }
-}
-
-gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
-                           int64_t position) {
-  gp_literal literal;
-  gp_value value;
-  if (gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, &value)) return value;
+void gpl_raise_misfit(lua_State *L, int index, gp_type type, const char *argument,
+                      int64_t position) {
   if (position == 0)
     gpl_raise_argument(L, argument, "%s does not fit %s", gpl_describe(L, index),
                        gp_type_name(type));
@@ -101,50 +88,16 @@ gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *ar
                      position, gp_type_name(type));
 }
 
+gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
+                           int64_t position) {
+  gp_literal literal;
+  gp_value value;
+  if (gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, &value)) return value;
+  gpl_raise_misfit(L, index, type, argument, position);
+}
+
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count) {
   if (count < 0 || count > GP_MAX_LENGTH)
     gpl_raise(L, "%" PRId64 " is not a possible length", count);
   return lua_newuserdatauv(L, gp_bytes_of(type, count), 0);
-}
-
-static _Noreturn void raise_hole(lua_State *L, int index, const char *argument) {
-  lua_Integer position = 1;
-  for (; lua_rawgeti(L, index, position) != LUA_TNIL; position++) lua_pop(L, 1);
-  gpl_raise_argument(L, argument, "the table has a hole (nil) at index %lld", position);
-}
-
-// The length operator may stop at a hole, so all the keys are counted.
-static int64_t plain_length(lua_State *L, int index, const char *argument) {
-  int64_t count = 0, last = 0;
-  bool has_others = false;
-  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-    lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
-    count += key > 0;
-    has_others |= key <= 0;
-    if (lua_isinteger(L, -2) && key == 0)
-      gpl_raise_argument(L, argument, "the table has an index 0, but a sequence starts at 1");
-    if (key > last) last = key;
-  }
-  if (count != last) raise_hole(L, index, argument);
-  bool is_packed = lua_getfield(L, index, "n") == LUA_TNUMBER; // as by table.pack
-  lua_pop(L, 1);
-  if (count == 0 && has_others && !is_packed)
-    gpl_raise_argument(L, argument, "the table has keys, but no elements from index 1 on");
-  return count;
-}
-
-const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument,
-                           int64_t *count) {
-  bool knows_length = luaL_getmetafield(L, index, "__len") != LUA_TNIL;
-  if (knows_length) lua_pop(L, 1);
-  *count = knows_length ? luaL_len(L, index) : plain_length(L, index, argument);
-  char *buffer = gpl_new_buffer(L, type, *count);
-  size_t size = gp_type_size(type);
-  for (int64_t k = 0; k < *count; k++) {
-    lua_geti(L, index, k + 1);
-    gp_value value = gpl_check_element(L, -1, type, argument, k + 1);
-    memcpy(buffer + (size_t)k * size, &value, size);
-    lua_pop(L, 1);
-  }
-  return buffer;
 }

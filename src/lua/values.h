@@ -23,17 +23,24 @@ gp_type gpl_check_type(lua_State *L, int index, const char *argument);
 
 // False for anything but a number or a boolean.
 bool gpl_to_literal(lua_State *L, int index, gp_literal *literal);
-void gpl_push_literal(lua_State *L, gp_literal literal);
+
+static inline void gpl_push_literal(lua_State *L, gp_literal literal) {
+  if (literal.type == GP_BOOL) {
+    lua_pushboolean(L, literal.value.u8);
+  } else if (literal.type == GP_I64) {
+    lua_pushinteger(L, literal.value.i64);
+  } else {
+    lua_pushnumber(L, literal.value.f64);
+  }
+}
 
 // `position` is the element's index for an error, or 0.
 gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
                            int64_t position);
+_Noreturn void gpl_raise_misfit(lua_State *L, int index, gp_type type, const char *argument,
+                                int64_t position);
 
 // Pushes a buffer for elements on the host, which the collector frees.
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count);
-
-// Pushes a buffer with the elements of a Lua sequence.
-const char *gpl_pack_table(lua_State *L, int index, gp_type type, const char *argument,
-                           int64_t *count);
 
 #endif

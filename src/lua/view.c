@@ -133,7 +133,8 @@ static int strided(lua_State *L) {
 void gpl_push_discard(lua_State *L) {
   static const gp_view discard = {
       .kind = GP_VIEW_DISCARD, .length = GP_ANY_LENGTH, .part_count = 1, .size = 1};
-  ((gp_sequence *)gpl_new_object(L, GPL_SEQUENCE, sizeof(gp_sequence), 0))->view = &discard;
+  gp_sequence *made = gpl_new_object(L, gpl_find_state(L), GPL_CLASS_SEQUENCE, sizeof *made, 0);
+  made->view = &discard;
 }
 
 const gpl_function gpl_view_constructors[] = {{"range", range, 0}, {"constant", constant, 0}, {0}};
