@@ -39,7 +39,7 @@ bool gp_expand_init(const gp_fold *fold, gp_term *init) {
   if (!expand_given_init(fold, init)) return false;
   for (int k = 0; k < fold->values.count; k++) {
     gp_value unused;
-    if (!init[k].id && !gp_literal_to(init[k].literal, fold->type[k], &unused)) {
+    if (!init[k].id && !gp_literal_to(gp_literal_of(init[k]), fold->type[k], &unused)) {
       return gp_fail("argument 'init': the value does not fit the accumulator's type, %s",
                      gp_type_name(fold->type[k]));
     }
@@ -74,25 +74,22 @@ static gp_type infer_type(const gp_fold *fold, int k) {
 
 static bool choose_types(gp_fold *fold, bool *may_widen) {
   const gp_request *request = fold->request;
-  gp_term init[GP_MAX_RESULTS] = {{0}};
+  gp_term given[GP_MAX_RESULTS];
   if (request->type_count > 0 && !check_part_count(fold, "type", request->type_count)) return false;
-  if (request->init_count > 0 && !expand_given_init(fold, init)) return false;
+  if (request->init_count > 0 && !expand_given_init(fold, given)) return false;
   for (int k = 0; k < fold->values.count; k++) {
+    gp_term init = request->init_count > 0 ? given[k] : (gp_term){0};
     gp_type *type = &fold->type[k];
-    may_widen[k] = request->type_count == 0 && !init[k].id;
+    may_widen[k] = request->type_count == 0 && !init.id;
     *type = request->type_count > 0 ? request->type[k]
-            : init[k].id            ? gp_term_type(fold->builder, init[k])
+            : init.id               ? gp_term_type(fold->builder, init)
                                     : infer_type(fold, k);
     if (may_widen[k] && request->init_count > 0 &&
-        !gp_join_types(*type, gp_literal_type_beside(init[k].literal, *type), type))
+        !gp_join_types(*type, gp_literal_type_beside(gp_literal_of(init), *type), type))
       return gp_blame("init");
-    fold->can_fault |= init[k].fault != 0;
+    fold->can_fault |= init.fault != 0;
   }
   return true;
-}
-
-gp_term gp_parameter(gp_builder *builder, int side, int part, gp_type type) {
-  return (gp_term){.id = gp_emit(builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
 }
 
 void gp_value_parameters(const gp_fold *fold, int side, gp_term *term) {
@@ -129,7 +126,7 @@ bool gp_apply_combine(const gp_fold *fold, const gp_term *left, const gp_term *r
 // Leaves the operator alone as the combine routine. Types only widen, so this ends.
 static bool widen_types(gp_fold *fold, const bool *may_widen, gp_build_mark mark) {
   gp_builder *builder = fold->builder;
-  gp_term left[GP_MAX_RESULTS], right[GP_MAX_RESULTS], result[GP_MAX_RESULTS] = {{0}};
+  gp_term left[GP_MAX_RESULTS], right[GP_MAX_RESULTS], result[GP_MAX_RESULTS];
   for (bool widened = true; widened;) {
     widened = false;
     gp_take_back(builder, mark);
@@ -169,8 +166,11 @@ bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
     return gp_blame("op");
 
   fold->can_fault |= builder->program.routine[GP_COMBINE].fault != 0;
-  builder->program.routine[GP_COMBINE] = (gp_routine){0};
-  gp_take_back(builder, mark);
+  fold->has_combine = shape != GP_SHAPE_SELECT && !request->keys && !fold->can_fault;
+  if (!fold->has_combine) {
+    builder->program.routine[GP_COMBINE] = (gp_routine){0};
+    gp_take_back(builder, mark);
+  }
   bool wants_identity =
       shape == GP_SHAPE_REDUCE ? fold->values.elements.length == 0 : request->exclusive;
   fold->has_init = request->init_count > 0 || (wants_identity && has_identity);

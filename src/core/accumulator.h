@@ -9,8 +9,9 @@ typedef struct {
   gp_builder *builder;
   gp_values values;
   gp_type type[GP_MAX_RESULTS];
-  bool has_init;  // given, or else the operator's identity
-  bool can_fault; // in the operator or the init
+  bool has_init;    // given, or else the operator's identity
+  bool can_fault;   // in the operator or the init
+  bool has_combine; // the accumulator has no further parts, so that routine is already built
 } gp_fold;
 
 // Loads the values, settles the types and checks the operator.
@@ -20,7 +21,10 @@ bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape);
 bool gp_expand_init(const gp_fold *fold, gp_term *init);
 
 // Parameters are numbered by side (0 for left) and part.
-gp_term gp_parameter(gp_builder *builder, int side, int part, gp_type type);
+static inline gp_term gp_parameter(gp_builder *builder, int side, int part, gp_type type) {
+  return (gp_term){.id = gp_emit(builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
+}
+
 void gp_value_parameters(const gp_fold *fold, int side, gp_term *term);
 
 // result = left op right, cast to the accumulator's types.

@@ -15,7 +15,8 @@ gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape sh
   builder->complaint = GP_OUTSIDE;
   builder->max_turns = GP_DEFAULT_MAX_TURNS;
   builder->walk.visits = 0;
-  memset(&builder->program, 0, offsetof(gp_program, code));
+  // Of a constant size, compilers would clear it with a string instruction that is slow to start.
+  memset(&builder->program, 0, gp_program_size(&builder->program));
   builder->program.shape = (uint8_t)shape;
   builder->program.length = 1;
   return builder;
@@ -27,18 +28,6 @@ bool gp_descend(gp_builder *builder) {
     return gp_fail("views and loops are nested more than %d deep", MAX_DEPTH);
   builder->depth++;
   return true;
-}
-
-gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c) {
-  gp_program *program = &builder->program;
-  if (program->length == GP_MAX_INSTRUCTIONS) {
-    builder->overflowed = true;
-    program->length--;
-  }
-  program->has_loops |= op == GP_OP_LOOP;
-  program->code[program->length] =
-      (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
-  return program->length++;
 }
 
 // Equal numbers are kept apart while there is room: sharing makes a program depend on their values.
@@ -88,10 +77,6 @@ bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *ter
   return true;
 }
 
-bool gp_check_size(const gp_builder *builder) {
-  return !builder->overflowed || gp_fail("the operator is too large");
-}
-
 bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
   if (!builder->device) builder->device = gp_device_of(span.vector);
   if (!gp_check_device(gp_device_of(span.vector), builder->device)) return false;
@@ -113,31 +98,13 @@ static gp_value cast_literal(gp_builder *builder, gp_literal literal, gp_type ty
   return value;
 }
 
-gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
-  if (!term.id)
-    term.id = gp_emit_constant(builder, type, cast_literal(builder, term.literal, type));
-  if (gp_term_type(builder, term) != type)
-    term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
-  return term;
-}
-
-gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b) {
-  if (!a || a == b) return b;
-  return b ? gp_emit(builder, GP_OP_MAX, GP_U8, a, b, 0) : a;
+gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type) {
+  return gp_emit_constant(builder, type, cast_literal(builder, literal, type));
 }
 
 gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind) {
   gp_id fault = gp_emit_small(builder, GP_U8, 2 << kind), none = gp_emit_small(builder, GP_U8, 0);
   return gp_emit(builder, GP_OP_WHERE, GP_U8, condition, fault, none);
-}
-
-gp_id gp_take_faults(gp_builder *builder, gp_term *term, int count) {
-  gp_id fault = 0;
-  for (int k = 0; k < count; k++) {
-    fault = gp_merge_faults(builder, fault, term[k].fault);
-    term[k].fault = 0;
-  }
-  return fault;
 }
 
 void gp_guard_unless(gp_builder *builder, gp_id condition) {
@@ -146,11 +113,6 @@ void gp_guard_unless(gp_builder *builder, gp_id condition) {
   builder->guard = builder->guard
                        ? gp_emit(builder, GP_OP_BAND, GP_BOOL, builder->guard, opposite, 0)
                        : opposite;
-}
-
-void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_id fault) {
-  gp_id *merged = &builder->program.routine[routine].fault;
-  *merged = gp_merge_faults(builder, *merged, fault);
 }
 
 void gp_add_result(gp_builder *builder, gp_routine_id routine, gp_term term, gp_type type) {

@@ -3,6 +3,7 @@
 #ifndef GPUPRIM_CORE_BUILDER_H
 #define GPUPRIM_CORE_BUILDER_H
 
+#include "core/error.h"
 #include "core/walk.h"
 
 enum { GP_CHECKED_SLOTS = 256 };
@@ -43,9 +44,24 @@ static inline void gp_take_back(gp_builder *builder, gp_build_mark mark) {
 bool gp_descend(gp_builder *builder);
 
 // These cannot fail: running out of room sets `overflowed`, which gp_check_size reports.
-gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c);
+static inline gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c) {
+  gp_program *program = &builder->program;
+  if (program->length == GP_MAX_INSTRUCTIONS) {
+    builder->overflowed = true;
+    program->length--;
+  }
+  program->has_loops |= op == GP_OP_LOOP;
+  program->code[program->length] =
+      (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
+  return program->length++;
+}
+
 gp_id gp_emit_constant(gp_builder *builder, gp_type type, gp_value value);
-bool gp_check_size(const gp_builder *builder);
+gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type);
+
+static inline bool gp_check_size(const gp_builder *builder) {
+  return !builder->overflowed || gp_fail("the operator is too large");
+}
 
 static inline gp_id gp_emit_small(gp_builder *builder, gp_type type, int integer) {
   return gp_emit(builder, GP_OP_SMALL, type, integer, 0, 0);
@@ -62,21 +78,42 @@ bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *ter
 bool gp_add_table(gp_builder *builder, gp_span span, int *number);
 
 static inline gp_type gp_term_type(const gp_builder *builder, gp_term term) {
-  return term.id ? (gp_type)builder->program.code[term.id].type : term.literal.type;
+  return term.id ? (gp_type)builder->program.code[term.id].type : term.literal_type;
 }
 
-gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type);
+static inline gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
+  if (!term.id) {
+    term.id = gp_emit_literal(builder, gp_literal_of(term), type);
+  } else if (gp_term_type(builder, term) != type) {
+    term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
+  }
+  return term;
+}
 
-gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b);
+static inline gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b) {
+  if (!a || a == b) return b;
+  return b ? gp_emit(builder, GP_OP_MAX, GP_U8, a, b, 0) : a;
+}
+
 gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind);
 
 // Clears the terms' faults, and gives them merged.
-gp_id gp_take_faults(gp_builder *builder, gp_term *term, int count);
+static inline gp_id gp_take_faults(gp_builder *builder, gp_term *term, int count) {
+  gp_id fault = 0;
+  for (int k = 0; k < count; k++) {
+    fault = gp_merge_faults(builder, fault, term[k].fault);
+    term[k].fault = 0;
+  }
+  return fault;
+}
 
 // Narrows the guard to where `condition` is false.
 void gp_guard_unless(gp_builder *builder, gp_id condition);
 
-void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_id fault);
+static inline void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_id fault) {
+  gp_id *merged = &builder->program.routine[routine].fault;
+  *merged = gp_merge_faults(builder, *merged, fault);
+}
 
 // Appends a result, cast to `type`, and adds its fault to the routine's.
 void gp_add_result(gp_builder *builder, gp_routine_id routine, gp_term term, gp_type type);

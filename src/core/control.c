@@ -3,7 +3,7 @@
 #include "core/typing.h"
 
 static gp_term boolean(bool value, gp_id fault) {
-  return (gp_term){.fault = fault, .literal = {GP_BOOL, {value}}};
+  return (gp_term){.fault = fault, .literal_type = GP_BOOL, .literal_value = {value}};
 }
 
 static bool apply(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term *result) {
@@ -20,13 +20,13 @@ static bool steps_on(gp_builder *builder, gp_term index, gp_term limit, gp_term 
   if (!gp_is_float(gp_term_type(builder, index)) && !gp_is_float(gp_term_type(builder, limit)))
     return apply(builder, GP_OP_LT, index, limit, result);
   gp_term next;
-  return apply(builder, GP_OP_ADD, index, (gp_term){.literal = gp_integer_literal(1)}, &next) &&
+  return apply(builder, GP_OP_ADD, index, gp_literal_term(gp_integer_literal(1)), &next) &&
          apply(builder, GP_OP_LE, next, limit, result);
 }
 
 static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
   gp_term is_zero;
-  if (!apply(builder, GP_OP_EQ, step, (gp_term){.literal = gp_integer_literal(0)}, &is_zero))
+  if (!apply(builder, GP_OP_EQ, step, gp_literal_term(gp_integer_literal(0)), &is_zero))
     return false;
   *result =
       boolean(true, gp_fault_if(builder, gp_cast(builder, is_zero, GP_BOOL).id, GP_FAULT_STEP));
@@ -37,7 +37,7 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
 static gp_term check(gp_builder *builder, gp_term holds, gp_term complaint) {
   gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
                             gp_small(builder, GP_BOOL, 1));
-  builder->complaint = (gp_complaint)(complaint.literal.value.u64 % GP_COMPLAINT_COUNT);
+  builder->complaint = (gp_complaint)(complaint.literal_value.u64 % GP_COMPLAINT_COUNT);
   return boolean(
       true, gp_merge_faults(builder, holds.fault, gp_fault_if(builder, fails.id, GP_FAULT_CHECK)));
 }

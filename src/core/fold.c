@@ -38,12 +38,10 @@ static gp_term status_of(const plan *p, gp_id fault) {
   return fault ? byte_test(p, GP_OP_MAX, (gp_term){.id = fault}, GP_SOUND) : byte(p, GP_SOUND);
 }
 
-static parts parameters(const plan *p, int side) {
-  parts all;
-  gp_value_parameters(&p->fold, side, all.part);
+static void add_parameters(const plan *p, int side, parts *all) {
+  gp_value_parameters(&p->fold, side, all->part);
   for (int k = p->fold.values.count; k < p->count; k++)
-    all.part[k] = gp_parameter(p->builder, side, k, k == p->marks ? p->marks_type : GP_U8);
-  return all;
+    all->part[k] = gp_parameter(p->builder, side, k, k == p->marks ? p->marks_type : GP_U8);
 }
 
 // Chooses the values and the status.
@@ -79,7 +77,9 @@ static bool combine(const plan *p, const parts *left, const parts *right, gp_id 
 }
 
 static bool build_combine(const plan *p) {
-  parts left = parameters(p, 0), right = parameters(p, 1), result;
+  parts left, right, result;
+  add_parameters(p, 0, &left);
+  add_parameters(p, 1, &right);
   gp_term restarts = {0};
   if (p->marks)
     restarts = gp_binary(p->builder, GP_OP_NE, right.part[p->marks],
@@ -159,7 +159,8 @@ static bool build_load(const plan *p) {
 
 // An exclusive scan gives the init wherever a segment starts.
 static bool build_shift(const plan *p) {
-  parts before = parameters(p, 0), init;
+  parts before, init;
+  add_parameters(p, 0, &before);
   if (!load_init(p, &init)) return false;
   gp_term at_end =
       byte_test(p, GP_OP_BAND, gp_parameter(p->builder, 1, p->marks, GP_U8), STARTS_AT_END);
@@ -190,14 +191,16 @@ static bool build(plan *p, const gp_request *request, gp_shape shape) {
   if (request->exclusive && !p->fold.has_init)
     return gp_fail("option 'init' is required, because the operator has no known identity");
   p->builder->program.exclusive = request->exclusive;
-  if (!build_load(p) || !build_combine(p) || (p->marks && request->exclusive && !build_shift(p)))
+  if (!build_load(p) || (!p->fold.has_combine && !build_combine(p)) ||
+      (p->marks && request->exclusive && !build_shift(p)))
     return false;
   if (p->fold.has_init) {
     parts init;
     if (!load_init(p, &init)) return false;
     set_results(p, GP_START, &init);
   }
-  parts stored = parameters(p, 0);
+  parts stored;
+  add_parameters(p, 0, &stored);
   for (int k = 0; k < p->fold.values.count; k++)
     gp_add_output(request, p->builder, &p->fold.values, k, stored.part[k]);
   if (p->status) gp_add_fault(p->builder, GP_STORE, stored.part[p->status].id);

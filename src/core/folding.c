@@ -23,6 +23,6 @@ void gp_fold_constants(gp_builder *builder, gp_build_mark mark, gp_term *result)
     }
   }
   if (result->fault && value[result->fault - mark.length].u8) return;
-  *result = (gp_term){.literal = gp_literal_from(type, &value[result->id - mark.length])};
+  *result = gp_literal_term(gp_literal_from(type, &value[result->id - mark.length]));
   gp_take_back(builder, mark);
 }

@@ -30,8 +30,15 @@ uint64_t gp_hash(const void *bytes, size_t size) {
   return mix(hash, word);
 }
 
+// What comes before the code is long, and tells apart few programs that the code does not.
 static entry *_Atomic *bucket_of(gp_kernel_table *table, const gp_program *program) {
-  return &table->bucket[gp_hash(program, gp_program_size(program)) % GP_KERNEL_BUCKETS];
+  uint64_t hash = program->shape, word;
+  _Static_assert(sizeof word == sizeof *program->code, "an instruction is one word");
+  for (int id = 1; id < program->length; id++) {
+    memcpy(&word, &program->code[id], sizeof word);
+    hash = mix(hash, word);
+  }
+  return &table->bucket[hash % GP_KERNEL_BUCKETS];
 }
 
 void *gp_find_kernel(gp_kernel_table *table, const gp_program *program, unsigned variant) {

@@ -9,6 +9,7 @@
 typedef struct {
   gp_builder *builder;
   gp_stream *stream;
+  bool has_overlap; // some source is overwritten
   int copy_count;
   gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES];
 } launch;
@@ -41,7 +42,7 @@ static bool may_coincide(const gp_builder *builder, int output, gp_span source, 
   }
 }
 
-static bool is_overwritten(const gp_builder *builder, gp_span source, reading how) {
+static inline bool is_overwritten(const gp_builder *builder, gp_span source, reading how) {
   if (builder->program.shape == GP_SHAPE_REDUCE) return false; // it writes after its last read
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     if (gp_overlap(source, builder->output[k]) && !may_coincide(builder, k, source, how))
@@ -58,22 +59,28 @@ static size_t bytes_to_protect(const gp_builder *builder, gp_span source, readin
   return is_overwritten(builder, source, how) ? gp_span_bytes(gp_extent_of(source)) : 0;
 }
 
+static size_t overwritten_bytes(const gp_builder *builder) {
+  const gp_program *program = &builder->program;
+  size_t bytes = 0;
+  for (int k = 0; k < program->input_count; k++)
+    bytes += bytes_to_protect(builder, builder->input[k], reading_of(program, k));
+  for (int k = 0; k < program->table_count; k++)
+    bytes += bytes_to_protect(builder, builder->table[k], ANYWHERE);
+  return bytes;
+}
+
 // As when one row of a table is filled from the others.
-static bool is_cheaper_to_write_aside(const gp_builder *builder) {
+static bool is_cheaper_to_write_aside(const gp_builder *builder, size_t sources) {
   const gp_program *program = &builder->program;
   if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return false;
-  size_t sources = 0, outputs = 0;
-  for (int k = 0; k < program->input_count; k++)
-    sources += bytes_to_protect(builder, builder->input[k], reading_of(program, k));
-  for (int k = 0; k < program->table_count; k++)
-    sources += bytes_to_protect(builder, builder->table[k], ANYWHERE);
-  for (int k = 0; sources > 0 && k < gp_output_routine(program)->count; k++)
+  size_t outputs = 0;
+  for (int k = 0; k < gp_output_routine(program)->count; k++)
     outputs += gp_span_bytes(builder->output[k]);
   return outputs < sources;
 }
 
-static bool prepare_source(launch *l, gp_span span, reading how, void **data) {
-  if (is_overwritten(l->builder, span, how)) {
+static inline bool prepare_source(launch *l, gp_span span, reading how, void **data) {
+  if (l->has_overlap && is_overwritten(l->builder, span, how)) {
     gp_span extent = gp_extent_of(span);
     if (!gp_clone(l->stream, &l->copy[l->copy_count], extent)) return false;
     span.vector = &l->copy[l->copy_count++];
@@ -109,11 +116,12 @@ static bool prepare_and_run(launch *l, gp_job *job) {
 }
 
 static bool write_directly(gp_builder *builder, gp_stream *stream, int64_t length,
-                           const char *caller) {
+                           const char *caller, bool has_overlap) {
   // Set field by field: clearing the large arrays would show in the cost of a small call.
   launch l;
   l.builder = builder;
   l.stream = stream;
+  l.has_overlap = has_overlap;
   l.copy_count = 0;
   gp_job job;
   job.program = &builder->program;
@@ -140,7 +148,7 @@ static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
     done = gp_new_vector(&aside[k], stream, output[k].vector->type, length);
     builder->output[k] = gp_whole(&aside[k]);
   }
-  done = done && write_directly(builder, stream, length, caller);
+  done = done && write_directly(builder, stream, length, caller, false);
   for (int k = 0; k < count; k++) {
     done =
         done && (gp_copy(stream, output[k], gp_whole(&aside[k])) || (k > 0 && gp_fail_for_good()));
@@ -154,6 +162,8 @@ bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const cha
   gp_shape shape = builder->program.shape;
   if (length == 0 && shape != GP_SHAPE_REDUCE && shape != GP_SHAPE_SELECT) return true;
   if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
-  return is_cheaper_to_write_aside(builder) ? write_aside(builder, stream, length, caller)
-                                            : write_directly(builder, stream, length, caller);
+  size_t overwritten = overwritten_bytes(builder);
+  return overwritten > 0 && is_cheaper_to_write_aside(builder, overwritten)
+             ? write_aside(builder, stream, length, caller)
+             : write_directly(builder, stream, length, caller, overwritten > 0);
 }

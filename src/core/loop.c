@@ -140,7 +140,7 @@ static bool close_loop(const loop *l) {
   for (int k = 0; k < l->count; k++) {
     variable *v = &l->variable[k];
     if (is_outlet(l, k) && !v->next.id) { // a Lua number, the same in every turn
-      v->current = (gp_term){.literal = v->next.literal};
+      v->current = gp_literal_term(gp_literal_of(v->next));
       continue;
     }
     if (is_outlet(l, k))
@@ -194,7 +194,7 @@ static bool expand(loop *l) {
   }
   if (l->counts && !l->variable[0].first.id && gp_term_type(l->builder, l->limit) == GP_U64) {
     variable *counter = &l->variable[0]; // as an i64 it could not be compared with its limit
-    gp_type type = gp_literal_type_beside(counter->first.literal, GP_U64);
+    gp_type type = gp_literal_type_beside(gp_literal_of(counter->first), GP_U64);
     counter->init = gp_cast(l->builder, counter->first, type);
   }
   if (!build_until_settled(l) || !close_loop(l)) return false;
@@ -203,7 +203,7 @@ static bool expand(loop *l) {
       return false;
   }
   gp_term *result = &walk->term[walk->count.terms++];
-  *result = (gp_term){.fault = l->fault, .literal = {GP_BOOL, {0}}};
+  *result = (gp_term){.fault = l->fault, .literal_type = GP_BOOL};
   return gp_remember(walk, l->expr, l->scope, result);
 }
 

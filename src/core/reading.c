@@ -47,9 +47,9 @@ static gp_term read_range(gp_builder *builder, const gp_view *range, position at
   gp_term distance = gp_cast(builder, offset_at(builder, at), type);
   if (type != GP_I64 || range->increment.value.i64 != 1) {
     distance = gp_binary(builder, GP_OP_MUL, distance,
-                         gp_cast(builder, (gp_term){.literal = range->increment}, type));
+                         gp_cast(builder, gp_literal_term(range->increment), type));
   }
-  return gp_binary(builder, GP_OP_ADD, gp_cast(builder, (gp_term){.literal = range->first}, type),
+  return gp_binary(builder, GP_OP_ADD, gp_cast(builder, gp_literal_term(range->first), type),
                    distance);
 }
 
@@ -109,14 +109,18 @@ static bool read(gp_builder *builder, const gp_sequence *sequence, position at, 
 
 bool gp_read(gp_builder *builder, const gp_sequence *sequence, gp_progression elements,
              bool previous, gp_term *part) {
+  if (!sequence->view)
+    return gp_add_input(builder, gp_span_within(sequence, elements), previous, part);
   return read(builder, sequence, (position){.elements = elements, .previous = previous}, part);
 }
 
 bool gp_read_at(gp_builder *builder, const gp_sequence *sequence, gp_term index, gp_term *part) {
   // As everywhere else, a Lua float with a whole value is a good index.
   gp_value whole;
-  if (!index.id && gp_literal_to(index.literal, GP_I64, &whole))
-    index.literal = gp_integer_literal(whole.i64);
+  if (!index.id && gp_literal_to(gp_literal_of(index), GP_I64, &whole)) {
+    index.literal_type = GP_I64;
+    index.literal_value = whole;
+  }
   gp_type type = gp_term_type(builder, index);
   if (type == GP_BOOL || gp_is_float(type)) {
     return gp_fail("an index must be an integer, not %s; round it with floor", gp_type_name(type));

@@ -36,9 +36,8 @@ void gp_release_stream(gp_stream *stream) {
   free(stream);
 }
 
-bool gp_hand_over(gp_stream **holder, gp_stream *stream) {
+bool gp_replace_stream(gp_stream **holder, gp_stream *stream) {
   gp_stream *earlier = *holder;
-  if (earlier == stream) return true;
   const gp_backend *backend = stream->device->backend;
   if (earlier && !backend->is_host && !backend->follow_stream(stream, earlier)) return false;
   stream->references++;

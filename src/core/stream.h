@@ -22,7 +22,10 @@ bool gp_new_stream(gp_device *device, gp_stream **stream);
 void gp_release_stream(gp_stream *stream);
 
 // Makes `stream` wait for the work so far of `*holder`, and takes its place.
-bool gp_hand_over(gp_stream **holder, gp_stream *stream);
+bool gp_replace_stream(gp_stream **holder, gp_stream *stream);
+static inline bool gp_hand_over(gp_stream **holder, gp_stream *stream) {
+  return *holder == stream || gp_replace_stream(holder, stream);
+}
 
 // Waits for the stream's work, and reports any fault.
 bool gp_finish_stream(gp_stream *stream);

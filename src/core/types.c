@@ -41,9 +41,12 @@ void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TE
   }
 }
 
-static bool integer_to(int64_t integer, gp_type type, gp_value *value) {
+// Written whole, since reading a word just after half of it was written stalls the processor.
+static gp_value f32_value(float number) { return (gp_value){.u64 = gp_to_bits_f32(number)}; }
+
+static inline bool integer_to(int64_t integer, gp_type type, gp_value *value) {
   if (type == GP_F32) {
-    value->f32 = (float)integer;
+    *value = f32_value((float)integer);
   } else if (type == GP_F64) {
     value->f64 = (double)integer;
   } else {
@@ -56,7 +59,7 @@ static bool integer_to(int64_t integer, gp_type type, gp_value *value) {
 
 static bool float_to(double number, gp_type type, gp_value *value) {
   if (type == GP_F32) {
-    value->f32 = (float)number;
+    *value = f32_value((float)number);
   } else if (type == GP_F64) {
     value->f64 = number;
   } else if (number != floor(number)) {
@@ -82,6 +85,7 @@ bool gp_literal_to(gp_literal literal, gp_type type, gp_value *value) {
 
 gp_type gp_literal_type_beside(gp_literal literal, gp_type other) {
   gp_value unused;
-  if (other == GP_NO_TYPE || (literal.type == GP_F64 && !gp_is_float(other))) return literal.type;
+  if (gp_is_float(other) && literal.type != GP_BOOL) return other;
+  if (other == GP_NO_TYPE || literal.type == GP_F64) return literal.type;
   return gp_literal_to(literal, other, &unused) ? other : literal.type;
 }

@@ -3,29 +3,26 @@
 #include "core/error.h"
 #include "core/folding.h"
 
-bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
-  gp_type joined = a == GP_NO_TYPE ? b : gp_common_type(a, b);
-  if (joined == GP_NO_TYPE) {
-    return gp_fail(
-        "%s and %s have no common type; cast one of them, as in gp.op.i64(x) or gp.op.u64(x)",
-        gp_type_name(a), gp_type_name(b));
-  }
-  *common = joined;
-  return true;
+void gp_refuse_types(gp_type a, gp_type b) {
+  gp_set_error(
+      false, "%s and %s have no common type; cast one of them, as in gp.op.i64(x) or gp.op.u64(x)",
+      gp_type_name(a), gp_type_name(b));
 }
 
 // The typed operands meet first, and Lua numbers then adapt to them.
 bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int count,
                        gp_type *common) {
   gp_type typed = GP_NO_TYPE;
+  bool has_numbers = false;
   for (int k = 0; k < count; k++) {
+    has_numbers |= !operand[k].id;
     if (operand[k].id && !gp_join_types(typed, gp_term_type(builder, operand[k]), &typed))
       return false;
   }
   *common = typed;
-  for (int k = 0; k < count; k++) {
+  for (int k = 0; has_numbers && k < count; k++) {
     if (!operand[k].id &&
-        !gp_join_types(*common, gp_literal_type_beside(operand[k].literal, typed), common))
+        !gp_join_types(*common, gp_literal_type_beside(gp_literal_of(operand[k]), typed), common))
       return false;
   }
   return true;
@@ -65,14 +62,17 @@ static bool working_type(const gp_builder *builder, gp_op op, const gp_term *ope
   }
 }
 
+static gp_id fault_if_zero(gp_builder *builder, gp_id divisor, gp_type type) {
+  gp_id is_zero = gp_emit(builder, GP_OP_EQ, GP_BOOL, divisor, gp_emit_small(builder, type, 0), 0);
+  return gp_fault_if(builder, is_zero, GP_FAULT_DIVISION);
+}
+
 // The operands have one type already. Those that the primitive does not take are ignored.
-static gp_term primitive(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term c) {
+static inline gp_term primitive(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term c) {
   gp_type type = gp_term_type(builder, a);
   gp_id fault = gp_merge_faults(builder, gp_merge_faults(builder, a.fault, b.fault), c.fault);
-  if ((op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD) && !gp_is_float(type)) {
-    gp_id is_zero = gp_emit(builder, GP_OP_EQ, GP_BOOL, b.id, gp_emit_small(builder, type, 0), 0);
-    fault = gp_merge_faults(builder, fault, gp_fault_if(builder, is_zero, GP_FAULT_DIVISION));
-  }
+  if ((op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD) && !gp_is_float(type))
+    fault = gp_merge_faults(builder, fault, fault_if_zero(builder, b.id, type));
   if (gp_operations[op].rule == GP_RULE_COMPARISON) type = GP_BOOL;
   return (gp_term){.id = gp_emit(builder, op, type, a.id, b.id, c.id), .fault = fault};
 }
@@ -134,11 +134,11 @@ static gp_term shift_count(gp_builder *builder, gp_term count, gp_type type) {
   enum { BEYOND_ANY_WIDTH = 64 };
   gp_type own = gp_term_type(builder, count);
   if (!count.id) {
-    int64_t *integer = &count.literal.value.i64;
+    int64_t *integer = &count.literal_value.i64;
     *integer = *integer > BEYOND_ANY_WIDTH    ? BEYOND_ANY_WIDTH
                : *integer < -BEYOND_ANY_WIDTH ? -BEYOND_ANY_WIDTH
                                               : *integer;
-    return (gp_term){.id = gp_emit_constant(builder, type, count.literal.value),
+    return (gp_term){.id = gp_emit_constant(builder, type, count.literal_value),
                      .fault = count.fault};
   }
   if (own > GP_I32) {
@@ -156,7 +156,7 @@ static bool apply_shift(gp_builder *builder, gp_op op, const gp_term *operand, g
   if (!require_integer(gp_operations[op].name, type) ||
       !require_integer(gp_operations[op].name, count_type))
     return false;
-  if (!operand[0].id) type = gp_literal_type_beside(operand[0].literal, count_type);
+  if (!operand[0].id) type = gp_literal_type_beside(gp_literal_of(operand[0]), count_type);
   type = gp_widened(type);
   gp_term shifted = gp_cast(builder, operand[0], type);
   *result = gp_binary(builder, op, shifted, shift_count(builder, operand[1], type));
@@ -167,10 +167,12 @@ static bool apply(gp_builder *builder, gp_op op, const gp_term *operand, gp_term
   if (gp_operations[op].rule == GP_RULE_CHOICE) return apply_choice(builder, operand, result);
   if (gp_operations[op].rule == GP_RULE_SHIFT) return apply_shift(builder, op, operand, result);
   gp_type type;
-  gp_term typed[3] = {{0}};
   if (!working_type(builder, op, operand, &type)) return false;
-  for (int k = 0; k < gp_operations[op].arity; k++) typed[k] = gp_cast(builder, operand[k], type);
-  *result = lower(builder, op, typed[0], typed[1], typed[2]);
+  int arity = gp_operations[op].arity;
+  gp_term a = gp_cast(builder, operand[0], type);
+  gp_term b = arity > 1 ? gp_cast(builder, operand[1], type) : (gp_term){0};
+  gp_term c = arity > 2 ? gp_cast(builder, operand[2], type) : (gp_term){0};
+  *result = lower(builder, op, a, b, c);
   return true;
 }
 
@@ -184,7 +186,8 @@ bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term 
   if (operation->rule == GP_RULE_CONTROL)
     return gp_apply_control(builder, expr->op, operand, result);
   bool only_lua_values = true;
-  for (int k = 0; k < operation->arity; k++) only_lua_values &= !operand[k].id && !operand[k].fault;
+  for (int k = 0; only_lua_values && k < operation->arity; k++)
+    only_lua_values = !operand[k].id && !operand[k].fault;
   gp_build_mark mark = gp_mark_build(builder);
   if (!apply(builder, expr->op, operand, result)) return false;
   if (only_lua_values) gp_fold_constants(builder, mark, result);

@@ -22,6 +22,15 @@ bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int co
 bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result);
 
 // As gp_common_type, with an error in place of GP_NO_TYPE.
-bool gp_join_types(gp_type a, gp_type b, gp_type *common);
+void gp_refuse_types(gp_type a, gp_type b);
+static inline bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
+  gp_type joined = a == GP_NO_TYPE || a == b ? b : gp_common_type(a, b);
+  if (joined == GP_NO_TYPE) {
+    gp_refuse_types(a, b);
+    return false;
+  }
+  *common = joined;
+  return true;
+}
 
 #endif

@@ -141,11 +141,9 @@ static bool share_bytes(gp_span a, gp_span b) {
   return x < y + gp_span_bytes(b) && y < x + gp_span_bytes(a);
 }
 
-bool gp_overlap(gp_span a, gp_span b) {
-  if (!a.vector || !b.vector || a.length == 0 || b.length == 0) return false;
-  if (a.vector != b.vector) // a host may give the same memory twice
-    return (a.vector->block || b.vector->block) && share_bytes(gp_extent_of(a), gp_extent_of(b));
+bool gp_spans_meet(gp_span a, gp_span b) {
   gp_span x = gp_extent_of(a), y = gp_extent_of(b);
+  if (a.vector != b.vector) return share_bytes(x, y);
   if (x.offset >= y.offset + y.length || y.offset >= x.offset + x.length) return false;
   // They can only meet if their starts differ by a multiple of the steps' greatest common divisor.
   int64_t divisor = gp_step_of(a);
@@ -180,7 +178,7 @@ bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream) {
 
 void gp_note_write(gp_vector *vector) {
   vector->written_by = gp_device_of(vector)->serial;
-  gp_drop_read_cache(vector);
+  if (vector->read_cache) gp_drop_read_cache(vector);
 }
 
 bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream) {

@@ -102,7 +102,12 @@ static inline bool gp_same_span(gp_span a, gp_span b) {
 gp_span gp_extent_of(gp_span span);
 
 // It may be true of strided spans that only come close.
-bool gp_overlap(gp_span a, gp_span b);
+bool gp_spans_meet(gp_span a, gp_span b);
+static inline bool gp_overlap(gp_span a, gp_span b) {
+  if (!a.vector || !b.vector || a.length == 0 || b.length == 0) return false;
+  // A host may give the same memory twice.
+  return (a.vector == b.vector || a.vector->block || b.vector->block) && gp_spans_meet(a, b);
+}
 
 // Fails if any two overlap.
 bool gp_check_apart(const gp_span *span, int count);

@@ -4,11 +4,6 @@
 
 #include "core/error.h"
 
-gp_device *gp_device_of_sequence(const gp_sequence *sequence) {
-  if (sequence->view) return sequence->view->device;
-  return sequence->vector && sequence->vector->stream ? gp_device_of(sequence->vector) : NULL;
-}
-
 bool gp_complete_view(gp_view *view) {
   int parts = 0;
   view->size = 1;
@@ -54,7 +49,7 @@ static bool measure_definite(const gp_sequence *sequence, int64_t *length) {
          (*length != GP_ANY_LENGTH || gp_fail("gp.discard has no elements"));
 }
 
-bool gp_measure(const gp_sequence *sequence, int64_t *length) {
+bool gp_measure_fully(const gp_sequence *sequence, int64_t *length) {
   const gp_view *view = sequence->view;
   if (!view) {
     gp_span span;
@@ -90,12 +85,6 @@ gp_progression gp_within_source(const gp_view *view, gp_progression elements) {
     if (view->step < length) step = view->step; // else it is never taken, and could overflow
   }
   return (gp_progression){offset + step * elements.offset, step * elements.step, elements.length};
-}
-
-gp_span gp_span_within(const gp_sequence *vector_or_slice, gp_progression elements) {
-  if (elements.length == 0) return (gp_span){.vector = vector_or_slice->vector};
-  return (gp_span){vector_or_slice->vector, vector_or_slice->offset + elements.offset,
-                   elements.length, elements.step - 1};
 }
 
 bool gp_find_storage(const gp_sequence *sequence, gp_progression elements, gp_span *span) {

@@ -50,10 +50,18 @@ static inline int gp_part_count(const gp_sequence *sequence) {
 }
 
 // NULL if it can be computed on any, or was freed.
-gp_device *gp_device_of_sequence(const gp_sequence *sequence);
+static inline gp_device *gp_device_of_sequence(const gp_sequence *sequence) {
+  if (sequence->view) return sequence->view->device;
+  return sequence->vector && sequence->vector->stream ? gp_device_of(sequence->vector) : NULL;
+}
 
 // Fails if a vector behind it was freed, or lengths no longer fit.
-bool gp_measure(const gp_sequence *sequence, int64_t *length);
+bool gp_measure_fully(const gp_sequence *sequence, int64_t *length);
+static inline bool gp_measure(const gp_sequence *sequence, int64_t *length) {
+  // Most are whole vectors, and one that was freed is empty.
+  *length = sequence->vector && !sequence->is_slice ? sequence->vector->length : 0;
+  return *length > 0 || gp_measure_fully(sequence, length);
+}
 
 // As gp_measure, and fails unless the sequence suits `device`. Failures name the argument.
 bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const char *argument,
@@ -64,7 +72,11 @@ bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const c
 // Where the elements of a window or a strided view are in its source.
 gp_progression gp_within_source(const gp_view *view, gp_progression elements);
 
-gp_span gp_span_within(const gp_sequence *vector_or_slice, gp_progression elements);
+static inline gp_span gp_span_within(const gp_sequence *vector_or_slice, gp_progression elements) {
+  if (elements.length == 0) return (gp_span){.vector = vector_or_slice->vector};
+  return (gp_span){vector_or_slice->vector, vector_or_slice->offset + elements.offset,
+                   elements.length, elements.step - 1};
+}
 
 // Gives a span for each part, without a vector where that is discarded. Fails for a computed view.
 bool gp_find_storage(const gp_sequence *sequence, gp_progression elements, gp_span *span);

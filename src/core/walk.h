@@ -5,12 +5,21 @@
 
 #include "core/expression.h"
 
-// A value of the program being built.
+// A value of the program being built. It is small enough to be passed in registers.
 typedef struct {
   gp_id id;    // 0 for a Lua number, which has no type until it meets an operand
   gp_id fault; // 0 if computing it cannot fault
-  gp_literal literal;
+  gp_type literal_type;
+  gp_value literal_value;
 } gp_term;
+
+static inline gp_term gp_literal_term(gp_literal literal) {
+  return (gp_term){.literal_type = literal.type, .literal_value = literal.value};
+}
+
+static inline gp_literal gp_literal_of(gp_term term) {
+  return (gp_literal){term.literal_type, term.literal_value};
+}
 
 // Calls, tuples and a function's bookkeeping are not operations, but take room.
 enum { GP_MAX_NODES = 8 * GP_MAX_OPERATIONS, GP_MEMO_SLOTS = 32768 };

@@ -11,7 +11,7 @@ enum { MAX_ENTRIES = 1024 };
 
 // An entry's fields; those from 0 on are free. It holds a C function so that no other gets its
 // address.
-enum { CODE = -1, C_FUNCTION = -2 };
+enum { CODE = -1, C_FUNCTION = -2, LAST_ADDRESS = -3 };
 
 // lua_dump writes a few bytes at a time, which is too slow through a luaL_Buffer.
 typedef struct {
@@ -68,7 +68,7 @@ static bool has_code(lua_State *L, int entry, const dump *code) {
 
 // The table's keys are negative hashes; an entry replaces one with the same hash. It also lists the
 // entries from 1 on, to count them.
-void gpl_push_entry(lua_State *L, int function) {
+static void push_dumped_entry(lua_State *L, int function) {
   dump code;
   push_dump(L, function, true, &code);
   lua_Integer key = ~(lua_Integer)(gp_hash(code.bytes, code.size) >> 1);
@@ -91,17 +91,43 @@ void gpl_push_entry(lua_State *L, int function) {
   lua_pop(L, 1);
 }
 
-void gpl_push_remembered_entry(lua_State *L, int function) {
+// Pushes nothing if the function is not remembered.
+static bool recall_entry(lua_State *L, int function) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
   lua_pushvalue(L, function);
-  if (lua_rawget(L, -2) == LUA_TNIL) {
-    lua_pop(L, 1);
-    gpl_push_entry(L, function);
-    lua_pushvalue(L, function);
-    lua_pushvalue(L, -2);
-    lua_rawset(L, -4);
-  }
-  lua_remove(L, -2);
+  bool is_known = lua_rawget(L, -2) != LUA_TNIL;
+  lua_copy(L, -1, -2);
+  lua_pop(L, is_known ? 1 : 2);
+  return is_known;
+}
+
+// The entry is on top of the stack.
+static void remember_entry(lua_State *L, int function) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
+  lua_pushvalue(L, function);
+  lua_pushvalue(L, -3);
+  lua_rawset(L, -3);
+  lua_pop(L, 1);
+}
+
+void gpl_push_remembered_entry(lua_State *L, int function) {
+  if (recall_entry(L, function)) return;
+  push_dumped_entry(L, function);
+  remember_entry(L, function);
+}
+
+// Closures that are made for one call would only weigh on the collector, so a function is
+// remembered when it comes twice in a row. An address that is reused does no harm.
+void gpl_push_entry(lua_State *L, int function) {
+  if (recall_entry(L, function)) return;
+  push_dumped_entry(L, function);
+  void *address = (void *)lua_topointer(L, function);
+  lua_rawgeti(L, -1, LAST_ADDRESS);
+  bool is_repeated = lua_touserdata(L, -1) == address;
+  lua_pop(L, 1);
+  lua_pushlightuserdata(L, address);
+  lua_rawseti(L, -2, LAST_ADDRESS);
+  if (is_repeated) remember_entry(L, function);
 }
 
 void gpl_bound_entries(lua_State *L) {

@@ -5,7 +5,8 @@
 
 #include "lua/state.h"
 
-// Both push the entry. The second remembers the closure, which pays only if that is seen again.
+// Both push the entry. The second remembers the closure at once, for one that is likely to be seen
+// again.
 void gpl_push_entry(lua_State *L, int function);
 void gpl_push_remembered_entry(lua_State *L, int function);
 
