@@ -50,7 +50,7 @@ endif
 LOOP_FLAGS_avx2 = -mavx2 -mfma -mpopcnt
 LOOP_FLAGS_avx512 = $(LOOP_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 LOOP_LEVELS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
-LOOP_OBJECTS := $(LOOP_LEVELS:%=$(BUILD)/cpu/loops-%.o)
+LOOP_OBJECTS := $(foreach loops,loops tree_loops,$(LOOP_LEVELS:%=$(BUILD)/cpu/$(loops)-%.o))
 OBJECTS := $(SOURCES:src/%.c=$(BUILD)/%.o) $(LOOP_OBJECTS)
 MODULE := $(BUILD)/gpuprim.so
 ARCHIVE := $(BUILD)/libgpuprim.a
@@ -82,9 +82,13 @@ $(BUILD)/%.o: src/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(LOOP_OBJECTS): $(BUILD)/cpu/loops-%.o: src/cpu/loops.c $(BUILD)/settings
+$(BUILD)/cpu/%-avx2.o: src/cpu/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) $(LOOP_FLAGS_$*) -DGP_LOOPS=gp_loops_$* -c -o $@ $<
+	$(COMPILE) $(LOOP_FLAGS_avx2) '-DGP_AT_LEVEL(name)=name##_avx2' -c -o $@ $<
+
+$(BUILD)/cpu/%-avx512.o: src/cpu/%.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) $(LOOP_FLAGS_avx512) '-DGP_AT_LEVEL(name)=name##_avx512' -c -o $@ $<
 
 # From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
 $(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/settings

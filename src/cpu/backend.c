@@ -2,12 +2,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 #include "core/error.h"
 #include "cpu/fold.h"
 #include "cpu/memory.h"
 #include "cpu/ordering.h"
 #include "cpu/scatter.h"
+#include "cpu/streaming.h"
 #include "cpu/threads.h"
 #include "cpu/tree.h"
 
@@ -55,6 +59,7 @@ static void map_chunk(void *evaluators, int worker, int64_t chunk) {
     gp_seek(evaluator, first, gp_block_length(first, end));
     gp_run_to_outputs(evaluator, first, gp_block_length(first, end));
   }
+  if (evaluator->streams) gp_finish_streaming();
 }
 
 static bool run_plan(const gp_plan *plan, const gp_job *job) {
@@ -86,15 +91,37 @@ static bool prepare(gp_device *device, const gp_job *job) {
   return gp_find_plan(device->context, job->program, &plan);
 }
 
+// A host may flush subnormals to zero, round another way, or trap.
+#ifdef __x86_64__
+// The whole environment includes that of the x87 unit, which no loop uses and is slow to set.
+typedef unsigned float_mode;
+
+static float_mode reset_float_mode(void) {
+  float_mode host_mode = _mm_getcsr();
+  _mm_setcsr(_MM_MASK_MASK | (host_mode & _MM_EXCEPT_MASK));
+  return host_mode;
+}
+
+static void restore_float_mode(const float_mode *host_mode) { _mm_setcsr(*host_mode); }
+#else
+typedef fenv_t float_mode;
+
+static float_mode reset_float_mode(void) {
+  float_mode host_mode;
+  (void)fegetenv(&host_mode);
+  (void)fesetenv(FE_DFL_ENV);
+  return host_mode;
+}
+
+static void restore_float_mode(const float_mode *host_mode) { (void)fesetenv(host_mode); }
+#endif
+
 static bool run(gp_stream *stream, const gp_job *job) {
   const gp_plan *plan;
   if (!gp_find_plan(stream->device->context, job->program, &plan)) return false;
-  // A host may flush subnormals to zero, round another way, or trap.
-  fenv_t host_environment;
-  (void)fegetenv(&host_environment);
-  (void)fesetenv(FE_DFL_ENV);
+  float_mode host_mode = reset_float_mode();
   bool ran = run_plan(plan, job);
-  (void)fesetenv(&host_environment);
+  restore_float_mode(&host_mode);
   return ran;
 }
 

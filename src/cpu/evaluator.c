@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "cpu/packing.h"
+#include "cpu/streaming.h"
 
-static size_t whole_lines(size_t bytes) {
-  return (bytes + GP_CACHE_LINE - 1) / GP_CACHE_LINE * GP_CACHE_LINE;
-}
+// Room for one more value, and for each level of a direct tree to be rounded up (cpu/tree_loops.h).
+enum { COLUMN_PADDING = 9 * GP_CACHE_LINE };
 
 static void fill_presets(gp_evaluator *evaluator, size_t block) {
   const gp_plan *plan = evaluator->plan;
@@ -23,9 +23,9 @@ static void fill_presets(gp_evaluator *evaluator, size_t block) {
 gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count,
                                 size_t spare_columns) {
   size_t block = job->length > 0 ? gp_block_length(0, job->length) : 1;
-  size_t column_bytes = whole_lines((block + 1) * sizeof(gp_value));
-  size_t slot_bytes = whole_lines(plan->slot_count * sizeof(void *));
-  size_t packing_bytes = whole_lines(gp_packing_bytes(plan, block));
+  size_t column_bytes = gp_whole_lines(block * sizeof(gp_value)) + COLUMN_PADDING;
+  size_t slot_bytes = gp_whole_lines(plan->slot_count * sizeof(void *));
+  size_t packing_bytes = gp_whole_lines(gp_packing_bytes(plan, block));
   size_t own_bytes =
       slot_bytes + packing_bytes +
       (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
@@ -43,9 +43,11 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
       slot[GP_SLOT_TABLE + table] = job->table[table];
     for (uint32_t at = GP_SLOT_REGISTER; at < plan->slot_count; at++, next += column_bytes)
       slot[at] = next;
-    evaluators[k] = (gp_evaluator){
-        plan,     job, slot, column_bytes, next, next + (size_t)plan->staged_inputs * column_bytes,
-        packings, 0};
+    evaluators[k] = (gp_evaluator){plan,     job,
+                                   slot,     column_bytes,
+                                   next,     next + (size_t)plan->staged_inputs * column_bytes,
+                                   packings, gp_is_worth_streaming(job),
+                                   GP_BLOCK, 0};
     fill_presets(&evaluators[k], block);
   }
   return evaluators;
@@ -78,15 +80,6 @@ void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count) {
   }
   uint32_t index = evaluator->plan->routine[GP_LOAD].index;
   if (index) evaluator->plan->loops->count_up(evaluator->slot[index], first + 1, count);
-}
-
-void gp_bind(gp_evaluator *evaluator, int side, const gp_columns *values) {
-  const gp_program *program = evaluator->job->program;
-  // A selection loads more parts than it combines; the check of an operator loads none.
-  for (int k = 0; k < program->routine[GP_COMBINE].count || k < program->routine[GP_LOAD].count;
-       k++) {
-    evaluator->slot[GP_SLOT_PARAMETER + side * GP_MAX_PARTS + k] = values->part[k];
-  }
 }
 
 static void run_step(void *const *slot, const gp_step *step, void *out, size_t count) {
@@ -176,7 +169,10 @@ void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, i
   const gp_job *job = evaluator->job;
   gp_type type = gp_result_type(job->program, gp_output_routine(job->program), k);
   char *to = element_at(job->output[k], type, job->output_step[k], first);
-  if (job->output_step[k] == 1) {
+  if (evaluator->streams) {
+    gp_stream_out(job, to, values, count, gp_type_size(type),
+                  k == 0 ? first + evaluator->lead : job->length);
+  } else if (job->output_step[k] == 1) {
     memmove(to, values, count * gp_type_size(type));
   } else {
     evaluator->plan->loops->move[type](to, job->output_step[k], values, 1, count);
@@ -186,7 +182,8 @@ void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, i
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
   const gp_routine_plan *routine = &evaluator->plan->routine[gp_output_routine_id(job->program)];
-  bool is_direct = routine->ends_with_result && !job->program->has_strided_outputs;
+  bool is_direct =
+      routine->ends_with_result && !job->program->has_strided_outputs && !evaluator->streams;
   run_steps(evaluator, routine, count,
             is_direct ? (char *)job->output[0] + (size_t)first * routine->result_size[0] : NULL);
   for (int k = 0; !is_direct && k < routine->result_count; k++)

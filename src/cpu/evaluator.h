@@ -21,10 +21,12 @@ typedef struct {
   _Alignas(GP_CACHE_LINE) const gp_plan *plan;
   const gp_job *job;
   void **slot;
-  size_t column_bytes; // room for one block of any type, and one more value
+  size_t column_bytes; // room for one block of any type, and padding
   char *staging;       // the plan's columns for inputs
   char *spare;         // the columns that were asked for beyond the registers
   char *packings;      // where the next one goes; see cpu/packing.h
+  bool streams;        // see cpu/streaming.h
+  int64_t lead;        // from a block that is streamed out to the one that is fetched meanwhile
   unsigned faults;     // those met so far
 } gp_evaluator;
 
@@ -36,7 +38,10 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
 void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count);
 
 // Points the left (side 0) or right parameters at accumulators.
-void gp_bind(gp_evaluator *evaluator, int side, const gp_columns *values);
+static inline void gp_bind(gp_evaluator *evaluator, int side, const gp_columns *values, int parts) {
+  for (int k = 0; k < parts; k++)
+    evaluator->slot[GP_SLOT_PARAMETER + side * GP_MAX_PARTS + k] = values->part[k];
+}
 
 // Runs a routine and copies its results to `to`, which may be where its operands are.
 void gp_run_into(gp_evaluator *evaluator, gp_routine_id routine, size_t count,
@@ -51,6 +56,9 @@ void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, i
 // Runs the routine that gives the job's outputs, and stores them from index `first` on.
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count);
 
+static inline size_t gp_whole_lines(size_t bytes) {
+  return (bytes + GP_CACHE_LINE - 1) / GP_CACHE_LINE * GP_CACHE_LINE;
+}
 static inline size_t gp_block_length(int64_t first, int64_t end) {
   return end - first < GP_BLOCK ? (size_t)(end - first) : GP_BLOCK;
 }

@@ -2,10 +2,6 @@
 
 #include "scalar.h"
 
-#ifndef GP_LOOPS
-#define GP_LOOPS gp_loops_baseline
-#endif
-
 #define EACH_ELEMENT _Pragma("omp simd") for (size_t i = 0; i < count; i++)
 #define ITEM(T, array) ((const gp_##T *)(array))[i]
 
@@ -69,18 +65,6 @@ GP_PRIMITIVES(DEFINE_PRIMITIVES)
   }                                                                                                \
   static void scatter_##T(void *out, const void *in, const int64_t *to, size_t count) {            \
     EACH_ELEMENT { ((gp_##T *)out)[to[i]] = ITEM(T, in); }                                         \
-  }                                                                                                \
-  static void split_##T(void *even, void *odd, const void *in, size_t count) {                     \
-    EACH_ELEMENT {                                                                                 \
-      ((gp_##T *)even)[i] = ((const gp_##T *)in)[2 * i];                                           \
-      ((gp_##T *)odd)[i] = ((const gp_##T *)in)[2 * i + 1];                                        \
-    }                                                                                              \
-  }                                                                                                \
-  static void interleave_##T(void *out, const void *even, const void *odd, size_t count) {         \
-    EACH_ELEMENT {                                                                                 \
-      ((gp_##T *)out)[2 * i] = ITEM(T, even);                                                      \
-      ((gp_##T *)out)[2 * i + 1] = ITEM(T, odd);                                                   \
-    }                                                                                              \
   }
 GP_TYPES(DEFINE_MOVES)
 
@@ -112,11 +96,11 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
 #define LIST_CAST(TO, To, FROM, From) .cast[GP_##TO][GP_##FROM] = To##_from_##From,
 #define LIST_MOVES(id, name, T, kind)                                                              \
   ALL(LIST_CAST, id, T).at[GP_##id] = at_##T, .fill[GP_##id] = fill_##T,                           \
-                     .move[GP_##id] = move_##T, .split[GP_##id] = split_##T,                       \
-                     .interleave[GP_##id] = interleave_##T, .gather[GP_##id] = gather_##T,         \
+                     .move[GP_##id] = move_##T, .gather[GP_##id] = gather_##T,                     \
                      .scatter[GP_##id] = scatter_##T,
 
-const gp_loops GP_LOOPS = {.count_up = count_up,
-                           .count_turn = count_turn,
-                           .merge_faults = merge_faults,
-                           GP_PRIMITIVES(LIST_PRIMITIVES) GP_TYPES(LIST_MOVES)};
+const gp_loops GP_AT_LEVEL(gp_loops) = {.tree = &GP_AT_LEVEL(gp_tree_loops),
+                                        .count_up = count_up,
+                                        .count_turn = count_turn,
+                                        .merge_faults = merge_faults,
+                                        GP_PRIMITIVES(LIST_PRIMITIVES) GP_TYPES(LIST_MOVES)};

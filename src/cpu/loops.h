@@ -3,7 +3,11 @@
 #ifndef GPUPRIM_CPU_LOOPS_H
 #define GPUPRIM_CPU_LOOPS_H
 
-#include "core/operations.h"
+#include "cpu/tree_loops.h"
+
+#ifndef GP_AT_LEVEL
+#define GP_AT_LEVEL(name) name##_baseline
+#endif
 
 // `out` either is one of the operands or does not overlap them.
 typedef void gp_loop(void *out, const void *a, const void *b, const void *c, size_t count);
@@ -13,8 +17,6 @@ typedef struct {
   gp_loop *cast[GP_TYPE_COUNT][GP_TYPE_COUNT];           // to, from
   gp_loop *at[GP_TYPE_COUNT];                            // offsets, lengths, the table
   void (*fill[GP_TYPE_COUNT])(void *out, gp_value value, size_t count);
-  void (*split[GP_TYPE_COUNT])(void *even, void *odd, const void *in, size_t pairs);
-  void (*interleave[GP_TYPE_COUNT])(void *out, const void *even, const void *odd, size_t pairs);
   void (*move[GP_TYPE_COUNT])(void *out, int64_t out_step, const void *in, int64_t in_step,
                               size_t count);
   void (*gather[GP_TYPE_COUNT])(void *out, const void *in, const int64_t *from, size_t count);
@@ -23,6 +25,7 @@ typedef struct {
   unsigned (*merge_faults)(const uint8_t *faults, size_t count);
   // Adds a turn for each element that is going. Returns how many are, and the most turns of any.
   size_t (*count_turn)(int64_t *turns, const uint8_t *going, size_t count, int64_t *most);
+  const gp_tree_loops *tree;
 } gp_loops;
 
 extern const gp_loops gp_loops_baseline, gp_loops_avx2, gp_loops_avx512;

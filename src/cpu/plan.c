@@ -177,6 +177,26 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
                               routine->step[routine->step_count - 1].out == routine->result[0];
 }
 
+static bool is_parameter(const gp_program *program, gp_id id, int side, int part) {
+  return program->code[id].op == GP_OP_PARAMETER &&
+         program->code[id].argument[0] == side * GP_MAX_PARTS + part;
+}
+
+static bool plan_direct_parts(const gp_program *program, gp_plan *plan) {
+  for (int k = 0; k < program->routine[GP_COMBINE].count; k++) {
+    const gp_instruction *result = &program->code[program->routine[GP_COMBINE].result[k]];
+    gp_direct_part *part = &plan->direct[k];
+    part->loops = plan->loops->tree->direct_for(result->op, result->type);
+    if (!part->loops || !is_parameter(program, result->argument[0], 0, k) ||
+        !is_parameter(program, result->argument[1], 1, k))
+      return false;
+    part->neutral = gp_identity_value(gp_operations[result->op].identity, result->type);
+    if (result->op == GP_OP_ADD && gp_is_float(result->type)) // 0 + -0 is 0
+      part->neutral = result->type == GP_F32 ? (gp_value){.f32 = -0.0F} : (gp_value){.f64 = -0.0};
+  }
+  return true;
+}
+
 // Each loop around an instruction may carry its three operands.
 static size_t bound_on_carried(const gp_program *program) {
   size_t bound = 0, depth = 0;
@@ -210,6 +230,7 @@ static gp_plan *compile(const gp_program *program) {
   p->plan = plan;
   for (int k = 0; k < GP_ROUTINE_COUNT; k++)
     plan_routine(p, &program->routine[k], &plan->routine[k]);
+  plan->is_direct = plan_direct_parts(program, plan);
   free(p);
   return plan;
 }

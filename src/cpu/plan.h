@@ -46,8 +46,16 @@ typedef struct {
   gp_instruction instruction;
 } gp_preset;
 
+// A part of an accumulator that is combined by one operation on that part alone.
+typedef struct {
+  const gp_direct_loops *loops;
+  gp_value neutral; // changes no value, so it can stand for an empty prefix
+} gp_direct_part;
+
 typedef struct {
   const gp_loops *loops;
+  bool is_direct; // all parts of the accumulator are
+  gp_direct_part direct[GP_MAX_PARTS];
   gp_routine_plan routine[GP_ROUTINE_COUNT];
   uint32_t slot_count;
   int step_count, preset_count;

@@ -23,8 +23,8 @@ bool gp_combine_on_host(const gp_job *job, const gp_value *left, const gp_value 
     b.part[k] = (char *)&right[k];
     to.part[k] = (char *)&result[k];
   }
-  gp_bind(evaluator, 0, &a);
-  gp_bind(evaluator, 1, &b);
+  gp_bind(evaluator, 0, &a, GP_MAX_PARTS);
+  gp_bind(evaluator, 1, &b, GP_MAX_PARTS);
   gp_run_into(evaluator, GP_COMBINE, 1, &to);
   bool is_sound = evaluator->faults == 0;
   free(evaluator);

@@ -2,8 +2,8 @@
 
 static int64_t marks_before(const gp_tree *tree, const gp_columns *prefixes, size_t index) {
   const void *counts = prefixes->part[tree->part_count - 1];
-  return tree->type[tree->part_count - 1] == GP_U32 ? ((const uint32_t *)counts)[index]
-                                                    : ((const int64_t *)counts)[index];
+  return tree->size[tree->part_count - 1] == sizeof(uint32_t) ? ((const uint32_t *)counts)[index]
+                                                              : ((const int64_t *)counts)[index];
 }
 
 static size_t list_elements(const gp_tree *tree, const gp_columns *prefixes, bool marked,
@@ -29,7 +29,7 @@ static gp_columns store(const gp_tree *tree, const gp_columns *prefixes, const g
     evaluator->plan->loops->gather[type](
         gathered.part[k], (k < tree->part_count ? prefixes : loaded)->part[k], list, count);
   }
-  gp_bind(evaluator, 0, &gathered);
+  gp_bind(evaluator, 0, &gathered, program->routine[GP_LOAD].count);
   gp_run(evaluator, GP_STORE, count, &results);
   return results;
 }
@@ -64,7 +64,8 @@ void gp_select_from_block(const gp_tree *tree, const gp_columns *prefixes, int64
     results.part[k] += marked * routine->result_size[k];
   write_placed(tree, GP_PLACE_REJECTED, &results, first - before, rejected);
   if (first + (int64_t)tree->count < job->length) return;
-  gp_columns last = gp_skip(tree, prefixes, tree->count);
+  gp_columns last;
+  gp_skip(tree, &last, prefixes, tree->count);
   gp_end_selection(tree, &last);
 }
 

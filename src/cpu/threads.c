@@ -7,10 +7,11 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "core/error.h"
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, SPIN_NANOSECONDS = 50000 };
 
 typedef struct {
   gp_task *run;
@@ -60,6 +61,28 @@ int gp_workers_for(int64_t tasks) {
   int count;
   if (tasks < 2 || !gp_thread_count(&count)) return 1;
   return tasks < count ? (int)tasks : count;
+}
+
+static void relax(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("isb");
+#endif
+}
+
+static int64_t nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+bool gp_spin_until(const _Atomic bool *flag) {
+  if (atomic_load(flag)) return true;
+  for (int64_t deadline = nanoseconds() + SPIN_NANOSECONDS; nanoseconds() < deadline; relax()) {
+    if (atomic_load(flag)) return true;
+  }
+  return false;
 }
 
 // A worker takes several neighbouring tasks while many are left, which keeps its reads sequential.

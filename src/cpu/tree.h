@@ -20,29 +20,32 @@ typedef struct {
 typedef struct {
   gp_evaluator *evaluator;
   int part_count;
-  gp_type type[GP_MAX_PARTS];
-  size_t count; // of elements in the block
+  const size_t *size; // of each part
+  size_t count;       // of elements in the block
   gp_columns loaded;
   gp_columns left;        // level after level, the left half of each pair and any unpaired value
   gp_columns right, sums; // of one level
   gp_columns prefixes[2]; // of two neighbouring levels
+  const char *level[GP_MAX_PARTS][GP_BLOCK_BITS / 2 + 1]; // the values of a direct tree
 } gp_tree;
 
 void gp_init_tree(gp_tree *tree, gp_evaluator *evaluator);
 
 void gp_initial_prefix(const gp_tree *tree, gp_prefix *prefix);
 
-// right = left op right
-void gp_combine(const gp_tree *tree, const gp_accumulator *left, gp_accumulator *right);
+// `result` may be one of the others.
+void gp_combine(const gp_tree *tree, gp_accumulator *result, const gp_accumulator *left,
+                const gp_accumulator *right);
 
 // Loads a block and builds its tree. `total` is that of a whole block, if this is one.
 void gp_sweep_up(gp_tree *tree, int64_t first, size_t count, gp_accumulator *total);
 
 // Finds the count + 1 prefixes from `before` on. A whole block may be the end of a larger one, so
 // it must be told the prefix `after` it.
-gp_columns gp_sweep_down(const gp_tree *tree, const gp_prefix *before, const gp_accumulator *after);
+const gp_columns *gp_sweep_down(const gp_tree *tree, const gp_prefix *before,
+                                const gp_accumulator *after);
 
-gp_columns gp_skip(const gp_tree *tree, const gp_columns *columns, size_t count);
-gp_columns gp_columns_of(const gp_tree *tree, const gp_accumulator *value);
+void gp_skip(const gp_tree *tree, gp_columns *rest, const gp_columns *columns, size_t count);
+void gp_point_at(const gp_tree *tree, gp_columns *columns, const gp_accumulator *value);
 
 #endif
