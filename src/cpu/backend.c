@@ -13,7 +13,6 @@
 #include "cpu/scatter.h"
 #include "cpu/streaming.h"
 #include "cpu/threads.h"
-#include "cpu/tree.h"
 
 static bool count_devices(int *count) {
   *count = 1;
@@ -64,8 +63,9 @@ static void map_chunk(void *evaluators, int worker, int64_t chunk) {
 
 static bool run_plan(const gp_plan *plan, const gp_job *job) {
   int workers = job->in_order ? 1 : gp_workers_for(job->length / GP_CHUNK);
-  size_t spare_columns = (size_t)GP_TREE_COLUMNS * job->program->routine[GP_COMBINE].count;
-  if (job->program->shape == GP_SHAPE_SELECT) spare_columns += job->program->routine[GP_LOAD].count;
+  size_t spare_columns = gp_scans(job->program)                   ? gp_scan_columns(job, workers)
+                         : job->program->shape == GP_SHAPE_REDUCE ? gp_reduction_columns(job)
+                                                                  : 0;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
   if (!evaluators) return gp_fail_host_memory();
   bool ran = true;
@@ -75,7 +75,8 @@ static bool run_plan(const gp_plan *plan, const gp_job *job) {
     break;
   case GP_SHAPE_SCATTER: gp_cpu_scatter(evaluators, workers); break;
   case GP_SHAPE_TALLY: ran = gp_cpu_tally(evaluators, workers); break;
-  default: ran = gp_cpu_fold(evaluators, workers);
+  case GP_SHAPE_REDUCE: ran = gp_cpu_reduce(evaluators, workers); break;
+  default: ran = gp_cpu_scan(evaluators, workers);
   }
   for (int k = 0; k < workers; k++) {
     for (int kind = 0; kind < GP_FAULT_KINDS; kind++) {

@@ -1,33 +1,34 @@
 #include "cpu/counter.h"
 
-void gp_start_counter(gp_counter *blocks, const gp_tree *tree, const gp_prefix *before) {
-  blocks->tree = tree;
-  blocks->count = 0;
-  blocks->depth = blocks->known = 0;
-  blocks->prefix[0].empty = true;
-  if (before) blocks->prefix[0] = *before;
+void gp_start_counter(gp_counter *runs, const gp_combiner *combiner, const gp_prefix *before) {
+  runs->combiner = combiner;
+  runs->count = 0;
+  runs->depth = runs->known = 0;
+  runs->prefix[0].empty = true;
+  if (before) runs->prefix[0] = *before;
 }
 
-void gp_count_block(gp_counter *blocks, const gp_accumulator *total) {
-  if (blocks->count % 2 == 0) blocks->total[blocks->depth] = *total;
-  for (int64_t carry = blocks->count++; carry & 1; carry >>= 1) {
-    gp_accumulator *left = &blocks->total[--blocks->depth];
-    gp_combine(blocks->tree, left, left, total);
+void gp_count_run(gp_counter *runs, const gp_accumulator *total) {
+  for (int k = 0; runs->count % 2 == 0 && k < runs->combiner->part_count; k++)
+    runs->total[runs->depth].part[k] = total->part[k];
+  for (int64_t carry = runs->count++; carry & 1; carry >>= 1) {
+    gp_accumulator *left = &runs->total[--runs->depth];
+    gp_combine(runs->combiner, left, left, total);
     total = left;
   }
-  if (blocks->known > blocks->depth) blocks->known = blocks->depth;
-  blocks->depth++;
+  if (runs->known > runs->depth) runs->known = runs->depth;
+  runs->depth++;
 }
 
-const gp_prefix *gp_counted_prefix(gp_counter *blocks) {
-  for (; blocks->known < blocks->depth; blocks->known++) {
-    gp_prefix *before = &blocks->prefix[blocks->known], *after = before + 1;
+const gp_prefix *gp_counted_prefix(gp_counter *runs) {
+  for (; runs->known < runs->depth; runs->known++) {
+    gp_prefix *before = &runs->prefix[runs->known], *after = before + 1;
     after->empty = false;
     if (before->empty) {
-      after->value = blocks->total[blocks->known];
+      after->value = runs->total[runs->known];
     } else {
-      gp_combine(blocks->tree, &after->value, &before->value, &blocks->total[blocks->known]);
+      gp_combine(runs->combiner, &after->value, &before->value, &runs->total[runs->known]);
     }
   }
-  return &blocks->prefix[blocks->depth];
+  return &runs->prefix[runs->depth];
 }

@@ -43,11 +43,15 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
       slot[GP_SLOT_TABLE + table] = job->table[table];
     for (uint32_t at = GP_SLOT_REGISTER; at < plan->slot_count; at++, next += column_bytes)
       slot[at] = next;
-    evaluators[k] = (gp_evaluator){plan,     job,
-                                   slot,     column_bytes,
-                                   next,     next + (size_t)plan->staged_inputs * column_bytes,
-                                   packings, gp_is_worth_streaming(job),
-                                   GP_BLOCK, 0};
+    evaluators[k] = (gp_evaluator){.plan = plan,
+                                   .job = job,
+                                   .slot = slot,
+                                   .column_bytes = column_bytes,
+                                   .staging = next,
+                                   .spare = next + (size_t)plan->staged_inputs * column_bytes,
+                                   .packings = packings,
+                                   .streams = gp_is_worth_streaming(job),
+                                   .lead = GP_BLOCK};
     fill_presets(&evaluators[k], block);
   }
   return evaluators;

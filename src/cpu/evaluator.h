@@ -24,6 +24,7 @@ typedef struct {
   size_t column_bytes; // room for one block of any type, and padding
   char *staging;       // the plan's columns for inputs
   char *spare;         // the columns that were asked for beyond the registers
+  char *next_spare;    // the first of those that is not taken
   char *packings;      // where the next one goes; see cpu/packing.h
   bool streams;        // see cpu/streaming.h
   int64_t lead;        // from a block that is streamed out to the one that is fetched meanwhile
@@ -33,6 +34,13 @@ typedef struct {
 // Makes `count` evaluators for a job in one allocation, to be passed to free; NULL on failure.
 gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count,
                                 size_t spare_columns);
+
+// Takes `depth` spare columns for each part, and points at the first of each.
+static inline void gp_take_columns(gp_evaluator *evaluator, gp_columns *columns, int parts,
+                                   int depth) {
+  for (int k = 0; k < parts; k++, evaluator->next_spare += (size_t)depth * evaluator->column_bytes)
+    columns->part[k] = evaluator->next_spare;
+}
 
 // Prepares the load routine for the elements from `first` on.
 void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count);

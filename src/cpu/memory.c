@@ -12,7 +12,7 @@
 #include "cpu/evaluator.h"
 #include "cpu/threads.h"
 
-enum { HUGE_PAGE = 2 << 20, BYTES_PER_TASK = 1 << 20 };
+enum { BYTES_PER_TASK = 1 << 20 };
 
 static _Atomic size_t bytes_held; // by all Lua states
 
@@ -34,16 +34,16 @@ static void find_memory_size(void) {
 
 bool gp_fits_in_host_memory(size_t bytes) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (bytes < HUGE_PAGE) return true;
+  if (bytes < GP_HUGE_PAGE) return true;
   pthread_once(&once, find_memory_size);
   return bytes + atomic_load(&bytes_held) < memory_size;
 }
 
 bool gp_cpu_allocate(gp_stream *stream, size_t bytes, void **data) {
   // Without huge pages, a large new vector spends more time in page faults than in its kernel.
-  bool is_large = bytes >= (size_t)2 * HUGE_PAGE;
+  bool is_large = bytes >= (size_t)2 * GP_HUGE_PAGE;
   if (!gp_fits_in_host_memory(bytes) ||
-      posix_memalign(data, is_large ? HUGE_PAGE : GP_CACHE_LINE, bytes) != 0) {
+      posix_memalign(data, is_large ? GP_HUGE_PAGE : GP_CACHE_LINE, bytes) != 0) {
     return gp_fail_memory("out of memory: %s cannot provide %zu bytes", stream->device->name,
                           bytes);
   }

@@ -230,6 +230,9 @@ static gp_plan *compile(const gp_program *program) {
   p->plan = plan;
   for (int k = 0; k < GP_ROUTINE_COUNT; k++)
     plan_routine(p, &program->routine[k], &plan->routine[k]);
+  const gp_routine_plan *load = &plan->routine[GP_LOAD];
+  plan->loads_an_input = load->result_count == 1 && load->step_count == 0 &&
+                         plan->staged_inputs == 0 && load->result[0] < GP_SLOT_PREVIOUS;
   plan->is_direct = plan_direct_parts(program, plan);
   free(p);
   return plan;

@@ -54,7 +54,8 @@ typedef struct {
 
 typedef struct {
   const gp_loops *loops;
-  bool is_direct; // all parts of the accumulator are
+  bool loads_an_input; // and nothing else, which is then read where it is
+  bool is_direct;      // all parts of the accumulator are
   gp_direct_part direct[GP_MAX_PARTS];
   gp_routine_plan routine[GP_ROUTINE_COUNT];
   uint32_t slot_count;

@@ -2,13 +2,14 @@
 #ifndef GPUPRIM_CPU_SELECT_H
 #define GPUPRIM_CPU_SELECT_H
 
-#include "cpu/tree.h"
+#include "cpu/tile.h"
 
-// Both need a spare column for each of load's results, after the tree's.
+// `gathered` is a spare column for each of load's results.
 
-// For the tree's block, which starts at `first`. The last block also ends the selection.
-void gp_select_from_block(const gp_tree *tree, const gp_columns *prefixes, int64_t first);
+// For the tile's block, which starts at `first`. The last block also ends the selection.
+void gp_select_from_block(const gp_tile *tile, const gp_columns *gathered, int64_t first);
 
-void gp_end_selection(const gp_tree *tree, const gp_columns *last_prefix);
+void gp_end_selection(const gp_combiner *combiner, const gp_columns *gathered,
+                      const gp_columns *last_prefix);
 
 #endif

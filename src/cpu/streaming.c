@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "cpu/evaluator.h"
+#include "cpu/memory.h"
+#include "cpu/threads.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -36,6 +38,19 @@ bool gp_is_worth_streaming(const gp_job *job) {
     }
   }
   return bytes >= LEAST_BYTES;
+}
+
+static void touch_page(void *output, int worker, int64_t page) {
+  (void)worker;
+  ((char *)output)[page * GP_HUGE_PAGE] = 0;
+}
+
+void gp_touch_outputs(const gp_job *job, int workers) {
+  const gp_routine *outputs = gp_output_routine(job->program);
+  for (int k = 0; k < outputs->count; k++) {
+    size_t bytes = gp_bytes_of(gp_result_type(job->program, outputs, k), job->length);
+    gp_run_tasks(touch_page, job->output[k], workers, (int64_t)(bytes / GP_HUGE_PAGE));
+  }
 }
 
 typedef struct {

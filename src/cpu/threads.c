@@ -2,12 +2,15 @@
 #include "cpu/threads.h"
 
 #include <fenv.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "core/error.h"
 
@@ -17,24 +20,25 @@ typedef struct {
   gp_task *run;
   void *data;
   int64_t tasks;
-  int workers, joined, active; // guarded by the pool's lock
+  int workers;
   _Atomic int64_t next_task;
 } batch;
 
+// No lock guards it, since workers that arrive together would put each other to sleep.
 typedef struct {
-  pthread_mutex_t lock;
-  pthread_cond_t posted, drained;
+  _Atomic bool is_busy; // whoever sets this owns the next two
   batch *current;
   int started;
+  _Atomic int seats;      // in the batch, for workers to take
+  _Atomic int unfinished; // seats, whether taken or not
+  _Atomic int sleepers;
 } thread_pool;
 
-#define EMPTY_POOL                                                                                 \
-  { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0 }
-static thread_pool pool = EMPTY_POOL;
+static thread_pool pool;
 static int thread_count; // 0 if GPUPRIM_THREADS is not a good count
 
 // Threads do not survive a fork, so the child starts its own.
-static void forget_threads(void) { pool = (thread_pool)EMPTY_POOL; }
+static void forget_threads(void) { pool = (thread_pool){0}; }
 
 static void configure(void) {
   const char *wanted = getenv("GPUPRIM_THREADS");
@@ -77,12 +81,20 @@ static int64_t nanoseconds(void) {
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-bool gp_spin_until(const _Atomic bool *flag) {
-  if (atomic_load(flag)) return true;
+bool gp_spin_while(const _Atomic int *word, int value) {
+  if (atomic_load(word) != value) return true;
   for (int64_t deadline = nanoseconds() + SPIN_NANOSECONDS; nanoseconds() < deadline; relax()) {
-    if (atomic_load(flag)) return true;
+    if (atomic_load(word) != value) return true;
   }
   return false;
+}
+
+static void sleep_while(_Atomic int *word, int value) {
+  syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+}
+
+static void wake(_Atomic int *word, int count) {
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
 // A worker takes several neighbouring tasks while many are left, which keeps its reads sequential.
@@ -96,21 +108,24 @@ static void take_tasks(batch *work, int worker) {
   }
 }
 
+// Calls often come in a row, and waking takes longer than a short one's work. So this spins first.
+static int take_seat(void) {
+  for (;;) {
+    int seat = atomic_load(&pool.seats);
+    if (seat > 0 && atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) return seat;
+    if (gp_spin_while(&pool.seats, 0)) continue;
+    atomic_fetch_add(&pool.sleepers, 1);
+    sleep_while(&pool.seats, 0);
+    atomic_fetch_sub(&pool.sleepers, 1);
+  }
+}
+
 static void *serve(void *unused) {
   (void)fesetenv(FE_DFL_ENV);
-  pthread_mutex_lock(&pool.lock);
   for (;;) {
-    batch *work = pool.current;
-    if (!work || work->joined == work->workers) {
-      pthread_cond_wait(&pool.posted, &pool.lock);
-      continue;
-    }
-    int worker = work->joined++;
-    work->active++;
-    pthread_mutex_unlock(&pool.lock);
-    take_tasks(work, worker);
-    pthread_mutex_lock(&pool.lock);
-    if (--work->active == 0) pthread_cond_signal(&pool.drained);
+    int worker = take_seat();
+    take_tasks(pool.current, worker);
+    if (atomic_fetch_sub(&pool.unfinished, 1) == 1) wake(&pool.unfinished, 1);
   }
   return unused;
 }
@@ -128,28 +143,27 @@ static void start_threads(int count) {
 }
 
 static bool post(batch *work) {
-  pthread_mutex_lock(&pool.lock);
-  bool is_free = !pool.current;
-  if (is_free) {
-    start_threads(work->workers - 1);
-    pool.current = work;
-    for (int k = 1; k < work->workers; k++) pthread_cond_signal(&pool.posted);
-  }
-  pthread_mutex_unlock(&pool.lock);
-  return is_free;
+  if (atomic_exchange(&pool.is_busy, true)) return false;
+  int seats = work->workers - 1;
+  pool.current = work;
+  atomic_store(&pool.unfinished, seats);
+  atomic_store(&pool.seats, seats);
+  if (atomic_load(&pool.sleepers) > 0) wake(&pool.seats, seats);
+  start_threads(seats);
+  return true;
 }
 
-static void withdraw(batch *work) {
-  pthread_mutex_lock(&pool.lock);
-  work->joined = work->workers;
-  while (work->active > 0) pthread_cond_wait(&pool.drained, &pool.lock);
-  pool.current = NULL;
-  pthread_mutex_unlock(&pool.lock);
+static void withdraw(void) {
+  atomic_fetch_sub(&pool.unfinished, atomic_exchange(&pool.seats, 0));
+  for (int left; (left = atomic_load(&pool.unfinished)) > 0;) {
+    if (!gp_spin_while(&pool.unfinished, left)) sleep_while(&pool.unfinished, left);
+  }
+  atomic_store(&pool.is_busy, false);
 }
 
 void gp_run_tasks(gp_task *run, void *data, int workers, int64_t tasks) {
-  batch work = {.run = run, .data = data, .tasks = tasks, .workers = workers, .joined = 1};
+  batch work = {.run = run, .data = data, .tasks = tasks, .workers = workers};
   bool is_shared = workers > 1 && post(&work);
   take_tasks(&work, 0);
-  if (is_shared) withdraw(&work);
+  if (is_shared) withdraw();
 }

@@ -17,7 +17,7 @@ int gp_workers_for(int64_t tasks);
 typedef void gp_task(void *data, int worker, int64_t task);
 void gp_run_tasks(gp_task *run, void *data, int workers, int64_t tasks);
 
-// Waits for a flag for some tens of microseconds at most, without sleeping. Returns the flag.
-bool gp_spin_until(const _Atomic bool *flag);
+// Waits for a word to change from `value`, without sleeping. False after some tens of microseconds.
+bool gp_spin_while(const _Atomic int *word, int value);
 
 #endif
