@@ -24,10 +24,11 @@ end
 --- Seconds per call, of calls queued back to back. The contenders take turns; medians count.
 ---@param contenders table<string, function>
 ---@param calls integer
+---@param rounds integer?
 ---@return table<string, number>
-function harness.time(contenders, calls)
+function harness.time(contenders, calls, rounds)
   local samples, medians = {}, {}
-  for round = 1, ROUNDS do
+  for round = 1, rounds or ROUNDS do
     for name, run in pairs(contenders) do
       run()
       local start = harness.finish()
@@ -40,7 +41,7 @@ function harness.time(contenders, calls)
   end
   for name, times in pairs(samples) do
     table.sort(times)
-    medians[name] = times[(ROUNDS + 1) // 2]
+    medians[name] = times[(#times + 1) // 2]
   end
   return medians
 end

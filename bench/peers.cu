@@ -14,7 +14,9 @@
 #include <cub/cub.cuh>
 #include <limits>
 #include <map>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "peers.cuh"
 
@@ -25,6 +27,7 @@ using Works = std::map<std::string, Work>;
 // CUB gets its scratch ready-made, outside the timing.
 constexpr size_t SCRATCH_BYTES = 64 << 20;
 void *scratch;
+cudaStream_t own_stream; // launches into the default one cost more
 #define CUB(function, ...)                                                                         \
   [=] {                                                                                            \
     size_t bytes = SCRATCH_BYTES;                                                                  \
@@ -63,6 +66,8 @@ template <class T> __global__ void mandelbrot(const T *real, const T *imaginary,
   out[i] = escaped_at;
 }
 
+__global__ void do_nothing() {}
+
 // These take the halves of x, and of y, as two vectors.
 template <class T> void add_pairs(Works &works, T *x, T *y, int half) {
   const auto &policy = thrust::cuda::par_nosync;
@@ -95,6 +100,23 @@ void add_folds(Works &works, const std::string &name, T *x, T *y, int n, Op op, 
   };
 }
 
+// The host's memory is pageable. The lasting buffer's pages exist from its first use on.
+void add_transfers(Works &works, void *x, size_t bytes) {
+  auto lasting = std::make_shared<std::vector<char>>();
+  works["upload"] = [=] {
+    lasting->resize(bytes);
+    cudaMemcpy(x, lasting->data(), bytes, cudaMemcpyHostToDevice);
+  };
+  works["download"] = [=] {
+    lasting->resize(bytes);
+    cudaMemcpy(lasting->data(), x, bytes, cudaMemcpyDeviceToHost);
+  };
+  works["download into new memory"] = [=] {
+    std::unique_ptr<char[]> fresh(new char[bytes]);
+    cudaMemcpy(fresh.get(), x, bytes, cudaMemcpyDeviceToHost);
+  };
+}
+
 template <class T> Works works_for(T *x, T *y, int n) {
   const auto &policy = thrust::cuda::par_nosync;
   const SquarePlusOne<T> f;
@@ -103,6 +125,7 @@ template <class T> Works works_for(T *x, T *y, int n) {
                                                        : std::numeric_limits<T>::min();
   Works works = {
       {"copy", [=] { cudaMemcpyAsync(y, x, n * sizeof(T), cudaMemcpyDeviceToDevice); }},
+      {"empty launch", [] { do_nothing<<<1, 32, 0, own_stream>>>(); }},
       {"memset", [=] { cudaMemsetAsync(y, 7, n * sizeof(T)); }},
       {"cub transform scan",
        CUB(DeviceScan::InclusiveSum, thrust::make_transform_iterator(x, f), y, n)},
@@ -114,6 +137,7 @@ template <class T> Works works_for(T *x, T *y, int n) {
       {"thrust generate index", [=] { thrust::sequence(policy, y, y + n, 1); }},
       {"thrust swap_ranges", [=] { thrust::swap_ranges(policy, x, x + n, y); }},
   };
+  add_transfers(works, x, n * sizeof(T));
   add_folds(works, "add", x, y, n, add, T(0));
   add_folds(works, "max", x, y, n, cuda::maximum<>(), least);
   add_pairs(works, x, y, n / 2);
@@ -208,6 +232,7 @@ extern "C" int luaopen_peers(lua_State *L) {
                                        {"now", now},
                                        {}};
   check(L, cudaMalloc(&scratch, SCRATCH_BYTES));
+  check(L, cudaStreamCreateWithFlags(&own_stream, cudaStreamNonBlocking));
   luaL_newmetatable(L, "peers.work");
   lua_pushcfunction(L, drop_work);
   lua_setfield(L, -2, "__gc");

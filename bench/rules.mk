@@ -3,7 +3,7 @@
 bench-programs: $(BUILD)/peers.so $(BUILD)/cpu_peers.so
 
 bench: bench-programs
-	$(LUA) bench/run.lua $(ROWS)
+	BENCH_CHART=$(BUILD)/scan-times.svg $(LUA) bench/run.lua $(ROWS)
 
 PEER_FLAGS = -O3 -std=c++17 -arch=$(or $(ARCH),native) --fmad=false -Xcompiler -fPIC
 WITH_MODULE = -L$(BUILD) -l:gpuprim.so -Xlinker -rpath -Xlinker '$$ORIGIN'

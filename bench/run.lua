@@ -4,7 +4,7 @@
 local gp = require("gpuprim")
 local harness = require("bench.harness")
 
-local GPU_TABLES = { "throughput", "latency", "frames", "primitive_table" }
+local GPU_TABLES = { "throughput", "shapes", "calls", "first_calls", "latency", "frames", "primitive_table" }
 local OTHER_TABLES = { "tables", "cpu" }
 
 io.stdout:setvbuf("line")

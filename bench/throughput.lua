@@ -1,13 +1,13 @@
 -- The core algorithms on a GPU, beside a device copy, CUB and Thrust, on the same vectors.
 local gp = require("gpuprim")
 local peers = require("peers")
+local chart = require("bench.chart")
 local harness = require("bench.harness")
 local works = require("bench.works")
 
 local is_chosen, time, cell = harness.is_chosen, harness.time, harness.cell
 
-local SMALL_SIZES = { 16, 20, 24 } -- log2 of the number of 4-byte elements
-local LARGEST_SIZE = 28
+local LARGE_BYTES = 1 << 30
 local TYPES = { { "f32", 4 }, { "i32", 4 }, { "f64", 8 }, { "i64", 8 } }
 -- CUB and Thrust add floats in other orders, and less accurately.
 local SUM_TOLERANCE = { f32 = 1e-3, f64 = 1e-11 }
@@ -52,12 +52,13 @@ end
 ---@param work bench.Work
 ---@param type string
 ---@param element_size integer
----@param size integer
-local function measure(work, type, element_size, size)
-  local length = (4 << size) // element_size
+---@param length integer
+---@return table<string, number>? seconds
+local function measure(work, type, element_size, length)
+  local is_large = length * element_size >= LARGE_BYTES
   local label = ("%s | %s | 2^%.0f"):format(work.name, type, math.log(length, 2))
   if not is_chosen(label) or work.only_floats and not SUM_TOLERANCE[type] then
-    return
+    return nil
   end
   local x <close> = gp.vector(type, length, gp.uninitialized)
   local spare <close> = gp.vector(type, length, gp.uninitialized)
@@ -71,7 +72,7 @@ local function measure(work, type, element_size, size)
   }
   check(work, label, contenders, x, y, work.sums and SUM_TOLERANCE[type] or 0)
 
-  local seconds = time(contenders, size == LARGEST_SIZE and 8 or 50)
+  local seconds = time(contenders, is_large and math.max(2, 8 * LARGE_BYTES // (length * element_size)) or 50)
   ---@param name string
   ---@param other string
   ---@return number?
@@ -83,20 +84,35 @@ local function measure(work, type, element_size, size)
       label,
       seconds.gpuprim * 1e6,
       work.baseline,
-      cell(ratio("gpuprim", "baseline"), size == LARGEST_SIZE and work.limit or nil),
+      cell(ratio("gpuprim", "baseline"), is_large and work.limit or nil),
       cell(ratio("cub", "baseline")),
       cell(ratio("thrust", "baseline")),
       cell(ratio("gpuprim", "cub"), work.cub_limit)
     )
   )
+  return seconds
+end
+
+--- At every power of 4. The sums of f32 are drawn, if all were chosen.
+---@param work bench.Work
+---@param type string
+---@param element_size integer
+local function sweep(work, type, element_size)
+  local points, is_drawn = {}, work.name == "inclusive add" and type == "f32"
+  for power = 10, 30, 2 do
+    local seconds = measure(work, type, element_size, 1 << power)
+    points[#points + 1], is_drawn = { power = power, seconds = seconds }, is_drawn and seconds
+  end
+  if is_drawn then
+    chart(os.getenv("BENCH_CHART") or "build/scan-times.svg", points)
+  end
 end
 
 --- On a new stream, which has no scratch yet.
 ---@param type string
 ---@param element_size integer
 local function report_scratch(type, element_size)
-  local bytes = 4 << LARGEST_SIZE
-  local x <close> = gp.vector(type, bytes // element_size)
+  local x <close> = gp.vector(type, LARGE_BYTES // element_size)
   collectgarbage()
   local before = gp.stats().bytes_scratch
   x:inclusive_scan({ out = x, stream = gp.stream() })
@@ -105,7 +121,7 @@ local function report_scratch(type, element_size)
     ("Scratch of a scan of %s: %d bytes, %s%% of its input"):format(
       type,
       scratch,
-      cell(100 * scratch / bytes, 0.1)
+      cell(100 * scratch / LARGE_BYTES, 0.1)
     )
   )
 end
@@ -147,10 +163,7 @@ return function()
   print("|---|---|---|--:|---|--:|--:|--:|--:|")
   for _, work in ipairs(works) do
     for _, type in ipairs(TYPES) do
-      measure(work, type[1], type[2], LARGEST_SIZE)
-      for _, size in ipairs(work.all_sizes and SMALL_SIZES or {}) do
-        measure(work, type[1], type[2], size)
-      end
+      (work.all_sizes and sweep or measure)(work, type[1], type[2], LARGE_BYTES // type[2])
     end
   end
   print()

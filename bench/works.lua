@@ -9,11 +9,13 @@ local gp = require("gpuprim")
 ---@field share number? of a copy's bytes that it moves, if not all
 ---@field shape_input (fun(x: userdata))? replaces some of the random input
 ---@field only_floats boolean?
----@field limit number? the target at the largest size, as a multiple of the baseline
+---@field limit number? the target from 1 GiB on, as a multiple of the baseline
 ---@field cub_limit number? the target at each size, as a multiple of CUB
 ---@field all_sizes boolean?
 ---@field sums boolean? the result depends on the order of additions
 ---@field reduces boolean?
+
+local SCAN_LIMIT = gp.info():find("H100") and 1.05 or 1.08
 
 local square_plus_one = gp._1 * gp._1 + 1
 
@@ -44,7 +46,7 @@ end
 ---@param work bench.Work
 ---@param sums boolean
 local function mark_as_scan(work, sums)
-  work.limit, work.cub_limit, work.all_sizes, work.sums = 1.10, 1, true, sums
+  work.limit, work.cub_limit, work.all_sizes, work.sums = SCAN_LIMIT, 1, true, sums
 end
 
 for _, op in ipairs({ "add", "max" }) do

@@ -24,7 +24,7 @@ typedef struct {
   // Flags in host memory: one for each kind of fault in this launch, and one for any at all.
   volatile unsigned char *faults, *has_faulted;
   unsigned long long *scratch;
-  unsigned long long scratch_words;
+  unsigned scratch_words, tiles;
   unsigned first_burst, later_bursts; // together, the most turns of a loop; see turns.cuh
   volatile unsigned *stopped; // cleared before a launch with loops, and set by one that runs away
 } gp_arguments;

@@ -23,16 +23,11 @@ DEVICE void read_shared_pair(const gp_u64 *slot, gp_u64 &first, gp_u64 &second) 
                : "memory");
 }
 
-constexpr int TILE = THREADS * ITEMS;
+constexpr int TILE = THREADS * ITEMS * GRAIN;
 constexpr gp_u32 NO_TILE = ~0u;
 
-// A selection has a place for its end, after the last element.
-DEVICE gp_u32 tile_count(const Params &p) {
-  return (gp_u32)((p.length + SELECTS + TILE - 1) / TILE);
-}
-
-// It has nobody to tell, and leaves the scratch as it is.
-DEVICE bool is_lone_tile(const Params &p) { return p.length + SELECTS <= TILE; }
+// A selection's only tile has nobody to tell, and leaves the scratch as it is.
+DEVICE bool is_lone_tile(const Params &p) { return SELECTS && p.tiles == 1; }
 
 DEVICE gp_u64 *total_slot(const Params &p, gp_u32 tile) {
   return p.scratch + GP_SCRATCH_HEADER_WORDS + (gp_u64)tile * ACC_WORDS;
@@ -45,7 +40,7 @@ struct Ticket {
   static DEVICE Ticket draw(const Params &p) { return {atomicAdd(p.scratch, 1ULL)}; }
 
   // With a block for each tile, each draws once; otherwise each draws until it comes up empty.
-  static DEVICE bool one_each(const Params &p) { return tile_count(p) == gridDim.x; }
+  static DEVICE bool one_each(const Params &p) { return p.tiles == gridDim.x; }
   static DEVICE gp_u32 tile_after(const Params &p, gp_u32 tile) {
     return tile == NO_TILE || one_each(p) ? NO_TILE : draw(p).redeem(p);
   }
@@ -54,7 +49,7 @@ struct Ticket {
 
   // Gives the tile or NO_TILE.
   DEVICE gp_u32 redeem(const Params &p) const {
-    gp_u32 tile = (gp_u32)word, tiles = tile_count(p);
+    gp_u32 tile = (gp_u32)word, tiles = p.tiles;
     if (tile + 1 == (one_each(p) ? tiles : tiles + gridDim.x)) rewind(p);
     return tile < tiles ? tile : NO_TILE;
   }
@@ -64,7 +59,7 @@ struct Ticket {
   DEVICE void rewind(const Params &p) const {
     write_shared_word(p.scratch, (gp_u64)stamp() << 32);
     gp_u64 *aged = total_slot(p, 0) + stamp() % (gp_u32)(p.scratch_words - GP_SCRATCH_HEADER_WORDS);
-    if (aged >= total_slot(p, tile_count(p))) write_shared_word(aged, (gp_u64)stamp() << 32);
+    if (aged >= total_slot(p, p.tiles)) write_shared_word(aged, (gp_u64)stamp() << 32);
   }
 };
 
@@ -87,10 +82,11 @@ struct Glimpse {
       FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) word[i] = read_shared_word(slot + i);
     }
   }
-  DEVICE bool is_published(gp_u32 stamp) const {
-    bool published = true;
-    FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) published &= (gp_u32)(word[i] >> 32) == stamp;
-    return published;
+  // Zero if it has been published.
+  DEVICE gp_u32 differences(gp_u32 stamp) const {
+    gp_u32 bits = 0;
+    FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) bits |= (gp_u32)(word[i] >> 32) ^ stamp;
+    return bits;
   }
   DEVICE Acc total() const {
     Words words;

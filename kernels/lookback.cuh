@@ -70,30 +70,22 @@ struct Lookback {
   gp_u32 groups = 0; // the whole ones that were taken in; the window starts after them
   Glimpse glimpse[WINDOW] = {};
 
-  // Row r of the window holds, for this lane, a total up to the tile's own if 32 r is within this.
-  DEVICE int reach(gp_u32 tile) const {
-    return tile == NO_TILE ? -1 : (int)(tile - groups * 32) - lane_index();
-  }
-
-  // Asks for the window's totals, without waiting.
+  // Asks for the window's totals, without waiting. The tile's own stands in for later ones.
   DEVICE void look(const Params &p, gp_u32 tile) {
-    const gp_u64 *slot = total_slot(p, groups * 32 + lane_index());
-    FOR_UNROLLED (int row = 0; row < WINDOW; row++) {
-      if (row * 32 <= reach(tile)) glimpse[row].look(slot + row * 32 * ACC_WORDS);
-    }
+    FOR_UNROLLED (int row = 0; row < WINDOW; row++)
+      glimpse[row].look(total_slot(p, min((groups + row) * 32 + lane_index(), tile)));
   }
 
-  DEVICE bool sees_all(gp_u32 tile) const {
-    bool all = true;
-    FOR_UNROLLED (int row = 0; row < WINDOW; row++)
-      all &= (row * 32 > reach(tile)) | glimpse[row].is_published(stamp);
-    return __all_sync(~0u, all);
+  DEVICE bool sees_all() const {
+    gp_u32 differences = 0;
+    FOR_UNROLLED (int row = 0; row < WINDOW; row++) differences |= glimpse[row].differences(stamp);
+    return __all_sync(~0u, differences == 0);
   }
 
   // Follows a look for the same tile. Gives the lane tree over the tile's own group.
   DEVICE Acc catch_up(const Params &p, History &history, gp_u32 tile) {
     for (;; look(p, tile)) {
-      if (!sees_all(tile)) continue;
+      if (!sees_all()) continue;
       history.take_in(p, groups, glimpse);
       int passed = (int)min(tile / 32 - groups, (gp_u32)WINDOW);
       gp_u32 complete = passed < WINDOW ? (tile + 1) / 32 : groups + WINDOW;

@@ -6,9 +6,12 @@ static_assert(IN_WIDTH == OUT_WIDTH, "a thread writes the elements it read");
 extern "C" __global__ void __launch_bounds__(THREADS)
     gpuprim_map(const __grid_constant__ Params p) {
   follow_last_kernel();
-  constexpr int STRIDE = THREADS * IN_WIDTH;
-  gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + threadIdx.x * IN_WIDTH;
-  int count = count_from(p, tile, THREADS * ITEMS) - (int)threadIdx.x * IN_WIDTH;
+  // Shifted rows are cheaper to write if they follow each other.
+  constexpr int ROWS = ITEMS / IN_WIDTH, STRIDE = (SHIFTS_OUT ? 32 : THREADS) * IN_WIDTH;
+  int share = SHIFTS_OUT ? warp_index() * 32 * ITEMS : 0;
+  int own = share + (SHIFTS_OUT ? lane_index() : (int)threadIdx.x) * IN_WIDTH;
+  gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + own;
+  int in_tile = count_from(p, tile, THREADS * ITEMS), count = in_tile - own;
   gp_u32 faults = 0;
   if (HAS_LOOPS && count <= 0) return;
 
@@ -16,9 +19,13 @@ extern "C" __global__ void __launch_bounds__(THREADS)
   Acc values[ITEMS];
   inputs.fetch(p, first, count);
   inputs.transform(p, first, count, values, faults);
-  FOR_UNROLLED (int row = 0; row < ITEMS / OUT_WIDTH; row++) {
-    write_outputs<OUT_WIDTH>(p, values + row * OUT_WIDTH, first + row * STRIDE,
-                             count - row * STRIDE, faults);
+  if (SHIFTS_OUT && in_tile - share >= 32 * ITEMS) {
+    write_rows<ROWS>(p, values, first, faults);
+  } else {
+    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+      write_outputs<OUT_WIDTH>(p, values + row * OUT_WIDTH, first + row * STRIDE,
+                               count - row * STRIDE, faults);
+    }
   }
   report(p, faults);
 }

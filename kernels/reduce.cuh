@@ -64,10 +64,10 @@ DEVICE void reduce_totals(const Params &p, Acc *totals, Acc *leftover) {
     for (int first = 0; first < left; first += SPAN) {
       int count = min(left - first, SPAN);
       auto read = [&](int offset, Acc(&run)[ITEMS]) {
-        using Run = Pack<Acc, ITEMS>;
-        const Acc *from = totals + first + offset;
-        Run pack = offset + ITEMS <= count ? Run::read(from) : Run::read_some(from, count - offset);
-        FOR_UNROLLED (int i = 0; i < ITEMS; i++) run[i] = pack[i];
+        using Run = Pack<Acc, ITEMS>; // the scratch has room for whole runs
+        Run pack = offset < count ? Run::read(totals + first + offset) : Run();
+        FOR_UNROLLED (int i = 0; i < ITEMS; i++)
+          run[i] = HAS_LOOPS && offset + i >= count ? Acc() : pack[i];
       };
       reduce_span(p, read, count, totals + first / SPAN, leftover);
       __syncthreads();
@@ -75,9 +75,8 @@ DEVICE void reduce_totals(const Params &p, Acc *totals, Acc *leftover) {
   }
 }
 
-DEVICE void fold_leftovers(const Params &p, const Acc *leftover, gp_u32 &faults) {
+DEVICE void fold_leftovers(const Params &p, const Acc *leftover, Acc *block, gp_u32 &faults) {
   // Fetched side by side, since the fold would wait for each in turn.
-  __shared__ Acc block[GP_LENGTH_BITS];
   if (threadIdx.x < GP_LENGTH_BITS && p.length >> threadIdx.x & 1)
     block[threadIdx.x] = leftover[threadIdx.x];
   __syncthreads();
@@ -94,7 +93,9 @@ DEVICE void fold_leftovers(const Params &p, const Acc *leftover, gp_u32 &faults)
 extern "C" __global__ void __launch_bounds__(THREADS, 4)
     gpuprim_reduce(const __grid_constant__ Params p) {
   follow_last_kernel();
-  Acc *leftover = (Acc *)(p.scratch + GP_SCRATCH_HEADER_WORDS), *totals = leftover + GP_LENGTH_BITS;
+  __shared__ Acc block[GP_LENGTH_BITS];
+  Acc *totals = (Acc *)(p.scratch + GP_SCRATCH_HEADER_WORDS) + GP_LENGTH_BITS;
+  Acc *leftover = p.length < SPAN ? block : totals - GP_LENGTH_BITS; // a lone block tells nobody
   gp_i64 first = (gp_i64)blockIdx.x * SPAN;
   int count = count_from(p, first, SPAN);
   gp_u32 faults = 0;
@@ -107,7 +108,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 4)
   reduce_span(p, read, count, totals + blockIdx.x, leftover);
   if (finishes_last(p)) {
     reduce_totals(p, totals, leftover);
-    fold_leftovers(p, leftover, faults);
+    fold_leftovers(p, leftover, block, faults);
   }
   report(p, faults);
 }

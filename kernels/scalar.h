@@ -73,10 +73,24 @@ typedef double gp_f64;
           : a >= (gp_##F)(most)  ? (most)                                                          \
                                  : (gp_##T)a)
 
+// Left to itself, NVRTC compares bytes as such, and masks each operand for that.
+#ifdef __CUDACC__
+#define GP_EXACT_EXTREME(name, T, plain)                                                           \
+  GP_SCALAR gp_##T gp_##name##_##T(gp_##T a, gp_##T b) {                                           \
+    if (sizeof a > 1 || (gp_##T) - 1 < 0) return plain;                                            \
+    int result;                                                                                    \
+    asm(#name ".s32 %0, %1, %2;" : "=r"(result) : "r"((int)a), "r"((int)b));                       \
+    __builtin_assume(result == (gp_##T)result);                                                    \
+    return (gp_##T)result;                                                                         \
+  }
+#else
+#define GP_EXACT_EXTREME GP_BINARY
+#endif
+
 #define GP_EXACT_TYPE(T, U)                                                                        \
   GP_ANY_TYPE(T, U)                                                                                \
-  GP_BINARY(min, T, b < a ? b : a)                                                                 \
-  GP_BINARY(max, T, a < b ? b : a)                                                                 \
+  GP_EXACT_EXTREME(min, T, b < a ? b : a)                                                          \
+  GP_EXACT_EXTREME(max, T, a < b ? b : a)                                                          \
   GP_BINARY(band, T, (a & b))                                                                      \
   GP_BINARY(bor, T, a | b)                                                                         \
   GP_BINARY(bxor, T, a ^ b)

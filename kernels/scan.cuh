@@ -73,7 +73,7 @@ DEVICE void run_scout(const Params &p, Board &board) {
   for (Turn turn(board); !turn.is_last(); turn.advance(board)) {
     gp_u32 tile = turn.tile[1];
     Acc own_group = tile != NO_TILE ? lookback.catch_up(p, history, tile) : Acc();
-    lookback.look(p, turn.tile[2]);
+    if (turn.tile[2] != NO_TILE) lookback.look(p, turn.tile[2]);
     if (tile != NO_TILE) {
       history.find_boundaries(p, tile, own_group, board.warp_tree[turn.slot_of(1)],
                               board.boundary[turn.side ^ 1]);
@@ -96,7 +96,7 @@ DEVICE void run_worker(const Params &p, Board &board) {
   int warp = warp_index();
   gp_u32 faults = 0;
   TileInputs inputs;
-  fetch(p, inputs, board.first_tile);
+  fetch<false>(p, inputs, board.first_tile);
   for (Turn turn(board);; turn.advance(board)) {
     Shelf shelf(turn.number, turn.slot, warp);
     if (turn.tile[0] != NO_TILE) finish(p, turn.tile[0], shelf, board.boundary[turn.side], faults);

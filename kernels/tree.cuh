@@ -11,11 +11,6 @@ constexpr int WARPS = THREADS / 32;
 #define COUNT_WORDS(field, T) +(sizeof(T) + 3) / 4
 constexpr int ACC_WORDS = 0 EACH_PART(COUNT_WORDS);
 
-DEVICE int lane_index() { return threadIdx.x % 32; }
-// The shuffle shows the compiler that all lanes agree, which spares registers and divergence
-// checks.
-DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
-
 // Each part has words of its own, as it has registers, so there is nothing to pack and no padding.
 struct Words {
   gp_u32 word[ACC_WORDS];
@@ -105,6 +100,25 @@ DEVICE Prefix extend_by_lanes(const Params &p, Prefix prefix, Acc node, int coun
     if (count >> level & 1) prefix = longer;
   }
   return prefix;
+}
+
+// Turns a run's inclusive prefixes into the scan's results.
+template <int N> DEVICE void make_results(const Params &p, Acc before, Acc (&run)[N]) {
+  if (!EXCLUSIVE) return;
+  FOR_UNROLLED (int i = N - 1; i > 0; i--) run[i] = shift(p, run[i - 1], run[i]);
+  run[0] = shift(p, before, run[0]);
+}
+
+// Turns the tree over a warp's runs into inclusive prefixes, given those at the warp's ends. Gives
+// the prefix before the lane's run.
+template <int N>
+DEVICE Acc resolve_warp(const Params &p, Acc (&run)[N], Prefix start, const Acc &end) {
+  int lane = lane_index();
+  Prefix before = extend_by_lanes(p, start, run[N - 1], lane);
+  resolve_run_tree(p, before, run);
+  Acc after = from_lane(before.value, lane + 1);
+  run[N - 1] = lane == 31 ? end : after;
+  return before.value;
 }
 
 // Whether the tree node that ends at `end` is one of the blocks that `count` elements are cut into.

@@ -148,6 +148,12 @@ describe("precompile", function()
     assert.matches("^" .. COMPILED .. ".*record it within gp.precompile", run(script))
   end)
 
+  with_nvrtc("gives a scan its kernels for all lengths", function()
+    local script = [[compile(function() gp.vector("i32", 5):inclusive_scan() end)
+      compile(function() gp.vector("i32", 1 << 21):inclusive_scan() end)]]
+    assert.equal("2/2 2/0 ", run(script))
+  end)
+
   with_nvrtc("compiles for each architecture of a list once", function()
     assert.equal(
       "2/2 " .. FOUND,

@@ -167,12 +167,30 @@ helpers.on_gpu("the pool", function(it, device)
     assert.is_true(gp.stats().bytes_pooled < 1 << 29)
   end)
 
+  it("gives each small vector memory of its own, whatever was freed before it", function()
+    local kept = {}
+    for k = 1, 6000 do -- more than a stream keeps for itself
+      kept[k] = gp.vector("i32", 1 + k % 7 * 900, -1)
+    end
+    for _, v in ipairs(kept) do
+      v:free()
+    end
+    for k = 1, #kept do
+      kept[k] = gp.vector("i32", 1 + k % 5 * 900, k)
+    end
+    for k, v in ipairs(kept) do
+      assert.equal(k * #v, v:reduce())
+      v:free()
+    end
+  end)
+
   it("leaves all to the driver once everything is freed and trimmed", function()
     local script = [[local v = gp.vector("f32", 1 << 26, 1)
       local recording = gp.record(function() v:inclusive_scan() end):run()
       gp.async.tobytes(v:inclusive_scan({ out = v, stream = gp.stream() })):wait()
       v:reduce()
       v:free()
+      gp.vector("f32", 100):free()
       recording:free()
       collectgarbage()
       local pooled = gp.stats().bytes_pooled

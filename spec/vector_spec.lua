@@ -78,6 +78,15 @@ helpers.on_each_device("a vector", function(it, device)
     end
   end)
 
+  it("goes to and from a string of many pieces and pages", function()
+    local bytes = ("0123456789abcdefg"):rep(2500000) .. "end"
+    local v <close> = gp.frombytes("u8", bytes)
+    assert.same({ bytes:byte(1 << 25), bytes:byte(-1) }, { v[1 << 25], v[#v] })
+    assert.is_true(v:tobytes() == bytes)
+    assert.is_true(v:slice(4):tobytes() == bytes:sub(4))
+    assert.is_true(gp.async.tobytes(v):wait() == bytes)
+  end)
+
   it("reads any byte but zero as true", function()
     local v = gp.frombytes("bool", "\0\1\2\255")
     assert.same({ "\0\1\1\1", 3 }, { v:tobytes(), v:count_if() })

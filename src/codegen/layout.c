@@ -1,5 +1,8 @@
 #include "codegen/layout.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
 #include "arguments.h"
 
 // docs/architecture.md has the measurements behind these.
@@ -14,7 +17,9 @@ enum {
   SCAN_PARKED_BYTES = 160,   // a run of 128 bytes, and the marks of keys
   SELECT_PARKED_BYTES = 140 << 10,
   MAX_SCAN_ITEMS = 32,
-  MIN_SHORT_ITEMS = 4,
+  MAX_GRAINED_WEIGHT = 24, // of a program that is worth running twice
+  LONGEST_SHORT_SCAN = 1 << 20,
+  SHORT_THREADS = 512,
   LOOPING_SCAN_ITEMS = 8, // memory is not what these wait for, and they compile sooner
   MIN_SCAN_DEPTH = 3,
   MAX_SCAN_DEPTH = 4, // more takes first-level cache that the loads in flight need
@@ -30,10 +35,43 @@ static int items_within(int bytes, int item_size, int most) {
   return most;
 }
 
+int gp_weight_of(const gp_instruction *instruction) {
+  gp_op op = instruction->op;
+  if (gp_operand_count(instruction) == 0) return 0;
+  if (op >= GP_OPERATION_COUNT)
+    return op == GP_OP_LOOP ? 2 * GP_LIBRARY_CALL_WEIGHT : op != GP_OP_ASSIGN;
+  gp_rule rule = gp_operations[op].rule;
+  bool divides = op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD;
+  return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? GP_LIBRARY_CALL_WEIGHT : 1;
+}
+
+#include <stdlib.h>
+#include <string.h>
+int gp_tune(const char *name, int otherwise) {
+  const char *all = getenv("GPUPRIM_TUNE"), *at = all ? strstr(all, name) : NULL;
+  return at ? atoi(at + strlen(name) + 1) : otherwise;
+}
+
 static bool any_unaligned(void *const *address, const int64_t *step, int count) {
   uintptr_t bits = 0;
   for (int k = 0; k < count; k++) bits |= (uintptr_t)address[k] | (step[k] != 1);
   return bits % ACCESS_BYTES != 0;
+}
+
+static bool always_long;
+
+static void read_setting(void) {
+  const char *setting = getenv("GPUPRIM_LONG_SCANS");
+  always_long = setting && *setting;
+}
+
+// A wider accumulator leaves room for fewer blocks at once.
+static bool is_short_scan(const gp_job *job) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, read_setting);
+  const gp_routine *load = &job->program->routine[GP_LOAD];
+  bool is_wide = load->count > 1 || gp_type_size(gp_result_type(job->program, load, 0)) > 4;
+  return !always_long && job->length <= LONGEST_SHORT_SCAN >> is_wide;
 }
 
 unsigned gp_variant_of(const gp_job *job) {
@@ -44,12 +82,12 @@ unsigned gp_variant_of(const gp_job *job) {
   if (program->shape == GP_SHAPE_REDUCE && job->length >= LONG_INPUT &&
       program->routine[GP_LOAD].count > 1)
     variant |= GP_LONG_SPANS;
-  if (program->shape == GP_SHAPE_SCATTER) return GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS;
+  if (program->shape == GP_SHAPE_SCAN && is_short_scan(job)) variant |= GP_SHORT_SCAN;
+  if (program->shape == GP_SHAPE_SCATTER) return 0;
   if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return variant;
   if (any_unaligned(job->output, job->output_step, gp_output_routine(program)->count))
     variant |= GP_UNALIGNED_OUTPUTS;
-  return program->shape == GP_SHAPE_MAP && variant ? GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS
-                                                   : variant;
+  return variant;
 }
 
 typedef struct {
@@ -104,20 +142,57 @@ static int room_to_park(const gp_layout *layout, int shared_bytes) {
   return shared_bytes - (200 * layout->accumulator_size + 4096);
 }
 
+static void park_tiles(gp_layout *layout, int item_size, int room) {
+  int threads =
+      items_within(THREADS * SCAN_PARKED_BYTES, layout->items * item_size, layout->threads);
+  layout->threads =
+      larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * item_size, threads));
+  int tile_bytes = layout->threads * layout->items * item_size;
+  layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, room / tile_bytes));
+  layout->parked_bytes = layout->depth * tile_bytes;
+  layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
+}
+
 // Wide accumulators get fewer threads before they get short runs, which spend more on shuffles.
 static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes, bool has_loops) {
   int size = larger(layout->part_bytes, 1);
-  int room = room_to_park(layout, shared_bytes);
   int most = has_loops                                    ? LOOPING_SCAN_ITEMS
              : size * MAX_SCAN_ITEMS <= SCAN_PARKED_BYTES ? MAX_SCAN_ITEMS
                                                           : MAX_ITEMS;
   layout->items = items_within(SCAN_REGISTER_BYTES, larger(in.total, 4 * layout->part_words), most);
-  int threads = items_within(THREADS * SCAN_PARKED_BYTES, layout->items * size, THREADS);
-  layout->threads = larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * size, threads));
-  int tile_bytes = layout->threads * layout->items * size;
-  layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, room / tile_bytes));
-  layout->parked_bytes = layout->depth * tile_bytes;
-  layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
+  park_tiles(layout, size, room_to_park(layout, shared_bytes));
+}
+
+static void lay_out_short_scan(gp_layout *layout, element_sizes in, element_sizes out) {
+  layout->is_short = true;
+  layout->threads = layout->block_threads = SHORT_THREADS;
+  layout->items = larger(LONGEST_SHORT_SCAN / SHORT_THREADS / SHORT_THREADS,
+                         items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS));
+}
+
+static bool reads_with(const gp_program *program, int access) {
+  for (int k = 0; k < program->input_count; k++) {
+    if (program->input[k].access & access) return true;
+  }
+  return false;
+}
+
+static bool suits_grains(const gp_program *program, const gp_layout *layout, element_sizes in) {
+  int weight = 0;
+  for (gp_id id = 1; id < program->length; id++) weight += gp_weight_of(&program->code[id]);
+  return in.total > 0 && in.total <= 2 && layout->part_bytes <= 8 && weight <= MAX_GRAINED_WEIGHT &&
+         program->table_count == 0 && !program->has_strided_outputs &&
+         !reads_with(program, GP_STRIDED | GP_LAGGED);
+}
+
+static void lay_out_grains(gp_layout *layout, element_sizes in, element_sizes out,
+                           int shared_bytes) {
+  layout->grain = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
+  layout->in_width = layout->out_width = layout->grain;
+  int size = layout->part_bytes + layout->grain * in.total;
+  layout->threads = gp_tune("threads", 2 * THREADS);
+  layout->items = items_within(THREADS * SCAN_PARKED_BYTES / layout->threads, size, MAX_ITEMS);
+  park_tiles(layout, size, room_to_park(layout, shared_bytes));
 }
 
 // Room is planned for every element to be marked. See kernels/select.cuh.
@@ -150,6 +225,7 @@ static void lay_out_select(gp_layout *layout, const gp_program *program, element
 
 static void lay_out_scatter(gp_layout *layout, element_sizes in, bool has_loops) {
   layout->items = has_loops ? 1 : items_within(2 * ACCESS_BYTES, in.total, 4);
+  layout->in_width = layout->out_width = 1;
 }
 
 static void lay_out_tally(gp_layout *layout, element_sizes in, bool has_loops) {
@@ -160,10 +236,20 @@ static void lay_out_tally(gp_layout *layout, element_sizes in, bool has_loops) {
   layout->parked_bytes = GP_TALLY_COUNTERS * (int)sizeof(uint32_t);
 }
 
-// A second kernel is worth compiling only if its runs are much shorter.
-static int short_items_for(const gp_layout *layout) {
-  int items = larger(MIN_SHORT_ITEMS, larger(layout->in_width, layout->out_width));
-  return 4 * items <= layout->items ? items : 0;
+static void choose_access(gp_layout *layout, const gp_program *program, unsigned variant) {
+  if (reads_with(program, GP_STRIDED)) layout->in_width = 1;
+  if (program->has_strided_outputs) layout->out_width = 1;
+  // The rows of a long scan's wide elements are faster read one by one than shifted.
+  if (program->shape == GP_SHAPE_SCAN && !layout->is_short && layout->grain == 1) {
+    if (variant & GP_UNALIGNED_INPUTS && layout->in_width <= gp_tune("plainin", 4))
+      layout->in_width = 1;
+    if (variant & GP_UNALIGNED_OUTPUTS && layout->out_width <= gp_tune("plainout", 4))
+      layout->out_width = 1;
+  }
+  if (program->shape == GP_SHAPE_MAP)
+    layout->in_width = layout->out_width = smaller(layout->in_width, layout->out_width);
+  layout->shifts_in = variant & GP_UNALIGNED_INPUTS && layout->in_width > 1;
+  layout->shifts_out = variant & GP_UNALIGNED_OUTPUTS && layout->out_width > 1;
 }
 
 gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes) {
@@ -172,34 +258,39 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
   for (int k = 0; k < program->input_count; k++) add_size(&in, program->input[k].type);
   for (int k = 0; k < outputs->count; k++) add_size(&out, gp_result_type(program, outputs, k));
 
-  gp_layout layout = {.threads = THREADS, .block_threads = THREADS};
+  gp_layout layout = {.threads = THREADS, .block_threads = THREADS, .grain = 1};
   measure_accumulator(program, &layout);
-  if (program->shape == GP_SHAPE_REDUCE) lay_out_reduce(&layout, in, variant & GP_LONG_SPANS);
-  if (program->shape == GP_SHAPE_SCAN) lay_out_scan(&layout, in, shared_bytes, program->has_loops);
-  if (program->shape == GP_SHAPE_SELECT) lay_out_select(&layout, program, in, shared_bytes);
-  if (program->shape == GP_SHAPE_SCATTER) lay_out_scatter(&layout, in, program->has_loops);
-  if (program->shape == GP_SHAPE_TALLY) lay_out_tally(&layout, in, program->has_loops);
-  if (program->shape == GP_SHAPE_MAP) {
-    lay_out_map(&layout, in, out, program->has_loops);
-  } else {
-    layout.in_width = items_within(ACCESS_BYTES, in.widest, layout.items);
-    layout.out_width = items_within(ACCESS_BYTES, out.widest, layout.items);
+  switch (program->shape) {
+  case GP_SHAPE_MAP: lay_out_map(&layout, in, out, program->has_loops); break;
+  case GP_SHAPE_REDUCE: lay_out_reduce(&layout, in, variant & GP_LONG_SPANS); break;
+  case GP_SHAPE_SELECT: lay_out_select(&layout, program, in, shared_bytes); break;
+  case GP_SHAPE_SCATTER: lay_out_scatter(&layout, in, program->has_loops); break;
+  case GP_SHAPE_TALLY: lay_out_tally(&layout, in, program->has_loops); break;
+  default:
+    if (variant & GP_SHORT_SCAN) {
+      lay_out_short_scan(&layout, in, out);
+    } else if (suits_grains(program, &layout, in)) {
+      lay_out_grains(&layout, in, out, shared_bytes);
+    } else {
+      lay_out_scan(&layout, in, shared_bytes, program->has_loops);
+    }
   }
-  if (variant & GP_UNALIGNED_INPUTS) layout.in_width = 1;
-  if (variant & GP_UNALIGNED_OUTPUTS) layout.out_width = 1;
-  if (program->shape == GP_SHAPE_SCAN) layout.short_items = short_items_for(&layout);
+  if (!layout.in_width) layout.in_width = items_within(ACCESS_BYTES, in.widest, layout.items);
+  if (!layout.out_width) layout.out_width = items_within(ACCESS_BYTES, out.widest, layout.items);
+  choose_access(&layout, program, variant);
   return layout;
 }
 
 int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout) {
-  return (int64_t)layout->items *
+  return (int64_t)layout->items * layout->grain *
          (program->shape == GP_SHAPE_REDUCE ? 32 * layout->parts : layout->threads);
 }
 
 size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles) {
   size_t header = GP_SCRATCH_HEADER_WORDS * sizeof(uint64_t),
          size = (size_t)layout->accumulator_size;
-  if (program->shape == GP_SHAPE_REDUCE) return header + (size_t)(GP_LENGTH_BITS + tiles) * size;
+  if (program->shape == GP_SHAPE_REDUCE)
+    return header + (size_t)(GP_LENGTH_BITS + tiles + layout->items) * size;
   return header +
          (size_t)tiles * (size_t)layout->part_words * sizeof(uint64_t); // each with a stamp
 }

@@ -8,10 +8,10 @@
 #include "core/error.h"
 
 // A kernel calls each routine dozens of times; heavier ones are not inlined, to compile in time.
-enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48, LIBRARY_CALL_WEIGHT = 24 };
+enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48 };
 
 // In a routine heavier than this, library calls are not inlined either.
-enum { MAX_INLINING_WEIGHT = 32 * LIBRARY_CALL_WEIGHT };
+enum { MAX_INLINING_WEIGHT = 32 * GP_LIBRARY_CALL_WEIGHT };
 
 // Skimming copies a turn nine times. One that holds a loop always weighs more than this.
 enum { MAX_SKIMMED_TURN = 40 };
@@ -55,16 +55,6 @@ static char *finish_text(writer *w) {
   return NULL;
 }
 
-static int weight_of(const gp_instruction *instruction) {
-  gp_op op = instruction->op;
-  if (gp_operand_count(instruction) == 0) return 0;
-  if (op >= GP_OPERATION_COUNT)
-    return op == GP_OP_LOOP ? 2 * LIBRARY_CALL_WEIGHT : op != GP_OP_ASSIGN;
-  gp_rule rule = gp_operations[op].rule;
-  bool divides = op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD;
-  return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? LIBRARY_CALL_WEIGHT : 1;
-}
-
 static void put_value(writer *w, const gp_instruction *instruction, bool is_heavy) {
   const char *type = scalar_name[instruction->type];
   const uint16_t *argument = instruction->argument;
@@ -90,7 +80,7 @@ static void put_value(writer *w, const gp_instruction *instruction, bool is_heav
   default: break;
   }
   int count = gp_operand_count(instruction);
-  bool is_outlined = is_heavy && weight_of(instruction) > 1;
+  bool is_outlined = is_heavy && gp_weight_of(instruction) > 1;
   put(w, "%sgp_%s_%s%s", is_outlined ? "gp_outlined<" : "", gp_operations[instruction->op].name,
       scalar_name[w->program->code[argument[count - 1]].type], is_outlined ? ">" : "");
   for (int k = 0; k < count; k++) put(w, "%st%d", k ? ", " : "(", argument[k]);
@@ -100,7 +90,7 @@ static void put_value(writer *w, const gp_instruction *instruction, bool is_heav
 static int weight_between(const writer *w, int first, int end) {
   int weight = 0;
   for (int id = first; id < end; id++)
-    weight += w->last_use[id] ? weight_of(&w->program->code[id]) : 0;
+    weight += w->last_use[id] ? gp_weight_of(&w->program->code[id]) : 0;
   return weight;
 }
 
@@ -275,8 +265,10 @@ static void put_layout(writer *w, const gp_layout *layout) {
   const gp_program *program = w->program;
   put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
       layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
-  put(w, "constexpr int PARTS = %d;\nconstexpr bool HAS_LOOPS = %d;\n", layout->parts,
-      program->has_loops);
+  put(w, "constexpr int PARTS = %d, GRAIN = %d;\n", layout->parts, layout->grain);
+  put(w, "constexpr int DOT = %d;\n", gp_tune("dot", 1));
+  put(w, "constexpr bool HAS_LOOPS = %d, SHIFTS_IN = %d, SHIFTS_OUT = %d;\n", program->has_loops,
+      layout->shifts_in, layout->shifts_out);
   put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
   put_inputs(w, "EACH_INPUT", 0);
   put_inputs(w, "EACH_LAGGED_INPUT", GP_LAGGED);
@@ -297,7 +289,21 @@ static void put_selection(writer *w) {
   put_outputs(w, "EACH_COUNT", GP_PLACE_COUNT);
 }
 
-static void put_shape(writer *w) {
+static void put_scan(writer *w, const gp_layout *layout) {
+  put(w, "%s", gp_file_exchange_cuh);
+  if (layout->is_short) {
+    put(w, "%s", gp_file_short_scan_cuh);
+    return;
+  }
+  if (w->program->shape == GP_SHAPE_SELECT) {
+    put(w, "%s%s", gp_file_stores_cuh, gp_file_select_cuh);
+  } else {
+    put(w, "%s%s", gp_file_shelf_cuh, layout->grain > 1 ? gp_file_grains_cuh : gp_file_tile_cuh);
+  }
+  put(w, "%s%s", gp_file_lookback_cuh, gp_file_scan_cuh);
+}
+
+static void put_shape(writer *w, const gp_layout *layout) {
   gp_shape shape = w->program->shape;
   if (shape == GP_SHAPE_MAP) {
     put(w, "%s", gp_file_map_cuh);
@@ -308,12 +314,11 @@ static void put_shape(writer *w) {
     put_fold(w);
     if (shape == GP_SHAPE_SELECT) put_selection(w);
     put(w, "%s", gp_file_tree_cuh);
-    if (shape == GP_SHAPE_REDUCE)
+    if (shape == GP_SHAPE_REDUCE) {
       put(w, "%s", gp_file_reduce_cuh);
-    else
-      put(w, "%s%s%s%s%s", gp_file_exchange_cuh, gp_file_lookback_cuh,
-          shape == GP_SHAPE_SELECT ? gp_file_stores_cuh : "",
-          shape == GP_SHAPE_SELECT ? gp_file_select_cuh : gp_file_tile_cuh, gp_file_scan_cuh);
+    } else {
+      put_scan(w, layout);
+    }
   }
 }
 
@@ -327,10 +332,8 @@ char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
   put(&w, "static_assert(sizeof(Acc) == %d, \"the host sizes memory by this\");\n",
       layout->accumulator_size);
   put_store(&w);
-  put(&w, "%s", gp_file_access_cuh);
-  put_shape(&w);
-  if (layout->short_items > 0)
-    put(&w, "\nconstexpr int SHORT_ITEMS = %d;\n%s", layout->short_items, gp_file_short_scan_cuh);
+  put(&w, "%s%s", gp_file_pack_cuh, gp_file_access_cuh);
+  put_shape(&w, layout);
   return finish_text(&w);
 }
 

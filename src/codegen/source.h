@@ -10,6 +10,5 @@ char *gp_kernel_source(const gp_program *program, const gp_layout *layout);
 char *gp_operator_source(const gp_program *program);
 
 const char *gp_kernel_name(const gp_program *program);
-#define GP_SHORT_SCAN_NAME "short_scan" // in the same source, if the layout has short_items
 
 #endif

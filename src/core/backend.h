@@ -94,4 +94,8 @@ bool gp_combine_on_host(const gp_job *job, const gp_value *left, const gp_value 
 // Linux promises more memory than it has, and ends the process that takes it at its word.
 bool gp_fits_in_host_memory(size_t bytes);
 
+// Readies new memory from any allocator for being filled, on all threads. It overwrites some bytes.
+enum { GP_BYTES_WORTH_FAULTING_IN = 32 << 20 }; // the C library maps such a block on its own
+void gp_fault_in(void *data, size_t bytes);
+
 #endif

@@ -43,6 +43,13 @@ bool gp_download(gp_stream *stream, gp_span from, void *to) {
          gp_check_faults(device, from.vector->written_by);
 }
 
+bool gp_ready_for_host(gp_span span) {
+  gp_vector *vector = span.vector;
+  return gp_refuse_reading(gp_device_of(vector)->context) &&
+         gp_claim_for_reading(vector, vector->stream) &&
+         gp_check_faults(gp_device_of(vector), vector->written_by);
+}
+
 bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from) {
   gp_context *context = stream->device->context;
   gp_device *cpu;

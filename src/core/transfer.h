@@ -9,6 +9,9 @@ bool gp_upload(gp_stream *stream, gp_span to, const void *from);
 // Waits, and reports any fault.
 bool gp_download(gp_stream *stream, gp_span from, void *to);
 
+// Likewise, for a span on the CPU that the caller then reads where it is.
+bool gp_ready_for_host(gp_span span);
+
 // Makes a vector on the CPU, which must not be read before the stream has come this far. It never
 // waits.
 bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from);

@@ -20,7 +20,7 @@
   X(cuThreadExchangeStreamCaptureMode) X(cuLaunchHostFunc) \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
   X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuLaunchKernel) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuFuncGetAttribute) X(cuLaunchKernelEx) \
   X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddNode) X(cuGraphInstantiate) X(cuGraphUpload) \
   X(cuGraphLaunch) X(cuGraphExecDestroy)
 // clang-format on

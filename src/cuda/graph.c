@@ -22,8 +22,6 @@ typedef struct {
   bool ends_in_kernel;
 } chain;
 
-enum { FIRST_TO_START_EARLY = 90 }; // see kernels/chain.cuh
-
 static CUcontext context_of(const chain *c) { return gp_gpu_of(c->stream->device)->context; }
 
 static bool add_node(chain *c, CUgraphNodeParams node, bool can_start_early) {
@@ -44,7 +42,7 @@ static bool add_kernel(chain *c, CUfunction function, unsigned blocks, unsigned 
   node.kernel = (CUDA_KERNEL_NODE_PARAMS_v3){
       function, blocks, 1, 1, threads, 1, 1, shared_bytes, .kernelParams = &parameters};
   return GP_CU(cuFuncGetAttribute, &written_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) &&
-         add_node(c, node, written_for >= FIRST_TO_START_EARLY);
+         add_node(c, node, written_for >= GP_FIRST_TO_START_EARLY);
 }
 
 static bool add_small_move(chain *c, gp_small_move move) {

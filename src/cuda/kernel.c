@@ -30,15 +30,10 @@ static bool load_module(gp_device *device, const char *source, CUmodule *module)
   return load_cubin(cubin, module);
 }
 
-// Asking for a function loads it, so a new length later waits for nothing.
-static bool load_short_function(gp_kernel *kernel) {
-  return GP_CU(cuModuleGetFunction, &kernel->short_function, kernel->module, GP_SHORT_SCAN_NAME);
-}
-
 static bool prepare_function(const gp_gpu *gpu, const char *name, gp_kernel *kernel) {
   int blocks = 0, parked_bytes = kernel->layout.parked_bytes;
   bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, kernel->module, name) &&
-                  (kernel->layout.short_items == 0 || load_short_function(kernel)) &&
+
                   GP_CU(cuFuncSetAttribute, kernel->function,
                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
                   GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function,

@@ -7,7 +7,7 @@
 
 typedef struct {
   CUmodule module;
-  CUfunction function, short_function; // the second if the layout has short_items
+  CUfunction function;
   gp_layout layout;
   int resident_blocks; // how many the GPU runs at once
 } gp_kernel;

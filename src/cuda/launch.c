@@ -26,19 +26,27 @@ static int64_t count_blocks(const gp_job *job, const gp_kernel *kernel, int64_t 
   int64_t most = kernel->resident_blocks;
   if (job->program->shape == GP_SHAPE_TALLY)
     most += job->length >> 31; // a block counts in 32 bits
-  else if (!gp_scans(job->program))
+  else if (!gp_scans(job->program) || kernel->layout.is_short)
     most = tiles;
   return tiles < most ? tiles : most;
 }
 
-static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, void *stop_flag) {
+static unsigned count_threads(const gp_job *job, const gp_layout *layout) {
+  int64_t per_warp = 32 * (int64_t)layout->items;
+  bool has_idle_warps = layout->is_short && job->length < (int64_t)layout->threads * layout->items;
+  return (unsigned)(has_idle_warps ? (job->length / per_warp + 1) * 32 : layout->block_threads);
+}
+
+static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, int64_t tiles,
+                                 void *stop_flag) {
   int64_t later_bursts = job->max_turns < GP_BURST ? 0 : job->max_turns / GP_BURST - 1;
   return (gp_arguments){job->length,
                         job->capacity,
                         job->faults,
                         job->has_faulted,
                         scratch->data,
-                        scratch->bytes / sizeof(uint64_t),
+                        (unsigned)(scratch->bytes / sizeof(uint64_t)),
+                        (unsigned)tiles,
                         (unsigned)(job->max_turns - later_bursts * GP_BURST),
                         (unsigned)(later_bursts < UINT32_MAX ? later_bursts : UINT32_MAX),
                         stop_flag};
@@ -57,28 +65,32 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
 
   bool is_scan = gp_scans(program);
   gp_scratch *scratch = is_scan ? &scratches->scan : &scratches->reduce;
-  if ((is_scan || program->shape == GP_SHAPE_REDUCE) &&
+  if (((is_scan && (tiles > 1 || !layout->is_short)) || program->shape == GP_SHAPE_REDUCE) &&
       !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles)))
     return false;
   if (program->has_loops && !gp_reserve_scratch(stream, &scratches->stop_flag, sizeof(unsigned)))
     return false;
 
-  bool is_short =
-      layout->short_items > 0 && job->length <= (int64_t)layout->threads * layout->short_items;
-  launch->function = is_short ? kernel->short_function : kernel->function;
+  launch->function = kernel->function;
   launch->blocks = (unsigned)count_blocks(job, kernel, tiles);
-  launch->threads = (unsigned)(is_short ? layout->threads : layout->block_threads);
-  launch->shared_bytes = is_short ? 0 : (unsigned)layout->parked_bytes;
+  launch->threads = count_threads(job, layout);
+  launch->shared_bytes = (unsigned)layout->parked_bytes;
   launch->stop_flag = program->has_loops ? scratches->stop_flag.data : NULL;
-  launch->parameters.arguments = arguments_of(job, scratch, launch->stop_flag);
+  launch->parameters.arguments = arguments_of(job, scratch, tiles, launch->stop_flag);
   pack_words(job, launch->parameters.word);
   return true;
 }
 
 bool gp_launch_job(gp_stream *stream, const gp_job *job) {
   gp_cuda_launch launch;
-  return gp_plan_launch(stream, &gp_cuda_stream_of(stream)->scratches, job, &launch) &&
-         (!launch.stop_flag || gp_cuda_clear(stream, launch.stop_flag, sizeof(unsigned))) &&
-         GP_CU(cuLaunchKernel, launch.function, launch.blocks, 1, 1, launch.threads, 1, 1,
-               launch.shared_bytes, gp_handle_of(stream), (void *[]){&launch.parameters}, NULL);
+  if (!gp_plan_launch(stream, &gp_cuda_stream_of(stream)->scratches, job, &launch) ||
+      (launch.stop_flag && !gp_cuda_clear(stream, launch.stop_flag, sizeof(unsigned))))
+    return false;
+  CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                             .value.programmaticStreamSerializationAllowed = 1};
+  bool can_start_early = gp_gpu_of(stream->device)->architecture >= GP_FIRST_TO_START_EARLY;
+  CUlaunchConfig shape = {
+      launch.blocks,  1, 1, launch.threads, 1, 1, launch.shared_bytes, gp_handle_of(stream), &early,
+      can_start_early};
+  return GP_CU(cuLaunchKernelEx, &shape, launch.function, (void *[]){&launch.parameters}, NULL);
 }

@@ -4,6 +4,8 @@
 
 #include "cuda/stream.h"
 
+enum { GP_FIRST_TO_START_EARLY = 90 }; // see kernels/chain.cuh
+
 typedef struct {
   CUfunction function;
   unsigned blocks, threads, shared_bytes;

@@ -9,6 +9,20 @@ static const unsigned FIRST_STAMP = 0xFFFFFFF8U;
 
 static CUdeviceptr address(const void *pointer) { return (CUdeviceptr)pointer; }
 
+static gp_idle_blocks *idle_blocks_of(const gp_stream *stream) {
+  return gp_cuda_stream_of(stream)->idle;
+}
+
+static void return_to_pool(gp_stream *stream, void *data) {
+  (void)GP_CU_ON(stream->device, cuMemFreeAsync, address(data), gp_handle_of(stream));
+}
+
+void gp_release_idle_memory(gp_stream *stream) {
+  gp_idle_blocks *idle = idle_blocks_of(stream);
+  gp_release_scratches(stream, &gp_cuda_stream_of(stream)->scratches);
+  while (idle && idle->count > 0) return_to_pool(stream, gp_take_oldest_block(idle).data);
+}
+
 size_t gp_cuda_pooled_bytes(gp_device *device) {
   CUmemoryPool pool = gp_gpu_of(device)->pool;
   cuuint64_t reserved = 0, used = 0;
@@ -16,14 +30,15 @@ size_t gp_cuda_pooled_bytes(gp_device *device) {
       GP_CU_ON(device, cuMemPoolGetAttribute, pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
                &reserved) &&
       GP_CU_ON(device, cuMemPoolGetAttribute, pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
-  return known ? (reserved > used ? reserved - used : 0) + gp_idle_pinned_bytes(gp_gpu_of(device))
-               : 0;
+  if (!known) return 0;
+  return (reserved > used ? reserved - used : 0) + idle_blocks_of(device->main_stream)->bytes +
+         gp_idle_pinned_bytes(gp_gpu_of(device));
 }
 
 // The smallest scratch would keep a whole chunk of the pool from the driver.
 static bool trim(gp_device *device) {
   for (gp_stream *stream = device->main_stream; stream; stream = stream->next)
-    gp_release_scratches(stream, &gp_cuda_stream_of(stream)->scratches);
+    gp_release_idle_memory(stream);
   gp_trim_pinned(gp_gpu_of(device));
   return gp_finish_device(device) && GP_CU(cuMemPoolTrimTo, gp_gpu_of(device)->pool, 0);
 }
@@ -32,6 +47,8 @@ void gp_cuda_trim(gp_device *device) { (void)GP_ON_GPU(gp_gpu_of(device), trim(d
 
 bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data) {
   const gp_gpu *gpu = gp_gpu_of(stream->device);
+  *data = idle_blocks_of(stream) ? gp_take_block(idle_blocks_of(stream), bytes) : NULL;
+  if (*data) return true;
   if (bytes <= gpu->memory) {
     if (GP_CU_ON(stream->device, cuMemAllocFromPoolAsync, (CUdeviceptr *)data, bytes, gpu->pool,
                  gp_handle_of(stream)))
@@ -42,8 +59,14 @@ bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data) {
 }
 
 void gp_cuda_release(gp_stream *stream, void *data, size_t bytes) {
-  (void)bytes;
-  (void)GP_CU_ON(stream->device, cuMemFreeAsync, address(data), gp_handle_of(stream));
+  gp_idle_blocks *idle = idle_blocks_of(stream);
+  if (!idle || !gp_is_worth_keeping(bytes)) {
+    return_to_pool(stream, data);
+    return;
+  }
+  while (!gp_has_room_for_block(idle, bytes))
+    return_to_pool(stream, gp_take_oldest_block(idle).data);
+  gp_keep_block(idle, (gp_idle_block){data, bytes});
 }
 
 bool gp_cuda_clear(gp_stream *stream, void *to, size_t bytes) {

@@ -15,6 +15,8 @@ bool gp_cuda_check_memory(gp_device *device, const void *data, size_t bytes);
 
 // Grows the scratch if need be. Kernels leave it ready for the next launch.
 bool gp_reserve_scratch(gp_stream *stream, gp_scratch *scratch, size_t bytes);
+// The stream's own scratches, and its idle blocks.
+void gp_release_idle_memory(gp_stream *stream);
 void gp_release_scratches(gp_stream *stream, gp_scratches *scratches);
 
 #endif

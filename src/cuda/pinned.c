@@ -70,18 +70,18 @@ static void put_last(shelf *onto, gp_pinned *buffer) {
 }
 
 // A busy buffer goes to the back, so that one stalled stream does not hide the others' buffers.
-static gp_pinned *take_reusable(shelf *from) {
+static gp_pinned *take_reusable(shelf *from, size_t max_busy_bytes) {
   for (int k = 0; from->first && k < MAX_POLLS; k++) {
     gp_pinned *first = take_first(from);
     if (gp_cu.cuEventQuery(first->used) != CUDA_ERROR_NOT_READY) return first;
     put_last(from, first);
   }
-  return from->first && from->bytes >= MAX_BUSY_BYTES ? take_first(from) : NULL;
+  return from->first && from->bytes >= max_busy_bytes ? take_first(from) : NULL;
 }
 
-bool gp_take_pinned(gp_gpu *gpu, size_t bytes, gp_pinned **buffer) {
+static bool take(gp_gpu *gpu, size_t bytes, size_t max_busy_bytes, gp_pinned **buffer) {
   pthread_mutex_lock(&gpu->pinned.lock);
-  gp_pinned *found = take_reusable(&gpu->pinned.shelf[power_above(bytes)]);
+  gp_pinned *found = take_reusable(&gpu->pinned.shelf[power_above(bytes)], max_busy_bytes);
   pthread_mutex_unlock(&gpu->pinned.lock);
   if (found && !GP_CU(cuEventSynchronize, found->used)) {
     destroy(found);
@@ -93,6 +93,12 @@ bool gp_take_pinned(gp_gpu *gpu, size_t bytes, gp_pinned **buffer) {
   }
   if (found) destroy(found); // so that a shelf settles at its largest size
   return create(gpu, bytes, buffer);
+}
+
+// When no more can be pinned, it waits for a buffer that is in use.
+bool gp_take_pinned(gp_gpu *gpu, size_t bytes, gp_pinned **buffer) {
+  return take(gpu, bytes, MAX_BUSY_BYTES, buffer) ||
+         (gp_last_error()->out_of_memory && take(gpu, bytes, 0, buffer));
 }
 
 void gp_return_pinned(void *returned) {

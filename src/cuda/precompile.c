@@ -33,24 +33,29 @@ static bool store(gp_context *context, gp_kernel_key key) {
   return stored;
 }
 
-static bool observe(gp_context *context, const gp_job *job) {
+static bool store_variant(gp_context *context, const gp_program *program, unsigned variant) {
   precompiler *p = context->precompiler;
-  if (job->program->shape == GP_SHAPE_SCATTER && job->in_order)
-    return gp_fail(
-        "a GPU takes other steps for this recording's scatter; record it within gp.precompile");
-  unsigned variant = gp_variant_of(job);
-  if (gp_find_kernel(&p->done, job->program, variant)) return true;
+  if (gp_find_kernel(&p->done, program, variant)) return true;
   for (int k = 0; k < p->architecture_count; k++) {
     int architecture = p->architecture[k];
-    gp_layout layout = gp_choose_layout(job->program, variant, gp_shared_bytes_of(architecture));
-    char *source = gp_kernel_source(job->program, &layout);
+    gp_layout layout = gp_choose_layout(program, variant, gp_shared_bytes_of(architecture));
+    char *source = gp_kernel_source(program, &layout);
     bool stored = source && store(context, (gp_kernel_key){source, architecture});
     free(source);
     if (!stored) return false;
   }
-  if (!gp_add_kernel(&p->done, job->program, variant, p)) return false;
+  if (!gp_add_kernel(&p->done, program, variant, p)) return false;
   p->kernel_count += p->architecture_count;
   return true;
+}
+
+static bool observe(gp_context *context, const gp_job *job) {
+  if (job->program->shape == GP_SHAPE_SCATTER && job->in_order)
+    return gp_fail(
+        "a GPU takes other steps for this recording's scatter; record it within gp.precompile");
+  unsigned variant = gp_variant_of(job);
+  return store_variant(context, job->program, variant) &&
+         store_variant(context, job->program, gp_twin_of(job->program, variant));
 }
 
 static bool add_architecture(precompiler *p, int architecture) {

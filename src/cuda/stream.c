@@ -8,8 +8,11 @@
 bool gp_cuda_open_stream(gp_stream *stream) {
   gp_cuda_stream *native = stream->native = calloc(1, sizeof *native);
   if (!native) return gp_fail_host_memory();
+  bool is_main = !stream->device->main_stream;
+  if (is_main) native->idle = calloc(1, sizeof *native->idle);
   // Non-blocking, so that it neither waits for the host's default stream nor holds that up.
-  if (GP_CU_ON(stream->device, cuStreamCreate, &native->own, CU_STREAM_NON_BLOCKING) &&
+  if ((!is_main || native->idle || gp_fail_host_memory()) &&
+      GP_CU_ON(stream->device, cuStreamCreate, &native->own, CU_STREAM_NON_BLOCKING) &&
       GP_CU_ON(stream->device, cuEventCreate, &native->progress, CU_EVENT_DISABLE_TIMING)) {
     native->handle = native->own;
     return true;
@@ -20,9 +23,10 @@ bool gp_cuda_open_stream(gp_stream *stream) {
 
 void gp_cuda_close_stream(gp_stream *stream) {
   gp_cuda_stream *native = gp_cuda_stream_of(stream);
-  gp_release_scratches(stream, &native->scratches);
+  gp_release_idle_memory(stream);
   if (native->progress) gp_cuda_drop_event(stream->device, native->progress);
   if (native->own) (void)GP_CU_ON(stream->device, cuStreamDestroy, native->own);
+  free(native->idle);
   free(native);
 }
 

@@ -3,6 +3,7 @@
 #define GPUPRIM_CUDA_STREAM_H
 
 #include "cuda/gpu.h"
+#include "cuda/idle_blocks.h"
 
 typedef struct {
   void *data;
@@ -20,6 +21,7 @@ typedef struct {
   CUstream own;
   CUevent progress; // for other streams to follow
   gp_scratches scratches;
+  gp_idle_blocks *idle; // only a device's main stream has them
 } gp_cuda_stream;
 
 static inline gp_cuda_stream *gp_cuda_stream_of(const gp_stream *stream) { return stream->native; }

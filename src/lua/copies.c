@@ -4,6 +4,7 @@
 
 #include "core/map.h"
 #include "core/transfer.h"
+#include "lua/bytes.h"
 #include "lua/request.h"
 #include "lua/sequence.h"
 #include "lua/stream.h"
@@ -44,17 +45,6 @@ static void push_table(lua_State *L, int index) {
   gpl_download_into_table(L, index, lua_gettop(L));
 }
 
-static void push_bytes(lua_State *L, int index) {
-  gp_span span = gpl_check_span(L, index, "seq");
-  size_t size = gp_span_bytes(span);
-  luaL_Buffer bytes;
-  char *to = luaL_buffinitsize(L, &bytes, size);
-  gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
-  if (!gp_check_length("seq", now.length, span.length) || !gp_download(now.vector->stream, now, to))
-    gpl_raise_last(L);
-  luaL_pushresultsize(&bytes, size);
-}
-
 // The vectors are freed only once all are read, so that a future can try again.
 static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
   int first = lua_gettop(L) - count + 1;
@@ -67,7 +57,7 @@ static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
 }
 
 static void read_tables(lua_State *L, int count) { read_each(L, count, push_table); }
-static void read_bytes(lua_State *L, int count) { read_each(L, count, push_bytes); }
+static void read_bytes(lua_State *L, int count) { read_each(L, count, gpl_push_bytes); }
 
 // Pushes new vectors on the stream's device, with the elements of argument 1. Returns how many.
 static int push_clones(lua_State *L, gp_stream *stream) {

@@ -1,0 +1,134 @@
+// Neighbouring values as raw bits, so that nothing waits for a load until a value is asked for.
+//
+// NVRTC's time grows with a kernel's length, and most with its branches. So long loops that run
+// only at a vector's ends stay rolled.
+
+#define DEVICE __device__ __forceinline__
+#define FOR_UNROLLED _Pragma("unroll") for
+#define FOR_ROLLED _Pragma("unroll 1") for
+
+__host__ __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
+__host__ __device__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
+
+DEVICE int lane_index() { return threadIdx.x % 32; }
+// The shuffle shows the compiler that all lanes agree, which spares registers and divergence
+// checks.
+DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
+
+template <int BYTES> struct Bits { using Type = uint4; };
+template <> struct Bits<8> { using Type = uint2; };
+template <> struct Bits<4> { using Type = gp_u32; };
+template <> struct Bits<2> { using Type = gp_u16; };
+template <> struct Bits<1> { using Type = gp_u8; };
+
+template <class T, int N> struct Pack {
+  static constexpr int BYTES = sizeof(T) * N;
+  using Word = typename Bits<BYTES>::Type;
+  static constexpr int WORDS = BYTES / sizeof(Word);
+  Word word[WORDS];
+
+  static DEVICE Pack of(const T *values) {
+    Pack pack;
+    memcpy(pack.word, values, BYTES);
+    return pack;
+  }
+  static DEVICE Pack read(const T *from) {
+    Pack pack;
+    FOR_UNROLLED (int i = 0; i < WORDS; i++) pack.word[i] = ((const Word *)from)[i];
+    return pack;
+  }
+  DEVICE void write(T *to) const {
+    FOR_UNROLLED (int i = 0; i < WORDS; i++) ((Word *)to)[i] = word[i];
+  }
+  DEVICE T operator[](int i) const {
+    T values[N];
+    memcpy(values, word, BYTES);
+    return values[i];
+  }
+
+  // The rest is for packs of one word.
+  static constexpr int REGISTERS = (BYTES + 3) / 4;
+
+  // As operator[]. A dot product takes a byte out in one step, and in a unit that is otherwise
+  // idle.
+  DEVICE T element(int i) const {
+    if constexpr (sizeof(T) > 1 || T(-1) < 0 || N < 4 || !DOT) {
+      return (*this)[i];
+    } else {
+      gp_u32 bits[REGISTERS];
+      memcpy(bits, word, BYTES);
+      gp_u32 value = __dp4a(bits[i / 4], 1u << i % 4 * 8, 0u);
+      __builtin_assume(value < 256);
+      return value;
+    }
+  }
+
+  // How many values lie between the last aligned pack's start and `address`.
+  static DEVICE int misalignment(const T *address) {
+    return (gp_u32)(gp_u64)address / sizeof(T) % N;
+  }
+
+  // The values from `skipped` on, followed by the first of `next`.
+  DEVICE Pack shifted(Pack next, int skipped) const {
+    gp_u32 bits[2 * REGISTERS] = {}, bytes = skipped * sizeof(T);
+    memcpy(bits, word, BYTES);
+    memcpy((char *)bits + BYTES, next.word, BYTES);
+    FOR_UNROLLED (int step = REGISTERS / 2; step > 0; step /= 2) {
+      FOR_UNROLLED (int i = 0; i < REGISTERS + step; i++)
+        bits[i] = bytes & 4 * step ? bits[i + step] : bits[i];
+    }
+    FOR_UNROLLED (int i = 0; sizeof(T) < 4 && i < REGISTERS; i++)
+      bits[i] = __funnelshift_r(bits[i], bits[i + 1], 8 * bytes);
+    return of((const T *)bits);
+  }
+
+  DEVICE Pack unless(bool condition, Pack other) const { return condition ? other : *this; }
+
+  DEVICE Pack from_lane(int source) const {
+    gp_u32 bits[REGISTERS] = {};
+    memcpy(bits, word, BYTES);
+    FOR_UNROLLED (int i = 0; i < REGISTERS; i++) bits[i] = __shfl_sync(~0u, bits[i], source);
+    return of((const T *)bits);
+  }
+
+  // Reads only the values at `begin` to `end`, and leaves the others zero.
+  static DEVICE Pack read_some(const T *from, int begin, int end) {
+    T values[N] = {};
+    Pack pack = {};
+    if constexpr (N <= 4) {
+      FOR_UNROLLED (int i = 0; i < N; i++) values[i] = i >= begin && i < end ? from[i] : T();
+      return of(values);
+    }
+    FOR_ROLLED(int i = 0; i < N; i++, pack = pack.shifted(of(values), 1))
+    values[0] = i >= begin && i < end ? from[i] : T();
+    return pack;
+  }
+
+  DEVICE void write_some(T *to, int count) const {
+    if constexpr (N <= 4) {
+      FOR_UNROLLED (int i = 0; i < N; i++) {
+        if (i < count) to[i] = (*this)[i];
+      }
+    } else {
+      Pack rest = *this;
+      FOR_ROLLED(int i = 0; i < min(count, N); i++, rest = rest.shifted(rest, 1)) to[i] = rest[0];
+    }
+  }
+
+  // A whole warp writes ROWS rows that follow each other, to any address. Each aligned word comes
+  // from two lanes, and the N values left over at the two ends go one from each of the first lanes.
+  template <int ROWS>
+  static DEVICE void write_shifted(const Pack (&own)[ROWS], T *vector, gp_i64 first) {
+    int lane = lane_index(), head = (N - misalignment(vector)) % N, source = lane < head ? 0 : 31;
+    T *to = vector + first;
+    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+      bool has_next = row + 1 < ROWS;
+      Pack next = own[row].unless(lane == 0, own[row + has_next]).from_lane(lane + 1);
+      Pack aligned = own[row].shifted(next, head);
+      if (has_next || lane < 31) aligned.write(to + row * 32 * N + head);
+    }
+    Pack end = own[ROWS - 1].unless(lane == 0, own[0]).from_lane(source);
+    int place = (lane < head ? 0 : (32 * ROWS - 1) * N) - lane * (N - 1);
+    if (lane < N) to[place] = end.shifted(end, lane)[0];
+  }
+};

@@ -1,0 +1,57 @@
+#include "lua/bytes.h"
+
+#include "core/transfer.h"
+#include "lua/sequence.h"
+
+typedef struct {
+  lua_State *L;
+  lua_Alloc allocate;
+  void *data;
+} host_allocator;
+
+static void *allocate_once(void *data, void *block, size_t old_size, size_t size) {
+  const host_allocator *host = data;
+  lua_setallocf(host->L, host->allocate, host->data);
+  void *made = host->allocate(host->data, block, old_size, size);
+  if (made && !block) gp_fault_in(made, size);
+  return made;
+}
+
+// Lua fills a string as soon as it has allocated it, on one thread. So a long string's pages can
+// only be readied from within the allocator. The very next call must make the string.
+static void expect_string(lua_State *L, host_allocator *host, size_t size) {
+  if (size < GP_BYTES_WORTH_FAULTING_IN) return;
+  host->L = L;
+  host->allocate = lua_getallocf(L, &host->data);
+  lua_setallocf(L, allocate_once, host);
+}
+
+// No finalizer runs before Lua has copied the elements.
+static void push_from_host(lua_State *L, gp_span span) {
+  host_allocator host;
+  if (!gp_ready_for_host(span)) gpl_raise_last(L);
+  expect_string(L, &host, gp_span_bytes(span));
+  lua_pushlstring(L, gp_span_data(span), gp_span_bytes(span));
+}
+
+static void push_from_gpu(lua_State *L, int index, gp_span span) {
+  host_allocator host;
+  luaL_Buffer bytes;
+  size_t size = gp_span_bytes(span);
+  char *to = luaL_buffinitsize(L, &bytes, size);
+  gp_fault_in(to, size);
+  gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
+  if (!gp_check_length("seq", now.length, span.length) || !gp_download(now.vector->stream, now, to))
+    gpl_raise_last(L);
+  expect_string(L, &host, size);
+  luaL_pushresultsize(&bytes, size);
+}
+
+void gpl_push_bytes(lua_State *L, int index) {
+  gp_span span = gpl_check_span(L, index, "seq");
+  if (gp_device_of(span.vector)->backend->is_host) {
+    push_from_host(L, span);
+  } else {
+    push_from_gpu(L, index, span);
+  }
+}

@@ -1,0 +1,9 @@
+// A vector's elements as a Lua string.
+#ifndef GPUPRIM_LUA_BYTES_H
+#define GPUPRIM_LUA_BYTES_H
+
+#include <lua.h>
+
+void gpl_push_bytes(lua_State *L, int index);
+
+#endif
