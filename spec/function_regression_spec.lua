@@ -17,6 +17,30 @@ local function assert_as_in_lua(type, body)
 end
 
 helpers.on_each_device("a compiled function", function(it)
+  it("that is passed again and again still reads its own upvalues anew", function()
+    local v, step = gp.vector("i64", { 1 }), 0
+    local function scaling(factor)
+      return function(x)
+        return x * factor + step
+      end
+    end
+    local double, triple = scaling(2), scaling(3)
+    for _, case in ipairs({ { double, 2 }, { triple, 3 }, { double, 2 } }) do
+      for _, added in ipairs({ 1, 2, 3, 0.5 }) do
+        step = added
+        assert.equal(case[2] + added, v:transform(case[1])[1])
+      end
+    end
+  end)
+
+  it("may be the first after the module was changed", function()
+    package.loaded.gpuprim = nil
+    local fresh = require("gpuprim")
+    package.loaded.gpuprim = gp
+    fresh.op.mul, fresh.tuple, fresh.random, fresh._1 = nil, nil, nil, nil
+    assert_as_in_lua("i64", "return x * x + 4711")
+  end)
+
   it("uses as a number what it has tested, also in an upvalue", function()
     local start = "local m = x > 0 and x or nil "
     assert_as_in_lua("i64", start .. "local function f() return m and m + 1 or 0 end return f()")

@@ -22,7 +22,7 @@ end
 
 helpers.on_each_device("a table", function(it)
   it("passes to a vector and back in pieces", function()
-    for _, n in ipairs({ 15, 16, 17, PIECE, PIECE + 1, 2 * PIECE, 2 * PIECE + 3 }) do
+    for _, n in ipairs({ 1, PIECE, PIECE + 1, 2 * PIECE, 2 * PIECE + 3 }) do
       local v <close> = gp.vector("i64", counting(n))
       assert.equal(n * (n + 1) // 2, v:reduce())
       assert_counts(n, v:totable())
@@ -39,6 +39,8 @@ helpers.on_each_device("a table", function(it)
       assert_raises("the string '7' at index " .. PIECE + 2 .. " does not fit", gp.vector, "f64", list)
       list[PIECE + 2] = nil
       assert_raises("hole (nil) at index " .. PIECE + 2, gp.vector, "f64", list)
+      list[PIECE + 2], list[3 * PIECE] = 1, 1
+      assert_raises("hole (nil) at index " .. PIECE + 10, gp.vector, "f64", list)
     end)
     assert.equal(0, grown.bytes_in_use)
   end)
@@ -68,6 +70,22 @@ helpers.on_each_device("a table", function(it)
         assert_counts(6, gp.vector("i32", whole):totable())
       end
     end
+  end)
+
+  it("may have named fields, and be read by a finalizer", function()
+    local list, copy = counting(PIECE + 1), nil
+    list.name = "counts"
+    assert_counts(PIECE + 1, gp.vector("i64", list):totable())
+    assert_counts(2, gp.vector("i64", table.pack(1, 2)):totable())
+    assert_counts(0, gp.vector("i64", table.pack()):totable())
+    assert_raises("has keys, but no elements", gp.vector, "i64", { x = 1 })
+    setmetatable({}, {
+      __gc = function()
+        copy = gp.vector("i64", list)
+      end,
+    })
+    collectgarbage()
+    assert_counts(PIECE + 1, copy:totable())
   end)
 
   it("is refused for a hole before a value that does not fit, or with an absurd length", function()

@@ -12,22 +12,10 @@
 ---@field NOWHERE integer a place that the C part's scatter and tally skip
 ---@field search gpuprim.Search
 
----@generic T: table
----@param original T
----@return T
-local function copy_of(original)
-  local copy = {}
-  for key, value in pairs(original) do
-    copy[key] = value
-  end
-  return copy
-end
-
 ---@param gp table
 ---@param internal gpuprim.Internal
 return function(gp, internal)
-  local own = copy_of(gp)
-  own.op = copy_of(gp.op)
+  local own = require("gpuprim.copy_module")(gp)
   local tuples = require("gpuprim.algorithms.tuples")(own, internal)
   local Call = require("gpuprim.algorithms.call")(own, internal, tuples)
   local define = require("gpuprim.algorithms.signatures")(gp, internal, Call)

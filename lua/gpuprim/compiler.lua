@@ -64,6 +64,7 @@ end
 
 ---@param gp table
 ---@param internal gpuprim.Internal
+---@return function compile
 return function(gp, internal)
   local natives, named = library.natives(gp, internal), setmetatable({}, { __index = internal })
   for name, op in pairs(gp.op) do
@@ -125,5 +126,5 @@ return function(gp, internal)
     return table.move(steps, 1, #steps, 3, { emit(internal, named, outcome), unit.captures.count })
   end
 
-  internal.set_compiler(compile)
+  return compile
 end

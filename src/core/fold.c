@@ -51,9 +51,11 @@ static void choose(const plan *p, gp_term condition, const parts *yes, parts *ot
 }
 
 static void set_results(const plan *p, gp_routine_id routine, const parts *results) {
-  for (int k = 0; k < p->count; k++)
-    gp_add_result(p->builder, routine, results->part[k],
-                  gp_term_type(p->builder, results->part[k]));
+  for (int k = 0; k < p->count; k++) {
+    gp_term result = results->part[k];
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): all `count` parts are set
+    gp_add_result(p->builder, routine, result, gp_term_type(p->builder, result));
+  }
 }
 
 // The values and the status of left op right, which is not needed where `skipped` holds.

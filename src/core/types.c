@@ -41,12 +41,9 @@ void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TE
   }
 }
 
-// Written whole, since reading a word just after half of it was written stalls the processor.
-static gp_value f32_value(float number) { return (gp_value){.u64 = gp_to_bits_f32(number)}; }
-
 static inline bool integer_to(int64_t integer, gp_type type, gp_value *value) {
   if (type == GP_F32) {
-    *value = f32_value((float)integer);
+    *value = gp_f32_value((float)integer);
   } else if (type == GP_F64) {
     value->f64 = (double)integer;
   } else {
@@ -59,7 +56,7 @@ static inline bool integer_to(int64_t integer, gp_type type, gp_value *value) {
 
 static bool float_to(double number, gp_type type, gp_value *value) {
   if (type == GP_F32) {
-    *value = f32_value((float)number);
+    *value = gp_f32_value((float)number);
   } else if (type == GP_F64) {
     value->f64 = number;
   } else if (number != floor(number)) {

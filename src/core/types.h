@@ -81,6 +81,13 @@ static inline gp_type gp_common_type(gp_type a, gp_type b) {
 gp_value gp_least_value(gp_type type);
 gp_value gp_greatest_value(gp_type type);
 
+// Made whole, since reading a word just after half of it was written stalls the processor.
+static inline gp_value gp_f32_value(float number) {
+  uint32_t bits;
+  memcpy(&bits, &number, sizeof bits);
+  return (gp_value){.u64 = bits};
+}
+
 static inline gp_literal gp_integer_literal(int64_t value) {
   return (gp_literal){GP_I64, {.i64 = value}};
 }

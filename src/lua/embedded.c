@@ -21,6 +21,9 @@ static int require_embedded(lua_State *L) {
   lua_pushvalue(L, lua_upvalueindex(GLOBALS));
   lua_setupvalue(L, -2, 1);
   lua_call(L, 0, 1);
+  // A finalizer may have loaded it meanwhile, and all must share one.
+  if (lua_getfield(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
+  lua_pop(L, 1);
   lua_pushvalue(L, -1);
   lua_setfield(L, lua_upvalueindex(LOADED), name);
   return 1;

@@ -63,7 +63,8 @@ static int make_public(lua_State *L) {
 
 // Each returns a function that is given the module and the internals, and adds to the module.
 static void add_lua_parts(lua_State *L, int module, int internal) {
-  static const char *const parts[] = {"gpuprim.random", "gpuprim.compiler", "gpuprim.algorithms"};
+  static const char *const parts[] = {"gpuprim.random", "gpuprim.deferred_compiler",
+                                      "gpuprim.algorithms"};
   gpl_push_embedded_require(L);
   for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) {
     lua_pushvalue(L, -1);

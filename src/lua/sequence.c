@@ -53,19 +53,6 @@ void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
   made->sequence.view = &made->view;
 }
 
-gp_sequence *gpl_to_sequence(lua_State *L, int index) {
-  const gpl_state *state = gpl_state_of(L);
-  gp_sequence *sequence = gpl_to_object(L, state, index, GPL_CLASS_SEQUENCE);
-  if (sequence) (void)gpl_context_in(L, state);
-  return sequence;
-}
-
-gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument) {
-  gp_sequence *sequence = gpl_to_sequence(L, index);
-  if (!sequence) gpl_raise_expected(L, index, argument, "a vector");
-  return sequence;
-}
-
 int64_t gpl_length_of(lua_State *L, const gp_sequence *sequence, const char *argument) {
   int64_t length;
   GPL_TRY(L, gp_measure(sequence, &length) || gp_blame(argument));

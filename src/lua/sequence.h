@@ -3,7 +3,7 @@
 #define GPUPRIM_LUA_SEQUENCE_H
 
 #include "core/view.h"
-#include "lua/state.h"
+#include "lua/values.h"
 
 #define GPL_SEQUENCE "gpuprim.vector"
 
@@ -22,8 +22,18 @@ void gpl_push_view(lua_State *L, gp_view view, int first, int op);
 void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length);
 
 // NULL for any other value.
-gp_sequence *gpl_to_sequence(lua_State *L, int index);
-gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument);
+static inline gp_sequence *gpl_to_sequence(lua_State *L, int index) {
+  const gpl_state *state = gpl_state_of(L);
+  gp_sequence *sequence = gpl_to_object(L, state, index, GPL_CLASS_SEQUENCE);
+  if (sequence) (void)gpl_context_in(L, state);
+  return sequence;
+}
+
+static inline gp_sequence *gpl_check_sequence(lua_State *L, int index, const char *argument) {
+  gp_sequence *sequence = gpl_to_sequence(L, index);
+  if (!sequence) gpl_raise_expected(L, index, argument, "a vector");
+  return sequence;
+}
 
 // These also refuse a freed vector, a slice that no longer fits, and gp.discard.
 const gp_sequence *gpl_check_input(lua_State *L, int index, const char *argument);

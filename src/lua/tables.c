@@ -10,48 +10,47 @@
 // Long tables pass through one small buffer: a whole one would cost page faults and a collection.
 enum { PIECE_BYTES = 1 << 20 };
 
-// Values are popped this many at a time.
-enum { BATCH = 16 };
-
 static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t piece_length(gp_type type) { return (int64_t)(PIECE_BYTES / gp_type_size(type)); }
 
-static _Noreturn void raise_hole(lua_State *L, int index, const char *argument) {
+static bool refuse_hole(lua_State *L, int index) {
   lua_Integer position = 1;
   for (; lua_rawgeti(L, index, position) != LUA_TNIL; position++) lua_pop(L, 1);
-  gpl_raise_argument(L, argument, "the table has a hole (nil) at index %lld", position);
+  return gp_fail("the table has a hole (nil) at index %lld", position);
 }
 
-// Gives the length. The length operator may stop at a hole, so this looks at all the keys.
-static int64_t check_keys(lua_State *L, int index, const char *argument) {
+// As by table.pack.
+static bool is_packed(lua_State *L, int index) {
+  bool has_count = lua_getfield(L, index, "n") == LUA_TNUMBER;
+  lua_pop(L, 1);
+  return has_count;
+}
+
+// The length operator may stop at a hole, so this looks at all the keys.
+static bool check_keys(lua_State *L, int index) {
   int64_t count = 0, last = 0;
   bool has_others = false;
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-    lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
+    lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : -1;
+    if (key == 0) return gp_fail("the table has an index 0, but a sequence starts at 1");
     count += key > 0;
-    has_others |= key <= 0;
-    if (lua_isinteger(L, -2) && key == 0)
-      gpl_raise_argument(L, argument, "the table has an index 0, but a sequence starts at 1");
+    has_others |= key < 0;
     if (key > last) last = key;
   }
-  if (count != last) raise_hole(L, index, argument);
-  bool is_packed = lua_getfield(L, index, "n") == LUA_TNUMBER; // as by table.pack
-  lua_pop(L, 1);
-  if (count == 0 && has_others && !is_packed)
-    gpl_raise_argument(L, argument, "the table has keys, but no elements from index 1 on");
-  return count;
+  if (count != last) return refuse_hole(L, index);
+  return count > 0 || !has_others || is_packed(L, index) ||
+         gp_fail("the table has keys, but no elements from index 1 on");
 }
 
-// With as many keys as its length, a table has either just those from 1 on, or a nil among them.
-// Counting is much quicker than looking.
-static bool has_key_count(lua_State *L, int index, int64_t length) {
-  lua_pushinteger(L, length);
-  if (lua_next(L, index)) { // as for table.pack's `n`, counting would most likely be in vain
-    lua_pop(L, 2);
-    return false;
-  }
-  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) length--;
-  return length == 0;
+static _Noreturn void raise_for(lua_State *L, const gpl_table *table) {
+  gp_name_argument(table->argument);
+  gpl_raise_last(L);
+}
+
+// A sparse table's length can be far more than Lua's memory holds, and must not size a buffer.
+static bool is_plausible(lua_State *L, int64_t length) {
+  enum { MOST_VALUES_PER_KIB = 128 };
+  return length / MOST_VALUES_PER_KIB <= lua_gc(L, LUA_GCCOUNT);
 }
 
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument) {
@@ -60,52 +59,59 @@ gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *arg
   if (table.is_proxy) {
     lua_pop(L, 1);
     table.length = luaL_len(L, index);
-  } else if (table.length == 0 || !has_key_count(L, index, table.length)) {
-    table.length = check_keys(L, index, argument);
+  } else if ((table.length == 0 || !is_plausible(L, table.length)) && !check_keys(L, index)) {
+    raise_for(L, &table);
   }
   return table;
 }
 
-// Converts the number on top of the stack if one question to Lua settles that. An integer that
-// f64 would round must not be rounded twice.
-static inline bool convert_quickly(lua_State *L, gp_type type, int64_t least, int64_t greatest,
-                                   gp_value *value) {
+// Converts a number if one question to Lua settles that. An integer that f64 would round must not
+// be rounded twice.
+static inline bool convert_quickly(lua_State *L, int index, gp_type type, int64_t least,
+                                   int64_t greatest, gp_value *value) {
   if (gp_is_float(type)) {
-    double number = lua_tonumber(L, -1);
-    *value = type == GP_F32 ? (gp_value){.f32 = (float)number} : (gp_value){.f64 = number};
+    double number = lua_tonumber(L, index);
+    *value = type == GP_F32 ? gp_f32_value((float)number) : (gp_value){.f64 = number};
     return fabs(number) < 0x1p53;
   }
   int is_integer;
-  value->i64 = lua_tointegerx(L, -1, &is_integer);
+  value->i64 = lua_tointegerx(L, index, &is_integer);
   return is_integer && type != GP_BOOL && value->i64 >= least && value->i64 <= greatest;
 }
 
-// Packs `count` elements from offset `first` on, or as many as fit their type. Runs no Lua, not
-// even a finalizer, and needs room for a batch on the stack.
+// Packs `count` elements from offset `first` on, or as many as fit their type. It runs no Lua.
+// For each it also passes one key, after the one on top of the stack, which it replaces.
 static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t count, char *to) {
   gp_type type = table->type;
   size_t size = gp_type_size(type);
   int64_t least = gp_least_value(type).i64,
           greatest = gp_greatest_value(type == GP_U64 ? GP_I64 : type).i64, packed = 0;
-  int top = lua_gettop(L), index = table->index;
-  for (; packed < count; packed++, to += size) {
-    if (packed % BATCH == 0) lua_settop(L, top);
+  int key = lua_gettop(L), element = key + 2, index = table->index;
+  for (; packed < count && lua_next(L, index); packed++, to += size) {
     gp_value value;
-    gp_literal literal;
     bool is_number = lua_rawgeti(L, index, first + packed + 1) == LUA_TNUMBER;
-    if (!(is_number && convert_quickly(L, type, least, greatest, &value)) &&
-        !(gpl_to_literal(L, -1, &literal) && gp_literal_to(literal, type, &value)))
+    if (!(is_number && convert_quickly(L, element, type, least, greatest, &value)) &&
+        !gpl_to_element(L, element, type, &value))
       break;
     gp_store_value(to, value, size);
+    lua_settop(L, key);
   }
-  lua_settop(L, top);
+  lua_settop(L, key);
   return packed;
+}
+
+// Pops the key that packing came to. It has passed as many keys as it found elements, so if no
+// integer is left, those were the elements' own. Counting is much quicker than looking at each.
+static bool check_other_keys(lua_State *L, const gpl_table *table) {
+  bool has_integer = false;
+  for (; lua_next(L, table->index); lua_pop(L, 1)) has_integer |= lua_isinteger(L, -2);
+  return !has_integer || check_keys(L, table->index);
 }
 
 // A mistake in the keys comes first, since it may be why the value is nil.
 static _Noreturn void refuse_element(lua_State *L, const gpl_table *table, int64_t position) {
   lua_rawgeti(L, table->index, position);
-  (void)check_keys(L, table->index, table->argument);
+  if (!check_keys(L, table->index)) raise_for(L, table);
   gpl_raise_misfit(L, -1, table->type, table->argument, position);
 }
 
@@ -119,14 +125,15 @@ static void pack_proxy(lua_State *L, const gpl_table *table, char *to) {
 }
 
 const char *gpl_pack_table(lua_State *L, const gpl_table *table) {
-  luaL_checkstack(L, BATCH + LUA_MINSTACK, NULL);
   char *buffer = gpl_new_buffer(L, table->type, table->length);
   if (table->is_proxy) {
     pack_proxy(L, table, buffer);
     return buffer;
   }
+  lua_pushnil(L);
   int64_t packed = pack(L, table, 0, table->length, buffer);
   if (packed < table->length) refuse_element(L, table, packed + 1);
+  if (!check_other_keys(L, table)) raise_for(L, table);
   return buffer;
 }
 
@@ -134,14 +141,17 @@ const char *gpl_pack_table(lua_State *L, const gpl_table *table) {
 static bool upload_in_pieces(lua_State *L, const gpl_table *table, gp_vector *vector,
                              char *buffer) {
   int64_t most = piece_length(table->type);
+  lua_pushnil(L);
   for (int64_t first = 0; first < table->length; first += most) {
     gp_span piece = {vector, first, smaller(most, table->length - first), 0};
     int64_t packed = pack(L, table, first, piece.length, buffer);
     if (packed == piece.length && gp_upload(vector->stream, piece, buffer)) continue;
     gp_free_vector(vector);
     if (packed < piece.length) refuse_element(L, table, first + packed + 1);
+    lua_pop(L, 1);
     return false;
   }
+  if (!gp_keep_if(check_other_keys(L, table), vector)) raise_for(L, table);
   return true;
 }
 
@@ -152,7 +162,6 @@ void gpl_upload_table(lua_State *L, const gpl_table *table, gp_stream *stream) {
     gpl_push_vector_of(L, stream, table->type, gpl_pack_table(L, table), table->length);
     return;
   }
-  luaL_checkstack(L, BATCH + LUA_MINSTACK, NULL);
   char *buffer = gpl_new_buffer(L, table->type, piece_length(table->type));
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, gp_new_vector(vector, stream, table->type, table->length) &&

@@ -14,7 +14,7 @@ typedef struct {
   bool is_proxy; // it has __len, so reading it may run Lua
 } gpl_table;
 
-// Some holes come to light only when the values are read.
+// Most mistakes in the keys come to light only when the values are read.
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument);
 
 // Pushes a buffer with all the elements.

@@ -79,6 +79,11 @@ bool gpl_to_literal(lua_State *L, int index, gp_literal *literal) {
   return true;
 }
 
+bool gpl_to_element(lua_State *L, int index, gp_type type, gp_value *value) {
+  gp_literal literal;
+  return gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, value);
+}
+
 void gpl_raise_misfit(lua_State *L, int index, gp_type type, const char *argument,
                       int64_t position) {
   if (position == 0)
@@ -90,9 +95,8 @@ void gpl_raise_misfit(lua_State *L, int index, gp_type type, const char *argumen
 
 gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
                            int64_t position) {
-  gp_literal literal;
   gp_value value;
-  if (gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, &value)) return value;
+  if (gpl_to_element(L, index, type, &value)) return value;
   gpl_raise_misfit(L, index, type, argument, position);
 }
 

@@ -34,6 +34,9 @@ static inline void gpl_push_literal(lua_State *L, gp_literal literal) {
   }
 }
 
+// False for a value that does not fit.
+bool gpl_to_element(lua_State *L, int index, gp_type type, gp_value *value);
+
 // `position` is the element's index for an error, or 0.
 gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
                            int64_t position);

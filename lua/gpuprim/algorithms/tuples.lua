@@ -4,7 +4,10 @@
 ---@param internal gpuprim.Internal
 ---@return gpuprim.Tuples
 return function(gp, internal)
-  local op = gp.op
+  local op, placeholders = gp.op, {}
+  while gp["_" .. #placeholders + 1] do
+    placeholders[#placeholders + 1] = gp["_" .. #placeholders + 1]
+  end
 
   ---@class gpuprim.Tuples
   local tuples = {}
@@ -16,7 +19,7 @@ return function(gp, internal)
   function tuples.parts(count, skipped)
     local list = {}
     for k = 1, count do
-      list[k] = gp["_" .. (skipped or 0) + k] or error("the zips have more than 32 parts together", 0)
+      list[k] = placeholders[(skipped or 0) + k] or error("the zips have more than 32 parts together", 0)
     end
     return list
   end

@@ -1,0 +1,20 @@
+-- The library's Lua uses a copy of the module, so that what users do to that changes nothing.
+
+---@generic T: table
+---@param original T
+---@return T
+local function copy_of(original)
+  local copy = {}
+  for key, value in pairs(original) do
+    copy[key] = value
+  end
+  return copy
+end
+
+---@param gp table
+---@return table
+return function(gp)
+  local own = copy_of(gp)
+  own.op, own.random = copy_of(gp.op), copy_of(gp.random)
+  return own
+end
