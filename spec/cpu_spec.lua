@@ -110,6 +110,13 @@ describe("on the CPU,", function()
     check()
   end)
 
+  it("a selection by uninitialized bools stays within its outputs", function()
+    local script = [[
+      local kept, rejected = gp.vector("i64", 5000):partition(gp.vector("bool", 5000, gp.uninitialized))
+      print(#kept + #rejected)]]
+    assert.equal("5000\n", helpers.run_script(script, "GPUPRIM_DEVICE=cpu MALLOC_PERTURB_=1"))
+  end)
+
   it("threads agree on a scan in place while one of them is late", function()
     local script = [[
       local function late_at_first(x, i)

@@ -46,10 +46,12 @@
   TYPES(DEFINE_PRIMITIVE, name, arity, rule)
 GP_PRIMITIVES(DEFINE_PRIMITIVES)
 
-#define DEFINE_CAST(TO, To, From, kind)                                                            \
-  LOOP(To##_from_##From, To, gp_##To##_from_##kind(ITEM(From, a)))
+// An uninitialized bool may be any byte, and must still count as one element in a selection.
+#define DEFINE_CAST(TO, To, FROM, From, kind)                                                      \
+  LOOP(To##_from_##From, To,                                                                       \
+       gp_##To##_from_##kind(GP_##FROM == GP_BOOL ? ITEM(From, a) != 0 : ITEM(From, a)))
 #define DEFINE_MOVES(id, name, T, kind)                                                            \
-  ALL(DEFINE_CAST, T, kind)                                                                        \
+  ALL(DEFINE_CAST, id, T, kind)                                                                    \
   LOOP(at_##T, T, ITEM(u64, a) < ITEM(u64, b) ? ((const gp_##T *)c)[ITEM(u64, a)] : 0)             \
   static void fill_##T(void *out, gp_value value, size_t count) {                                  \
     gp_##T element = gp_from_bits_##T(value.u64);                                                  \

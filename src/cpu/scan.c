@@ -115,6 +115,7 @@ static void count_next_tile(scanner *s, gp_tile *spare, tile_state *state) {
   gp_count_run(&s->totals, has_own ? &own : &state->total);
 }
 
+// The next tile is drawn early, so that it can be fetched while this one is written.
 static void scan_with_others(void *data, int worker, int64_t task) {
   (void)task;
   shared_scan *all = data;

@@ -1,4 +1,4 @@
-// The loops for one level of a block's tree. They are compiled and chosen as those of loops.h are.
+// The loops for the levels of a tree. They are compiled and chosen as those of loops.h are.
 #ifndef GPUPRIM_CPU_TREE_LOOPS_H
 #define GPUPRIM_CPU_TREE_LOOPS_H
 
