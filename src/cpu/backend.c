@@ -83,7 +83,7 @@ static bool run_plan(const gp_plan *plan, const gp_job *job) {
       if (evaluators[k].faults & 2U << kind) *job->has_faulted = job->faults[kind] = 1;
     }
   }
-  free(evaluators);
+  free(evaluators->allocation);
   return ran;
 }
 

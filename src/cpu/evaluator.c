@@ -30,9 +30,10 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
       slot_bytes + packing_bytes +
       (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
           column_bytes;
-  gp_evaluator *evaluators =
-      aligned_alloc(GP_CACHE_LINE, (size_t)count * (sizeof *evaluators + own_bytes));
-  if (!evaluators) return NULL;
+  // glibc's aligned_alloc cannot reuse what it gave last time, once Lua's objects lie around that.
+  char *allocation = malloc((size_t)count * (sizeof(gp_evaluator) + own_bytes) + GP_CACHE_LINE);
+  if (!allocation) return NULL;
+  gp_evaluator *evaluators = (gp_evaluator *)(allocation + -(uintptr_t)allocation % GP_CACHE_LINE);
   for (int k = 0; k < count; k++) {
     char *next = (char *)(evaluators + count) + (size_t)k * own_bytes;
     void **slot = (void **)next;
@@ -44,6 +45,7 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
     for (uint32_t at = GP_SLOT_REGISTER; at < plan->slot_count; at++, next += column_bytes)
       slot[at] = next;
     evaluators[k] = (gp_evaluator){.plan = plan,
+                                   .allocation = allocation,
                                    .job = job,
                                    .slot = slot,
                                    .column_bytes = column_bytes,

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   _Alignas(GP_CACHE_LINE) const gp_plan *plan;
   const gp_job *job;
+  void *allocation;
   void **slot;
   size_t column_bytes; // room for one block of any type, and padding
   char *staging;       // the plan's columns for inputs
@@ -31,7 +32,7 @@ typedef struct {
   unsigned faults;     // those met so far
 } gp_evaluator;
 
-// Makes `count` evaluators for a job in one allocation, to be passed to free; NULL on failure.
+// Makes `count` evaluators for a job in one `allocation`, which the caller frees; NULL on failure.
 gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count,
                                 size_t spare_columns);
 

@@ -27,6 +27,6 @@ bool gp_combine_on_host(const gp_job *job, const gp_value *left, const gp_value 
   gp_bind(evaluator, 1, &b, GP_MAX_PARTS);
   gp_run_into(evaluator, GP_COMBINE, 1, &to);
   bool is_sound = evaluator->faults == 0;
-  free(evaluator);
+  free(evaluator->allocation);
   return is_sound;
 }
