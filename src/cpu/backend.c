@@ -68,6 +68,7 @@ static bool run_plan(const gp_plan *plan, const gp_job *job) {
                                                                   : 0;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
   if (!evaluators) return gp_fail_host_memory();
+  if (evaluators->streams && workers > 1) gp_touch_outputs(job, workers);
   bool ran = true;
   switch (job->program->shape) {
   case GP_SHAPE_MAP:

@@ -3,14 +3,10 @@
 #define GPUPRIM_CPU_EVALUATOR_H
 
 #include "cpu/plan.h"
+#include "cpu/threads.h"
 
 // A block keeps a few registers within the first-level cache. Threads take a chunk at a time.
-enum {
-  GP_BLOCK_BITS = 10,
-  GP_BLOCK = 1 << GP_BLOCK_BITS,
-  GP_CHUNK = 64 * GP_BLOCK,
-  GP_CACHE_LINE = 64
-};
+enum { GP_BLOCK_BITS = 10, GP_BLOCK = 1 << GP_BLOCK_BITS, GP_CHUNK = 64 * GP_BLOCK };
 
 // One array for each part of a tuple.
 typedef struct {

@@ -19,22 +19,30 @@ enum { MAX_THREADS = 1024, SPIN_NANOSECONDS = 50000 };
 typedef struct {
   gp_task *run;
   void *data;
-  int64_t tasks;
   int workers;
-  _Atomic int64_t next_task;
 } batch;
+
+// Neighbouring tasks, which keep a worker's reads sequential.
+typedef struct {
+  _Alignas(GP_CACHE_LINE) _Atomic int64_t next;
+  int64_t end;
+  _Atomic bool has_worker;
+} share;
 
 // No lock guards it, since workers that arrive together would put each other to sleep.
 typedef struct {
-  _Atomic bool is_busy; // whoever sets this owns the next two
-  batch *current;
+  _Atomic bool is_busy; // whoever sets this owns the next two, and fills the shares
+  batch current;
   int started;
   _Atomic int seats;      // in the batch, for workers to take
   _Atomic int unfinished; // seats, whether taken or not
   _Atomic int sleepers;
 } thread_pool;
 
+_Static_assert(CPU_SETSIZE <= MAX_THREADS, "each processor needs a share");
+
 static thread_pool pool;
+static share shares[MAX_THREADS];
 static int thread_count; // 0 if GPUPRIM_THREADS is not a good count
 
 // Threads do not survive a fork, so the child starts its own.
@@ -97,22 +105,31 @@ static void wake(_Atomic int *word, int count) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
-// A worker takes several neighbouring tasks while many are left, which keeps its reads sequential.
-static void take_tasks(batch *work, int worker) {
-  for (;;) {
-    int64_t left = work->tasks - atomic_load(&work->next_task);
-    int64_t count = left > 0 ? 1 + left / (4 * (int64_t)work->workers) : 1;
-    int64_t task = atomic_fetch_add(&work->next_task, count);
-    if (task >= work->tasks) return;
-    for (; count > 0 && task < work->tasks; count--) work->run(work->data, worker, task++);
+// After its own share, a worker helps with the others.
+static void take_tasks(int worker) {
+  batch work = pool.current;
+  for (int k = 0; k < work.workers; k++) {
+    share *tasks = &shares[(worker + k) % work.workers];
+    while (atomic_load(&tasks->next) < tasks->end) {
+      int64_t task = atomic_fetch_add(&tasks->next, 1);
+      if (task < tasks->end) work.run(work.data, worker, task);
+    }
   }
 }
 
+// The same as last time if possible, since its data may still be in this core's cache.
+static int take_share(int last) {
+  int number = last % pool.current.workers;
+  while (atomic_exchange(&shares[number].has_worker, true))
+    number = (number + 1) % pool.current.workers;
+  return number;
+}
+
 // Calls often come in a row, and waking takes longer than a short one's work. So this spins first.
-static int take_seat(void) {
+static void take_seat(void) {
   for (;;) {
     int seat = atomic_load(&pool.seats);
-    if (seat > 0 && atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) return seat;
+    if (seat > 0 && atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) return;
     if (gp_spin_while(&pool.seats, 0)) continue;
     atomic_fetch_add(&pool.sleepers, 1);
     sleep_while(&pool.seats, 0);
@@ -122,9 +139,10 @@ static int take_seat(void) {
 
 static void *serve(void *unused) {
   (void)fesetenv(FE_DFL_ENV);
-  for (;;) {
-    int worker = take_seat();
-    take_tasks(pool.current, worker);
+  for (int worker = 0;;) {
+    take_seat();
+    worker = take_share(worker);
+    take_tasks(worker);
     if (atomic_fetch_sub(&pool.unfinished, 1) == 1) wake(&pool.unfinished, 1);
   }
   return unused;
@@ -142,10 +160,15 @@ static void start_threads(int count) {
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-static bool post(batch *work) {
+static bool post(batch work, int64_t tasks) {
   if (atomic_exchange(&pool.is_busy, true)) return false;
-  int seats = work->workers - 1;
+  int seats = work.workers - 1;
   pool.current = work;
+  for (int k = 0; k < work.workers; k++) {
+    atomic_init(&shares[k].next, tasks * k / work.workers);
+    shares[k].end = tasks * (k + 1) / work.workers;
+    atomic_init(&shares[k].has_worker, k == 0);
+  }
   atomic_store(&pool.unfinished, seats);
   atomic_store(&pool.seats, seats);
   if (atomic_load(&pool.sleepers) > 0) wake(&pool.seats, seats);
@@ -162,8 +185,10 @@ static void withdraw(void) {
 }
 
 void gp_run_tasks(gp_task *run, void *data, int workers, int64_t tasks) {
-  batch work = {.run = run, .data = data, .tasks = tasks, .workers = workers};
-  bool is_shared = workers > 1 && post(&work);
-  take_tasks(&work, 0);
-  if (is_shared) withdraw();
+  if (workers < 2 || !post((batch){run, data, workers}, tasks)) {
+    for (int64_t task = 0; task < tasks; task++) run(data, 0, task);
+    return;
+  }
+  take_tasks(0);
+  withdraw();
 }

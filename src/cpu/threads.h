@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { GP_CACHE_LINE = 64 };
+
 // GPUPRIM_THREADS, else the processors that this process may run on. Fails for a bad variable.
 bool gp_thread_count(int *count);
 

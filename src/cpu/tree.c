@@ -33,7 +33,7 @@ static void sweep_down(const gp_combiner *combiner, const gp_tree *tree, const g
   gp_columns left;
   size_t offset = 0;
   for (int level = 0; level < tree->levels; level++) offset += kept_at(tree, level);
-  for (int level = tree->levels - 1; level >= 0; level--) {
+  for (int level = tree->levels; level-- > 0;) {
     const gp_columns *to = level % 2 ? &combiner->sums : prefixes;
     size_t pairs = kept_at(tree, level);
     offset -= pairs;
