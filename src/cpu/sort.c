@@ -37,13 +37,21 @@ GP_FOR_EACH_SIZE void count_digits(pass p, int64_t number, size_t key_size) {
   memcpy(p.shares[number].place, count, sizeof count);
 }
 
+// No processor follows 256 streams by itself, so this fetches the lines of the digit's next batch.
+GP_FOR_EACH_SIZE void write_column(char *to, const char *batch, size_t count, size_t size) {
+  memcpy(to, batch, count * size);
+  for (size_t at = GP_CACHE_LINE; at <= BATCH * size; at += GP_CACHE_LINE)
+    __builtin_prefetch(to + count * size + at - 1, 1, 2);
+}
+
 GP_FOR_EACH_SIZE void write_batch(buffer to, share *own, size_t digit, size_t count,
                                   size_t value_size, size_t key_size) {
   size_t place = (size_t)own->place[digit], first = digit * BATCH;
-  memcpy((char *)to.keys + place * key_size, (char *)own->key + first * key_size, count * key_size);
+  write_column((char *)to.keys + place * key_size, (char *)own->key + first * key_size, count,
+               key_size);
   if (value_size) {
-    memcpy((char *)to.values + place * value_size, (char *)own->value + first * value_size,
-           count * value_size);
+    write_column((char *)to.values + place * value_size, (char *)own->value + first * value_size,
+                 count, value_size);
   }
   own->place[digit] += (int64_t)count;
 }
