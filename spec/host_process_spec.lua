@@ -50,7 +50,7 @@ hosted.on_each_device("a host process", function(it, device)
     if pool then
       assert(cuda.bytes_used_of_pool(pool) < 16 << 10 and #probe == 1, "the pool is still in use")
     end
-  end)
+  end, "GLIBC_TUNABLES=glibc.malloc.tcache_count=0") -- what malloc caches would count as in use
 
   for ending, arguments in pairs({ ["os.exit"] = { 0 }, ["closing os.exit"] = { 0, true }, ["its end"] = {} }) do
     it("is quiet at " .. ending .. ", with work queued and a tensor out", function()
