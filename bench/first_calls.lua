@@ -38,19 +38,21 @@ local function report(algorithm, limit)
     assert(compiled[round].compiles == 2 and loaded[round].compiles == 0, "the cache was not as planned")
   end
   print(
-    ("| %s | %s | %s | %.1f | %.1f |"):format(
+    ("| %s | %s | %.2f | %s | %.1f |"):format(
       algorithm,
       harness.cell(median(compiled, "call"), limit),
-      harness.cell(median(loaded, "call"), 5),
-      median(loaded, "require"),
-      median(loaded, "vector")
+      median(loaded, "call"),
+      harness.cell(median(loaded, "all"), 5),
+      median(loaded, "pools")
     )
   )
 end
 
 return function()
   if harness.is_chosen("first calls") then
-    print("\n| First call, ms | Compiled | From the cache | Before it: require | The first vector |")
+    print(
+      "\n| First call, ms | Compiled | From the cache | With require and a vector | The driver's pools, before |"
+    )
     print("|---|--:|--:|--:|--:|")
     report("transform 20", 100)
     report("transform_inclusive_scan 20", 300)

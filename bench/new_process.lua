@@ -9,16 +9,20 @@ local function lap(name)
   last = peers.now()
 end
 
+peers.start_pools()
+lap("pools")
+local start = last
 local gp = require("gpuprim")
-lap("require")
+
 local x = gp.vector("f32", 1 << tonumber(arg[2]), { device = "cuda" })
 local options = { out = x }
-lap("vector")
+lap("opening")
 if arg[3] == "warm" then
   x:transform("neg", options)
   lap("warm")
 end
 gp[arg[1]](x, gp._1 * gp._1 + 1, options)
 lap("call")
+print("all", last - start)
 assert(x[#x] == (arg[1] == "transform" and 1 or #x), "the result is wrong")
 print("compiles", gp.stats().compiles)

@@ -204,6 +204,14 @@ int now(lua_State *L) {
   return 1;
 }
 
+// The driver readies its pools of memory at the first use of any.
+int start_pools(lua_State *L) {
+  void *data;
+  check(L, cudaMallocAsync(&data, 1, own_stream));
+  check(L, cudaFreeAsync(data, own_stream));
+  return 0;
+}
+
 // Waits for all work on the GPU, and gives the time.
 int finish(lua_State *L) {
   check(L, cudaGetLastError());
@@ -228,6 +236,7 @@ extern "C" int luaopen_peers(lua_State *L) {
                                        {"prepare_primitive", prepare_primitive},
                                        {"peak_memory", peak_memory},
                                        {"differences", differences},
+                                       {"start_pools", start_pools},
                                        {"finish", finish},
                                        {"now", now},
                                        {}};

@@ -38,7 +38,7 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
   parked_grain<T>(shelf, room, row) = inputs.field.row(address, row);
     EACH_INPUT(PUT_GRAIN)
   }
-  fetch<true>(p, inputs, next);
+  fetch(p, inputs, next);
 
   Rows<GRAIN> rows(p, tile);
   FOR_UNROLLED (int row = 0; row < ITEMS; row++) {

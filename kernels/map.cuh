@@ -3,6 +3,20 @@
 
 static_assert(IN_WIDTH == OUT_WIDTH, "a thread writes the elements it read");
 
+#define COUNT_ONE(field, T, address, step) +1
+constexpr int OUTPUTS = 0 EACH_OUTPUT(COUNT_ONE);
+
+// A zero that waits for all the loads. A swap would otherwise store where a load is still under
+// way, which makes it three times slower.
+template <class Loaded> DEVICE gp_u32 zero_after(const Params &p, const Loaded &inputs) {
+  gp_u32 seen = 0;
+#define SEE(field, T, address, step) seen |= inputs.field.row(address, row)[0] != T();
+  FOR_UNROLLED (int row = 0; row < Loaded::ROWS; row++) {
+    EACH_INPUT(SEE)
+  }
+  return seen & (gp_u32)((gp_u64)p.length >> 63);
+}
+
 extern "C" __global__ void __launch_bounds__(THREADS)
     gpuprim_map(const __grid_constant__ Params p) {
   follow_last_kernel();
@@ -19,6 +33,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
   Acc values[ITEMS];
   inputs.fetch(p, first, count);
   inputs.transform(p, first, count, values, faults);
+  if (OUTPUTS > 1) first += zero_after(p, inputs);
   if (SHIFTS_OUT && in_tile - share >= 32 * ITEMS) {
     write_rows<ROWS>(p, values, first, faults);
   } else {

@@ -52,7 +52,7 @@ template <class T, int N> struct Pack {
   // As operator[]. A dot product takes a byte out in one step, and in a unit that is otherwise
   // idle.
   DEVICE T element(int i) const {
-    if constexpr (sizeof(T) > 1 || T(-1) < 0 || N < 4 || !DOT) {
+    if constexpr (sizeof(T) > 1 || T(-1) < 0 || N < 4) {
       return (*this)[i];
     } else {
       gp_u32 bits[REGISTERS];
@@ -104,10 +104,11 @@ template <class T, int N> struct Pack {
     return pack;
   }
 
+  // Given plain stores, the compiler would split a whole pack's to share them.
   DEVICE void write_some(T *to, int count) const {
     if constexpr (N <= 4) {
       FOR_UNROLLED (int i = 0; i < N; i++) {
-        if (i < count) to[i] = (*this)[i];
+        if (i < count) __stwb(to + i, (*this)[i]);
       }
     } else {
       Pack rest = *this;

@@ -29,9 +29,8 @@ struct Turn {
   int slot = 0, side = 0;
 
   DEVICE explicit Turn(const Board &board) {
-    FOR_UNROLLED (int k = 0; k < DEPTH; k++) tile[k] = NO_TILE;
-    tile[DEPTH] = board.first_tile;
-    tile[DEPTH + 1] = board.drawn[0];
+    FOR_UNROLLED (int k = 0; k <= DEPTH; k++) tile[k] = NO_TILE;
+    tile[DEPTH + 1] = board.first_tile;
   }
 
   // Tickets only rise, so after a turn without a tile there are no more.
@@ -95,14 +94,14 @@ DEVICE void run_lone_scout(const Params &p, Board &board) {
 DEVICE void run_worker(const Params &p, Board &board) {
   int warp = warp_index();
   gp_u32 faults = 0;
-  TileInputs inputs;
-  fetch<false>(p, inputs, board.first_tile);
+  TileInputs inputs = {};
   for (Turn turn(board);; turn.advance(board)) {
     Shelf shelf(turn.number, turn.slot, warp);
     if (turn.tile[0] != NO_TILE) finish(p, turn.tile[0], shelf, board.boundary[turn.side], faults);
     if (turn.is_last()) break;
     if (turn.tile[DEPTH - 1] != NO_TILE) shelve(inputs, shelf);
-    if (turn.tile[DEPTH] != NO_TILE) {
+    // The first turn parks no tile, but fetches one. A fetch of its own would compile slower.
+    if (turn.tile[DEPTH] != NO_TILE || turn.tile[DEPTH + 1] != NO_TILE) {
       Acc total = park(p, inputs, turn.tile[DEPTH], turn.tile[DEPTH + 1], shelf, faults);
       if (lane_index() == 31) board.warp_tree[turn.slot][warp] = total;
     }
@@ -116,12 +115,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
   __shared__ Board board;
   if (threadIdx.x == 0 && is_lone_tile(p)) {
     board.stamp = board.first_tile = 0;
-    board.drawn[0] = NO_TILE;
+
   } else if (threadIdx.x == 0) {
     Ticket ticket = Ticket::draw(p);
     board.stamp = ticket.stamp();
     board.first_tile = ticket.redeem(p);
-    board.drawn[0] = Ticket::tile_after(p, board.first_tile);
   }
   __syncthreads();
   if (board.first_tile == NO_TILE) return;

@@ -74,9 +74,9 @@ struct TileInputs : Inputs<IN_WIDTH> {
   int first_slot;
 };
 
-template <bool SKIPS_TESTS> DEVICE void fetch(const Params &p, TileInputs &inputs, gp_u32 tile) {
+DEVICE void fetch(const Params &p, TileInputs &inputs, gp_u32 tile) {
   Run own(p, tile);
-  inputs.fetch<SKIPS_TESTS>(p, own.first, own.count);
+  inputs.fetch(p, own.first, own.count);
 }
 
 // The operator only asks whether its right operand holds a mark, which `marks` tells more cheaply
@@ -149,7 +149,7 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
       run[k - 1] = combine_in_run(p, rest ? run[rest - 1] : before, run[k - 1], marks, k, k - rest);
     (Acc &)entry[k] = k > 0 ? run[k - 1] : before;
   }
-  fetch<true>(p, inputs, next); // not sooner, or the shuffles would queue behind the loads
+  fetch(p, inputs, next); // not sooner, or the shuffles would queue behind the loads
   return node;
 }
 

@@ -97,9 +97,9 @@ template <int WIDTH> struct Rows {
 
 using TileInputs = Inputs<Rows<IN_WIDTH>::STRIDE, ITEMS * GRAIN>;
 
-template <bool SKIPS_TESTS> DEVICE void fetch(const Params &p, TileInputs &inputs, gp_u32 tile) {
+DEVICE void fetch(const Params &p, TileInputs &inputs, gp_u32 tile) {
   Rows<IN_WIDTH> rows(p, tile);
-  inputs.fetch<SKIPS_TESTS>(p, rows.first, rows.count);
+  inputs.fetch(p, rows.first, rows.count);
 }
 
 DEVICE void shelve(const TileInputs &, Shelf) {} // only a selection holds anything back

@@ -9,7 +9,7 @@ DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, S
   inputs.transform(p, rows.first, rows.count, run, faults);
   if (IN_WIDTH < ITEMS) shelf.put<IN_WIDTH>(run);
   __syncwarp();
-  fetch<true>(p, inputs, next);
+  fetch(p, inputs, next);
   if (IN_WIDTH < ITEMS) shelf.get<ITEMS>(run);
   return park_tree(p, run, shelf);
 }

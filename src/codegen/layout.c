@@ -45,13 +45,6 @@ int gp_weight_of(const gp_instruction *instruction) {
   return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? GP_LIBRARY_CALL_WEIGHT : 1;
 }
 
-#include <stdlib.h>
-#include <string.h>
-int gp_tune(const char *name, int otherwise) {
-  const char *all = getenv("GPUPRIM_TUNE"), *at = all ? strstr(all, name) : NULL;
-  return at ? atoi(at + strlen(name) + 1) : otherwise;
-}
-
 static bool any_unaligned(void *const *address, const int64_t *step, int count) {
   uintptr_t bits = 0;
   for (int k = 0; k < count; k++) bits |= (uintptr_t)address[k] | (step[k] != 1);
@@ -143,8 +136,7 @@ static int room_to_park(const gp_layout *layout, int shared_bytes) {
 }
 
 static void park_tiles(gp_layout *layout, int item_size, int room) {
-  int threads =
-      items_within(THREADS * SCAN_PARKED_BYTES, layout->items * item_size, layout->threads);
+  int threads = items_within(THREADS * SCAN_PARKED_BYTES, layout->items * item_size, THREADS);
   layout->threads =
       larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * item_size, threads));
   int tile_bytes = layout->threads * layout->items * item_size;
@@ -190,8 +182,8 @@ static void lay_out_grains(gp_layout *layout, element_sizes in, element_sizes ou
   layout->grain = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
   layout->in_width = layout->out_width = layout->grain;
   int size = layout->part_bytes + layout->grain * in.total;
-  layout->threads = gp_tune("threads", 2 * THREADS);
-  layout->items = items_within(THREADS * SCAN_PARKED_BYTES / layout->threads, size, MAX_ITEMS);
+
+  layout->items = items_within(SCAN_PARKED_BYTES, size, MAX_ITEMS);
   park_tiles(layout, size, room_to_park(layout, shared_bytes));
 }
 
@@ -239,13 +231,9 @@ static void lay_out_tally(gp_layout *layout, element_sizes in, bool has_loops) {
 static void choose_access(gp_layout *layout, const gp_program *program, unsigned variant) {
   if (reads_with(program, GP_STRIDED)) layout->in_width = 1;
   if (program->has_strided_outputs) layout->out_width = 1;
-  // The rows of a long scan's wide elements are faster read one by one than shifted.
-  if (program->shape == GP_SHAPE_SCAN && !layout->is_short && layout->grain == 1) {
-    if (variant & GP_UNALIGNED_INPUTS && layout->in_width <= gp_tune("plainin", 4))
-      layout->in_width = 1;
-    if (variant & GP_UNALIGNED_OUTPUTS && layout->out_width <= gp_tune("plainout", 4))
-      layout->out_width = 1;
-  }
+  // A long scan reads wide elements faster one by one than shifted.
+  bool is_long_scan = program->shape == GP_SHAPE_SCAN && !layout->is_short && layout->grain == 1;
+  if (is_long_scan && variant & GP_UNALIGNED_INPUTS && layout->in_width <= 4) layout->in_width = 1;
   if (program->shape == GP_SHAPE_MAP)
     layout->in_width = layout->out_width = smaller(layout->in_width, layout->out_width);
   layout->shifts_in = variant & GP_UNALIGNED_INPUTS && layout->in_width > 1;

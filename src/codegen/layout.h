@@ -23,7 +23,6 @@ typedef struct {
 // About how many machine instructions it takes.
 enum { GP_LIBRARY_CALL_WEIGHT = 24 };
 int gp_weight_of(const gp_instruction *instruction);
-int gp_tune(const char *name, int otherwise);
 
 unsigned gp_variant_of(const gp_job *job);
 

@@ -266,7 +266,7 @@ static void put_layout(writer *w, const gp_layout *layout) {
   put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
       layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
   put(w, "constexpr int PARTS = %d, GRAIN = %d;\n", layout->parts, layout->grain);
-  put(w, "constexpr int DOT = %d;\n", gp_tune("dot", 1));
+
   put(w, "constexpr bool HAS_LOOPS = %d, SHIFTS_IN = %d, SHIFTS_OUT = %d;\n", program->has_loops,
       layout->shifts_in, layout->shifts_out);
   put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
