@@ -3,6 +3,7 @@
 // A kernel's source is scalar.h, arguments.h, chain.cuh, turns.cuh, the generated part, pack.cuh,
 // this file and the files of its shape, joined by src/codegen/source.c. The generated part defines:
 //   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
+//   GRAIN                   1, unless a scan's items are groups of that many; see grains.cuh
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for strided vectors
 //   SHIFTS_IN, SHIFTS_OUT   whether such accesses may be unaligned
 //   PARTS                   how many warps' worth of runs make up a reduction's span
@@ -70,7 +71,8 @@ template <int STRIDE, int N = ITEMS, bool SHIFTS = SHIFTS_IN> struct Inputs {
   EACH_INPUT(DECLARE)
   EACH_LAGGED_INPUT(DECLARE_BEFORE)
 
-  // Without SKIPS_TESTS the code is shorter.
+  // Without SKIPS_TESTS there is no second path for threads far from the ends, which compiles
+  // sooner.
   template <bool SKIPS_TESTS = true> DEVICE void fetch(const Params &p, gp_i64 first, int count) {
 #define FETCH_INSIDE(field, T, address, step) field.fetch_inside(address, step, first);
 #define FETCH_ANYWHERE(field, T, address, step)                                                    \
@@ -144,7 +146,7 @@ DEVICE void write_outputs(const Params &p, const Entry *values, gp_i64 first, in
   {                                                                                                \
     PACK_OUTPUT(field, T)                                                                          \
     if (count >= WIDTH && (WIDTH == 1 || !SHIFTS_OUT)) {                                           \
-      pack->write(address + first * step);                                                         \
+      pack->write_whole(address + first * step);                                                   \
     } else if (WIDTH > 1) {                                                                        \
       pack->write_some(address + first, count);                                                    \
     }                                                                                              \
@@ -164,7 +166,7 @@ DEVICE void write_rows(const Params &p, const Entry *values, gp_i64 first, gp_u3
     PACK_OUTPUT(field, T)                                                                          \
     if constexpr (SHIFTS_OUT) Pack<T, WIDTH>::write_shifted(pack, address, first);                 \
     FOR_UNROLLED (int row = 0; !SHIFTS_OUT && row < ROWS; row++)                                   \
-      pack[row].write(address + first * step + row * 32 * WIDTH * step);                           \
+      pack[row].write_whole(address + first * step + row * 32 * WIDTH * step);                     \
   }
   EACH_OUTPUT(WRITE_ROWS)
 }

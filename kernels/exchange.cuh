@@ -88,7 +88,9 @@ struct Glimpse {
     FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) bits |= (gp_u32)(word[i] >> 32) ^ stamp;
     return bits;
   }
-  DEVICE Acc total() const {
+  // No loop may run on a total that only stands in for another.
+  DEVICE Acc total(bool is_wanted) const {
+    if (HAS_LOOPS && !is_wanted) return Acc();
     Words words;
     FOR_UNROLLED (int i = 0; i < ACC_WORDS; i++) words.word[i] = (gp_u32)word[i];
     return words.value();

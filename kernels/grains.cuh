@@ -79,7 +79,7 @@ DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundar
       resolve_grain(p, shelf, rows, row, start, values[row]);
     write_rows<ITEMS>(p, values[0], rows.first, faults);
   } else {
-    FOR_ROLLED(int row = 0; row < ITEMS; row++) {
+    FOR_ROLLED (int row = 0; row < ITEMS; row++) {
       resolve_grain(p, shelf, rows, row, start, values[0]);
       write_outputs<GRAIN>(p, values[0], rows.first + row * rows.STRIDE,
                            rows.count - row * rows.STRIDE, faults);

@@ -21,10 +21,11 @@ struct History {
   }
 
   // Lanes take runs of tiles here, which needs fewer steps than a lane tree for each group.
-  DEVICE void take_in(const Params &p, gp_u32 first_group, const Glimpse (&glimpse)[WINDOW]) {
+  DEVICE void take_in(const Params &p, gp_u32 first_group, gp_u32 tile,
+                      const Glimpse (&glimpse)[WINDOW]) {
     int lane = lane_index();
     FOR_UNROLLED (int row = 0; row < WINDOW; row++)
-      tile_tree[row * 32 + lane] = glimpse[row].total();
+      tile_tree[row * 32 + lane] = glimpse[row].total((first_group + row) * 32 + lane <= tile);
     __syncwarp();
     Pack<Acc, WINDOW> pack = Pack<Acc, WINDOW>::read(tile_tree + lane * WINDOW);
     Acc run[WINDOW];
@@ -86,7 +87,7 @@ struct Lookback {
   DEVICE Acc catch_up(const Params &p, History &history, gp_u32 tile) {
     for (;; look(p, tile)) {
       if (!sees_all()) continue;
-      history.take_in(p, groups, glimpse);
+      history.take_in(p, groups, tile, glimpse);
       int passed = (int)min(tile / 32 - groups, (gp_u32)WINDOW);
       gp_u32 complete = passed < WINDOW ? (tile + 1) / 32 : groups + WINDOW;
       if (complete / 32 > groups / 32) history.close_span(p, groups / 32);

@@ -11,8 +11,7 @@ __host__ __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; 
 __host__ __device__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
 
 DEVICE int lane_index() { return threadIdx.x % 32; }
-// The shuffle shows the compiler that all lanes agree, which spares registers and divergence
-// checks.
+// The shuffle shows the compiler that all lanes agree, which spares registers and tests.
 DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
 
 template <int BYTES> struct Bits { using Type = uint4; };
@@ -49,8 +48,7 @@ template <class T, int N> struct Pack {
   // The rest is for packs of one word.
   static constexpr int REGISTERS = (BYTES + 3) / 4;
 
-  // As operator[]. A dot product takes a byte out in one step, and in a unit that is otherwise
-  // idle.
+  // As operator[]. A dot product takes a byte out in one step, and in a unit with time to spare.
   DEVICE T element(int i) const {
     if constexpr (sizeof(T) > 1 || T(-1) < 0 || N < 4) {
       return (*this)[i];
@@ -99,20 +97,22 @@ template <class T, int N> struct Pack {
       FOR_UNROLLED (int i = 0; i < N; i++) values[i] = i >= begin && i < end ? from[i] : T();
       return of(values);
     }
-    FOR_ROLLED(int i = 0; i < N; i++, pack = pack.shifted(of(values), 1))
-    values[0] = i >= begin && i < end ? from[i] : T();
+    FOR_ROLLED (int i = 0; i < N; i++, pack = pack.shifted(of(values), 1))
+      values[0] = i >= begin && i < end ? from[i] : T();
     return pack;
   }
 
-  // Given plain stores, the compiler would split a whole pack's to share them.
+  // To global memory. The compiler splits a plain store, and may not put it together again.
+  DEVICE void write_whole(T *to) const { __stwb((Word *)to, word[0]); }
+
   DEVICE void write_some(T *to, int count) const {
     if constexpr (N <= 4) {
       FOR_UNROLLED (int i = 0; i < N; i++) {
-        if (i < count) __stwb(to + i, (*this)[i]);
+        if (i < count) to[i] = (*this)[i];
       }
     } else {
       Pack rest = *this;
-      FOR_ROLLED(int i = 0; i < min(count, N); i++, rest = rest.shifted(rest, 1)) to[i] = rest[0];
+      FOR_ROLLED (int i = 0; i < min(count, N); i++, rest = rest.shifted(rest, 1)) to[i] = rest[0];
     }
   }
 
@@ -126,7 +126,7 @@ template <class T, int N> struct Pack {
       bool has_next = row + 1 < ROWS;
       Pack next = own[row].unless(lane == 0, own[row + has_next]).from_lane(lane + 1);
       Pack aligned = own[row].shifted(next, head);
-      if (has_next || lane < 31) aligned.write(to + row * 32 * N + head);
+      if (has_next || lane < 31) aligned.write_whole(to + row * 32 * N + head);
     }
     Pack end = own[ROWS - 1].unless(lane == 0, own[0]).from_lane(source);
     int place = (lane < head ? 0 : (32 * ROWS - 1) * N) - lane * (N - 1);

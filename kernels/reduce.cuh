@@ -27,8 +27,7 @@ DEVICE void reduce_span(const Params &p, Read read, int count, Acc *total, Acc *
   __shared__ Acc part_total[PARTS];
   constexpr int N = PARTS / 32;
   int lane = lane_index();
-#pragma unroll 1
-  for (int part = warp_index(); part * PART < count; part += WARPS) {
+  FOR_ROLLED (int part = warp_index(); part * PART < count; part += WARPS) {
     Acc run[ITEMS];
     read(part * PART + lane * ITEMS, run);
     Acc node = reduce_runs(p, run, count - part * PART, leftover);

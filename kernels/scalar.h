@@ -78,9 +78,9 @@ typedef double gp_f64;
 #define GP_EXACT_EXTREME(name, T, plain)                                                           \
   GP_SCALAR gp_##T gp_##name##_##T(gp_##T a, gp_##T b) {                                           \
     if (sizeof a > 1 || (gp_##T) - 1 < 0) return plain;                                            \
-    int result;                                                                                    \
-    asm(#name ".s32 %0, %1, %2;" : "=r"(result) : "r"((int)a), "r"((int)b));                       \
-    __builtin_assume(result == (gp_##T)result);                                                    \
+    gp_u32 result;                                                                                 \
+    asm(#name ".u32 %0, %1, %2;" : "=r"(result) : "r"((gp_u32)a), "r"((gp_u32)b));                 \
+    __builtin_assume(result < 256);                                                                \
     return (gp_##T)result;                                                                         \
   }
 #else

@@ -189,8 +189,7 @@ template <bool FROM_END, class Write>
 DEVICE void copy_out(const Params &p, Shelf shelf, gp_i64 first, int skipped, int count,
                      gp_u32 &faults, Write write) {
   constexpr int ROWS = smaller(3, ITEMS);
-#pragma unroll 1
-  for (int start = -(int)(first & 31); start < skipped + count; start += 32 * ROWS) {
+  FOR_ROLLED (int start = -(int)(first & 31); start < skipped + count; start += 32 * ROWS) {
     int j = start + lane_index(), place = Shelf::place_of(FROM_END ? SHARE - 1 - j : j);
     Entry entry[ROWS] = {};
     FOR_UNROLLED (int row = 0; row < ROWS; row++) {
@@ -209,10 +208,13 @@ DEVICE void copy_out(const Params &p, Shelf shelf, gp_i64 first, int skipped, in
 #define WRITE_PLACED(field, T, address, step)                                                      \
   store_global_if(wanted, address + place * step + offset * step, out.field);
 
-DEVICE void write_kept(const Params &p, bool wanted, Out out, gp_i64 place,
-                       int offset){EACH_KEPT(WRITE_PLACED)} DEVICE
-    void write_folded(const Params &p, bool wanted, Out out, gp_i64 place,
-                      int offset){EACH_FOLDED(WRITE_PLACED)}
+DEVICE void write_kept(const Params &p, bool wanted, Out out, gp_i64 place, int offset) {
+  EACH_KEPT(WRITE_PLACED);
+}
+
+DEVICE void write_folded(const Params &p, bool wanted, Out out, gp_i64 place, int offset) {
+  EACH_FOLDED(WRITE_PLACED);
+}
 
 DEVICE void write_total(const Params &p, gp_i64 marked, gp_u32 &faults) {
   Entry total = {};

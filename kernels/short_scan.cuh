@@ -1,15 +1,17 @@
-// A scan of at most THREADS tiles, which compiles much sooner than scan.cuh's. A block keeps its
+// A scan of at most MOST_TILES tiles, which compiles much sooner than scan.cuh's. A block keeps its
 // tile in registers while it waits for the totals of all earlier tiles, one in each thread.
+
+static_assert(MOST_TILES <= THREADS && MOST_TILES % 32 == 0, "whole warps hold the totals");
 
 // Gives the prefix before `tiles` tiles, which are those before this block's, or one more.
 DEVICE Prefix look_back(const Params &p, gp_u32 tile, gp_u32 stamp, gp_u32 tiles) {
-  __shared__ Acc tile_tree[THREADS];
+  __shared__ Acc tile_tree[MOST_TILES];
   int lane = lane_index();
   if (warp_index() * 32 <= tile) {
     Glimpse glimpse;
     do glimpse.look(total_slot(p, min(threadIdx.x, tile)));
     while (!__all_sync(~0u, glimpse.differences(stamp) == 0));
-    tile_tree[threadIdx.x] = build_lane_tree(p, glimpse.total());
+    tile_tree[threadIdx.x] = build_lane_tree(p, glimpse.total(threadIdx.x <= tile));
   }
   __syncthreads();
   Acc groups = build_lane_tree<WARPS>(p, lane * 32 <= tile ? tile_tree[lane * 32 + 31] : Acc());

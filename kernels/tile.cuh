@@ -28,7 +28,7 @@ DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundar
     shelf.get<OUT_WIDTH>(run);
     write_rows<rows.COUNT>(p, run, rows.first, faults);
   } else {
-    FOR_ROLLED(int item = lane; item < rows.in_share; item += 32) {
+    FOR_ROLLED (int item = lane; item < rows.in_share; item += 32) {
       Acc value = shelf.at(item);
       write_outputs<1>(p, &value, rows.first - lane * OUT_WIDTH + item, 1, faults);
     }

@@ -1,24 +1,19 @@
 #include "codegen/layout.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-
 #include "arguments.h"
+#include "codegen/weight.h"
 
 // docs/architecture.md has the measurements behind these.
 enum {
-  ACCESS_BYTES = 16, // the widest load or store
   THREADS = 256,
   MAX_ITEMS = 16,
   REDUCE_RUN_BYTES = 64, // of input that a thread holds at a time
   REDUCE_PARTS = 64,
-  LONG_INPUT = 1 << 27,
   SCAN_REGISTER_BYTES = 256, // of input, and again of accumulators
   SCAN_PARKED_BYTES = 160,   // a run of 128 bytes, and the marks of keys
   SELECT_PARKED_BYTES = 140 << 10,
   MAX_SCAN_ITEMS = 32,
   MAX_GRAINED_WEIGHT = 24, // of a program that is worth running twice
-  LONGEST_SHORT_SCAN = 1 << 20,
   SHORT_THREADS = 512,
   LOOPING_SCAN_ITEMS = 8, // memory is not what these wait for, and they compile sooner
   MIN_SCAN_DEPTH = 3,
@@ -33,54 +28,6 @@ static int round_up(int n, int step) { return (n + step - 1) / step * step; }
 static int items_within(int bytes, int item_size, int most) {
   while (most > 1 && most * item_size > bytes) most /= 2;
   return most;
-}
-
-int gp_weight_of(const gp_instruction *instruction) {
-  gp_op op = instruction->op;
-  if (gp_operand_count(instruction) == 0) return 0;
-  if (op >= GP_OPERATION_COUNT)
-    return op == GP_OP_LOOP ? 2 * GP_LIBRARY_CALL_WEIGHT : op != GP_OP_ASSIGN;
-  gp_rule rule = gp_operations[op].rule;
-  bool divides = op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD;
-  return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? GP_LIBRARY_CALL_WEIGHT : 1;
-}
-
-static bool any_unaligned(void *const *address, const int64_t *step, int count) {
-  uintptr_t bits = 0;
-  for (int k = 0; k < count; k++) bits |= (uintptr_t)address[k] | (step[k] != 1);
-  return bits % ACCESS_BYTES != 0;
-}
-
-static bool always_long;
-
-static void read_setting(void) {
-  const char *setting = getenv("GPUPRIM_LONG_SCANS");
-  always_long = setting && *setting;
-}
-
-// A wider accumulator leaves room for fewer blocks at once.
-static bool is_short_scan(const gp_job *job) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, read_setting);
-  const gp_routine *load = &job->program->routine[GP_LOAD];
-  bool is_wide = load->count > 1 || gp_type_size(gp_result_type(job->program, load, 0)) > 4;
-  return !always_long && job->length <= LONGEST_SHORT_SCAN >> is_wide;
-}
-
-unsigned gp_variant_of(const gp_job *job) {
-  const gp_program *program = job->program;
-  unsigned variant =
-      any_unaligned(job->input, job->input_step, program->input_count) ? GP_UNALIGNED_INPUTS : 0;
-  // Fewer totals save memory. A shorter input needs its many blocks, and single values are small.
-  if (program->shape == GP_SHAPE_REDUCE && job->length >= LONG_INPUT &&
-      program->routine[GP_LOAD].count > 1)
-    variant |= GP_LONG_SPANS;
-  if (program->shape == GP_SHAPE_SCAN && is_short_scan(job)) variant |= GP_SHORT_SCAN;
-  if (program->shape == GP_SHAPE_SCATTER) return 0;
-  if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return variant;
-  if (any_unaligned(job->output, job->output_step, gp_output_routine(program)->count))
-    variant |= GP_UNALIGNED_OUTPUTS;
-  return variant;
 }
 
 typedef struct {
@@ -102,7 +49,7 @@ static void measure_accumulator(const gp_program *program, gp_layout *layout) {
     layout->part_bytes += part;
     layout->part_words += (part + 3) / 4;
   }
-  while (alignment < smaller(size, ACCESS_BYTES)) alignment *= 2;
+  while (alignment < smaller(size, GP_ACCESS_BYTES)) alignment *= 2;
   layout->accumulator_alignment = alignment;
   layout->accumulator_size = round_up(larger(size, 1), alignment);
 }
@@ -115,15 +62,15 @@ static void lay_out_map(gp_layout *layout, element_sizes in, element_sizes out, 
     layout->threads = layout->block_threads = THREADS / 2; // a block lasts as long as its slowest
     return;
   }
-  int width = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
-  int items = in.total > 0 ? items_within(ACCESS_BYTES, in.total, MAX_ITEMS)
-                           : items_within(2 * ACCESS_BYTES, out.total, MAX_ITEMS);
+  int width = items_within(GP_ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
+  int items = in.total > 0 ? items_within(GP_ACCESS_BYTES, in.total, MAX_ITEMS)
+                           : items_within(2 * GP_ACCESS_BYTES, out.total, MAX_ITEMS);
   layout->items = larger(width, items);
   layout->in_width = layout->out_width = width;
 }
 
 static void lay_out_reduce(gp_layout *layout, element_sizes in, bool has_long_spans) {
-  bool is_small = layout->accumulator_size <= ACCESS_BYTES;
+  bool is_small = layout->accumulator_size <= GP_ACCESS_BYTES;
   layout->parts =
       REDUCE_PARTS * (has_long_spans && is_small ? larger(layout->accumulator_size / 4, 1) : 1);
   int most = items_within(2 * REDUCE_RUN_BYTES, layout->accumulator_size, MAX_ITEMS);
@@ -155,11 +102,16 @@ static void lay_out_scan(gp_layout *layout, element_sizes in, int shared_bytes, 
   park_tiles(layout, size, room_to_park(layout, shared_bytes));
 }
 
-static void lay_out_short_scan(gp_layout *layout, element_sizes in, element_sizes out) {
-  layout->is_short = true;
+// There are at most as many tiles as a block has threads.
+static void lay_out_short_scan(gp_layout *layout, const gp_program *program, element_sizes in,
+                               element_sizes out) {
+  int fitting =
+      items_within(SCAN_REGISTER_BYTES / 2, larger(in.total, 4 * layout->part_words), MAX_ITEMS);
+  int width = items_within(GP_ACCESS_BYTES, larger(in.widest, out.widest), fitting);
   layout->threads = layout->block_threads = SHORT_THREADS;
-  layout->items = larger(LONGEST_SHORT_SCAN / SHORT_THREADS / SHORT_THREADS,
-                         items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS));
+  layout->items = larger(width, GP_LONGEST_SHORT_SCAN / SHORT_THREADS / SHORT_THREADS);
+  layout->most_tiles = gp_longest_short_scan(program) / SHORT_THREADS / layout->items;
+  layout->is_short = true;
 }
 
 static bool reads_with(const gp_program *program, int access) {
@@ -179,7 +131,7 @@ static bool suits_grains(const gp_program *program, const gp_layout *layout, ele
 
 static void lay_out_grains(gp_layout *layout, element_sizes in, element_sizes out,
                            int shared_bytes) {
-  layout->grain = items_within(ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
+  layout->grain = items_within(GP_ACCESS_BYTES, larger(in.widest, out.widest), MAX_ITEMS);
   layout->in_width = layout->out_width = layout->grain;
   int size = layout->part_bytes + layout->grain * in.total;
 
@@ -216,7 +168,7 @@ static void lay_out_select(gp_layout *layout, const gp_program *program, element
 }
 
 static void lay_out_scatter(gp_layout *layout, element_sizes in, bool has_loops) {
-  layout->items = has_loops ? 1 : items_within(2 * ACCESS_BYTES, in.total, 4);
+  layout->items = has_loops ? 1 : items_within(2 * GP_ACCESS_BYTES, in.total, 4);
   layout->in_width = layout->out_width = 1;
 }
 
@@ -256,15 +208,15 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
   case GP_SHAPE_TALLY: lay_out_tally(&layout, in, program->has_loops); break;
   default:
     if (variant & GP_SHORT_SCAN) {
-      lay_out_short_scan(&layout, in, out);
+      lay_out_short_scan(&layout, program, in, out);
     } else if (suits_grains(program, &layout, in)) {
       lay_out_grains(&layout, in, out, shared_bytes);
     } else {
       lay_out_scan(&layout, in, shared_bytes, program->has_loops);
     }
   }
-  if (!layout.in_width) layout.in_width = items_within(ACCESS_BYTES, in.widest, layout.items);
-  if (!layout.out_width) layout.out_width = items_within(ACCESS_BYTES, out.widest, layout.items);
+  if (!layout.in_width) layout.in_width = items_within(GP_ACCESS_BYTES, in.widest, layout.items);
+  if (!layout.out_width) layout.out_width = items_within(GP_ACCESS_BYTES, out.widest, layout.items);
   choose_access(&layout, program, variant);
   return layout;
 }

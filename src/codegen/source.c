@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "codegen/kernel_files.h"
+#include "codegen/weight.h"
 #include "core/error.h"
 
 // A kernel calls each routine dozens of times; heavier ones are not inlined, to compile in time.
@@ -292,7 +293,7 @@ static void put_selection(writer *w) {
 static void put_scan(writer *w, const gp_layout *layout) {
   put(w, "%s", gp_file_exchange_cuh);
   if (layout->is_short) {
-    put(w, "%s", gp_file_short_scan_cuh);
+    put(w, "\nconstexpr int MOST_TILES = %d;\n%s", layout->most_tiles, gp_file_short_scan_cuh);
     return;
   }
   if (w->program->shape == GP_SHAPE_SELECT) {
