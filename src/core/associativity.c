@@ -106,7 +106,7 @@ static bool run_trials(const gp_builder *builder, double tolerance) {
                 .length = 1,
                 .max_turns = TRIAL_TURNS};
   for (int trial = 0; trial < TRIALS; trial++) {
-    tuple operand[3], scaled[3], from_left, from_right;
+    tuple operand[3] = {0}, scaled[3], from_left, from_right;
     pick(job.program, trial, operand);
     memcpy(scaled, operand, sizeof scaled);
     scale_floats(job.program, scaled);
