@@ -29,7 +29,7 @@ CUDA_ARCHS ?= 75 80 90 100 120
 # Apart from CFLAGS, which a packager replaces. Contracting a * b + c would change results; without
 # errno and traps, sqrt and comparisons vectorise.
 REQUIRED_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp-contract=off \
-  -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
+  -fno-plt -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
   -Isrc -Ikernels $(LUA_CFLAGS) -DGP_LUA_BUNDLE=\"$(BUILD)/lua.bundle\"
 # The module is never unloaded, because its worker threads outlive any one Lua state.
 REQUIRED_LDFLAGS = -shared -Wl,-z,nodelete,--exclude-libs,ALL

@@ -12,15 +12,50 @@
 ---@field NOWHERE integer a place that the C part's scatter and tally skip
 ---@field search gpuprim.Search
 
----@param gp table
+-- The files load at the first call of any of these, since they would take most of `require`'s time.
+local NAMES = [[
+  adjacent_difference argsort binary_search copy_if count equal expand find find_if histogram indices_if
+  inner_product is_sorted lower_bound max max_element merge merge_by_key min min_element mismatch
+  partition reduce_by_key reduce_segments remove_if replace_if run_length_encode scatter set_difference
+  set_intersection set_symmetric_difference set_union shuffle sort sort_by_key sorted sum unique
+  unique_by_key upper_bound
+]]
+
+---@param own table
 ---@param internal gpuprim.Internal
-return function(gp, internal)
-  local own = require("gpuprim.copy_module")(gp)
+---@return table<string, table<boolean, function>> entries by name, and by whether they are async
+local function load_entries(own, internal)
   local tuples = require("gpuprim.algorithms.tuples")(own, internal)
   local Call = require("gpuprim.algorithms.call")(own, internal, tuples)
-  local define = require("gpuprim.algorithms.signatures")(gp, internal, Call)
+  local entry, entries = require("gpuprim.algorithms.signatures")(internal, Call), {}
+  local function define(name, parameters, options, body)
+    entries[name] =
+      { [false] = entry(parameters, options, body, false), [true] = entry(parameters, options, body, true) }
+  end
   local kit = { gp = own, internal = internal, tuples = tuples, define = define, NOWHERE = -1 }
   for family in ("reducing compacting sorting searching merging scattering moving grouping"):gmatch("%S+") do
     require("gpuprim.algorithms." .. family)(kit)
+  end
+  return entries
+end
+
+---@param gp table
+---@param internal gpuprim.Internal
+return function(gp, internal)
+  local own, entries = require("gpuprim.copy_module")(gp), nil
+
+  ---@param name string
+  ---@param is_async boolean
+  ---@return function
+  local function public(name, is_async)
+    return internal.public(name, function(...)
+      entries = entries or load_entries(own, internal)
+      return entries[name][is_async](...)
+    end)
+  end
+
+  for name in NAMES:gmatch("%S+") do
+    gp[name], gp.async[name] = public(name, false), public(name, true)
+    internal.methods[name] = gp[name]
   end
 end

@@ -87,7 +87,7 @@ static void park_tiles(gp_layout *layout, int item_size, int room) {
   layout->threads =
       larger(32, items_within(room, MIN_SCAN_DEPTH * layout->items * item_size, threads));
   int tile_bytes = layout->threads * layout->items * item_size;
-  layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, room / tile_bytes));
+  layout->depth = larger(MIN_SCAN_DEPTH, smaller(MAX_SCAN_DEPTH, room / larger(tile_bytes, 1)));
   layout->parked_bytes = layout->depth * tile_bytes;
   layout->block_threads = layout->threads + GP_SCAN_HELPER_THREADS;
 }

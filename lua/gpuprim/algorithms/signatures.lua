@@ -1,5 +1,4 @@
--- Makes an algorithm's body a function of the module, a method of sequences, and a function of
--- gp.async, which check how they are called.
+-- Makes an algorithm's body a function that checks how it is called.
 
 local FLAGS = { descending = true, unique = true, assume_associative = true }
 
@@ -13,10 +12,9 @@ local function words(text)
   return list
 end
 
----@param gp table
 ---@param internal gpuprim.Internal
 ---@param Call gpuprim.Call
-return function(gp, internal, Call)
+return function(internal, Call)
   ---@param given any
   ---@param allowed table<string|integer, string|true> the names, as a list and as a set
   ---@return table options a copy, without what a metatable might add
@@ -72,9 +70,5 @@ return function(gp, internal, Call)
     end
   end
 
-  return function(name, parameters, options, body)
-    gp[name] = internal.public(name, entry(parameters, options, body, false))
-    gp.async[name] = internal.public(name, entry(parameters, options, body, true))
-    internal.methods[name] = gp[name]
-  end
+  return entry
 end
