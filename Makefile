@@ -115,7 +115,7 @@ $(BUILD)/settings: FORCE
 
 # Programs that the specs run. Each file adds its own to SPEC_PROGRAMS.
 LUA_LIBS ?= $(shell pkg-config --libs lua5.4 2>/dev/null || echo -llua5.4)
-include $(wildcard bench/rules.mk examples/*/rules.mk spec/*/rules.mk)
+include $(wildcard bench/rules.mk examples/*/rules.mk spec/*/rules.mk tools/*/rules.mk)
 spec-programs: $(SPEC_PROGRAMS)
 
 # These build in a second make, which sees what has just been installed.
