@@ -1,7 +1,7 @@
 # make                     builds the module and the static library into build/, and installs nothing
 # make demo                indexes a text file (FILE=path), after installing Lua if it is missing
 # make particles           runs the example of a C host, which draws its frames into build/frames
-# make test                runs the specs on every device, after installing Lua, busted and libpng likewise
+# make test                runs the specs on every device, after installing what they need likewise
 # make test-large          runs the specs that need 5 GiB of memory on each device
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
 # make test-threads        runs Lua states on several threads under ThreadSanitizer
@@ -130,7 +130,7 @@ demo:
 test: TAGS = --exclude-tags=large
 test-large: TAGS = --tags=large
 test test-large:
-	@tools/require-packages compiler lua busted png
+	@tools/require-packages compiler lua busted png terminal
 	@+$(BUILD_QUIETLY) all spec-programs
 	@$(LUA) spec/support/run.lua $(TAGS) $(SPECS)
 
