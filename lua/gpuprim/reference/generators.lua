@@ -1,0 +1,26 @@
+---@type gpuprim.FamilyDescription
+return {
+  title = "Generators",
+  text = [[
+    A generator is an operator from an index to a random number, so `v:generate(g)` fills a vector and `g(7)` is
+    its seventh element. Each argument may be a composition, such as `op.at(seeds, 1)`.]],
+  {
+    "gp.random.uniform(seed: Operand, lo?: Operand, hi?: Operand): Composition",
+    options = "generators.type",
+    text = "A generator of floats in [lo, hi), by default [0, 1). The bounds are first rounded to the type.",
+    example = [[gp.random.uniform(42)(1) --> 0.98771864175797]],
+  },
+  {
+    "gp.random.normal(seed: Operand, mean?: Operand, sd?: Operand): Composition",
+    options = "generators.type",
+    text = "A generator of Gaussian floats, by default with mean 0 and standard deviation 1.",
+    example = [[("%.2f"):format(gp.random.normal(42, 100, 15)(1)) --> 98.90]],
+  },
+  {
+    "gp.random.integer(seed: Operand, lo: Operand, hi: Operand): Composition",
+    text = "A generator of `i64` from `lo` to `hi`, both included.",
+    example = [[
+      local die = gp.random.integer(42, 1, 6)
+      gp.vector("u8", 5):generate(die) --> u8[5] on cpu {2, 4, 5, 6, 2}]],
+  },
+}

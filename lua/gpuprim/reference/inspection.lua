@@ -1,0 +1,46 @@
+---@type gpuprim.FamilyDescription
+return {
+  title = "Inspection",
+  text = "These return their text or figures. The library itself never prints.",
+  {
+    "gp.help(topic?: any): string",
+    text = [[
+      An overview, or the help on a topic. That is a name such as `"sort"`, `"op.where"` or `"f:wait"`, the name
+      of a family or a type, or the function itself.]],
+    example = [[gp.help(gp.sort):match("%b()") --> (v: Sequence, options?)]],
+  },
+  {
+    "describe(seq: Sequence): Summary",
+    has_async = false,
+    options = "stream",
+    text = "The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.",
+    example = [[
+      local summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
+      summary.nans, summary.mean, summary.sd --> 1  2.0  1.0]],
+  },
+  {
+    "plot(seq: Sequence): string",
+    has_async = false,
+    options = "kind width height stream",
+    text = "A chart of the elements, or of their distribution, as text. They are reduced on their device.",
+    example = [[type(gp.range(8):plot({ width = 8, height = 2 })) --> string]],
+  },
+  {
+    "gp.stats(): Stats",
+    text = "Counts of this Lua state's memory and work.",
+    example = [[
+      local before = gp.stats().launches
+      gp.range(3):transform(_1 * _1)
+      gp.stats().launches - before --> 1]],
+  },
+  {
+    "gp.info(): string",
+    text = "A text with the versions, the devices, and why CUDA is not in use if it is not.",
+    example = [[gp.info():match("default device: (%S+)") --> cpu]],
+  },
+  {
+    "gp._VERSION: string",
+    text = "The version of gpuprim, as three numbers with dots between.",
+    example = [[gp.info():find(gp._VERSION, 1, true) ~= nil --> true]],
+  },
+}

@@ -1,0 +1,98 @@
+---@param call string as in "add(a, b)"
+---@param text string
+---@param example string
+---@param aliases string?
+---@return gpuprim.Description
+local function operation(call, text, example, aliases)
+  local signature = "gp.op." .. call:gsub("([,)])", ": Operand%1") .. ": Composition"
+  return { signature, is_method = true, text = text, example = example, aliases = aliases }
+end
+
+---@type gpuprim.FamilyDescription
+return {
+  title = "Operations",
+  is_table = true,
+  text = [[
+    Each is a name to pass as an operator, such as `"max"`, a function in `gp.op`, and a method of compositions,
+    as in `_1:max(0)`. A type's name is the cast to it, which of a Lua number makes a typed constant.]],
+  operation("add(a, b)", "`a + b`. Its identity is 0.", "op.add(7, 2) --> 9", "plus"),
+  operation("sub(a, b)", "`a - b`.", "op.sub(7, 2) --> 5", "minus"),
+  operation("mul(a, b)", "`a * b`. Its identity is 1.", "op.mul(7, 2) --> 14", "multiplies"),
+  operation("div(a, b)", "`a / b`, a float.", "op.div(7, 2) --> 3.5", "divides"),
+  operation("idiv(a, b)", "`a // b`, rounded down.", "op.idiv(-7, 2) --> -4"),
+  operation("mod(a, b)", "`a % b`, with the sign of `b`.", "op.mod(-7, 2) --> 1"),
+  operation("pow(a, b)", "`a ^ b`, a float.", "op.pow(7, 2) --> 49.0"),
+  operation("neg(x)", "`-x`.", "op.neg(7) --> -7", "negate"),
+  operation("abs(x)", "The magnitude.", "op.abs(-7) --> 7"),
+  operation("square(x)", "`x * x`.", "op.square(7) --> 49"),
+  operation("fma(a, b, c)", "`a * b + c`, rounded once.", "op.fma(7, 2, 1) --> 15"),
+  operation(
+    "min(a, b)",
+    "The lesser. Its identity is the type's greatest value.",
+    "op.min(7, 2) --> 2",
+    "minimum"
+  ),
+  operation(
+    "max(a, b)",
+    "The greater. Its identity is the type's least value.",
+    "op.max(7, 2) --> 7",
+    "maximum"
+  ),
+  operation("clamp(x, lo, hi)", "`x`, kept from `lo` to `hi`.", "op.clamp(7, 0, 5) --> 5"),
+  operation("identity(x)", "`x` itself.", "op.identity(7) --> 7"),
+  operation(
+    "where(condition, a, b)",
+    "`a` if a `bool` is true, else `b`. The other never faults.",
+    "op.where(_1:gt(0), 6 // _1, 0)(0) --> 0"
+  ),
+  operation("eq(a, b)", "`a == b`.", "op.eq(7, 2) --> false"),
+  operation("ne(a, b)", "`a ~= b`.", "op.ne(7, 2) --> true"),
+  operation("lt(a, b)", "`a < b`.", "op.lt(7, 2) --> false"),
+  operation("le(a, b)", "`a <= b`.", "op.le(7, 7) --> true"),
+  operation("gt(a, b)", "`a > b`.", "op.gt(7, 2) --> true"),
+  operation("ge(a, b)", "`a >= b`.", "op.ge(2, 7) --> false"),
+  operation("isnan(x)", "Whether `x` is NaN.", "op.isnan(0 / 0) --> true"),
+  operation(
+    "land(a, b)",
+    "`a and b` of `bool`s; `b` faults only if it is needed. Its identity is true.",
+    "op.land(_1:gt(0), _1:lt(5))(7) --> false"
+  ),
+  operation(
+    "lor(a, b)",
+    "`a or b` of `bool`s; `b` faults only if it is needed. Its identity is false.",
+    "op.lor(_1:lt(0), _1:gt(5))(7) --> true"
+  ),
+  operation("lnot(x)", "`not x` of a `bool`.", "op.lnot(_1:gt(0))(7) --> false"),
+  operation("band(a, b)", "`a & b`. Its identity has all bits set.", "op.band(6, 3) --> 2"),
+  operation("bor(a, b)", "The bitwise or. Its identity is 0.", "op.bor(6, 3) --> 7"),
+  operation("bxor(a, b)", "`a ~ b`. Its identity is 0.", "op.bxor(6, 3) --> 5"),
+  operation("bnot(x)", "`~x`.", "op.bnot(6) --> -7"),
+  operation("shl(x, count)", "`x << count`.", "op.shl(6, 1) --> 12"),
+  operation("shr(x, count)", "`x >> count`, which shifts in zeros.", "op.shr(6, 1) --> 3"),
+  operation("popcount(x)", "The number of set bits.", "op.popcount(7) --> 3"),
+  operation("floor(x)", "Rounded down; of a float, an `i64`.", "op.floor(-2.5) --> -3"),
+  operation("ceil(x)", "Rounded up; of a float, an `i64`.", "op.ceil(-2.5) --> -2"),
+  operation("sqrt(x)", "The square root.", "op.sqrt(9) --> 3.0"),
+  operation("exp(x)", "e to the power of `x`.", "op.exp(0) --> 1.0"),
+  operation("log(x)", "The natural logarithm.", "op.log(1) --> 0.0"),
+  operation("sin(x)", "The sine, of radians.", "op.sin(math.pi / 2) --> 1.0"),
+  operation("cos(x)", "The cosine, of radians.", "op.cos(math.pi) --> -1.0"),
+  operation("tan(x)", "The tangent, of radians.", "op.tan(0) --> 0.0"),
+  operation("asin(x)", "The inverse sine.", "op.asin(1) --> 1.5707963267949"),
+  operation("acos(x)", "The inverse cosine.", "op.acos(-1) --> 3.1415926535898"),
+  operation("atan(x)", "The inverse tangent.", "op.atan(1) --> 0.78539816339745"),
+  operation("tanh(x)", "The hyperbolic tangent.", "op.tanh(100) --> 1.0"),
+  operation("bool(x)", "Whether `x` is not zero.", "_1:bool()(7) --> true"),
+  operation(
+    "u8(x)",
+    "The cast to an integer type. An integer wraps; a float is truncated and saturates, and NaN gives 0.",
+    "_1:u8()(300), _1:u8()(300.5) --> 44  255",
+    "i8 i16 u16 i32 u32 i64 u64"
+  ),
+  operation(
+    "f32(x)",
+    "The cast to a float type, which rounds to the nearest.",
+    "_1:f32()(0.1) --> 0.10000000149012",
+    "f64"
+  ),
+}

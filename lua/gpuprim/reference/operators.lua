@@ -1,0 +1,38 @@
+local later_placeholders = {}
+for number = 2, 32 do
+  later_placeholders[number - 1] = "_" .. number
+end
+
+---@type gpuprim.FamilyDescription
+return {
+  title = "Operators",
+  text = [[
+    An operator is the name of an operation, a composition, or a plain Lua function. A composition is built from
+    placeholders, numbers, Lua's arithmetic and bitwise operators, and the operations. Calling one replaces its
+    placeholders, and gives Lua values if it is given only those.]],
+  {
+    "gp._1: Composition",
+    aliases = table.concat(later_placeholders, " "),
+    text = "The placeholders, which stand for an operator's arguments.",
+    example = [[
+      local f = _1 * 10 + _2
+      f(4, 2), f(_1, _1)(3) --> 42  33]],
+  },
+  {
+    "gp.tuple(...: Operand): Composition",
+    text = "An operator with several results.",
+    example = [[gp.tuple(_1 // 10, _1 % 10)(42) --> 4  2]],
+  },
+  {
+    "gp.op.at(v: Sequence, i: Operand): Composition",
+    text = "Element `i` of a sequence, as it is when the operator runs. An index outside is a fault.",
+    example = [[
+      local v = gp.vector("i64", { 10, 20, 30 })
+      gp.range(2):transform(op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}]],
+  },
+  {
+    "gp.explain(op: Operator, ...: Type): string",
+    text = "The CUDA source of an operator, for arguments of these types. It needs no GPU.",
+    example = [[gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32]],
+  },
+}
