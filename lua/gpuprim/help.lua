@@ -1,0 +1,171 @@
+-- gp.help: the descriptions in reference/, as plain text.
+local catalogue = require("gpuprim.reference.catalogue")
+local types = require("gpuprim.reference.types")
+local wording = require("gpuprim.reference.wording")
+
+local WIDTH, LONGEST_QUOTE, LABEL_WIDTH = 80, 40, 12
+
+---@param text string
+---@param first string?
+---@param later string?
+---@return string
+local function wrap(text, first, later)
+  return wording.wrap(text:gsub("`", ""), WIDTH, first, later)
+end
+
+---@param entry gpuprim.Entry
+---@return string
+local function usage_of(entry)
+  local lines = {}
+  for k, usage in ipairs(wording.usages(entry)) do
+    -- A line must not end between a parameter and its type.
+    lines[k] = wrap(usage:gsub("([:>]) ", "%1\0"), "", "    "):gsub("\0", " ")
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param entry gpuprim.Entry
+---@param family gpuprim.Family
+---@return string
+local function entry_help(entry, family)
+  local forms, options = wording.other_forms(entry), {}
+  local parts = { usage_of(entry), wrap(entry.text, "  ") }
+  for k, option in ipairs(entry.options) do
+    options[k] = wrap(option.name .. ": " .. option.text, "  ", "      ")
+  end
+  parts[#parts + 1] = options[1] and "Options:\n" .. table.concat(options, "\n")
+  parts[#parts + 1] = "Example:" .. ("\n" .. entry.example):gsub("\n", "\n  ")
+  local also = forms[1] and "Also " .. table.concat(forms, ", ") .. ". " or ""
+  parts[#parts + 1] = wrap(("%sSee gp.help(%q)."):format(also, family.name))
+  return table.concat(parts, "\n\n")
+end
+
+---@param family gpuprim.Family
+---@return string
+local function family_help(family)
+  local lines = {}
+  for k, entry in ipairs(family.entries) do
+    lines[k] = family.is_table and table.concat(entry.names, " ") or usage_of(entry)
+  end
+  local list = family.is_table and wrap(table.concat(lines, " ")) or table.concat(lines, "\n")
+  return family.title .. "\n\n" .. wrap(family.text, "  ") .. "\n\n" .. list
+end
+
+---@param described gpuprim.TypeDescription
+---@return string
+local function type_help(described)
+  local lines = { wrap(described[1] .. ": " .. described[2]) }
+  for k, field in ipairs(described.fields or {}) do
+    lines[k + 1] = wrap(field[1] .. ": " .. field[3], "  ", "      ")
+  end
+  return table.concat(lines, "\n")
+end
+
+---@return string
+local function overview()
+  local lines = { 'gp.help("sort") or gp.help(gp.sort) explains one; gp.help("sorting") a family.' }
+  for _, family in ipairs(catalogue.families) do
+    local names = {}
+    for k, entry in ipairs(family.entries) do
+      names[k] = entry.name
+    end
+    local list = table.concat(names, " ")
+    list = family.is_table and list:sub(1, WIDTH - LABEL_WIDTH - 3):gsub("%S*$", "") .. "..." or list
+    local margin = (" "):rep(LABEL_WIDTH)
+    lines[#lines + 1] = wrap(list, (family.name .. margin):sub(1, LABEL_WIDTH), margin)
+  end
+  return table.concat(lines, "\n")
+end
+
+--- What has the methods of each class. Only an object leads to those of futures and recordings.
+---@param gp table
+---@param internal gpuprim.Internal
+---@return table<string, any>
+local function method_holders(gp, internal)
+  local has_future, future = pcall(gp.async.vector, "u8", 0, { device = "cpu" })
+  local has_recording, recording = pcall(gp.record, function() end)
+  return {
+    Sequence = internal.methods,
+    Composition = gp._1,
+    Future = has_future and future or {}, -- neither can be made while recording
+    Recording = has_recording and recording or {},
+  }
+end
+
+---@param gp table
+---@param internal gpuprim.Internal
+---@return fun(topic: any): string
+return function(gp, internal)
+  local homes = { gp = gp, ["gp.op"] = gp.op, ["gp.random"] = gp.random }
+  ---@type table<string, fun(): string>, string[]
+  local topics, names = {}, {}
+
+  --- Of those that share a name, the first keeps it: "min" is gp.min, and "op.min" the operation.
+  ---@param name string
+  ---@param explain fun(): string
+  local function add(name, explain)
+    if not topics[name] then
+      topics[name], names[#names + 1] = explain, name
+    end
+  end
+
+  for _, family in ipairs(catalogue.families) do
+    add(family.name, function()
+      return family_help(family)
+    end)
+    for _, entry in ipairs(family.entries) do
+      local function explain()
+        return entry_help(entry, family)
+      end
+      for _, name in ipairs(entry.names) do
+        add(name, explain)
+        add(entry.home and (entry.home .. "." .. name):sub(#"gp." + 1) or name, explain)
+        add(entry.class and wording.RECEIVERS[entry.class] .. ":" .. name or name, explain)
+        add(entry.has_async and "async." .. name or name, explain)
+      end
+    end
+  end
+  for _, described in ipairs(types) do
+    add(described[1], function()
+      return type_help(described)
+    end)
+  end
+  add("op", topics.operations)
+  add("random", topics.generators)
+
+  ---@param value any
+  ---@return string? name
+  local function name_of(value)
+    local holders = method_holders(gp, internal)
+    for _, entry in ipairs(catalogue.entries) do
+      for _, name in ipairs(entry.names) do
+        if entry.home and homes[entry.home][name] == value or entry.has_async and gp.async[name] == value then
+          return entry.home .. "." .. name
+        elseif entry.class and holders[entry.class][name] == value then
+          return wording.RECEIVERS[entry.class] .. ":" .. name
+        end
+      end
+    end
+    return value == gp.op and "op" or value == gp.random and "random" or nil
+  end
+
+  return function(topic)
+    if topic == nil or topic == gp then
+      return overview()
+    end
+    local name = type(topic) == "string" and topic or name_of(topic)
+    if not name then
+      error(
+        "argument 'topic': expected a name or a function of gpuprim, got " .. internal.describe_value(topic),
+        0
+      )
+    end
+    -- What stands before a colon is the user's own name for an object.
+    local explain = topics[name:gsub("^gp%.", "")] or topics[name:match("^[%w_]*:(.*)")]
+    if not explain then
+      local word = name:gsub("^gp%.", ""):sub(1, LONGEST_QUOTE)
+      error("no help on '" .. word .. "'" .. internal.did_you_mean(word, names), 0)
+    end
+    return explain()
+  end
+end
