@@ -1,0 +1,2891 @@
+---@meta gpuprim
+-- Written by `make reference` from lua/gpuprim/reference/.
+
+---@class gpuprim
+local gp = {}
+
+---@class gp.op
+gp.op = {}
+
+---@class gp.random
+gp.random = {}
+
+--- A vector, a slice or a view, which may be a zip.
+---@class gp.Sequence
+---@field [integer] any
+---@operator len: integer
+---@operator add(gp.Sequence|gp.Value): gp.Sequence
+---@operator sub(gp.Sequence|gp.Value): gp.Sequence
+---@operator mul(gp.Sequence|gp.Value): gp.Sequence
+---@operator div(gp.Sequence|gp.Value): gp.Sequence
+---@operator idiv(gp.Sequence|gp.Value): gp.Sequence
+---@operator mod(gp.Sequence|gp.Value): gp.Sequence
+---@operator pow(gp.Sequence|gp.Value): gp.Sequence
+---@operator band(gp.Sequence|gp.Value): gp.Sequence
+---@operator bor(gp.Sequence|gp.Value): gp.Sequence
+---@operator bxor(gp.Sequence|gp.Value): gp.Sequence
+---@operator shl(gp.Sequence|gp.Value): gp.Sequence
+---@operator shr(gp.Sequence|gp.Value): gp.Sequence
+---@operator unm: gp.Sequence
+---@operator bnot: gp.Sequence
+local Sequence = {}
+
+--- One of `bool i8 u8 i16 u16 i32 u32 i64 u64 f32 f64`, as a string.
+---@alias gp.Type "bool"|"i8"|"u8"|"i16"|"u16"|"i32"|"u32"|"i64"|"u64"|"f32"|"f64"
+
+--- A Lua number or boolean.
+---@alias gp.Value number|boolean
+
+--- An expression of placeholders, such as `_1 * 2`.
+---@class gp.Composition
+---@overload fun(...: gp.Operand): ...: any
+---@operator add(gp.Operand): gp.Composition
+---@operator sub(gp.Operand): gp.Composition
+---@operator mul(gp.Operand): gp.Composition
+---@operator div(gp.Operand): gp.Composition
+---@operator idiv(gp.Operand): gp.Composition
+---@operator mod(gp.Operand): gp.Composition
+---@operator pow(gp.Operand): gp.Composition
+---@operator band(gp.Operand): gp.Composition
+---@operator bor(gp.Operand): gp.Composition
+---@operator bxor(gp.Operand): gp.Composition
+---@operator shl(gp.Operand): gp.Composition
+---@operator shr(gp.Operand): gp.Composition
+---@operator unm: gp.Composition
+---@operator bnot: gp.Composition
+local Composition = {}
+
+--- A Lua value or a composition.
+---@alias gp.Operand gp.Value|gp.Composition
+
+--- An operation's name, a composition, a plain Lua function, or a number as a constant.
+---@alias gp.Operator gp.Name|gp.Composition|function|number
+
+--- A device's name.
+---@alias gp.Device "cpu"|"cuda"|"cuda:0"|string
+
+--- A queue of work, from `gp.stream`.
+---@class gp.Stream
+
+--- Queued work and its results, from `gp.async`.
+---@class gp.Future
+local Future = {}
+
+--- Work to replay, from `gp.record`.
+---@class gp.Recording
+local Recording = {}
+
+--- The table `gp.async`.
+---@class gp.Async
+local Async = {}
+
+--- The value `gp.uninitialized`.
+---@class gp.Uninitialized
+
+--- What `describe` returns. NaNs are left out of the last four fields, which are nil if there are no numbers.
+---@class gp.Summary
+--- The type of the elements.
+---@field type gp.Type
+--- How many elements there are.
+---@field count integer
+--- How many of them are NaN.
+---@field nans integer
+--- The least.
+---@field min number?
+--- The greatest.
+---@field max number?
+--- The mean.
+---@field mean number?
+--- The standard deviation, as of a whole population.
+---@field sd number?
+
+--- What `gp.stats` returns.
+---@class gp.Stats
+--- Memory of vectors, temporary ones too, and of futures' downloads; not a host's buffers.
+---@field bytes_in_use integer
+--- Free GPU and pinned memory in the pools, which the whole process shares, and up to 16 MiB of small blocks
+--- that the state keeps.
+---@field bytes_pooled integer
+--- GPU memory that streams and recordings keep for their scans and reductions.
+---@field bytes_scratch integer
+--- Passes over data, fills and copies included.
+---@field launches integer
+--- New kernels or CPU programs.
+---@field compiles integer
+--- Kernels read from disk instead.
+---@field cache_loads integer
+--- Copies between the host and a GPU.
+---@field transfers integer
+
+---@alias gp.Name
+---| "add"
+---| "plus"
+---| "sub"
+---| "minus"
+---| "mul"
+---| "multiplies"
+---| "div"
+---| "divides"
+---| "idiv"
+---| "mod"
+---| "pow"
+---| "neg"
+---| "negate"
+---| "abs"
+---| "square"
+---| "fma"
+---| "min"
+---| "minimum"
+---| "max"
+---| "maximum"
+---| "clamp"
+---| "identity"
+---| "where"
+---| "eq"
+---| "ne"
+---| "lt"
+---| "le"
+---| "gt"
+---| "ge"
+---| "isnan"
+---| "land"
+---| "lor"
+---| "lnot"
+---| "band"
+---| "bor"
+---| "bxor"
+---| "bnot"
+---| "shl"
+---| "shr"
+---| "popcount"
+---| "floor"
+---| "ceil"
+---| "sqrt"
+---| "exp"
+---| "log"
+---| "sin"
+---| "cos"
+---| "tan"
+---| "asin"
+---| "acos"
+---| "atan"
+---| "tanh"
+---| "bool"
+---| "u8"
+---| "i8"
+---| "i16"
+---| "u16"
+---| "i32"
+---| "u32"
+---| "i64"
+---| "u64"
+---| "f32"
+---| "f64"
+
+---@class gp.options.vector
+--- The device, in place of the default one.
+---@field device? gp.Device
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.vector.async: gp.options.vector
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list.
+--- ```lua
+--- gp.vector("f32", 3, 0.5) --> f32[3] on cpu {0.5, 0.5, 0.5}
+--- gp.vector("u8", { 3, 1 }) --> u8[2] on cpu {3, 1}
+--- ```
+---@param type gp.Type
+---@param n integer
+---@param value? gp.Value|gp.Uninitialized|gp.options.vector
+---@param options? gp.options.vector
+---@return gp.Sequence
+function gp.vector(type, n, value, options) end
+
+--- Queues `gp.vector`, and returns a future for its results.
+---@param type gp.Type
+---@param n integer
+---@param value? gp.Value|gp.Uninitialized|gp.options.vector.async
+---@param options? gp.options.vector.async
+---@return gp.Future
+function Async.vector(type, n, value, options) end
+
+--- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list.
+--- ```lua
+--- gp.vector("f32", 3, 0.5) --> f32[3] on cpu {0.5, 0.5, 0.5}
+--- gp.vector("u8", { 3, 1 }) --> u8[2] on cpu {3, 1}
+--- ```
+---@param type gp.Type
+---@param elements gp.Value[]
+---@param options? gp.options.vector
+---@return gp.Sequence
+function gp.vector(type, elements, options) end
+
+--- Queues `gp.vector`, and returns a future for its results.
+---@param type gp.Type
+---@param elements gp.Value[]
+---@param options? gp.options.vector.async
+---@return gp.Future
+function Async.vector(type, elements, options) end
+
+--- As the value for `vector` or `resize`, it has the new elements allocated and not written.
+--- ```lua
+--- #gp.vector("f64", 1e3, gp.uninitialized) --> 1000
+--- ```
+---@type gp.Uninitialized
+gp.uninitialized = nil
+
+--- A new vector from a string in native byte order. As a `bool`, any byte but 0 is true.
+--- ```lua
+--- gp.frombytes("u8", "Lua") --> u8[3] on cpu {76, 117, 97}
+--- ```
+---@param type gp.Type
+---@param bytes string
+---@param options? gp.options.vector
+---@return gp.Sequence
+function gp.frombytes(type, bytes, options) end
+
+--- Queues `gp.frombytes`, and returns a future for its results.
+---@param type gp.Type
+---@param bytes string
+---@param options? gp.options.vector.async
+---@return gp.Future
+function Async.frombytes(type, bytes, options) end
+
+---@class gp.options.tobytes
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.tobytes.async: gp.options.tobytes
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The elements as a string, in native byte order.
+--- ```lua
+--- gp.vector("u8", { 76, 117, 97 }):tobytes() --> Lua
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes
+---@return string ...
+function gp.tobytes(seq, options) end
+
+--- Queues `gp.tobytes`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.tobytes(seq, options) end
+
+Sequence.tobytes = gp.tobytes
+
+--- The elements in a new Lua list.
+--- ```lua
+--- table.concat(gp.range(3):totable(), "-") --> 1-2-3
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes
+---@return any[] ...
+function gp.totable(seq, options) end
+
+--- Queues `gp.totable`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.totable(seq, options) end
+
+Sequence.totable = gp.totable
+
+--- A new vector with the same elements. This is how a view is stored.
+--- ```lua
+--- gp.range(3):clone() --> i64[3] on cpu {1, 2, 3}
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes
+---@return gp.Sequence ...
+function gp.clone(seq, options) end
+
+--- Queues `gp.clone`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.clone(seq, options) end
+
+Sequence.clone = gp.clone
+
+--- A copy on the device of that name.
+--- ```lua
+--- gp.range(3):to("cpu"):device() --> cpu
+--- ```
+---@param seq gp.Sequence
+---@param device gp.Device
+---@param options? gp.options.tobytes
+---@return gp.Sequence ...
+function gp.to(seq, device, options) end
+
+--- Queues `gp.to`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param device gp.Device
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.to(seq, device, options) end
+
+Sequence.to = gp.to
+
+--- Copies between sequences of one length, across types and devices, and returns `dst`. Either may be a Lua
+--- list if the other is not a zip.
+--- ```lua
+--- gp.copy({ 1, 2 }, gp.vector("f32", 2)) --> f32[2] on cpu {1, 2}
+--- ```
+---@param src gp.Sequence|gp.Value[]
+---@param dst gp.Sequence|table
+---@param options? gp.options.tobytes
+---@return any
+function gp.copy(src, dst, options) end
+
+--- Queues `gp.copy`, and returns a future for its results.
+---@param src gp.Sequence|gp.Value[]
+---@param dst gp.Sequence|table
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.copy(src, dst, options) end
+
+Sequence.copy = gp.copy
+
+--- A window on elements `i` to `j`, by default to the end, which is writable if `v` is. Negative indices
+--- count from the end, and `j = i - 1` is empty. It keeps its vector alive and follows it through `resize`,
+--- but raises while it does not fit and once the vector is freed.
+--- ```lua
+--- local v = gp.vector("i64", { 1, 2, 3, 4 })
+--- v:slice(-2):fill(0)
+--- v --> i64[4] on cpu {1, 2, 0, 0}
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param j? integer
+---@return gp.Sequence
+function Sequence.slice(v, i, j) end
+
+--- The type of the elements.
+--- ```lua
+--- gp.zip(gp.vector("u8", 2), gp.range(2)):type() --> u8  i64
+--- ```
+---@param v gp.Sequence
+---@return gp.Type ...
+function Sequence.type(v) end
+
+--- The name of the device that it is on.
+--- ```lua
+--- gp.vector("u8", 2, { device = "cpu" }):device() --> cpu
+--- ```
+---@param v gp.Sequence
+---@return gp.Device
+function Sequence.device(v) end
+
+--- Changes a vector's length, keeps its front, and returns it. New elements get `value`: by default zero, or
+--- nothing if the vector was made uninitialized.
+--- ```lua
+--- gp.vector("i64", { 1, 2 }):resize(4, 9) --> i64[4] on cpu {1, 2, 9, 9}
+--- ```
+---@param v gp.Sequence
+---@param n integer
+---@param value? gp.Value|gp.Uninitialized|gp.options.tobytes
+---@param options? gp.options.tobytes
+---@return gp.Sequence
+function Sequence.resize(v, n, value, options) end
+
+--- Adds a value, a Lua list or a sequence at a vector's end, and returns it. Growth is amortised.
+--- ```lua
+--- gp.vector("i64", 0):append(1):append({ 2, 3 }) --> i64[3] on cpu {1, 2, 3}
+--- ```
+---@param v gp.Sequence
+---@param value gp.Value|gp.Value[]|gp.Sequence
+---@param options? gp.options.tobytes
+---@return gp.Sequence
+function Sequence.append(v, value, options) end
+
+--- Makes room for `n` elements in a vector, and returns it.
+--- ```lua
+--- gp.vector("u8", 2):reserve(100):capacity() --> 100
+--- ```
+---@param v gp.Sequence
+---@param n integer
+---@param options? gp.options.tobytes
+---@return gp.Sequence
+function Sequence.reserve(v, n, options) end
+
+--- How many elements a vector has room for.
+--- ```lua
+--- gp.vector("u8", 8):resize(2):capacity() --> 8
+--- ```
+---@param v gp.Sequence
+---@return integer
+function Sequence.capacity(v) end
+
+--- Gives up a vector's room beyond its length, and returns it.
+--- ```lua
+--- gp.vector("u8", 8):resize(2):shrink_to_fit():capacity() --> 2
+--- ```
+---@param v gp.Sequence
+---@param options? gp.options.tobytes
+---@return gp.Sequence
+function Sequence.shrink_to_fit(v, options) end
+
+--- Releases a vector now, as `local v <close>` does at the end of its block. Twice is harmless, and later use
+--- is an error. On a slice or view it ends only that.
+--- ```lua
+--- local v = gp.vector("u8", 1e6)
+--- v:free()
+--- v --> gpuprim.vector (the vector was freed)
+--- ```
+---@param v gp.Sequence
+function Sequence.free(v) end
+
+---@class gp.options.range
+--- The device, in place of the default one.
+---@field device? gp.Device
+
+---@class gp.options.range.async: gp.options.range
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- 1 to `n`, or `first + k * step` as far as `last`. The type is `i64`, or `f64` if `first` or `step` is a
+--- float.
+--- ```lua
+--- gp.range(0, 1, 0.25) --> f64[5] view {0, 0.25, 0.5, 0.75, 1}
+--- ```
+---@param n integer
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.range(n, options) end
+
+--- 1 to `n`, or `first + k * step` as far as `last`. The type is `i64`, or `f64` if `first` or `step` is a
+--- float.
+--- ```lua
+--- gp.range(0, 1, 0.25) --> f64[5] view {0, 0.25, 0.5, 0.75, 1}
+--- ```
+---@param first number
+---@param last number
+---@param step? number|gp.options.range
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.range(first, last, step, options) end
+
+--- `n` times a Lua value, or a typed one.
+--- ```lua
+--- gp.constant(op.u8(7), 3) --> u8[3] view {7, 7, 7}
+--- ```
+---@param value gp.Operand
+---@param n integer
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.constant(value, n, options) end
+
+--- `op` of each element. A Lua function's upvalues are read now, and vectors' elements at each use.
+--- ```lua
+--- gp.range(3):map(_1 * _1) --> i64[3] view {1, 4, 9}
+--- ```
+---@param seq gp.Sequence
+---@param op gp.Operator
+---@return gp.Sequence
+function gp.map(seq, op) end
+
+Sequence.map = gp.map
+
+--- `seq[indices[i]]` for each `i`. An index outside `seq` is a fault.
+--- ```lua
+--- local prices = gp.vector("i64", { 10, 20, 30 })
+--- prices:gather(gp.vector("i64", { 3, 1 })) --> i64[2] view on cpu {30, 10}
+--- ```
+---@param seq gp.Sequence
+---@param indices gp.Sequence
+---@return gp.Sequence
+function gp.gather(seq, indices) end
+
+Sequence.gather = gp.gather
+
+--- The elements from last to first. It is writable if `seq` is.
+--- ```lua
+--- gp.range(3):reversed() --> i64[3] view {3, 2, 1}
+--- ```
+---@param seq gp.Sequence
+---@return gp.Sequence
+function gp.reversed(seq) end
+
+Sequence.reversed = gp.reversed
+
+--- Elements 1, `1 + step` and so on. It is writable if `seq` is.
+--- ```lua
+--- gp.range(7):strided(3) --> i64[3] view {1, 4, 7}
+--- ```
+---@param seq gp.Sequence
+---@param step integer
+---@return gp.Sequence
+function gp.strided(seq, step) end
+
+Sequence.strided = gp.strided
+
+--- Tuples from sequences of one length, whose parts become an operator's arguments. Zips within it are
+--- flattened. It is writable if all its parts are.
+--- ```lua
+--- local a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
+--- gp.zip(a, b):transform(_1 + _2) --> i64[2] on cpu {31, 42}
+--- ```
+---@param seq gp.Sequence
+---@param ... gp.Sequence
+---@return gp.Sequence
+function gp.zip(seq, ...) end
+
+Sequence.zip = gp.zip
+
+--- As a part of `out`, it drops that result.
+--- ```lua
+--- local odd = gp.vector("i64", 3)
+--- local out = gp.zip(gp.discard, odd)
+--- gp.range(3):transform(gp.tuple(_1 // 2, _1 % 2), { out = out })
+--- odd --> i64[3] on cpu {1, 0, 1}
+--- ```
+---@type gp.Sequence
+gp.discard = nil
+
+---@class gp.options.transform
+--- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
+--- for several results.
+---@field out? gp.Sequence
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.transform.async: gp.options.transform
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- `op` of each element, in a new vector for each of its results.
+--- ```lua
+--- gp.range(3):transform(_1 * _1) --> i64[3] on cpu {1, 4, 9}
+--- ```
+---@param seq gp.Sequence
+---@param op gp.Operator
+---@param options? gp.options.transform
+---@return gp.Sequence ...
+function gp.transform(seq, op, options) end
+
+--- Queues `gp.transform`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param op gp.Operator
+---@param options? gp.options.transform.async
+---@return gp.Future
+function Async.transform(seq, op, options) end
+
+Sequence.transform = gp.transform
+
+--- The elements as another type, by the rules of `op.u8` and its like.
+--- ```lua
+--- gp.vector("f32", { 1.9, 300 }):cast("u8") --> u8[2] on cpu {1, 255}
+--- ```
+---@param seq gp.Sequence
+---@param type gp.Type
+---@param options? gp.options.transform
+---@return gp.Sequence
+function gp.cast(seq, type, options) end
+
+--- Queues `gp.cast`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param type gp.Type
+---@param options? gp.options.transform.async
+---@return gp.Future
+function Async.cast(seq, type, options) end
+
+Sequence.cast = gp.cast
+
+--- Sets each element to `value`, which must fit the type, and returns `v`.
+--- ```lua
+--- gp.vector("i64", 3):fill(7) --> i64[3] on cpu {7, 7, 7}
+--- ```
+---@param v gp.Sequence
+---@param value gp.Value|gp.Value[]
+---@param options? gp.options.tobytes
+---@return gp.Sequence
+function gp.fill(v, value, options) end
+
+--- Queues `gp.fill`, and returns a future for its results.
+---@param v gp.Sequence
+---@param value gp.Value|gp.Value[]
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.fill(v, value, options) end
+
+Sequence.fill = gp.fill
+
+---@class gp.options.generate
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.generate.async: gp.options.generate
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Sets `v[i]` to `g(i)`, cast, and returns `v`; a number is stored as by `fill`. If `g` is a C function or
+--- has no named parameters, it is instead called in Lua, without arguments, once an element and in order. So
+--- it may keep state, as `math.random` does.
+--- ```lua
+--- gp.vector("i64", 3):generate(_1 * _1) --> i64[3] on cpu {1, 4, 9}
+--- ```
+---@param v gp.Sequence
+---@param g gp.Operator
+---@param options? gp.options.generate
+---@return gp.Sequence
+function gp.generate(v, g, options) end
+
+--- Queues `gp.generate`, and returns a future for its results.
+---@param v gp.Sequence
+---@param g gp.Operator
+---@param options? gp.options.generate.async
+---@return gp.Future
+function Async.generate(v, g, options) end
+
+Sequence.generate = gp.generate
+
+--- As `generate`, for the first `n` elements. Returns `n + 1`.
+--- ```lua
+--- local v = gp.vector("i64", 3)
+--- v:generate_n(2, _1 * _1), v --> 3  i64[3] on cpu {1, 4, 0}
+--- ```
+---@param v gp.Sequence
+---@param n integer
+---@param g gp.Operator
+---@param options? gp.options.generate
+---@return integer
+function gp.generate_n(v, n, g, options) end
+
+--- Queues `gp.generate_n`, and returns a future for its results.
+---@param v gp.Sequence
+---@param n integer
+---@param g gp.Operator
+---@param options? gp.options.generate.async
+---@return gp.Future
+function Async.generate_n(v, n, g, options) end
+
+Sequence.generate_n = gp.generate_n
+
+--- Swaps `a` with the first `#a` elements of `b`, casting if their types differ, and returns `#a + 1`.
+--- Partial overlap is an error.
+--- ```lua
+--- local a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 7, 8, 9 })
+--- a:swap_ranges(b), b --> 3  i64[3] on cpu {1, 2, 9}
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.tobytes
+---@return integer
+function gp.swap_ranges(a, b, options) end
+
+--- Queues `gp.swap_ranges`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.swap_ranges(a, b, options) end
+
+Sequence.swap_ranges = gp.swap_ranges
+
+--- A copy with `x`, which must fit the type, wherever `pred` holds. `pred` may be a sequence of `bool`s.
+--- ```lua
+--- gp.range(4):replace_if(_1:gt(2), 0) --> i64[4] on cpu {1, 2, 0, 0}
+--- ```
+---@param seq gp.Sequence
+---@param pred gp.Operator|gp.Sequence
+---@param x gp.Value|gp.Value[]
+---@param options? gp.options.transform
+---@return gp.Sequence ...
+function gp.replace_if(seq, pred, x, options) end
+
+--- Queues `gp.replace_if`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred gp.Operator|gp.Sequence
+---@param x gp.Value|gp.Value[]
+---@param options? gp.options.transform.async
+---@return gp.Future
+function Async.replace_if(seq, pred, x, options) end
+
+Sequence.replace_if = gp.replace_if
+
+--- The first element, and then `op(seq[i], seq[i - 1])`. `op` is `"sub"` by default, and a named one applies
+--- to each part of a zip.
+--- ```lua
+--- local v = gp.vector("i64", { 1, 4, 9 })
+--- v:adjacent_difference() --> i64[3] on cpu {1, 3, 5}
+--- ```
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.transform
+---@param options? gp.options.transform
+---@return gp.Sequence ...
+function gp.adjacent_difference(seq, op, options) end
+
+--- Queues `gp.adjacent_difference`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.transform.async
+---@param options? gp.options.transform.async
+---@return gp.Future
+function Async.adjacent_difference(seq, op, options) end
+
+Sequence.adjacent_difference = gp.adjacent_difference
+
+---@class gp.options.inclusive_scan
+--- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
+--- for several results.
+---@field out? gp.Sequence
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
+--- `op.at(v, 1)`. A list for tuples.
+---@field init? gp.Operand|gp.Operand[]
+--- The accumulator's type. A list for tuples.
+---@field type? gp.Type|gp.Type[]
+--- A sequence or zip of the same length. The scan restarts, from `init` if there is one, wherever
+--- neighbouring keys differ.
+---@field keys? gp.Sequence
+--- Scans the reversed sequence, and stores that reversed.
+---@field reverse? boolean
+--- Skips the trial that refuses an operator which is not associative.
+---@field assume_associative? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.inclusive_scan.async: gp.options.inclusive_scan
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Element `i` is the fold of elements 1 to `i` by `op`, which is `"add"` by default.
+--- ```lua
+--- gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
+--- local keys = gp.vector("i64", { 7, 7, 8, 8 })
+--- gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}
+--- ```
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.inclusive_scan
+---@param options? gp.options.inclusive_scan
+---@return gp.Sequence ...
+function gp.inclusive_scan(seq, op, options) end
+
+--- Queues `gp.inclusive_scan`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.inclusive_scan.async
+---@param options? gp.options.inclusive_scan.async
+---@return gp.Future
+function Async.inclusive_scan(seq, op, options) end
+
+Sequence.inclusive_scan = gp.inclusive_scan
+
+--- Element `i` is the fold of `init` and the elements before `i`. `init` is by default a named operator's
+--- identity, and is required otherwise.
+--- ```lua
+--- gp.range(4):exclusive_scan() --> i64[4] on cpu {0, 1, 3, 6}
+--- ```
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.inclusive_scan
+---@param options? gp.options.inclusive_scan
+---@return gp.Sequence ...
+function gp.exclusive_scan(seq, op, options) end
+
+--- Queues `gp.exclusive_scan`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.inclusive_scan.async
+---@param options? gp.options.inclusive_scan.async
+---@return gp.Future
+function Async.exclusive_scan(seq, op, options) end
+
+Sequence.exclusive_scan = gp.exclusive_scan
+
+--- The `inclusive_scan` of `f` of each element, in one pass.
+--- ```lua
+--- gp.range(3):transform_inclusive_scan(_1 * _1) --> i64[3] on cpu {1, 5, 14}
+--- ```
+---@param seq gp.Sequence
+---@param f gp.Operator
+---@param op? gp.Operator|gp.options.inclusive_scan
+---@param options? gp.options.inclusive_scan
+---@return gp.Sequence ...
+function gp.transform_inclusive_scan(seq, f, op, options) end
+
+--- Queues `gp.transform_inclusive_scan`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param f gp.Operator
+---@param op? gp.Operator|gp.options.inclusive_scan.async
+---@param options? gp.options.inclusive_scan.async
+---@return gp.Future
+function Async.transform_inclusive_scan(seq, f, op, options) end
+
+Sequence.transform_inclusive_scan = gp.transform_inclusive_scan
+
+--- The `exclusive_scan` of `f` of each element, in one pass.
+--- ```lua
+--- gp.range(3):transform_exclusive_scan(_1 * _1) --> i64[3] on cpu {0, 1, 5}
+--- ```
+---@param seq gp.Sequence
+---@param f gp.Operator
+---@param op? gp.Operator|gp.options.inclusive_scan
+---@param options? gp.options.inclusive_scan
+---@return gp.Sequence ...
+function gp.transform_exclusive_scan(seq, f, op, options) end
+
+--- Queues `gp.transform_exclusive_scan`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param f gp.Operator
+---@param op? gp.Operator|gp.options.inclusive_scan.async
+---@param options? gp.options.inclusive_scan.async
+---@return gp.Future
+function Async.transform_exclusive_scan(seq, f, op, options) end
+
+Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
+
+---@class gp.options.reduce
+--- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
+--- index that would be nil is 0.
+---@field out? gp.Sequence
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
+--- `op.at(v, 1)`. A list for tuples.
+---@field init? gp.Operand|gp.Operand[]
+--- The accumulator's type. A list for tuples.
+---@field type? gp.Type|gp.Type[]
+--- Skips the trial that refuses an operator which is not associative.
+---@field assume_associative? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.reduce.async: gp.options.reduce
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The fold of all elements in pairwise order, by an associative `op`, which is `"add"` by default. Of no
+--- elements it is `init`, else a named operator's identity, else nil.
+--- ```lua
+--- gp.range(5):reduce("mul") --> 120
+--- ```
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.reduce
+---@param options? gp.options.reduce
+---@return any ...
+function gp.reduce(seq, op, options) end
+
+--- Queues `gp.reduce`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param op? gp.Operator|gp.options.reduce.async
+---@param options? gp.options.reduce.async
+---@return gp.Future
+function Async.reduce(seq, op, options) end
+
+Sequence.reduce = gp.reduce
+
+--- The `reduce` of `f` of each element, in one pass.
+--- ```lua
+--- gp.range(3):transform_reduce(_1 * _1) --> 14
+--- ```
+---@param seq gp.Sequence
+---@param f gp.Operator
+---@param op? gp.Operator|gp.options.reduce
+---@param options? gp.options.reduce
+---@return any ...
+function gp.transform_reduce(seq, f, op, options) end
+
+--- Queues `gp.transform_reduce`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param f gp.Operator
+---@param op? gp.Operator|gp.options.reduce.async
+---@param options? gp.options.reduce.async
+---@return gp.Future
+function Async.transform_reduce(seq, f, op, options) end
+
+Sequence.transform_reduce = gp.transform_reduce
+
+---@class gp.options.sum
+--- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
+--- index that would be nil is 0.
+---@field out? gp.Sequence
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
+--- `op.at(v, 1)`. A list for tuples.
+---@field init? gp.Operand|gp.Operand[]
+--- The accumulator's type. A list for tuples.
+---@field type? gp.Type|gp.Type[]
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.sum.async: gp.options.sum
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The sum of each part. Integers are added in 64 bits.
+--- ```lua
+--- gp.range(100):sum() --> 5050
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.sum
+---@return any ...
+function gp.sum(seq, options) end
+
+--- Queues `gp.sum`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.sum.async
+---@return gp.Future
+function Async.sum(seq, options) end
+
+Sequence.sum = gp.sum
+
+--- The sum of the products. Integers are multiplied and added in 64 bits.
+--- ```lua
+--- gp.range(3):inner_product(gp.range(4, 6)) --> 32
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.sum
+---@return any
+function gp.inner_product(a, b, options) end
+
+--- Queues `gp.inner_product`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.sum.async
+---@return gp.Future
+function Async.inner_product(a, b, options) end
+
+Sequence.inner_product = gp.inner_product
+
+---@class gp.options.min
+--- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
+--- index that would be nil is 0.
+---@field out? gp.Sequence
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.min.async: gp.options.min
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The least element, or nil if there is none. A NaN wins, and zips compare lexicographically.
+--- ```lua
+--- gp.vector("i64", { 5, 2, 8 }):min() --> 2
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return any ...
+function gp.min(seq, options) end
+
+--- Queues `gp.min`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.min(seq, options) end
+
+Sequence.min = gp.min
+
+--- The greatest element, by the rules of `min`.
+--- ```lua
+--- gp.vector("i64", { 5, 2, 8 }):max() --> 8
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return any ...
+function gp.max(seq, options) end
+
+--- Queues `gp.max`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.max(seq, options) end
+
+Sequence.max = gp.max
+
+--- The index and the value of the first least element, by the rules of `min`.
+--- ```lua
+--- gp.vector("i64", { 5, 3, 3 }):min_element() --> 2  3
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return integer
+---@return any ...
+function gp.min_element(seq, options) end
+
+--- Queues `gp.min_element`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.min_element(seq, options) end
+
+Sequence.min_element = gp.min_element
+
+--- The index and the value of the first greatest element, by the rules of `min`.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 8 }):max_element() --> 2  8
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return integer
+---@return any ...
+function gp.max_element(seq, options) end
+
+--- Queues `gp.max_element`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.max_element(seq, options) end
+
+Sequence.max_element = gp.max_element
+
+--- How many elements equal `x`.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 8 }):count(8) --> 2
+--- ```
+---@param seq gp.Sequence
+---@param x gp.Operand|gp.Operand[]
+---@param options? gp.options.min
+---@return integer
+function gp.count(seq, x, options) end
+
+--- Queues `gp.count`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param x gp.Operand|gp.Operand[]
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.count(seq, x, options) end
+
+Sequence.count = gp.count
+
+--- For how many elements `pred` holds.
+--- ```lua
+--- gp.range(10):count_if(_1:gt(7)) --> 3
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min
+---@param options? gp.options.min
+---@return integer
+function gp.count_if(seq, pred, options) end
+
+--- Queues `gp.count_if`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min.async
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.count_if(seq, pred, options) end
+
+Sequence.count_if = gp.count_if
+
+--- Whether `pred` holds for every element.
+--- ```lua
+--- gp.range(10):all_of(_1:gt(7)) --> false
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min
+---@param options? gp.options.min
+---@return boolean
+function gp.all_of(seq, pred, options) end
+
+--- Queues `gp.all_of`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min.async
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.all_of(seq, pred, options) end
+
+Sequence.all_of = gp.all_of
+
+--- Whether `pred` holds for some element.
+--- ```lua
+--- gp.range(10):any_of(_1:gt(7)) --> true
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min
+---@param options? gp.options.min
+---@return boolean
+function gp.any_of(seq, pred, options) end
+
+--- Queues `gp.any_of`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min.async
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.any_of(seq, pred, options) end
+
+Sequence.any_of = gp.any_of
+
+--- Whether `pred` holds for no element.
+--- ```lua
+--- gp.range(10):none_of(_1:gt(10)) --> true
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min
+---@param options? gp.options.min
+---@return boolean
+function gp.none_of(seq, pred, options) end
+
+--- Queues `gp.none_of`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min.async
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.none_of(seq, pred, options) end
+
+Sequence.none_of = gp.none_of
+
+--- The index of the first element that equals `x`, or nil.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 8 }):find(8) --> 2
+--- ```
+---@param seq gp.Sequence
+---@param x gp.Operand|gp.Operand[]
+---@param options? gp.options.min
+---@return integer?
+function gp.find(seq, x, options) end
+
+--- Queues `gp.find`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param x gp.Operand|gp.Operand[]
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.find(seq, x, options) end
+
+Sequence.find = gp.find
+
+--- The index of the first element for which `pred` holds, or nil.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 8 }):find_if(_1:gt(9)) --> nil
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min
+---@param options? gp.options.min
+---@return integer?
+function gp.find_if(seq, pred, options) end
+
+--- Queues `gp.find_if`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.min.async
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.find_if(seq, pred, options) end
+
+Sequence.find_if = gp.find_if
+
+--- Whether two sequences of one length have equal elements.
+--- ```lua
+--- gp.vector("i64", { 1, 2, 3 }):equal(gp.range(3)) --> true
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.min
+---@return boolean
+function gp.equal(a, b, options) end
+
+--- Queues `gp.equal`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.equal(a, b, options) end
+
+Sequence.equal = gp.equal
+
+--- The first index at which two sequences of one length differ, or nil.
+--- ```lua
+--- gp.vector("i64", { 1, 2, 4 }):mismatch(gp.range(3)) --> 3
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.min
+---@return integer?
+function gp.mismatch(a, b, options) end
+
+--- Queues `gp.mismatch`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.mismatch(a, b, options) end
+
+Sequence.mismatch = gp.mismatch
+
+---@class gp.options.is_sorted
+--- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
+--- index that would be nil is 0.
+---@field out? gp.Sequence
+--- The order is from greatest to least.
+---@field descending? boolean
+--- Computes each element's key, which may be a tuple.
+---@field by? gp.Operator
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.is_sorted.async: gp.options.is_sorted
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Whether a sort would move nothing.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.is_sorted
+---@return boolean
+function gp.is_sorted(seq, options) end
+
+--- Queues `gp.is_sorted`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.is_sorted.async
+---@return gp.Future
+function Async.is_sorted(seq, options) end
+
+Sequence.is_sorted = gp.is_sorted
+
+---@class gp.options.copy_if
+--- A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.
+---@field out? gp.Sequence
+--- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
+--- waits nor allocates a result.
+---@field count? gp.Sequence
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.copy_if.async: gp.options.copy_if
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The elements for which `pred` holds. `pred` may be a sequence of `bool`s.
+--- ```lua
+--- gp.range(5):copy_if(_1:gt(3)) --> i64[2] on cpu {4, 5}
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if
+---@param options? gp.options.copy_if
+---@return gp.Sequence ...
+function gp.copy_if(seq, pred, options) end
+
+--- Queues `gp.copy_if`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if.async
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.copy_if(seq, pred, options) end
+
+Sequence.copy_if = gp.copy_if
+
+--- The elements that `copy_if` leaves out.
+--- ```lua
+--- gp.range(5):remove_if(_1:gt(3)) --> i64[3] on cpu {1, 2, 3}
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if
+---@param options? gp.options.copy_if
+---@return gp.Sequence ...
+function gp.remove_if(seq, pred, options) end
+
+--- Queues `gp.remove_if`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if.async
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.remove_if(seq, pred, options) end
+
+Sequence.remove_if = gp.remove_if
+
+--- What `copy_if` gives, and then what `remove_if` does. `out` is `gp.zip(accepted, rejected)`.
+--- ```lua
+--- gp.range(3):partition(_1:gt(2)) --> i64[1] on cpu {3}  i64[2] on cpu {1, 2}
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if
+---@param options? gp.options.copy_if
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.partition(seq, pred, options) end
+
+--- Queues `gp.partition`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if.async
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.partition(seq, pred, options) end
+
+Sequence.partition = gp.partition
+
+--- The indices, as `i64`, of the elements for which `pred` holds.
+--- ```lua
+--- gp.vector("i64", { 9, 0, 7 }):indices_if(_1:gt(0)) --> i64[2] on cpu {1, 3}
+--- ```
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.copy_if
+---@param options? gp.options.copy_if
+---@return gp.Sequence
+function gp.indices_if(seq, pred, options) end
+
+--- Queues `gp.indices_if`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param pred? gp.Operator|gp.options.copy_if.async
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.indices_if(seq, pred, options) end
+
+Sequence.indices_if = gp.indices_if
+
+--- The first element of each run.
+--- ```lua
+--- gp.vector("i64", { 5, 5, 8, 5 }):unique() --> i64[3] on cpu {5, 8, 5}
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.copy_if
+---@return gp.Sequence ...
+function gp.unique(seq, options) end
+
+--- Queues `gp.unique`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.unique(seq, options) end
+
+Sequence.unique = gp.unique
+
+--- The first key and the first value of each run of keys.
+--- ```lua
+--- local keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(3)
+--- keys:unique_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {1, 3}
+--- ```
+---@param keys gp.Sequence
+---@param values gp.Sequence
+---@param options? gp.options.copy_if
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.unique_by_key(keys, values, options) end
+
+--- Queues `gp.unique_by_key`, and returns a future for its results.
+---@param keys gp.Sequence
+---@param values gp.Sequence
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.unique_by_key(keys, values, options) end
+
+Sequence.unique_by_key = gp.unique_by_key
+
+---@class gp.options.reduce_by_key
+--- A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.
+---@field out? gp.Sequence
+--- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
+--- waits nor allocates a result.
+---@field count? gp.Sequence
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
+--- `op.at(v, 1)`. A list for tuples.
+---@field init? gp.Operand|gp.Operand[]
+--- The accumulator's type. A list for tuples.
+---@field type? gp.Type|gp.Type[]
+--- Skips the trial that refuses an operator which is not associative.
+---@field assume_associative? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.reduce_by_key.async: gp.options.reduce_by_key
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Each run's key, and the fold of its values, with the bits that a scan with `keys` gives at the run's end.
+--- `op` is `"add"` by default, and a named one applies to each part of a zip.
+--- ```lua
+--- local keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
+--- keys:reduce_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {9, 6}
+--- ```
+---@param keys gp.Sequence
+---@param values gp.Sequence
+---@param op? gp.Operator|gp.options.reduce_by_key
+---@param options? gp.options.reduce_by_key
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.reduce_by_key(keys, values, op, options) end
+
+--- Queues `gp.reduce_by_key`, and returns a future for its results.
+---@param keys gp.Sequence
+---@param values gp.Sequence
+---@param op? gp.Operator|gp.options.reduce_by_key.async
+---@param options? gp.options.reduce_by_key.async
+---@return gp.Future
+function Async.reduce_by_key(keys, values, op, options) end
+
+Sequence.reduce_by_key = gp.reduce_by_key
+
+--- Each run's value, and its length as `i64`.
+--- ```lua
+--- local v = gp.vector("i64", { 5, 5, 8 })
+--- v:run_length_encode() --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.copy_if
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.run_length_encode(seq, options) end
+
+--- Queues `gp.run_length_encode`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.run_length_encode(seq, options) end
+
+Sequence.run_length_encode = gp.run_length_encode
+
+--- Each value, as often as its count says.
+--- ```lua
+--- gp.range(3):expand(gp.vector("i64", { 2, 0, 1 })) --> i64[3] on cpu {1, 1, 3}
+--- ```
+---@param values gp.Sequence
+---@param counts gp.Sequence
+---@param options? gp.options.copy_if
+---@return gp.Sequence ...
+function gp.expand(values, counts, options) end
+
+--- Queues `gp.expand`, and returns a future for its results.
+---@param values gp.Sequence
+---@param counts gp.Sequence
+---@param options? gp.options.copy_if.async
+---@return gp.Future
+function Async.expand(values, counts, options) end
+
+Sequence.expand = gp.expand
+
+---@class gp.options.sort
+--- The order is from greatest to least.
+---@field descending? boolean
+--- Computes each element's key, which may be a tuple.
+---@field by? gp.Operator
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.sort.async: gp.options.sort
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Sorts in place, stably, and returns `v`.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 2 }):sort() --> i64[3] on cpu {2, 5, 8}
+--- ```
+---@param v gp.Sequence
+---@param options? gp.options.sort
+---@return gp.Sequence
+function gp.sort(v, options) end
+
+--- Queues `gp.sort`, and returns a future for its results.
+---@param v gp.Sequence
+---@param options? gp.options.sort.async
+---@return gp.Future
+function Async.sort(v, options) end
+
+Sequence.sort = gp.sort
+
+--- Sorts both in place by the keys, and returns them.
+--- ```lua
+--- local keys, values = gp.vector("i64", { 8, 5 }), gp.vector("i64", { 1, 2 })
+--- keys:sort_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}
+--- ```
+---@param keys gp.Sequence
+---@param values gp.Sequence
+---@param options? gp.options.sort
+---@return gp.Sequence
+---@return gp.Sequence
+function gp.sort_by_key(keys, values, options) end
+
+--- Queues `gp.sort_by_key`, and returns a future for its results.
+---@param keys gp.Sequence
+---@param values gp.Sequence
+---@param options? gp.options.sort.async
+---@return gp.Future
+function Async.sort_by_key(keys, values, options) end
+
+Sequence.sort_by_key = gp.sort_by_key
+
+---@class gp.options.sorted
+--- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
+--- for several results.
+---@field out? gp.Sequence
+--- The order is from greatest to least.
+---@field descending? boolean
+--- Computes each element's key, which may be a tuple.
+---@field by? gp.Operator
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.sorted.async: gp.options.sorted
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The elements in order, in a new vector.
+--- ```lua
+--- gp.range(-2, 1):sorted({ by = "abs" }) --> i64[4] on cpu {0, -1, 1, -2}
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.sorted
+---@return gp.Sequence ...
+function gp.sorted(seq, options) end
+
+--- Queues `gp.sorted`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.sorted.async
+---@return gp.Future
+function Async.sorted(seq, options) end
+
+Sequence.sorted = gp.sorted
+
+--- The indices, as `i64`, of the elements in their order.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 2 }):argsort() --> i64[3] on cpu {3, 1, 2}
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.sorted
+---@return gp.Sequence
+function gp.argsort(seq, options) end
+
+--- Queues `gp.argsort`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.sorted.async
+---@return gp.Future
+function Async.argsort(seq, options) end
+
+Sequence.argsort = gp.argsort
+
+--- Permutes in place, and returns `v`. The order depends only on the seed and `#v`.
+--- ```lua
+--- gp.range(5):clone():shuffle(1) --> i64[5] on cpu {3, 5, 1, 4, 2}
+--- ```
+---@param v gp.Sequence
+---@param seed integer
+---@param options? gp.options.generate
+---@return gp.Sequence
+function gp.shuffle(v, seed, options) end
+
+--- Queues `gp.shuffle`, and returns a future for its results.
+---@param v gp.Sequence
+---@param seed integer
+---@param options? gp.options.generate.async
+---@return gp.Future
+function Async.shuffle(v, seed, options) end
+
+Sequence.shuffle = gp.shuffle
+
+---@class gp.options.lower_bound
+--- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
+--- for several results.
+---@field out? gp.Sequence
+--- The order is from greatest to least.
+---@field descending? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.lower_bound.async: gp.options.lower_bound
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- For each needle, the first index whose element does not precede it, or else `#sorted + 1`. A single needle
+--- gives a Lua value, and a sequence of them a vector.
+--- ```lua
+--- gp.vector("i64", { 2, 5, 5, 8 }):lower_bound(5) --> 2
+--- ```
+---@param sorted gp.Sequence
+---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param options? gp.options.lower_bound
+---@return any
+function gp.lower_bound(sorted, needles, options) end
+
+--- Queues `gp.lower_bound`, and returns a future for its results.
+---@param sorted gp.Sequence
+---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param options? gp.options.lower_bound.async
+---@return gp.Future
+function Async.lower_bound(sorted, needles, options) end
+
+Sequence.lower_bound = gp.lower_bound
+
+--- As `lower_bound`, for the first element that follows the needle.
+--- ```lua
+--- gp.vector("i64", { 2, 5, 5, 8 }):upper_bound(5) --> 4
+--- ```
+---@param sorted gp.Sequence
+---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param options? gp.options.lower_bound
+---@return any
+function gp.upper_bound(sorted, needles, options) end
+
+--- Queues `gp.upper_bound`, and returns a future for its results.
+---@param sorted gp.Sequence
+---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param options? gp.options.lower_bound.async
+---@return gp.Future
+function Async.upper_bound(sorted, needles, options) end
+
+Sequence.upper_bound = gp.upper_bound
+
+--- As `lower_bound`, but tells whether an element ties with the needle.
+--- ```lua
+--- local sorted = gp.vector("i64", { 2, 5, 5, 8 })
+--- sorted:binary_search(gp.range(4, 5)) --> bool[2] on cpu {false, true}
+--- ```
+---@param sorted gp.Sequence
+---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param options? gp.options.lower_bound
+---@return any
+function gp.binary_search(sorted, needles, options) end
+
+--- Queues `gp.binary_search`, and returns a future for its results.
+---@param sorted gp.Sequence
+---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param options? gp.options.lower_bound.async
+---@return gp.Future
+function Async.binary_search(sorted, needles, options) end
+
+Sequence.binary_search = gp.binary_search
+
+--- All elements in order, in their common type. Of equal ones, those of `a` come first.
+--- ```lua
+--- gp.range(1, 3):merge(gp.range(2, 3)) --> i64[5] on cpu {1, 2, 2, 3, 3}
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.lower_bound
+---@return gp.Sequence ...
+function gp.merge(a, b, options) end
+
+--- Queues `gp.merge`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.lower_bound.async
+---@return gp.Future
+function Async.merge(a, b, options) end
+
+Sequence.merge = gp.merge
+
+--- The merged keys, and the values in the same order.
+--- ```lua
+--- local a, b = gp.vector("i64", { 1, 3 }), gp.vector("i64", { 2 })
+--- local _, values = gp.merge_by_key(a, b, gp.range(2), gp.range(9, 9))
+--- values --> i64[3] on cpu {1, 9, 2}
+--- ```
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2 gp.Sequence
+---@param options? gp.options.lower_bound
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.merge_by_key(keys1, keys2, values1, values2, options) end
+
+--- Queues `gp.merge_by_key`, and returns a future for its results.
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2 gp.Sequence
+---@param options? gp.options.lower_bound.async
+---@return gp.Future
+function Async.merge_by_key(keys1, keys2, values1, values2, options) end
+
+Sequence.merge_by_key = gp.merge_by_key
+
+---@class gp.options.set_union
+--- A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.
+---@field out? gp.Sequence
+--- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
+--- waits nor allocates a result.
+---@field count? gp.Sequence
+--- The order is from greatest to least.
+---@field descending? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.set_union.async: gp.options.set_union
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The elements of either, each as often as in the one that has more of it.
+--- ```lua
+--- gp.range(1, 3):set_union(gp.range(3, 4)) --> i64[4] on cpu {1, 2, 3, 4}
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union
+---@return gp.Sequence ...
+function gp.set_union(a, b, options) end
+
+--- Queues `gp.set_union`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_union(a, b, options) end
+
+Sequence.set_union = gp.set_union
+
+--- The elements of both, each as often as in the one that has fewer of it.
+--- ```lua
+--- gp.range(1, 3):set_intersection(gp.range(3, 4)) --> i64[1] on cpu {3}
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union
+---@return gp.Sequence ...
+function gp.set_intersection(a, b, options) end
+
+--- Queues `gp.set_intersection`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_intersection(a, b, options) end
+
+Sequence.set_intersection = gp.set_intersection
+
+--- What is left of `a` once each element of `b` has removed one equal.
+--- ```lua
+--- gp.range(1, 3):set_difference(gp.range(3, 4)) --> i64[2] on cpu {1, 2}
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union
+---@return gp.Sequence ...
+function gp.set_difference(a, b, options) end
+
+--- Queues `gp.set_difference`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_difference(a, b, options) end
+
+Sequence.set_difference = gp.set_difference
+
+--- The two differences, merged.
+--- ```lua
+--- local a, b = gp.range(1, 3), gp.range(3, 4)
+--- a:set_symmetric_difference(b) --> i64[3] on cpu {1, 2, 4}
+--- ```
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union
+---@return gp.Sequence ...
+function gp.set_symmetric_difference(a, b, options) end
+
+--- Queues `gp.set_symmetric_difference`, and returns a future for its results.
+---@param a gp.Sequence
+---@param b gp.Sequence
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_symmetric_difference(a, b, options) end
+
+Sequence.set_symmetric_difference = gp.set_symmetric_difference
+
+---@class gp.options.scatter
+--- `bool`s. Elements where it is false are skipped and their indices not checked, though a view still
+--- computes their values.
+---@field mask? gp.Sequence
+--- Stores `op(held, value)`. The values of one index are first folded in order, so it must be associative.
+---@field op? gp.Operator
+--- Promises that no index repeats, which saves a sort. What a repeated one gets is unspecified.
+---@field unique? boolean
+--- Skips the trial that refuses an operator which is not associative.
+---@field assume_associative? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.scatter.async: gp.options.scatter
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Sets `dst[indices[i]]` to `values[i]`, cast, and returns `dst`; `values` may be a single element. Of equal
+--- indices the last wins. An index outside `dst` is a fault.
+--- ```lua
+--- local indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
+--- gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}
+--- ```
+---@param values gp.Sequence|gp.Operand|gp.Operand[]
+---@param indices gp.Sequence
+---@param dst gp.Sequence
+---@param options? gp.options.scatter
+---@return gp.Sequence
+function gp.scatter(values, indices, dst, options) end
+
+--- Queues `gp.scatter`, and returns a future for its results.
+---@param values gp.Sequence|gp.Operand|gp.Operand[]
+---@param indices gp.Sequence
+---@param dst gp.Sequence
+---@param options? gp.options.scatter.async
+---@return gp.Future
+function Async.scatter(values, indices, dst, options) end
+
+Sequence.scatter = gp.scatter
+
+--- The `i64` counts of even bins over [lo, hi). Other elements and NaNs are not counted.
+---
+--- An element's bin, from 0, is `floor((x - lo) * bins / (hi - lo))`: exactly so for integers with whole
+--- bounds within [-2^63, 2^63] or [0, 2^64]. Otherwise one within an `f64`'s rounding of an edge may count on
+--- either side, though on the same on every device.
+--- ```lua
+--- gp.range(7):histogram(2, 0, 10) --> i64[2] on cpu {4, 3}
+--- ```
+---@param seq gp.Sequence
+---@param bins integer
+---@param lo number
+---@param hi number
+---@param options? gp.options.transform
+---@return gp.Sequence
+function gp.histogram(seq, bins, lo, hi, options) end
+
+--- Queues `gp.histogram`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param bins integer
+---@param lo number
+---@param hi number
+---@param options? gp.options.transform.async
+---@return gp.Future
+function Async.histogram(seq, bins, lo, hi, options) end
+
+Sequence.histogram = gp.histogram
+
+---@class gp.options.reduce_segments
+--- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
+--- for several results.
+---@field out? gp.Sequence
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
+--- `op.at(v, 1)`. A list for tuples.
+---@field init? gp.Operand|gp.Operand[]
+--- The accumulator's type. A list for tuples.
+---@field type? gp.Type|gp.Type[]
+--- Skips the trial that refuses an operator which is not associative.
+---@field assume_associative? boolean
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.reduce_segments.async: gp.options.reduce_segments
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- For each start, the fold by `op`, which is `"add"` by default, from there to before the next start or to
+--- the end. `starts` must not fall, and lie in `1..#seq + 1`. An empty segment gives `init`, else a named
+--- operator's identity, and is otherwise a fault.
+--- ```lua
+--- local starts = gp.vector("i64", { 1, 3, 3 })
+--- gp.range(5):reduce_segments(starts) --> i64[3] on cpu {3, 0, 12}
+--- ```
+---@param seq gp.Sequence
+---@param starts gp.Sequence
+---@param op? gp.Operator|gp.options.reduce_segments
+---@param options? gp.options.reduce_segments
+---@return gp.Sequence ...
+function gp.reduce_segments(seq, starts, op, options) end
+
+--- Queues `gp.reduce_segments`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param starts gp.Sequence
+---@param op? gp.Operator|gp.options.reduce_segments.async
+---@param options? gp.options.reduce_segments.async
+---@return gp.Future
+function Async.reduce_segments(seq, starts, op, options) end
+
+Sequence.reduce_segments = gp.reduce_segments
+
+--- The placeholders, which stand for an operator's arguments.
+--- ```lua
+--- local f = _1 * 10 + _2
+--- f(4, 2), f(_1, _1)(3) --> 42  33
+--- ```
+---@type gp.Composition
+gp._1 = nil
+
+---@type gp.Composition
+gp._2 = nil
+
+---@type gp.Composition
+gp._3 = nil
+
+---@type gp.Composition
+gp._4 = nil
+
+---@type gp.Composition
+gp._5 = nil
+
+---@type gp.Composition
+gp._6 = nil
+
+---@type gp.Composition
+gp._7 = nil
+
+---@type gp.Composition
+gp._8 = nil
+
+---@type gp.Composition
+gp._9 = nil
+
+---@type gp.Composition
+gp._10 = nil
+
+---@type gp.Composition
+gp._11 = nil
+
+---@type gp.Composition
+gp._12 = nil
+
+---@type gp.Composition
+gp._13 = nil
+
+---@type gp.Composition
+gp._14 = nil
+
+---@type gp.Composition
+gp._15 = nil
+
+---@type gp.Composition
+gp._16 = nil
+
+---@type gp.Composition
+gp._17 = nil
+
+---@type gp.Composition
+gp._18 = nil
+
+---@type gp.Composition
+gp._19 = nil
+
+---@type gp.Composition
+gp._20 = nil
+
+---@type gp.Composition
+gp._21 = nil
+
+---@type gp.Composition
+gp._22 = nil
+
+---@type gp.Composition
+gp._23 = nil
+
+---@type gp.Composition
+gp._24 = nil
+
+---@type gp.Composition
+gp._25 = nil
+
+---@type gp.Composition
+gp._26 = nil
+
+---@type gp.Composition
+gp._27 = nil
+
+---@type gp.Composition
+gp._28 = nil
+
+---@type gp.Composition
+gp._29 = nil
+
+---@type gp.Composition
+gp._30 = nil
+
+---@type gp.Composition
+gp._31 = nil
+
+---@type gp.Composition
+gp._32 = nil
+
+--- An operator with several results.
+--- ```lua
+--- gp.tuple(_1 // 10, _1 % 10)(42) --> 4  2
+--- ```
+---@param ... gp.Operand
+---@return gp.Composition
+function gp.tuple(...) end
+
+--- Element `i` of a sequence, as it is when the operator runs. An index outside is a fault.
+--- ```lua
+--- local v = gp.vector("i64", { 10, 20, 30 })
+--- gp.range(2):transform(op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}
+--- ```
+---@param v gp.Sequence
+---@param i gp.Operand
+---@return gp.Composition
+function gp.op.at(v, i) end
+
+--- The CUDA source of an operator, for arguments of these types. It needs no GPU.
+--- ```lua
+--- gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32
+--- ```
+---@param op gp.Operator
+---@param ... gp.Type
+---@return string
+function gp.explain(op, ...) end
+
+--- `a + b`. Its identity is 0.
+--- ```lua
+--- op.add(7, 2) --> 9
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.add(a, b) end
+
+Composition.add = gp.op.add
+gp.op.plus = gp.op.add
+Composition.plus = gp.op.add
+
+--- `a - b`.
+--- ```lua
+--- op.sub(7, 2) --> 5
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.sub(a, b) end
+
+Composition.sub = gp.op.sub
+gp.op.minus = gp.op.sub
+Composition.minus = gp.op.sub
+
+--- `a * b`. Its identity is 1.
+--- ```lua
+--- op.mul(7, 2) --> 14
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.mul(a, b) end
+
+Composition.mul = gp.op.mul
+gp.op.multiplies = gp.op.mul
+Composition.multiplies = gp.op.mul
+
+--- `a / b`, a float.
+--- ```lua
+--- op.div(7, 2) --> 3.5
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.div(a, b) end
+
+Composition.div = gp.op.div
+gp.op.divides = gp.op.div
+Composition.divides = gp.op.div
+
+--- `a // b`, rounded down.
+--- ```lua
+--- op.idiv(-7, 2) --> -4
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.idiv(a, b) end
+
+Composition.idiv = gp.op.idiv
+
+--- `a % b`, with the sign of `b`.
+--- ```lua
+--- op.mod(-7, 2) --> 1
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.mod(a, b) end
+
+Composition.mod = gp.op.mod
+
+--- `a ^ b`, a float.
+--- ```lua
+--- op.pow(7, 2) --> 49.0
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.pow(a, b) end
+
+Composition.pow = gp.op.pow
+
+--- `-x`.
+--- ```lua
+--- op.neg(7) --> -7
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.neg(x) end
+
+Composition.neg = gp.op.neg
+gp.op.negate = gp.op.neg
+Composition.negate = gp.op.neg
+
+--- The magnitude.
+--- ```lua
+--- op.abs(-7) --> 7
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.abs(x) end
+
+Composition.abs = gp.op.abs
+
+--- `x * x`.
+--- ```lua
+--- op.square(7) --> 49
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.square(x) end
+
+Composition.square = gp.op.square
+
+--- `a * b + c`, rounded once.
+--- ```lua
+--- op.fma(7, 2, 1) --> 15
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value, c: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@param c gp.Operand
+---@return gp.Composition
+function gp.op.fma(a, b, c) end
+
+Composition.fma = gp.op.fma
+
+--- The lesser. Its identity is the type's greatest value.
+--- ```lua
+--- op.min(7, 2) --> 2
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.min(a, b) end
+
+Composition.min = gp.op.min
+gp.op.minimum = gp.op.min
+Composition.minimum = gp.op.min
+
+--- The greater. Its identity is the type's least value.
+--- ```lua
+--- op.max(7, 2) --> 7
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.max(a, b) end
+
+Composition.max = gp.op.max
+gp.op.maximum = gp.op.max
+Composition.maximum = gp.op.max
+
+--- `x`, kept from `lo` to `hi`.
+--- ```lua
+--- op.clamp(7, 0, 5) --> 5
+--- ```
+---@overload fun(x: gp.Value, lo: gp.Value, hi: gp.Value): any
+---@param x gp.Operand
+---@param lo gp.Operand
+---@param hi gp.Operand
+---@return gp.Composition
+function gp.op.clamp(x, lo, hi) end
+
+Composition.clamp = gp.op.clamp
+
+--- `x` itself.
+--- ```lua
+--- op.identity(7) --> 7
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.identity(x) end
+
+Composition.identity = gp.op.identity
+
+--- `a` if a `bool` is true, else `b`. The other never faults.
+--- ```lua
+--- op.where(_1:gt(0), 6 // _1, 0)(0) --> 0
+--- ```
+---@overload fun(condition: gp.Value, a: gp.Value, b: gp.Value): any
+---@param condition gp.Operand
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.where(condition, a, b) end
+
+Composition.where = gp.op.where
+
+--- `a == b`.
+--- ```lua
+--- op.eq(7, 2) --> false
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.eq(a, b) end
+
+Composition.eq = gp.op.eq
+
+--- `a ~= b`.
+--- ```lua
+--- op.ne(7, 2) --> true
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.ne(a, b) end
+
+Composition.ne = gp.op.ne
+
+--- `a < b`.
+--- ```lua
+--- op.lt(7, 2) --> false
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.lt(a, b) end
+
+Composition.lt = gp.op.lt
+
+--- `a <= b`.
+--- ```lua
+--- op.le(7, 7) --> true
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.le(a, b) end
+
+Composition.le = gp.op.le
+
+--- `a > b`.
+--- ```lua
+--- op.gt(7, 2) --> true
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.gt(a, b) end
+
+Composition.gt = gp.op.gt
+
+--- `a >= b`.
+--- ```lua
+--- op.ge(2, 7) --> false
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.ge(a, b) end
+
+Composition.ge = gp.op.ge
+
+--- Whether `x` is NaN.
+--- ```lua
+--- op.isnan(0 / 0) --> true
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.isnan(x) end
+
+Composition.isnan = gp.op.isnan
+
+--- `a and b` of `bool`s; `b` faults only if it is needed. Its identity is true.
+--- ```lua
+--- op.land(_1:gt(0), _1:lt(5))(7) --> false
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.land(a, b) end
+
+Composition.land = gp.op.land
+
+--- `a or b` of `bool`s; `b` faults only if it is needed. Its identity is false.
+--- ```lua
+--- op.lor(_1:lt(0), _1:gt(5))(7) --> true
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.lor(a, b) end
+
+Composition.lor = gp.op.lor
+
+--- `not x` of a `bool`.
+--- ```lua
+--- op.lnot(_1:gt(0))(7) --> false
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.lnot(x) end
+
+Composition.lnot = gp.op.lnot
+
+--- `a & b`. Its identity has all bits set.
+--- ```lua
+--- op.band(6, 3) --> 2
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.band(a, b) end
+
+Composition.band = gp.op.band
+
+--- The bitwise or. Its identity is 0.
+--- ```lua
+--- op.bor(6, 3) --> 7
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.bor(a, b) end
+
+Composition.bor = gp.op.bor
+
+--- `a ~ b`. Its identity is 0.
+--- ```lua
+--- op.bxor(6, 3) --> 5
+--- ```
+---@overload fun(a: gp.Value, b: gp.Value): any
+---@param a gp.Operand
+---@param b gp.Operand
+---@return gp.Composition
+function gp.op.bxor(a, b) end
+
+Composition.bxor = gp.op.bxor
+
+--- `~x`.
+--- ```lua
+--- op.bnot(6) --> -7
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.bnot(x) end
+
+Composition.bnot = gp.op.bnot
+
+--- `x << count`.
+--- ```lua
+--- op.shl(6, 1) --> 12
+--- ```
+---@overload fun(x: gp.Value, count: gp.Value): any
+---@param x gp.Operand
+---@param count gp.Operand
+---@return gp.Composition
+function gp.op.shl(x, count) end
+
+Composition.shl = gp.op.shl
+
+--- `x >> count`, which shifts in zeros.
+--- ```lua
+--- op.shr(6, 1) --> 3
+--- ```
+---@overload fun(x: gp.Value, count: gp.Value): any
+---@param x gp.Operand
+---@param count gp.Operand
+---@return gp.Composition
+function gp.op.shr(x, count) end
+
+Composition.shr = gp.op.shr
+
+--- The number of set bits.
+--- ```lua
+--- op.popcount(7) --> 3
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.popcount(x) end
+
+Composition.popcount = gp.op.popcount
+
+--- Rounded down; of a float, an `i64`.
+--- ```lua
+--- op.floor(-2.5) --> -3
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.floor(x) end
+
+Composition.floor = gp.op.floor
+
+--- Rounded up; of a float, an `i64`.
+--- ```lua
+--- op.ceil(-2.5) --> -2
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.ceil(x) end
+
+Composition.ceil = gp.op.ceil
+
+--- The square root.
+--- ```lua
+--- op.sqrt(9) --> 3.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.sqrt(x) end
+
+Composition.sqrt = gp.op.sqrt
+
+--- e to the power of `x`.
+--- ```lua
+--- op.exp(0) --> 1.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.exp(x) end
+
+Composition.exp = gp.op.exp
+
+--- The natural logarithm.
+--- ```lua
+--- op.log(1) --> 0.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.log(x) end
+
+Composition.log = gp.op.log
+
+--- The sine, of radians.
+--- ```lua
+--- op.sin(math.pi / 2) --> 1.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.sin(x) end
+
+Composition.sin = gp.op.sin
+
+--- The cosine, of radians.
+--- ```lua
+--- op.cos(math.pi) --> -1.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.cos(x) end
+
+Composition.cos = gp.op.cos
+
+--- The tangent, of radians.
+--- ```lua
+--- op.tan(0) --> 0.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.tan(x) end
+
+Composition.tan = gp.op.tan
+
+--- The inverse sine.
+--- ```lua
+--- op.asin(1) --> 1.5707963267949
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.asin(x) end
+
+Composition.asin = gp.op.asin
+
+--- The inverse cosine.
+--- ```lua
+--- op.acos(-1) --> 3.1415926535898
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.acos(x) end
+
+Composition.acos = gp.op.acos
+
+--- The inverse tangent.
+--- ```lua
+--- op.atan(1) --> 0.78539816339745
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.atan(x) end
+
+Composition.atan = gp.op.atan
+
+--- The hyperbolic tangent.
+--- ```lua
+--- op.tanh(100) --> 1.0
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.tanh(x) end
+
+Composition.tanh = gp.op.tanh
+
+--- Whether `x` is not zero.
+--- ```lua
+--- _1:bool()(7) --> true
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.bool(x) end
+
+Composition.bool = gp.op.bool
+
+--- The cast to an integer type. An integer wraps; a float is truncated and saturates, and NaN gives 0.
+--- ```lua
+--- _1:u8()(300), _1:u8()(300.5) --> 44  255
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.u8(x) end
+
+Composition.u8 = gp.op.u8
+gp.op.i8 = gp.op.u8
+Composition.i8 = gp.op.u8
+gp.op.i16 = gp.op.u8
+Composition.i16 = gp.op.u8
+gp.op.u16 = gp.op.u8
+Composition.u16 = gp.op.u8
+gp.op.i32 = gp.op.u8
+Composition.i32 = gp.op.u8
+gp.op.u32 = gp.op.u8
+Composition.u32 = gp.op.u8
+gp.op.i64 = gp.op.u8
+Composition.i64 = gp.op.u8
+gp.op.u64 = gp.op.u8
+Composition.u64 = gp.op.u8
+
+--- The cast to a float type, which rounds to the nearest.
+--- ```lua
+--- _1:f32()(0.1) --> 0.10000000149012
+--- ```
+---@overload fun(x: gp.Value): any
+---@param x gp.Operand
+---@return gp.Composition
+function gp.op.f32(x) end
+
+Composition.f32 = gp.op.f32
+gp.op.f64 = gp.op.f32
+Composition.f64 = gp.op.f32
+
+---@class gp.options.uniform
+--- The type of the numbers, by default `f32`.
+---@field type? "f32"|"f64"
+
+---@class gp.options.uniform.async: gp.options.uniform
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- A generator of floats in [lo, hi), by default [0, 1). The bounds are first rounded to the type.
+--- ```lua
+--- gp.random.uniform(42)(1) --> 0.98771864175797
+--- ```
+---@param seed gp.Operand
+---@param lo? gp.Operand|gp.options.uniform
+---@param hi? gp.Operand|gp.options.uniform
+---@param options? gp.options.uniform
+---@return gp.Composition
+function gp.random.uniform(seed, lo, hi, options) end
+
+--- A generator of Gaussian floats, by default with mean 0 and standard deviation 1.
+--- ```lua
+--- ("%.2f"):format(gp.random.normal(42, 100, 15)(1)) --> 98.90
+--- ```
+---@param seed gp.Operand
+---@param mean? gp.Operand|gp.options.uniform
+---@param sd? gp.Operand|gp.options.uniform
+---@param options? gp.options.uniform
+---@return gp.Composition
+function gp.random.normal(seed, mean, sd, options) end
+
+--- A generator of `i64` from `lo` to `hi`, both included.
+--- ```lua
+--- local die = gp.random.integer(42, 1, 6)
+--- gp.vector("u8", 5):generate(die) --> u8[5] on cpu {2, 4, 5, 6, 2}
+--- ```
+---@param seed gp.Operand
+---@param lo gp.Operand
+---@param hi gp.Operand
+---@return gp.Composition
+function gp.random.integer(seed, lo, hi) end
+
+--- Another queue, for the option `stream`. It has no methods.
+--- ```lua
+--- gp.range(100):sum({ stream = gp.stream() }) --> 5050
+--- ```
+---@param options? gp.options.range
+---@return gp.Stream
+function gp.stream(options) end
+
+--- Waits for all queues, and raises any fault that their work met.
+--- ```lua
+--- pcall(gp.synchronize) --> true
+--- ```
+function gp.synchronize() end
+
+--- `gp.async.NAME` queues what `gp.NAME` would, and returns a future, which keeps its vectors alive. It takes
+--- the same arguments, and also the option `after`. Each function that has this form says so.
+--- ```lua
+--- local squares = gp.async.transform(gp.range(3), _1 * _1)
+--- gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050
+--- ```
+---@type gp.Async
+gp.async = Async
+
+--- Whether a future's work is done. It does not wait.
+--- ```lua
+--- local f = gp.async.sum(gp.range(100))
+--- gp.synchronize()
+--- f:ready() --> true
+--- ```
+---@param f gp.Future
+---@return boolean
+function Future.ready(f) end
+
+--- Waits for a future's work, and returns what the call would have without `gp.async`. If that work met a
+--- fault, every `wait` raises.
+--- ```lua
+--- gp.async.sum(gp.range(100)):wait() --> 5050
+--- ```
+---@param f gp.Future
+---@return any ...
+function Future.wait(f) end
+
+--- As `wait`, but yields the running coroutine until the work is done. Outside one, it waits.
+--- ```lua
+--- local task = coroutine.wrap(function()
+---   return gp.async.sum(gp.range(100)):await()
+--- end)
+--- local total
+--- repeat total = task() until total
+--- total --> 5050
+--- ```
+---@param f gp.Future
+---@return any ...
+function Future.await(f) end
+
+--- Calls `fn`, and keeps the work that it issues instead of running it. Kernels are compiled now. A replay
+--- reads vectors anew, but no Lua values.
+--- ```lua
+--- local v = gp.vector("i64", 2)
+--- gp.record(function() v:fill(7) end) --> recording of 1 step on cpu
+--- v --> i64[2] on cpu {0, 0}
+--- ```
+---@param fn function
+---@return gp.Recording
+function gp.record(fn) end
+
+--- Queues a recording's work, on a GPU as one CUDA graph, and returns the recording.
+--- ```lua
+--- local v = gp.vector("i64", { 1, 3 })
+--- local double = gp.record(function() v:transform(_1 * 2, { out = v }) end)
+--- double:run():run()
+--- v --> i64[2] on cpu {4, 12}
+--- ```
+---@param r gp.Recording
+---@param options? gp.options.tobytes
+---@return gp.Recording
+function gp.run(r, options) end
+
+--- Queues `gp.run`, and returns a future for its results.
+---@param r gp.Recording
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.run(r, options) end
+
+Recording.run = gp.run
+
+--- Releases a recording now, as `local r <close>` does. A replay that is queued still runs.
+--- ```lua
+--- local r = gp.record(function() end)
+--- r:free()
+--- r --> gpuprim.recording (the recording was freed)
+--- ```
+---@param r gp.Recording
+function Recording.free(r) end
+
+--- The default device: `"cuda:0"` if a GPU works and has NVRTC or stored kernels, else `"cpu"`.
+--- ```lua
+--- gp.vector("u8", 1):device() == gp.device() --> true
+--- ```
+---@return gp.Device
+function gp.device() end
+
+--- Sets the default device. One that cannot be had is an error with the reason, never a fallback.
+--- ```lua
+--- gp.set_device("cpu")
+--- gp.device() --> cpu
+--- ```
+---@param name gp.Device
+function gp.set_device(name) end
+
+--- The names of the usable devices.
+--- ```lua
+--- gp.devices()[1] --> cpu
+--- ```
+---@return gp.Device[]
+function gp.devices() end
+
+--- Bounds `bytes_in_use`, together with about 2 KiB for each kernel in a recording; nil lifts the bound. It
+--- never passes a limit that the host has set.
+--- ```lua
+--- gp.set_memory_limit(1 << 20)
+--- local fits = pcall(gp.vector, "f64", 1 << 20)
+--- gp.set_memory_limit(nil)
+--- fits --> false
+--- ```
+---@param bytes? number
+function gp.set_memory_limit(bytes) end
+
+--- Waits, and gives back the GPU memory and the pinned memory that are kept for reuse.
+--- ```lua
+--- gp.vector("f32", 1 << 20):free()
+--- local pooled = gp.stats().bytes_pooled
+--- gp.trim()
+--- gp.stats().bytes_pooled <= pooled --> true
+--- ```
+function gp.trim() end
+
+---@class gp.options.precompile
+--- The GPUs to compile for, as `90`, `"sm_90"` or a list; by default this machine's.
+---@field arch? string|integer|(string|integer)[]
+
+---@class gp.options.precompile.async: gp.options.precompile
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Calls `fn`, puts each kernel that its calls would use on a GPU into the kernel cache, and returns how many
+--- those are. It needs NVRTC but no GPU or driver: `fn` really runs, on the CPU if need be. It raises if a
+--- kernel cannot be stored, or if together they pass the cache's bound.
+--- ```lua
+--- local function warm_up() gp.range(3):transform(_1 * _1) end
+--- gp.precompile(warm_up, { arch = 90 }) --> 1
+--- ```
+---@param fn function
+---@param options? gp.options.precompile
+---@return integer
+function gp.precompile(fn, options) end
+
+--- An overview, or the help on a topic. That is a name such as `"sort"`, `"op.where"` or `"f:wait"`, the name
+--- of a family or a type, or the function itself.
+--- ```lua
+--- gp.help(gp.sort):match("%b()") --> (v: Sequence, options?)
+--- ```
+---@param topic? any
+---@return string
+function gp.help(topic) end
+
+--- The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.
+--- ```lua
+--- local summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
+--- summary.nans, summary.mean, summary.sd --> 1  2.0  1.0
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes
+---@return gp.Summary
+function gp.describe(seq, options) end
+
+Sequence.describe = gp.describe
+
+---@class gp.options.plot
+--- What to draw, by default a line.
+---@field kind? "line"|"histogram"
+--- In characters, by default 60.
+---@field width? integer
+--- In lines, by default 10.
+---@field height? integer
+--- The queue for the work, in place of its device's main one.
+---@field stream? gp.Stream
+
+---@class gp.options.plot.async: gp.options.plot
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- A chart of the elements, or of their distribution, as text. They are reduced on their device.
+--- ```lua
+--- type(gp.range(8):plot({ width = 8, height = 2 })) --> string
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.plot
+---@return string
+function gp.plot(seq, options) end
+
+Sequence.plot = gp.plot
+
+--- Counts of this Lua state's memory and work.
+--- ```lua
+--- local before = gp.stats().launches
+--- gp.range(3):transform(_1 * _1)
+--- gp.stats().launches - before --> 1
+--- ```
+---@return gp.Stats
+function gp.stats() end
+
+--- A text with the versions, the devices, and why CUDA is not in use if it is not.
+--- ```lua
+--- gp.info():match("default device: (%S+)") --> cpu
+--- ```
+---@return string
+function gp.info() end
+
+--- The version of gpuprim, as three numbers with dots between.
+--- ```lua
+--- gp.info():find(gp._VERSION, 1, true) ~= nil --> true
+--- ```
+---@type string
+gp._VERSION = nil
+
+return gp

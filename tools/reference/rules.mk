@@ -1,0 +1,12 @@
+# make reference  writes docs/reference.md and meta/gpuprim.lua from lua/gpuprim/reference/
+
+.PHONY: reference lint-definitions
+
+reference:
+	$(LUA) tools/reference/write.lua .
+
+lint: lint-definitions
+lint-definitions:
+	$(LUA) tools/stylua.lua --check meta/gpuprim.lua
+	luacheck -q --no-color meta
+	$(LUA) tools/reference/check_definitions.lua $(abspath $(BUILD))/luals
