@@ -11,7 +11,7 @@ gp.op = {}
 gp.random = {}
 
 --- A vector, a slice or a view, which may be a zip.
----@class gp.Sequence
+---@class gp.Sequence: userdata
 ---@field [integer] any
 ---@operator len: integer
 ---@operator add(gp.Sequence|gp.Value): gp.Sequence
@@ -37,7 +37,7 @@ local Sequence = {}
 ---@alias gp.Value number|boolean
 
 --- An expression of placeholders, such as `_1 * 2`.
----@class gp.Composition
+---@class gp.Composition: userdata
 ---@overload fun(...: gp.Operand): ...: any
 ---@operator add(gp.Operand): gp.Composition
 ---@operator sub(gp.Operand): gp.Composition
@@ -65,14 +65,14 @@ local Composition = {}
 ---@alias gp.Device "cpu"|"cuda"|"cuda:0"|string
 
 --- A queue of work, from `gp.stream`.
----@class gp.Stream
+---@class gp.Stream: userdata
 
 --- Queued work and its results, from `gp.async`.
----@class gp.Future
+---@class gp.Future: userdata
 local Future = {}
 
 --- Work to replay, from `gp.record`.
----@class gp.Recording
+---@class gp.Recording: userdata
 local Recording = {}
 
 --- The table `gp.async`.
@@ -80,7 +80,7 @@ local Recording = {}
 local Async = {}
 
 --- The value `gp.uninitialized`.
----@class gp.Uninitialized
+---@class gp.Uninitialized: userdata
 
 --- What `describe` returns. NaNs are left out of the last four fields, which are nil if there are no numbers.
 ---@class gp.Summary

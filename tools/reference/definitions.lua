@@ -44,7 +44,7 @@ local function add_type(described)
   if described.union then
     return add("---@alias gp.%s %s\n", name, qualified(described.union))
   end
-  add("---@class gp.%s", name)
+  add("---@class gp.%s%s", name, (described.fields or name == "Async") and "" or ": userdata")
   for _, field in ipairs(described.fields or {}) do
     add_comment(field[3])
     add("---@field %s %s", field[1], qualified(field[2]))
