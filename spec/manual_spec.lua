@@ -1,0 +1,101 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+local snippets = require("spec.support.snippets")
+
+local function read(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read("a")
+end
+
+local function exists(path)
+  local file <close> = io.open(path)
+  return file ~= nil
+end
+
+--- A page's Lua blocks, and its text outside all blocks.
+local function parse(path)
+  local blocks, prose, number, open = {}, {}, 0, nil
+  for line in read(path):gmatch("(.-)\n") do
+    local language = line:match("^%s*```(%w*)")
+    number = number + 1
+    if language then
+      open = not open and { first_line = number + 1 } or nil
+      blocks[#blocks + 1] = language == "lua" and open or nil
+    else
+      table.insert(open or prose, line)
+    end
+  end
+  return blocks, table.concat(prose, "\n")
+end
+
+local pages = {}
+for path in helpers.shell("ls README.md docs/*.md"):gmatch("[^\n]+") do
+  pages[#pages + 1] = path
+end
+
+--- Plain blocks are joined, each at its own lines, so that they share their locals.
+local function run_page(path, blocks)
+  local program = {}
+  local prompt = snippets.new_session(path, { gp = gp, op = gp.op, _1 = gp._1, _2 = gp._2 })
+  for _, block in ipairs(blocks) do
+    if block[1]:find("^> ") then
+      snippets.replay(prompt, table.concat(block, "\n"), block.first_line)
+    else
+      for k = #program + 1, block.first_line + #block - 1 do
+        program[k] = block[k - block.first_line + 1] or ""
+      end
+    end
+  end
+  snippets.run(snippets.new_session(path), table.concat(program, "\n"), 1)
+end
+
+helpers.on_each_device("the manual", function(it)
+  for _, path in ipairs(pages) do
+    local blocks = parse(path)
+    if #blocks > 0 and path ~= "docs/reference.md" then -- reference_spec runs that page's
+      it("prints what " .. path .. " says", function()
+        assert.matches("[-\n]> ", read(path), 1, false, "the page shows no result")
+        run_page(path, blocks)
+      end)
+    end
+  end
+end)
+
+describe("the manual", function()
+  local function has_heading(path, anchor)
+    for heading in ("\n" .. select(2, parse(path))):gmatch("\n#+ ([^\n]+)") do
+      if heading:lower():gsub("[^%w _-]", ""):gsub(" ", "-") == anchor then
+        return true
+      end
+    end
+    return false
+  end
+
+  it("links only to files and headings that exist", function()
+    local broken = {}
+    for _, path in ipairs(pages) do
+      for link in select(2, parse(path)):gsub("`[^`\n]*`", ""):gmatch("%]%(([^):]*)%)") do
+        local file, anchor = link:match("([^#]*)#?(.*)")
+        local target = file == "" and path or (path:match(".*/") or "") .. file
+        if not exists(target) or anchor ~= "" and not has_heading(target, anchor) then
+          broken[#broken + 1] = path .. ": " .. link
+        end
+      end
+    end
+    assert.equal("", table.concat(broken, "\n"))
+  end)
+
+  it("has each page in the README's table", function()
+    for _, path in ipairs(pages) do
+      assert.is_true(path == "README.md" or read("README.md"):find("](" .. path .. ") |", 1, true) ~= nil, path)
+    end
+  end)
+
+  it("is checked by a runner that notices wrong output", function()
+    local session = snippets.new_session("page")
+    snippets.run(session, "local x = 2\nprint(x, 3) --> 2  3\nx + 1 --> 3", 1)
+    snippets.replay(session, "> x = 1 +\n>> 2\n> x\n3\n> error('no')\nstdin:1: no", 1)
+    assert.matches("page:8", tostring(select(2, pcall(snippets.run, session, "\nprint(1) --> 2", 7))))
+    assert.matches("page:3", tostring(select(2, pcall(snippets.replay, session, "> 1\n1\n> 2", 1))))
+  end)
+end)

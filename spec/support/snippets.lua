@@ -1,0 +1,83 @@
+-- Runs the code that the manual and the descriptions show, and compares what it prints with what they say.
+local assert = require("luassert")
+
+local snippets = {}
+
+--- The text is written for the CPU, and with spaces where `print` has tabs.
+local function normalised(text)
+  return (text:gsub("cuda:%d+", "cpu"):gsub("[ \t]+", " "):gsub(" ?\n ?", "\n"):match("^%s*(.-)%s*$"))
+end
+
+--- Pieces of code that run in one session share its globals.
+function snippets.new_session(name, globals)
+  local session = { name = name, printed = {}, globals = setmetatable(globals or {}, { __index = _G }) }
+  function session.globals.print(...)
+    local values = table.pack(...)
+    for k = 1, values.n do
+      values[k] = tostring(values[k])
+    end
+    table.insert(session.printed, table.concat(values, "\t"))
+  end
+  function session.globals.expect_output(expected, line)
+    local found = table.concat(session.printed, "\n")
+    session.printed = {}
+    assert.equal(normalised(expected), normalised(found), name .. ":" .. line)
+  end
+  return session
+end
+
+local function compile(session, code, first_line)
+  return load(("\n"):rep(first_line - 1) .. code, "=" .. session.name, "t", session.globals)
+end
+
+--- `--> text` gives what has been printed since the last such mark; after a bare expression, its values.
+function snippets.run(session, code, first_line)
+  local lines = {}
+  for line in (code .. "\n"):gmatch("(.-)\n") do
+    local statement, expected = line:match("^(.-)%s*%-%-> (.*)")
+    if statement then
+      local is_bare = statement:find("%S")
+        and not statement:find("^%s*print%(")
+        and load("return " .. statement)
+      line = (is_bare and "print(%s)" or "%s"):format(statement)
+        .. (" expect_output(%q, %d)"):format(expected, first_line + #lines)
+    end
+    lines[#lines + 1] = line
+  end
+  assert(compile(session, table.concat(lines, "\n"), first_line))()
+  session.printed = {}
+end
+
+local function enter(session, input, line)
+  local chunk = compile(session, "return " .. input, line) or assert(compile(session, input, line))
+  local results = table.pack(pcall(chunk))
+  if not results[1] then
+    session.globals.print(
+      (tostring(results[2]):gsub("^" .. session.name:gsub("%p", "%%%0") .. ":%d+:", "stdin:1:"))
+    )
+  elseif results.n > 1 then
+    session.globals.print(table.unpack(results, 2, results.n))
+  end
+end
+
+--- Input follows `> `, and goes on after `>> `. The other lines are its output, or the message of its error.
+function snippets.replay(session, transcript, first_line)
+  local turns, number = {}, first_line
+  for line in (transcript .. "\n"):gmatch("(.-)\n") do
+    local turn = turns[#turns]
+    if line:find("^> ") then
+      turns[#turns + 1] = { input = line:sub(3), output = "", line = number }
+    elseif line:find("^>> ") then
+      turn.input = turn.input .. "\n" .. line:sub(4)
+    else
+      turn.output = turn.output .. line .. "\n"
+    end
+    number = number + 1
+  end
+  for _, turn in ipairs(turns) do
+    enter(session, turn.input, turn.line)
+    session.globals.expect_output(turn.output, turn.line)
+  end
+end
+
+return snippets
