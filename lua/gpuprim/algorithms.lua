@@ -20,6 +20,8 @@ local NAMES = [[
   set_intersection set_symmetric_difference set_union shuffle sort sort_by_key sorted sum unique
   unique_by_key upper_bound
 ]]
+local NAMES_WITHOUT_ASYNC = "describe plot"
+local FAMILIES = "reducing compacting sorting searching merging scattering moving grouping summarising"
 
 ---@param own table
 ---@param internal gpuprim.Internal
@@ -33,7 +35,7 @@ local function load_entries(own, internal)
       { [false] = entry(parameters, options, body, false), [true] = entry(parameters, options, body, true) }
   end
   local kit = { gp = own, internal = internal, tuples = tuples, define = define, NOWHERE = -1 }
-  for family in ("reducing compacting sorting searching merging scattering moving grouping"):gmatch("%S+") do
+  for family in FAMILIES:gmatch("%S+") do
     require("gpuprim.algorithms." .. family)(kit)
   end
   return entries
@@ -55,7 +57,10 @@ return function(gp, internal)
   end
 
   for name in NAMES:gmatch("%S+") do
-    gp[name], gp.async[name] = public(name, false), public(name, true)
+    gp.async[name] = public(name, true)
+  end
+  for name in (NAMES .. NAMES_WITHOUT_ASYNC):gmatch("%S+") do
+    gp[name] = public(name, false)
     internal.methods[name] = gp[name]
   end
 end

@@ -1,0 +1,209 @@
+-- describe and plot. The device reduces the sequence, and only a few numbers are downloaded.
+
+local MOST_CELLS = 1000
+
+---@class gpuprim.Extent
+---@field seq gpuprim.Sequence of numbers; bools have become 0 and 1
+---@field type string
+---@field is_float boolean
+---@field counts gpuprim.Operator whether an element is taken into account
+---@field count integer of those that are
+---@field least number
+---@field greatest number
+
+---@param kit gpuprim.Kit
+return function(kit)
+  local gp, internal, define = kit.gp, kit.internal, kit.define
+  local op, _1 = gp.op, gp._1
+  local drawing = require("gpuprim.drawing")
+
+  local WIDEN = gp.tuple(op.min(_1, gp._3), op.max(gp._2, gp._4))
+  local WIDEN_AND_COUNT = gp.tuple(WIDEN(_1, gp._2, gp._4, gp._5), gp._3 + gp._6)
+  local IS_NUMBER, IS_FINITE = ~_1:isnan(), _1:abs():lt(math.huge)
+
+  --- An element as its own least and greatest. One that does not count widens nothing.
+  ---@param value gpuprim.Operator a float
+  ---@param counts gpuprim.Operator
+  ---@return gpuprim.Operator
+  local function bounds(value, counts)
+    return gp.tuple(op.where(counts, value, math.huge), op.where(counts, value, -math.huge))
+  end
+
+  ---@param call gpuprim.Call
+  ---@param seq any
+  ---@param float_counts gpuprim.Operator
+  ---@return gpuprim.Extent
+  local function measure(call, seq, float_counts)
+    local element_type = call:single(seq, "seq")
+    local is_float = element_type:find("^f") ~= nil
+    local counts = is_float and float_counts or op.bool(true)
+    seq = element_type == "bool" and seq:map("u8") or seq
+    local start = gp.tuple(is_float and bounds(_1, counts) or gp.tuple(_1, _1), counts:i64())
+    local least, greatest, count =
+      gp.transform_reduce(seq, start, WIDEN_AND_COUNT, call:on({ assume_associative = true }))
+    return {
+      seq = seq,
+      type = element_type,
+      is_float = is_float,
+      counts = counts,
+      count = count or 0,
+      least = least,
+      greatest = greatest,
+    }
+  end
+
+  --- A power of two that takes the elements near 1, so that no sum or square leaves the range.
+  ---@param extent gpuprim.Extent
+  ---@return number
+  local function scale_of(extent)
+    local size = extent.is_float and math.max(-extent.least, extent.greatest) or 0
+    return size > 0 and size < math.huge and 2.0 ^ -math.max(math.floor(math.log(size, 2)), -1022) or 1.0
+  end
+
+  --- How far an integer is above the least: exact, where the integer itself may not fit a float.
+  ---@param extent gpuprim.Extent
+  ---@return gpuprim.Operator u64
+  local function rise(extent)
+    return _1:u64() - op.i64(extent.least):u64()
+  end
+
+  ---@param call gpuprim.Call
+  ---@param extent gpuprim.Extent
+  ---@return number mean
+  ---@return number sd
+  local function moments(call, extent)
+    ---@param value gpuprim.Operator
+    ---@return number
+    local function mean_of(value)
+      return gp.transform_reduce(extent.seq, op.where(extent.counts, value, 0), call:on()) / extent.count
+    end
+    local scale = scale_of(extent)
+    local value = _1:f64() * scale
+    local offset = extent.is_float and value - extent.least * scale or rise(extent):f64()
+    return mean_of(value) / scale, math.sqrt(mean_of((offset - mean_of(offset)):square())) / scale
+  end
+
+  local Summary = {}
+
+  ---@param summary table
+  ---@return string
+  function Summary.__tostring(summary)
+    local fields = { ("%s[%s]"):format(summary.type, summary.count) }
+    for _, name in ipairs({ "min", "max", "mean", "sd" }) do
+      local value = summary[name]
+      fields[#fields + 1] = value ~= nil and name .. " " .. drawing.number(value, summary.type, 7) or nil
+    end
+    fields[#fields + 1] = summary.nans ~= 0 and ("nans %s"):format(summary.nans) or nil
+    return table.concat(fields, "  ")
+  end
+
+  define("describe", "seq", "", function(call, seq)
+    local extent = measure(call, seq, IS_NUMBER)
+    local summary = { type = extent.type, count = #seq, nans = #seq - extent.count }
+    if extent.count > 0 then
+      summary.min, summary.max = extent.least, extent.greatest
+      summary.mean, summary.sd = moments(call, extent)
+    end
+    return setmetatable(summary, Summary)
+  end)
+
+  --- The least and greatest of each column's elements, and of the next one's first, so that they join.
+  ---@param call gpuprim.Call
+  ---@param extent gpuprim.Extent
+  ---@param columns integer fewer than the elements
+  ---@return number[] lows
+  ---@return number[] highs
+  local function column_bounds(call, extent, columns)
+    local lows, highs = call:vector("f64", columns), call:vector("f64", columns)
+    local pairs_of_bounds, out = extent.seq:map(bounds(_1:f64(), extent.counts)), gp.zip(lows, highs)
+    local steps, first = #extent.seq - 1, 1
+    for k = 1, columns do
+      local last = 1 + steps // columns * k + steps % columns * k // columns
+      local options = call:on({ out = out:slice(k, k), assume_associative = true })
+      gp.reduce(pairs_of_bounds:slice(first, last), WIDEN, options)
+      first = last
+    end
+    return gp.totable(lows, call:on()), gp.totable(highs, call:on())
+  end
+
+  ---@param extent gpuprim.Extent
+  ---@param value number
+  ---@return string
+  local function label(extent, value)
+    return drawing.number(value, extent.type, 4)
+  end
+
+  ---@type table<string, fun(call: gpuprim.Call, extent: gpuprim.Extent, width: integer, height: integer): string>
+  local PLOTS = {}
+
+  function PLOTS.line(call, extent, width, height)
+    local length, columns = #extent.seq, width * drawing.DOTS_ACROSS
+    local lows, highs
+    if length > columns then
+      lows, highs = column_bounds(call, extent, columns)
+    else
+      lows = gp.totable(extent.seq:map("f64"), call:on())
+    end
+    return drawing.frame(drawing.line(lows, highs, width, height), width, {
+      top = label(extent, extent.greatest),
+      bottom = label(extent, extent.least),
+      left = "1",
+      right = tostring(length),
+    })
+  end
+
+  --- Each bin of integers spans equally many, or their counts would look like a comb.
+  ---@param extent gpuprim.Extent
+  ---@param most integer at least 2
+  ---@return gpuprim.Operator bin from 0
+  ---@return integer bins
+  local function binning(extent, most)
+    if not extent.is_float or extent.least == extent.greatest then
+      local span = op.i64(extent.is_float and 0 or extent.greatest - extent.least):u64()
+      local size = op.i64((span // most + 1)()):u64()
+      return extent.is_float and op.i32(0) or rise(extent) // size, (span // size)() + 1
+    end
+    local scale = scale_of(extent)
+    local low, high = extent.least * scale, extent.greatest * scale
+    return op.min((_1:f64() * scale - low) * most / (high - low), most - 1), most
+  end
+
+  function PLOTS.histogram(call, extent, width, height)
+    local bin, bins = binning(extent, width)
+    local tally = call:vector("i64", bins)
+    internal.tally(extent.seq, op.where(extent.counts, bin:i32(), kit.NOWHERE), tally, call:on())
+    local counts = gp.totable(tally, call:on())
+    return drawing.frame(drawing.bars(counts, width // bins, height), width // bins * bins, {
+      top = tostring(math.max(table.unpack(counts))),
+      bottom = "0",
+      left = label(extent, extent.least),
+      right = label(extent, extent.greatest),
+    })
+  end
+
+  ---@param call gpuprim.Call
+  ---@param name string
+  ---@param default integer
+  ---@return integer
+  local function check_cells(call, name, default)
+    local given = call.options[name]
+    local cells = given == nil and default or type(given) == "number" and math.tointeger(given) or 0
+    if cells < 2 or cells > MOST_CELLS then
+      call.expect(name, "an integer from 2 to " .. MOST_CELLS, given)
+    end
+    return cells
+  end
+
+  define("plot", "seq", "kind width height", function(call, seq)
+    local kind = call.options.kind == nil and "line" or call.options.kind
+    if not PLOTS[kind] then
+      local problem = "expected 'line' or 'histogram', got " .. internal.describe_value(kind)
+      call.refuse("kind", problem .. internal.did_you_mean(kind, { "line", "histogram" }))
+    end
+    local width, height = check_cells(call, "width", 60), check_cells(call, "height", 10)
+    local extent = measure(call, seq, IS_FINITE)
+    local lines = { extent.count > 0 and PLOTS[kind](call, extent, width, height) or "nothing to plot" }
+    lines[2] = extent.count < #seq and ("(%d not finite)"):format(#seq - extent.count) or nil
+    return table.concat(lines, "\n")
+  end)
+end

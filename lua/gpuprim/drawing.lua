@@ -1,0 +1,130 @@
+-- Charts as UTF-8 text, from a few numbers. A picture is a list of rows, from the top.
+local drawing = { DOTS_ACROSS = 2 }
+
+-- A Braille character has 2 by 4 dots. These are their bits, by column and then from the top.
+local DOTS_DOWN, DOT_BITS = 4, { [0] = 1, 2, 4, 64, 8, 16, 32, 128 }
+local EIGHTHS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
+
+---@param value any
+---@param element_type string which says whether an integer is unsigned
+---@param digits integer of a float
+---@return string
+function drawing.number(value, element_type, digits)
+  if math.type(value) == "float" then
+    return value ~= value and "nan" or ("%." .. digits .. "g"):format(value)
+  elseif element_type == "u64" and math.type(value) == "integer" and value < 0 then
+    local tens = (value >> 1) // 5
+    return ("%d%d"):format(tens, value - tens * 10)
+  end
+  return tostring(value)
+end
+
+---@param value number?
+---@return boolean
+local function is_finite(value)
+  return value ~= nil and value - value == 0
+end
+
+--- Gives a function from a value to its dot's distance from the top.
+---@param lows number[]
+---@param highs number[]
+---@param dots integer
+---@return fun(value: number): number
+local function vertical_scale(lows, highs, dots)
+  local low, high = math.huge, -math.huge
+  for k = 1, #lows do
+    if is_finite(lows[k]) then
+      low, high = math.min(low, lows[k]), math.max(high, highs[k])
+    end
+  end
+  local unit = high - low == math.huge and 0.5 or 1
+  return function(value)
+    return (dots - 1) * (high > low and (high * unit - value * unit) / (high * unit - low * unit) or 0.5)
+  end
+end
+
+---@param cells table<integer, integer> the dots' bits, by row * width + column
+---@param width integer
+---@param height integer
+---@return string[]
+local function braille(cells, width, height)
+  local rows = {}
+  for row = 0, height - 1 do
+    local characters = {}
+    for column = 0, width - 1 do
+      local bits = cells[row * width + column]
+      characters[column + 1] = bits and string.char(0xe2, 0xa0 | bits >> 6, 0x80 | bits & 0x3f) or " "
+    end
+    rows[row + 1] = table.concat(characters)
+  end
+  return rows
+end
+
+--- Strokes from each low to its high; without highs, from each value to the next. What is not
+--- finite leaves a gap.
+---@param lows number[]
+---@param highs number[]?
+---@param width integer
+---@param height integer
+---@return string[]
+function drawing.line(lows, highs, width, height)
+  local cells, across = {}, drawing.DOTS_ACROSS
+  local depth = vertical_scale(lows, highs or lows, height * DOTS_DOWN)
+  local spacing = (width * across - 1) / math.max(#lows - 1, 1)
+
+  local function stroke(x0, y0, x1, y1)
+    local steps = math.ceil(math.max(x1 - x0, math.abs(y1 - y0), 1))
+    for step = 0, steps do
+      local x = math.floor(x0 + (x1 - x0) * step / steps + 0.5)
+      local y = math.floor(y0 + (y1 - y0) * step / steps + 0.5)
+      local cell = y // DOTS_DOWN * width + x // across
+      cells[cell] = (cells[cell] or 0) | DOT_BITS[x % across * DOTS_DOWN + y % DOTS_DOWN]
+    end
+  end
+
+  for k, low in ipairs(lows) do
+    local x, joins = (k - 1) * spacing, not highs and is_finite(lows[k + 1])
+    if is_finite(low) then
+      stroke(x, depth(low), joins and x + spacing or x, depth(joins and lows[k + 1] or (highs or lows)[k]))
+    end
+  end
+  return braille(cells, width, height)
+end
+
+--- Heights are rounded up, so that no count but 0 is invisible.
+---@param counts integer[]
+---@param thickness integer
+---@param height integer
+---@return string[]
+function drawing.bars(counts, thickness, height)
+  local rows, most = {}, math.max(table.unpack(counts))
+  for row = 1, height do
+    local characters = {}
+    for k, count in ipairs(counts) do
+      local eighths = math.ceil(8.0 * height * count / most) - 8 * (height - row)
+      characters[k] = EIGHTHS[math.max(0, math.min(8, eighths))]:rep(thickness)
+    end
+    rows[row] = table.concat(characters)
+  end
+  return rows
+end
+
+--- Adds the axes.
+---@param rows string[]
+---@param width integer
+---@param labels { top: string, bottom: string, left: string, right: string }
+---@return string
+function drawing.frame(rows, width, labels)
+  local lines, margin = {}, math.max(#labels.top, #labels.bottom)
+  for k, row in ipairs(rows) do
+    local label = k == 1 and labels.top or k == #rows and labels.bottom or ""
+    local drawn = row:match("^.*[^ ]") or ""
+    lines[k] = (" "):rep(margin - #label) .. label .. (label == "" and " │" or " ┤") .. drawn
+  end
+  local gap = (" "):rep(math.max(1, width - #labels.left - #labels.right))
+  lines[#lines + 1] = (" "):rep(margin) .. " └" .. ("─"):rep(width)
+  lines[#lines + 1] = (" "):rep(margin + 2) .. labels.left .. gap .. labels.right
+  return table.concat(lines, "\n")
+end
+
+return drawing
