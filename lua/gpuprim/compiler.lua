@@ -120,7 +120,9 @@ return function(gp, internal)
       succeeded, outcome = pcall(find_results, unit, body, argument_count)
     end
     if not succeeded then
-      return locate(unit.frame) .. tostring(type(outcome) == "table" and outcome.problem or outcome)
+      local problem = tostring(type(outcome) == "table" and outcome.problem or outcome)
+      -- An __index that raises blames whoever read the field, which was the compiler.
+      return locate(unit.frame) .. problem:gsub("^gpuprim%.compiler%.captures:%d+: ", "")
     end
     local steps = unit.captures.steps
     return table.move(steps, 1, #steps, 3, { emit(internal, named, outcome), unit.captures.count })

@@ -3,6 +3,8 @@
 
 ---@class gpuprim.Internal
 ---@field public public fun(name: string, body: function): function
+---@field did_you_mean fun(word: any, names: string[]): string "; did you mean 'name'?", or ""
+---@field labelled fun(op: gpuprim.Operator, text: string): gpuprim.Operator the same, but it prints as the text
 ---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
 ---@field philox_second gpuprim.Operator words 2 and 3
 ---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64

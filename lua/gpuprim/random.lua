@@ -43,42 +43,46 @@ local function check_integer(value, argument)
   return checked
 end
 
----@param options any
----@return "f32"|"f64"
-local function check_float_type(options)
-  if options ~= nil and type(options) ~= "table" then
-    refuse("options", "expected a table, got " .. describe(options))
-  end
-  for name, value in pairs(options or {}) do
-    if name ~= "type" then
-      error("unknown option '" .. tostring(name) .. "' (the options are type)", 0)
-    elseif value ~= "f32" and value ~= "f64" then
-      refuse("type", "expected 'f32' or 'f64'")
-    end
-  end
-  return options and options.type or "f32"
-end
-
---- The options may follow the seed directly.
----@param first any
----@param second any
----@param options any
----@return any first
----@return any second
----@return "f32"|"f64" float
-local function split_arguments(first, second, options)
-  if type(first) == "table" and second == nil and options == nil then
-    return nil, nil, check_float_type(first)
-  elseif type(second) == "table" and options == nil then
-    return first, nil, check_float_type(second)
-  end
-  return first, second, check_float_type(options)
-end
-
 ---@param gp table
 ---@param internal gpuprim.Internal
 return function(gp, internal)
   local op, index = gp.op, gp._1
+
+  ---@param options any
+  ---@return "f32"|"f64"
+  local function check_float_type(options)
+    if options ~= nil and type(options) ~= "table" then
+      refuse("options", "expected a table, got " .. describe(options))
+    end
+    for name, value in next, options or {} do
+      if name ~= "type" then
+        local shown = type(name) == "string" and name:sub(1, 40) or describe(name)
+        error(
+          "unknown option '" .. shown .. "' (the options are type)" .. internal.did_you_mean(name, { "type" }),
+          0
+        )
+      elseif value ~= "f32" and value ~= "f64" then
+        refuse("type", "expected 'f32' or 'f64'" .. internal.did_you_mean(value, { "f32", "f64" }))
+      end
+    end
+    return options and rawget(options, "type") or "f32"
+  end
+
+  --- The options may follow the seed directly.
+  ---@param first any
+  ---@param second any
+  ---@param options any
+  ---@return any first
+  ---@return any second
+  ---@return "f32"|"f64" float
+  local function split_arguments(first, second, options)
+    if type(first) == "table" and second == nil and options == nil then
+      return nil, nil, check_float_type(first)
+    elseif type(second) == "table" and options == nil then
+      return first, nil, check_float_type(second)
+    end
+    return first, second, check_float_type(options)
+  end
 
   --- A number comes back rounded to the type.
   ---@param value any
@@ -172,9 +176,23 @@ return function(gp, internal)
       or value
   end
 
-  gp.random = {
-    uniform = internal.public("random.uniform", uniform),
-    normal = internal.public("random.normal", normal),
-    integer = internal.public("random.integer", integer),
-  }
+  ---@param value any an argument that has been checked
+  ---@return string
+  local function as_typed(value)
+    if type(value) == "table" then
+      return rawget(value, "type") and '{ type = "' .. value.type .. '" }' or "{}"
+    end
+    return tostring(value)
+  end
+
+  gp.random = {}
+  for name, compose in pairs({ uniform = uniform, normal = normal, integer = integer }) do
+    gp.random[name] = internal.public("random." .. name, function(...)
+      local generator, texts = compose(...), {}
+      for k = 1, math.min(select("#", ...), 4) do
+        texts[k] = as_typed((select(k, ...)))
+      end
+      return internal.labelled(generator, "gp.random." .. name .. "(" .. table.concat(texts, ", ") .. ")")
+    end)
+  end
 end

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/loan.h"
 #include "core/parting.h"
+#include "core/spelling.h"
 
 #define EACH_OPEN_DEVICE(context, at)                                                              \
   for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)             \
@@ -88,7 +89,11 @@ static bool open_named(gp_context *context, const char *name, void *const *host_
   int ordinal = 0;
   bool is_cpu = strcmp(name, "cpu") == 0;
   if (!is_cpu && !parse_gpu_name(name, &ordinal)) {
-    return gp_fail("unknown device '%.40s' (expected cpu, cuda or cuda:N)", name);
+    gp_guess guess = {.word = name};
+    gp_consider(&guess, "cpu");
+    gp_consider(&guess, "cuda");
+    return gp_fail("unknown device '%.40s' (expected cpu, cuda or cuda:N)%s", name,
+                   gp_hint(&guess));
   }
   if (is_cpu && host_stream) return gp_fail("the CPU takes no stream");
   if (open_device(context, is_cpu ? &gp_cpu_backend : &gp_cuda_backend, ordinal, host_stream,

@@ -26,9 +26,15 @@ typedef enum {
 enum { GP_LOOP_ENTERS, GP_LOOP_GOES_ON, GP_LOOP_LIMIT, GP_LOOP_VARIABLES };
 enum { GP_VARIABLE_SELF, GP_VARIABLE_INIT, GP_VARIABLE_NEXT, GP_VARIABLE_OPERANDS };
 
+// How a node was written, which only printing asks. GP_AS_TEXT says that `text` stands for all of
+// it.
+typedef enum { GP_AS_CALL, GP_AS_METHOD, GP_AS_SYMBOL, GP_AS_TEXT } gp_notation;
+
 typedef struct gp_expr {
   gp_expr_kind kind;
-  gp_op op; // one from the table, GP_OP_CAST, GP_OP_AT or GP_OP_LENGTH
+  gp_notation notation;
+  const char *text; // otherwise NULL, or Thrust's name for `op`
+  gp_op op;         // one from the table, GP_OP_CAST, GP_OP_AT or GP_OP_LENGTH
   int arity, result_count, operand_count;
   const struct gp_expr *const *operand;
   gp_device *device; // of a vector that it reads, if any

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/spelling.h"
 #include "lua/sequence.h"
 #include "lua/stream.h"
 #include "lua/values.h"
@@ -20,11 +21,13 @@ static const struct {
 static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allowed) {
   const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : gpl_describe(L, key);
   const char *known = "";
+  gp_guess guess = {.word = name};
   for (int k = 0; k < GPL_OPTION_COUNT; k++) {
-    if (allowed & GPL_ALLOW(k))
-      known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k].text);
+    if (!(allowed & GPL_ALLOW(k))) continue;
+    known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k].text);
+    gp_consider(&guess, option_names[k].text);
   }
-  gpl_raise(L, "unknown option '%.40s' (the options are %s)", name, known);
+  gpl_raise(L, "unknown option '%.40s' (the options are %s)%s", name, known, gp_hint(&guess));
 }
 
 static int find_option(lua_State *L, int key, unsigned allowed) {

@@ -4,15 +4,14 @@
 
 #include "core/evaluation.h"
 #include "core/reading.h"
-#include "core/recording.h"
 #include "core/transfer.h"
 #include "lua/sequence.h"
+#include "lua/suggestions.h"
 #include "lua/target.h"
 #include "lua/values.h"
 
-// Gives the number of parts, or 0 outside the sequence.
-static int read_element(lua_State *L, const gp_sequence *sequence, int64_t position,
-                        gp_literal *part) {
+int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position,
+                     gp_literal *part) {
   for (int failures = 1;; failures++) {
     int64_t length;
     if (!gp_measure(sequence, &length)) length = gpl_length_of(L, sequence, "v");
@@ -26,7 +25,7 @@ static int read_element(lua_State *L, const gp_sequence *sequence, int64_t posit
 // A zip's element is a list.
 static void fetch_element(lua_State *L, const gp_sequence *sequence, int64_t position) {
   gp_literal part[GP_MAX_ARGUMENTS];
-  int count = read_element(L, sequence, position, part);
+  int count = gpl_read_element(L, sequence, position, part);
   if (count == 0) lua_pushnil(L);
   if (count == 1) gpl_push_literal(L, part[0]);
   if (count <= 1) return;
@@ -69,7 +68,8 @@ static int get(lua_State *L) {
               gpl_describe(L, 2));
   }
   lua_pushvalue(L, 2);
-  lua_rawget(L, GPL_OWN_UPVALUE);
+  if (lua_rawget(L, GPL_OWN_UPVALUE) == LUA_TNIL)
+    gpl_refuse_misspelt_method(L, GPL_OWN_UPVALUE, "#v");
   return 1;
 }
 
@@ -108,57 +108,8 @@ static int pairs(lua_State *L) {
   return 3;
 }
 
-// The values of one element, or with `part` NULL their types.
-static void add_tuple(luaL_Buffer *text, int count, const gp_type *type, const gp_literal *part) {
-  char digits[GP_ELEMENT_TEXT_SIZE];
-  for (int k = 0; k < count; k++) {
-    if (count > 1) luaL_addstring(text, k == 0 ? "(" : ", ");
-    if (part) gp_format_element(type[k], part[k], digits);
-    luaL_addstring(text, part ? digits : gp_type_name(type[k]));
-  }
-  if (count > 1) luaL_addchar(text, ')');
-}
-
-static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, int64_t length, int count,
-                         const gp_type *type) {
-  enum { SHOWN_AT_EACH_END = 4 };
-  gp_literal part[GP_MAX_ARGUMENTS];
-  luaL_addstring(text, " {");
-  for (int64_t position = 1; read_element(text->L, sequence, position, part); position++) {
-    if (position > 1) luaL_addstring(text, ", ");
-    add_tuple(text, count, type, part);
-    if (position == SHOWN_AT_EACH_END && length - SHOWN_AT_EACH_END > position) {
-      luaL_addstring(text, ", ...");
-      position = length - SHOWN_AT_EACH_END;
-    }
-  }
-  luaL_addchar(text, '}');
-}
-
-static int to_string(lua_State *L) {
-  const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
-  gp_type type[GP_MAX_ARGUMENTS];
-  int64_t length;
-  if (!gp_measure(sequence, &length) || !gp_find_types(gpl_context(L), sequence, type)) {
-    lua_pushfstring(L, GPL_SEQUENCE " (%s)", gp_last_error()->message);
-    return 1;
-  }
-  const gp_device *device = gp_device_of_sequence(sequence);
-  int count = gp_part_count(sequence);
-  luaL_Buffer text;
-  luaL_buffinit(L, &text);
-  add_tuple(&text, count, type, NULL);
-  lua_pushfstring(L, "[%I]%s%s%s", (lua_Integer)length, sequence->view ? " view" : "",
-                  device ? " on " : "", device ? device->name : "");
-  luaL_addvalue(&text);
-  if (!gp_active_recording(gpl_context(L))) add_elements(&text, sequence, length, count, type);
-  luaL_pushresult(&text);
-  return 1;
-}
-
 void gpl_open_elements(lua_State *L) {
-  static const gpl_function metamethods[] = {
-      {"__newindex", set, 0}, {"__pairs", pairs, 0}, {"__tostring", to_string, 0}, {0}};
+  static const gpl_function metamethods[] = {{"__newindex", set, 0}, {"__pairs", pairs, 0}, {0}};
   gpl_set_functions(L, metamethods, 0);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
   gpl_push_closure(L, &(gpl_function){"__index", get, 0});

@@ -1,11 +1,15 @@
-// Single elements of a sequence: v[i], pairs and printing.
+// Single elements of a sequence: v[i] and pairs.
 #ifndef GPUPRIM_LUA_ELEMENTS_H
 #define GPUPRIM_LUA_ELEMENTS_H
 
+#include "core/vector.h"
 #include "lua/state.h"
 
 // The registry's key for the table of a sequence's methods.
 #define GPL_METHODS "gpuprim.methods"
+
+// Gives the number of parts, or 0 outside the sequence.
+int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position, gp_literal *part);
 
 // Replaces each of the top `count` values that is a vector by its first element, and frees it.
 void gpl_read_scalars(lua_State *L, int count);

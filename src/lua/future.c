@@ -2,7 +2,9 @@
 
 #include "core/recording.h"
 #include "core/transfer.h"
+#include "lua/printing.h"
 #include "lua/sequence.h"
+#include "lua/suggestions.h"
 #include "lua/values.h"
 
 #define FUTURE "gpuprim.future"
@@ -123,14 +125,52 @@ static int future_gc(lua_State *L) {
   return 0;
 }
 
+static void add_result(luaL_Buffer *text, int number) {
+  lua_State *L = text->L;
+  int type = lua_getiuservalue(L, 1, number);
+  const gp_sequence *sequence = gpl_to_sequence(L, -1);
+  if (sequence) {
+    lua_pop(L, 1);
+    gpl_add_shape(text, sequence);
+    return;
+  }
+  if (type == LUA_TSTRING || type == LUA_TTABLE) {
+    lua_pushfstring(L, "a %s of %I", lua_typename(L, type), (lua_Integer)lua_rawlen(L, -1));
+  } else {
+    luaL_tolstring(L, -1, NULL);
+  }
+  lua_remove(L, -2);
+  luaL_addvalue(text);
+}
+
+// It neither waits nor takes a fault from `wait`, so numbers show only once that has read them.
+static int future_to_string(lua_State *L) {
+  const future *self = check_future(L, 1, "self");
+  const char *progress = self->has_failed ? "failed" : is_ready(L) ? "ready" : "running";
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  luaL_addstring(&text, "future");
+  for (int k = 1; !self->read && !self->has_failed && k <= self->count; k++) {
+    luaL_addstring(&text, k == 1 ? " of " : ", ");
+    add_result(&text, k);
+  }
+  lua_pushfstring(L, " on %s (%s)", self->event.device->name, progress);
+  luaL_addvalue(&text);
+  luaL_pushresult(&text);
+  return 1;
+}
+
 void gpl_open_futures(lua_State *L) {
-  gpl_new_class(L, GPL_CLASS_FUTURE, FUTURE, (const gpl_function[]){{"__gc", future_gc, 0}, {0}});
+  gpl_new_class(
+      L, GPL_CLASS_FUTURE, FUTURE,
+      (const gpl_function[]){{"__gc", future_gc, 0}, {"__tostring", future_to_string, 0}, {0}});
   lua_newtable(L);
   gpl_set_functions(
       L,
       (const gpl_function[]){
           {"ready", future_ready, 0}, {"wait", future_wait, 0}, {"await", future_await, 0}, {0}},
       0);
+  gpl_suggest_methods(L);
   lua_setfield(L, -2, "__index");
   lua_pop(L, 1);
 }

@@ -14,10 +14,12 @@
 #include "lua/ordering.h"
 #include "lua/placing.h"
 #include "lua/precompile.h"
+#include "lua/printing.h"
 #include "lua/recording.h"
 #include "lua/sequence.h"
 #include "lua/storage.h"
 #include "lua/stream.h"
+#include "lua/suggestions.h"
 #include "lua/toolkit.h"
 #include "lua/view.h"
 
@@ -31,6 +33,7 @@ static void set_algorithms(lua_State *L, int extra_detail) {
 static void open_sequences(lua_State *L) {
   gpl_new_class(L, GPL_CLASS_SEQUENCE, GPL_SEQUENCE, gpl_sequence_metamethods);
   gpl_open_elements(L);
+  gpl_set_functions(L, gpl_printing_metamethods, 0);
   gpl_set_functions(L, gpl_map_metamethods, 0);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
   gpl_set_functions(L, gpl_sequence_methods, 0);
@@ -64,7 +67,7 @@ static int make_public(lua_State *L) {
 // Each returns a function that is given the module and the internals, and adds to the module.
 static void add_lua_parts(lua_State *L, int module, int internal) {
   static const char *const parts[] = {"gpuprim.random", "gpuprim.deferred_compiler",
-                                      "gpuprim.algorithms"};
+                                      "gpuprim.algorithms", "gpuprim.deferred_help"};
   gpl_push_embedded_require(L);
   for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) {
     lua_pushvalue(L, -1);
@@ -75,6 +78,25 @@ static void add_lua_parts(lua_State *L, int module, int internal) {
     lua_call(L, 2, 0);
   }
   lua_pop(L, 1);
+}
+
+static int greet(lua_State *L) {
+  lua_pushliteral(L, "gpuprim " GPUPRIM_VERSION "; gp.help() lists its functions");
+  return 1;
+}
+
+static void add_metatables(lua_State *L, int module) {
+  static const char *const inner[][2] = {{"op", "op."}, {"random", "random."}, {"async", "async."}};
+  for (size_t k = 0; k < sizeof inner / sizeof *inner; k++) {
+    lua_getfield(L, module, inner[k][0]);
+    gpl_suggest_fields(L, inner[k][1]);
+    lua_pop(L, 1);
+  }
+  lua_pushvalue(L, module);
+  gpl_suggest_fields(L, "");
+  lua_getmetatable(L, -1);
+  gpl_set_functions(L, (const gpl_function[]){{"__tostring", greet, 0}, {0}}, 0);
+  lua_pop(L, 2);
 }
 
 int luaopen_gpuprim(lua_State *L) {
@@ -93,6 +115,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_fold_internals, 0);
   gpl_set_functions(L, gpl_placing_internals, 0);
   gpl_set_functions(L, gpl_ordering_internals, 0);
+  gpl_set_functions(L, gpl_suggestion_internals, 0);
 
   lua_newtable(L);
   gpl_set_functions(L, gpl_constructors, 0);
@@ -118,6 +141,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_open_recordings(L);
 
   add_lua_parts(L, module, internal);
+  add_metatables(L, module);
   gpl_note_module_open(L);
   return 1;
 }

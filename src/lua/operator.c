@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "core/evaluation.h"
+#include "core/notation.h"
 #include "lua/function.h"
 #include "lua/sequence.h"
+#include "lua/suggestions.h"
 #include "lua/values.h"
 
 #define OPERATOR "gpuprim.operator"
@@ -34,6 +36,13 @@ const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) 
   gpl_raise_expected(L, index, argument, "a number or a composition");
 }
 
+static _Noreturn void raise_unknown_name(lua_State *L, int index, const char *argument) {
+  gp_guess guess = {.word = lua_tostring(L, index)};
+  lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
+  gpl_consider_keys(L, &guess, -1);
+  gpl_raise_argument(L, argument, "unknown operator '%.40s'%s", guess.word, gp_hint(&guess));
+}
+
 const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
                                   int argument_count) {
   const gp_expr *found = gpl_to_operator(L, index);
@@ -42,8 +51,7 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
   case LUA_TSTRING:
     lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
     lua_pushvalue(L, index);
-    if (lua_rawget(L, -2) == LUA_TNIL)
-      gpl_raise_argument(L, argument, "unknown operator '%.40s'", lua_tostring(L, index));
+    if (lua_rawget(L, -2) == LUA_TNIL) raise_unknown_name(L, index, argument);
     lua_replace(L, index);
     lua_pop(L, 1);
     break;
@@ -78,6 +86,7 @@ static gpl_node *push_node(lua_State *L, int first, const char *argument) {
 
 static int arithmetic(lua_State *L) {
   gp_expr named = gp_named_expr((gp_op)gpl_detail(L));
+  named.notation = GP_AS_SYMBOL;
   lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
   gpl_node *made = push_node(L, 1, "operand");
   GPL_TRY(L, gp_compose_call(&made->expr, &named, made->operand, named.arity));
@@ -107,6 +116,28 @@ static int refuse_comparison(lua_State *L) {
   gpl_raise(L, "<, <=, > and >= cannot be composed; write a:lt(b), a:le(b), a:gt(b) or a:ge(b)");
 }
 
+static int to_string(lua_State *L) {
+  char text[GP_EXPR_TEXT_SIZE];
+  gp_format_expr(gpl_check_operand(L, 1, "self"), text);
+  lua_pushstring(L, text);
+  return 1;
+}
+
+// Gives an operator like the first argument, which prints as the second.
+static int labelled(lua_State *L) {
+  const gp_expr *original = gpl_check_operand(L, 1, "op");
+  const char *text = gpl_check_name(L, 2, "text");
+  gpl_node *made = gpl_new_node(L, 0, 2);
+  made->expr = *original;
+  made->expr.notation = GP_AS_TEXT;
+  made->expr.text = text;
+  for (int k = 1; k <= 2; k++) {
+    lua_pushvalue(L, k);
+    lua_setiuservalue(L, -2, k);
+  }
+  return 1;
+}
+
 static int tuple(lua_State *L) {
   int count = lua_gettop(L);
   gpl_node *made = push_node(L, 1, "result");
@@ -124,13 +155,14 @@ static int at(lua_State *L) {
   return 1;
 }
 
-static void add_named(lua_State *L, int table, const char *name, gp_expr expr) {
+static gp_expr *add_named(lua_State *L, int table, const char *name, gp_expr expr) {
   gpl_node *leaf = gpl_new_object(L, gpl_find_state(L), GPL_CLASS_OPERATOR, sizeof *leaf, 0);
   leaf->expr = expr;
   lua_setfield(L, table, name);
+  return &leaf->expr;
 }
 
-static void add_names(lua_State *L, int table, int internal) {
+static void add_names(lua_State *L, int table, int internal, gp_notation notation) {
   static const struct {
     const char *name;
     gp_op op;
@@ -139,32 +171,40 @@ static void add_names(lua_State *L, int table, int internal) {
                 {"maximum", GP_OP_MAX}};
   for (gp_op op = 0; op < GP_OPERATION_COUNT; op++) {
     add_named(L, op >= GP_FIRST_INTERNAL ? internal : table, gp_operations[op].name,
-              gp_named_expr(op));
+              gp_named_expr(op))
+        ->notation = notation;
   }
-  for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++)
-    add_named(L, table, thrust[k].name, gp_named_expr(thrust[k].op));
+  for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++) {
+    gp_expr *alias = add_named(L, table, thrust[k].name, gp_named_expr(thrust[k].op));
+    alias->notation = notation;
+    alias->text = thrust[k].name;
+  }
   for (gp_type type = 0; type < GP_TYPE_COUNT; type++)
-    add_named(L, table, gp_type_name(type), gp_cast_expr(type));
+    add_named(L, table, gp_type_name(type), gp_cast_expr(type))->notation = notation;
 }
 
 void gpl_open_operators(lua_State *L, int module, int internal) {
   static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic),
                                              {"__lt", refuse_comparison, 0},
                                              {"__le", refuse_comparison, 0},
+                                             {"__tostring", to_string, 0},
                                              {0}};
   gpl_new_class(L, GPL_CLASS_OPERATOR, OPERATOR, metamethods);
   gpl_push_function(L, &(gpl_function){"op", call, 0}, 0); // the name that its errors give
   lua_setfield(L, -2, "__call");
   luaL_getsubtable(L, LUA_REGISTRYINDEX, NAMES);
-  add_names(L, lua_gettop(L), internal);
+  add_names(L, lua_gettop(L), internal, GP_AS_METHOD);
+  gpl_suggest_methods(L);
   lua_setfield(L, -2, "__index"); // _1:sqrt() calls the named operator
   lua_pop(L, 1);
 
   lua_newtable(L); // a table of its own, so that what users do to gp.op changes no name
-  add_names(L, lua_gettop(L), internal);
+  add_names(L, lua_gettop(L), internal, GP_AS_CALL);
   gpl_set_functions(L, (const gpl_function[]){{"at", at, 0}, {0}}, 0);
   lua_setfield(L, module, "op");
 
+  gpl_push_function(L, &(gpl_function){"labelled", labelled, 0}, 0);
+  lua_setfield(L, internal, "labelled");
   gpl_push_function(L, &(gpl_function){"tuple", tuple, 0}, 0);
   lua_setfield(L, module, "tuple");
   for (int number = 1; number <= GP_MAX_ARGUMENTS; number++) {

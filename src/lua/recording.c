@@ -2,6 +2,7 @@
 
 #include "core/recording.h"
 #include "lua/call.h"
+#include "lua/suggestions.h"
 #include "lua/values.h"
 
 #define RECORDING "gpuprim.recording"
@@ -89,6 +90,7 @@ void gpl_open_recordings(lua_State *L) {
   lua_newtable(L);
   gpl_set_functions(L, running, 0);
   gpl_set_functions(L, (const gpl_function[]){{"free", release, 0}, {0}}, 0);
+  gpl_suggest_methods(L);
   lua_setfield(L, -2, "__index");
   lua_pop(L, 1);
 

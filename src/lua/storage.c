@@ -10,8 +10,14 @@
 
 #define UNINITIALIZED "gpuprim.uninitialized"
 
+static int name_uninitialized(lua_State *L) {
+  lua_pushliteral(L, "gp.uninitialized");
+  return 1;
+}
+
 void gpl_push_uninitialized(lua_State *L) {
-  gpl_new_class(L, GPL_CLASS_UNINITIALIZED, UNINITIALIZED, (const gpl_function[]){{0}});
+  gpl_new_class(L, GPL_CLASS_UNINITIALIZED, UNINITIALIZED,
+                (const gpl_function[]){{"__tostring", name_uninitialized, 0}, {0}});
   lua_pop(L, 1);
   gpl_new_object(L, gpl_find_state(L), GPL_CLASS_UNINITIALIZED, 1, 0);
 }

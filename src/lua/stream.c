@@ -41,8 +41,15 @@ static int stream_gc(lua_State *L) {
   return 0;
 }
 
+static int stream_to_string(lua_State *L) {
+  lua_pushfstring(L, "stream on %s", gpl_check_stream(L, 1)->device->name);
+  return 1;
+}
+
 void gpl_open_streams(lua_State *L) {
-  gpl_new_class(L, GPL_CLASS_STREAM, STREAM, (const gpl_function[]){{"__gc", stream_gc, 0}, {0}});
+  gpl_new_class(
+      L, GPL_CLASS_STREAM, STREAM,
+      (const gpl_function[]){{"__gc", stream_gc, 0}, {"__tostring", stream_to_string, 0}, {0}});
   lua_pop(L, 1);
   gpl_set_functions(L, (const gpl_function[]){{"stream", new_stream, 0}, {0}}, 0);
 }

@@ -31,7 +31,8 @@ return function(internal, Call)
     for name, value in next, given or options do
       if type(name) ~= "string" or not allowed[name] then
         local shown = type(name) == "string" and name:sub(1, 40) or internal.describe_value(name)
-        error("unknown option '" .. shown .. "' (the options are " .. table.concat(allowed, ", ") .. ")", 0)
+        local known, hint = table.concat(allowed, ", "), internal.did_you_mean(name, allowed)
+        error("unknown option '" .. shown .. "' (the options are " .. known .. ")" .. hint, 0)
       elseif FLAGS[name] and type(value) ~= "boolean" then
         Call.expect(name, "true or false", value)
       elseif name == "max_turns" and (type(value) == "number" and math.tointeger(value) or 0) < 1 then

@@ -1,0 +1,76 @@
+local gp = require("gpuprim")
+local helpers = require("spec.support.helpers")
+
+local function failure_of(text)
+  local scope = { gp = gp, _1 = gp._1, v = gp.range(3) }
+  local succeeded, message = pcall(assert(load("return " .. text, "=prompt", "t", scope)))
+  assert.is_false(succeeded, text)
+  return message
+end
+
+describe("a misspelling", function()
+  before_each(function()
+    gp.set_device("cpu")
+  end)
+
+  it("gets the name that was meant, at the caller's line", function()
+    for text, meant in pairs({
+      ["gp.inclusve_scan(v)"] = "inclusive_scan",
+      ["gp.inclusiveScan(v)"] = "inclusive_scan",
+      ["gp.Vector('f32', 1)"] = "vector",
+      ["gp.async.redcue(v)"] = "reduce",
+      ["gp.random.unifrom(1)"] = "uniform",
+      ["gp.op.sqr(_1)"] = "sqrt",
+      ["_1:flor()"] = "floor",
+      ["v:srot()"] = "sort",
+      ["v:cumsum()"] = "inclusive_scan",
+      ["v:size()"] = "#v",
+      ["v:hist()"] = "histogram",
+      ["gp.async.sum(v):wiat()"] = "wait",
+      ["gp.record(function() end):rnu()"] = "run",
+      ["v:transform(function(x) return gp.op.srqt(x) end)"] = "sqrt",
+      ["v:reduce('mx')"] = "max",
+      ["v:reduce('sum')"] = "add",
+      ["v:reduce_by_key(v, 'ad')"] = "add",
+      ["gp.vector('float', 1)"] = "f32",
+      ["gp.vector('I32', 1)"] = "i32",
+      ["v:cast('f46')"] = "f64",
+      ["v:to('gpu')"] = "cuda",
+      ["v:inclusive_scan({ revers = true })"] = "reverse",
+      ["v:sorted({ reverse = true })"] = "descending",
+      ["gp.random.normal(1, { tpye = 'f64' })"] = "type",
+      ["gp.random.normal(1, { type = 'double' })"] = "f64",
+      ["v:plot({ kind = 'hist' })"] = "histogram",
+    }) do
+      local message = failure_of(text)
+      assert.equal(meant, message:match("; did you mean '(.*)'%?$"), message)
+      assert.matches("^prompt:1: gpuprim%.", message)
+      assert.not_matches("compiler", message)
+    end
+  end)
+
+  it("gets no guess where nothing is close, or allowed", function()
+    for _, text in ipairs({
+      "v:reduce('elephant')",
+      "v:reduce('')",
+      "v:reduce(('add'):rep(1e5))",
+      "gp.vector('complex', 1)",
+      "v:transform('neg', { ini = 1 })",
+      "v:sorted({ [true] = 1 })",
+    }) do
+      assert.not_matches("did you mean", failure_of(text))
+    end
+  end)
+
+  it("is told from a look for a field that is not there", function()
+    for _, object in ipairs({ gp, gp.op, gp.async, gp.range(1), gp._1, gp.async.sum(gp.range(1)) }) do
+      for _, key in ipairs({ "n", "__name", "_33", "elephant", "sort\0", ("x"):rep(1000), true }) do
+        assert.is_nil(object[key])
+      end
+    end
+    assert.is_nil(rawget(gp, "srot"))
+    helpers.assert_raises("gpuprim.srot: no such name", function()
+      return gp.srot
+    end)
+  end)
+end)

@@ -1,0 +1,12 @@
+// Writes a composition as the Lua that made it.
+#ifndef GPUPRIM_CORE_NOTATION_H
+#define GPUPRIM_CORE_NOTATION_H
+
+#include "core/expression.h"
+
+enum { GP_EXPR_TEXT_SIZE = 400 };
+
+// What does not fit, or lies too deep, becomes "...".
+void gp_format_expr(const gp_expr *expr, char text[GP_EXPR_TEXT_SIZE]);
+
+#endif

@@ -1,0 +1,85 @@
+#include "lua/printing.h"
+
+#include "core/reading.h"
+#include "core/recording.h"
+#include "lua/elements.h"
+#include "lua/sequence.h"
+
+typedef struct {
+  int64_t length;
+  int count;
+  gp_type type[GP_MAX_ARGUMENTS];
+} shape;
+
+static bool find_shape(lua_State *L, const gp_sequence *sequence, shape *found) {
+  found->count = gp_part_count(sequence);
+  return gp_measure(sequence, &found->length) &&
+         gp_find_types(gpl_context(L), sequence, found->type);
+}
+
+// The values of one element, or with `part` NULL their types.
+static void add_tuple(luaL_Buffer *text, const shape *of, const gp_literal *part) {
+  char digits[GP_ELEMENT_TEXT_SIZE];
+  for (int k = 0; k < of->count; k++) {
+    if (of->count > 1) luaL_addstring(text, k == 0 ? "(" : ", ");
+    if (part) gp_format_element(of->type[k], part[k], digits);
+    luaL_addstring(text, part ? digits : gp_type_name(of->type[k]));
+  }
+  if (of->count > 1) luaL_addchar(text, ')');
+}
+
+static void add_shape(luaL_Buffer *text, const shape *of) {
+  add_tuple(text, of, NULL);
+  lua_pushfstring(text->L, "[%I]", (lua_Integer)of->length);
+  luaL_addvalue(text);
+}
+
+void gpl_add_shape(luaL_Buffer *text, const gp_sequence *sequence) {
+  shape found;
+  if (find_shape(text->L, sequence, &found)) {
+    add_shape(text, &found);
+  } else {
+    luaL_addstring(text, "a vector that is gone");
+  }
+}
+
+static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, const shape *of) {
+  enum { SHOWN_AT_EACH_END = 4 };
+  gp_literal part[GP_MAX_ARGUMENTS];
+  luaL_addstring(text, " {");
+  for (int64_t read = 0;
+       read < of->length && gpl_read_element(text->L, sequence, read + 1, part);) {
+    if (read++ > 0) luaL_addstring(text, ", ");
+    add_tuple(text, of, part);
+    if (read == SHOWN_AT_EACH_END && of->length - SHOWN_AT_EACH_END > read) {
+      luaL_addstring(text, ", ...");
+      read = of->length - SHOWN_AT_EACH_END;
+    }
+  }
+  luaL_addchar(text, '}');
+}
+
+static int to_string(lua_State *L) {
+  const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
+  shape found;
+  if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) {
+    lua_pushliteral(L, "gp.discard");
+    return 1;
+  }
+  if (!find_shape(L, sequence, &found)) {
+    lua_pushfstring(L, GPL_SEQUENCE " (%s)", gp_last_error()->message);
+    return 1;
+  }
+  const gp_device *device = gp_device_of_sequence(sequence);
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  add_shape(&text, &found);
+  lua_pushfstring(L, "%s%s%s", sequence->view ? " view" : "", device ? " on " : "",
+                  device ? device->name : "");
+  luaL_addvalue(&text);
+  if (!gp_active_recording(gpl_context(L))) add_elements(&text, sequence, &found);
+  luaL_pushresult(&text);
+  return 1;
+}
+
+const gpl_function gpl_printing_metamethods[] = {{"__tostring", to_string, 0}, {0}};

@@ -1,0 +1,66 @@
+#include "lua/suggestions.h"
+
+#include <string.h>
+
+void gpl_consider_keys(lua_State *L, gp_guess *guess, int table) {
+  table = lua_absindex(L, table);
+  for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
+    if (lua_type(L, -2) == LUA_TSTRING) gp_consider(guess, lua_tostring(L, -2));
+  }
+}
+
+// Printers and test libraries probe values for short names such as `n`, and for ones like `__name`.
+static bool could_be_misspelt(lua_State *L, int key) {
+  if (lua_type(L, key) != LUA_TSTRING) return false;
+  const char *word = lua_tostring(L, key);
+  return strlen(word) == lua_rawlen(L, key) && strlen(word) >= 3 && word[0] != '_';
+}
+
+static void refuse_misspelt(lua_State *L, int table, const char *other, const char *prefix,
+                            const char *kind) {
+  if (!could_be_misspelt(L, 2)) return;
+  gp_guess guess = {.word = lua_tostring(L, 2)};
+  gpl_consider_keys(L, &guess, table);
+  if (other) gp_consider(&guess, other);
+  if (!*guess.best) return;
+  const char *name = lua_pushfstring(L, "%s%s", prefix, guess.word);
+  gpl_raise_as(L, name, lua_pushfstring(L, "no such %s%s", kind, gp_hint(&guess)));
+}
+
+void gpl_refuse_misspelt_method(lua_State *L, int table, const char *other) {
+  refuse_misspelt(L, table, other, "", "method");
+}
+
+static int missing_method(lua_State *L) {
+  if (lua_istable(L, 1)) gpl_refuse_misspelt_method(L, 1, NULL);
+  return 0;
+}
+
+static int missing_field(lua_State *L) {
+  if (lua_istable(L, 1)) refuse_misspelt(L, 1, NULL, gpl_running(L)->name, "name");
+  return 0;
+}
+
+static void set_index(lua_State *L, const gpl_function *missing) {
+  lua_createtable(L, 0, 1);
+  gpl_push_function(L, missing, 0);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+}
+
+void gpl_suggest_methods(lua_State *L) { set_index(L, &(gpl_function){"", missing_method, 0}); }
+
+void gpl_suggest_fields(lua_State *L, const char *prefix) {
+  set_index(L, &(gpl_function){prefix, missing_field, 0});
+}
+
+static int did_you_mean(lua_State *L) {
+  gp_guess guess = {.word = lua_type(L, 1) == LUA_TSTRING ? lua_tostring(L, 1) : ""};
+  luaL_checktype(L, 2, LUA_TTABLE);
+  for (lua_Integer k = 1; lua_rawgeti(L, 2, k) == LUA_TSTRING; k++, lua_pop(L, 1))
+    gp_consider(&guess, lua_tostring(L, -1));
+  lua_pushstring(L, gp_hint(&guess));
+  return 1;
+}
+
+const gpl_function gpl_suggestion_internals[] = {{"did_you_mean", did_you_mean, 0}, {0}};
