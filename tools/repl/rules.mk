@@ -1,5 +1,7 @@
-.PHONY: repl
-repl:
+.PHONY: repl repl-needs
+repl: repl-needs
+	@$(LUA) -i tools/repl/start.lua
+
+repl-needs:
 	@tools/require-packages compiler lua
 	@+$(BUILD_QUIETLY) all
-	@$(LUA) -i tools/repl/start.lua

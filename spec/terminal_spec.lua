@@ -1,0 +1,74 @@
+-- `make repl`, through a pseudo-terminal that expect provides.
+local helpers = require("spec.support.helpers")
+
+-- Types each argument at a prompt, and then Ctrl-D. The terminal's whole output is expect's.
+local TYPIST = [[
+set timeout 60
+proc await {pattern} { expect -re $pattern {} timeout { exit 70 } eof { exit 71 } }
+spawn -noecho sh -c [lindex $argv 0]
+foreach line [lrange $argv 1 end] {
+  await "\n> $"
+  send -- "$line\r"
+}
+await "\n> $"
+send "\004"
+expect eof {} timeout { exit 72 }
+exit [lindex [wait] 3]
+]]
+
+local function quoted(text)
+  return "'" .. text:gsub("'", "'\\''") .. "'"
+end
+
+--- What the prompt answers to each line, after the greeting at index 0.
+local function converse(device, lines)
+  -- The module is built already, and perhaps with other flags than make would choose.
+  local make = "make -s -o repl-needs repl BUILD=%s LUA=%s"
+  local command = ("MAKEFLAGS= TERM=dumb GPUPRIM_DEVICE=%s " .. make):format(
+    device,
+    helpers.build,
+    helpers.lua
+  )
+  local output, status
+  helpers.in_folder(function(folder)
+    local words = { "expect", "-f", folder .. "/typist", quoted(command) }
+    for _, line in ipairs(lines) do
+      words[#words + 1] = quoted(line)
+    end
+    helpers.write_file(folder .. "/typist", TYPIST)
+    output, status = helpers.shell(table.concat(words, " "))
+  end)
+  assert.equal(0, status, output)
+  output = output:gsub("\r", "")
+  local answers, from = {}, 1
+  for k = 0, #lines do
+    local prompt = output:find("\n> ", from, true)
+    answers[k], from = output:sub(from, prompt - 1):gsub("^\n", ""), output:find("\n", prompt + 1, true)
+  end
+  return answers
+end
+
+helpers.on_each_device("make repl", function(it, device)
+  it("shows values, help and hints, and goes on after an error", function()
+    local answers = converse(device, {
+      "v = gp.range(100):cast('f64')",
+      "v",
+      "_1 * _1 + 1",
+      "gp.stream()",
+      "v:inclusve_scan()",
+      "v:describe()",
+      "v:plot({ kind = 'histogram', width = 4, height = 2 })",
+      "gp.help('inclusive_scan')",
+      "gp.help()",
+    })
+    assert.matches("gpuprim .* on " .. device, answers[0])
+    assert.equal("f64[100] on " .. device .. " {1, 2, 3, 4, ..., 97, 98, 99, 100}", answers[2])
+    assert.equal("_1 * _1 + 1", answers[3])
+    assert.equal("stream on " .. device, answers[4])
+    assert.matches("^stdin:1: gpuprim.inclusve_scan: .*did you mean 'inclusive_scan'%?", answers[5])
+    assert.equal("f64[100]  min 1  max 100  mean 50.5  sd 28.86607", answers[6])
+    assert.equal("25 ┤████\n 0 ┤████\n   └────\n    1 100", answers[7])
+    assert.matches("inclusive_scan%(.*reverse", answers[8])
+    assert.matches("reduce_by_key", answers[9])
+  end)
+end)
