@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "cpu/fold.h"
+#include "cpu/machine.h"
 #include "cpu/memory.h"
 #include "cpu/ordering.h"
 #include "cpu/scatter.h"
@@ -22,8 +23,10 @@ static bool count_devices(int *count) {
 static bool describe(int ordinal, char description[GP_DESCRIPTION_SIZE]) {
   (void)ordinal;
   int threads;
-  if (!gp_thread_count(&threads)) return false;
-  (void)snprintf(description, GP_DESCRIPTION_SIZE, "%d thread%s", threads, threads == 1 ? "" : "s");
+  gp_simd simd;
+  if (!gp_thread_count(&threads) || !gp_choose_simd(&simd)) return false;
+  (void)snprintf(description, GP_DESCRIPTION_SIZE, "%d thread%s, %s instructions", threads,
+                 threads == 1 ? "" : "s", simd.name);
   return true;
 }
 
@@ -68,10 +71,10 @@ static bool run_plan(const gp_plan *plan, const gp_job *job) {
                                                                   : 0;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
   if (!evaluators) return gp_fail_host_memory();
-  if (evaluators->streams && workers > 1) gp_touch_outputs(job, workers);
   bool ran = true;
   switch (job->program->shape) {
   case GP_SHAPE_MAP:
+    if (evaluators->streams && workers > 1) gp_touch_outputs(job, workers);
     gp_run_tasks(map_chunk, evaluators, workers, gp_chunk_count(job->length));
     break;
   case GP_SHAPE_SCATTER: gp_cpu_scatter(evaluators, workers); break;

@@ -2,14 +2,13 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "core/error.h"
 #include "cpu/evaluator.h"
+#include "cpu/machine.h"
 #include "cpu/threads.h"
 
 enum { BYTES_PER_TASK = 1 << 20 };
@@ -18,19 +17,7 @@ static _Atomic size_t bytes_held; // by all Lua states
 
 static size_t memory_size;
 
-// A container's limit is in the root of its control groups, version 2 or 1.
-static void find_memory_size(void) {
-  static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
-                                       "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-  memory_size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-  for (size_t k = 0; k < sizeof limits / sizeof *limits; k++) {
-    char digits[32];
-    FILE *file = fopen(limits[k], "re");
-    size_t limit = file && fgets(digits, sizeof digits, file) ? strtoull(digits, NULL, 10) : 0;
-    if (limit > 0 && limit < memory_size) memory_size = limit;
-    if (file) (void)fclose(file);
-  }
-}
+static void find_memory_size(void) { memory_size = gp_find_memory_size(); }
 
 bool gp_fits_in_host_memory(size_t bytes) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

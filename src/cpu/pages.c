@@ -2,20 +2,21 @@
 #include <sys/mman.h>
 
 #include "core/backend.h"
+#include "cpu/memory.h"
 #include "cpu/threads.h"
 
-enum { PAGE = 4 << 10, HUGE_PAGE = 2 << 20 };
+enum { PAGE = 4 << 10 };
 
 static void touch_huge_page(void *first, int worker, int64_t number) {
   (void)worker;
-  volatile char *page = (char *)first + number * HUGE_PAGE;
-  for (size_t at = 0; at < HUGE_PAGE; at += PAGE) page[at] = 0;
+  volatile char *page = (char *)first + number * GP_HUGE_PAGE;
+  for (size_t at = 0; at < GP_HUGE_PAGE; at += PAGE) page[at] = 0;
 }
 
 void gp_fault_in(void *data, size_t bytes) {
   if (bytes < GP_BYTES_WORTH_FAULTING_IN) return;
-  size_t skipped = -(uintptr_t)data % HUGE_PAGE, pages = (bytes - skipped) / HUGE_PAGE;
+  size_t skipped = -(uintptr_t)data % GP_HUGE_PAGE, pages = (bytes - skipped) / GP_HUGE_PAGE;
   char *first = (char *)data + skipped;
-  (void)madvise(first, pages * HUGE_PAGE, MADV_HUGEPAGE);
+  (void)madvise(first, pages * GP_HUGE_PAGE, MADV_HUGEPAGE);
   gp_run_tasks(touch_huge_page, first, gp_workers_for((int64_t)pages), (int64_t)pages);
 }

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/kernel_table.h"
+#include "cpu/machine.h"
 
 typedef struct {
   const gp_program *program;
@@ -17,16 +18,6 @@ typedef struct {
   bool is_temporary[GP_MAX_INSTRUCTIONS];
   gp_id last_use[GP_MAX_INSTRUCTIONS];
 } planner;
-
-static const gp_loops *best_loops(void) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq"))
-    return &gp_loops_avx512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &gp_loops_avx2;
-#endif
-  return &gp_loops_baseline;
-}
 
 static uint32_t add_step(planner *p, gp_step step) {
   step.out = p->spare_count > 0 ? p->spare[--p->spare_count] : p->plan->slot_count++;
@@ -208,7 +199,7 @@ static size_t bound_on_carried(const gp_program *program) {
   return bound;
 }
 
-static gp_plan *compile(const gp_program *program) {
+static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   // Routines share only parameters and so add up to no more than the program, and their copies.
   size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS;
   gp_plan *plan = calloc(1, sizeof *plan + most * (sizeof(gp_step) + sizeof(gp_preset)) +
@@ -219,7 +210,7 @@ static gp_plan *compile(const gp_program *program) {
     free(p);
     return NULL;
   }
-  plan->loops = best_loops();
+  plan->loops = loops;
   plan->slot_count = GP_SLOT_REGISTER;
   plan->step = (gp_step *)(plan + 1);
   plan->preset = (gp_preset *)(plan->step + most);
@@ -242,7 +233,9 @@ bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan 
   static gp_kernel_table plans;
   *found = gp_find_kernel(&plans, program, 0);
   if (*found) return true;
-  gp_plan *plan = compile(program);
+  gp_simd simd;
+  if (!gp_choose_simd(&simd)) return false;
+  gp_plan *plan = compile(program, simd.loops);
   if (!plan || !gp_add_kernel(&plans, program, 0, plan)) {
     free(plan);
     return gp_fail_host_memory();

@@ -146,6 +146,7 @@ bool gp_cpu_scan(gp_evaluator *evaluators, int workers) {
   size_t tiles = (size_t)(evaluators->job->length / GP_TILE) + 1;
   shared_scan all = {evaluators, calloc(tiles, sizeof(tile_state)), 0};
   if (!all.state) return gp_fail_host_memory();
+  if (evaluators->streams) gp_touch_outputs(evaluators->job, workers);
   gp_run_tasks(scan_with_others, &all, workers, workers);
   free(all.state);
   return true;

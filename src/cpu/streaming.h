@@ -12,8 +12,8 @@ bool gp_is_worth_streaming(const gp_job *job);
 void gp_stream_out(const gp_job *job, void *to, const void *from, size_t count, size_t size,
                    int64_t upcoming);
 
-// Writes to each huge page of such outputs, in case they are new. Threads that meet in a page's
-// first fault each clear a page, and all but one throw theirs away.
+// Writes to each huge page of such outputs, in case they are new; nothing may fail afterwards.
+// Threads that meet in a page's first fault each clear a page, and all but one throw theirs away.
 void gp_touch_outputs(const gp_job *job, int workers);
 
 // Must come between a thread's streamed writes and another thread's use of them.

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "cpu/machine.h"
 
 enum { MAX_THREADS = 1024, SPIN_NANOSECONDS = 50000 };
 
@@ -50,13 +51,12 @@ static void forget_threads(void) { pool = (thread_pool){0}; }
 
 static void configure(void) {
   const char *wanted = getenv("GPUPRIM_THREADS");
-  cpu_set_t allowed;
   if (wanted && *wanted) {
     char *end;
     long count = strtol(wanted, &end, 10);
     thread_count = !*end && count >= 1 && count <= MAX_THREADS ? (int)count : 0;
   } else {
-    thread_count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    thread_count = gp_find_core_count();
   }
   pthread_atfork(NULL, NULL, forget_threads);
 }
