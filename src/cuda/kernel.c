@@ -33,7 +33,6 @@ static bool load_module(gp_device *device, const char *source, CUmodule *module)
 static bool prepare_function(const gp_gpu *gpu, const char *name, gp_kernel *kernel) {
   int blocks = 0, parked_bytes = kernel->layout.parked_bytes;
   bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, kernel->module, name) &&
-
                   GP_CU(cuFuncSetAttribute, kernel->function,
                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
                   GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function,

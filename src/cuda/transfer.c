@@ -58,15 +58,16 @@ static bool download_through(gp_stream *stream, gp_pinned *landing[2], char *to,
   return true;
 }
 
+// The driver's own copy is as quick for a few pieces, and needs no pinned memory.
 static bool download(gp_stream *stream, void *to, const void *from, size_t bytes) {
   gp_gpu *gpu = gp_gpu_of(stream->device);
-  if (bytes < 4 * (size_t)PIECE)
-    return GP_CU(cuMemcpyDtoHAsync, to, (CUdeviceptr)from, bytes, gp_handle_of(stream)) &&
-           GP_CU(cuStreamSynchronize, gp_handle_of(stream));
   gp_pinned *landing[2] = {0};
-  bool arrived = gp_take_pinned(gpu, PIECE, &landing[0]) &&
-                 gp_take_pinned(gpu, PIECE, &landing[1]) &&
-                 download_through(stream, landing, to, from, bytes);
+  bool goes_in_pieces = bytes >= 4 * (size_t)PIECE && gp_take_pinned(gpu, PIECE, &landing[0]) &&
+                        gp_take_pinned(gpu, PIECE, &landing[1]);
+  bool arrived = goes_in_pieces ? download_through(stream, landing, to, from, bytes)
+                                : GP_CU(cuMemcpyDtoHAsync, to, (CUdeviceptr)from, bytes,
+                                        gp_handle_of(stream)) &&
+                                      GP_CU(cuStreamSynchronize, gp_handle_of(stream));
   for (int side = 0; side < 2 && landing[side]; side++) gp_return_pinned(landing[side]);
   return arrived;
 }
