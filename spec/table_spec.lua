@@ -61,8 +61,8 @@ helpers.on_each_device("a table", function(it)
       strays[#strays + 1] = far
     end
     for _, stray in ipairs(strays) do
-      local holed = { 1, nil, 3, 4, [5] = 5, [6] = 6, [stray] = 9 }
-      local whole = { 1, 2, 3, 4, [5] = 5, [6] = 6, [stray] = 9 }
+      local holed = { 1, nil, 3, 4, [5] = 5, [6] = 6, [stray] = 6 }
+      local whole = { 1, 2, 3, 4, [5] = 5, [6] = 6, [stray] = 6 }
       assert_raises(stray == 0 and "an index 0" or "hole (nil) at index 2", gp.vector, "i32", holed)
       if math.type(stray) == "integer" and stray >= 0 then
         assert_raises(stray == 0 and "an index 0" or "hole (nil) at index 7", gp.vector, "i32", whole)
@@ -78,6 +78,8 @@ helpers.on_each_device("a table", function(it)
     assert_counts(PIECE + 1, gp.vector("i64", list):totable())
     assert_counts(2, gp.vector("i64", table.pack(1, 2)):totable())
     assert_counts(0, gp.vector("i64", table.pack()):totable())
+    helpers.assert_raises("hole (nil) at index 3", gp.vector, "i64", table.pack(1, 2, nil))
+    helpers.assert_raises("hole (nil) at index 1", gp.vector, "i64", table.pack(nil, nil))
     assert_raises("has keys, but no elements", gp.vector, "i64", { x = 1 })
     setmetatable({}, {
       __gc = function()

@@ -19,15 +19,17 @@ static bool refuse_hole(lua_State *L, int index) {
   return gp_fail("the table has a hole (nil) at index %lld", position);
 }
 
-// As by table.pack.
-static bool is_packed(lua_State *L, int index) {
-  bool has_count = lua_getfield(L, index, "n") == LUA_TNUMBER;
+// The field `n`, as table.pack sets it, or -1.
+static int64_t packed_count(lua_State *L, int index) {
+  lua_pushliteral(L, "n");
+  lua_rawget(L, index);
+  int64_t count = lua_isinteger(L, -1) ? lua_tointeger(L, -1) : -1;
   lua_pop(L, 1);
-  return has_count;
+  return count;
 }
 
 // The length operator may stop at a hole, so this looks at all the keys.
-static bool check_keys(lua_State *L, int index) {
+static bool check_keys(lua_State *L, int index, int64_t packed) {
   int64_t count = 0, last = 0;
   bool has_others = false;
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
@@ -37,8 +39,8 @@ static bool check_keys(lua_State *L, int index) {
     has_others |= key < 0;
     if (key > last) last = key;
   }
-  if (count != last) return refuse_hole(L, index);
-  return count > 0 || !has_others || is_packed(L, index) ||
+  if (count != last || packed > count) return refuse_hole(L, index);
+  return count > 0 || !has_others || packed == 0 ||
          gp_fail("the table has keys, but no elements from index 1 on");
 }
 
@@ -59,9 +61,11 @@ gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *arg
   if (table.is_proxy) {
     lua_pop(L, 1);
     table.length = luaL_len(L, index);
-  } else if ((table.length == 0 || !is_plausible(L, table.length)) && !check_keys(L, index)) {
-    raise_for(L, &table);
+    return table;
   }
+  int64_t packed = packed_count(L, index);
+  bool is_doubtful = table.length == 0 || !is_plausible(L, table.length) || packed > table.length;
+  if (is_doubtful && !check_keys(L, index, packed)) raise_for(L, &table);
   return table;
 }
 
@@ -105,13 +109,13 @@ static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t
 static bool check_other_keys(lua_State *L, const gpl_table *table) {
   bool has_integer = false;
   for (; lua_next(L, table->index); lua_pop(L, 1)) has_integer |= lua_isinteger(L, -2);
-  return !has_integer || check_keys(L, table->index);
+  return !has_integer || check_keys(L, table->index, -1);
 }
 
 // A mistake in the keys comes first, since it may be why the value is nil.
 static _Noreturn void refuse_element(lua_State *L, const gpl_table *table, int64_t position) {
   lua_rawgeti(L, table->index, position);
-  if (!check_keys(L, table->index)) raise_for(L, table);
+  if (!check_keys(L, table->index, -1)) raise_for(L, table);
   gpl_raise_misfit(L, -1, table->type, table->argument, position);
 }
 
