@@ -1,4 +1,4 @@
-// Where a scan's tiles are parked, and what tile.cuh and words.cuh both do with them.
+// Where a scan's tiles are parked, and what tile.cuh and grains.cuh both do with them.
 
 extern __shared__ uint4 parked[];
 

@@ -49,6 +49,17 @@ describe("a misspelling", function()
     end
   end)
 
+  it("of a habit from elsewhere gets the way here", function()
+    for text, advice in pairs({
+      ["v:gt(1)"] = "v:transform(_1:gt(...))",
+      ["v:reduce('add', 0)"] = "{ init = x }",
+      ["v:transform('add', v)"] = "gp.zip(a, b)",
+      ["v:lower_bound({ 1, 2 })"] = "a vector or one value",
+    }) do
+      assert.matches(advice, failure_of(text), 1, true)
+    end
+  end)
+
   it("gets no guess where nothing is close, or allowed", function()
     for _, text in ipairs({
       "v:reduce('elephant')",

@@ -41,6 +41,16 @@ static int find_option(lua_State *L, int key, unsigned allowed) {
   raise_unknown_option(L, key, allowed);
 }
 
+// Thrust takes a second input, the output and the initial value in this place.
+static _Noreturn void refuse_options(lua_State *L, int index, unsigned allowed) {
+  const char *advice = "";
+  if (lua_type(L, index) == LUA_TNUMBER && allowed & GPL_ALLOW(GPL_INIT))
+    advice = "; an initial value is { init = x }";
+  if (gpl_to_sequence(L, index) && allowed & GPL_ALLOW(GPL_OUT))
+    advice = "; two inputs are gp.zip(a, b), and an output is { out = v }";
+  gpl_raise_argument(L, "options", "expected a table, got %s%s", gpl_describe(L, index), advice);
+}
+
 gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
   gpl_call call = {.detail = gpl_detail(L)};
   if (lua_gettop(L) != index) {
@@ -51,7 +61,7 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
                   NULL); // for the whole call
   int type = lua_type(L, index);
   if (type == LUA_TNIL) return call;
-  if (type != LUA_TTABLE) gpl_raise_expected(L, index, "options", "a table");
+  if (type != LUA_TTABLE) refuse_options(L, index, allowed);
   if (call.detail & (GPL_ASYNC | GPL_FOLLOWS)) allowed |= GPL_ALLOW(GPL_AFTER);
   lua_pushnil(L);
   for (int key = index + 1; lua_next(L, index); key += 2) {

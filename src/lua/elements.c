@@ -5,6 +5,7 @@
 #include "core/evaluation.h"
 #include "core/reading.h"
 #include "core/transfer.h"
+#include "lua/operator.h"
 #include "lua/sequence.h"
 #include "lua/suggestions.h"
 #include "lua/target.h"
@@ -68,8 +69,16 @@ static int get(lua_State *L) {
               gpl_describe(L, 2));
   }
   lua_pushvalue(L, 2);
-  if (lua_rawget(L, GPL_OWN_UPVALUE) == LUA_TNIL)
-    gpl_refuse_misspelt_method(L, GPL_OWN_UPVALUE, "#v");
+  if (lua_rawget(L, GPL_OWN_UPVALUE) != LUA_TNIL) return 1;
+  if (gpl_names_operator(L, 2)) {
+    const char *name = lua_tostring(L, 2);
+    gpl_raise_as(L, name,
+                 lua_pushfstring(
+                     L,
+                     "that is a method of operators, not of vectors; write v:transform(_1:%s(...))",
+                     name));
+  }
+  gpl_refuse_misspelt_method(L, GPL_OWN_UPVALUE, "#v");
   return 1;
 }
 

@@ -36,6 +36,14 @@ const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) 
   gpl_raise_expected(L, index, argument, "a number or a composition");
 }
 
+bool gpl_names_operator(lua_State *L, int index) {
+  lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
+  lua_pushvalue(L, index);
+  bool is_name = lua_rawget(L, -2) != LUA_TNIL;
+  lua_pop(L, 2);
+  return is_name;
+}
+
 static _Noreturn void raise_unknown_name(lua_State *L, int index, const char *argument) {
   gp_guess guess = {.word = lua_tostring(L, index)};
   lua_getfield(L, LUA_REGISTRYINDEX, NAMES);

@@ -27,6 +27,8 @@ gpl_node *gpl_new_node(lua_State *L, size_t extra, int user_values);
 // NULL for anything but an operator object.
 const gp_expr *gpl_to_operator(lua_State *L, int index);
 
+bool gpl_names_operator(lua_State *L, int index);
+
 // Both replace the value at `index` by an operator object, which keeps the result alive.
 // An operator is a name, a composition, a function or a number; an operand a composition, number or
 // boolean.

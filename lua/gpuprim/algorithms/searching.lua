@@ -74,7 +74,9 @@ return function(kit)
     define(name, "sorted needles", "out descending", function(call, sorted, needles)
       local parts, descending = #call:input(sorted, "sorted"), call.options.descending
       local needle, is_single = tuples.parts(parts), getmetatable(needles) ~= "gpuprim.vector"
-      if is_single then
+      if is_single and parts == 1 and type(needles) == "table" then
+        call.expect("needles", "a vector or one value", needles)
+      elseif is_single then
         needle, needles = call:element(needles, "needles", parts), gp.range(1)
       else
         call:input_like(needles, "needles", parts, "sorted")
