@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/spelling.h"
 #include "lua/sequence.h"
 #include "lua/stream.h"
 #include "lua/values.h"
@@ -20,11 +21,13 @@ static const struct {
 static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allowed) {
   const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : gpl_describe(L, key);
   const char *known = "";
+  gp_guess guess = {.word = name};
   for (int k = 0; k < GPL_OPTION_COUNT; k++) {
-    if (allowed & GPL_ALLOW(k))
-      known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k].text);
+    if (!(allowed & GPL_ALLOW(k))) continue;
+    known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k].text);
+    gp_consider(&guess, option_names[k].text);
   }
-  gpl_raise(L, "unknown option '%.40s' (the options are %s)", name, known);
+  gpl_raise(L, "unknown option '%.40s' (the options are %s)%s", name, known, gp_hint(&guess));
 }
 
 static int find_option(lua_State *L, int key, unsigned allowed) {
@@ -38,6 +41,16 @@ static int find_option(lua_State *L, int key, unsigned allowed) {
   raise_unknown_option(L, key, allowed);
 }
 
+// Thrust takes a second input, the output and the initial value in this place.
+static _Noreturn void refuse_options(lua_State *L, int index, unsigned allowed) {
+  const char *advice = "";
+  if (lua_type(L, index) == LUA_TNUMBER && allowed & GPL_ALLOW(GPL_INIT))
+    advice = "; an initial value is { init = x }";
+  if (gpl_to_sequence(L, index) && allowed & GPL_ALLOW(GPL_OUT))
+    advice = "; two inputs are gp.zip(a, b), and an output is { out = v }";
+  gpl_raise_argument(L, "options", "expected a table, got %s%s", gpl_describe(L, index), advice);
+}
+
 gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
   gpl_call call = {.detail = gpl_detail(L)};
   if (lua_gettop(L) != index) {
@@ -48,7 +61,7 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
                   NULL); // for the whole call
   int type = lua_type(L, index);
   if (type == LUA_TNIL) return call;
-  if (type != LUA_TTABLE) gpl_raise_expected(L, index, "options", "a table");
+  if (type != LUA_TTABLE) refuse_options(L, index, allowed);
   if (call.detail & (GPL_ASYNC | GPL_FOLLOWS)) allowed |= GPL_ALLOW(GPL_AFTER);
   lua_pushnil(L);
   for (int key = index + 1; lua_next(L, index); key += 2) {
