@@ -356,7 +356,7 @@ Sequence.copy = gp.copy
 --- count from the end, and `j = i - 1` is empty. It keeps its vector alive and follows it through `resize`,
 --- but raises while it does not fit and once the vector is freed.
 --- ```lua
---- local v = gp.vector("i64", { 1, 2, 3, 4 })
+--- v = gp.vector("i64", { 1, 2, 3, 4 })
 --- v:slice(-2):fill(0)
 --- v --> i64[4] on cpu {1, 2, 0, 0}
 --- ```
@@ -434,7 +434,7 @@ function Sequence.shrink_to_fit(v, options) end
 --- Releases a vector now, as `local v <close>` does at the end of its block. Twice is harmless, and later use
 --- is an error. On a slice or view it ends only that.
 --- ```lua
---- local v = gp.vector("u8", 1e6)
+--- v = gp.vector("u8", 1e6)
 --- v:free()
 --- v --> gpuprim.vector (the vector was freed)
 --- ```
@@ -473,7 +473,7 @@ function gp.range(first, last, step, options) end
 
 --- `n` times a Lua value, or a typed one.
 --- ```lua
---- gp.constant(op.u8(7), 3) --> u8[3] view {7, 7, 7}
+--- gp.constant(gp.op.u8(7), 3) --> u8[3] view {7, 7, 7}
 --- ```
 ---@param value gp.Operand
 ---@param n integer
@@ -494,7 +494,7 @@ Sequence.map = gp.map
 
 --- `seq[indices[i]]` for each `i`. An index outside `seq` is a fault.
 --- ```lua
---- local prices = gp.vector("i64", { 10, 20, 30 })
+--- prices = gp.vector("i64", { 10, 20, 30 })
 --- prices:gather(gp.vector("i64", { 3, 1 })) --> i64[2] view on cpu {30, 10}
 --- ```
 ---@param seq gp.Sequence
@@ -528,7 +528,7 @@ Sequence.strided = gp.strided
 --- Tuples from sequences of one length, whose parts become an operator's arguments. Zips within it are
 --- flattened. It is writable if all its parts are.
 --- ```lua
---- local a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
+--- a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
 --- gp.zip(a, b):transform(_1 + _2) --> i64[2] on cpu {31, 42}
 --- ```
 ---@param seq gp.Sequence
@@ -540,8 +540,8 @@ Sequence.zip = gp.zip
 
 --- As a part of `out`, it drops that result.
 --- ```lua
---- local odd = gp.vector("i64", 3)
---- local out = gp.zip(gp.discard, odd)
+--- odd = gp.vector("i64", 3)
+--- out = gp.zip(gp.discard, odd)
 --- gp.range(3):transform(gp.tuple(_1 // 2, _1 % 2), { out = out })
 --- odd --> i64[3] on cpu {1, 0, 1}
 --- ```
@@ -580,7 +580,7 @@ function Async.transform(seq, op, options) end
 
 Sequence.transform = gp.transform
 
---- The elements as another type, by the rules of `op.u8` and its like.
+--- The elements as another type, by the rules of `gp.op.u8` and its like.
 --- ```lua
 --- gp.vector("f32", { 1.9, 300 }):cast("u8") --> u8[2] on cpu {1, 255}
 --- ```
@@ -651,7 +651,7 @@ Sequence.generate = gp.generate
 
 --- As `generate`, for the first `n` elements. Returns `n + 1`.
 --- ```lua
---- local v = gp.vector("i64", 3)
+--- v = gp.vector("i64", 3)
 --- v:generate_n(2, _1 * _1), v --> 3  i64[3] on cpu {1, 4, 0}
 --- ```
 ---@param v gp.Sequence
@@ -674,7 +674,7 @@ Sequence.generate_n = gp.generate_n
 --- Swaps `a` with the first `#a` elements of `b`, casting if their types differ, and returns `#a + 1`.
 --- Partial overlap is an error.
 --- ```lua
---- local a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 7, 8, 9 })
+--- a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 7, 8, 9 })
 --- a:swap_ranges(b), b --> 3  i64[3] on cpu {1, 2, 9}
 --- ```
 ---@param a gp.Sequence
@@ -716,7 +716,7 @@ Sequence.replace_if = gp.replace_if
 --- The first element, and then `op(seq[i], seq[i - 1])`. `op` is `"sub"` by default, and a named one applies
 --- to each part of a zip.
 --- ```lua
---- local v = gp.vector("i64", { 1, 4, 9 })
+--- v = gp.vector("i64", { 1, 4, 9 })
 --- v:adjacent_difference() --> i64[3] on cpu {1, 3, 5}
 --- ```
 ---@param seq gp.Sequence
@@ -738,8 +738,8 @@ Sequence.adjacent_difference = gp.adjacent_difference
 --- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
 --- for several results.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
---- `op.at(v, 1)`. A list for tuples.
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
+--- `gp.op.at(v, 1)`. A list for tuples.
 ---@field init? gp.Operand|gp.Operand[]
 --- The accumulator's type. A list for tuples.
 ---@field type? gp.Type|gp.Type[]
@@ -762,7 +762,7 @@ Sequence.adjacent_difference = gp.adjacent_difference
 --- Element `i` is the fold of elements 1 to `i` by `op`, which is `"add"` by default.
 --- ```lua
 --- gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
---- local keys = gp.vector("i64", { 7, 7, 8, 8 })
+--- keys = gp.vector("i64", { 7, 7, 8, 8 })
 --- gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}
 --- ```
 ---@param seq gp.Sequence
@@ -846,8 +846,8 @@ Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 --- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
 --- index that would be nil is 0.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
---- `op.at(v, 1)`. A list for tuples.
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
+--- `gp.op.at(v, 1)`. A list for tuples.
 ---@field init? gp.Operand|gp.Operand[]
 --- The accumulator's type. A list for tuples.
 ---@field type? gp.Type|gp.Type[]
@@ -907,8 +907,8 @@ Sequence.transform_reduce = gp.transform_reduce
 --- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
 --- index that would be nil is 0.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
---- `op.at(v, 1)`. A list for tuples.
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
+--- `gp.op.at(v, 1)`. A list for tuples.
 ---@field init? gp.Operand|gp.Operand[]
 --- The accumulator's type. A list for tuples.
 ---@field type? gp.Type|gp.Type[]
@@ -1356,7 +1356,7 @@ Sequence.unique = gp.unique
 
 --- The first key and the first value of each run of keys.
 --- ```lua
---- local keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(3)
+--- keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(3)
 --- keys:unique_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {1, 3}
 --- ```
 ---@param keys gp.Sequence
@@ -1381,8 +1381,8 @@ Sequence.unique_by_key = gp.unique_by_key
 --- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
 --- waits nor allocates a result.
 ---@field count? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
---- `op.at(v, 1)`. A list for tuples.
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
+--- `gp.op.at(v, 1)`. A list for tuples.
 ---@field init? gp.Operand|gp.Operand[]
 --- The accumulator's type. A list for tuples.
 ---@field type? gp.Type|gp.Type[]
@@ -1400,7 +1400,7 @@ Sequence.unique_by_key = gp.unique_by_key
 --- Each run's key, and the fold of its values, with the bits that a scan with `keys` gives at the run's end.
 --- `op` is `"add"` by default, and a named one applies to each part of a zip.
 --- ```lua
---- local keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
+--- keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
 --- keys:reduce_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {9, 6}
 --- ```
 ---@param keys gp.Sequence
@@ -1423,7 +1423,7 @@ Sequence.reduce_by_key = gp.reduce_by_key
 
 --- Each run's value, and its length as `i64`.
 --- ```lua
---- local v = gp.vector("i64", { 5, 5, 8 })
+--- v = gp.vector("i64", { 5, 5, 8 })
 --- v:run_length_encode() --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}
 --- ```
 ---@param seq gp.Sequence
@@ -1492,7 +1492,7 @@ Sequence.sort = gp.sort
 
 --- Sorts both in place by the keys, and returns them.
 --- ```lua
---- local keys, values = gp.vector("i64", { 8, 5 }), gp.vector("i64", { 1, 2 })
+--- keys, values = gp.vector("i64", { 8, 5 }), gp.vector("i64", { 1, 2 })
 --- keys:sort_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}
 --- ```
 ---@param keys gp.Sequence
@@ -1637,7 +1637,7 @@ Sequence.upper_bound = gp.upper_bound
 
 --- As `lower_bound`, but tells whether an element ties with the needle.
 --- ```lua
---- local sorted = gp.vector("i64", { 2, 5, 5, 8 })
+--- sorted = gp.vector("i64", { 2, 5, 5, 8 })
 --- sorted:binary_search(gp.range(4, 5)) --> bool[2] on cpu {false, true}
 --- ```
 ---@param sorted gp.Sequence
@@ -1676,8 +1676,8 @@ Sequence.merge = gp.merge
 
 --- The merged keys, and the values in the same order.
 --- ```lua
---- local a, b = gp.vector("i64", { 1, 3 }), gp.vector("i64", { 2 })
---- local _, values = gp.merge_by_key(a, b, gp.range(2), gp.range(9, 9))
+--- a, b = gp.vector("i64", { 1, 3 }), gp.vector("i64", { 2 })
+--- keys, values = gp.merge_by_key(a, b, gp.range(2), gp.range(9, 9))
 --- values --> i64[3] on cpu {1, 9, 2}
 --- ```
 ---@param keys1 gp.Sequence
@@ -1776,7 +1776,7 @@ Sequence.set_difference = gp.set_difference
 
 --- The two differences, merged.
 --- ```lua
---- local a, b = gp.range(1, 3), gp.range(3, 4)
+--- a, b = gp.range(1, 3), gp.range(3, 4)
 --- a:set_symmetric_difference(b) --> i64[3] on cpu {1, 2, 4}
 --- ```
 ---@param a gp.Sequence
@@ -1816,7 +1816,7 @@ Sequence.set_symmetric_difference = gp.set_symmetric_difference
 --- Sets `dst[indices[i]]` to `values[i]`, cast, and returns `dst`; `values` may be a single element. Of equal
 --- indices the last wins. An index outside `dst` is a fault.
 --- ```lua
---- local indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
+--- indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
 --- gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}
 --- ```
 ---@param values gp.Sequence|gp.Operand|gp.Operand[]
@@ -1867,8 +1867,8 @@ Sequence.histogram = gp.histogram
 --- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
 --- for several results.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or
---- `op.at(v, 1)`. A list for tuples.
+--- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
+--- `gp.op.at(v, 1)`. A list for tuples.
 ---@field init? gp.Operand|gp.Operand[]
 --- The accumulator's type. A list for tuples.
 ---@field type? gp.Type|gp.Type[]
@@ -1887,7 +1887,7 @@ Sequence.histogram = gp.histogram
 --- the end. `starts` must not fall, and lie in `1..#seq + 1`. An empty segment gives `init`, else a named
 --- operator's identity, and is otherwise a fault.
 --- ```lua
---- local starts = gp.vector("i64", { 1, 3, 3 })
+--- starts = gp.vector("i64", { 1, 3, 3 })
 --- gp.range(5):reduce_segments(starts) --> i64[3] on cpu {3, 0, 12}
 --- ```
 ---@param seq gp.Sequence
@@ -1909,7 +1909,7 @@ Sequence.reduce_segments = gp.reduce_segments
 
 --- The placeholders, which stand for an operator's arguments.
 --- ```lua
---- local f = _1 * 10 + _2
+--- f = _1 * 10 + _2
 --- f(4, 2), f(_1, _1)(3) --> 42  33
 --- ```
 ---@type gp.Composition
@@ -2018,8 +2018,8 @@ function gp.tuple(...) end
 
 --- Element `i` of a sequence, as it is when the operator runs. An index outside is a fault.
 --- ```lua
---- local v = gp.vector("i64", { 10, 20, 30 })
---- gp.range(2):transform(op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}
+--- v = gp.vector("i64", { 10, 20, 30 })
+--- gp.range(2):transform(gp.op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}
 --- ```
 ---@param v gp.Sequence
 ---@param i gp.Operand
@@ -2037,7 +2037,7 @@ function gp.explain(op, ...) end
 
 --- `a + b`. Its identity is 0.
 --- ```lua
---- op.add(7, 2) --> 9
+--- gp.op.add(7, 2) --> 9
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2051,7 +2051,7 @@ Composition.plus = gp.op.add
 
 --- `a - b`.
 --- ```lua
---- op.sub(7, 2) --> 5
+--- gp.op.sub(7, 2) --> 5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2065,7 +2065,7 @@ Composition.minus = gp.op.sub
 
 --- `a * b`. Its identity is 1.
 --- ```lua
---- op.mul(7, 2) --> 14
+--- gp.op.mul(7, 2) --> 14
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2079,7 +2079,7 @@ Composition.multiplies = gp.op.mul
 
 --- `a / b`, a float.
 --- ```lua
---- op.div(7, 2) --> 3.5
+--- gp.op.div(7, 2) --> 3.5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2093,7 +2093,7 @@ Composition.divides = gp.op.div
 
 --- `a // b`, rounded down.
 --- ```lua
---- op.idiv(-7, 2) --> -4
+--- gp.op.idiv(-7, 2) --> -4
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2105,7 +2105,7 @@ Composition.idiv = gp.op.idiv
 
 --- `a % b`, with the sign of `b`.
 --- ```lua
---- op.mod(-7, 2) --> 1
+--- gp.op.mod(-7, 2) --> 1
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2117,7 +2117,7 @@ Composition.mod = gp.op.mod
 
 --- `a ^ b`, a float.
 --- ```lua
---- op.pow(7, 2) --> 49.0
+--- gp.op.pow(7, 2) --> 49.0
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2129,7 +2129,7 @@ Composition.pow = gp.op.pow
 
 --- `-x`.
 --- ```lua
---- op.neg(7) --> -7
+--- gp.op.neg(7) --> -7
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2142,7 +2142,7 @@ Composition.negate = gp.op.neg
 
 --- The magnitude.
 --- ```lua
---- op.abs(-7) --> 7
+--- gp.op.abs(-7) --> 7
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2153,7 +2153,7 @@ Composition.abs = gp.op.abs
 
 --- `x * x`.
 --- ```lua
---- op.square(7) --> 49
+--- gp.op.square(7) --> 49
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2164,7 +2164,7 @@ Composition.square = gp.op.square
 
 --- `a * b + c`, rounded once.
 --- ```lua
---- op.fma(7, 2, 1) --> 15
+--- gp.op.fma(7, 2, 1) --> 15
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value, c: gp.Value): any
 ---@param a gp.Operand
@@ -2177,7 +2177,7 @@ Composition.fma = gp.op.fma
 
 --- The lesser. Its identity is the type's greatest value.
 --- ```lua
---- op.min(7, 2) --> 2
+--- gp.op.min(7, 2) --> 2
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2191,7 +2191,7 @@ Composition.minimum = gp.op.min
 
 --- The greater. Its identity is the type's least value.
 --- ```lua
---- op.max(7, 2) --> 7
+--- gp.op.max(7, 2) --> 7
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2205,7 +2205,7 @@ Composition.maximum = gp.op.max
 
 --- `x`, kept from `lo` to `hi`.
 --- ```lua
---- op.clamp(7, 0, 5) --> 5
+--- gp.op.clamp(7, 0, 5) --> 5
 --- ```
 ---@overload fun(x: gp.Value, lo: gp.Value, hi: gp.Value): any
 ---@param x gp.Operand
@@ -2218,7 +2218,7 @@ Composition.clamp = gp.op.clamp
 
 --- `x` itself.
 --- ```lua
---- op.identity(7) --> 7
+--- gp.op.identity(7) --> 7
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2229,7 +2229,7 @@ Composition.identity = gp.op.identity
 
 --- `a` if a `bool` is true, else `b`. The other never faults.
 --- ```lua
---- op.where(_1:gt(0), 6 // _1, 0)(0) --> 0
+--- gp.op.where(_1:gt(0), 6 // _1, 0)(0) --> 0
 --- ```
 ---@overload fun(condition: gp.Value, a: gp.Value, b: gp.Value): any
 ---@param condition gp.Operand
@@ -2242,7 +2242,7 @@ Composition.where = gp.op.where
 
 --- `a == b`.
 --- ```lua
---- op.eq(7, 2) --> false
+--- gp.op.eq(7, 2) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2254,7 +2254,7 @@ Composition.eq = gp.op.eq
 
 --- `a ~= b`.
 --- ```lua
---- op.ne(7, 2) --> true
+--- gp.op.ne(7, 2) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2266,7 +2266,7 @@ Composition.ne = gp.op.ne
 
 --- `a < b`.
 --- ```lua
---- op.lt(7, 2) --> false
+--- gp.op.lt(7, 2) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2278,7 +2278,7 @@ Composition.lt = gp.op.lt
 
 --- `a <= b`.
 --- ```lua
---- op.le(7, 7) --> true
+--- gp.op.le(7, 7) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2290,7 +2290,7 @@ Composition.le = gp.op.le
 
 --- `a > b`.
 --- ```lua
---- op.gt(7, 2) --> true
+--- gp.op.gt(7, 2) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2302,7 +2302,7 @@ Composition.gt = gp.op.gt
 
 --- `a >= b`.
 --- ```lua
---- op.ge(2, 7) --> false
+--- gp.op.ge(2, 7) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2314,7 +2314,7 @@ Composition.ge = gp.op.ge
 
 --- Whether `x` is NaN.
 --- ```lua
---- op.isnan(0 / 0) --> true
+--- gp.op.isnan(0 / 0) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2325,7 +2325,7 @@ Composition.isnan = gp.op.isnan
 
 --- `a and b` of `bool`s; `b` faults only if it is needed. Its identity is true.
 --- ```lua
---- op.land(_1:gt(0), _1:lt(5))(7) --> false
+--- gp.op.land(_1:gt(0), _1:lt(5))(7) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2337,7 +2337,7 @@ Composition.land = gp.op.land
 
 --- `a or b` of `bool`s; `b` faults only if it is needed. Its identity is false.
 --- ```lua
---- op.lor(_1:lt(0), _1:gt(5))(7) --> true
+--- gp.op.lor(_1:lt(0), _1:gt(5))(7) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2349,7 +2349,7 @@ Composition.lor = gp.op.lor
 
 --- `not x` of a `bool`.
 --- ```lua
---- op.lnot(_1:gt(0))(7) --> false
+--- gp.op.lnot(_1:gt(0))(7) --> false
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2360,7 +2360,7 @@ Composition.lnot = gp.op.lnot
 
 --- `a & b`. Its identity has all bits set.
 --- ```lua
---- op.band(6, 3) --> 2
+--- gp.op.band(6, 3) --> 2
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2372,7 +2372,7 @@ Composition.band = gp.op.band
 
 --- The bitwise or. Its identity is 0.
 --- ```lua
---- op.bor(6, 3) --> 7
+--- gp.op.bor(6, 3) --> 7
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2384,7 +2384,7 @@ Composition.bor = gp.op.bor
 
 --- `a ~ b`. Its identity is 0.
 --- ```lua
---- op.bxor(6, 3) --> 5
+--- gp.op.bxor(6, 3) --> 5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
 ---@param a gp.Operand
@@ -2396,7 +2396,7 @@ Composition.bxor = gp.op.bxor
 
 --- `~x`.
 --- ```lua
---- op.bnot(6) --> -7
+--- gp.op.bnot(6) --> -7
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2407,7 +2407,7 @@ Composition.bnot = gp.op.bnot
 
 --- `x << count`.
 --- ```lua
---- op.shl(6, 1) --> 12
+--- gp.op.shl(6, 1) --> 12
 --- ```
 ---@overload fun(x: gp.Value, count: gp.Value): any
 ---@param x gp.Operand
@@ -2419,7 +2419,7 @@ Composition.shl = gp.op.shl
 
 --- `x >> count`, which shifts in zeros.
 --- ```lua
---- op.shr(6, 1) --> 3
+--- gp.op.shr(6, 1) --> 3
 --- ```
 ---@overload fun(x: gp.Value, count: gp.Value): any
 ---@param x gp.Operand
@@ -2431,7 +2431,7 @@ Composition.shr = gp.op.shr
 
 --- The number of set bits.
 --- ```lua
---- op.popcount(7) --> 3
+--- gp.op.popcount(7) --> 3
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2442,7 +2442,7 @@ Composition.popcount = gp.op.popcount
 
 --- Rounded down; of a float, an `i64`.
 --- ```lua
---- op.floor(-2.5) --> -3
+--- gp.op.floor(-2.5) --> -3
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2453,7 +2453,7 @@ Composition.floor = gp.op.floor
 
 --- Rounded up; of a float, an `i64`.
 --- ```lua
---- op.ceil(-2.5) --> -2
+--- gp.op.ceil(-2.5) --> -2
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2464,7 +2464,7 @@ Composition.ceil = gp.op.ceil
 
 --- The square root.
 --- ```lua
---- op.sqrt(9) --> 3.0
+--- gp.op.sqrt(9) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2475,7 +2475,7 @@ Composition.sqrt = gp.op.sqrt
 
 --- e to the power of `x`.
 --- ```lua
---- op.exp(0) --> 1.0
+--- gp.op.exp(0) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2486,7 +2486,7 @@ Composition.exp = gp.op.exp
 
 --- The natural logarithm.
 --- ```lua
---- op.log(1) --> 0.0
+--- gp.op.log(1) --> 0.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2497,7 +2497,7 @@ Composition.log = gp.op.log
 
 --- The sine, of radians.
 --- ```lua
---- op.sin(math.pi / 2) --> 1.0
+--- gp.op.sin(math.pi / 2) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2508,7 +2508,7 @@ Composition.sin = gp.op.sin
 
 --- The cosine, of radians.
 --- ```lua
---- op.cos(math.pi) --> -1.0
+--- gp.op.cos(math.pi) --> -1.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2519,7 +2519,7 @@ Composition.cos = gp.op.cos
 
 --- The tangent, of radians.
 --- ```lua
---- op.tan(0) --> 0.0
+--- gp.op.tan(0) --> 0.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2530,7 +2530,7 @@ Composition.tan = gp.op.tan
 
 --- The inverse sine.
 --- ```lua
---- op.asin(1) --> 1.5707963267949
+--- gp.op.asin(1) --> 1.5707963267949
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2541,7 +2541,7 @@ Composition.asin = gp.op.asin
 
 --- The inverse cosine.
 --- ```lua
---- op.acos(-1) --> 3.1415926535898
+--- gp.op.acos(-1) --> 3.1415926535898
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2552,7 +2552,7 @@ Composition.acos = gp.op.acos
 
 --- The inverse tangent.
 --- ```lua
---- op.atan(1) --> 0.78539816339745
+--- gp.op.atan(1) --> 0.78539816339745
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2563,7 +2563,7 @@ Composition.atan = gp.op.atan
 
 --- The hyperbolic tangent.
 --- ```lua
---- op.tanh(100) --> 1.0
+--- gp.op.tanh(100) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
 ---@param x gp.Operand
@@ -2653,7 +2653,7 @@ function gp.random.normal(seed, mean, sd, options) end
 
 --- A generator of `i64` from `lo` to `hi`, both included.
 --- ```lua
---- local die = gp.random.integer(42, 1, 6)
+--- die = gp.random.integer(42, 1, 6)
 --- gp.vector("u8", 5):generate(die) --> u8[5] on cpu {2, 4, 5, 6, 2}
 --- ```
 ---@param seed gp.Operand
@@ -2679,7 +2679,7 @@ function gp.synchronize() end
 --- `gp.async.NAME` queues what `gp.NAME` would, and returns a future, which keeps its vectors alive. It takes
 --- the same arguments, and also the option `after`. Each function that has this form says so.
 --- ```lua
---- local squares = gp.async.transform(gp.range(3), _1 * _1)
+--- squares = gp.async.transform(gp.range(3), _1 * _1)
 --- gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050
 --- ```
 ---@type gp.Async
@@ -2687,7 +2687,7 @@ gp.async = Async
 
 --- Whether a future's work is done. It does not wait.
 --- ```lua
---- local f = gp.async.sum(gp.range(100))
+--- f = gp.async.sum(gp.range(100))
 --- gp.synchronize()
 --- f:ready() --> true
 --- ```
@@ -2706,10 +2706,10 @@ function Future.wait(f) end
 
 --- As `wait`, but yields the running coroutine until the work is done. Outside one, it waits.
 --- ```lua
---- local task = coroutine.wrap(function()
+--- task = coroutine.wrap(function()
 ---   return gp.async.sum(gp.range(100)):await()
 --- end)
---- local total
+--- total = nil
 --- repeat total = task() until total
 --- total --> 5050
 --- ```
@@ -2720,7 +2720,7 @@ function Future.await(f) end
 --- Calls `fn`, and keeps the work that it issues instead of running it. Kernels are compiled now. A replay
 --- reads vectors anew, but no Lua values.
 --- ```lua
---- local v = gp.vector("i64", 2)
+--- v = gp.vector("i64", 2)
 --- gp.record(function() v:fill(7) end) --> recording of 1 step on cpu
 --- v --> i64[2] on cpu {0, 0}
 --- ```
@@ -2730,8 +2730,8 @@ function gp.record(fn) end
 
 --- Queues a recording's work, on a GPU as one CUDA graph, and returns the recording.
 --- ```lua
---- local v = gp.vector("i64", { 1, 3 })
---- local double = gp.record(function() v:transform(_1 * 2, { out = v }) end)
+--- v = gp.vector("i64", { 1, 3 })
+--- double = gp.record(function() v:transform(_1 * 2, { out = v }) end)
 --- double:run():run()
 --- v --> i64[2] on cpu {4, 12}
 --- ```
@@ -2750,7 +2750,7 @@ Recording.run = gp.run
 
 --- Releases a recording now, as `local r <close>` does. A replay that is queued still runs.
 --- ```lua
---- local r = gp.record(function() end)
+--- r = gp.record(function() end)
 --- r:free()
 --- r --> gpuprim.recording (the recording was freed)
 --- ```
@@ -2783,7 +2783,7 @@ function gp.devices() end
 --- never passes a limit that the host has set.
 --- ```lua
 --- gp.set_memory_limit(1 << 20)
---- local fits = pcall(gp.vector, "f64", 1 << 20)
+--- fits = pcall(gp.vector, "f64", 1 << 20)
 --- gp.set_memory_limit(nil)
 --- fits --> false
 --- ```
@@ -2793,7 +2793,7 @@ function gp.set_memory_limit(bytes) end
 --- Waits, and gives back the GPU memory and the pinned memory that are kept for reuse.
 --- ```lua
 --- gp.vector("f32", 1 << 20):free()
---- local pooled = gp.stats().bytes_pooled
+--- pooled = gp.stats().bytes_pooled
 --- gp.trim()
 --- gp.stats().bytes_pooled <= pooled --> true
 --- ```
@@ -2811,7 +2811,7 @@ function gp.trim() end
 --- those are. It needs NVRTC but no GPU or driver: `fn` really runs, on the CPU if need be. It raises if a
 --- kernel cannot be stored, or if together they pass the cache's bound.
 --- ```lua
---- local function warm_up() gp.range(3):transform(_1 * _1) end
+--- function warm_up() gp.range(3):transform(_1 * _1) end
 --- gp.precompile(warm_up, { arch = 90 }) --> 1
 --- ```
 ---@param fn function
@@ -2819,8 +2819,8 @@ function gp.trim() end
 ---@return integer
 function gp.precompile(fn, options) end
 
---- An overview, or the help on a topic. That is a name such as `"sort"`, `"op.where"` or `"f:wait"`, the name
---- of a family or a type, or the function itself.
+--- An overview, or the help on a topic. That is a name such as `"sort"`, `"gp.op.where"` or `"f:wait"`, the
+--- name of a family or a type, or the function itself.
 --- ```lua
 --- gp.help(gp.sort):match("%b()") --> (v: Sequence, options?)
 --- ```
@@ -2830,11 +2830,12 @@ function gp.help(topic) end
 
 --- The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.
 --- ```lua
---- local summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
---- summary.nans, summary.mean, summary.sd --> 1  2.0  1.0
+--- summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
+--- summary --> f64[3]  min 1  max 3  mean 2  sd 1  nans 1
+--- summary.mean --> 2.0
 --- ```
 ---@param seq gp.Sequence
----@param options? gp.options.tobytes
+---@param options? gp.options.generate
 ---@return gp.Summary
 function gp.describe(seq, options) end
 
@@ -2843,10 +2844,12 @@ Sequence.describe = gp.describe
 ---@class gp.options.plot
 --- What to draw, by default a line.
 ---@field kind? "line"|"histogram"
---- In characters, by default 60.
+--- In characters, from 2 to 1000; by default 60.
 ---@field width? integer
---- In lines, by default 10.
+--- In lines, from 2 to 1000; by default 10.
 ---@field height? integer
+--- How often an operator's loop may turn for one element before the call raises, by default a million.
+---@field max_turns? integer
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -2854,9 +2857,11 @@ Sequence.describe = gp.describe
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- A chart of the elements, or of their distribution, as text. They are reduced on their device.
+--- A chart of the elements, or of their distribution, as UTF-8 text. They are reduced on their device. Not
+--- for zips.
 --- ```lua
---- type(gp.range(8):plot({ width = 8, height = 2 })) --> string
+--- chart = gp.range(4):plot({ kind = "histogram", width = 4 })
+--- chart:match("[^\n]*") --> 1 ┤████
 --- ```
 ---@param seq gp.Sequence
 ---@param options? gp.options.plot
@@ -2867,7 +2872,7 @@ Sequence.plot = gp.plot
 
 --- Counts of this Lua state's memory and work.
 --- ```lua
---- local before = gp.stats().launches
+--- before = gp.stats().launches
 --- gp.range(3):transform(_1 * _1)
 --- gp.stats().launches - before --> 1
 --- ```

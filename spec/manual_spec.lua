@@ -36,7 +36,7 @@ end
 --- Plain blocks are joined, each at its own lines, so that they share their locals.
 local function run_page(path, blocks)
   local program = {}
-  local prompt = snippets.new_session(path, { gp = gp, op = gp.op, _1 = gp._1, _2 = gp._2 })
+  local prompt = snippets.new_session(path, { gp = gp, _1 = gp._1, _2 = gp._2, _3 = gp._3, _4 = gp._4 })
   for _, block in ipairs(blocks) do
     if block[1]:find("^> ") then
       snippets.replay(prompt, table.concat(block, "\n"), block.first_line)
@@ -87,7 +87,10 @@ describe("the manual", function()
 
   it("has each page in the README's table", function()
     for _, path in ipairs(pages) do
-      assert.is_true(path == "README.md" or read("README.md"):find("](" .. path .. ") |", 1, true) ~= nil, path)
+      assert.is_true(
+        path == "README.md" or read("README.md"):find("](" .. path .. ") |", 1, true) ~= nil,
+        path
+      )
     end
   end)
 

@@ -153,7 +153,7 @@ helpers.on_each_device("the examples", function(it, device)
         assert.matches(" --> ", entry.example, 1, true)
         if has_nvrtc or not entry.needs_nvrtc then
           gp.set_device(device)
-          local globals = { gp = gp, op = gp.op, _1 = gp._1, _2 = gp._2 }
+          local globals = { gp = gp, _1 = gp._1, _2 = gp._2 }
           snippets.run(snippets.new_session(wording.title(entry), globals), entry.example, 1)
         end
       end
@@ -201,6 +201,7 @@ describe("gp.help", function()
       ["seq:sort"] = "gp.sort(",
       ["future:wait"] = "f:wait(",
       free = "v:free(",
+      device = "gp.device(",
       _7 = "gp._1:",
       ["gp.op"] = "Operations",
       Stats = "Stats:",

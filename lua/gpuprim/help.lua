@@ -100,7 +100,6 @@ return function(gp, internal)
   ---@type table<string, fun(): string>, string[]
   local topics, names = {}, {}
 
-  --- Of those that share a name, the first keeps it: "min" is gp.min, and "op.min" the operation.
   ---@param name string
   ---@param explain fun(): string
   local function add(name, explain)
@@ -119,9 +118,17 @@ return function(gp, internal)
       end
       for _, name in ipairs(entry.names) do
         add(name, explain)
-        add(entry.home and (entry.home .. "." .. name):sub(#"gp." + 1) or name, explain)
-        add(entry.class and wording.RECEIVERS[entry.class] .. ":" .. name or name, explain)
-        add(entry.has_async and "async." .. name or name, explain)
+        if entry.home then -- of those that share a name, the one in gp gets it bare: "min", not "op.min"
+          local path = (entry.home .. "." .. name):sub(#"gp." + 1)
+          add(path, explain)
+          topics[path] = explain
+        end
+        if entry.class then
+          add(wording.RECEIVERS[entry.class] .. ":" .. name, explain)
+        end
+        if entry.has_async then
+          add("async." .. name, explain)
+        end
       end
     end
   end
@@ -139,7 +146,10 @@ return function(gp, internal)
     local holders = method_holders(gp, internal)
     for _, entry in ipairs(catalogue.entries) do
       for _, name in ipairs(entry.names) do
-        if entry.home and homes[entry.home][name] == value or entry.has_async and gp.async[name] == value then
+        if
+          entry.home and rawget(homes[entry.home], name) == value
+          or entry.has_async and rawget(gp.async, name) == value
+        then
           return entry.home .. "." .. name
         elseif entry.class and holders[entry.class][name] == value then
           return wording.RECEIVERS[entry.class] .. ":" .. name
@@ -160,10 +170,10 @@ return function(gp, internal)
         0
       )
     end
-    -- What stands before a colon is the user's own name for an object.
-    local explain = topics[name:gsub("^gp%.", "")] or topics[name:match("^[%w_]*:(.*)")]
+    local word = name:gsub("^gp%.", ""):sub(1, LONGEST_QUOTE)
+    local method = word:match("^[%w_]*:(.*)") -- of an object that the user may call anything
+    local explain = topics[word] or method and (topics["v:" .. method] or topics[method])
     if not explain then
-      local word = name:gsub("^gp%.", ""):sub(1, LONGEST_QUOTE)
       error("no help on '" .. word .. "'" .. internal.did_you_mean(word, names), 0)
     end
     return explain()

@@ -25,10 +25,11 @@ local function write(path, text)
   assert(file:write(text))
 end
 
-local lines = { 'local gp = require("gpuprim") local op, _1, _2, v = gp.op, gp._1, gp._2, gp.range(3)' }
+local lines = { 'local gp = require("gpuprim") local _1, _2, v = gp._1, gp._2, gp.range(3)' }
 table.move(MISTAKES, 1, #MISTAKES, 2, lines)
 for _, entry in ipairs(catalogue.entries) do
-  lines[#lines + 1] = "do\n" .. entry.example:gsub("([^\n]*) %-%->[^\n]*", "print(%1)") .. "\nend"
+  local code = ("\n" .. entry.example):gsub("\n(%w+, %w+ = )", "\nlocal %1"):gsub("\n(%w+ = )", "\nlocal %1")
+  lines[#lines + 1] = "do" .. code:gsub("([^\n]*) %-%->[^\n]*", "print(%1)") .. "\nend"
 end
 assert(os.execute(("mkdir -p '%s' && cp meta/gpuprim.lua '%s'"):format(folder, folder)))
 write("uses.lua", table.concat(lines, "\n"))

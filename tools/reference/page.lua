@@ -10,8 +10,8 @@ local INTRODUCTION = [[
 # Reference
 
 `gp.help("name")` gives the same text at the prompt. In a signature, `?` marks what may be left out, also before the
-[options](#options), and `...` before a result means one for each part of a zip. In the examples `op`, `_1` and `_2`
-are those of `gp`, and `-->` is followed by the line's values.]]
+[options](#options), and `...` before a result means one for each part of a zip. The examples are lines for the
+[prompt](repl.md), and `-->` is followed by a line's values.]]
 
 ---@param text string
 ---@return string

@@ -10,7 +10,7 @@
 ---@class gpuprim.Description
 ---@field [integer] string the signatures
 ---@field text string Markdown with no markup but backticks; an empty line starts a paragraph
----@field example string Lua that may use gp, op, _1 and _2; `-->` gives a line's values
+---@field example string lines for the prompt, which has gp, _1 and _2; `-->` gives a line's values
 ---@field options string? keys of options.lua
 ---@field aliases string? other names in the same table
 ---@field has_async boolean? where the signature would say otherwise
@@ -44,7 +44,7 @@
 
 local FAMILIES = [[
   vectors views transforms scans reductions compaction sorting searching grouping
-  operators operations generators queues devices inspection
+  operators operations generators queues resources inspection
 ]]
 
 ---@param text string?

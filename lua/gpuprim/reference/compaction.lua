@@ -45,7 +45,7 @@ return {
     options = OPTIONS,
     text = "The first key and the first value of each run of keys.",
     example = [[
-      local keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(3)
+      keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(3)
       keys:unique_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {1, 3}]],
   },
   {
@@ -55,7 +55,7 @@ return {
       Each run's key, and the fold of its values, with the bits that a scan with `keys` gives at the run's end.
       `op` is `"add"` by default, and a named one applies to each part of a zip.]],
     example = [[
-      local keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
+      keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
       keys:reduce_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {9, 6}]],
   },
   {
@@ -63,7 +63,7 @@ return {
     options = OPTIONS,
     text = "Each run's value, and its length as `i64`.",
     example = [[
-      local v = gp.vector("i64", { 5, 5, 8 })
+      v = gp.vector("i64", { 5, 5, 8 })
       v:run_length_encode() --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}]],
   },
   {

@@ -3,7 +3,7 @@ return {
   title = "Generators",
   text = [[
     A generator is an operator from an index to a random number, so `v:generate(g)` fills a vector and `g(7)` is
-    its seventh element. Each argument may be a composition, such as `op.at(seeds, 1)`.]],
+    its seventh element. Each argument may be a composition, such as `gp.op.at(seeds, 1)`.]],
   {
     "gp.random.uniform(seed: Operand, lo?: Operand, hi?: Operand): Composition",
     options = "generators.type",
@@ -20,7 +20,7 @@ return {
     "gp.random.integer(seed: Operand, lo: Operand, hi: Operand): Composition",
     text = "A generator of `i64` from `lo` to `hi`, both included.",
     example = [[
-      local die = gp.random.integer(42, 1, 6)
+      die = gp.random.integer(42, 1, 6)
       gp.vector("u8", 5):generate(die) --> u8[5] on cpu {2, 4, 5, 6, 2}]],
   },
 }

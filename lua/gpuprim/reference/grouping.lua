@@ -9,7 +9,7 @@ return {
       Sets `dst[indices[i]]` to `values[i]`, cast, and returns `dst`; `values` may be a single element. Of equal
       indices the last wins. An index outside `dst` is a fault.]=],
     example = [[
-      local indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
+      indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
       gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}]],
   },
   {
@@ -31,7 +31,7 @@ return {
       end. `starts` must not fall, and lie in `1..#seq + 1`. An empty segment gives `init`, else a named
       operator's identity, and is otherwise a fault.]],
     example = [[
-      local starts = gp.vector("i64", { 1, 3, 3 })
+      starts = gp.vector("i64", { 1, 3, 3 })
       gp.range(5):reduce_segments(starts) --> i64[3] on cpu {3, 0, 12}]],
   },
 }

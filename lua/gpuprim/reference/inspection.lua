@@ -5,31 +5,36 @@ return {
   {
     "gp.help(topic?: any): string",
     text = [[
-      An overview, or the help on a topic. That is a name such as `"sort"`, `"op.where"` or `"f:wait"`, the name
+      An overview, or the help on a topic. That is a name such as `"sort"`, `"gp.op.where"` or `"f:wait"`, the name
       of a family or a type, or the function itself.]],
     example = [[gp.help(gp.sort):match("%b()") --> (v: Sequence, options?)]],
   },
   {
     "describe(seq: Sequence): Summary",
     has_async = false,
-    options = "stream",
+    options = "max_turns stream",
     text = "The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.",
     example = [[
-      local summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
-      summary.nans, summary.mean, summary.sd --> 1  2.0  1.0]],
+      summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
+      summary --> f64[3]  min 1  max 3  mean 2  sd 1  nans 1
+      summary.mean --> 2.0]],
   },
   {
     "plot(seq: Sequence): string",
     has_async = false,
-    options = "kind width height stream",
-    text = "A chart of the elements, or of their distribution, as text. They are reduced on their device.",
-    example = [[type(gp.range(8):plot({ width = 8, height = 2 })) --> string]],
+    options = "kind width height max_turns stream",
+    text = [[
+      A chart of the elements, or of their distribution, as UTF-8 text. They are reduced on their device.
+      Not for zips.]],
+    example = [[
+      chart = gp.range(4):plot({ kind = "histogram", width = 4 })
+      chart:match("[^\n]*") --> 1 ┤████]],
   },
   {
     "gp.stats(): Stats",
     text = "Counts of this Lua state's memory and work.",
     example = [[
-      local before = gp.stats().launches
+      before = gp.stats().launches
       gp.range(3):transform(_1 * _1)
       gp.stats().launches - before --> 1]],
   },

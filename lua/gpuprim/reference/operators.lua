@@ -15,7 +15,7 @@ return {
     aliases = table.concat(later_placeholders, " "),
     text = "The placeholders, which stand for an operator's arguments.",
     example = [[
-      local f = _1 * 10 + _2
+      f = _1 * 10 + _2
       f(4, 2), f(_1, _1)(3) --> 42  33]],
   },
   {
@@ -27,8 +27,8 @@ return {
     "gp.op.at(v: Sequence, i: Operand): Composition",
     text = "Element `i` of a sequence, as it is when the operator runs. An index outside is a fault.",
     example = [[
-      local v = gp.vector("i64", { 10, 20, 30 })
-      gp.range(2):transform(op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}]],
+      v = gp.vector("i64", { 10, 20, 30 })
+      gp.range(2):transform(gp.op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}]],
   },
   {
     "gp.explain(op: Operator, ...: Type): string",

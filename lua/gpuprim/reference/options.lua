@@ -3,12 +3,16 @@ return {
   {
     "out",
     "Sequence",
-    "Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip for several results.",
+    [[
+      Where to store the result, cast if need be; it is then returned. It has the result's length, and is a
+      zip for several results.]],
   },
   {
     "reductions.out",
     "Sequence",
-    "One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an index that would be nil is 0.",
+    [[
+      One element, or a zip of such, that gets the result and is returned. The call then does not wait, and
+      an index that would be nil is 0.]],
   },
   {
     "compaction.out",
@@ -18,19 +22,25 @@ return {
   {
     "count",
     "Sequence",
-    "One integer that gets the result's length. With `out`, which is then returned whole, the call neither waits nor allocates a result.",
+    [[
+      One integer that gets the result's length. With `out`, which is then returned whole, the call neither
+      waits nor allocates a result.]],
   },
   {
     "init",
     "Operand|Operand[]",
-    "Combined in at the left: a Lua value, or a composition without placeholders such as `op.i64(0)` or `op.at(v, 1)`. A list for tuples.",
+    [[
+      Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
+      `gp.op.at(v, 1)`. A list for tuples.]],
   },
   { "type", "Type|Type[]", "The accumulator's type. A list for tuples." },
   { "generators.type", '"f32"|"f64"', "The type of the numbers, by default `f32`." },
   {
     "keys",
     "Sequence",
-    "A sequence or zip of the same length. The scan restarts, from `init` if there is one, wherever neighbouring keys differ.",
+    [[
+      A sequence or zip of the same length. The scan restarts, from `init` if there is one, wherever
+      neighbouring keys differ.]],
   },
   { "reverse", "boolean", "Scans the reversed sequence, and stores that reversed." },
   { "assume_associative", "boolean", "Skips the trial that refuses an operator which is not associative." },
@@ -39,7 +49,9 @@ return {
   {
     "mask",
     "Sequence",
-    "`bool`s. Elements where it is false are skipped and their indices not checked, though a view still computes their values.",
+    [[
+      `bool`s. Elements where it is false are skipped and their indices not checked, though a view still
+      computes their values.]],
   },
   {
     "op",
@@ -52,8 +64,8 @@ return {
     "Promises that no index repeats, which saves a sort. What a repeated one gets is unspecified.",
   },
   { "kind", '"line"|"histogram"', "What to draw, by default a line." },
-  { "width", "integer", "In characters, by default 60." },
-  { "height", "integer", "In lines, by default 10." },
+  { "width", "integer", "In characters, from 2 to 1000; by default 60." },
+  { "height", "integer", "In lines, from 2 to 1000; by default 10." },
   {
     "arch",
     "string|integer|(string|integer)[]",

@@ -21,14 +21,14 @@ return {
       `gp.async.NAME` queues what `gp.NAME` would, and returns a future, which keeps its vectors alive. It takes
       the same arguments, and also the option `after`. Each function that has this form says so.]],
     example = [[
-      local squares = gp.async.transform(gp.range(3), _1 * _1)
+      squares = gp.async.transform(gp.range(3), _1 * _1)
       gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050]],
   },
   {
     ":ready(f: Future): boolean",
     text = "Whether a future's work is done. It does not wait.",
     example = [[
-      local f = gp.async.sum(gp.range(100))
+      f = gp.async.sum(gp.range(100))
       gp.synchronize()
       f:ready() --> true]],
   },
@@ -43,10 +43,10 @@ return {
     ":await(f: Future): ...any",
     text = "As `wait`, but yields the running coroutine until the work is done. Outside one, it waits.",
     example = [[
-      local task = coroutine.wrap(function()
+      task = coroutine.wrap(function()
         return gp.async.sum(gp.range(100)):await()
       end)
-      local total
+      total = nil
       repeat total = task() until total
       total --> 5050]],
   },
@@ -56,7 +56,7 @@ return {
       Calls `fn`, and keeps the work that it issues instead of running it. Kernels are compiled now. A replay
       reads vectors anew, but no Lua values.]],
     example = [[
-      local v = gp.vector("i64", 2)
+      v = gp.vector("i64", 2)
       gp.record(function() v:fill(7) end) --> recording of 1 step on cpu
       v --> i64[2] on cpu {0, 0}]],
   },
@@ -65,8 +65,8 @@ return {
     options = "stream",
     text = "Queues a recording's work, on a GPU as one CUDA graph, and returns the recording.",
     example = [[
-      local v = gp.vector("i64", { 1, 3 })
-      local double = gp.record(function() v:transform(_1 * 2, { out = v }) end)
+      v = gp.vector("i64", { 1, 3 })
+      double = gp.record(function() v:transform(_1 * 2, { out = v }) end)
       double:run():run()
       v --> i64[2] on cpu {4, 12}]],
   },
@@ -74,7 +74,7 @@ return {
     ":free(r: Recording)",
     text = "Releases a recording now, as `local r <close>` does. A replay that is queued still runs.",
     example = [[
-      local r = gp.record(function() end)
+      r = gp.record(function() end)
       r:free()
       r --> gpuprim.recording (the recording was freed)]],
   },

@@ -12,7 +12,7 @@ return {
     text = 'Element `i` is the fold of elements 1 to `i` by `op`, which is `"add"` by default.',
     example = [[
       gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
-      local keys = gp.vector("i64", { 7, 7, 8, 8 })
+      keys = gp.vector("i64", { 7, 7, 8, 8 })
       gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}]],
   },
   {

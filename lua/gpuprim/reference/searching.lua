@@ -28,7 +28,7 @@ return {
     options = OPTIONS,
     text = "As `lower_bound`, but tells whether an element ties with the needle.",
     example = [[
-      local sorted = gp.vector("i64", { 2, 5, 5, 8 })
+      sorted = gp.vector("i64", { 2, 5, 5, 8 })
       sorted:binary_search(gp.range(4, 5)) --> bool[2] on cpu {false, true}]],
   },
   {
@@ -42,8 +42,8 @@ return {
     options = OPTIONS,
     text = "The merged keys, and the values in the same order.",
     example = [[
-      local a, b = gp.vector("i64", { 1, 3 }), gp.vector("i64", { 2 })
-      local _, values = gp.merge_by_key(a, b, gp.range(2), gp.range(9, 9))
+      a, b = gp.vector("i64", { 1, 3 }), gp.vector("i64", { 2 })
+      keys, values = gp.merge_by_key(a, b, gp.range(2), gp.range(9, 9))
       values --> i64[3] on cpu {1, 9, 2}]],
   },
   {
@@ -69,7 +69,7 @@ return {
     options = SET_OPTIONS,
     text = "The two differences, merged.",
     example = [[
-      local a, b = gp.range(1, 3), gp.range(3, 4)
+      a, b = gp.range(1, 3), gp.range(3, 4)
       a:set_symmetric_difference(b) --> i64[3] on cpu {1, 2, 4}]],
   },
 }

@@ -15,7 +15,7 @@ return {
     options = "descending by max_turns stream",
     text = "Sorts both in place by the keys, and returns them.",
     example = [[
-      local keys, values = gp.vector("i64", { 8, 5 }), gp.vector("i64", { 1, 2 })
+      keys, values = gp.vector("i64", { 8, 5 }), gp.vector("i64", { 1, 2 })
       keys:sort_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}]],
   },
   {

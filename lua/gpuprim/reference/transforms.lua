@@ -11,7 +11,7 @@ return {
   {
     "cast(seq: Sequence, type: Type): Sequence",
     options = "out max_turns stream",
-    text = "The elements as another type, by the rules of `op.u8` and its like.",
+    text = "The elements as another type, by the rules of `gp.op.u8` and its like.",
     example = [[gp.vector("f32", { 1.9, 300 }):cast("u8") --> u8[2] on cpu {1, 255}]],
   },
   {
@@ -34,7 +34,7 @@ return {
     options = "max_turns stream",
     text = "As `generate`, for the first `n` elements. Returns `n + 1`.",
     example = [[
-      local v = gp.vector("i64", 3)
+      v = gp.vector("i64", 3)
       v:generate_n(2, _1 * _1), v --> 3  i64[3] on cpu {1, 4, 0}]],
   },
   {
@@ -44,7 +44,7 @@ return {
       Swaps `a` with the first `#a` elements of `b`, casting if their types differ, and returns `#a + 1`. Partial
       overlap is an error.]],
     example = [[
-      local a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 7, 8, 9 })
+      a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 7, 8, 9 })
       a:swap_ranges(b), b --> 3  i64[3] on cpu {1, 2, 9}]],
   },
   {
@@ -60,7 +60,7 @@ return {
       The first element, and then `op(seq[i], seq[i - 1])`. `op` is `"sub"` by default, and a named one applies
       to each part of a zip.]],
     example = [[
-      local v = gp.vector("i64", { 1, 4, 9 })
+      v = gp.vector("i64", { 1, 4, 9 })
       v:adjacent_difference() --> i64[3] on cpu {1, 3, 5}]],
   },
 }

@@ -53,7 +53,8 @@ return {
       {
         "bytes_pooled",
         "integer",
-        "Free GPU and pinned memory in the pools, which the whole process shares, and up to 16 MiB of small blocks that the state keeps.",
+        "Free GPU and pinned memory in the pools, which the whole process shares, and up to 16 MiB of small "
+          .. "blocks that the state keeps.",
       },
       {
         "bytes_scratch",

@@ -70,7 +70,7 @@ return {
       from the end, and `j = i - 1` is empty. It keeps its vector alive and follows it through `resize`, but
       raises while it does not fit and once the vector is freed.]],
     example = [[
-      local v = gp.vector("i64", { 1, 2, 3, 4 })
+      v = gp.vector("i64", { 1, 2, 3, 4 })
       v:slice(-2):fill(0)
       v --> i64[4] on cpu {1, 2, 0, 0}]],
   },
@@ -121,7 +121,7 @@ return {
       Releases a vector now, as `local v <close>` does at the end of its block. Twice is harmless, and later use
       is an error. On a slice or view it ends only that.]],
     example = [[
-      local v = gp.vector("u8", 1e6)
+      v = gp.vector("u8", 1e6)
       v:free()
       v --> gpuprim.vector (the vector was freed)]],
   },

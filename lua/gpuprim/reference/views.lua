@@ -17,7 +17,7 @@ return {
     "gp.constant(value: Operand, n: integer): Sequence",
     options = "device",
     text = "`n` times a Lua value, or a typed one.",
-    example = [[gp.constant(op.u8(7), 3) --> u8[3] view {7, 7, 7}]],
+    example = [[gp.constant(gp.op.u8(7), 3) --> u8[3] view {7, 7, 7}]],
   },
   {
     "map(seq: Sequence, op: Operator): Sequence",
@@ -30,7 +30,7 @@ return {
     has_async = false,
     text = "`seq[indices[i]]` for each `i`. An index outside `seq` is a fault.",
     example = [[
-      local prices = gp.vector("i64", { 10, 20, 30 })
+      prices = gp.vector("i64", { 10, 20, 30 })
       prices:gather(gp.vector("i64", { 3, 1 })) --> i64[2] view on cpu {30, 10}]],
   },
   {
@@ -52,15 +52,15 @@ return {
       Tuples from sequences of one length, whose parts become an operator's arguments. Zips within it are
       flattened. It is writable if all its parts are.]],
     example = [[
-      local a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
+      a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
       gp.zip(a, b):transform(_1 + _2) --> i64[2] on cpu {31, 42}]],
   },
   {
     "gp.discard: Sequence",
     text = "As a part of `out`, it drops that result.",
     example = [[
-      local odd = gp.vector("i64", 3)
-      local out = gp.zip(gp.discard, odd)
+      odd = gp.vector("i64", 3)
+      out = gp.zip(gp.discard, odd)
       gp.range(3):transform(gp.tuple(_1 // 2, _1 % 2), { out = out })
       odd --> i64[3] on cpu {1, 0, 1}]],
   },

@@ -1,6 +1,6 @@
 ---@type gpuprim.FamilyDescription
 return {
-  title = "Devices",
+  title = "Resources",
   text = [[
     A device is named `"cpu"`, `"cuda"` or `"cuda:N"`. All vectors and the stream of a call must be on one; only
     `to` and `copy` cross between them. Settings and counts belong to one Lua state.]],
@@ -28,7 +28,7 @@ return {
       never passes a limit that the host has set.]],
     example = [[
       gp.set_memory_limit(1 << 20)
-      local fits = pcall(gp.vector, "f64", 1 << 20)
+      fits = pcall(gp.vector, "f64", 1 << 20)
       gp.set_memory_limit(nil)
       fits --> false]],
   },
@@ -37,7 +37,7 @@ return {
     text = "Waits, and gives back the GPU memory and the pinned memory that are kept for reuse.",
     example = [[
       gp.vector("f32", 1 << 20):free()
-      local pooled = gp.stats().bytes_pooled
+      pooled = gp.stats().bytes_pooled
       gp.trim()
       gp.stats().bytes_pooled <= pooled --> true]],
   },
@@ -50,7 +50,7 @@ return {
       kernel cannot be stored, or if together they pass the cache's bound.]],
     needs_nvrtc = true,
     example = [[
-      local function warm_up() gp.range(3):transform(_1 * _1) end
+      function warm_up() gp.range(3):transform(_1 * _1) end
       gp.precompile(warm_up, { arch = 90 }) --> 1]],
   },
 }
