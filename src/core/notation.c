@@ -79,7 +79,6 @@ static precedence precedence_of(const gp_expr *expr) {
 }
 
 // The recursion ends at DEEPEST.
-// NOLINTBEGIN(misc-no-recursion)
 static void add_expr(writer *out, const gp_expr *expr, precedence needed);
 
 static void add_operands(writer *out, const gp_expr *expr, int first) {
@@ -157,7 +156,6 @@ static void add_expr(writer *out, const gp_expr *expr, precedence needed) {
   if (is_enclosed) add(out, ")");
   out->depth--;
 }
-// NOLINTEND(misc-no-recursion)
 
 void gp_format_expr(const gp_expr *expr, char text[GP_EXPR_TEXT_SIZE]) {
   text[0] = '\0';
