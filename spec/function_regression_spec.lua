@@ -41,6 +41,19 @@ helpers.on_each_device("a compiled function", function(it)
     assert_as_in_lua("i64", "return x * x + 4711")
   end)
 
+  it("may use the functions of a module that has been loaded again since", function()
+    package.loaded.gpuprim = nil
+    local later = require("gpuprim")
+    package.loaded.gpuprim = gp
+    local v = gp.vector("i64", { 2, 1 })
+    for _, module in ipairs({ gp, later }) do
+      local read, drawn = v:transform(function(i)
+        return module.tuple(module.op.at(v, i), module.random.integer(1, 7, 7)(i))
+      end)
+      assert.same({ { 1, 2 }, { 7, 7 } }, { read:totable(), drawn:totable() })
+    end
+  end)
+
   it("uses as a number what it has tested, also in an upvalue", function()
     local start = "local m = x > 0 and x or nil "
     assert_as_in_lua("i64", start .. "local function f() return m and m + 1 or 0 end return f()")

@@ -66,7 +66,7 @@ end
 ---@param internal gpuprim.Internal
 ---@return function compile
 return function(gp, internal)
-  local natives, named = library.natives(gp, internal), setmetatable({}, { __index = internal })
+  local natives, named = library.natives(internal), setmetatable({}, { __index = internal })
   for name, op in pairs(gp.op) do
     named[name] = op
   end

@@ -5,6 +5,7 @@ local copy_module = require("gpuprim.copy_module")
 ---@param internal gpuprim.Internal
 return function(gp, internal)
   local own, compile = copy_module(gp), nil
+  table.insert(internal.modules, own)
   internal.set_compiler(function(body, argument_count)
     compile = compile or require("gpuprim.compiler")(own, internal)
     return compile(body, argument_count)

@@ -9,6 +9,7 @@
 ---@field philox_second gpuprim.Operator words 2 and 3
 ---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
 ---@field math table<string, function> Lua's own library
+---@field modules table[] a copy of each module that the state has opened, since `require` may run again
 ---@field node fun(kind: string, operands: any[], line: integer?, detail: any, results: integer?): gpuprim.Operator
 ---@field arity fun(op: gpuprim.Operator): integer
 ---@field bytecode fun(body: function): string

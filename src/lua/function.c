@@ -241,4 +241,6 @@ void gpl_open_functions(lua_State *L) {
   lua_pushcfunction(L, luaopen_math); // Lua's own, whatever has been done to the global
   lua_call(L, 0, 1);
   lua_setfield(L, -2, "math");
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, "gpuprim.modules");
+  lua_setfield(L, -2, "modules");
 }

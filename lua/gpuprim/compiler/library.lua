@@ -187,14 +187,10 @@ local function make_generator(make, ...)
   return made
 end
 
+---@param natives table<function, fun(call: gpuprim.Call): ...>
 ---@param gp table
----@param internal gpuprim.Internal
----@return table<function, fun(call: gpuprim.Call): ...>
-function library.natives(gp, internal)
-  local natives, placeholders = {}, { gp._2, gp._3, gp._4 }
-  for name, build in pairs(MATH) do
-    natives[internal.math[name] or name] = build
-  end
+local function add_module(natives, gp)
+  local placeholders = { gp._2, gp._3, gp._4 }
   natives[gp.op.at] = function(call)
     return library.element(call.graph, call.state, call.arguments[1] or values.NIL, call:operand(2))
   end
@@ -212,6 +208,18 @@ function library.natives(gp, internal)
       local made = make_generator(make, table.unpack(placeholders, 1, #operands))
       return { kind = "generator", raw = made, operands = operands, id = call.graph.count }
     end
+  end
+end
+
+---@param internal gpuprim.Internal
+---@return table<function, fun(call: gpuprim.Call): ...>
+function library.natives(internal)
+  local natives = {}
+  for name, build in pairs(MATH) do
+    natives[internal.math[name] or name] = build
+  end
+  for _, gp in ipairs(internal.modules) do
+    add_module(natives, gp)
   end
   return natives
 end
