@@ -148,6 +148,21 @@ helpers.on_each_device("a vector", function(it, device)
     assert.same({ 1, 4, 9 }, gp.vector("i32", squares):totable())
   end)
 
+  it("refuses a proxy table whose length is none", function()
+    local v = gp.vector("i32", { 1, 2 })
+    for _, length in ipairs({ "two", 1.5, -1, false }) do
+      local proxy = setmetatable({ 3, 4 }, {
+        __len = function()
+          return length
+        end,
+      })
+      assert_raises({ "gpuprim.vector: argument 'elements'", "no length" }, gp.vector, "i32", proxy)
+      assert_raises({ "gpuprim.copy: argument 'src'", "no length" }, gp.copy, proxy, v)
+      assert_raises({ "gpuprim.append: argument 'value'", "no length" }, v.append, v, proxy)
+    end
+    assert.same({ 1, 2 }, v:totable())
+  end)
+
   it("gives its memory back when freed, closed or collected", function()
     collectgarbage()
     assert.equal(

@@ -55,12 +55,22 @@ static bool is_plausible(lua_State *L, int64_t length) {
   return length / MOST_VALUES_PER_KIB <= lua_gc(L, LUA_GCCOUNT);
 }
 
+static int64_t ask_length(lua_State *L, int index, const char *argument) {
+  int is_integer;
+  lua_len(L, index);
+  int64_t length = lua_tointegerx(L, -1, &is_integer);
+  if (!is_integer || length < 0)
+    gpl_raise_argument(L, argument, "its __len gave %s, which is no length", gpl_describe(L, -1));
+  lua_pop(L, 1);
+  return length;
+}
+
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument) {
   gpl_table table = {index, argument, type, (int64_t)lua_rawlen(L, index),
                      luaL_getmetafield(L, index, "__len") != LUA_TNIL};
   if (table.is_proxy) {
     lua_pop(L, 1);
-    table.length = luaL_len(L, index);
+    table.length = ask_length(L, index, argument);
     return table;
   }
   int64_t packed = packed_count(L, index);
