@@ -102,4 +102,12 @@ helpers.on_each_device("random", function(it)
     local seed = gp.vector("i64", { 99 })
     helpers.assert_bytes(draw(random.uniform(99), 50):tobytes(), draw(random.uniform(gp.op.at(seed, 1)), 50))
   end)
+
+  it("is not misled by a metatable of its arguments", function()
+    local plain, options =
+      gp.random.uniform(1)(5), setmetatable({}, { __index = { type = "nope" }, __pairs = error })
+    assert.equal(plain, gp.random.uniform(1, options)(5))
+    local forged = setmetatable({}, { __metatable = getmetatable(gp._1) })
+    helpers.assert_raises("expected an integer or a composition", gp.random.normal, forged)
+  end)
 end)

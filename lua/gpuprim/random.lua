@@ -14,7 +14,7 @@ end
 ---@param value any
 ---@return boolean
 local function is_operator(value)
-  return getmetatable(value) == "gpuprim.operator"
+  return type(value) == "userdata" and getmetatable(value) == "gpuprim.operator"
 end
 
 ---@param value any
