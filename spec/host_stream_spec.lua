@@ -161,6 +161,17 @@ hosted.on_gpu("a host's use of CUDA", function(it, device)
     assert_context_stays(cuda.enter_primary_context(), stream)
   end)
 
+  it("gets all memory back from gpuprim's pool by a trim", function()
+    local v = gp.vector("f32", 1 << 26, 1)
+    local pool = cuda.pool_of(host.tospan(v).data)
+    scan(v, v)
+    assert(cuda.bytes_used_of_pool(pool) >= 1 << 28, "this is not the vector's pool")
+    v:free()
+    gp.trim()
+    assert.equal(0, gp.stats().bytes_pooled)
+    assert(cuda.bytes_used_of_pool(pool) < 16 << 10, "the pool is still in use")
+  end)
+
   it("may reset the device between two states", function()
     for _ = 1, 2 do
       host.in_new_state(use_gpu)

@@ -165,8 +165,9 @@ helpers.on_gpu("a float scan", function(it)
     local expected = v:to("cpu"):inclusive_scan()
     helpers.assert_bytes(expected:tobytes(), v:inclusive_scan())
     expected = expected:to(v:device())
+    local has_same_bits = _1:eq(_2) & (1 / _1):eq(1 / _2) -- the second tells the zeros apart
     for _ = 1, 100 do
-      assert.is_true((v:inclusive_scan() - expected):all_of(_1:eq(0)))
+      assert.is_true(gp.zip(v:inclusive_scan(), expected):all_of(has_same_bits))
     end
   end)
 
