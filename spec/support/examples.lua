@@ -4,13 +4,11 @@ local examples = {}
 
 local CHECKOUT = helpers.shell("pwd"):match("[^\n]+")
 
---- Runs in another folder and with only lua/ on the path, as an installed gpuprim would be used.
+--- Runs in another folder and with no Lua file on the path, as an installed gpuprim would be used.
 function examples.run(name, device, folder, arguments, prelude)
-  local command = "cd %s && GPUPRIM_DEVICE=%s LUA_PATH_5_4='%s/lua/?.lua' %s -e '%s' '%s/examples/%s.lua' %s"
+  local command = "cd %s && GPUPRIM_DEVICE=%s LUA_PATH_5_4= %s -e '%s' '%s/examples/%s.lua' %s"
   local lua = helpers.lua:find("^[^/]+/") and CHECKOUT .. "/" .. helpers.lua or helpers.lua
-  return helpers.shell(
-    command:format(folder, device, CHECKOUT, lua, prelude or "", CHECKOUT, name, arguments)
-  )
+  return helpers.shell(command:format(folder, device, lua, prelude or "", CHECKOUT, name, arguments))
 end
 
 --- A prelude after which each call of a method is followed by some damage.
