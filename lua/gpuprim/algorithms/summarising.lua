@@ -87,7 +87,10 @@ return function(kit)
 
   ---@param summary table
   ---@return string
-  function Summary.__tostring(summary)
+  local function summary_text(summary)
+    if getmetatable(summary) ~= Summary then
+      error("argument 'summary': expected what describe gives, got " .. internal.describe_value(summary), 0)
+    end
     local fields = { ("%s[%s]"):format(summary.type, summary.count) }
     for _, name in ipairs({ "min", "max", "mean", "sd" }) do
       local value = summary[name]
@@ -96,6 +99,7 @@ return function(kit)
     fields[#fields + 1] = summary.nans ~= 0 and ("nans %s"):format(summary.nans) or nil
     return table.concat(fields, "  ")
   end
+  Summary.__tostring = internal.public("__tostring", summary_text)
 
   define("describe", "seq", "", function(call, seq)
     local extent = measure(call, seq, IS_NUMBER)
