@@ -20,9 +20,10 @@ local values = require("spec.misuse.values")
 
 -- Kernels that a GPU may compile for doubtful calls, beyond those of the good ones.
 local MAX_KERNELS = 2 * rounds
+local MAX_PROBLEMS_SHOWN = 3
 
 local journal = assert(io.open(journal_path, "w"))
-local has_problems = false
+local problems = {} -- how many, for each function
 
 local function note(step)
   journal:seek("set")
@@ -35,8 +36,10 @@ local function attempt(target, text, is_recorded)
   note(call .. " on " .. gp.device())
   local is_right, succeeded, outcome, has_worked = pcall(trial.run, target, text, is_recorded)
   if not is_right then
-    has_problems = true
-    print(("PROBLEM %s on %s: %s"):format(call, gp.device(), succeeded))
+    problems[target] = (problems[target] or 0) + 1
+    if problems[target] <= MAX_PROBLEMS_SHOWN then
+      print(("PROBLEM %s on %s: %s"):format(call, gp.device(), succeeded))
+    end
   end
   return is_right and succeeded, outcome, has_worked
 end
@@ -143,4 +146,4 @@ for _, target in ipairs(targets) do
     )
   )
 end
-os.exit(not has_problems, true)
+os.exit(not next(problems), true)

@@ -73,6 +73,7 @@ values.options = {
   descending = "flag",
   device = "name",
   keys = "sequence",
+  kind = "plot",
   mask = "sequence",
   op = "operator",
   out = "sequence",
@@ -82,6 +83,7 @@ values.options = {
   unique = "flag",
 }
 values.groups.flag = { "true", "false" }
+values.groups.plot = { '"line"', '"histogram"' }
 
 --- Lists of arguments, of which every function should accept one.
 values.shapes = { {} }
