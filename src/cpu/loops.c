@@ -2,6 +2,11 @@
 
 #include "scalar.h"
 
+// Clang warns of each loop that stays scalar, as those that call the C library must.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 #define EACH_ELEMENT _Pragma("omp simd") for (size_t i = 0; i < count; i++)
 #define ITEM(T, array) ((const gp_##T *)(array))[i]
 
