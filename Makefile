@@ -1,5 +1,6 @@
 # make                     builds the module and the static library into build/, and installs nothing
 # make demo                indexes a text file (FILE=path), after installing Lua if it is missing
+# make repl                starts a Lua prompt with gpuprim loaded
 # make particles           runs the example of a C host, which draws its frames into build/frames
 # make test                runs the specs on every device, after installing what they need likewise
 # make test-large          runs the specs that need 5 GiB of memory on each device
@@ -8,17 +9,15 @@
 # make test-gpu-sanitized  runs the specs on a GPU under compute-sanitizer
 # make bench               times gpuprim beside its peers on each device; needs the CUDA toolkit
 # make lint, make format   check the code, and lay it out
-# make install             installs under PREFIX
+# make reference           writes the reference and the editor's definitions (meta/) again
+# make install             installs under PREFIX, and make uninstall removes those files
+# make rock                packs the last commit as a source rock, in build/
 #
 # CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one. CUDA_ARCHS lists the GPUs for
 # which sorts and merges are compiled now; the driver compiles them for any other at first use.
+# docs/installing.md has the other variables.
 
 BUILD ?= build
-PREFIX ?= /usr/local
-INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
-INST_ARCHIVEDIR ?= $(PREFIX)/lib
-INST_INCDIR ?= $(PREFIX)/include
-
 LUA ?= lua5.4
 LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4 2>/dev/null || echo -I/usr/include/lua5.4)
 CFLAGS ?= -O2 -g
@@ -26,10 +25,15 @@ CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))),
 CUDA ?= $(if $(wildcard $(CUDA_HOME)/include/nvrtc.h),yes,no)
 CUDA_ARCHS ?= 75 80 90 100 120
 
+INEXACT_FLAGS = $(filter -Ofast -ffast-math -funsafe-math-optimizations -ffinite-math-only,$(CFLAGS) $(LDFLAGS))
+ifneq ($(INEXACT_FLAGS),)
+  $(error $(INEXACT_FLAGS) would change gpuprim's results: take it out of CFLAGS and LDFLAGS)
+endif
+
 # Apart from CFLAGS, which a packager replaces. Contracting a * b + c would change results; without
-# errno and traps, sqrt and comparisons vectorise.
+# errno and traps, sqrt and comparisons vectorise. `ld -r` and objcopy cannot work on LTO objects.
 REQUIRED_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp-contract=off \
-  -fno-plt -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
+  -fno-lto -fno-plt -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
   -Isrc -Ikernels $(LUA_CFLAGS) -DGP_LUA_BUNDLE=\"$(BUILD)/lua.bundle\"
 # The module is never unloaded, because its worker threads outlive any one Lua state.
 REQUIRED_LDFLAGS = -shared -Wl,-z,nodelete,--exclude-libs,ALL
@@ -43,8 +47,13 @@ ifeq ($(CUDA),yes)
   KERNEL_OBJECTS := $(patsubst %.cu,$(BUILD)/%.o,$(wildcard kernels/*.cu))
   # CUB launches through the CUDA runtime. This copy stays private, since a host may have its own.
   CUDA_RUNTIME = $(CUDA_HOME)/lib64/libcudart_static.a
-else
+  ifeq ($(wildcard $(CUDA_HOME)/include/nvrtc.h),)
+    $(error There is no CUDA toolkit in $(CUDA_HOME): set CUDA_HOME, or build with CUDA=no)
+  endif
+else ifeq ($(CUDA),no)
   SOURCES += src/cuda/absent.c
+else
+  $(error CUDA must be yes or no, not '$(CUDA)')
 endif
 
 LOOP_FLAGS_avx2 = -mavx2 -mfma -mpopcnt
@@ -61,7 +70,7 @@ NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 \
 export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
 export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
 
-.PHONY: all spec-programs demo test test-large test-sanitized test-gpu-sanitized bench lint format install clean FORCE
+.PHONY: all spec-programs demo test test-large test-sanitized test-gpu-sanitized bench lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(MODULE) $(ARCHIVE)
@@ -91,12 +100,12 @@ $(BUILD)/cpu/%-avx512.o: src/cpu/%.c $(BUILD)/settings
 	$(COMPILE) $(LOOP_FLAGS_avx512) '-DGP_AT_LEVEL(name)=name##_avx512' -c -o $@ $<
 
 # From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
-$(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/settings
+$(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/kernels/settings
 	@mkdir -p $(@D)
 	$(NVCC) -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
 
 # This one differs between architectures.
-$(BUILD)/kernels/small_moves.o: kernels/small_moves.cu kernels/small_moves.h kernels/chain.cuh $(BUILD)/settings
+$(BUILD)/kernels/small_moves.o: kernels/small_moves.cu kernels/small_moves.h kernels/chain.cuh $(BUILD)/kernels/settings
 	@mkdir -p $(@D)
 	$(NVCC) -gencode=arch=compute_75,code=compute_75 \
 	  $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) -c -o $@ $<
@@ -108,10 +117,12 @@ $(BUILD)/lua.bundle: $(filter-out %/internal.lua,$(wildcard lua/gpuprim/*.lua lu
 	@mkdir -p $(@D)
 	for file in $(^:lua/%.lua=%); do printf '%s\0' $$file | tr / .; cat lua/$$file.lua; printf '\0'; done >$@
 
-# Rewritten when the compiler or its flags change, so that everything is then built again.
-$(BUILD)/settings: FORCE
+# Rewritten when a compiler or its flags change, so that what it compiled is then built again.
+$(BUILD)/settings: export SETTINGS = $(COMPILE) $(LDFLAGS)
+$(BUILD)/kernels/settings: export SETTINGS = $(NVCC) $(CUDA_ARCHS)
+$(BUILD)/settings $(BUILD)/kernels/settings: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LDFLAGS) $(CUDA_ARCHS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(CUDA_ARCHS)' >$@
+	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
 
 # Programs that the specs run. Each file adds its own to SPEC_PROGRAMS.
 LUA_LIBS ?= $(shell pkg-config --libs lua5.4 2>/dev/null || echo -llua5.4)
@@ -153,32 +164,24 @@ test-gpu-sanitized: $(MODULE)
 $(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
-C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.c[up]* tools/*.c examples/*/*.[ch] spec/*/*.[ch])
-LUA_FILES = $(shell find lua spec examples bench tools -name '*.lua')
+C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.c[up]* tools/*.c tools/*/*.[ch] examples/*/*.[ch] spec/*/*.[ch])
+LUA_FILES = $(shell find lua spec examples bench tools $(wildcard meta) -name '*.lua')
+SHELL_FILES = $(shell grep -rlE '^.!/.*(/| )(ba)?sh$$' .ci tools)
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	$(LUA) tools/stylua.lua --check $(LUA_FILES)
 	luacheck -q --no-color $(LUA_FILES) rockspec/*.rockspec
-	lua-language-server --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json \
-	  --logpath=$(abspath $(BUILD))/luals --metapath=$(abspath $(BUILD))/luals/meta
+	for folder in lua $(wildcard meta); do \
+	  lua-language-server --check=$$folder --checklevel=Warning --configpath="$(CURDIR)/.luarc.json" \
+	    --logpath="$(abspath $(BUILD))/luals" --metapath="$(abspath $(BUILD))/luals/meta" || exit; done
 	ruff check -q --no-cache --line-length 100 spec
-	shellcheck .ci/run tools/require-packages tools/check-*
+	shellcheck $(SHELL_FILES)
 	printf '%s\n' $(filter-out tools/check_dlpack.c,$(filter %.c,$(C_FILES))) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)
 
 format:
 	clang-format -i $(C_FILES)
 	$(LUA) tools/stylua.lua $(LUA_FILES)
-
-VERSION = $(shell sed -n 's/.*GPUPRIM_VERSION "\(.*\)"/\1/p' src/gpuprim.h)
-
-install: all
-	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)
-	install -D -m 644 -t "$(DESTDIR)$(INST_INCDIR)" src/gpuprim.h
-	install -D -m 644 -t "$(DESTDIR)$(INST_ARCHIVEDIR)" $(ARCHIVE)
-	sed -e 's|@INCLUDES@|$(INST_INCDIR)|; s|@ARCHIVES@|$(INST_ARCHIVEDIR)|' \
-	  -e 's|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARIES)|' src/gpuprim.pc.in >$(BUILD)/gpuprim.pc
-	install -D -m 644 -t "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig" $(BUILD)/gpuprim.pc
 
 clean:
 	rm -rf $(BUILD)

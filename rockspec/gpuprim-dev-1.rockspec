@@ -2,7 +2,7 @@ rockspec_format = "3.0"
 package = "gpuprim"
 version = "dev-1"
 
--- For `luarocks make` in a checkout.
+-- `luarocks make` does not read this. `make rock` writes a copy that has the checkout's own address.
 source = { url = "git+file://." }
 
 description = {
@@ -20,11 +20,12 @@ test = { type = "command", command = "make test" }
 
 build = {
   type = "make",
-  variables = { CFLAGS = "$(CFLAGS)", LUA_CFLAGS = "-I$(LUA_INCDIR)" },
+  variables = { CFLAGS = "$(CFLAGS)", LUA_CFLAGS = '-I"$(LUA_INCDIR)"' },
   install_variables = {
     INST_LIBDIR = "$(LIBDIR)",
     INST_ARCHIVEDIR = "$(PREFIX)/static",
     INST_INCDIR = "$(PREFIX)/include",
+    INST_METADIR = "$(PREFIX)/meta",
   },
   copy_directories = { "docs" },
 }

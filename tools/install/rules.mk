@@ -1,0 +1,42 @@
+PREFIX ?= /usr/local
+INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
+INST_ARCHIVEDIR ?= $(PREFIX)/lib
+INST_INCDIR ?= $(PREFIX)/include
+# Off Lua's path, where `require` would find the definitions before the module.
+INST_METADIR ?= $(PREFIX)/share/gpuprim
+
+DEFINITIONS = $(wildcard meta/*.lua)
+VERSION = $(shell sed -n 's/.*GPUPRIM_VERSION "\(.*\)"/\1/p' src/gpuprim.h)
+ROCKSPEC = $(wildcard rockspec/*.rockspec)
+
+# The pkg-config file holds these paths, and some shells leave the ~ of PREFIX=~/x as it is.
+ifneq ($(filter install uninstall,$(MAKECMDGOALS)),)
+  ifeq ($(filter /%,$(firstword $(PREFIX)/)),)
+    $(error PREFIX must be an absolute path, not '$(PREFIX)')
+  endif
+endif
+
+.PHONY: install uninstall rock
+
+# It writes nothing into an up-to-date build/, which `sudo make install` would leave to root.
+install: all
+	install -D -m 755 -t "$(DESTDIR)$(INST_LIBDIR)" $(MODULE)
+	install -D -m 644 -t "$(DESTDIR)$(INST_INCDIR)" src/gpuprim.h
+	install -D -m 644 -t "$(DESTDIR)$(INST_ARCHIVEDIR)" $(ARCHIVE)
+	{ printf 'includedir=%s\nlibdir=%s\n\n' "$(INST_INCDIR)" "$(INST_ARCHIVEDIR)"; \
+	  sed 's|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARIES)|' src/gpuprim.pc.in; } | \
+	  install -D -m 644 /dev/stdin "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig/gpuprim.pc"
+	$(if $(DEFINITIONS),install -D -m 644 -t "$(DESTDIR)$(INST_METADIR)" $(DEFINITIONS))
+
+# Of the folders, only that of the definitions is gpuprim's own.
+uninstall:
+	rm -f "$(DESTDIR)$(INST_LIBDIR)/gpuprim.so" "$(DESTDIR)$(INST_INCDIR)/gpuprim.h" \
+	  "$(DESTDIR)$(INST_ARCHIVEDIR)/libgpuprim.a" "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig/gpuprim.pc" \
+	  $(foreach file,$(notdir $(DEFINITIONS)),"$(DESTDIR)$(INST_METADIR)/$(file)")
+	[ ! -d "$(DESTDIR)$(INST_METADIR)" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(INST_METADIR)"
+
+# LuaRocks clones from a folder of its own, so the address must be absolute.
+rock:
+	@mkdir -p $(BUILD)
+	{ cat $(ROCKSPEC); printf '\nsource.url = [[git+file://%s]]\n' "$$PWD"; } >$(BUILD)/$(notdir $(ROCKSPEC))
+	cd $(BUILD) && luarocks --lua-version=5.4 pack $(notdir $(ROCKSPEC))
