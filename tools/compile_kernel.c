@@ -1,6 +1,6 @@
-// Compiles a kernel that GPUPRIM_DUMP_DIR kept, as the library would; it needs no GPU.
-// Prints the bytes of a thread's stack, the bytes of those that are spills, and the arguments.
-// Usage: compile-kernel sm_90 kernel.cu
+// Compiles kernels that GPUPRIM_DUMP_DIR kept, as the library would; it needs no GPU. For each, it
+// prints the bytes of a thread's stack, the bytes of those that are spills, and the two arguments.
+// Usage: compile-kernel sm_90 kernel.cu [sm_75 kernel.cu]...
 #include <nvrtc.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -21,16 +21,12 @@ static char *read_text(const char *path) {
   return text;
 }
 
-int main(int argc, char **argv) {
-  if (argc != 3) {
-    (void)fputs("usage: compile-kernel sm_90 kernel.cu\n", stderr);
-    return EXIT_FAILURE;
-  }
-  char target[64], *source = read_text(argv[2]);
-  (void)snprintf(target, sizeof target, "--gpu-architecture=%s", argv[1]);
+static bool compile(const char *architecture, const char *path) {
+  char target[64], *source = read_text(path);
+  (void)snprintf(target, sizeof target, "--gpu-architecture=%s", architecture);
   const char *options[] = {target, GP_NVRTC_OPTIONS, "--ptxas-options=--verbose"};
   nvrtcProgram program = NULL;
-  nvrtcResult result = nvrtcCreateProgram(&program, source, argv[2], 0, NULL, NULL);
+  nvrtcResult result = nvrtcCreateProgram(&program, source, path, 0, NULL, NULL);
   free(source);
   if (result == NVRTC_SUCCESS)
     result = nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
@@ -44,11 +40,24 @@ int main(int argc, char **argv) {
   bool compiled = result == NVRTC_SUCCESS && entry &&
                   sscanf(entry, "%*[^\n]%*[^0-9]%15s bytes stack frame, %15s", stack, spills) == 2;
   if (compiled) {
-    (void)printf("%s %s %s %s\n", stack, spills, argv[1], argv[2]);
+    (void)printf("%s %s %s %s\n", stack, spills, architecture, path);
   } else {
-    (void)fprintf(stderr, "%s for %s: %s\n%s\n", argv[2], argv[1], nvrtcGetErrorString(result),
+    (void)fprintf(stderr, "%s for %s: %s\n%s\n", path, architecture, nvrtcGetErrorString(result),
                   log ? log : "");
   }
   free(log);
+  (void)nvrtcDestroyProgram(&program);
+  return compiled;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 3 || argc % 2 == 0) {
+    (void)fputs("usage: compile-kernel sm_90 kernel.cu [sm_75 kernel.cu]...\n", stderr);
+    return EXIT_FAILURE;
+  }
+  // Several of these may share one pipe.
+  (void)setvbuf(stdout, NULL, _IOLBF, 0);
+  bool compiled = true;
+  for (int k = 1; k < argc; k += 2) compiled &= compile(argv[k], argv[k + 1]);
   return compiled ? EXIT_SUCCESS : EXIT_FAILURE;
 }

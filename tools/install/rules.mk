@@ -26,7 +26,7 @@ install: all
 	{ printf 'includedir=%s\nlibdir=%s\n\n' "$(INST_INCDIR)" "$(INST_ARCHIVEDIR)"; \
 	  sed 's|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARIES)|' src/gpuprim.pc.in; } | \
 	  install -D -m 644 /dev/stdin "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig/gpuprim.pc"
-	$(if $(DEFINITIONS),install -D -m 644 -t "$(DESTDIR)$(INST_METADIR)" $(DEFINITIONS))
+	install -D -m 644 -t "$(DESTDIR)$(INST_METADIR)" $(DEFINITIONS)
 
 # Of the folders, only that of the definitions is gpuprim's own.
 uninstall:
