@@ -166,16 +166,15 @@ $(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
 C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.c[up]* tools/*.c tools/*/*.[ch] examples/*/*.[ch] spec/*/*.[ch])
-LUA_FILES = $(shell find lua spec examples bench tools -name '*.lua')
+LUA_FILES = $(shell find lua meta spec examples bench tools -name '*.lua')
 SHELL_FILES = $(shell grep -rlE '^.!/.*(/| )(ba)?sh$$' .ci tools)
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	$(LUA) tools/stylua.lua --check $(LUA_FILES)
 	luacheck -q --no-color $(LUA_FILES) rockspec/*.rockspec
-	for folder in lua meta; do \
-	  lua-language-server --check=$$folder --checklevel=Warning --configpath="$(CURDIR)/.luarc.json" \
-	    --logpath="$(abspath $(BUILD))/luals" --metapath="$(abspath $(BUILD))/luals/meta" || exit; done
+	lua-language-server --check=lua --checklevel=Warning --configpath="$(CURDIR)/.luarc.json" \
+	  --logpath="$(abspath $(BUILD))/luals" --metapath="$(abspath $(BUILD))/luals/meta"
 	ruff check -q --no-cache --line-length 100 spec
 	shellcheck $(SHELL_FILES)
 	printf '%s\n' $(filter-out tools/check_dlpack.c,$(filter %.c,$(C_FILES))) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)

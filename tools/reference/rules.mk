@@ -7,6 +7,4 @@ reference:
 
 lint: lint-definitions
 lint-definitions:
-	$(LUA) tools/stylua.lua --check meta/gpuprim.lua
-	luacheck -q --no-color meta
 	$(LUA) tools/reference/check_definitions.lua $(abspath $(BUILD))/luals
