@@ -60,6 +60,15 @@ describe("a misspelling", function()
     end
   end)
 
+  it("of an option reads the same from C and from Lua, whatever the key", function()
+    for key, shown in pairs({ ["true"] = "true", ["'a\\0b'"] = "a", ["('x'):rep(99)"] = ("x"):rep(40) }) do
+      for _, call in ipairs({ "v:reduce(%s)", "v:sorted(%s)", "gp.random.normal(1, %s)" }) do
+        local message = failure_of(call:format("{ [" .. key .. "] = 1 }"))
+        assert.equal(shown, message:match("unknown option '(.*)' %(the options are [%l_, ]+%)$"), message)
+      end
+    end
+  end)
+
   it("gets no guess where nothing is close, or allowed", function()
     for _, text in ipairs({
       "v:reduce('elephant')",

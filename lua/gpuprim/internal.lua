@@ -4,6 +4,7 @@
 ---@class gpuprim.Internal
 ---@field public public fun(name: string, body: function): function
 ---@field did_you_mean fun(word: any, names: string[]): string "; did you mean 'name'?", or ""
+---@field unknown_option fun(key: any, names: string[]): string the message
 ---@field labelled fun(op: gpuprim.Operator, text: string): gpuprim.Operator the same, but it prints as the text
 ---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
 ---@field philox_second gpuprim.Operator words 2 and 3

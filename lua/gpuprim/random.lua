@@ -56,11 +56,7 @@ return function(gp, internal)
     end
     for name, value in next, options or {} do
       if name ~= "type" then
-        local shown = type(name) == "string" and name:sub(1, 40) or describe(name)
-        error(
-          "unknown option '" .. shown .. "' (the options are type)" .. internal.did_you_mean(name, { "type" }),
-          0
-        )
+        error(internal.unknown_option(name, { "type" }), 0)
       elseif value ~= "f32" and value ~= "f64" then
         refuse("type", "expected 'f32' or 'f64'" .. internal.did_you_mean(value, { "f32", "f64" }))
       end

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/spelling.h"
 #include "lua/sequence.h"
 #include "lua/stream.h"
+#include "lua/suggestions.h"
 #include "lua/values.h"
 
 // clang-format off
@@ -19,15 +19,13 @@ static const struct {
                                     NAME("after"),     NAME("arch")};
 
 static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allowed) {
-  const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : gpl_describe(L, key);
-  const char *known = "";
-  gp_guess guess = {.word = name};
-  for (int k = 0; k < GPL_OPTION_COUNT; k++) {
+  lua_newtable(L);
+  for (int k = 0, count = 0; k < GPL_OPTION_COUNT; k++) {
     if (!(allowed & GPL_ALLOW(k))) continue;
-    known = lua_pushfstring(L, "%s%s%s", known, *known ? ", " : "", option_names[k].text);
-    gp_consider(&guess, option_names[k].text);
+    lua_pushstring(L, option_names[k].text);
+    lua_rawseti(L, -2, ++count);
   }
-  gpl_raise(L, "unknown option '%.40s' (the options are %s)%s", name, known, gp_hint(&guess));
+  gpl_raise(L, "%s", gpl_explain_unknown_option(L, key, lua_gettop(L)));
 }
 
 static int find_option(lua_State *L, int key, unsigned allowed) {

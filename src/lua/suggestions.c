@@ -1,6 +1,9 @@
 #include "lua/suggestions.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "lua/values.h"
 
 void gpl_consider_keys(lua_State *L, gp_guess *guess, int table) {
   table = lua_absindex(L, table);
@@ -54,13 +57,40 @@ void gpl_suggest_fields(lua_State *L, const char *prefix) {
   set_index(L, &(gpl_function){prefix, missing_field, 0});
 }
 
+static void consider_list(lua_State *L, gp_guess *guess, int list) {
+  for (lua_Integer k = 1; lua_rawgeti(L, list, k) == LUA_TSTRING; k++, lua_pop(L, 1))
+    gp_consider(guess, lua_tostring(L, -1));
+  lua_pop(L, 1);
+}
+
+const char *gpl_explain_unknown_option(lua_State *L, int key, int list) {
+  gp_guess guess = {.word = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key)
+                                                            : gpl_describe(L, key)};
+  consider_list(L, &guess, list);
+  char shown[GP_LONGEST_NAME + 1];
+  (void)snprintf(shown, sizeof shown, "%s", guess.word);
+  lua_pushfstring(L, "unknown option '%s' (the options are ", shown);
+  for (lua_Integer k = 1; lua_rawgeti(L, list, k) == LUA_TSTRING; k++) {
+    lua_pushstring(L, (lua_Unsigned)k < lua_rawlen(L, list) ? ", " : ")");
+    lua_concat(L, 3);
+  }
+  lua_pop(L, 1);
+  return lua_pushfstring(L, "%s%s", lua_tostring(L, -1), gp_hint(&guess));
+}
+
+static int unknown_option(lua_State *L) {
+  luaL_checktype(L, 2, LUA_TTABLE);
+  gpl_explain_unknown_option(L, 1, 2);
+  return 1;
+}
+
 static int did_you_mean(lua_State *L) {
   gp_guess guess = {.word = lua_type(L, 1) == LUA_TSTRING ? lua_tostring(L, 1) : ""};
   luaL_checktype(L, 2, LUA_TTABLE);
-  for (lua_Integer k = 1; lua_rawgeti(L, 2, k) == LUA_TSTRING; k++, lua_pop(L, 1))
-    gp_consider(&guess, lua_tostring(L, -1));
+  consider_list(L, &guess, 2);
   lua_pushstring(L, gp_hint(&guess));
   return 1;
 }
 
-const gpl_function gpl_suggestion_internals[] = {{"did_you_mean", did_you_mean, 0}, {0}};
+const gpl_function gpl_suggestion_internals[] = {
+    {"did_you_mean", did_you_mean, 0}, {"unknown_option", unknown_option, 0}, {0}};

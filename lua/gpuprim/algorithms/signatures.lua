@@ -30,9 +30,7 @@ return function(internal, Call)
     end
     for name, value in next, given or options do
       if type(name) ~= "string" or not allowed[name] then
-        local shown = type(name) == "string" and name:sub(1, 40) or internal.describe_value(name)
-        local known, hint = table.concat(allowed, ", "), internal.did_you_mean(name, allowed)
-        error("unknown option '" .. shown .. "' (the options are " .. known .. ")" .. hint, 0)
+        error(internal.unknown_option(name, allowed), 0)
       elseif FLAGS[name] and type(value) ~= "boolean" then
         Call.expect(name, "true or false", value)
       elseif name == "max_turns" and (type(value) == "number" and math.tointeger(value) or 0) < 1 then
