@@ -39,19 +39,21 @@ REQUIRED_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp
 REQUIRED_LDFLAGS = -shared -Wl,-z,nodelete,--exclude-libs,ALL
 LIBRARIES = -pthread -lm -ldl
 
-SOURCES := $(wildcard src/core/*.c src/cpu/*.c src/codegen/*.c src/lua/*.c)
+# The code generator needs no part of CUDA, so gp.explain works in every build.
+CUDA_SOURCES := $(wildcard src/backend/cuda/*.c)
+SOURCES := $(filter-out $(CUDA_SOURCES),$(sort $(shell find src -name '*.c')))
 ifeq ($(CUDA),yes)
-  SOURCES += $(filter-out %/absent.c,$(wildcard src/cuda/*.c))
+  SOURCES += $(filter-out %/absent.c,$(CUDA_SOURCES))
   REQUIRED_CFLAGS += -isystem $(CUDA_HOME)/include
   LIBRARIES += -lstdc++ -lrt -Wl,--enable-new-dtags,-rpath,$(CUDA_HOME)/lib64
-  KERNEL_OBJECTS := $(patsubst %.cu,$(BUILD)/%.o,$(wildcard kernels/*.cu))
+  KERNEL_OBJECTS := $(patsubst %.cu,$(BUILD)/%.o,$(wildcard kernels/device/*.cu))
   # CUB launches through the CUDA runtime. This copy stays private, since a host may have its own.
   CUDA_RUNTIME = $(CUDA_HOME)/lib64/libcudart_static.a
   ifeq ($(wildcard $(CUDA_HOME)/include/nvrtc.h),)
     $(error There is no CUDA toolkit in $(CUDA_HOME): set CUDA_HOME, or build with CUDA=no)
   endif
 else ifeq ($(CUDA),no)
-  SOURCES += src/cuda/absent.c
+  SOURCES += src/backend/cuda/absent.c
 else
   $(error CUDA must be yes or no, not '$(CUDA)')
 endif
@@ -59,12 +61,12 @@ endif
 LOOP_FLAGS_avx2 = -mavx2 -mfma -mpopcnt
 LOOP_FLAGS_avx512 = $(LOOP_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 LOOP_LEVELS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
-LOOP_OBJECTS := $(foreach loops,loops tree_loops,$(LOOP_LEVELS:%=$(BUILD)/cpu/$(loops)-%.o))
+LOOP_OBJECTS := $(foreach loops,loops tree_loops,$(LOOP_LEVELS:%=$(BUILD)/backend/cpu/$(loops)-%.o))
 OBJECTS := $(SOURCES:src/%.c=$(BUILD)/%.o) $(LOOP_OBJECTS)
 MODULE := $(BUILD)/gpuprim.so
 ARCHIVE := $(BUILD)/libgpuprim.a
 COMPILE = $(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -MMD -MP
-NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -DCCCL_DISABLE_NVTX --threads 0 \
+NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -Ikernels -DCCCL_DISABLE_NVTX --threads 0 \
   -Xcompiler -fPIC,-fvisibility=hidden,-fno-gnu-unique
 
 export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
@@ -91,29 +93,29 @@ $(BUILD)/%.o: src/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/cpu/%-avx2.o: src/cpu/%.c $(BUILD)/settings
+$(BUILD)/backend/cpu/%-avx2.o: src/backend/cpu/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(LOOP_FLAGS_avx2) '-DGP_AT_LEVEL(name)=name##_avx2' -c -o $@ $<
 
-$(BUILD)/cpu/%-avx512.o: src/cpu/%.c $(BUILD)/settings
+$(BUILD)/backend/cpu/%-avx512.o: src/backend/cpu/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(LOOP_FLAGS_avx512) '-DGP_AT_LEVEL(name)=name##_avx512' -c -o $@ $<
 
 # From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
-$(BUILD)/kernels/%.o: kernels/%.cu kernels/order.h kernels/ordering_jobs.h $(BUILD)/kernels/settings
+$(BUILD)/kernels/%.o: kernels/%.cu kernels/common/order.h kernels/common/sort_jobs.h $(BUILD)/kernels/settings
 	@mkdir -p $(@D)
 	$(NVCC) -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
 
 # This one differs between architectures.
-$(BUILD)/kernels/small_moves.o: kernels/small_moves.cu kernels/small_moves.h kernels/chain.cuh $(BUILD)/kernels/settings
+$(BUILD)/kernels/device/small_moves.o: kernels/device/small_moves.cu kernels/device/small_moves.h kernels/common/dependent_launch.cuh $(BUILD)/kernels/settings
 	@mkdir -p $(@D)
 	$(NVCC) -gencode=arch=compute_75,code=compute_75 \
 	  $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) -c -o $@ $<
 
-$(BUILD)/codegen/kernel_files.o: $(wildcard kernels/*.h kernels/*.cuh)
+$(BUILD)/backend/cuda/codegen/kernel_files.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
 
-$(BUILD)/lua/embedded.o: $(BUILD)/lua.bundle
-$(BUILD)/lua.bundle: $(filter-out %/internal.lua,$(wildcard lua/gpuprim/*.lua lua/gpuprim/*/*.lua))
+$(BUILD)/lua/base/embedded.o: $(BUILD)/lua.bundle
+$(BUILD)/lua.bundle: $(filter-out %/internal.lua,$(sort $(shell find lua -name '*.lua')))
 	@mkdir -p $(@D)
 	for file in $(^:lua/%.lua=%); do printf '%s\0' $$file | tr / .; cat lua/$$file.lua; printf '\0'; done >$@
 
@@ -161,11 +163,11 @@ test-gpu-sanitized: $(MODULE)
 	  compute-sanitizer --tool $$tool --error-exitcode 1 --target-processes application-only \
 	    $(LUA) spec/support/run.lua --exclude-tags=$$tags --filter='on cuda' $(SPECS) || exit; done
 
-$(BUILD)/compile-kernel: tools/compile_kernel.c src/codegen/kernel_files.h
+$(BUILD)/compile-kernel: tools/compile_kernel.c src/backend/cuda/codegen/kernel_files.h
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
-C_FILES = $(wildcard src/*.h src/*/*.[ch] kernels/* bench/*.c[up]* tools/*.c tools/*/*.[ch] examples/*/*.[ch] spec/*/*.[ch])
+C_FILES = $(shell find src kernels bench tools examples spec -regex '.*\.\([ch]\|cuh?\|cpp\)')
 LUA_FILES = $(shell find lua meta spec examples bench tools -name '*.lua')
 SHELL_FILES = $(shell grep -rlE '^.!/.*(/| )(ba)?sh$$' .ci tools)
 

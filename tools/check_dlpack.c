@@ -1,7 +1,7 @@
-// Compiles only if src/core/dlpack.h agrees with DLPack's own header, version 1.
+// Compiles only if src/runtime/interop/dlpack.h agrees with DLPack's own header, version 1.
 #include <dlpack/dlpack.h>
 
-#include "core/dlpack.h"
+#include "runtime/interop/dlpack.h"
 
 #define SAME_FIELD(ours, theirs)                                                                   \
   _Static_assert(offsetof(gp_tensor, ours) == offsetof(DLManagedTensorVersioned, theirs) &&        \

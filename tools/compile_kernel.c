@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codegen/kernel_files.h"
+#include "backend/cuda/codegen/kernel_files.h"
 
 static char *read_text(const char *path) {
   char *text = NULL;

@@ -17,7 +17,7 @@ enum { GP_SOUND = 1 };
 
 enum { GP_BURST = 1024 };
 
-// In a launch this is followed by the words that src/codegen/layout.h lists.
+// In a launch this is followed by the words that src/backend/cuda/codegen/layout.h lists.
 typedef struct {
   long long length;
   long long capacity; // the length of the outputs of a selection, scatter or tally

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "order.h"
+#include "common/order.h"
 
 // Without `data`, a back end only says how many bytes the job needs.
 typedef struct {

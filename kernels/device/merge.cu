@@ -3,7 +3,7 @@
 //
 // A binary search finds where each tile of the output starts in the two inputs. A block brings its
 // share of both into shared memory, where each thread searches again and merges a short run.
-#include "ordering_jobs.h"
+#include "common/sort_jobs.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // The driver's own nodes for copies and fills cannot start before the last kernel has ended.
-#include "chain.cuh"
-#include "small_moves.h"
+#include "common/dependent_launch.cuh"
+#include "device/small_moves.h"
 
 namespace {
 

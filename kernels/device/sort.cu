@@ -2,7 +2,7 @@
 // would cost NVRTC seconds at each first use.
 #include <cub/device/dispatch/dispatch_radix_sort.cuh>
 
-#include "ordering_jobs.h"
+#include "common/sort_jobs.h"
 
 namespace {
 

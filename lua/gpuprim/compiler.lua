@@ -106,7 +106,7 @@ return function(gp, internal)
     return unit
   end
 
-  --- Gives the list that src/lua/function.c describes, or else why there is none.
+  --- Gives the list that src/lua/operator/function.c describes, or else why there is none.
   ---@param body function
   ---@param argument_count integer
   ---@return table|string

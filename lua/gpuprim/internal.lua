@@ -18,7 +18,7 @@
 ---@field signature fun(value: any): any
 ---@field set_compiler fun(compile: function)
 ---
---- Controls, which src/core/control.c describes.
+--- Controls, which src/compile/control.c describes.
 ---@field with_fault gpuprim.Operator
 ---@field both_faults gpuprim.Operator
 ---@field check gpuprim.Operator

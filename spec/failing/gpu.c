@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include "core/error.h"
-#include "cuda/gpu.h"
-#include "cuda/kernel.h"
+#include "base/error.h"
+#include "backend/cuda/gpu.h"
+#include "backend/cuda/kernel.h"
 #include "ledger.h"
 
 static gp_driver_functions driver;

@@ -2,8 +2,8 @@
 
 #include <lauxlib.h>
 
-#include "core/dlpack.h"
-#include "core/error.h"
+#include "runtime/interop/dlpack.h"
+#include "base/error.h"
 #include "gpu.h"
 #include "gpuprim.h"
 #include "ledger.h"

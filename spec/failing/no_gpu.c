@@ -1,5 +1,5 @@
 // Takes the place of gpu.c in a build without the CUDA toolkit.
-#include "core/error.h"
+#include "base/error.h"
 #include "gpu.h"
 
 bool watch_gpu(void) { return gp_fail("this build has no CUDA"); }

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "core/kernel_table.h"
-#include "cpu/plan.h"
+#include "ir/kernel_table.h"
+#include "backend/cpu/plan.h"
 #include "ledger.h"
 
 STAND_IN_FOR(gp_find_plan);

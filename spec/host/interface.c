@@ -1,7 +1,7 @@
 // The functions of gpuprim.h, for Lua. A failure that one returns is raised as "refused: ...".
 #include <stdatomic.h>
 
-#include "core/dlpack.h"
+#include "runtime/interop/dlpack.h"
 #include "gpuprim.h"
 #include "native.h"
 

@@ -1,9 +1,9 @@
-#include "core/accumulator.h"
+#include "algorithm/accumulator.h"
 
-#include "core/associativity.h"
-#include "core/error.h"
-#include "core/expansion.h"
-#include "core/typing.h"
+#include "compile/associativity.h"
+#include "base/error.h"
+#include "compile/expansion.h"
+#include "compile/typing.h"
 
 static gp_identity identity_of(const gp_expr *op) {
   bool is_in_table = op->kind == GP_EXPR_NAMED && op->op < GP_OPERATION_COUNT;

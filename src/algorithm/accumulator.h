@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_ACCUMULATOR_H
 #define GPUPRIM_CORE_ACCUMULATOR_H
 
-#include "core/request.h"
+#include "algorithm/operands.h"
 
 typedef struct {
   const gp_request *request;

@@ -1,11 +1,11 @@
-#include "core/evaluation.h"
+#include "algorithm/evaluation.h"
 
-#include "core/error.h"
-#include "core/expansion.h"
-#include "core/launch.h"
-#include "core/reading.h"
-#include "core/recording.h"
-#include "core/transfer.h"
+#include "base/error.h"
+#include "compile/expansion.h"
+#include "algorithm/launch.h"
+#include "compile/load.h"
+#include "runtime/recording.h"
+#include "runtime/transfer.h"
 
 static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vector *cell,
                      gp_literal *result) {

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_EVALUATION_H
 #define GPUPRIM_CORE_EVALUATION_H
 
-#include "core/view.h"
+#include "compile/view.h"
 
 // The results of an operator that reads no placeholder.
 bool gp_evaluate(gp_context *context, const gp_expr *expr, gp_literal *result);

@@ -7,11 +7,11 @@
 // Marks. With keys, these tell whether a segment starts within a block, so that what is to its
 // left drops out, and whether one starts at the block's last element. A selection counts the starts
 // there instead.
-#include "core/fold.h"
+#include "algorithm/fold.h"
 
-#include "core/error.h"
-#include "core/reading.h"
-#include "core/typing.h"
+#include "base/error.h"
+#include "compile/load.h"
+#include "compile/typing.h"
 
 enum { STARTS_WITHIN = 1, STARTS_AT_END = 2 };
 

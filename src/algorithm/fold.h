@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_FOLD_H
 #define GPUPRIM_CORE_FOLD_H
 
-#include "core/accumulator.h"
+#include "algorithm/accumulator.h"
 
 bool gp_scan(const gp_request *request);
 

@@ -1,10 +1,10 @@
-#include "core/launch.h"
+#include "algorithm/launch.h"
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/map.h"
-#include "core/transfer.h"
+#include "base/error.h"
+#include "algorithm/map.h"
+#include "runtime/transfer.h"
 
 typedef struct {
   gp_builder *builder;

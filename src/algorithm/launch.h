@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_LAUNCH_H
 #define GPUPRIM_CORE_LAUNCH_H
 
-#include "core/builder.h"
+#include "compile/builder.h"
 
 // builder->output must be set. Where an output would overwrite an input too early, the smaller
 // side goes through a copy.

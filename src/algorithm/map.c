@@ -1,11 +1,11 @@
-#include "core/map.h"
+#include "algorithm/map.h"
 
 #include <inttypes.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
-#include "core/launch.h"
-#include "core/transfer.h"
+#include "algorithm/launch.h"
+#include "runtime/transfer.h"
 
 bool gp_transform(const gp_request *request) {
   gp_builder *builder;

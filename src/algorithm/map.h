@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_MAP_H
 #define GPUPRIM_CORE_MAP_H
 
-#include "core/request.h"
+#include "algorithm/operands.h"
 
 bool gp_transform(const gp_request *request);
 

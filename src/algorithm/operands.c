@@ -1,9 +1,9 @@
-#include "core/request.h"
+#include "algorithm/operands.h"
 
-#include "core/error.h"
-#include "core/expansion.h"
-#include "core/launch.h"
-#include "core/reading.h"
+#include "base/error.h"
+#include "compile/expansion.h"
+#include "algorithm/launch.h"
+#include "compile/load.h"
 
 int gp_argument_count(const gp_request *request) {
   int count = request->input_count == 0;

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CORE_REQUEST_H
 #define GPUPRIM_CORE_REQUEST_H
 
-#include "core/builder.h"
-#include "core/view.h"
+#include "compile/builder.h"
+#include "compile/view.h"
 
 // A sequence, with the name that errors give it.
 typedef struct {

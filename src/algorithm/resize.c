@@ -1,8 +1,8 @@
-#include "core/resize.h"
+#include "algorithm/resize.h"
 
-#include "core/block.h"
-#include "core/map.h"
-#include "core/transfer.h"
+#include "runtime/buffer.h"
+#include "algorithm/map.h"
+#include "runtime/transfer.h"
 
 static gp_span tail_of(gp_vector *vector, int64_t count) {
   return (gp_span){vector, vector->length, count, 0};

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_RESIZE_H
 #define GPUPRIM_CORE_RESIZE_H
 
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 // New elements get `*tail`; with NULL they are left as they are.
 bool gp_resize(gp_vector *vector, gp_stream *stream, int64_t length, const gp_value *tail);

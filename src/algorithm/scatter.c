@@ -1,11 +1,11 @@
-#include "core/scatter.h"
+#include "algorithm/scatter.h"
 
-#include "core/accumulator.h"
-#include "core/error.h"
-#include "core/expansion.h"
-#include "core/launch.h"
-#include "core/reading.h"
-#include "core/transfer.h"
+#include "algorithm/accumulator.h"
+#include "base/error.h"
+#include "compile/expansion.h"
+#include "algorithm/launch.h"
+#include "compile/load.h"
+#include "runtime/transfer.h"
 
 typedef struct {
   gp_builder *builder;

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_SCATTER_H
 #define GPUPRIM_CORE_SCATTER_H
 
-#include "core/request.h"
+#include "algorithm/operands.h"
 
 // The input's last part is the place, and the others are stored. Where two elements have one place
 // either may win, except on the CPU `in_order`, where the later one does.

@@ -1,12 +1,12 @@
-#include "core/select.h"
+#include "algorithm/select.h"
 
 #include <inttypes.h>
 
-#include "core/error.h"
-#include "core/fold.h"
-#include "core/launch.h"
-#include "core/reading.h"
-#include "core/typing.h"
+#include "base/error.h"
+#include "algorithm/fold.h"
+#include "algorithm/launch.h"
+#include "compile/load.h"
+#include "compile/typing.h"
 
 typedef struct {
   int64_t length, capacity;

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_SELECT_H
 #define GPUPRIM_CORE_SELECT_H
 
-#include "core/request.h"
+#include "algorithm/operands.h"
 
 typedef struct {
   const gp_sequence *marked; // a bool for each element, then the parts to keep of it

@@ -1,4 +1,4 @@
-#include "core/ordering.h"
+#include "algorithm/sort.h"
 
 static gp_order order_of(gp_type type, bool descending) {
   uint64_t sign = UINT64_C(1) << (8 * gp_type_size(type) - 1), all = sign | (sign - 1);

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_ORDERING_H
 #define GPUPRIM_CORE_ORDERING_H
 
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 // `unsorted` is `keys`, or else lies apart and there are no values. Values have 4 or 8 bytes, or no
 // vector.

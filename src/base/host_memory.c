@@ -1,9 +1,9 @@
 // New memory takes six times as long to fault in, one page after another, as to fill.
 #include <sys/mman.h>
 
-#include "core/backend.h"
-#include "cpu/memory.h"
-#include "cpu/threads.h"
+#include "runtime/backend.h"
+#include "backend/cpu/memory.h"
+#include "base/threads.h"
 
 enum { PAGE = 4 << 10 };
 

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_MACHINE_H
 #define GPUPRIM_CPU_MACHINE_H
 
-#include "cpu/loops.h"
+#include "backend/cpu/loops.h"
 
 // Both heed a container's limits.
 size_t gp_find_memory_size(void);

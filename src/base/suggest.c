@@ -1,4 +1,4 @@
-#include "core/spelling.h"
+#include "base/suggest.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // Not OpenMP: its pools hang in a forked child, and end the process when a thread cannot start.
-#include "cpu/threads.h"
+#include "base/threads.h"
 
 #include <fenv.h>
 #include <linux/futex.h>
@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/error.h"
-#include "cpu/machine.h"
+#include "base/error.h"
+#include "base/machine.h"
 
 enum { MAX_THREADS = 1024, SPIN_NANOSECONDS = 50000 };
 

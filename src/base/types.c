@@ -1,9 +1,9 @@
-#include "core/types.h"
+#include "base/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "scalar.h"
+#include "common/scalar.h"
 
 #define TYPE_NAME(id, name, scalar, kind) name,
 static const char *const names[] = {GP_TYPES(TYPE_NAME)};

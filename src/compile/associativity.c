@@ -1,11 +1,11 @@
-#include "core/associativity.h"
+#include "compile/associativity.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/kernel_table.h"
+#include "base/error.h"
+#include "ir/kernel_table.h"
 
 enum { TRIALS = 24, TRIAL_TURNS = 10000, GREATEST_NUMBER = 9, TEXT_SIZE = 160 };
 

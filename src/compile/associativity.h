@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_ASSOCIATIVITY_H
 #define GPUPRIM_CORE_ASSOCIATIVITY_H
 
-#include "core/builder.h"
+#include "compile/builder.h"
 
 // The builder's combine routine is the operator alone, built since `mark`. Fails with the numbers
 // if they show that it is not associative.

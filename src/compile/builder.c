@@ -1,8 +1,8 @@
-#include "core/builder.h"
+#include "compile/builder.h"
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape shape) {
   gp_builder *builder = context->builder;

@@ -3,8 +3,8 @@
 #ifndef GPUPRIM_CORE_BUILDER_H
 #define GPUPRIM_CORE_BUILDER_H
 
-#include "core/error.h"
-#include "core/walk.h"
+#include "base/error.h"
+#include "compile/walk.h"
 
 enum { GP_CHECKED_SLOTS = 256 };
 
@@ -21,7 +21,7 @@ typedef struct gp_builder {
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
   gp_walk walk;
-  uint64_t checked[GP_CHECKED_SLOTS]; // hashes of operators that core/associativity.c has passed
+  uint64_t checked[GP_CHECKED_SLOTS]; // hashes of operators that compile/associativity.c has passed
 } gp_builder;
 
 // A point to which building can be taken back.

@@ -1,6 +1,6 @@
 // The operations that let a compiled Lua function behave as Lua would, where that depends on types.
 // A function's statements run in order, so it keeps the faults met so far as a value of their own.
-#include "core/typing.h"
+#include "compile/typing.h"
 
 static gp_term boolean(bool value, gp_id fault) {
   return (gp_term){.fault = fault, .literal_type = GP_BOOL, .literal_value = {value}};

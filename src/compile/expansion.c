@@ -1,10 +1,10 @@
-#include "core/expansion.h"
+#include "compile/expansion.h"
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/reading.h"
-#include "core/typing.h"
+#include "base/error.h"
+#include "compile/load.h"
+#include "compile/typing.h"
 
 enum { MAX_VISITS = 1 << 20 }; // a loop's body is walked again until its types settle
 

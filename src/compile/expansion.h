@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_EXPANSION_H
 #define GPUPRIM_CORE_EXPANSION_H
 
-#include "core/builder.h"
+#include "compile/builder.h"
 
 // Writes expr->result_count terms to `result`, which may be `argument`.
 bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument,

@@ -1,7 +1,7 @@
-#include "core/expression.h"
+#include "compile/expression.h"
 
-#include "core/error.h"
-#include "core/view.h"
+#include "base/error.h"
+#include "compile/view.h"
 
 const char *gp_expr_name(const gp_expr *expr) {
   if (expr->op == GP_OP_CAST) return gp_type_name(expr->cast_to);

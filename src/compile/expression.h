@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_EXPRESSION_H
 #define GPUPRIM_CORE_EXPRESSION_H
 
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 typedef enum {
   GP_EXPR_LITERAL,

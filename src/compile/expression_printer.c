@@ -1,4 +1,4 @@
-#include "core/notation.h"
+#include "compile/expression_printer.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/view.h"
+#include "compile/view.h"
 
 enum { DEEPEST = 32 };
 

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_NOTATION_H
 #define GPUPRIM_CORE_NOTATION_H
 
-#include "core/expression.h"
+#include "compile/expression.h"
 
 enum { GP_EXPR_TEXT_SIZE = 400 };
 

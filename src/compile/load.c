@@ -1,8 +1,8 @@
-#include "core/reading.h"
+#include "compile/load.h"
 
-#include "core/error.h"
-#include "core/expansion.h"
-#include "core/typing.h"
+#include "base/error.h"
+#include "compile/expansion.h"
+#include "compile/typing.h"
 
 // Element `step` of `elements`, where `step` is a term or else follows the kernel's index.
 typedef struct {

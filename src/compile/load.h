@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CORE_READING_H
 #define GPUPRIM_CORE_READING_H
 
-#include "core/builder.h"
-#include "core/view.h"
+#include "compile/builder.h"
+#include "compile/view.h"
 
 // The kernel's element i is the i-th of `elements`. With `previous` it is the one before that,
 // except for the first. The sequence must have been measured.

@@ -3,8 +3,8 @@
 // `local sum = 0` takes the type of what is added to it.
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/typing.h"
+#include "base/error.h"
+#include "compile/typing.h"
 
 typedef struct {
   gp_term first, init; // before the loop: as given, and cast to the type found so far

@@ -1,7 +1,7 @@
-#include "core/typing.h"
+#include "compile/typing.h"
 
-#include "core/error.h"
-#include "core/folding.h"
+#include "base/error.h"
+#include "ir/constant_folding.h"
 
 void gp_refuse_types(gp_type a, gp_type b) {
   gp_set_error(

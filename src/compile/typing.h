@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_TYPING_H
 #define GPUPRIM_CORE_TYPING_H
 
-#include "core/builder.h"
+#include "compile/builder.h"
 
 // `expr` is a named operator or an operation. `result` may be one of the operands.
 bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
@@ -18,7 +18,7 @@ gp_id gp_choose_fault(gp_builder *builder, gp_id condition, gp_id yes, gp_id no)
 bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int count,
                        gp_type *common);
 
-// In core/control.c.
+// In compile/control.c.
 bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result);
 
 // As gp_common_type, with an error in place of GP_NO_TYPE.

@@ -1,8 +1,8 @@
-#include "core/view.h"
+#include "compile/view.h"
 
 #include <inttypes.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 bool gp_complete_view(gp_view *view) {
   int parts = 0;

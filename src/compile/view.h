@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_VIEW_H
 #define GPUPRIM_CORE_VIEW_H
 
-#include "core/expression.h"
+#include "compile/expression.h"
 
 enum { GP_MAX_VIEW_SIZE = 256 }; // of the tree of views and vectors behind one view
 

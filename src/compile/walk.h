@@ -1,9 +1,9 @@
-// The state of a walk over an operator's graph, shared by core/expansion.c and core/loop.c. It has
+// The state of a walk over an operator's graph, shared by compile/expansion.c and compile/loop.c. It has
 // its own stacks, since a graph may be deeper than a host's C stack allows.
 #ifndef GPUPRIM_CORE_WALK_H
 #define GPUPRIM_CORE_WALK_H
 
-#include "core/expression.h"
+#include "compile/expression.h"
 
 // A value of the program being built. It is small enough to be passed in registers.
 typedef struct {

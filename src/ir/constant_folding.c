@@ -1,4 +1,4 @@
-#include "core/folding.h"
+#include "ir/constant_folding.h"
 
 enum { MAX_FOLDED = 32 }; // more than any one operation turns into
 

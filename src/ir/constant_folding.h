@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_FOLDING_H
 #define GPUPRIM_CORE_FOLDING_H
 
-#include "core/builder.h"
+#include "compile/builder.h"
 
 // `result` was built since `mark`, from constants only. If it is a Lua value and did not fault,
 // takes its instructions back and gives that value instead.

@@ -1,7 +1,7 @@
 // Single values computed for the core, with the same loops as vectors.
 #include <stdlib.h>
 
-#include "cpu/evaluator.h"
+#include "backend/cpu/evaluator.h"
 
 gp_value gp_compute_on_host(const gp_program *program, const gp_instruction *instruction,
                             const gp_value operand[3]) {

@@ -1,10 +1,10 @@
-#include "core/kernel_table.h"
+#include "ir/kernel_table.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 typedef struct gp_kernel_entry {
   struct gp_kernel_entry *next;

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_KERNEL_TABLE_H
 #define GPUPRIM_CORE_KERNEL_TABLE_H
 
-#include "core/program.h"
+#include "ir/program.h"
 
 enum { GP_KERNEL_BUCKETS = 1024 };
 

@@ -1,4 +1,4 @@
-#include "core/operations.h"
+#include "ir/operations.h"
 
 #define ROW(id, name, arity, rule, identity, types) {#name, arity, GP_RULE_##rule, identity},
 const gp_operation gp_operations[GP_OPERATION_COUNT] = {GP_OPERATIONS(ROW)};

@@ -1,10 +1,10 @@
-// The table of operations. Their meaning for one element is in kernels/scalar.h.
+// The table of operations. Their meaning for one element is in kernels/common/scalar.h.
 #ifndef GPUPRIM_CORE_OPERATIONS_H
 #define GPUPRIM_CORE_OPERATIONS_H
 
-#include "core/types.h"
+#include "base/types.h"
 
-// How an operation's operands are typed; core/typing.c applies these.
+// How an operation's operands are typed; compile/typing.c applies these.
 typedef enum {
   GP_RULE_ARITHMETIC, // the common type, widened
   GP_RULE_FLOAT,      // the common type if that is a float, else f64
@@ -30,7 +30,7 @@ typedef enum {
 } gp_identity;
 
 // Operations that back ends run: identifier, name, arity, rule, identity, and the set of types that
-// kernels/scalar.h defines them for.
+// kernels/common/scalar.h defines them for.
 #define GP_PRIMITIVES(X) GP_PUBLIC_PRIMITIVES(X) GP_INTERNAL_PRIMITIVES(X)
 #define GP_PUBLIC_PRIMITIVES(X)                                                                    \
   X(ADD, add, 2, ARITHMETIC, GP_IDENTITY_ZERO, NUMBERS)                                            \
@@ -92,7 +92,7 @@ typedef enum {
   X(SQUARE, square, 1, ARITHMETIC, GP_NO_IDENTITY, )                                               \
   X(IDENTITY, identity, 1, SAME, GP_NO_IDENTITY, )
 
-// What a compiled Lua function needs beyond those; core/control.c says what they mean.
+// What a compiled Lua function needs beyond those; compile/control.c says what they mean.
 #define GP_CONTROLS(X)                                                                             \
   X(TRUTH, truth, 1, CONTROL, GP_NO_IDENTITY, )                                                    \
   X(SAME, same, 2, CONTROL, GP_NO_IDENTITY, )                                                      \

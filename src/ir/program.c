@@ -1,4 +1,4 @@
-#include "core/program.h"
+#include "ir/program.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CORE_PROGRAM_H
 #define GPUPRIM_CORE_PROGRAM_H
 
-#include "arguments.h"
-#include "core/operations.h"
+#include "common/arguments.h"
+#include "ir/operations.h"
 
 // Limits that users see.
 enum {
@@ -19,7 +19,7 @@ enum {
 
 // Room for what operators within those limits turn into.
 enum {
-  GP_MAX_PARTS = GP_MAX_RESULTS + 2,   // see core/fold.c
+  GP_MAX_PARTS = GP_MAX_RESULTS + 2,   // see algorithm/fold.c
   GP_MAX_OUTPUTS = GP_MAX_RESULTS + 1, // with a selection's count
   GP_MAX_CONSTANTS = 2048,
   GP_MAX_INSTRUCTIONS = 32768,

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/exchange.h"
-#include "lua/sequence.h"
+#include "runtime/interop/interop.h"
+#include "lua/vector/sequence.h"
 
 // A task is given the host's value, if any, as argument 1, and its request as argument 2.
 enum { SUBJECT = 1, REQUEST };

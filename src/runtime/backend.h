@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_BACKEND_H
 #define GPUPRIM_CORE_BACKEND_H
 
-#include "core/command.h"
+#include "runtime/command.h"
 
 typedef struct gp_context gp_context;
 typedef struct gp_device gp_device;
@@ -76,7 +76,7 @@ typedef struct {
   bool (*run_graph)(gp_stream *stream, void *graph);
   void (*drop_graph)(gp_stream *stream, void *graph);
 
-  // Put kernels into the disk cache, for GPUs that need not be present; see cuda/precompile.h.
+  // Put kernels into the disk cache, for GPUs that need not be present; see backend/cuda/precompile.h.
   bool (*begin_precompiling)(gp_context *context, const int *architectures, int count);
   int64_t (*end_precompiling)(gp_context *context);
 } gp_backend;

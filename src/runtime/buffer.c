@@ -1,9 +1,9 @@
-#include "core/block.h"
+#include "runtime/buffer.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/parting.h"
+#include "base/error.h"
+#include "runtime/deferred_release.h"
 
 bool gp_share(gp_vector *vector) {
   if (vector->block) return true;

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_BLOCK_H
 #define GPUPRIM_CORE_BLOCK_H
 
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 // What the user has done to the vector. Merely dropping it takes nothing from a recording.
 typedef enum { GP_INTACT, GP_FREED, GP_RESIZED } gp_block_state;

@@ -1,10 +1,10 @@
-#include "core/command.h"
+#include "runtime/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/recording.h"
+#include "base/error.h"
+#include "runtime/recording.h"
 
 static bool dispatch(gp_stream *stream, const gp_command *command) {
   const gp_backend *backend = stream->device->backend;

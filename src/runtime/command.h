@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CORE_COMMAND_H
 #define GPUPRIM_CORE_COMMAND_H
 
-#include "core/program.h"
-#include "ordering_jobs.h"
+#include "ir/program.h"
+#include "common/sort_jobs.h"
 
 typedef struct gp_stream gp_stream;
 

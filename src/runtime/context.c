@@ -1,14 +1,14 @@
-#include "core/context.h"
+#include "runtime/context.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/builder.h"
-#include "core/error.h"
-#include "core/loan.h"
-#include "core/parting.h"
-#include "core/spelling.h"
+#include "compile/builder.h"
+#include "base/error.h"
+#include "runtime/interop/export.h"
+#include "runtime/deferred_release.h"
+#include "base/suggest.h"
 
 #define EACH_OPEN_DEVICE(context, at)                                                              \
   for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)             \

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_CONTEXT_H
 #define GPUPRIM_CORE_CONTEXT_H
 
-#include "core/faults.h"
+#include "runtime/faults.h"
 
 enum { GP_MAX_GPUS = 64, GP_DEVICE_NAME_SIZE = 24 };
 
@@ -51,9 +51,9 @@ struct gp_context {
   gp_watchers watchers;
   struct gp_precompiler *precompiler;
 
-  struct gp_parting *first_parting, *last_parting; // see core/parting.h
+  struct gp_parting *first_parting, *last_parting; // see runtime/deferred_release.h
 
-  // Deleters reach these from any thread; core/loan.c has their lock.
+  // Deleters reach these from any thread; runtime/interop/export.c has their lock.
   struct gp_loan *_Atomic returned_loans;
   size_t loan_count;
   bool is_closed, is_settling;

@@ -1,4 +1,4 @@
-#include "core/parting.h"
+#include "runtime/deferred_release.h"
 
 #include <stdlib.h>
 

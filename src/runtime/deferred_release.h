@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_PARTING_H
 #define GPUPRIM_CORE_PARTING_H
 
-#include "core/stream.h"
+#include "runtime/stream.h"
 
 void gp_part_with(gp_stream *stream, gp_lender lender);
 

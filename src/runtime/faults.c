@@ -1,7 +1,7 @@
-#include "core/faults.h"
+#include "runtime/faults.h"
 
-#include "core/error.h"
-#include "core/recording.h"
+#include "base/error.h"
+#include "runtime/recording.h"
 
 // The first kind of fault in the record, or GP_FAULT_KINDS.
 static int kind_of(const gp_fault_record *record) {

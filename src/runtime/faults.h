@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_FAULTS_H
 #define GPUPRIM_CORE_FAULTS_H
 
-#include "core/backend.h"
+#include "runtime/backend.h"
 
 // Far more launches than a driver queues, so a record is not reused before its kernel has run.
 enum { GP_FAULT_RECORDS = 4096 };

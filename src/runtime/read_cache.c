@@ -1,9 +1,9 @@
-#include "core/read_cache.h"
+#include "runtime/read_cache.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/transfer.h"
+#include "base/error.h"
+#include "runtime/transfer.h"
 
 // A page takes little longer to fetch than one element. The number of slots is prime, so that
 // readers a power of two apart do not evict each other.

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_READ_CACHE_H
 #define GPUPRIM_CORE_READ_CACHE_H
 
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 // The host's copy of an element (index from 0), or NULL if there is none.
 void *gp_cached_element(const gp_vector *vector, int64_t index);

@@ -1,9 +1,9 @@
-#include "core/recording.h"
+#include "runtime/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 bool gp_refuse_while_recording(const gp_context *context, const char *what) {
   return !gp_active_recording(context) || gp_fail("%s while recording", what);

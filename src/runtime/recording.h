@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_RECORDING_H
 #define GPUPRIM_CORE_RECORDING_H
 
-#include "core/block.h"
+#include "runtime/buffer.h"
 
 enum { GP_MAX_COMMANDS = 100000, GP_SPARES = 64 };
 

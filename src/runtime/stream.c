@@ -1,9 +1,9 @@
-#include "core/stream.h"
+#include "runtime/stream.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/parting.h"
+#include "base/error.h"
+#include "runtime/deferred_release.h"
 
 bool gp_new_stream(gp_device *device, gp_stream **created) {
   gp_stream *stream = malloc(sizeof *stream), *head = device->main_stream;

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_STREAM_H
 #define GPUPRIM_CORE_STREAM_H
 
-#include "core/context.h"
+#include "runtime/context.h"
 
 // Held by its Lua object and by each vector that it was the last to touch.
 struct gp_stream {

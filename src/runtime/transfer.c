@@ -1,10 +1,10 @@
-#include "core/transfer.h"
+#include "runtime/transfer.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/read_cache.h"
-#include "core/recording.h"
+#include "base/error.h"
+#include "runtime/read_cache.h"
+#include "runtime/recording.h"
 
 static bool upload_now(gp_stream *stream, gp_span to, const void *from) {
   const gp_device *device = stream->device;

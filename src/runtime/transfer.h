@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_TRANSFER_H
 #define GPUPRIM_CORE_TRANSFER_H
 
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 bool gp_upload(gp_stream *stream, gp_span to, const void *from);
 

@@ -1,11 +1,11 @@
-#include "core/vector.h"
+#include "runtime/vector.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/read_cache.h"
-#include "core/recording.h"
+#include "base/error.h"
+#include "runtime/read_cache.h"
+#include "runtime/recording.h"
 
 bool gp_check_memory_limit(const gp_context *context, size_t bytes) {
   size_t in_use = context->stats.bytes_in_use + context->bytes_recorded;

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CORE_VECTOR_H
 #define GPUPRIM_CORE_VECTOR_H
 
-#include "core/stream.h"
+#include "runtime/stream.h"
 
 // Far more than any device holds, and small enough that sizes in bytes cannot overflow.
 #define GP_MAX_LENGTH (INT64_C(1) << 48)

@@ -146,7 +146,7 @@ return function(gp, internal)
 
   --- `value`, with a fault unless the condition holds.
   ---@param holds gpuprim.Operator
-  ---@param complaint string a name from core/faults.h
+  ---@param complaint string a name from runtime/faults.h
   ---@param value gpuprim.Operator
   ---@return gpuprim.Operator
   function tuples.checked(holds, complaint, value)

@@ -1,4 +1,4 @@
--- What a function refers to: upvalues, globals and fields. Each is read by a step, which src/lua/function.c
+-- What a function refers to: upvalues, globals and fields. Each is read by a step, which src/lua/operator/function.c
 -- repeats whenever the function is passed in. Nothing but a value's signature may shape the graph.
 local values = require("gpuprim.compiler.values")
 

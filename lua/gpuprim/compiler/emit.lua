@@ -1,4 +1,4 @@
--- Turns the part of a graph that its results need into the core's nodes (src/core/expression.h).
+-- Turns the part of a graph that its results need into the core's nodes (src/compile/expression.h).
 
 --- Visits once each node that `node` needs. It goes no further where `visit` returns true.
 ---@param node gpuprim.Node?

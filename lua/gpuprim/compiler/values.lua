@@ -10,7 +10,7 @@
 ---@field presence gpuprim.Node? whether it is not nil
 ---@field present gpuprim.Value? what it is where it is not nil; kept, so that two tests find the same
 ---@field raw any what a capture or a string is now
----@field signature any a capture's; see src/lua/function.c
+---@field signature any a capture's; see src/lua/operator/function.c
 ---@field slot integer? a capture's position among the steps that read them
 ---@field capture integer? its number in the graph
 

@@ -1,6 +1,6 @@
-#include "cpu/accumulator.h"
+#include "backend/cpu/accumulator.h"
 
-#include "cpu/sizes.h"
+#include "backend/cpu/sizes.h"
 
 void gp_init_combiner(gp_combiner *combiner, gp_evaluator *evaluator) {
   const gp_routine_plan *combine = &evaluator->plan->routine[GP_COMBINE];

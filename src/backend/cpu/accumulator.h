@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_ACCUMULATOR_H
 #define GPUPRIM_CPU_ACCUMULATOR_H
 
-#include "cpu/evaluator.h"
+#include "backend/cpu/evaluator.h"
 
 typedef struct {
   gp_value part[GP_MAX_PARTS];

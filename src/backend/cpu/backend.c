@@ -6,14 +6,14 @@
 #include <xmmintrin.h>
 #endif
 
-#include "core/error.h"
-#include "cpu/fold.h"
-#include "cpu/machine.h"
-#include "cpu/memory.h"
-#include "cpu/ordering.h"
-#include "cpu/scatter.h"
-#include "cpu/streaming.h"
-#include "cpu/threads.h"
+#include "base/error.h"
+#include "backend/cpu/fold.h"
+#include "base/machine.h"
+#include "backend/cpu/memory.h"
+#include "backend/cpu/ordering.h"
+#include "backend/cpu/scatter.h"
+#include "backend/cpu/streaming.h"
+#include "base/threads.h"
 
 static bool count_devices(int *count) {
   *count = 1;

@@ -1,12 +1,12 @@
-#include "cpu/evaluator.h"
+#include "backend/cpu/evaluator.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "cpu/packing.h"
-#include "cpu/streaming.h"
+#include "backend/cpu/packing.h"
+#include "backend/cpu/streaming.h"
 
-// Room for one more value, and for each level of a direct tree to be rounded up (cpu/tree_loops.h).
+// Room for one more value, and for each level of a direct tree to be rounded up (backend/cpu/tree_loops.h).
 enum { COLUMN_PADDING = 9 * GP_CACHE_LINE };
 
 static void fill_presets(gp_evaluator *evaluator, size_t block) {

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CPU_EVALUATOR_H
 #define GPUPRIM_CPU_EVALUATOR_H
 
-#include "cpu/plan.h"
-#include "cpu/threads.h"
+#include "backend/cpu/plan.h"
+#include "base/threads.h"
 
 // A block keeps a few registers within the first-level cache. Threads take a chunk at a time.
 enum { GP_BLOCK_BITS = 10, GP_BLOCK = 1 << GP_BLOCK_BITS, GP_CHUNK = 64 * GP_BLOCK };
@@ -22,8 +22,8 @@ typedef struct {
   char *staging;       // the plan's columns for inputs
   char *spare;         // the columns that were asked for beyond the registers
   char *next_spare;    // the first of those that is not taken
-  char *packings;      // where the next one goes; see cpu/packing.h
-  bool streams;        // see cpu/streaming.h
+  char *packings;      // where the next one goes; see backend/cpu/packing.h
+  bool streams;        // see backend/cpu/streaming.h
   int64_t lead;        // from a block that is streamed out to the one that is fetched meanwhile
   unsigned faults;     // those met so far
 } gp_evaluator;

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_FOLD_H
 #define GPUPRIM_CPU_FOLD_H
 
-#include "cpu/evaluator.h"
+#include "backend/cpu/evaluator.h"
 
 // How many spare columns each evaluator needs.
 size_t gp_scan_columns(const gp_job *job, int workers);

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CPU_LANES_H
 #define GPUPRIM_CPU_LANES_H
 
-#include "cpu/sizes.h"
+#include "backend/cpu/sizes.h"
 
 #define GP_FOUR(f, k) f(k), f((k) + 1), f((k) + 2), f((k) + 3)
 #if defined(__AVX512F__)

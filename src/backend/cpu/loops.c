@@ -1,6 +1,6 @@
-#include "cpu/loops.h"
+#include "backend/cpu/loops.h"
 
-#include "scalar.h"
+#include "common/scalar.h"
 
 // Clang warns of each loop that stays scalar, as those that call the C library must.
 #ifdef __clang__

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CPU_LOOPS_H
 #define GPUPRIM_CPU_LOOPS_H
 
-#include "cpu/tree_loops.h"
+#include "backend/cpu/tree_loops.h"
 
 #ifndef GP_AT_LEVEL
 #define GP_AT_LEVEL(name) name##_baseline

@@ -1,4 +1,4 @@
-#include "cpu/memory.h"
+#include "backend/cpu/memory.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "core/error.h"
-#include "cpu/evaluator.h"
-#include "cpu/machine.h"
-#include "cpu/threads.h"
+#include "base/error.h"
+#include "backend/cpu/evaluator.h"
+#include "base/machine.h"
+#include "base/threads.h"
 
 enum { BYTES_PER_TASK = 1 << 20 };
 

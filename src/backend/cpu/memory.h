@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_MEMORY_H
 #define GPUPRIM_CPU_MEMORY_H
 
-#include "core/stream.h"
+#include "runtime/stream.h"
 
 enum { GP_HUGE_PAGE = 2 << 20 };
 

@@ -1,10 +1,10 @@
 // A stable merge. A binary search finds where each chunk of the output starts in the two inputs.
 #include <stdatomic.h>
 
-#include "cpu/evaluator.h"
-#include "cpu/ordering.h"
-#include "cpu/sizes.h"
-#include "cpu/threads.h"
+#include "backend/cpu/evaluator.h"
+#include "backend/cpu/ordering.h"
+#include "backend/cpu/sizes.h"
+#include "base/threads.h"
 
 typedef struct {
   const gp_merge_job *job;

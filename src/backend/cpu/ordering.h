@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_ORDERING_H
 #define GPUPRIM_CPU_ORDERING_H
 
-#include "core/stream.h"
+#include "runtime/stream.h"
 
 bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace);
 bool gp_cpu_merge(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace);

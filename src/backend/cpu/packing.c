@@ -1,4 +1,4 @@
-#include "cpu/packing.h"
+#include "backend/cpu/packing.h"
 
 // A packing is a column of the elements' positions, and then a column for each carried slot.
 typedef struct {

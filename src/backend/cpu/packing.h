@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CPU_PACKING_H
 #define GPUPRIM_CPU_PACKING_H
 
-#include "cpu/evaluator.h"
+#include "backend/cpu/evaluator.h"
 
 // Packings may nest if each has at most half the elements of the one around it.
 size_t gp_packing_bytes(const gp_plan *plan, size_t block);

@@ -1,10 +1,10 @@
-#include "cpu/plan.h"
+#include "backend/cpu/plan.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/kernel_table.h"
-#include "cpu/machine.h"
+#include "base/error.h"
+#include "ir/kernel_table.h"
+#include "base/machine.h"
 
 typedef struct {
   const gp_program *program;

@@ -4,12 +4,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "cpu/counter.h"
-#include "cpu/fold.h"
-#include "cpu/select.h"
-#include "cpu/streaming.h"
-#include "cpu/threads.h"
+#include "base/error.h"
+#include "backend/cpu/counter.h"
+#include "backend/cpu/fold.h"
+#include "backend/cpu/select.h"
+#include "backend/cpu/streaming.h"
+#include "base/threads.h"
 
 typedef struct {
   _Atomic int is_published;

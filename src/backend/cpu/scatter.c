@@ -1,10 +1,10 @@
-#include "cpu/scatter.h"
+#include "backend/cpu/scatter.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "cpu/sizes.h"
-#include "cpu/threads.h"
+#include "base/error.h"
+#include "backend/cpu/sizes.h"
+#include "base/threads.h"
 
 // Gives the places of a block, which are load's last result.
 static const void *load(gp_evaluator *evaluator, int64_t first, size_t count, gp_columns *loaded) {

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_SCATTER_H
 #define GPUPRIM_CPU_SCATTER_H
 
-#include "cpu/evaluator.h"
+#include "backend/cpu/evaluator.h"
 
 void gp_cpu_scatter(gp_evaluator *evaluators, int workers);
 bool gp_cpu_tally(gp_evaluator *evaluators, int workers);

@@ -1,6 +1,6 @@
-#include "cpu/select.h"
+#include "backend/cpu/select.h"
 
-#include "cpu/sizes.h"
+#include "backend/cpu/sizes.h"
 
 static int64_t marks_before(const gp_combiner *combiner, const gp_columns *prefixes) {
   int last = combiner->part_count - 1;

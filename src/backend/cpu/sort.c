@@ -1,10 +1,10 @@
 // A radix sort from the lowest byte up. In each pass every thread counts the digits in its share of
 // the keys, and then moves them to the places that follow from all the counts.
-#include "cpu/evaluator.h"
-#include "cpu/memory.h"
-#include "cpu/ordering.h"
-#include "cpu/sizes.h"
-#include "cpu/threads.h"
+#include "backend/cpu/evaluator.h"
+#include "backend/cpu/memory.h"
+#include "backend/cpu/ordering.h"
+#include "backend/cpu/sizes.h"
+#include "base/threads.h"
 
 // Elements are written in batches: the places of the 256 digits may all compete for one cache set.
 enum { DIGITS = 256, BATCH = 16 };

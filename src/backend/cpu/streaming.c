@@ -1,10 +1,10 @@
-#include "cpu/streaming.h"
+#include "backend/cpu/streaming.h"
 
 #include <string.h>
 
-#include "cpu/evaluator.h"
-#include "cpu/memory.h"
-#include "cpu/threads.h"
+#include "backend/cpu/evaluator.h"
+#include "backend/cpu/memory.h"
+#include "base/threads.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CPU_STREAMING_H
 #define GPUPRIM_CPU_STREAMING_H
 
-#include "core/program.h"
+#include "ir/program.h"
 
 bool gp_is_worth_streaming(const gp_job *job);
 

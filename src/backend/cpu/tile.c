@@ -1,4 +1,4 @@
-#include "cpu/tile.h"
+#include "backend/cpu/tile.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 // Written with shuffles, since what GCC makes of such loops for AVX2 is slower than for SSE2.
-#include "cpu/tree_loops.h"
+#include "backend/cpu/tree_loops.h"
 
-#include "cpu/lanes.h"
-#include "cpu/loops.h"
+#include "backend/cpu/lanes.h"
+#include "backend/cpu/loops.h"
 
 // These two leave narrow elements and the last few to the compiler, and return where those start.
 GP_FOR_EACH_SIZE size_t split_lanes(void *even, void *odd, const void *in, size_t pairs,
@@ -95,7 +95,7 @@ GP_FOR_EACH_SIZE void descend(operation *op, void *prefixes, const void *above, 
   }
 }
 
-// These mean what they do in kernels/scalar.h. A comparison gives each lane all ones or all zeros.
+// These mean what they do in kernels/common/scalar.h. A comparison gives each lane all ones or all zeros.
 #define PICK_A(condition) (((condition) & (bits)a) | (~(condition) & (bits)b))
 #define FLOAT_MIN PICK_A((bits)(a != a) | (bits)(a < b) | ((bits)(a == b) & (bits)((bits)a < 0)))
 #define FLOAT_MAX PICK_A((bits)(a != a) | (bits)(a > b) | ((bits)(a == b) & (bits)((bits)b < 0)))

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_TREE_LOOPS_H
 #define GPUPRIM_CPU_TREE_LOOPS_H
 
-#include "core/operations.h"
+#include "ir/operations.h"
 
 // Two levels at once, for an operator that is a single operation. They round the fours up to
 // a whole register of them, so arrays need padding. What lies there affects no result.

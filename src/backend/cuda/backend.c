@@ -1,14 +1,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "cuda/disk_cache.h"
-#include "cuda/graph.h"
-#include "cuda/kernel.h"
-#include "cuda/launch.h"
-#include "cuda/memory.h"
-#include "cuda/precompile.h"
-#include "cuda/transfer.h"
+#include "base/error.h"
+#include "backend/cuda/disk_cache.h"
+#include "backend/cuda/graph.h"
+#include "backend/cuda/kernel.h"
+#include "backend/cuda/launch.h"
+#include "backend/cuda/memory.h"
+#include "backend/cuda/precompile.h"
+#include "backend/cuda/transfer.h"
 
 // The fault log, and the buffer that it lies in.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "cuda/cache_folder.h"
+#include "backend/cuda/cache_folder.h"
 
 #include <cuda.h>
 #include <dirent.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum { DEFAULT_MIB = 512, MAX_MIB = 1 << 30 };
 

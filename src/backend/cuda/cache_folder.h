@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "core/context.h"
+#include "runtime/context.h"
 
 // A format, from the architecture and CUDA's version. A hash and ".kernel" follow.
 #define GP_KERNEL_FILE_START "sm%d-cuda%d-"

@@ -1,4 +1,4 @@
-#include "cuda/compiler.h"
+#include "backend/cuda/compiler.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "codegen/kernel_files.h"
-#include "core/error.h"
-#include "cuda/driver.h"
+#include "backend/cuda/codegen/kernel_files.h"
+#include "base/error.h"
+#include "backend/cuda/driver.h"
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \

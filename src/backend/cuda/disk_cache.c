@@ -1,6 +1,6 @@
 // A file holds a header, the recipe, the source and the cubin. Recipe and source are compared
 // whole, so the hash in the file's name only has to find it.
-#include "cuda/disk_cache.h"
+#include "backend/cuda/disk_cache.h"
 
 #include <cuda.h>
 #include <errno.h>
@@ -14,10 +14,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "codegen/kernel_files.h"
-#include "core/error.h"
-#include "core/kernel_table.h"
-#include "cuda/cache_folder.h"
+#include "backend/cuda/codegen/kernel_files.h"
+#include "base/error.h"
+#include "ir/kernel_table.h"
+#include "backend/cuda/cache_folder.h"
 
 enum { MAX_CUBIN_BYTES = 1 << 28, RECIPE_SIZE = 128 };
 

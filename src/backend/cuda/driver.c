@@ -1,9 +1,9 @@
-#include "cuda/driver.h"
+#include "backend/cuda/driver.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 gp_driver_functions gp_cu;
 

@@ -1,11 +1,11 @@
-#include "cuda/gpu.h"
+#include "backend/cuda/gpu.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "cuda/kernel.h"
+#include "base/error.h"
+#include "backend/cuda/kernel.h"
 
 enum { OLDEST_ARCHITECTURE = 75 };
 

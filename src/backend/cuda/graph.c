@@ -1,13 +1,13 @@
 // The nodes form one chain. They are added by hand where that is possible: while a stream is being
 // captured, another thread of the host cannot wait for the whole context.
-#include "cuda/graph.h"
+#include "backend/cuda/graph.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "cuda/launch.h"
-#include "cuda/memory.h"
-#include "small_moves.h"
+#include "base/error.h"
+#include "backend/cuda/launch.h"
+#include "backend/cuda/memory.h"
+#include "device/small_moves.h"
 
 typedef struct {
   CUgraphExec executable;

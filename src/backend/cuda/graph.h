@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CUDA_GRAPH_H
 #define GPUPRIM_CUDA_GRAPH_H
 
-#include "cuda/stream.h"
+#include "backend/cuda/stream.h"
 
 bool gp_cuda_build_graph(gp_stream *stream, const gp_command *commands, size_t count, void **graph);
 bool gp_cuda_run_graph(gp_stream *stream, void *graph);

@@ -1,10 +1,10 @@
-#include "cuda/kernel.h"
+#include "backend/cuda/kernel.h"
 
 #include <stdlib.h>
 
-#include "codegen/source.h"
-#include "core/error.h"
-#include "cuda/disk_cache.h"
+#include "backend/cuda/codegen/source.h"
+#include "base/error.h"
+#include "backend/cuda/disk_cache.h"
 
 static bool load_cubin(gp_binary cubin, CUmodule *module) {
   bool loaded = GP_CU(cuModuleLoadData, module, cubin.bytes);

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CUDA_KERNEL_H
 #define GPUPRIM_CUDA_KERNEL_H
 
-#include "codegen/layout.h"
-#include "cuda/gpu.h"
+#include "backend/cuda/codegen/layout.h"
+#include "backend/cuda/gpu.h"
 
 typedef struct {
   CUmodule module;

@@ -1,11 +1,11 @@
-#include "cuda/launch.h"
+#include "backend/cuda/launch.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "cuda/kernel.h"
-#include "cuda/memory.h"
+#include "base/error.h"
+#include "backend/cuda/kernel.h"
+#include "backend/cuda/memory.h"
 
 // Within the limit on a grid, with room for a scan's spare tickets.
 static const int64_t MAX_TILES = INT64_C(1) << 30;

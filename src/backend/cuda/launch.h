@@ -2,9 +2,9 @@
 #ifndef GPUPRIM_CUDA_LAUNCH_H
 #define GPUPRIM_CUDA_LAUNCH_H
 
-#include "cuda/stream.h"
+#include "backend/cuda/stream.h"
 
-enum { GP_FIRST_TO_START_EARLY = 90 }; // see kernels/chain.cuh
+enum { GP_FIRST_TO_START_EARLY = 90 }; // see kernels/common/dependent_launch.cuh
 
 typedef struct {
   CUfunction function;

@@ -1,6 +1,6 @@
-#include "cuda/memory.h"
+#include "backend/cuda/memory.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum { SCRATCH_STEP = 512 };
 

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CUDA_MEMORY_H
 #define GPUPRIM_CUDA_MEMORY_H
 
-#include "cuda/stream.h"
+#include "backend/cuda/stream.h"
 
 size_t gp_cuda_pooled_bytes(gp_device *device);
 void gp_cuda_trim(gp_device *device);

@@ -1,9 +1,9 @@
-#include "cuda/pinned.h"
+#include "backend/cuda/pinned.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "cuda/gpu.h"
+#include "base/error.h"
+#include "backend/cuda/gpu.h"
 
 enum { SMALLEST_POWER = 12, LARGEST_WHOLE_POWER = 28, MAX_POLLS = 4 };
 

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "cuda/driver.h"
+#include "backend/cuda/driver.h"
 
 struct gp_gpu;
 

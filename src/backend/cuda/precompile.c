@@ -1,12 +1,12 @@
-#include "cuda/precompile.h"
+#include "backend/cuda/precompile.h"
 
 #include <stdlib.h>
 
-#include "codegen/source.h"
-#include "core/error.h"
-#include "cuda/cache_folder.h"
-#include "cuda/disk_cache.h"
-#include "cuda/gpu.h"
+#include "backend/cuda/codegen/source.h"
+#include "base/error.h"
+#include "backend/cuda/cache_folder.h"
+#include "backend/cuda/disk_cache.h"
+#include "backend/cuda/gpu.h"
 
 enum { MAX_ARCHITECTURES = 32 }; // more than gp_shared_bytes_of knows
 

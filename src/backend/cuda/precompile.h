@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CUDA_PRECOMPILE_H
 #define GPUPRIM_CUDA_PRECOMPILE_H
 
-#include "core/context.h"
+#include "runtime/context.h"
 
 // With no architectures, it is for those of this machine's GPUs.
 bool gp_begin_precompiling(gp_context *context, const int *architectures, int count);

@@ -1,9 +1,9 @@
-#include "cuda/stream.h"
+#include "backend/cuda/stream.h"
 
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "cuda/memory.h"
+#include "base/error.h"
+#include "backend/cuda/memory.h"
 
 bool gp_cuda_open_stream(gp_stream *stream) {
   gp_cuda_stream *native = stream->native = calloc(1, sizeof *native);

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CUDA_STREAM_H
 #define GPUPRIM_CUDA_STREAM_H
 
-#include "cuda/gpu.h"
-#include "cuda/idle_blocks.h"
+#include "backend/cuda/gpu.h"
+#include "backend/cuda/idle_blocks.h"
 
 typedef struct {
   void *data;

@@ -1,4 +1,4 @@
-#include "cuda/transfer.h"
+#include "backend/cuda/transfer.h"
 
 #include <string.h>
 

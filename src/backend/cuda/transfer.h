@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CUDA_TRANSFER_H
 #define GPUPRIM_CUDA_TRANSFER_H
 
-#include "cuda/stream.h"
+#include "backend/cuda/stream.h"
 
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t bytes);

@@ -1,11 +1,11 @@
-#include "lua/call.h"
+#include "lua/algorithm/call.h"
 
 #include <string.h>
 
-#include "lua/sequence.h"
-#include "lua/stream.h"
-#include "lua/suggestions.h"
-#include "lua/values.h"
+#include "lua/vector/sequence.h"
+#include "lua/device/stream.h"
+#include "lua/base/suggestions.h"
+#include "lua/base/values.h"
 
 // clang-format off
 #define NAME(text) {text, sizeof(text) - 1}

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_CALL_H
 #define GPUPRIM_LUA_CALL_H
 
-#include "core/vector.h"
-#include "lua/future.h"
+#include "runtime/vector.h"
+#include "lua/device/future.h"
 
 typedef enum {
   GPL_OUT,

@@ -1,16 +1,16 @@
-#include "lua/copies.h"
+#include "lua/algorithm/copy.h"
 
 #include <limits.h>
 
-#include "core/map.h"
-#include "core/transfer.h"
-#include "lua/bytes.h"
-#include "lua/request.h"
-#include "lua/sequence.h"
-#include "lua/stream.h"
-#include "lua/tables.h"
-#include "lua/target.h"
-#include "lua/values.h"
+#include "algorithm/map.h"
+#include "runtime/transfer.h"
+#include "lua/vector/bytes.h"
+#include "lua/algorithm/request.h"
+#include "lua/vector/sequence.h"
+#include "lua/device/stream.h"
+#include "lua/vector/tables.h"
+#include "lua/vector/target.h"
+#include "lua/base/values.h"
 
 enum { AS_TABLE, AS_BYTES };
 

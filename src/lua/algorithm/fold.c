@@ -1,10 +1,10 @@
-#include "lua/fold.h"
+#include "lua/algorithm/fold.h"
 
-#include "core/fold.h"
-#include "lua/elements.h"
-#include "lua/operator.h"
-#include "lua/request.h"
-#include "lua/values.h"
+#include "algorithm/fold.h"
+#include "lua/vector/elements.h"
+#include "lua/operator/operator.h"
+#include "lua/algorithm/request.h"
+#include "lua/base/values.h"
 
 // The details of a fold's name, and of a quantifier's.
 enum { REDUCES = 1, EXCLUSIVE = 2, TRANSFORMS = 4, IS_INTERNAL = 8 };

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_FOLD_H
 #define GPUPRIM_LUA_FOLD_H
 
-#include "lua/request.h"
+#include "lua/algorithm/request.h"
 
 #define GPL_FOLD_OPTIONS                                                                           \
   (GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE))

@@ -1,11 +1,11 @@
-#include "lua/toolkit.h"
+#include "lua/algorithm/internal_api.h"
 
-#include "core/recording.h"
-#include "lua/call.h"
-#include "lua/elements.h"
-#include "lua/operator.h"
-#include "lua/sequence.h"
-#include "lua/values.h"
+#include "runtime/recording.h"
+#include "lua/algorithm/call.h"
+#include "lua/vector/elements.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 
 static void push_device(lua_State *L, const gp_device *device) {
   lua_pushstring(L, device ? device->name : NULL);

@@ -1,14 +1,14 @@
-#include "lua/map.h"
+#include "lua/algorithm/map.h"
 
 #include <inttypes.h>
 
-#include "core/map.h"
+#include "algorithm/map.h"
 
-#include "lua/operator.h"
-#include "lua/request.h"
-#include "lua/sequence.h"
-#include "lua/target.h"
-#include "lua/values.h"
+#include "lua/operator/operator.h"
+#include "lua/algorithm/request.h"
+#include "lua/vector/sequence.h"
+#include "lua/vector/target.h"
+#include "lua/base/values.h"
 
 static int run_transform(lua_State *L, gpl_call *call, gp_request *request) {
   int count = gpl_finish_request(L, call, request);

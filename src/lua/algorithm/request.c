@@ -1,10 +1,10 @@
-#include "lua/request.h"
+#include "lua/algorithm/request.h"
 
 #include <string.h>
 
-#include "lua/operator.h"
-#include "lua/sequence.h"
-#include "lua/values.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 
 void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream) {
   memset(request, 0, offsetof(gp_request, made));

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_REQUEST_H
 #define GPUPRIM_LUA_REQUEST_H
 
-#include "core/request.h"
-#include "lua/call.h"
+#include "algorithm/operands.h"
+#include "lua/algorithm/call.h"
 
 // Reads the options at `index`, which may also be `stream` and `max_turns`, and starts a request
 // with them.

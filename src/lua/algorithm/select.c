@@ -1,9 +1,9 @@
-#include "lua/placing.h"
+#include "lua/algorithm/select.h"
 
-#include "core/scatter.h"
-#include "core/select.h"
-#include "lua/fold.h"
-#include "lua/sequence.h"
+#include "algorithm/scatter.h"
+#include "algorithm/select.h"
+#include "lua/algorithm/fold.h"
+#include "lua/vector/sequence.h"
 
 static int select_marked(lua_State *L) {
   enum { MARKED = 1, COUNT, MARKS_FIRST, KEEPS_REJECTED, VALUES, OP, OPTIONS };

@@ -1,9 +1,9 @@
-#include "lua/ordering.h"
+#include "lua/algorithm/sort.h"
 
-#include "core/ordering.h"
-#include "core/request.h"
-#include "lua/call.h"
-#include "lua/sequence.h"
+#include "algorithm/sort.h"
+#include "algorithm/operands.h"
+#include "lua/algorithm/call.h"
+#include "lua/vector/sequence.h"
 
 // The library's Lua has checked all else, but a finalizer may have resized a vector since.
 static bool resolve(const gp_sequence *sequence, const char *argument, int64_t length,

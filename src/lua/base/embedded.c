@@ -1,4 +1,4 @@
-#include "lua/embedded.h"
+#include "lua/base/embedded.h"
 
 #include <string.h>
 

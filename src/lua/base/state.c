@@ -1,9 +1,9 @@
-#include "lua/state.h"
+#include "lua/base/state.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "codegen/dump.h"
+#include "backend/cuda/codegen/dump.h"
 
 #define STATE_KEY "gpuprim.state"
 

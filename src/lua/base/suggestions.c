@@ -1,9 +1,9 @@
-#include "lua/suggestions.h"
+#include "lua/base/suggestions.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "lua/values.h"
+#include "lua/base/values.h"
 
 void gpl_consider_keys(lua_State *L, gp_guess *guess, int table) {
   table = lua_absindex(L, table);

@@ -3,8 +3,8 @@
 #ifndef GPUPRIM_LUA_SUGGESTIONS_H
 #define GPUPRIM_LUA_SUGGESTIONS_H
 
-#include "core/spelling.h"
-#include "lua/state.h"
+#include "base/suggest.h"
+#include "lua/base/state.h"
 
 void gpl_consider_keys(lua_State *L, gp_guess *guess, int table);
 

@@ -1,10 +1,10 @@
-#include "lua/values.h"
+#include "lua/base/values.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/spelling.h"
-#include "core/vector.h"
+#include "base/suggest.h"
+#include "runtime/vector.h"
 
 const char *gpl_describe(lua_State *L, int index) {
   enum { SHOWN = 40 };

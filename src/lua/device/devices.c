@@ -1,11 +1,11 @@
-#include "lua/devices.h"
+#include "lua/device/devices.h"
 
 #include <math.h>
 
-#include "core/recording.h"
+#include "runtime/recording.h"
 #include "gpuprim.h"
-#include "lua/stream.h"
-#include "lua/values.h"
+#include "lua/device/stream.h"
+#include "lua/base/values.h"
 
 static const gp_backend *const backends[] = {&gp_cpu_backend, &gp_cuda_backend, NULL};
 

@@ -1,11 +1,11 @@
-#include "lua/future.h"
+#include "lua/device/future.h"
 
-#include "core/recording.h"
-#include "core/transfer.h"
-#include "lua/printing.h"
-#include "lua/sequence.h"
-#include "lua/suggestions.h"
-#include "lua/values.h"
+#include "runtime/recording.h"
+#include "runtime/transfer.h"
+#include "lua/vector/printing.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/suggestions.h"
+#include "lua/base/values.h"
 
 #define FUTURE "gpuprim.future"
 

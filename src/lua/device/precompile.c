@@ -1,10 +1,10 @@
-#include "lua/precompile.h"
+#include "lua/device/precompile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "lua/call.h"
-#include "lua/values.h"
+#include "lua/algorithm/call.h"
+#include "lua/base/values.h"
 
 enum { MAX_LISTED = 64, MAX_DIGITS = 4 };
 

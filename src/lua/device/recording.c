@@ -1,9 +1,9 @@
-#include "lua/recording.h"
+#include "lua/device/recording.h"
 
-#include "core/recording.h"
-#include "lua/call.h"
-#include "lua/suggestions.h"
-#include "lua/values.h"
+#include "runtime/recording.h"
+#include "lua/algorithm/call.h"
+#include "lua/base/suggestions.h"
+#include "lua/base/values.h"
 
 #define RECORDING "gpuprim.recording"
 

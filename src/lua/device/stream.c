@@ -1,7 +1,7 @@
-#include "lua/stream.h"
+#include "lua/device/stream.h"
 
-#include "lua/call.h"
-#include "lua/values.h"
+#include "lua/algorithm/call.h"
+#include "lua/base/values.h"
 
 #define STREAM "gpuprim.stream"
 

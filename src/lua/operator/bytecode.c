@@ -1,8 +1,8 @@
-#include "lua/bytecode.h"
+#include "lua/operator/bytecode.h"
 
 #include <string.h>
 
-#include "core/kernel_table.h"
+#include "ir/kernel_table.h"
 
 // The registry's keys. Only their addresses matter.
 static char BY_HASH, BY_FUNCTION;

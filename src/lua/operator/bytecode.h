@@ -1,9 +1,9 @@
 // Tells Lua functions apart by their bytecode. All closures of the same code share one entry: a
-// table in which lua/function.c keeps what was compiled for them.
+// table in which lua/operator/function.c keeps what was compiled for them.
 #ifndef GPUPRIM_LUA_BYTECODE_H
 #define GPUPRIM_LUA_BYTECODE_H
 
-#include "lua/state.h"
+#include "lua/base/state.h"
 
 // Both push the entry. The second remembers the closure at once, for one that is likely to be seen
 // again.

@@ -1,11 +1,11 @@
-#include "lua/explain.h"
+#include "lua/operator/explain.h"
 
 #include <stdlib.h>
 
-#include "codegen/source.h"
-#include "core/expansion.h"
-#include "lua/operator.h"
-#include "lua/values.h"
+#include "backend/cuda/codegen/source.h"
+#include "compile/expansion.h"
+#include "lua/operator/operator.h"
+#include "lua/base/values.h"
 
 #define TEXT "gpuprim.text"
 

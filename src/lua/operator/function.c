@@ -1,14 +1,14 @@
 // A function's bytecode leads to an entry, which for each number of arguments lists variants. A
 // variant is a graph, and the steps that read what the function refers to: upvalues, globals and
 // fields. It fits a function if each value that is read has the signature it was compiled for.
-#include "lua/function.h"
+#include "lua/operator/function.h"
 
 #include <lualib.h>
 
-#include "lua/bytecode.h"
-#include "lua/operator.h"
-#include "lua/sequence.h"
-#include "lua/values.h"
+#include "lua/operator/bytecode.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 
 static char COMPILER; // its address is the registry's key
 

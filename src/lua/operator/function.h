@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_LUA_FUNCTION_H
 #define GPUPRIM_LUA_FUNCTION_H
 
-#include "lua/state.h"
+#include "lua/base/state.h"
 
 // Replaces the function at `index` by an operator that holds what the function refers to now.
 void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count);

@@ -1,6 +1,6 @@
-#include "lua/graph.h"
+#include "lua/operator/graph.h"
 
-#include "lua/operator.h"
+#include "lua/operator/operator.h"
 
 enum { KIND = 1, OPERANDS, LINE, DETAIL, RESULT_COUNT }; // the arguments of `node`
 

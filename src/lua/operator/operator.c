@@ -1,13 +1,13 @@
-#include "lua/operator.h"
+#include "lua/operator/operator.h"
 
 #include <stdio.h>
 
-#include "core/evaluation.h"
-#include "core/notation.h"
-#include "lua/function.h"
-#include "lua/sequence.h"
-#include "lua/suggestions.h"
-#include "lua/values.h"
+#include "algorithm/evaluation.h"
+#include "compile/expression_printer.h"
+#include "lua/operator/function.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/suggestions.h"
+#include "lua/base/values.h"
 
 #define OPERATOR "gpuprim.operator"
 #define NAMES "gpuprim.names" // the registry's table of operators by name

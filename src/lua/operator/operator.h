@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_OPERATOR_H
 #define GPUPRIM_LUA_OPERATOR_H
 
-#include "core/expression.h"
-#include "lua/state.h"
+#include "compile/expression.h"
+#include "lua/base/state.h"
 
 // The metamethods of Lua's arithmetic, each with its operation as the detail.
 // clang-format off

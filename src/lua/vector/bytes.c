@@ -1,7 +1,7 @@
-#include "lua/bytes.h"
+#include "lua/vector/bytes.h"
 
-#include "core/transfer.h"
-#include "lua/sequence.h"
+#include "runtime/transfer.h"
+#include "lua/vector/sequence.h"
 
 typedef struct {
   lua_State *L;

@@ -1,15 +1,15 @@
-#include "lua/elements.h"
+#include "lua/vector/elements.h"
 
 #include <inttypes.h>
 
-#include "core/evaluation.h"
-#include "core/reading.h"
-#include "core/transfer.h"
-#include "lua/operator.h"
-#include "lua/sequence.h"
-#include "lua/suggestions.h"
-#include "lua/target.h"
-#include "lua/values.h"
+#include "algorithm/evaluation.h"
+#include "compile/load.h"
+#include "runtime/transfer.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/suggestions.h"
+#include "lua/vector/target.h"
+#include "lua/base/values.h"
 
 int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position,
                      gp_literal *part) {

@@ -1,9 +1,9 @@
-#include "lua/printing.h"
+#include "lua/vector/printing.h"
 
-#include "core/reading.h"
-#include "core/recording.h"
-#include "lua/elements.h"
-#include "lua/sequence.h"
+#include "compile/load.h"
+#include "runtime/recording.h"
+#include "lua/vector/elements.h"
+#include "lua/vector/sequence.h"
 
 typedef struct {
   int64_t length;

@@ -1,10 +1,10 @@
-#include "lua/sequence.h"
+#include "lua/vector/sequence.h"
 
 #include <inttypes.h>
 
-#include "core/reading.h"
-#include "core/transfer.h"
-#include "lua/values.h"
+#include "compile/load.h"
+#include "runtime/transfer.h"
+#include "lua/base/values.h"
 
 // A slice is a bare gp_sequence, with its vector's object as its user value.
 typedef struct {

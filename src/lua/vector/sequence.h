@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_SEQUENCE_H
 #define GPUPRIM_LUA_SEQUENCE_H
 
-#include "core/view.h"
-#include "lua/values.h"
+#include "compile/view.h"
+#include "lua/base/values.h"
 
 #define GPL_SEQUENCE "gpuprim.vector"
 

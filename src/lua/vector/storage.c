@@ -1,12 +1,12 @@
-#include "lua/storage.h"
+#include "lua/vector/storage.h"
 
-#include "core/map.h"
-#include "core/resize.h"
-#include "lua/call.h"
-#include "lua/copies.h"
-#include "lua/sequence.h"
-#include "lua/tables.h"
-#include "lua/values.h"
+#include "algorithm/map.h"
+#include "algorithm/resize.h"
+#include "lua/algorithm/call.h"
+#include "lua/algorithm/copy.h"
+#include "lua/vector/sequence.h"
+#include "lua/vector/tables.h"
+#include "lua/base/values.h"
 
 #define UNINITIALIZED "gpuprim.uninitialized"
 

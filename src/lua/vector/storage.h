@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_STORAGE_H
 #define GPUPRIM_LUA_STORAGE_H
 
-#include "lua/state.h"
+#include "lua/base/state.h"
 
 // Pushes gp.uninitialized.
 void gpl_push_uninitialized(lua_State *L);

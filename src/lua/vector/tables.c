@@ -1,11 +1,11 @@
-#include "lua/tables.h"
+#include "lua/vector/tables.h"
 
 #include <math.h>
 
-#include "core/recording.h"
-#include "core/transfer.h"
-#include "lua/sequence.h"
-#include "lua/values.h"
+#include "runtime/recording.h"
+#include "runtime/transfer.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 
 // Long tables pass through one small buffer: a whole one would cost page faults and a collection.
 enum { PIECE_BYTES = 1 << 20 };

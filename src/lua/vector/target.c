@@ -1,7 +1,7 @@
-#include "lua/target.h"
+#include "lua/vector/target.h"
 
-#include "lua/sequence.h"
-#include "lua/values.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 
 static bool find_spans(gpl_target *target) {
   return (gp_find_storage(target->sequence, gp_forwards(target->length), target->span) &&

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_TARGET_H
 #define GPUPRIM_LUA_TARGET_H
 
-#include "core/view.h"
-#include "lua/state.h"
+#include "compile/view.h"
+#include "lua/base/state.h"
 
 // A part that is discarded has no type, and a span without a vector.
 typedef struct {

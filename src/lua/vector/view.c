@@ -1,12 +1,12 @@
-#include "lua/view.h"
+#include "lua/vector/view.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "lua/call.h"
-#include "lua/operator.h"
-#include "lua/sequence.h"
-#include "lua/values.h"
+#include "lua/algorithm/call.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 
 // A mistake in an operator or an index is raised here rather than at some later use.
 static int return_checked(lua_State *L, const char *argument) {

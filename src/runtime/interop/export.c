@@ -1,9 +1,9 @@
-#include "core/loan.h"
+#include "runtime/interop/export.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "core/parting.h"
+#include "runtime/deferred_release.h"
 
 // Never held while memory is released, since a lender's callback may return another loan.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CORE_LOAN_H
 #define GPUPRIM_CORE_LOAN_H
 
-#include "core/block.h"
+#include "runtime/buffer.h"
 
 // The start of something from malloc, which is freed after the return.
 typedef struct gp_loan {

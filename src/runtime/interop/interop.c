@@ -1,11 +1,11 @@
-#include "core/exchange.h"
+#include "runtime/interop/interop.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/loan.h"
-#include "core/recording.h"
+#include "base/error.h"
+#include "runtime/interop/export.h"
+#include "runtime/recording.h"
 
 static bool find_type(const char *name, gp_type *type) {
   *type = gp_type_named(name);

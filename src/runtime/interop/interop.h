@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CORE_EXCHANGE_H
 #define GPUPRIM_CORE_EXCHANGE_H
 
-#include "core/dlpack.h"
-#include "core/vector.h"
+#include "runtime/interop/dlpack.h"
+#include "runtime/vector.h"
 #include "gpuprim.h"
 
 // After a failure the buffer or tensor is still the host's.

@@ -1,4 +1,4 @@
-#include "codegen/dump.h"
+#include "backend/cuda/codegen/dump.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codegen/source.h"
-#include "core/error.h"
-#include "core/kernel_table.h"
+#include "backend/cuda/codegen/source.h"
+#include "base/error.h"
+#include "ir/kernel_table.h"
 
 static const char *dump_folder(void) {
   const char *folder = getenv("GPUPRIM_DUMP_DIR");

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CODEGEN_DUMP_H
 #define GPUPRIM_CODEGEN_DUMP_H
 
-#include "core/context.h"
+#include "runtime/context.h"
 
 // Does nothing unless the variable is set.
 void gp_dump_kernels_of(gp_context *context);

@@ -2,15 +2,15 @@
 #ifndef GPUPRIM_CODEGEN_LAYOUT_H
 #define GPUPRIM_CODEGEN_LAYOUT_H
 
-#include "codegen/variant.h"
+#include "backend/cuda/codegen/variant.h"
 
-// kernels/access.cuh and kernels/scan.cuh say what these mean.
+// kernels/block/access.cuh and kernels/device/scan.cuh say what these mean.
 typedef struct {
   int threads, items, in_width, out_width, depth;
   bool shifts_in, shifts_out;
-  int grain;         // the elements in each item of a scan; see kernels/grains.cuh
+  int grain;         // the elements in each item of a scan; see kernels/block/narrow_scan_tile.cuh
   int parts;         // of a reduction's span
-  bool is_short;     // a scan by kernels/short_scan.cuh
+  bool is_short;     // a scan by kernels/device/short_scan.cuh
   int most_tiles;    // of such a scan
   int block_threads; // with a scan's helpers
   int accumulator_size, accumulator_alignment;

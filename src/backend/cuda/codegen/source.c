@@ -1,12 +1,12 @@
-#include "codegen/source.h"
+#include "backend/cuda/codegen/source.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "codegen/kernel_files.h"
-#include "codegen/weight.h"
-#include "core/error.h"
+#include "backend/cuda/codegen/kernel_files.h"
+#include "backend/cuda/codegen/weight.h"
+#include "base/error.h"
 
 // A kernel calls each routine dozens of times; heavier ones are not inlined, to compile in time.
 enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48 };
@@ -95,7 +95,7 @@ static int weight_between(const writer *w, int first, int end) {
   return weight;
 }
 
-// See kernels/turns.cuh.
+// See kernels/common/loop.cuh.
 static void put_repeat(writer *w, int id, bool is_heavy) {
   const gp_instruction *code = w->program->code;
   int loop = code[id].argument[0], limit = code[id].argument[2], index = code[loop].argument[2];

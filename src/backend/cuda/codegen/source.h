@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CODEGEN_SOURCE_H
 #define GPUPRIM_CODEGEN_SOURCE_H
 
-#include "codegen/layout.h"
+#include "backend/cuda/codegen/layout.h"
 
 // Both return text to be passed to free, or NULL on failure.
 char *gp_kernel_source(const gp_program *program, const gp_layout *layout);

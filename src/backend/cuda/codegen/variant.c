@@ -1,4 +1,4 @@
-#include "codegen/variant.h"
+#include "backend/cuda/codegen/variant.h"
 
 #include <pthread.h>
 #include <stdlib.h>

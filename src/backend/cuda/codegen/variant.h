@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CODEGEN_VARIANT_H
 #define GPUPRIM_CODEGEN_VARIANT_H
 
-#include "core/program.h"
+#include "ir/program.h"
 
 enum { GP_ACCESS_BYTES = 16 }; // the widest load or store
 

@@ -1,4 +1,4 @@
-#include "codegen/weight.h"
+#include "backend/cuda/codegen/weight.h"
 
 int gp_weight_of(const gp_instruction *instruction) {
   gp_op op = instruction->op;

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CODEGEN_WEIGHT_H
 #define GPUPRIM_CODEGEN_WEIGHT_H
 
-#include "core/program.h"
+#include "ir/program.h"
 
 enum { GP_LIBRARY_CALL_WEIGHT = 24 };
 
