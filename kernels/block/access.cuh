@@ -1,7 +1,8 @@
 // Moves elements between memory and registers, 16 bytes at a time where that is possible.
 //
 // A kernel's source is scalar.h, arguments.h, chain.cuh, turns.cuh, the generated part, pack.cuh,
-// this file and the files of its shape, joined by src/backend/cuda/codegen/source.c. The generated part defines:
+// this file and the files of its shape, joined by src/backend/cuda/codegen/source.c. The generated
+// part defines:
 //   THREADS, ITEMS          threads of a block that handle elements, and how many each at a time
 //   GRAIN                   1, unless a scan's items are groups of that many; see grains.cuh
 //   IN_WIDTH, OUT_WIDTH     neighbouring elements in one access; 1 for strided vectors

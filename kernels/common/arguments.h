@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_ARGUMENTS_H
 #define GPUPRIM_ARGUMENTS_H
 
-// In a program a fault is a u8: 2 << kind, or else 0 or GP_SOUND. A runaway loop is reported on the
-// spot, since it has to stop the kernel.
+// In a program a fault is a u8: 2 << kind, or else 0 or GP_NO_FAULT. A runaway loop is reported on
+// the spot, since it has to stop the kernel.
 typedef enum {
   GP_FAULT_RUNAWAY,
   GP_FAULT_DIVISION,
@@ -13,7 +13,7 @@ typedef enum {
   GP_FAULT_CHECK, // an algorithm's input is not as it must be; the launch's record says how
   GP_FAULT_KINDS
 } gp_fault;
-enum { GP_SOUND = 1 };
+enum { GP_NO_FAULT = 1 };
 
 enum { GP_BURST = 1024 };
 

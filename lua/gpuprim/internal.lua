@@ -22,7 +22,7 @@
 ---@field with_fault gpuprim.Operator
 ---@field both_faults gpuprim.Operator
 ---@field check gpuprim.Operator
----@field complaints table<string, integer> what a check can complain of
+---@field preconditions table<string, integer> what a check can complain of
 ---
 --- Arguments. A device is nil for what suits any, and a length for an output that is all discarded.
 ---@field methods table<string, function> of sequences
@@ -52,6 +52,6 @@
 ---@field select fun(marked: any, count: any, first: boolean?, rejected: boolean?, values: any, op: any, options: table)
 ---@field scatter fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
 ---@field scatter_in_order fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
----@field tally fun(seq: gpuprim.Sequence, bin: gpuprim.Operator, counts: gpuprim.Sequence, options: table): boolean
+---@field histogram fun(seq: gpuprim.Sequence, bin: gpuprim.Operator, counts: gpuprim.Sequence, options: table): boolean
 ---@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, options: table)
 ---@field merge fun(...) the merged column, a's and b's, for each column; then descending and the options

@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include "base/error.h"
 #include "backend/cuda/gpu.h"
 #include "backend/cuda/kernel.h"
+#include "base/error.h"
 #include "ledger.h"
 
 static gp_driver_functions driver;

@@ -2,11 +2,11 @@
 
 #include <lauxlib.h>
 
-#include "runtime/interop/dlpack.h"
 #include "base/error.h"
 #include "gpu.h"
 #include "gpuprim.h"
 #include "ledger.h"
+#include "runtime/interop/dlpack.h"
 
 // (victim, first, length, fn) gives the number of allocations asked for, and then as pcall does.
 static int call_in_shortage(lua_State *L) {

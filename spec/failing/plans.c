@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "ir/kernel_table.h"
 #include "backend/cpu/plan.h"
+#include "ir/kernel_table.h"
 #include "ledger.h"
 
 STAND_IN_FOR(gp_find_plan);

@@ -37,7 +37,7 @@ end
 
 function host.store(bytes)
   local address = host.allocate(#bytes)
-  host.poke(address, bytes)
+  host.write_value(address, bytes)
   return address
 end
 
@@ -51,7 +51,7 @@ end
 function host.write(span, elements)
   local bytes = model.pack(span.type, elements)
   if span.device == "cpu" then
-    host.poke(span.data, bytes)
+    host.write_value(span.data, bytes)
   else
     transfer(span.data, host.store(bytes), #bytes)
   end

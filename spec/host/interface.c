@@ -1,9 +1,9 @@
 // The functions of gpuprim.h, for Lua. A failure that one returns is raised as "refused: ...".
 #include <stdatomic.h>
 
-#include "runtime/interop/dlpack.h"
 #include "gpuprim.h"
 #include "native.h"
+#include "runtime/interop/dlpack.h"
 
 static int conclude(lua_State *L, int top, int pushed, gpuprim_failure failure) {
   if (lua_gettop(L) != top + (failure ? 0 : pushed)) luaL_error(L, "the stack has changed");

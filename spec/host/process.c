@@ -23,7 +23,7 @@ static int peek(lua_State *L) {
   return 1;
 }
 
-static int poke(lua_State *L) {
+static int write_value(lua_State *L) {
   size_t size;
   const char *bytes = luaL_checklstring(L, 2, &size);
   memcpy(check_address(L, 1), bytes, size);
@@ -50,7 +50,7 @@ static int wait_for_child(lua_State *L) {
 
 const luaL_Reg process_functions[] = {{"allocate", allocate},
                                       {"peek", peek},
-                                      {"poke", poke},
+                                      {"write_value", write_value},
                                       {"heap_bytes", heap_bytes},
                                       {"fork", fork_process},
                                       {"wait_for_child", wait_for_child},

@@ -1,7 +1,7 @@
 #include "algorithm/accumulator.h"
 
-#include "compile/associativity.h"
 #include "base/error.h"
+#include "compile/associativity.h"
 #include "compile/expansion.h"
 #include "compile/typing.h"
 
@@ -62,12 +62,12 @@ static gp_type join_out(const gp_fold *fold, int k, gp_type type) {
 static gp_type infer_type(const gp_fold *fold, int k) {
   const gp_expr *op = fold->request->combine;
   gp_type type = join_out(fold, k, gp_term_type(fold->builder, fold->values.term[k]));
-  gp_shape shape = fold->builder->program.shape;
-  bool is_total = shape != GP_SHAPE_SCAN && op->kind == GP_EXPR_NAMED &&
+  gp_kernel_kind kind = fold->builder->program.kind;
+  bool is_total = kind != GP_KERNEL_SCAN && op->kind == GP_EXPR_NAMED &&
                   (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
   // Bits that `out` would drop only slow a selection down.
   gp_type out = gp_output_type(fold->request, &fold->values, k, GP_BOOL);
-  if (shape == GP_SHAPE_SELECT && out != GP_BOOL && gp_type_size(out) < 8 && !gp_is_float(out))
+  if (kind == GP_KERNEL_SELECT && out != GP_BOOL && gp_type_size(out) < 8 && !gp_is_float(out))
     is_total = false;
   return is_total && !gp_is_float(type) ? as_64_bits(type) : type;
 }
@@ -124,12 +124,12 @@ bool gp_apply_combine(const gp_fold *fold, const gp_term *left, const gp_term *r
 }
 
 // Leaves the operator alone as the combine routine. Types only widen, so this ends.
-static bool widen_types(gp_fold *fold, const bool *may_widen, gp_build_mark mark) {
+static bool widen_types(gp_fold *fold, const bool *may_widen, gp_checkpoint mark) {
   gp_builder *builder = fold->builder;
   gp_term left[GP_MAX_RESULTS], right[GP_MAX_RESULTS], result[GP_MAX_RESULTS];
   for (bool widened = true; widened;) {
     widened = false;
-    gp_take_back(builder, mark);
+    gp_rewind(builder, mark);
     gp_value_parameters(fold, 0, left);
     gp_value_parameters(fold, 1, right);
     if (!expand_combine(fold, left, right, result)) return false;
@@ -147,12 +147,12 @@ static bool widen_types(gp_fold *fold, const bool *may_widen, gp_build_mark mark
   return gp_check_size(builder);
 }
 
-bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
+bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_kernel_kind kind) {
   fold->request = request;
   fold->can_fault = false;
-  if (!gp_load_values(request, shape, &fold->builder, &fold->values)) return false;
+  if (!gp_load_values(request, kind, &fold->builder, &fold->values)) return false;
   gp_builder *builder = fold->builder;
-  gp_build_mark mark = gp_mark_build(builder);
+  gp_checkpoint mark = gp_checkpoint_of(builder);
   bool may_widen[GP_MAX_RESULTS] = {0},
        has_identity = identity_of(request->combine) != GP_NO_IDENTITY;
   if (!request->is_partwise && !check_part_count(fold, "op", request->combine->result_count)) {
@@ -166,13 +166,13 @@ bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape) {
     return gp_blame("op");
 
   fold->can_fault |= builder->program.routine[GP_COMBINE].fault != 0;
-  fold->has_combine = shape != GP_SHAPE_SELECT && !request->keys && !fold->can_fault;
+  fold->has_combine = kind != GP_KERNEL_SELECT && !request->keys && !fold->can_fault;
   if (!fold->has_combine) {
     builder->program.routine[GP_COMBINE] = (gp_routine){0};
-    gp_take_back(builder, mark);
+    gp_rewind(builder, mark);
   }
   bool wants_identity =
-      shape == GP_SHAPE_REDUCE ? fold->values.elements.length == 0 : request->exclusive;
+      kind == GP_KERNEL_REDUCE ? fold->values.elements.length == 0 : request->exclusive;
   fold->has_init = request->init_count > 0 || (wants_identity && has_identity);
   return true;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } gp_fold;
 
 // Loads the values, settles the types and checks the operator.
-bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_shape shape);
+bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_kernel_kind kind);
 
 // The init, cast to the accumulator's types.
 bool gp_expand_init(const gp_fold *fold, gp_term *init);

@@ -1,8 +1,8 @@
 #include "algorithm/evaluation.h"
 
+#include "algorithm/launch.h"
 #include "base/error.h"
 #include "compile/expansion.h"
-#include "algorithm/launch.h"
 #include "compile/load.h"
 #include "runtime/recording.h"
 #include "runtime/transfer.h"
@@ -54,7 +54,7 @@ static bool run(gp_context *context, gp_builder *builder, const gp_term *term, i
 }
 
 bool gp_evaluate(gp_context *context, const gp_expr *expr, gp_literal *result) {
-  gp_builder *builder = gp_begin_program(context, NULL, GP_SHAPE_MAP);
+  gp_builder *builder = gp_begin_program(context, NULL, GP_KERNEL_MAP);
   gp_term term[GP_MAX_RESULTS];
   return gp_expand(builder, expr, NULL, 0, GP_MAX_OPERATIONS, term) &&
          run(context, builder, term, expr->result_count, result);
@@ -62,7 +62,7 @@ bool gp_evaluate(gp_context *context, const gp_expr *expr, gp_literal *result) {
 
 static bool compute_element(gp_context *context, const gp_sequence *sequence, int64_t index,
                             gp_literal *part) {
-  gp_builder *builder = gp_begin_program(context, gp_device_of_sequence(sequence), GP_SHAPE_MAP);
+  gp_builder *builder = gp_begin_program(context, gp_device_of_sequence(sequence), GP_KERNEL_MAP);
   gp_term term[GP_MAX_ARGUMENTS] = {{0}};
   if (gp_part_count(sequence) > GP_MAX_RESULTS)
     return gp_fail("a call has at most %d results", GP_MAX_RESULTS);

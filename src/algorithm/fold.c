@@ -35,7 +35,8 @@ static gp_term byte_test(const plan *p, gp_op comparison, gp_term term, int valu
 }
 
 static gp_term status_of(const plan *p, gp_id fault) {
-  return fault ? byte_test(p, GP_OP_MAX, (gp_term){.id = fault}, GP_SOUND) : byte(p, GP_SOUND);
+  return fault ? byte_test(p, GP_OP_MAX, (gp_term){.id = fault}, GP_NO_FAULT)
+               : byte(p, GP_NO_FAULT);
 }
 
 static void add_parameters(const plan *p, int side, parts *all) {
@@ -64,8 +65,8 @@ static bool combine(const plan *p, const parts *left, const parts *right, gp_id 
   gp_builder *builder = p->builder;
   gp_term left_is_sound = {0}, right_is_sound = {0};
   if (p->status) {
-    left_is_sound = byte_test(p, GP_OP_EQ, left->part[p->status], GP_SOUND);
-    right_is_sound = byte_test(p, GP_OP_EQ, right->part[p->status], GP_SOUND);
+    left_is_sound = byte_test(p, GP_OP_EQ, left->part[p->status], GP_NO_FAULT);
+    right_is_sound = byte_test(p, GP_OP_EQ, right->part[p->status], GP_NO_FAULT);
     builder->guard = gp_binary(builder, GP_OP_BAND, left_is_sound, right_is_sound).id;
     if (skipped) gp_guard_unless(builder, skipped);
   }
@@ -140,7 +141,7 @@ static bool build_load(const plan *p) {
   for (int k = 0; k < p->fold.values.count; k++)
     loaded.part[k] = gp_cast(builder, p->fold.values.term[k], p->fold.type[k]);
   gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, loaded.part, p->fold.values.count));
-  if (p->status) loaded.part[p->status] = byte(p, GP_SOUND);
+  if (p->status) loaded.part[p->status] = byte(p, GP_NO_FAULT);
   if (p->marks) {
     gp_term starts = p->marked;
     if (!starts.id && !find_segment_start(p, &starts)) return false;
@@ -187,8 +188,8 @@ bool gp_build_segment_fold(const gp_fold *fold, gp_term marked, gp_type count_ty
   return build_load(&p) && build_combine(&p);
 }
 
-static bool build(plan *p, const gp_request *request, gp_shape shape) {
-  if (!gp_begin_fold(&p->fold, request, shape)) return false;
+static bool build(plan *p, const gp_request *request, gp_kernel_kind kind) {
+  if (!gp_begin_fold(&p->fold, request, kind)) return false;
   arrange_parts(p, request->keys, GP_U8, (gp_term){0});
   if (request->exclusive && !p->fold.has_init)
     return gp_fail("option 'init' is required, because the operator has no known identity");
@@ -211,12 +212,12 @@ static bool build(plan *p, const gp_request *request, gp_shape shape) {
 
 bool gp_scan(const gp_request *request) {
   plan p;
-  return build(&p, request, GP_SHAPE_SCAN) && gp_run_request(request, p.builder, &p.fold.values);
+  return build(&p, request, GP_KERNEL_SCAN) && gp_run_request(request, p.builder, &p.fold.values);
 }
 
 bool gp_reduce(const gp_request *request) {
   plan p;
-  if (!build(&p, request, GP_SHAPE_REDUCE)) return false;
+  if (!build(&p, request, GP_KERNEL_REDUCE)) return false;
   if (p.fold.values.elements.length > 0 || p.fold.has_init)
     return gp_run_request(request, p.builder, &p.fold.values);
   return !request->out.sequence || gp_fail("option 'init' is required to fill 'out', because the "

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "algorithm/map.h"
+#include "base/error.h"
 #include "runtime/transfer.h"
 
 typedef struct {
@@ -31,19 +31,19 @@ static bool keeps(const gp_builder *builder, int output, gp_span source) {
 // writes at or before that index, and changes no previous element that it keeps in its place.
 static bool may_coincide(const gp_builder *builder, int output, gp_span source, reading how) {
   gp_span written = builder->output[output];
-  if (builder->program.shape == GP_SHAPE_SELECT) written.length = source.length;
+  if (builder->program.kind == GP_KERNEL_SELECT) written.length = source.length;
   if (!gp_same_span(source, written)) return false;
-  switch (builder->program.shape) {
-  case GP_SHAPE_SCATTER:
-  case GP_SHAPE_TALLY: return false;
-  case GP_SHAPE_SELECT:
+  switch (builder->program.kind) {
+  case GP_KERNEL_SCATTER:
+  case GP_KERNEL_HISTOGRAM: return false;
+  case GP_KERNEL_SELECT:
     return how == IN_STEP || (how == WITH_PREVIOUS && keeps(builder, output, source));
   default: return how == IN_STEP;
   }
 }
 
 static inline bool is_overwritten(const gp_builder *builder, gp_span source, reading how) {
-  if (builder->program.shape == GP_SHAPE_REDUCE) return false; // it writes after its last read
+  if (builder->program.kind == GP_KERNEL_REDUCE) return false; // it writes after its last read
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     if (gp_overlap(source, builder->output[k]) && !may_coincide(builder, k, source, how))
       return true;
@@ -72,7 +72,7 @@ static size_t overwritten_bytes(const gp_builder *builder) {
 // As when one row of a table is filled from the others.
 static bool is_cheaper_to_write_aside(const gp_builder *builder, size_t sources) {
   const gp_program *program = &builder->program;
-  if (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN) return false;
+  if (program->kind != GP_KERNEL_MAP && program->kind != GP_KERNEL_SCAN) return false;
   size_t outputs = 0;
   for (int k = 0; k < gp_output_routine(program)->count; k++)
     outputs += gp_span_bytes(builder->output[k]);
@@ -87,7 +87,7 @@ static inline bool prepare_source(launch *l, gp_span span, reading how, void **d
     span.offset -= extent.offset;
   }
   *data = gp_span_data(span);
-  return gp_claim_for_reading(span.vector, l->stream);
+  return gp_acquire_for_reading(span.vector, l->stream);
 }
 
 static bool prepare_and_run(launch *l, gp_job *job) {
@@ -102,12 +102,12 @@ static bool prepare_and_run(launch *l, gp_job *job) {
     if (!prepare_source(l, builder->table[k], ANYWHERE, &job->table[k])) return false;
   }
   for (int k = 0; k < gp_output_routine(program)->count; k++) {
-    if (!gp_claim_for_writing(builder->output[k].vector, l->stream)) return false;
+    if (!gp_acquire_for_writing(builder->output[k].vector, l->stream)) return false;
     job->output[k] = gp_span_data(builder->output[k]);
     job->output_step[k] = gp_step_of(builder->output[k]);
     program->has_strided_outputs |= job->output_step[k] != 1;
     // In place, a later chunk of a selection writes over what an earlier one reads.
-    for (int input = 0; program->shape == GP_SHAPE_SELECT && input < program->input_count; input++)
+    for (int input = 0; program->kind == GP_KERNEL_SELECT && input < program->input_count; input++)
       job->in_order |= job->input[input] == job->output[k];
   }
   return (!context->watchers.dump_job || context->watchers.dump_job(context, job)) &&
@@ -128,9 +128,9 @@ static bool write_directly(gp_builder *builder, gp_stream *stream, int64_t lengt
   job.constant = builder->constant;
   job.length = length;
   job.in_order = builder->in_order;
-  job.max_turns = builder->max_turns;
+  job.max_iterations = builder->max_iterations;
   job.capacity = builder->capacity;
-  gp_watch_for_faults(stream->device, &job, caller, builder->complaint);
+  gp_watch_for_faults(stream->device, &job, caller, builder->precondition);
 
   bool ran = prepare_and_run(&l, &job);
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);
@@ -150,8 +150,8 @@ static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
   }
   done = done && write_directly(builder, stream, length, caller, false);
   for (int k = 0; k < count; k++) {
-    done =
-        done && (gp_copy(stream, output[k], gp_whole(&aside[k])) || (k > 0 && gp_fail_for_good()));
+    done = done &&
+           (gp_copy(stream, output[k], gp_whole(&aside[k])) || (k > 0 && gp_fail_without_retry()));
     gp_free_vector(&aside[k]);
   }
   return done;
@@ -159,8 +159,8 @@ static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
 
 bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
   if (!gp_check_size(builder) || !gp_check_usable(stream->device)) return false;
-  gp_shape shape = builder->program.shape;
-  if (length == 0 && shape != GP_SHAPE_REDUCE && shape != GP_SHAPE_SELECT) return true;
+  gp_kernel_kind kind = builder->program.kind;
+  if (length == 0 && kind != GP_KERNEL_REDUCE && kind != GP_KERNEL_SELECT) return true;
   if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
   size_t overwritten = overwritten_bytes(builder);
   return overwritten > 0 && is_cheaper_to_write_aside(builder, overwritten)

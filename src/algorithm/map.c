@@ -10,14 +10,14 @@
 bool gp_transform(const gp_request *request) {
   gp_builder *builder;
   gp_values values;
-  if (!gp_load_values(request, GP_SHAPE_MAP, &builder, &values)) return false;
+  if (!gp_load_values(request, GP_KERNEL_MAP, &builder, &values)) return false;
   for (int k = 0; k < values.count; k++)
     gp_add_output(request, builder, &values, k, values.term[k]);
   return gp_run_request(request, builder, &values);
 }
 
 static gp_builder *begin_map(gp_stream *stream) {
-  return gp_begin_program(stream->device->context, stream->device, GP_SHAPE_MAP);
+  return gp_begin_program(stream->device->context, stream->device, GP_KERNEL_MAP);
 }
 
 static void store(gp_builder *builder, gp_span to, gp_term term) {
@@ -66,7 +66,7 @@ bool gp_swap_ranges(const gp_request *request) {
         (!move(builder, first, second) || !move(builder, second, first)))
       return false;
   }
-  return gp_check_apart(builder->output, builder->program.routine[GP_LOAD].count) &&
+  return gp_check_disjoint(builder->output, builder->program.routine[GP_LOAD].count) &&
          gp_launch(builder, request->stream, length, request->caller);
 }
 

@@ -1,8 +1,8 @@
 #include "algorithm/operands.h"
 
+#include "algorithm/launch.h"
 #include "base/error.h"
 #include "compile/expansion.h"
-#include "algorithm/launch.h"
 #include "compile/load.h"
 
 int gp_argument_count(const gp_request *request) {
@@ -31,10 +31,10 @@ bool gp_check_out_parts(const gp_argument *out, int result_count) {
                  out->name, count, result_count);
 }
 
-gp_builder *gp_begin_program_for(const gp_request *request, gp_shape shape) {
+gp_builder *gp_begin_program_for(const gp_request *request, gp_kernel_kind kind) {
   gp_device *device = request->stream->device;
-  gp_builder *builder = gp_begin_program(device->context, device, shape);
-  if (request->max_turns > 0) builder->max_turns = request->max_turns;
+  gp_builder *builder = gp_begin_program(device->context, device, kind);
+  if (request->max_iterations > 0) builder->max_iterations = request->max_iterations;
   return builder;
 }
 
@@ -71,10 +71,10 @@ static bool resolve_out(const gp_request *request, const gp_builder *builder, gp
   if (request->input_count == 0)
     values->elements = gp_forwards(length == GP_ANY_LENGTH ? 0 : length);
   gp_progression elements =
-      builder->program.shape == GP_SHAPE_REDUCE ? gp_forwards(1) : values->elements;
+      builder->program.kind == GP_KERNEL_REDUCE ? gp_forwards(1) : values->elements;
   if (length != GP_ANY_LENGTH && !gp_check_length(out->name, length, elements.length)) return false;
   return (gp_find_storage(out->sequence, elements, values->out) &&
-          gp_check_apart(values->out, count)) ||
+          gp_check_disjoint(values->out, count)) ||
          gp_blame(out->name);
 }
 
@@ -93,9 +93,9 @@ static bool apply_predicate_rules(const gp_request *request, gp_builder *builder
   return !request->negates || gp_expand(builder, &negation, values->term, 1, 1, values->term);
 }
 
-bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **begun,
+bool gp_load_values(const gp_request *request, gp_kernel_kind kind, gp_builder **begun,
                     gp_values *values) {
-  gp_builder *builder = *begun = gp_begin_program_for(request, shape);
+  gp_builder *builder = *begun = gp_begin_program_for(request, kind);
   values->elements = gp_forwards(0);
   if (!gp_check_value_count(request) || !load_inputs(request, builder, values)) return false;
   if (request->out.sequence && !resolve_out(request, builder, values)) return false;
@@ -118,7 +118,7 @@ gp_type gp_output_type(const gp_request *request, const gp_values *values, int k
 
 void gp_add_output(const gp_request *request, gp_builder *builder, const gp_values *values, int k,
                    gp_term term) {
-  gp_routine_id routine = gp_output_routine_id(&builder->program);
+  gp_routine_id routine = gp_traits_of(&builder->program)->output_routine;
   if (request->out.sequence && !values->out[k].vector) return;
   if (request->out.sequence)
     builder->output[builder->program.routine[routine].count] = values->out[k];
@@ -129,7 +129,7 @@ void gp_add_output(const gp_request *request, gp_builder *builder, const gp_valu
 static bool create_outputs(const gp_request *request, gp_builder *builder,
                            const gp_values *values) {
   const gp_program *program = &builder->program;
-  gp_progression elements = program->shape == GP_SHAPE_REDUCE ? gp_forwards(1) : values->elements;
+  gp_progression elements = program->kind == GP_KERNEL_REDUCE ? gp_forwards(1) : values->elements;
   for (int k = 0; k < values->count; k++) {
     gp_type type = gp_result_type(program, gp_output_routine(program), k);
     if (!gp_new_vector(request->made[k], request->stream, type, elements.length)) return false;

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   const char *caller; // a static string
   gp_stream *stream;
-  int64_t max_turns; // 0 for the default
+  int64_t max_iterations; // 0 for the default
 
   int input_count; // with none, the input is the index over `out`
   gp_argument input[2];
@@ -54,10 +54,10 @@ bool gp_check_result_count(int count);
 bool gp_check_value_count(const gp_request *request);
 bool gp_check_out_parts(const gp_argument *out, int result_count);
 
-gp_builder *gp_begin_program_for(const gp_request *request, gp_shape shape);
+gp_builder *gp_begin_program_for(const gp_request *request, gp_kernel_kind kind);
 
 // Begins the program, up to the transformed inputs, and checks `out`.
-bool gp_load_values(const gp_request *request, gp_shape shape, gp_builder **builder,
+bool gp_load_values(const gp_request *request, gp_kernel_kind kind, gp_builder **builder,
                     gp_values *values);
 
 // The type of part k of `out`, or `otherwise` if there is none.

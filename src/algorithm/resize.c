@@ -1,7 +1,7 @@
 #include "algorithm/resize.h"
 
-#include "runtime/buffer.h"
 #include "algorithm/map.h"
+#include "runtime/buffer.h"
 #include "runtime/transfer.h"
 
 static gp_span tail_of(gp_vector *vector, int64_t count) {

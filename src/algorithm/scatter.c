@@ -1,9 +1,9 @@
 #include "algorithm/scatter.h"
 
 #include "algorithm/accumulator.h"
+#include "algorithm/launch.h"
 #include "base/error.h"
 #include "compile/expansion.h"
-#include "algorithm/launch.h"
 #include "compile/load.h"
 #include "runtime/transfer.h"
 
@@ -15,16 +15,16 @@ typedef struct {
   gp_span out[GP_MAX_ARGUMENTS];
 } placing;
 
-static bool begin(placing *p, const gp_request *request, gp_shape shape) {
+static bool begin(placing *p, const gp_request *request, gp_kernel_kind kind) {
   gp_device *device = request->stream->device;
   const gp_argument *input = &request->input[0], *out = &request->out;
-  gp_builder *builder = p->builder = gp_begin_program_for(request, shape);
+  gp_builder *builder = p->builder = gp_begin_program_for(request, kind);
   p->count = gp_part_count(input->sequence) - 1;
   if (!gp_measure_on(device, input->sequence, input->name, &p->length) ||
       !gp_measure_on(device, out->sequence, out->name, &builder->capacity))
     return false;
   if (!gp_find_storage(out->sequence, gp_forwards(builder->capacity), p->out) ||
-      !gp_check_apart(p->out, gp_part_count(out->sequence)))
+      !gp_check_disjoint(p->out, gp_part_count(out->sequence)))
     return gp_blame(out->name);
   if (!gp_read(builder, input->sequence, gp_forwards(p->length), false, p->part))
     return gp_blame(input->name);
@@ -39,7 +39,7 @@ static bool finish(const placing *p, const gp_request *request, gp_type place_ty
 
 bool gp_scatter(const gp_request *request, bool in_order) {
   placing p;
-  if (!begin(&p, request, GP_SHAPE_SCATTER)) return false;
+  if (!begin(&p, request, GP_KERNEL_SCATTER)) return false;
   p.builder->in_order = in_order;
   if (!gp_check_result_count(p.count) || !gp_check_out_parts(&request->out, p.count)) return false;
   for (int k = 0, number = 0; k < p.count; k++) {
@@ -61,9 +61,9 @@ static bool is_read(const gp_builder *builder, gp_span span) {
   return found;
 }
 
-bool gp_tally(const gp_request *request, bool *is_done) {
+bool gp_histogram(const gp_request *request, bool *is_done) {
   placing p;
-  if (!begin(&p, request, GP_SHAPE_TALLY) ||
+  if (!begin(&p, request, GP_KERNEL_HISTOGRAM) ||
       !gp_expand(p.builder, request->transform, p.part, 1, GP_MAX_OPERATIONS, p.part))
     return false;
   gp_type type = request->out.sequence->view ? GP_BOOL : p.out[0].vector->type;

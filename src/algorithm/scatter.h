@@ -11,6 +11,6 @@ bool gp_scatter(const gp_request *request, bool in_order);
 
 // Counts the elements at each place, which the transform gives as a u32. `is_done` is false, and
 // nothing is written, unless `out` is a vector of 32- or 64-bit integers that is not read.
-bool gp_tally(const gp_request *request, bool *is_done);
+bool gp_histogram(const gp_request *request, bool *is_done);
 
 #endif

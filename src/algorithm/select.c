@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/error.h"
 #include "algorithm/fold.h"
 #include "algorithm/launch.h"
+#include "base/error.h"
 #include "compile/load.h"
 #include "compile/typing.h"
 
@@ -41,7 +41,7 @@ static bool measure(const gp_request *request, const gp_selection *selection, ex
     return false;
   if (!gp_find_storage(out, gp_forwards(e->capacity), e->out)) return gp_blame("out");
   return find_count(request, selection->count, e) &&
-         (gp_check_apart(e->out, e->out_count + 1) || gp_blame("out"));
+         (gp_check_disjoint(e->out, e->out_count + 1) || gp_blame("out"));
 }
 
 static bool read_marked(gp_builder *builder, const gp_selection *selection, const extent *e,
@@ -96,12 +96,12 @@ bool gp_select(gp_request *request, const gp_selection *selection) {
   if (!measure(request, selection, &e)) return false;
   gp_type count_type = e.length < UINT32_MAX ? GP_U32 : GP_U64; // a kernel marks the end too
   if (request->input_count == 0) {
-    fold.builder = gp_begin_program_for(request, GP_SHAPE_SELECT);
+    fold.builder = gp_begin_program_for(request, GP_KERNEL_SELECT);
     if (!read_marked(fold.builder, selection, &e, part)) return false;
     build_count(fold.builder, part[0], count_type);
   } else {
     request->out_spans = e.out + e.kept_count;
-    bool began = gp_begin_fold(&fold, request, GP_SHAPE_SELECT);
+    bool began = gp_begin_fold(&fold, request, GP_KERNEL_SELECT);
     request->out_spans = NULL;
     if (!began || !gp_check_length(request->input[0].name, fold.values.elements.length, e.length) ||
         !read_marked(fold.builder, selection, &e, part) ||

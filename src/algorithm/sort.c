@@ -10,7 +10,7 @@ static gp_order order_of(gp_type type, bool descending) {
 static bool provide(gp_stream *stream, gp_workspace *workspace, gp_vector *room) {
   if (!gp_new_vector(room, stream, GP_U8, (int64_t)workspace->bytes)) return false;
   workspace->data = room->data;
-  return gp_claim_for_writing(room, stream);
+  return gp_acquire_for_writing(room, stream);
 }
 
 bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, bool descending) {
@@ -28,8 +28,9 @@ bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, 
   gp_vector room = {0};
   bool sorted =
       backend->sort(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
-      gp_claim_for_reading(unsorted.vector, stream) && gp_claim_for_writing(keys.vector, stream) &&
-      (!values.vector || gp_claim_for_writing(values.vector, stream)) &&
+      gp_acquire_for_reading(unsorted.vector, stream) &&
+      gp_acquire_for_writing(keys.vector, stream) &&
+      (!values.vector || gp_acquire_for_writing(values.vector, stream)) &&
       gp_issue(stream, (gp_command){GP_SORT, workspace.data, workspace.bytes, .sort = &job});
   gp_free_vector(&room);
   return sorted;
@@ -44,12 +45,12 @@ bool gp_merge(gp_stream *stream, const gp_merged_columns *columns, bool descendi
                       .b_length = columns->b[0].length,
                       .is_unsorted =
                           &gp_new_fault_record(device, caller, GP_UNSORTED)->met[GP_FAULT_CHECK],
-                      .has_faulted = &device->faults->has_news,
+                      .has_faulted = &device->faults->has_faulted,
                       .column_count = columns->count};
   for (int k = 0; k < columns->count; k++) {
     gp_span a = columns->a[k], b = columns->b[k], merged = columns->merged[k];
-    if (!gp_claim_for_reading(a.vector, stream) || !gp_claim_for_reading(b.vector, stream) ||
-        !gp_claim_for_writing(merged.vector, stream))
+    if (!gp_acquire_for_reading(a.vector, stream) || !gp_acquire_for_reading(b.vector, stream) ||
+        !gp_acquire_for_writing(merged.vector, stream))
       return false;
     job.column[k].a = gp_span_data(a);
     job.column[k].b = gp_span_data(b);

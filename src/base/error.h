@@ -24,7 +24,7 @@ void gp_name_argument(const char *name);
 void gp_name_line(int line);
 
 // For a failure that follows a change, which another try would repeat.
-#define gp_fail_for_good() (gp_set_error(false, "%s", gp_last_error()->message), false)
+#define gp_fail_without_retry() (gp_set_error(false, "%s", gp_last_error()->message), false)
 
 #define gp_fail(...) (gp_set_error(false, __VA_ARGS__), false)
 #define gp_fail_memory(...) (gp_set_error(true, __VA_ARGS__), false)

@@ -1,9 +1,9 @@
 // New memory takes six times as long to fault in, one page after another, as to fill.
 #include <sys/mman.h>
 
-#include "runtime/backend.h"
 #include "backend/cpu/memory.h"
 #include "base/threads.h"
+#include "runtime/backend.h"
 
 enum { PAGE = 4 << 10 };
 
@@ -13,8 +13,8 @@ static void touch_huge_page(void *first, int worker, int64_t number) {
   for (size_t at = 0; at < GP_HUGE_PAGE; at += PAGE) page[at] = 0;
 }
 
-void gp_fault_in(void *data, size_t bytes) {
-  if (bytes < GP_BYTES_WORTH_FAULTING_IN) return;
+void gp_prefault(void *data, size_t bytes) {
+  if (bytes < GP_PREFAULT_THRESHOLD) return;
   size_t skipped = -(uintptr_t)data % GP_HUGE_PAGE, pages = (bytes - skipped) / GP_HUGE_PAGE;
   char *first = (char *)data + skipped;
   (void)madvise(first, pages * GP_HUGE_PAGE, MADV_HUGEPAGE);

@@ -112,15 +112,18 @@ static int score(const char *word, const char *name) {
          shared;
 }
 
-void gp_consider(gp_guess *guess, const char *name) {
-  int found = score(guess->word, name);
-  if (found < guess->score || (found == guess->score && strcmp(name, guess->best) >= 0)) return;
-  guess->score = found;
-  (void)snprintf(guess->best, sizeof guess->best, "%s", name);
+void gp_consider_name(gp_suggestion *suggestion, const char *name) {
+  int found = score(suggestion->word, name);
+  if (found < suggestion->score ||
+      (found == suggestion->score && strcmp(name, suggestion->best) >= 0))
+    return;
+  suggestion->score = found;
+  (void)snprintf(suggestion->best, sizeof suggestion->best, "%s", name);
 }
 
-const char *gp_hint(gp_guess *guess) {
-  if (!*guess->best) return "";
-  (void)snprintf(guess->hint, sizeof guess->hint, "; did you mean '%s'?", guess->best);
-  return guess->hint;
+const char *gp_did_you_mean(gp_suggestion *suggestion) {
+  if (!*suggestion->best) return "";
+  (void)snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean '%s'?",
+                 suggestion->best);
+  return suggestion->hint;
 }

@@ -13,11 +13,11 @@ typedef struct {
   int score;
   char best[GP_LONGEST_NAME + 1]; // empty while no name is close
   char hint[GP_LONGEST_NAME + 20];
-} gp_guess;
+} gp_suggestion;
 
-void gp_consider(gp_guess *guess, const char *name);
+void gp_consider_name(gp_suggestion *suggestion, const char *name);
 
-// The end of a message: "; did you mean 'name'?", or nothing. It lasts as long as the guess.
-const char *gp_hint(gp_guess *guess);
+// The end of a message: "; did you mean 'name'?", or nothing. It lasts as long as the suggestion.
+const char *gp_did_you_mean(gp_suggestion *suggestion);
 
 #endif

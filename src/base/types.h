@@ -7,7 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
-// Identifier, name for users, name in kernels/common/scalar.h, and kind as the source of a cast there.
+// Identifier, name for users, name in kernels/common/scalar.h, and kind as the source of a cast
+// there.
 #define GP_TYPES(X)                                                                                \
   X(BOOL, "bool", boolean, unsigned)                                                               \
   X(I8, "i8", i8, signed)                                                                          \

@@ -104,7 +104,7 @@ static bool run_trials(const gp_builder *builder, double tolerance) {
   gp_job job = {.program = &builder->program,
                 .constant = builder->constant,
                 .length = 1,
-                .max_turns = TRIAL_TURNS};
+                .max_iterations = TRIAL_TURNS};
   for (int trial = 0; trial < TRIALS; trial++) {
     tuple operand[3] = {0}, scaled[3], from_left, from_right;
     pick(job.program, trial, operand);
@@ -117,7 +117,7 @@ static bool run_trials(const gp_builder *builder, double tolerance) {
   return true;
 }
 
-bool gp_check_associativity(gp_builder *builder, gp_build_mark mark) {
+bool gp_check_associativity(gp_builder *builder, gp_checkpoint mark) {
   const gp_program *program = &builder->program;
   double tolerance = F64_TOLERANCE;
   for (int id = mark.length; id < program->length; id++) {

@@ -6,6 +6,6 @@
 
 // The builder's combine routine is the operator alone, built since `mark`. Fails with the numbers
 // if they show that it is not associative.
-bool gp_check_associativity(gp_builder *builder, gp_build_mark mark);
+bool gp_check_associativity(gp_builder *builder, gp_checkpoint mark);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape shape) {
+gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_kernel_kind kind) {
   gp_builder *builder = context->builder;
   builder->device = device;
   builder->overflowed = false;
@@ -12,12 +12,12 @@ gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape sh
   builder->guard = 0;
   builder->capacity = 0;
   builder->in_order = false;
-  builder->complaint = GP_OUTSIDE;
-  builder->max_turns = GP_DEFAULT_MAX_TURNS;
+  builder->precondition = GP_OUTSIDE;
+  builder->max_iterations = GP_DEFAULT_MAX_ITERATIONS;
   builder->walk.visits = 0;
   // Of a constant size, compilers would clear it with a string instruction that is slow to start.
   memset(&builder->program, 0, gp_program_size(&builder->program));
-  builder->program.shape = (uint8_t)shape;
+  builder->program.kind = (uint8_t)kind;
   builder->program.length = 1;
   return builder;
 }
@@ -91,10 +91,10 @@ bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
 static gp_value cast_literal(gp_builder *builder, gp_literal literal, gp_type type) {
   gp_value value;
   if (gp_literal_to(literal, type, &value)) return value;
-  gp_build_mark mark = gp_mark_build(builder);
+  gp_checkpoint mark = gp_checkpoint_of(builder);
   gp_instruction cast = {GP_OP_CAST, (uint8_t)type, {gp_emit_small(builder, literal.type, 0)}};
   value = gp_compute_on_host(&builder->program, &cast, (gp_value[3]){literal.value});
-  gp_take_back(builder, mark);
+  gp_rewind(builder, mark);
   return value;
 }
 

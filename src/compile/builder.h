@@ -11,12 +11,12 @@ enum { GP_CHECKED_SLOTS = 256 };
 typedef struct gp_builder {
   gp_device *device; // NULL until a vector decides it
   bool overflowed;
-  int depth;              // of the views and loops being expanded
-  gp_id guard;            // loops run only where this bool holds; 0 for everywhere
-  int64_t max_turns;      // of one loop for one element
-  int64_t capacity;       // as in gp_arguments
-  bool in_order;          // as in gp_job
-  gp_complaint complaint; // of the program's checks
+  int depth;                    // of the views and loops being expanded
+  gp_id guard;                  // loops run only where this bool holds; 0 for everywhere
+  int64_t max_iterations;       // of one loop for one element
+  int64_t capacity;             // as in gp_arguments
+  bool in_order;                // as in gp_job
+  gp_precondition precondition; // of the program's checks
   gp_span input[GP_MAX_INPUTS], output[GP_MAX_OUTPUTS], table[GP_MAX_TABLES];
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
@@ -27,15 +27,15 @@ typedef struct gp_builder {
 // A point to which building can be taken back.
 typedef struct {
   uint16_t length, constant_count;
-} gp_build_mark;
+} gp_checkpoint;
 
-gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_shape shape);
+gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_kernel_kind kind);
 
-static inline gp_build_mark gp_mark_build(const gp_builder *builder) {
-  return (gp_build_mark){builder->program.length, builder->program.constant_count};
+static inline gp_checkpoint gp_checkpoint_of(const gp_builder *builder) {
+  return (gp_checkpoint){builder->program.length, builder->program.constant_count};
 }
 
-static inline void gp_take_back(gp_builder *builder, gp_build_mark mark) {
+static inline void gp_rewind(gp_builder *builder, gp_checkpoint mark) {
   builder->program.length = mark.length;
   builder->program.constant_count = mark.constant_count;
 }

@@ -16,7 +16,7 @@ static bool is_bool(const gp_builder *builder, gp_term term) {
 }
 
 // Whether a `for` loop with a step of 1 goes on after `index`. The integer form cannot overflow.
-static bool steps_on(gp_builder *builder, gp_term index, gp_term limit, gp_term *result) {
+static bool for_continues(gp_builder *builder, gp_term index, gp_term limit, gp_term *result) {
   if (!gp_is_float(gp_term_type(builder, index)) && !gp_is_float(gp_term_type(builder, limit)))
     return apply(builder, GP_OP_LT, index, limit, result);
   gp_term next;
@@ -33,11 +33,11 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
   return true;
 }
 
-// Faults unless `holds`. A program has one complaint, which is a Lua number.
-static gp_term check(gp_builder *builder, gp_term holds, gp_term complaint) {
+// Faults unless `holds`. A program has one precondition, which is a Lua number.
+static gp_term check(gp_builder *builder, gp_term holds, gp_term precondition) {
   gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
                             gp_small(builder, GP_BOOL, 1));
-  builder->complaint = (gp_complaint)(complaint.literal_value.u64 % GP_COMPLAINT_COUNT);
+  builder->precondition = (gp_precondition)(precondition.literal_value.u64 % GP_PRECONDITION_COUNT);
   return boolean(
       true, gp_merge_faults(builder, holds.fault, gp_fault_if(builder, fails.id, GP_FAULT_CHECK)));
 }
@@ -45,7 +45,7 @@ static gp_term check(gp_builder *builder, gp_term holds, gp_term complaint) {
 bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result) {
   gp_term a = operand[0];
   switch (op) {
-  case GP_OP_STEPS_ON: return steps_on(builder, a, operand[1], result);
+  case GP_OP_FOR_CONTINUES: return for_continues(builder, a, operand[1], result);
   case GP_OP_CHECK_STEP: return check_step(builder, a, result);
   case GP_OP_CHECK: *result = check(builder, a, operand[1]); break;
   case GP_OP_SAME: // Lua's ==, by which no number is a boolean

@@ -23,16 +23,16 @@ typedef enum {
 // A loop's operands. The conditions' faults are all that count, and end it. A variable that is its
 // own init has no value until the first turn ends.
 // With a limit that is not false, the first variable counts up by 1 and the loop also ends at that.
-enum { GP_LOOP_ENTERS, GP_LOOP_GOES_ON, GP_LOOP_LIMIT, GP_LOOP_VARIABLES };
+enum { GP_LOOP_ENTERS, GP_LOOP_CONTINUES, GP_LOOP_LIMIT, GP_LOOP_VARIABLES };
 enum { GP_VARIABLE_SELF, GP_VARIABLE_INIT, GP_VARIABLE_NEXT, GP_VARIABLE_OPERANDS };
 
 // How a node was written, which only printing asks. GP_AS_TEXT says that `text` stands for all of
 // it.
-typedef enum { GP_AS_CALL, GP_AS_METHOD, GP_AS_SYMBOL, GP_AS_TEXT } gp_notation;
+typedef enum { GP_AS_CALL, GP_AS_METHOD, GP_AS_SYMBOL, GP_AS_TEXT } gp_syntax;
 
 typedef struct gp_expr {
   gp_expr_kind kind;
-  gp_notation notation;
+  gp_syntax syntax;
   const char *text; // otherwise NULL, or Thrust's name for `op`
   gp_op op;         // one from the table, GP_OP_CAST, GP_OP_AT or GP_OP_LENGTH
   int arity, result_count, operand_count;

@@ -70,7 +70,7 @@ static void add_literal(writer *out, gp_literal literal) {
 }
 
 static precedence precedence_of(const gp_expr *expr) {
-  if (expr->notation == GP_AS_SYMBOL) return symbols[expr->op].binds;
+  if (expr->syntax == GP_AS_SYMBOL) return symbols[expr->op].binds;
   if (expr->kind != GP_EXPR_LITERAL) return PREFIX;
   gp_value value = expr->literal.value;
   bool has_sign = expr->literal.type == GP_F64 ? !isnan(value.f64) && signbit(value.f64)
@@ -106,7 +106,7 @@ static void add_table(writer *out, const gp_sequence *table) {
 }
 
 static void add_named(writer *out, const gp_expr *expr) {
-  bool is_method = expr->notation == GP_AS_METHOD && expr->operand_count > 0 &&
+  bool is_method = expr->syntax == GP_AS_METHOD && expr->operand_count > 0 &&
                    expr->operand[0]->kind != GP_EXPR_LITERAL;
   if (is_method) add_expr(out, expr->operand[0], PREFIX);
   add(out, is_method ? ":" : "gp.op.");
@@ -129,7 +129,7 @@ static void add_bare(writer *out, const gp_expr *expr) {
     break;
   case GP_EXPR_NAMED:
   case GP_EXPR_OPERATION:
-    (expr->notation == GP_AS_SYMBOL ? add_symbolic : add_named)(out, expr);
+    (expr->syntax == GP_AS_SYMBOL ? add_symbolic : add_named)(out, expr);
     break;
   case GP_EXPR_TUPLE:
     add(out, "gp.tuple(");
@@ -145,8 +145,8 @@ static void add_bare(writer *out, const gp_expr *expr) {
 }
 
 static void add_expr(writer *out, const gp_expr *expr, precedence needed) {
-  if (out->is_full || out->depth == DEEPEST || expr->notation == GP_AS_TEXT) {
-    add(out, expr->notation == GP_AS_TEXT ? expr->text : "...");
+  if (out->is_full || out->depth == DEEPEST || expr->syntax == GP_AS_TEXT) {
+    add(out, expr->syntax == GP_AS_TEXT ? expr->text : "...");
     return;
   }
   bool is_enclosed = precedence_of(expr) < needed;

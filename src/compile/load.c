@@ -147,7 +147,7 @@ bool gp_read_at(gp_builder *builder, const gp_sequence *sequence, gp_term index,
 }
 
 bool gp_find_types(gp_context *context, const gp_sequence *sequence, gp_type *type) {
-  gp_builder *builder = gp_begin_program(context, gp_device_of_sequence(sequence), GP_SHAPE_MAP);
+  gp_builder *builder = gp_begin_program(context, gp_device_of_sequence(sequence), GP_KERNEL_MAP);
   gp_term part[GP_MAX_ARGUMENTS] = {{0}};
   int64_t length;
   if (!gp_measure(sequence, &length) ||

@@ -89,7 +89,7 @@ static bool open_loop(loop *l) {
 static bool build_body(loop *l) {
   gp_id outer_guard = l->builder->guard;
   l->builder->guard = l->going;
-  bool built = evaluate(l, l->expr->operand[GP_LOOP_GOES_ON], &l->goes_on);
+  bool built = evaluate(l, l->expr->operand[GP_LOOP_CONTINUES], &l->goes_on);
   for (int k = 0; built && k < l->count; k++)
     built = evaluate(l, operand_of(l, k, GP_VARIABLE_NEXT), &l->variable[k].next);
   l->builder->guard = outer_guard;
@@ -130,11 +130,11 @@ static bool close_loop(const loop *l) {
   gp_id going = gp_emit(builder, GP_OP_CAST, GP_BOOL, without_fault(l, l->goes_on).id, 0, 0),
         turn_gives = going;
   if (l->counts) {
-    gp_term steps_on;
-    if (!gp_apply_control(builder, GP_OP_STEPS_ON, (gp_term[]){l->variable[0].current, l->limit},
-                          &steps_on))
+    gp_term for_continues;
+    if (!gp_apply_control(builder, GP_OP_FOR_CONTINUES,
+                          (gp_term[]){l->variable[0].current, l->limit}, &for_continues))
       return false;
-    going = gp_binary(builder, GP_OP_BAND, (gp_term){.id = going}, steps_on).id;
+    going = gp_binary(builder, GP_OP_BAND, (gp_term){.id = going}, for_continues).id;
     if (!l->integer_limit) turn_gives = going;
   }
   for (int k = 0; k < l->count; k++) {
@@ -164,13 +164,13 @@ static bool build_until_settled(loop *l) {
   gp_builder *builder = l->builder;
   gp_walk_counts before = builder->walk.count;
   for (;;) {
-    gp_build_mark mark = gp_mark_build(builder);
+    gp_checkpoint mark = gp_checkpoint_of(builder);
     bool settled;
     if (!open_loop(l) || !build_body(l) || !find_wider_types(l, &settled)) return false;
     gp_forget(&builder->walk, before.memos);
     if (settled) return true;
     builder->walk.count = before;
-    gp_take_back(builder, mark);
+    gp_rewind(builder, mark);
     for (variable *v = l->variable; v < l->variable + l->count; v++) {
       if (v->wanted != GP_NO_TYPE) v->init = gp_cast(builder, v->first, v->wanted);
     }

@@ -188,7 +188,7 @@ bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term 
   bool only_lua_values = true;
   for (int k = 0; only_lua_values && k < operation->arity; k++)
     only_lua_values = !operand[k].id && !operand[k].fault;
-  gp_build_mark mark = gp_mark_build(builder);
+  gp_checkpoint mark = gp_checkpoint_of(builder);
   if (!apply(builder, expr->op, operand, result)) return false;
   if (only_lua_values) gp_fold_constants(builder, mark, result);
   return true;

@@ -4,8 +4,6 @@
 
 #include "compile/expression.h"
 
-enum { GP_MAX_VIEW_SIZE = 256 }; // of the tree of views and vectors behind one view
-
 typedef enum {
   GP_VIEW_RANGE,    // first, first + increment, ...
   GP_VIEW_MAP,      // `op` of the source

@@ -1,5 +1,5 @@
-// The state of a walk over an operator's graph, shared by compile/expansion.c and compile/loop.c. It has
-// its own stacks, since a graph may be deeper than a host's C stack allows.
+// The state of a walk over an operator's graph, shared by compile/expansion.c and compile/loop.c.
+// It has its own stacks, since a graph may be deeper than a host's C stack allows.
 #ifndef GPUPRIM_CORE_WALK_H
 #define GPUPRIM_CORE_WALK_H
 

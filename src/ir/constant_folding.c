@@ -2,7 +2,7 @@
 
 enum { MAX_FOLDED = 32 }; // more than any one operation turns into
 
-void gp_fold_constants(gp_builder *builder, gp_build_mark mark, gp_term *result) {
+void gp_fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result) {
   const gp_program *program = &builder->program;
   gp_type type = gp_term_type(builder, *result);
   if (!result->id || builder->overflowed || program->length - mark.length > MAX_FOLDED) return;
@@ -24,5 +24,5 @@ void gp_fold_constants(gp_builder *builder, gp_build_mark mark, gp_term *result)
   }
   if (result->fault && value[result->fault - mark.length].u8) return;
   *result = gp_literal_term(gp_literal_from(type, &value[result->id - mark.length]));
-  gp_take_back(builder, mark);
+  gp_rewind(builder, mark);
 }

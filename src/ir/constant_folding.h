@@ -7,6 +7,6 @@
 
 // `result` was built since `mark`, from constants only. If it is a Lua value and did not fault,
 // takes its instructions back and gives that value instead.
-void gp_fold_constants(gp_builder *builder, gp_build_mark mark, gp_term *result);
+void gp_fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result);
 
 #endif

@@ -32,7 +32,7 @@ uint64_t gp_hash(const void *bytes, size_t size) {
 
 // What comes before the code is long, and tells apart few programs that the code does not.
 static entry *_Atomic *bucket_of(gp_kernel_table *table, const gp_program *program) {
-  uint64_t hash = program->shape, word;
+  uint64_t hash = program->kind, word;
   _Static_assert(sizeof word == sizeof *program->code, "an instruction is one word");
   for (int id = 1; id < program->length; id++) {
     memcpy(&word, &program->code[id], sizeof word);

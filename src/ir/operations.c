@@ -3,6 +3,18 @@
 #define ROW(id, name, arity, rule, identity, types) {#name, arity, GP_RULE_##rule, identity},
 const gp_operation gp_operations[GP_OPERATION_COUNT] = {GP_OPERATIONS(ROW)};
 
+gp_result_class gp_result_class_of(gp_op op) {
+  switch (gp_operations[op].rule) {
+  case GP_RULE_COMPARISON:
+  case GP_RULE_LOGIC: return GP_GIVES_BOOL;
+  case GP_RULE_BITWISE:
+  case GP_RULE_SAME:
+  case GP_RULE_CHOICE: return GP_GIVES_EITHER;
+  case GP_RULE_CONTROL: return op == GP_OP_WITH_FAULT ? GP_GIVES_EITHER : GP_GIVES_BOOL;
+  default: return GP_GIVES_NUMBER;
+  }
+}
+
 gp_value gp_identity_value(gp_identity identity, gp_type type) {
   if (identity == GP_IDENTITY_LEAST) return gp_least_value(type);
   if (identity == GP_IDENTITY_GREATEST) return gp_greatest_value(type);

@@ -96,7 +96,7 @@ typedef enum {
 #define GP_CONTROLS(X)                                                                             \
   X(TRUTH, truth, 1, CONTROL, GP_NO_IDENTITY, )                                                    \
   X(SAME, same, 2, CONTROL, GP_NO_IDENTITY, )                                                      \
-  X(STEPS_ON, steps_on, 2, CONTROL, GP_NO_IDENTITY, )                                              \
+  X(FOR_CONTINUES, for_continues, 2, CONTROL, GP_NO_IDENTITY, )                                    \
   X(CHECK_STEP, check_step, 1, CONTROL, GP_NO_IDENTITY, )                                          \
   X(BOTH_FAULTS, both_faults, 2, CONTROL, GP_NO_IDENTITY, )                                        \
   X(EITHER_FAULT, either_fault, 3, CONTROL, GP_NO_IDENTITY, )                                      \
@@ -134,6 +134,15 @@ typedef struct {
 } gp_operation;
 
 extern const gp_operation gp_operations[GP_OPERATION_COUNT];
+
+// What can be said of an operation's result before its operands' types are known.
+typedef enum {
+  GP_GIVES_NUMBER,
+  GP_GIVES_BOOL,
+  GP_GIVES_EITHER, // a bool if its operands are bools
+} gp_result_class;
+
+gp_result_class gp_result_class_of(gp_op op);
 
 gp_value gp_identity_value(gp_identity identity, gp_type type);
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/interop/interop.h"
 #include "lua/vector/sequence.h"
+#include "runtime/interop/interop.h"
 
 // A task is given the host's value, if any, as argument 1, and its request as argument 2.
 enum { SUBJECT = 1, REQUEST };
@@ -96,7 +96,7 @@ gpuprim_failure gpuprim_setstream(lua_State *L, const char *device, struct CUstr
 
 typedef struct {
   gpuprim_span buffer;
-  gp_lender lender;
+  gp_deleter deleter;
 } wrap_request;
 
 static gp_vector *push_vector(lua_State *L) {
@@ -108,7 +108,7 @@ static gp_vector *push_vector(lua_State *L) {
 static int wrap(lua_State *L) {
   const wrap_request *request = request_of(L);
   gp_vector *vector = push_vector(L);
-  GPL_TRY(L, gp_import_buffer(gpl_context(L), vector, request->buffer, request->lender));
+  GPL_TRY(L, gp_import_buffer(gpl_context(L), vector, request->buffer, request->deleter));
   return 1;
 }
 
@@ -135,7 +135,7 @@ typedef struct {
 static const export_request *begin_export(lua_State *L) {
   const export_request *request = request_of(L);
   if (!request->result) gpl_raise(L, "the address for the result is NULL");
-  gp_tidy(gpl_context(L));
+  gp_poll_releases(gpl_context(L));
   return request;
 }
 

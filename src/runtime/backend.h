@@ -13,7 +13,7 @@ enum { GP_DESCRIPTION_SIZE = 320 };
 typedef struct {
   void (*release)(void *owner);
   void *owner;
-} gp_lender;
+} gp_deleter;
 
 typedef struct {
   const char *name;
@@ -37,7 +37,7 @@ typedef struct {
   bool (*allocate)(gp_stream *stream, size_t bytes, void **data);
   void (*release)(gp_stream *stream, void *data, size_t bytes);
   bool (*clear)(gp_stream *stream, void *to, size_t bytes);
-  bool (*poke)(gp_stream *stream, void *to, gp_value value, size_t size);
+  bool (*write_value)(gp_stream *stream, void *to, gp_value value, size_t size);
   bool (*copy)(gp_stream *stream, void *to, const void *from, size_t bytes);
   bool (*upload)(gp_stream *stream, void *to, const void *from, size_t bytes);
   bool (*download)(gp_stream *stream, void *to, const void *from, size_t bytes); // waits
@@ -60,7 +60,7 @@ typedef struct {
   bool (*follow_stream)(gp_stream *stream, gp_stream *earlier);
   // Gives host memory, which has the bytes once the stream has come that far.
   bool (*start_download)(gp_stream *stream, const void *from, size_t bytes, void **to,
-                         gp_lender *lender);
+                         gp_deleter *deleter);
   // Writes to the host's memory when the stream comes that far.
   bool (*queue_download)(gp_stream *stream, void *to, const void *from, size_t bytes);
 
@@ -76,7 +76,8 @@ typedef struct {
   bool (*run_graph)(gp_stream *stream, void *graph);
   void (*drop_graph)(gp_stream *stream, void *graph);
 
-  // Put kernels into the disk cache, for GPUs that need not be present; see backend/cuda/precompile.h.
+  // Put kernels into the disk cache, for GPUs that need not be present; see
+  // backend/cuda/precompile.h.
   bool (*begin_precompiling)(gp_context *context, const int *architectures, int count);
   int64_t (*end_precompiling)(gp_context *context);
 } gp_backend;
@@ -95,7 +96,7 @@ bool gp_combine_on_host(const gp_job *job, const gp_value *left, const gp_value 
 bool gp_fits_in_host_memory(size_t bytes);
 
 // Readies new memory from any allocator for being filled, on all threads. It overwrites some bytes.
-enum { GP_BYTES_WORTH_FAULTING_IN = 32 << 20 }; // the C library maps such a block on its own
-void gp_fault_in(void *data, size_t bytes);
+enum { GP_PREFAULT_THRESHOLD = 32 << 20 }; // the C library maps such a block on its own
+void gp_prefault(void *data, size_t bytes);
 
 #endif

@@ -17,7 +17,7 @@ bool gp_share(gp_vector *vector) {
 }
 
 bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int64_t length,
-             gp_lender lender) {
+             gp_deleter deleter) {
   *vector = (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
   if (!gp_share(vector)) {
     *vector = (gp_vector){0};
@@ -26,9 +26,9 @@ bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int
   gp_block *block = vector->block;
   block->is_foreign = true;
   block->is_in_use = false;
-  block->lender = lender;
+  block->deleter = deleter;
   stream->device->context->bytes_wrapped += block->bytes;
-  return gp_hand_over(&vector->stream, stream);
+  return gp_switch_stream(&vector->stream, stream);
 }
 
 void gp_count_as_in_use(gp_vector *wrapped) {
@@ -43,7 +43,7 @@ void gp_leave_block(gp_vector *vector, gp_block_state state) {
   vector->block = NULL;
   block->vector = NULL;
   block->state = state;
-  (void)gp_hand_over(&block->stream, vector->stream); // there is no earlier one to follow
+  (void)gp_switch_stream(&block->stream, vector->stream); // there is no earlier one to follow
   gp_review_block(block);
 }
 
@@ -52,7 +52,7 @@ static void release_memory(gp_block *block) {
   gp_context *context = stream->device->context;
   *(block->is_in_use ? &context->stats.bytes_in_use : &context->bytes_wrapped) -= block->bytes;
   if (block->is_foreign) {
-    gp_part_with(stream, block->lender);
+    gp_part_with(stream, block->deleter);
   } else if (block->data) {
     stream->device->backend->release(stream, block->data, block->bytes);
   }
@@ -75,10 +75,10 @@ static void end_arrival(void *block) {
 
 void gp_expect_arrival(gp_block *block, gp_stream *stream, int64_t serial) {
   gp_drop_event(&block->arrival);
-  if (!gp_mark(stream, &block->arrival)) (void)stream->device->backend->finish(stream);
+  if (!gp_record_event(stream, &block->arrival)) (void)stream->device->backend->finish(stream);
   if (block->arrival_serial < serial) block->arrival_serial = serial;
   block->arrivals++;
-  gp_part_with(stream, (gp_lender){end_arrival, block});
+  gp_part_with(stream, (gp_deleter){end_arrival, block});
 }
 
 bool gp_wait_for_arrival(gp_block *block) {

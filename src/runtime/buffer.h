@@ -20,16 +20,16 @@ typedef struct gp_block {
   gp_event arrival;           // follows the last of those, until that has been waited for
   int64_t arrival_serial;     // no later launch on its device has a part in them
   size_t last_hold;           // its place in the latest recording to hold it
-  bool is_foreign, is_in_use; // the memory is the lender's; it counts as in use all the same
-  gp_lender lender;
+  bool is_foreign, is_in_use; // the memory is the deleter's; it counts as in use all the same
+  gp_deleter deleter;
 } gp_block;
 
 // Gives the vector a block, unless it has one.
 bool gp_share(gp_vector *vector);
 
-// Makes a vector of foreign memory. After a failure the lender is not called.
+// Makes a vector of foreign memory. After a failure the deleter is not called.
 bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int64_t length,
-             gp_lender lender);
+             gp_deleter deleter);
 
 // For foreign memory that a script has asked for, and that its limit therefore bounds.
 void gp_count_as_in_use(gp_vector *wrapped);

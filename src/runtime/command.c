@@ -11,7 +11,8 @@ static bool dispatch(gp_stream *stream, const gp_command *command) {
   gp_workspace workspace = {command->to, command->bytes};
   switch (command->kind) {
   case GP_CLEAR: return backend->clear(stream, command->to, command->bytes);
-  case GP_POKE: return backend->poke(stream, command->to, command->value, command->bytes);
+  case GP_WRITE_VALUE:
+    return backend->write_value(stream, command->to, command->value, command->bytes);
   case GP_COPY: return backend->copy(stream, command->to, command->from, command->bytes);
   case GP_RUN: return backend->run(stream, command->job);
   case GP_SORT: return backend->sort(stream, command->sort, &workspace);

@@ -2,12 +2,12 @@
 #ifndef GPUPRIM_CORE_COMMAND_H
 #define GPUPRIM_CORE_COMMAND_H
 
-#include "ir/program.h"
 #include "common/sort_jobs.h"
+#include "ir/program.h"
 
 typedef struct gp_stream gp_stream;
 
-typedef enum { GP_CLEAR, GP_POKE, GP_COPY, GP_RUN, GP_SORT, GP_MERGE } gp_command_kind;
+typedef enum { GP_CLEAR, GP_WRITE_VALUE, GP_COPY, GP_RUN, GP_SORT, GP_MERGE } gp_command_kind;
 
 typedef struct {
   gp_command_kind kind;
@@ -28,7 +28,9 @@ bool gp_issue(gp_stream *stream, gp_command command);
 // Never recorded. On the CPU it reports its fault.
 bool gp_perform(gp_stream *stream, const gp_command *command);
 
-static inline bool gp_is_launch(const gp_command *command) { return command->kind != GP_POKE; }
+static inline bool gp_is_launch(const gp_command *command) {
+  return command->kind != GP_WRITE_VALUE;
+}
 
 // Gives the command a copy of its job, which gp_drop_command frees.
 bool gp_detach_command(gp_command *command);

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compile/builder.h"
 #include "base/error.h"
-#include "runtime/interop/export.h"
-#include "runtime/deferred_release.h"
 #include "base/suggest.h"
+#include "compile/builder.h"
+#include "runtime/deferred_release.h"
+#include "runtime/interop/export.h"
 
 #define EACH_OPEN_DEVICE(context, at)                                                              \
   for (gp_device *at = (context)->device; at <= (context)->device + GP_MAX_GPUS; at++)             \
@@ -27,7 +27,7 @@ bool gp_open_context(gp_context **context) {
 }
 
 void gp_close_context(gp_context *context) {
-  gp_tidy(context);
+  gp_poll_releases(context);
   EACH_OPEN_DEVICE (context, device) {
     if (device->has_host_stream) (void)device->backend->redirect(device->main_stream, NULL);
     (void)gp_finish_device(device); // running kernels may still write to device->faults
@@ -89,11 +89,11 @@ static bool open_named(gp_context *context, const char *name, void *const *host_
   int ordinal = 0;
   bool is_cpu = strcmp(name, "cpu") == 0;
   if (!is_cpu && !parse_gpu_name(name, &ordinal)) {
-    gp_guess guess = {.word = name};
-    gp_consider(&guess, "cpu");
-    gp_consider(&guess, "cuda");
+    gp_suggestion suggestion = {.word = name};
+    gp_consider_name(&suggestion, "cpu");
+    gp_consider_name(&suggestion, "cuda");
     return gp_fail("unknown device '%.40s' (expected cpu, cuda or cuda:N)%s", name,
-                   gp_hint(&guess));
+                   gp_did_you_mean(&suggestion));
   }
   if (is_cpu && host_stream) return gp_fail("the CPU takes no stream");
   if (open_device(context, is_cpu ? &gp_cpu_backend : &gp_cuda_backend, ordinal, host_stream,
@@ -145,7 +145,7 @@ static bool is_given_up(const gp_device *device) {
 }
 
 static bool finish_all(gp_context *context) {
-  gp_tidy(context);
+  gp_poll_releases(context);
   EACH_OPEN_DEVICE (context, device) {
     if (!is_given_up(device) && !gp_finish_device(device)) return false;
   }

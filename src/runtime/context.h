@@ -5,7 +5,7 @@
 
 #include "runtime/faults.h"
 
-enum { GP_MAX_GPUS = 64, GP_DEVICE_NAME_SIZE = 24 };
+enum { GP_DEVICE_NAME_SIZE = 24 };
 
 struct gp_device {
   gp_context *context;
@@ -83,7 +83,7 @@ bool gp_synchronize(gp_context *context);
 
 // Releases what others have returned, or the devices have done with. It never waits.
 void gp_release_leftovers(gp_context *context);
-static inline void gp_tidy(gp_context *context) {
+static inline void gp_poll_releases(gp_context *context) {
   if (context->returned_loans || context->first_parting) gp_release_leftovers(context);
 }
 

@@ -5,7 +5,7 @@
 typedef struct gp_parting {
   struct gp_parting *next;
   gp_event event;
-  gp_lender lender;
+  gp_deleter deleter;
 } parting;
 
 // A device that fails runs nothing more.
@@ -21,11 +21,11 @@ static void put_last(gp_context *context, parting *added) {
   context->last_parting = added;
 }
 
-static bool add_parting(gp_stream *stream, gp_lender lender) {
+static bool add_parting(gp_stream *stream, gp_deleter deleter) {
   gp_context *context = stream->device->context;
   parting *added = malloc(sizeof *added);
-  if (added) *added = (parting){.lender = lender};
-  if (!added || !gp_mark(stream, &added->event)) {
+  if (added) *added = (parting){.deleter = deleter};
+  if (!added || !gp_record_event(stream, &added->event)) {
     free(added);
     return false;
   }
@@ -33,12 +33,12 @@ static bool add_parting(gp_stream *stream, gp_lender lender) {
   return true;
 }
 
-void gp_part_with(gp_stream *stream, gp_lender lender) {
+void gp_part_with(gp_stream *stream, gp_deleter deleter) {
   if (is_busy(stream)) {
-    if (add_parting(stream, lender)) return;
+    if (add_parting(stream, deleter)) return;
     (void)stream->device->backend->finish(stream);
   }
-  if (lender.release) lender.release(lender.owner);
+  if (deleter.release) deleter.release(deleter.owner);
 }
 
 static void end_first_parting(gp_context *context) {
@@ -46,7 +46,7 @@ static void end_first_parting(gp_context *context) {
   free(context->first_parting);
   context->first_parting = first.next;
   gp_drop_event(&first.event);
-  if (first.lender.release) first.lender.release(first.lender.owner);
+  if (first.deleter.release) first.deleter.release(first.deleter.owner);
 }
 
 // The first that is not due goes to the back, so that one slow stream does not hold up the others.

@@ -15,37 +15,38 @@ static bool is_pending(const gp_fault_record *record) {
 }
 
 static gp_fault_record *replay_record(gp_fault_log *log, const char *caller,
-                                      gp_complaint complaint) {
+                                      gp_precondition precondition) {
   gp_fault_record *record = log->record + GP_FAULT_RECORDS, *last = record + GP_REPLAY_RECORDS - 1;
   while (record < last && record->caller &&
-         (record->caller != caller || record->complaint != complaint))
+         (record->caller != caller || record->precondition != precondition))
     record++;
   record->caller = caller;
-  record->complaint = (uint8_t)complaint;
+  record->precondition = (uint8_t)precondition;
   return record;
 }
 
 gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
-                                     gp_complaint complaint) {
-  if (gp_active_recording(device->context)) return replay_record(device->faults, caller, complaint);
+                                     gp_precondition precondition) {
+  if (gp_active_recording(device->context))
+    return replay_record(device->faults, caller, precondition);
   gp_fault_record *record;
   int passed = 0;
   do {
     record = &device->faults->record[++device->serial % GP_FAULT_RECORDS];
   } while (is_pending(record) && ++passed < GP_FAULT_RECORDS);
   *record = (gp_fault_record){
-      .complaint = (uint8_t)complaint, .serial = device->serial, .caller = caller};
+      .precondition = (uint8_t)precondition, .serial = device->serial, .caller = caller};
   return record;
 }
 
 void gp_watch_for_faults(gp_device *device, gp_job *job, const char *caller,
-                         gp_complaint complaint) {
+                         gp_precondition precondition) {
   const gp_program *program = job->program;
   bool can_fault = program->has_loops || program->routine[GP_LOAD].fault ||
                    program->routine[GP_STORE].fault ||
-                   (program->shape == GP_SHAPE_SELECT && job->capacity < job->length);
-  job->faults = can_fault ? gp_new_fault_record(device, caller, complaint)->met : NULL;
-  job->has_faulted = &device->faults->has_news;
+                   (program->kind == GP_KERNEL_SELECT && job->capacity < job->length);
+  job->faults = can_fault ? gp_new_fault_record(device, caller, precondition)->met : NULL;
+  job->has_faulted = &device->faults->has_faulted;
 }
 
 static bool fail_with(gp_fault_record *record) {
@@ -57,19 +58,20 @@ static bool fail_with(gp_fault_record *record) {
       [GP_FAULT_INDEX] = "an index outside a vector",
   };
 #define MESSAGE(id, name, message) message,
-  static const char *const complaints[] = {GP_COMPLAINTS(MESSAGE)};
+  static const char *const preconditions[] = {GP_PRECONDITIONS(MESSAGE)};
   int kind = kind_of(record);
   record->was_raised = true;
   if (kind < GP_FAULT_SHORT)
     return gp_fail("%s in the operator of %s", causes[kind], record->caller);
-  return gp_fail("%s, in %s", complaints[kind == GP_FAULT_SHORT ? GP_TOO_SHORT : record->complaint],
+  return gp_fail("%s, in %s",
+                 preconditions[kind == GP_FAULT_SHORT ? GP_TOO_SHORT : record->precondition],
                  record->caller);
 }
 
 static void ready_replay_records(gp_fault_log *log) {
   for (int k = GP_FAULT_RECORDS; k < GP_FAULT_RECORDS + GP_REPLAY_RECORDS; k++) {
     gp_fault_record *record = &log->record[k];
-    *record = (gp_fault_record){.complaint = record->complaint, .caller = record->caller};
+    *record = (gp_fault_record){.precondition = record->precondition, .caller = record->caller};
   }
 }
 
@@ -86,15 +88,15 @@ static bool has_only_later_faults(const gp_fault_log *log, int64_t last) {
 bool gp_check_faults(gp_device *device, int64_t last) {
   gp_fault_log *log = device->faults;
   if (!gp_check_usable(device)) return false;
-  if (!log->has_news || has_only_later_faults(log, last)) return true;
+  if (!log->has_faulted || has_only_later_faults(log, last)) return true;
   if (!gp_finish_device(device)) return false; // running kernels may still write to the log
   gp_fault_record *earliest = NULL;
-  log->has_news = false;
+  log->has_faulted = false;
   for (int k = 0; k < GP_FAULT_RECORDS + GP_REPLAY_RECORDS; k++) {
     gp_fault_record *record = &log->record[k];
     if (!is_pending(record)) continue;
     if (record->serial > last) {
-      log->has_news = true;
+      log->has_faulted = true;
     } else {
       record->was_raised = true; // later faults are likely to follow from the first
       if (!earliest || record->serial < earliest->serial) earliest = record;

@@ -132,7 +132,7 @@ bool gp_complete_recording(gp_recording *recording) {
   const gp_device *device = recording->device;
   if (!check_holds(recording)) return false;
   if (recording->command_count == 0 || device->backend->is_host) return true;
-  return gp_hand_over(&recording->stream, device->main_stream) &&
+  return gp_switch_stream(&recording->stream, device->main_stream) &&
          device->backend->build_graph(recording->stream, recording->commands,
                                       recording->command_count, &recording->graph);
 }
@@ -147,7 +147,7 @@ static bool record_within(gp_recording *outer, const gp_recording *inner, gp_dev
     if (is_needed(&inner->holds[k]) && !add_hold(outer, hold)) return false;
   }
   for (size_t k = 0; k < inner->command_count; k++) {
-    if (!gp_record_command(outer, device, inner->commands[k])) return gp_fail_for_good();
+    if (!gp_record_command(outer, device, inner->commands[k])) return gp_fail_without_retry();
   }
   return true;
 }
@@ -165,8 +165,8 @@ static bool claim_holds(const gp_recording *recording, gp_stream *stream) {
   for (size_t k = 0; k < recording->hold_count; k++) {
     const gp_hold *hold = &recording->holds[k];
     if (hold->uses & GP_HOLD_WRITTEN && hold->block->vector) gp_note_write(hold->block->vector);
-    if (is_touched(hold->uses) &&
-        !(gp_await_arrivals(hold->block) && gp_hand_over(gp_stream_of_block(hold->block), stream)))
+    if (is_touched(hold->uses) && !(gp_await_arrivals(hold->block) &&
+                                    gp_switch_stream(gp_stream_of_block(hold->block), stream)))
       return false;
   }
   return true;
@@ -180,11 +180,11 @@ bool gp_replay(gp_recording *recording, gp_stream *stream) {
   if (!claim_holds(recording, stream)) return false;
   if (recording->graph) {
     device->context->stats.launches += recording->launches;
-    return gp_hand_over(&recording->stream, stream) &&
+    return gp_switch_stream(&recording->stream, stream) &&
            device->backend->run_graph(stream, recording->graph);
   }
   for (size_t k = 0; k < recording->command_count; k++) {
-    if (!gp_perform(stream, &recording->commands[k])) return gp_fail_for_good();
+    if (!gp_perform(stream, &recording->commands[k])) return gp_fail_without_retry();
   }
   return true;
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/buffer.h"
 
-enum { GP_MAX_COMMANDS = 100000, GP_SPARES = 64 };
+enum { GP_SPARES = 64 };
 
 // How a recording uses a vector.
 enum { GP_HOLD_READ = 1, GP_HOLD_WRITTEN = 2, GP_HOLD_MEASURED = 4, GP_HOLD_MADE = 8 };

@@ -28,7 +28,7 @@ void gp_release_stream(gp_stream *stream) {
   const gp_backend *backend = stream->device->backend;
   if (!backend->is_host) {
     // Its queued work goes on, and waiting for the device must still cover that.
-    gp_part_with(stream, (gp_lender){0});
+    gp_part_with(stream, (gp_deleter){0});
     backend->close_stream(stream);
   }
   if (stream->previous) stream->previous->next = stream->next;
@@ -60,7 +60,7 @@ bool gp_finish_device(gp_device *device) {
   return gp_wait_for_partings(device);
 }
 
-bool gp_mark(gp_stream *stream, gp_event *event) {
+bool gp_record_event(gp_stream *stream, gp_event *event) {
   *event = (gp_event){stream->device, NULL};
   return stream->device->backend->is_host || stream->device->backend->mark(stream, &event->native);
 }

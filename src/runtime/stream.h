@@ -23,7 +23,7 @@ void gp_release_stream(gp_stream *stream);
 
 // Makes `stream` wait for the work so far of `*holder`, and takes its place.
 bool gp_replace_stream(gp_stream **holder, gp_stream *stream);
-static inline bool gp_hand_over(gp_stream **holder, gp_stream *stream) {
+static inline bool gp_switch_stream(gp_stream **holder, gp_stream *stream) {
   return *holder == stream || gp_replace_stream(holder, stream);
 }
 
@@ -33,7 +33,7 @@ bool gp_finish_stream(gp_stream *stream);
 // Waits for the work of all the device's streams.
 bool gp_finish_device(gp_device *device);
 
-bool gp_mark(gp_stream *stream, gp_event *event);
+bool gp_record_event(gp_stream *stream, gp_event *event);
 bool gp_follow_event(gp_stream *stream, const gp_event *event);
 bool gp_poll_event(const gp_event *event, bool *reached);
 bool gp_wait_event(const gp_event *event);

@@ -9,7 +9,7 @@
 static bool upload_now(gp_stream *stream, gp_span to, const void *from) {
   const gp_device *device = stream->device;
   device->context->stats.transfers += !device->backend->is_host;
-  return gp_claim_for_writing(to.vector, stream) &&
+  return gp_acquire_for_writing(to.vector, stream) &&
          device->backend->upload(stream, gp_span_data(to), from, gp_span_bytes(to));
 }
 
@@ -23,7 +23,7 @@ static bool record_upload(gp_stream *stream, gp_span to, const void *from) {
                  upload_now(stream, gp_whole(&kept), from);
   context->watchers.recorder = recorder;
   bool recorded = is_kept && gp_copy_bytes(stream, to, gp_whole(&kept));
-  gp_abandon_vector(&kept);
+  gp_drop_vector(&kept);
   return recorded;
 }
 
@@ -38,7 +38,7 @@ bool gp_download(gp_stream *stream, gp_span from, void *to) {
   if (!gp_refuse_reading(device->context)) return false;
   if (from.length == 0) return true;
   device->context->stats.transfers += !device->backend->is_host;
-  return gp_claim_for_reading(from.vector, stream) &&
+  return gp_acquire_for_reading(from.vector, stream) &&
          device->backend->download(stream, to, gp_span_data(from), gp_span_bytes(from)) &&
          gp_check_faults(device, from.vector->written_by);
 }
@@ -46,7 +46,7 @@ bool gp_download(gp_stream *stream, gp_span from, void *to) {
 bool gp_ready_for_host(gp_span span) {
   gp_vector *vector = span.vector;
   return gp_refuse_reading(gp_device_of(vector)->context) &&
-         gp_claim_for_reading(vector, vector->stream) &&
+         gp_acquire_for_reading(vector, vector->stream) &&
          gp_check_faults(gp_device_of(vector), vector->written_by);
 }
 
@@ -57,13 +57,13 @@ bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from) {
   if (stream->device == cpu || from.length == 0) return gp_clone(cpu->main_stream, landing, from);
   size_t bytes = gp_span_bytes(from);
   void *data;
-  gp_lender lender;
-  if (!gp_check_memory_limit(context, bytes) || !gp_claim_for_reading(from.vector, stream) ||
-      !stream->device->backend->start_download(stream, gp_span_data(from), bytes, &data, &lender))
+  gp_deleter deleter;
+  if (!gp_check_memory_limit(context, bytes) || !gp_acquire_for_reading(from.vector, stream) ||
+      !stream->device->backend->start_download(stream, gp_span_data(from), bytes, &data, &deleter))
     return false;
   context->stats.transfers++;
-  if (!gp_wrap(landing, cpu->main_stream, from.vector->type, data, from.length, lender)) {
-    lender.release(lender.owner);
+  if (!gp_wrap(landing, cpu->main_stream, from.vector->type, data, from.length, deleter)) {
+    deleter.release(deleter.owner);
     return false;
   }
   gp_count_as_in_use(landing);
@@ -73,7 +73,7 @@ bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from) {
 bool gp_queue_download(gp_stream *stream, gp_span to, gp_span from) {
   if (to.length == 0) return true;
   if (!gp_share(to.vector) || !gp_follow_event(stream, &to.vector->block->arrival) ||
-      !gp_claim_for_reading(from.vector, stream) ||
+      !gp_acquire_for_reading(from.vector, stream) ||
       !stream->device->backend->queue_download(stream, gp_span_data(to), gp_span_data(from),
                                                gp_span_bytes(to)))
     return false;
@@ -84,7 +84,7 @@ bool gp_queue_download(gp_stream *stream, gp_span to, gp_span from) {
 
 bool gp_copy_bytes(gp_stream *stream, gp_span to, gp_span from) {
   if (to.length == 0) return true;
-  return gp_claim_for_reading(from.vector, stream) && gp_claim_for_writing(to.vector, stream) &&
+  return gp_acquire_for_reading(from.vector, stream) && gp_acquire_for_writing(to.vector, stream) &&
          gp_issue(stream, (gp_command){GP_COPY, gp_span_data(to), gp_span_bytes(to),
                                        .from = gp_span_data(from)});
 }
@@ -97,7 +97,7 @@ bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
   if (source->backend->is_host)
     return gp_await_arrivals(from.vector->block) && gp_upload(stream, to, gp_span_data(from));
   if (stream->device->backend->is_host)
-    return gp_claim_for_writing(to.vector, stream) &&
+    return gp_acquire_for_writing(to.vector, stream) &&
            gp_download(from.vector->stream, from, gp_span_data(to));
   void *staged = malloc(gp_span_bytes(from));
   if (!staged) return gp_fail_host_memory();
@@ -108,16 +108,16 @@ bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
 
 bool gp_clone(gp_stream *stream, gp_vector *clone, gp_span from) {
   return gp_new_vector(clone, stream, from.vector->type, from.length) &&
-         gp_keep_if(gp_copy_from_any_device(stream, gp_whole(clone), from), clone);
+         gp_free_unless(gp_copy_from_any_device(stream, gp_whole(clone), from), clone);
 }
 
 bool gp_clear(gp_stream *stream, gp_span span) {
   if (span.length == 0) return true;
-  return gp_claim_for_writing(span.vector, stream) &&
+  return gp_acquire_for_writing(span.vector, stream) &&
          gp_issue(stream, (gp_command){GP_CLEAR, gp_span_data(span), .bytes = gp_span_bytes(span)});
 }
 
-const void *gp_element_at_hand(const gp_sequence *sequence, int64_t index) {
+const void *gp_peek_element(const gp_sequence *sequence, int64_t index) {
   gp_vector *vector = sequence->vector;
   if (!vector || !vector->stream) return NULL;
   const gp_device *device = gp_device_of(vector);
@@ -154,13 +154,13 @@ bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
 }
 
 bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_value value) {
-  gp_command poke = {GP_POKE, gp_span_data((gp_span){vector, index, 1, 0}),
-                     gp_type_size(vector->type), .value = value};
+  gp_command write_value = {GP_WRITE_VALUE, gp_span_data((gp_span){vector, index, 1, 0}),
+                            gp_type_size(vector->type), .value = value};
   if (gp_active_recording(stream->device->context))
-    return gp_claim_for_writing(vector, stream) && gp_issue(stream, poke);
+    return gp_acquire_for_writing(vector, stream) && gp_issue(stream, write_value);
   // The read cache is updated instead of dropped, for loops that both read and write.
-  if (!gp_claim_for_reading(vector, stream) || !gp_perform(stream, &poke)) return false;
+  if (!gp_acquire_for_reading(vector, stream) || !gp_perform(stream, &write_value)) return false;
   void *cached = gp_cached_element(vector, index);
-  if (cached) gp_store_value(cached, value, poke.bytes);
+  if (cached) gp_store_value(cached, value, write_value.bytes);
   return true;
 }

@@ -33,7 +33,7 @@ bool gp_clear(gp_stream *stream, gp_span span);
 
 // Where the host can read an element (index from 0) without waiting or downloading. NULL if it
 // cannot, and wherever reading would fail or the sequence is a view.
-const void *gp_element_at_hand(const gp_sequence *sequence, int64_t index);
+const void *gp_peek_element(const gp_sequence *sequence, int64_t index);
 
 // Indices are from 0, and inside the vector.
 bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element);

@@ -35,11 +35,11 @@ static void release(gp_stream *stream, gp_type type, int64_t count, void *data) 
   stream->device->context->stats.bytes_in_use -= gp_bytes_of(type, count);
 }
 
-bool gp_new_lasting_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
+bool gp_new_persistent_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
   void *data;
   if (!allocate(stream, type, length, &data)) return false;
   *vector = (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
-  (void)gp_hand_over(&vector->stream, stream); // there is no earlier one to follow
+  (void)gp_switch_stream(&vector->stream, stream); // there is no earlier one to follow
   gp_recording *recording = gp_active_recording(stream->device->context);
   if (!recording || gp_record_vector(recording, vector, GP_HOLD_MADE)) return true;
   gp_free_vector(vector);
@@ -50,7 +50,7 @@ bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t l
   gp_context *context = stream->device->context;
   return (gp_active_recording(context) &&
           gp_reuse_spare(context->watchers.recorder, vector, stream->device, type, length)) ||
-         gp_new_lasting_vector(vector, stream, type, length);
+         gp_new_persistent_vector(vector, stream, type, length);
 }
 
 static void let_go_of_memory(gp_vector *vector, gp_block_state state) {
@@ -70,7 +70,7 @@ static void end_vector(gp_vector *vector, gp_block_state state) {
 }
 
 void gp_free_vector(gp_vector *vector) { end_vector(vector, GP_FREED); }
-void gp_abandon_vector(gp_vector *vector) { end_vector(vector, GP_INTACT); }
+void gp_drop_vector(gp_vector *vector) { end_vector(vector, GP_INTACT); }
 
 bool gp_check_resizable(const gp_vector *vector) {
   return gp_refuse_while_recording(gp_device_of(vector)->context, "a vector cannot be resized") &&
@@ -81,7 +81,7 @@ bool gp_check_resizable(const gp_vector *vector) {
 bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity) {
   if (capacity == vector->capacity) return true;
   void *data;
-  if (!gp_claim_for_writing(vector, stream) || !allocate(stream, vector->type, capacity, &data))
+  if (!gp_acquire_for_writing(vector, stream) || !allocate(stream, vector->type, capacity, &data))
     return false;
   gp_command copy = {GP_COPY, data, gp_span_bytes(gp_whole(vector)), .from = vector->data};
   if (vector->length > 0 && !gp_perform(stream, &copy)) {
@@ -155,7 +155,7 @@ bool gp_spans_meet(gp_span a, gp_span b) {
   return divisor == 0 || (a.offset - b.offset) % divisor == 0;
 }
 
-bool gp_check_apart(const gp_span *span, int count) {
+bool gp_check_disjoint(const gp_span *span, int count) {
   for (int k = 1; k < count; k++) {
     for (int earlier = 0; earlier < k; earlier++) {
       if (gp_overlap(span[earlier], span[k])) return gp_fail("two ranges that are written overlap");
@@ -170,10 +170,10 @@ bool gp_check_length(const char *argument, int64_t length, int64_t expected) {
                  expected, length);
 }
 
-bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream) {
+bool gp_acquire_for_reading(gp_vector *vector, gp_stream *stream) {
   gp_recording *recording = gp_active_recording(stream->device->context);
   return recording ? gp_record_vector(recording, vector, GP_HOLD_READ)
-                   : gp_await_arrivals(vector->block) && gp_hand_over(&vector->stream, stream);
+                   : gp_await_arrivals(vector->block) && gp_switch_stream(&vector->stream, stream);
 }
 
 void gp_note_write(gp_vector *vector) {
@@ -181,9 +181,9 @@ void gp_note_write(gp_vector *vector) {
   if (vector->read_cache) gp_drop_read_cache(vector);
 }
 
-bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream) {
+bool gp_acquire_for_writing(gp_vector *vector, gp_stream *stream) {
   gp_recording *recording = gp_active_recording(stream->device->context);
   if (recording) return gp_record_vector(recording, vector, GP_HOLD_WRITTEN);
   gp_note_write(vector);
-  return gp_await_arrivals(vector->block) && gp_hand_over(&vector->stream, stream);
+  return gp_await_arrivals(vector->block) && gp_switch_stream(&vector->stream, stream);
 }

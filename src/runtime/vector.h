@@ -4,9 +4,6 @@
 
 #include "runtime/stream.h"
 
-// Far more than any device holds, and small enough that sizes in bytes cannot overflow.
-#define GP_MAX_LENGTH (INT64_C(1) << 48)
-
 // All zeros is a valid vector that has been freed.
 typedef struct {
   // The last stream to touch it. Memory is released in that stream's order, so queued work needs no
@@ -41,14 +38,14 @@ typedef struct {
 // These allocate and write nothing. In a recording, the first may reuse what earlier steps have
 // freed, so each replay must write it before reading it.
 bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length);
-bool gp_new_lasting_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length);
+bool gp_new_persistent_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length);
 
 // Recordings go on with the memory of a vector that is abandoned, but not of one that is freed.
 void gp_free_vector(gp_vector *vector);
-void gp_abandon_vector(gp_vector *vector);
+void gp_drop_vector(gp_vector *vector);
 
 // Gives back whether a new vector's elements were written. If not, it frees it for another try.
-static inline bool gp_keep_if(bool is_written, gp_vector *vector) {
+static inline bool gp_free_unless(bool is_written, gp_vector *vector) {
   if (!is_written) gp_free_vector(vector);
   return is_written;
 }
@@ -73,8 +70,8 @@ bool gp_check_length(const char *argument, int64_t length, int64_t expected);
 
 // Orders the stream's next work after all earlier work on the vector. While recording, they note
 // that for each replay instead.
-bool gp_claim_for_reading(gp_vector *vector, gp_stream *stream);
-bool gp_claim_for_writing(gp_vector *vector, gp_stream *stream);
+bool gp_acquire_for_reading(gp_vector *vector, gp_stream *stream);
+bool gp_acquire_for_writing(gp_vector *vector, gp_stream *stream);
 
 // What a write means for the host's knowledge of the elements.
 void gp_note_write(gp_vector *vector);
@@ -110,6 +107,6 @@ static inline bool gp_overlap(gp_span a, gp_span b) {
 }
 
 // Fails if any two overlap.
-bool gp_check_apart(const gp_span *span, int count);
+bool gp_check_disjoint(const gp_span *span, int count);
 
 #endif

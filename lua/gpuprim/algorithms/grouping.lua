@@ -121,11 +121,11 @@ return function(kit)
         { type = element_type, bins = count, lo = lo, hi = hi, bin = bin_of(element_type, count, lo, hi) }
     end
     local bin = last.bin
-    if out and internal.tally(seq, bin, out, call:on()) then
+    if out and internal.histogram(seq, bin, out, call:on()) then
       return call:finish({ out })
     end
     local counts = call:vector("i64", count)
-    internal.tally(seq, bin, counts, call:on())
+    internal.histogram(seq, bin, counts, call:on())
     return call:finish({ out and call:write(counts, out) or counts })
   end)
 

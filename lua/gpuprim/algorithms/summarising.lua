@@ -175,7 +175,7 @@ return function(kit)
   function PLOTS.histogram(call, extent, width, height)
     local bin, bins = binning(extent, width)
     local tally = call:vector("i64", bins)
-    internal.tally(extent.seq, op.where(extent.counts, bin:i32(), kit.NOWHERE), tally, call:on())
+    internal.histogram(extent.seq, op.where(extent.counts, bin:i32(), kit.NOWHERE), tally, call:on())
     local counts = gp.totable(tally, call:on())
     return drawing.frame(drawing.bars(counts, width // bins, height), width // bins * bins, {
       top = tostring(math.max(table.unpack(counts))),

@@ -146,12 +146,12 @@ return function(gp, internal)
 
   --- `value`, with a fault unless the condition holds.
   ---@param holds gpuprim.Operator
-  ---@param complaint string a name from runtime/faults.h
+  ---@param precondition string a name from runtime/faults.h
   ---@param value gpuprim.Operator
   ---@return gpuprim.Operator
-  function tuples.checked(holds, complaint, value)
+  function tuples.checked(holds, precondition, value)
     return internal.with_fault(
-      internal.both_faults(internal.check(holds, internal.complaints[complaint]), value),
+      internal.both_faults(internal.check(holds, internal.preconditions[precondition]), value),
       value
     )
   end

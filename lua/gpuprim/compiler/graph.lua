@@ -28,7 +28,7 @@ local Graph = {}
 Graph.__index = Graph
 
 local BOOLEAN_OPERATIONS = {}
-for name in ("eq ne lt le gt ge land lor lnot isnan bool truth same steps_on"):gmatch("%S+") do
+for name in ("eq ne lt le gt ge land lor lnot isnan bool truth same for_continues"):gmatch("%S+") do
   BOOLEAN_OPERATIONS[name] = "boolean"
 end
 local TYPE_KEEPING = {

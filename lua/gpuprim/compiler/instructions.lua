@@ -232,7 +232,7 @@ function instructions.end_turn(frame, instruction)
   local graph = frame.graph
   local index, limit, step = operands(frame, instruction, "count with")
   local next = graph:apply("add", index, step)
-  local goes_on = graph:apply("steps_on", index, limit)
+  local goes_on = graph:apply("for_continues", index, limit)
   if step ~= graph:constant(1) then -- an index that wraps has passed the limit
     local rises = graph:both(graph:apply("le", next, limit), graph:apply("ge", next, index))
     goes_on = by_direction(

@@ -6,13 +6,13 @@
 #include <xmmintrin.h>
 #endif
 
-#include "base/error.h"
 #include "backend/cpu/fold.h"
-#include "base/machine.h"
 #include "backend/cpu/memory.h"
 #include "backend/cpu/ordering.h"
 #include "backend/cpu/scatter.h"
 #include "backend/cpu/streaming.h"
+#include "base/error.h"
+#include "base/machine.h"
 #include "base/threads.h"
 
 static bool count_devices(int *count) {
@@ -48,7 +48,7 @@ static size_t pooled_bytes(gp_device *device) {
 
 static void trim(gp_device *device) { (void)device; }
 
-static bool poke(gp_stream *stream, void *to, gp_value value, size_t size) {
+static bool write_value(gp_stream *stream, void *to, gp_value value, size_t size) {
   (void)stream;
   memcpy(to, &value, size);
   return true;
@@ -66,20 +66,20 @@ static void map_chunk(void *evaluators, int worker, int64_t chunk) {
 
 static bool run_plan(const gp_plan *plan, const gp_job *job) {
   int workers = job->in_order ? 1 : gp_workers_for(job->length / GP_CHUNK);
-  size_t spare_columns = gp_scans(job->program)                   ? gp_scan_columns(job, workers)
-                         : job->program->shape == GP_SHAPE_REDUCE ? gp_reduction_columns(job)
+  size_t spare_columns = gp_traits_of(job->program)->scans        ? gp_scan_columns(job, workers)
+                         : job->program->kind == GP_KERNEL_REDUCE ? gp_reduction_columns(job)
                                                                   : 0;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
   if (!evaluators) return gp_fail_host_memory();
   bool ran = true;
-  switch (job->program->shape) {
-  case GP_SHAPE_MAP:
+  switch (job->program->kind) {
+  case GP_KERNEL_MAP:
     if (evaluators->streams && workers > 1) gp_touch_outputs(job, workers);
     gp_run_tasks(map_chunk, evaluators, workers, gp_chunk_count(job->length));
     break;
-  case GP_SHAPE_SCATTER: gp_cpu_scatter(evaluators, workers); break;
-  case GP_SHAPE_TALLY: ran = gp_cpu_tally(evaluators, workers); break;
-  case GP_SHAPE_REDUCE: ran = gp_cpu_reduce(evaluators, workers); break;
+  case GP_KERNEL_SCATTER: gp_cpu_scatter(evaluators, workers); break;
+  case GP_KERNEL_HISTOGRAM: ran = gp_cpu_histogram(evaluators, workers); break;
+  case GP_KERNEL_REDUCE: ran = gp_cpu_reduce(evaluators, workers); break;
   default: ran = gp_cpu_scan(evaluators, workers);
   }
   for (int k = 0; k < workers; k++) {
@@ -143,7 +143,7 @@ const gp_backend gp_cpu_backend = {
     .allocate = gp_cpu_allocate,
     .release = gp_cpu_release,
     .clear = gp_cpu_clear,
-    .poke = poke,
+    .write_value = write_value,
     .copy = gp_cpu_copy,
     .upload = gp_cpu_copy,
     .download = gp_cpu_copy,

@@ -6,7 +6,8 @@
 #include "backend/cpu/packing.h"
 #include "backend/cpu/streaming.h"
 
-// Room for one more value, and for each level of a direct tree to be rounded up (backend/cpu/tree_loops.h).
+// Room for one more value, and for each level of a direct tree to be rounded up
+// (backend/cpu/tree_loops.h).
 enum { COLUMN_PADDING = 9 * GP_CACHE_LINE };
 
 static void fill_presets(gp_evaluator *evaluator, size_t block) {
@@ -111,7 +112,7 @@ static size_t begin_turn(gp_evaluator *evaluator, const gp_step *loop, size_t co
   int64_t most;
   size_t going = evaluator->plan->loops->count_turn(
       evaluator->slot[loop->out], evaluator->slot[loop->operand[0]], count, &most);
-  if (most > evaluator->job->max_turns) evaluator->faults |= RAN_AWAY;
+  if (most > evaluator->job->max_iterations) evaluator->faults |= RAN_AWAY;
   return evaluator->faults & RAN_AWAY ? 0 : going;
 }
 
@@ -187,7 +188,8 @@ void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, i
 
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
-  const gp_routine_plan *routine = &evaluator->plan->routine[gp_output_routine_id(job->program)];
+  const gp_routine_plan *routine =
+      &evaluator->plan->routine[gp_traits_of(job->program)->output_routine];
   bool is_direct =
       routine->ends_with_result && !job->program->has_strided_outputs && !evaluator->streams;
   run_steps(evaluator, routine, count,

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/error.h"
 #include "backend/cpu/evaluator.h"
+#include "base/error.h"
 #include "base/machine.h"
 #include "base/threads.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "ir/kernel_table.h"
 #include "base/machine.h"
+#include "ir/kernel_table.h"
 
 typedef struct {
   const gp_program *program;

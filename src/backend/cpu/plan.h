@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_CPU_PLAN_H
 #define GPUPRIM_CPU_PLAN_H
 
-#include "runtime/context.h"
 #include "backend/cpu/loops.h"
+#include "runtime/context.h"
 
 // A slot is a pointer to a block of values. These point outside the evaluator; registers follow.
 enum {

@@ -1,11 +1,11 @@
 // Threads find the totals of whole chunks, and the caller folds those and what is left.
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cpu/counter.h"
 #include "backend/cpu/fold.h"
-#include "base/threads.h"
 #include "backend/cpu/tile.h"
+#include "base/error.h"
+#include "base/threads.h"
 
 typedef struct {
   gp_evaluator *evaluators;

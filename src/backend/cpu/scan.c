@@ -4,11 +4,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cpu/counter.h"
 #include "backend/cpu/fold.h"
 #include "backend/cpu/select.h"
 #include "backend/cpu/streaming.h"
+#include "base/error.h"
 #include "base/threads.h"
 
 typedef struct {
@@ -79,7 +79,7 @@ static void finish_tile(scanner *s, int64_t next) {
   evaluator->lead = next * GP_TILE - s->tile.first;
   for (int64_t first = s->tile.first; first < s->tile.end; first += GP_BLOCK) {
     gp_sweep_block_down(&s->tile, first);
-    if (evaluator->job->program->shape == GP_SHAPE_SELECT) {
+    if (evaluator->job->program->kind == GP_KERNEL_SELECT) {
       gp_select_from_block(&s->tile, &s->gathered, first);
     } else {
       store_block(s, first);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cpu/sizes.h"
+#include "base/error.h"
 #include "base/threads.h"
 
 // Gives the places of a block, which are load's last result.
@@ -79,7 +79,7 @@ static void tally_chunk(void *data, int worker, int64_t chunk) {
   }
 }
 
-bool gp_cpu_tally(gp_evaluator *evaluators, int workers) {
+bool gp_cpu_histogram(gp_evaluator *evaluators, int workers) {
   const gp_job *job = evaluators->job;
   size_t size = evaluators->plan->routine[GP_STORE].result_size[0];
   tally all = {evaluators, NULL, size, (size_t)job->capacity * size + GP_CACHE_LINE};

@@ -5,6 +5,6 @@
 #include "backend/cpu/evaluator.h"
 
 void gp_cpu_scatter(gp_evaluator *evaluators, int workers);
-bool gp_cpu_tally(gp_evaluator *evaluators, int workers);
+bool gp_cpu_histogram(gp_evaluator *evaluators, int workers);
 
 #endif

@@ -28,7 +28,7 @@ bool gp_is_worth_streaming(const gp_job *job) {
   const gp_program *program = job->program;
   const gp_routine *outputs = gp_output_routine(program);
   if (job->length < GP_CHUNK || program->has_strided_outputs ||
-      (program->shape != GP_SHAPE_MAP && program->shape != GP_SHAPE_SCAN))
+      (program->kind != GP_KERNEL_MAP && program->kind != GP_KERNEL_SCAN))
     return false;
   size_t bytes = 0;
   for (int k = 0; k < outputs->count; k++) {

@@ -27,7 +27,7 @@ void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int slots) {
 // Whether the block's values must be in its slot. An input stays put, but has no padding.
 static bool keeps_values(const gp_tile *tile) {
   const gp_evaluator *evaluator = tile->combiner->evaluator;
-  if (evaluator->job->program->shape == GP_SHAPE_SELECT) return true;
+  if (evaluator->job->program->kind == GP_KERNEL_SELECT) return true;
   return evaluator->plan->is_direct &&
          (!evaluator->plan->loads_an_input || tile->block.count < GP_BLOCK);
 }

@@ -95,7 +95,8 @@ GP_FOR_EACH_SIZE void descend(operation *op, void *prefixes, const void *above, 
   }
 }
 
-// These mean what they do in kernels/common/scalar.h. A comparison gives each lane all ones or all zeros.
+// These mean what they do in kernels/common/scalar.h. A comparison gives each lane all ones or all
+// zeros.
 #define PICK_A(condition) (((condition) & (bits)a) | (~(condition) & (bits)b))
 #define FLOAT_MIN PICK_A((bits)(a != a) | (bits)(a < b) | ((bits)(a == b) & (bits)((bits)a < 0)))
 #define FLOAT_MAX PICK_A((bits)(a != a) | (bits)(a > b) | ((bits)(a == b) & (bits)((bits)b < 0)))

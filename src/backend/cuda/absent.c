@@ -1,6 +1,6 @@
 // Takes the place of the other files here in a build without the CUDA toolkit.
-#include "runtime/context.h"
 #include "base/error.h"
+#include "runtime/context.h"
 
 static bool refuse(void) { return gp_fail("gpuprim was built without the CUDA toolkit"); }
 

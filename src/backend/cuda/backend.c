@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "backend/cuda/disk_cache.h"
 #include "backend/cuda/graph.h"
 #include "backend/cuda/kernel.h"
@@ -9,6 +8,7 @@
 #include "backend/cuda/memory.h"
 #include "backend/cuda/precompile.h"
 #include "backend/cuda/transfer.h"
+#include "base/error.h"
 
 // The fault log, and the buffer that it lies in.
 typedef struct {
@@ -84,7 +84,7 @@ const gp_backend gp_cuda_backend = {
     .allocate = gp_cuda_allocate,
     .release = gp_cuda_release,
     .clear = gp_cuda_clear,
-    .poke = gp_cuda_poke,
+    .write_value = gp_cuda_write_value,
     .copy = gp_cuda_copy,
     .upload = gp_cuda_upload,
     .download = gp_cuda_download,
@@ -104,7 +104,7 @@ const gp_backend gp_cuda_backend = {
     .start_download = gp_cuda_start_download,
     .queue_download = gp_cuda_queue_download,
     .follow_event = gp_cuda_follow_event,
-    .mark = gp_cuda_mark,
+    .mark = gp_cuda_record_event,
     .poll_event = gp_cuda_poll_event,
     .wait_event = gp_cuda_wait_event,
     .drop_event = gp_cuda_drop_event,

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "backend/cuda/codegen/kernel_files.h"
-#include "base/error.h"
 #include "backend/cuda/driver.h"
+#include "base/error.h"
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \

@@ -14,10 +14,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "backend/cuda/cache_folder.h"
 #include "backend/cuda/codegen/kernel_files.h"
 #include "base/error.h"
 #include "ir/kernel_table.h"
-#include "backend/cuda/cache_folder.h"
 
 enum { MAX_CUBIN_BYTES = 1 << 28, RECIPE_SIZE = 128 };
 

@@ -3,8 +3,8 @@
 #ifndef GPUPRIM_CUDA_DISK_CACHE_H
 #define GPUPRIM_CUDA_DISK_CACHE_H
 
-#include "runtime/context.h"
 #include "backend/cuda/compiler.h"
+#include "runtime/context.h"
 
 typedef struct {
   const char *source;

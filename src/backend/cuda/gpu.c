@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cuda/kernel.h"
+#include "base/error.h"
 
 enum { OLDEST_ARCHITECTURE = 75 };
 

@@ -3,9 +3,9 @@
 #ifndef GPUPRIM_CUDA_GPU_H
 #define GPUPRIM_CUDA_GPU_H
 
+#include "backend/cuda/pinned.h"
 #include "ir/kernel_table.h"
 #include "runtime/stream.h"
-#include "backend/cuda/pinned.h"
 
 typedef struct gp_gpu {
   int architecture; // 90 for sm_90

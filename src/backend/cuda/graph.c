@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cuda/launch.h"
 #include "backend/cuda/memory.h"
+#include "base/error.h"
 #include "device/small_moves.h"
 
 typedef struct {
@@ -111,7 +111,7 @@ static bool add_captured(chain *c, const gp_command *command) {
 static bool add_command(chain *c, const gp_command *command) {
   switch (command->kind) {
   case GP_CLEAR: return add_clear(c, command->to, command->bytes);
-  case GP_POKE:
+  case GP_WRITE_VALUE:
     return add_small_move(
         c, (gp_small_move){command->to, NULL, command->value.u64, (uint32_t)command->bytes});
   case GP_COPY: return add_copy(c, command->to, command->from, command->bytes);

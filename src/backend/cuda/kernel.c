@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "backend/cuda/codegen/source.h"
-#include "base/error.h"
 #include "backend/cuda/disk_cache.h"
+#include "base/error.h"
 
 static bool load_cubin(gp_binary cubin, CUmodule *module) {
   bool loaded = GP_CU(cuModuleLoadData, module, cubin.bytes);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/memory.h"
+#include "base/error.h"
 
 // Within the limit on a grid, with room for a scan's spare tickets.
 static const int64_t MAX_TILES = INT64_C(1) << 30;
@@ -24,9 +24,9 @@ static void pack_words(const gp_job *job, uint64_t *word) {
 
 static int64_t count_blocks(const gp_job *job, const gp_kernel *kernel, int64_t tiles) {
   int64_t most = kernel->resident_blocks;
-  if (job->program->shape == GP_SHAPE_TALLY)
+  if (job->program->kind == GP_KERNEL_HISTOGRAM)
     most += job->length >> 31; // a block counts in 32 bits
-  else if (!gp_scans(job->program) || kernel->layout.is_short)
+  else if (!gp_traits_of(job->program)->scans || kernel->layout.is_short)
     most = tiles;
   return tiles < most ? tiles : most;
 }
@@ -39,7 +39,7 @@ static unsigned count_threads(const gp_job *job, const gp_layout *layout) {
 
 static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, int64_t tiles,
                                  void *stop_flag) {
-  int64_t later_bursts = job->max_turns < GP_BURST ? 0 : job->max_turns / GP_BURST - 1;
+  int64_t later_bursts = job->max_iterations < GP_BURST ? 0 : job->max_iterations / GP_BURST - 1;
   return (gp_arguments){job->length,
                         job->capacity,
                         job->faults,
@@ -47,7 +47,7 @@ static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, i
                         scratch->data,
                         (unsigned)(scratch->bytes / sizeof(uint64_t)),
                         (unsigned)tiles,
-                        (unsigned)(job->max_turns - later_bursts * GP_BURST),
+                        (unsigned)(job->max_iterations - later_bursts * GP_BURST),
                         (unsigned)(later_bursts < UINT32_MAX ? later_bursts : UINT32_MAX),
                         stop_flag};
 }
@@ -58,14 +58,14 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
   const gp_kernel *kernel;
   if (!gp_kernel_for(stream->device, job, &kernel)) return false;
   const gp_layout *layout = &kernel->layout;
-  int64_t places = job->length + (program->shape == GP_SHAPE_SELECT); // one is for its end
+  int64_t places = job->length + (program->kind == GP_KERNEL_SELECT); // one is for its end
   int64_t tiles = places > 0 ? (places - 1) / gp_elements_per_block(program, layout) + 1 : 1;
   if (tiles > MAX_TILES)
     return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
 
-  bool is_scan = gp_scans(program);
+  bool is_scan = gp_traits_of(program)->scans;
   gp_scratch *scratch = is_scan ? &scratches->scan : &scratches->reduce;
-  if (((is_scan && (tiles > 1 || !layout->is_short)) || program->shape == GP_SHAPE_REDUCE) &&
+  if (((is_scan && (tiles > 1 || !layout->is_short)) || program->kind == GP_KERNEL_REDUCE) &&
       !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles)))
     return false;
   if (program->has_loops && !gp_reserve_scratch(stream, &scratches->stop_flag, sizeof(unsigned)))

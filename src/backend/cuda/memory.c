@@ -78,7 +78,7 @@ static bool set_words(gp_stream *stream, void *to, unsigned word, size_t count) 
 }
 
 // A copy from the host may wait for the stream; setting memory does not.
-bool gp_cuda_poke(gp_stream *stream, void *to, gp_value value, size_t size) {
+bool gp_cuda_write_value(gp_stream *stream, void *to, gp_value value, size_t size) {
   if (size == 1)
     return GP_CU_ON(stream->device, cuMemsetD8Async, address(to), value.u8, 1,
                     gp_handle_of(stream));

@@ -9,7 +9,7 @@ void gp_cuda_trim(gp_device *device);
 bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data);
 void gp_cuda_release(gp_stream *stream, void *data, size_t bytes);
 bool gp_cuda_clear(gp_stream *stream, void *to, size_t bytes);
-bool gp_cuda_poke(gp_stream *stream, void *to, gp_value value, size_t size);
+bool gp_cuda_write_value(gp_stream *stream, void *to, gp_value value, size_t size);
 bool gp_cuda_copy(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_check_memory(gp_device *device, const void *data, size_t bytes);
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cuda/gpu.h"
+#include "base/error.h"
 
 enum { SMALLEST_POWER = 12, LARGEST_WHOLE_POWER = 28, MAX_POLLS = 4 };
 

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "backend/cuda/codegen/source.h"
-#include "base/error.h"
 #include "backend/cuda/cache_folder.h"
+#include "backend/cuda/codegen/source.h"
 #include "backend/cuda/disk_cache.h"
 #include "backend/cuda/gpu.h"
+#include "base/error.h"
 
 enum { MAX_ARCHITECTURES = 32 }; // more than gp_shared_bytes_of knows
 
@@ -50,7 +50,7 @@ static bool store_variant(gp_context *context, const gp_program *program, unsign
 }
 
 static bool observe(gp_context *context, const gp_job *job) {
-  if (job->program->shape == GP_SHAPE_SCATTER && job->in_order)
+  if (job->program->kind == GP_KERNEL_SCATTER && job->in_order)
     return gp_fail(
         "a GPU takes other steps for this recording's scatter; record it within gp.precompile");
   unsigned variant = gp_variant_of(job);

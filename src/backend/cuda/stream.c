@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "backend/cuda/memory.h"
+#include "base/error.h"
 
 bool gp_cuda_open_stream(gp_stream *stream) {
   gp_cuda_stream *native = stream->native = calloc(1, sizeof *native);
@@ -66,7 +66,7 @@ bool gp_cuda_follow_event(gp_stream *stream, void *event) {
   return GP_CU_ON(stream->device, cuStreamWaitEvent, gp_handle_of(stream), event, 0);
 }
 
-bool gp_cuda_mark(gp_stream *stream, void **event) {
+bool gp_cuda_record_event(gp_stream *stream, void **event) {
   CUevent created;
   if (!GP_CU_ON(stream->device, cuEventCreate, &created, CU_EVENT_DISABLE_TIMING)) return false;
   if (!GP_CU_ON(stream->device, cuEventRecord, created, gp_handle_of(stream))) {

@@ -39,7 +39,7 @@ bool gp_cuda_finish(gp_stream *stream);
 bool gp_cuda_poll_stream(gp_stream *stream, bool *is_idle);
 bool gp_cuda_follow_stream(gp_stream *stream, gp_stream *earlier);
 bool gp_cuda_follow_event(gp_stream *stream, void *event);
-bool gp_cuda_mark(gp_stream *stream, void **event);
+bool gp_cuda_record_event(gp_stream *stream, void **event);
 bool gp_cuda_poll_event(gp_device *device, void *event, bool *reached);
 bool gp_cuda_wait_event(gp_device *device, void *event);
 void gp_cuda_drop_event(gp_device *device, void *event);

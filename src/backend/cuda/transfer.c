@@ -84,12 +84,12 @@ static bool start_download(gp_stream *stream, const void *from, size_t bytes, gp
 }
 
 bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, void **to,
-                            gp_lender *lender) {
+                            gp_deleter *deleter) {
   gp_pinned *landing = NULL;
   if (!GP_ON_GPU(gp_gpu_of(stream->device), start_download(stream, from, bytes, &landing)))
     return false;
   *to = landing->data;
-  *lender = (gp_lender){gp_return_pinned, landing};
+  *deleter = (gp_deleter){gp_return_pinned, landing};
   return true;
 }
 

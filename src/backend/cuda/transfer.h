@@ -7,7 +7,7 @@
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, void **to,
-                            gp_lender *lender);
+                            gp_deleter *deleter);
 bool gp_cuda_queue_download(gp_stream *stream, void *to, const void *from, size_t bytes);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "lua/vector/sequence.h"
-#include "lua/device/stream.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
+#include "lua/device/stream.h"
+#include "lua/vector/sequence.h"
 
 // clang-format off
 #define NAME(text) {text, sizeof(text) - 1}
@@ -97,7 +97,7 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
                        "devices are mixed: the stream is on %s, but the call runs on %s",
                        call->stream->device->name, device->name);
   }
-  gp_tidy(device->context);
+  gp_poll_releases(device->context);
   GPL_TRY(L, gp_check_usable(device));
   if (call->detail & GPL_ASYNC) gpl_refuse_future_while_recording(L);
   call->serial_before = device->serial;

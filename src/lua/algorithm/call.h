@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_CALL_H
 #define GPUPRIM_LUA_CALL_H
 
-#include "runtime/vector.h"
 #include "lua/device/future.h"
+#include "runtime/vector.h"
 
 typedef enum {
   GPL_OUT,

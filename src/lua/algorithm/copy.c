@@ -3,14 +3,14 @@
 #include <limits.h>
 
 #include "algorithm/map.h"
-#include "runtime/transfer.h"
-#include "lua/vector/bytes.h"
 #include "lua/algorithm/request.h"
-#include "lua/vector/sequence.h"
+#include "lua/base/values.h"
 #include "lua/device/stream.h"
+#include "lua/vector/bytes.h"
+#include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
 #include "lua/vector/target.h"
-#include "lua/base/values.h"
+#include "runtime/transfer.h"
 
 enum { AS_TABLE, AS_BYTES };
 
@@ -156,7 +156,7 @@ static bool move_part(gp_stream *stream, gp_span to, gp_span from) {
   if (target == stream->device) return gp_copy(stream, to, from);
   if (to.skip == 0 && to.vector->type == from.vector->type)
     return gp_queue_download(stream, to, from);
-  return gp_claim_for_reading(from.vector, stream) && gp_copy(target->main_stream, to, from);
+  return gp_acquire_for_reading(from.vector, stream) && gp_copy(target->main_stream, to, from);
 }
 
 static bool copy_part(gp_stream *stream, gpl_target *target, int k, gp_span from) {

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_COPIES_H
 #define GPUPRIM_LUA_COPIES_H
 
-#include "runtime/vector.h"
 #include "lua/base/state.h"
+#include "runtime/vector.h"
 
 // Pushes the sequence itself, or for a view a new vector with each of its parts, computed on
 // `stream` if that suits it. Returns how many.

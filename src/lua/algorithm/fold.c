@@ -1,10 +1,10 @@
 #include "lua/algorithm/fold.h"
 
 #include "algorithm/fold.h"
-#include "lua/vector/elements.h"
-#include "lua/operator/operator.h"
 #include "lua/algorithm/request.h"
 #include "lua/base/values.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/elements.h"
 
 // The details of a fold's name, and of a quantifier's.
 enum { REDUCES = 1, EXCLUSIVE = 2, TRANSFORMS = 4, IS_INTERNAL = 8 };
@@ -117,7 +117,7 @@ static int accumulator_types(lua_State *L) {
   gpl_place_request(L, &call, &request);
   GPL_TRY(L,
           (!request.out.sequence || gp_find_storage(request.out.sequence, gp_forwards(0), out)) &&
-              gp_begin_fold(&found, &request, GP_SHAPE_SELECT));
+              gp_begin_fold(&found, &request, GP_KERNEL_SELECT));
   for (int k = 0; k < found.values.count; k++) lua_pushstring(L, gp_type_name(found.type[k]));
   return found.values.count;
 }

@@ -1,11 +1,11 @@
 #include "lua/algorithm/internal_api.h"
 
-#include "runtime/recording.h"
 #include "lua/algorithm/call.h"
-#include "lua/vector/elements.h"
-#include "lua/operator/operator.h"
-#include "lua/vector/sequence.h"
 #include "lua/base/values.h"
+#include "lua/operator/operator.h"
+#include "lua/vector/elements.h"
+#include "lua/vector/sequence.h"
+#include "runtime/recording.h"
 
 static void push_device(lua_State *L, const gp_device *device) {
   lua_pushstring(L, device ? device->name : NULL);
@@ -34,7 +34,7 @@ static int describe_output(lua_State *L) {
   const gp_sequence *out = gpl_check_sequence(L, 1, argument);
   gp_span span[GP_MAX_ARGUMENTS];
   int64_t length;
-  GPL_TRY(L, (find_storage(out, &length, span) && gp_check_apart(span, gp_part_count(out))) ||
+  GPL_TRY(L, (find_storage(out, &length, span) && gp_check_disjoint(span, gp_part_count(out))) ||
                  gp_blame(argument));
   push_device(L, gp_device_of_sequence(out));
   lua_pushinteger(L, gp_part_count(out));
@@ -164,12 +164,12 @@ void gpl_open_toolkit(lua_State *L) {
   gpl_set_functions(L, functions, 0);
   lua_getfield(L, LUA_REGISTRYINDEX, GPL_METHODS);
   lua_setfield(L, -2, "methods");
-#define COMPLAINT_NAME(id, name, message) name,
-  static const char *const names[] = {GP_COMPLAINTS(COMPLAINT_NAME)};
+#define PRECONDITION_NAME(id, name, message) name,
+  static const char *const names[] = {GP_PRECONDITIONS(PRECONDITION_NAME)};
   lua_newtable(L);
-  for (int k = 0; k < GP_COMPLAINT_COUNT; k++) {
+  for (int k = 0; k < GP_PRECONDITION_COUNT; k++) {
     lua_pushinteger(L, k);
     lua_setfield(L, -2, names[k]);
   }
-  lua_setfield(L, -2, "complaints");
+  lua_setfield(L, -2, "preconditions");
 }

@@ -4,11 +4,11 @@
 
 #include "algorithm/map.h"
 
-#include "lua/operator/operator.h"
 #include "lua/algorithm/request.h"
+#include "lua/base/values.h"
+#include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/target.h"
-#include "lua/base/values.h"
 
 static int run_transform(lua_State *L, gpl_call *call, gp_request *request) {
   int count = gpl_finish_request(L, call, request);

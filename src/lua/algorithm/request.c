@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
-#include "lua/base/values.h"
 
 void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream) {
   memset(request, 0, offsetof(gp_request, made));
@@ -20,8 +20,8 @@ gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigne
   gpl_start_request(L, request, NULL);
   if (out) request->out = (gp_argument){gpl_check_sequence(L, out, "out"), "out"};
   if (keys) request->keys = gpl_check_input(L, keys, "keys");
-  if (max_turns) request->max_turns = gpl_check_integer(L, max_turns, "max_turns");
-  if (max_turns && request->max_turns < 1)
+  if (max_turns) request->max_iterations = gpl_check_integer(L, max_turns, "max_turns");
+  if (max_turns && request->max_iterations < 1)
     gpl_raise_expected(L, max_turns, "max_turns", "at least 1");
   request->reverse = gpl_check_flag(L, &call, GPL_REVERSE);
   request->assume_associative = gpl_check_flag(L, &call, GPL_ASSUME_ASSOCIATIVE);

@@ -42,7 +42,7 @@ static int tally(lua_State *L) {
   request.out = (gp_argument){gpl_check_sequence(L, 3, "out"), "out"};
   gpl_place_request(L, &call, &request);
   bool is_done;
-  GPL_TRY(L, gp_tally(&request, &is_done));
+  GPL_TRY(L, gp_histogram(&request, &is_done));
   lua_pushboolean(L, is_done);
   return 1;
 }
@@ -51,6 +51,6 @@ const gpl_function gpl_placing_internals[] = {
     {"select", select_marked, 0},
     {"scatter", scatter, ANY_ORDER},
     {"scatter_in_order", scatter, IN_ORDER},
-    {"tally", tally, 0},
+    {"histogram", tally, 0},
     {0},
 };

@@ -1,7 +1,7 @@
 #include "lua/algorithm/sort.h"
 
-#include "algorithm/sort.h"
 #include "algorithm/operands.h"
+#include "algorithm/sort.h"
 #include "lua/algorithm/call.h"
 #include "lua/vector/sequence.h"
 

@@ -16,7 +16,7 @@ static size_t held_bytes(const gp_context *context) {
 }
 
 static void note_collection(lua_State *L) {
-  gp_tidy(gpl_context(L));
+  gp_poll_releases(gpl_context(L));
   size_t held = held_bytes(gpl_context(L));
   gpl_state_of(L)->pressure = (gpl_pressure){held, held, held};
 }
@@ -56,7 +56,7 @@ static void step(lua_State *L, size_t level, size_t share) {
 void gpl_feel_pressure(lua_State *L) {
   gpl_state *state = gpl_state_of(L);
   gpl_pressure *pressure = &state->pressure;
-  gp_tidy(gpl_context_in(L, state));
+  gp_poll_releases(gpl_context_in(L, state));
   size_t held = held_bytes(state->context);
   if (held < pressure->least) pressure->least = held;
   size_t full = larger(2 * pressure->least, pressure->proven) + GARBAGE_ALLOWANCE;

@@ -9,9 +9,9 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-#include "runtime/context.h"
 #include "base/error.h"
 #include "lua/base/memory_pressure.h"
+#include "runtime/context.h"
 
 // `detail` lets one C function serve several names.
 typedef struct {

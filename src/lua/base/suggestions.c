@@ -5,10 +5,10 @@
 
 #include "lua/base/values.h"
 
-void gpl_consider_keys(lua_State *L, gp_guess *guess, int table) {
+void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
   table = lua_absindex(L, table);
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-    if (lua_type(L, -2) == LUA_TSTRING) gp_consider(guess, lua_tostring(L, -2));
+    if (lua_type(L, -2) == LUA_TSTRING) gp_consider_name(suggestion, lua_tostring(L, -2));
   }
 }
 
@@ -22,12 +22,12 @@ static bool could_be_misspelt(lua_State *L, int key) {
 static void refuse_misspelt(lua_State *L, int table, const char *other, const char *prefix,
                             const char *kind) {
   if (!could_be_misspelt(L, 2)) return;
-  gp_guess guess = {.word = lua_tostring(L, 2)};
-  gpl_consider_keys(L, &guess, table);
-  if (other) gp_consider(&guess, other);
-  if (!*guess.best) return;
-  const char *name = lua_pushfstring(L, "%s%s", prefix, guess.word);
-  gpl_raise_as(L, name, lua_pushfstring(L, "no such %s%s", kind, gp_hint(&guess)));
+  gp_suggestion suggestion = {.word = lua_tostring(L, 2)};
+  gpl_consider_keys(L, &suggestion, table);
+  if (other) gp_consider_name(&suggestion, other);
+  if (!*suggestion.best) return;
+  const char *name = lua_pushfstring(L, "%s%s", prefix, suggestion.word);
+  gpl_raise_as(L, name, lua_pushfstring(L, "no such %s%s", kind, gp_did_you_mean(&suggestion)));
 }
 
 void gpl_refuse_misspelt_method(lua_State *L, int table, const char *other) {
@@ -57,25 +57,25 @@ void gpl_suggest_fields(lua_State *L, const char *prefix) {
   set_index(L, &(gpl_function){prefix, missing_field, 0});
 }
 
-static void consider_list(lua_State *L, gp_guess *guess, int list) {
+static void consider_list(lua_State *L, gp_suggestion *suggestion, int list) {
   for (lua_Integer k = 1; lua_rawgeti(L, list, k) == LUA_TSTRING; k++, lua_pop(L, 1))
-    gp_consider(guess, lua_tostring(L, -1));
+    gp_consider_name(suggestion, lua_tostring(L, -1));
   lua_pop(L, 1);
 }
 
 const char *gpl_explain_unknown_option(lua_State *L, int key, int list) {
-  gp_guess guess = {.word = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key)
-                                                            : gpl_describe(L, key)};
-  consider_list(L, &guess, list);
+  gp_suggestion suggestion = {.word = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key)
+                                                                      : gpl_describe(L, key)};
+  consider_list(L, &suggestion, list);
   char shown[GP_LONGEST_NAME + 1];
-  (void)snprintf(shown, sizeof shown, "%s", guess.word);
+  (void)snprintf(shown, sizeof shown, "%s", suggestion.word);
   lua_pushfstring(L, "unknown option '%s' (the options are ", shown);
   for (lua_Integer k = 1; lua_rawgeti(L, list, k) == LUA_TSTRING; k++) {
     lua_pushstring(L, (lua_Unsigned)k < lua_rawlen(L, list) ? ", " : ")");
     lua_concat(L, 3);
   }
   lua_pop(L, 1);
-  return lua_pushfstring(L, "%s%s", lua_tostring(L, -1), gp_hint(&guess));
+  return lua_pushfstring(L, "%s%s", lua_tostring(L, -1), gp_did_you_mean(&suggestion));
 }
 
 static int unknown_option(lua_State *L) {
@@ -85,10 +85,10 @@ static int unknown_option(lua_State *L) {
 }
 
 static int did_you_mean(lua_State *L) {
-  gp_guess guess = {.word = lua_type(L, 1) == LUA_TSTRING ? lua_tostring(L, 1) : ""};
+  gp_suggestion suggestion = {.word = lua_type(L, 1) == LUA_TSTRING ? lua_tostring(L, 1) : ""};
   luaL_checktype(L, 2, LUA_TTABLE);
-  consider_list(L, &guess, 2);
-  lua_pushstring(L, gp_hint(&guess));
+  consider_list(L, &suggestion, 2);
+  lua_pushstring(L, gp_did_you_mean(&suggestion));
   return 1;
 }
 

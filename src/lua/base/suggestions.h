@@ -6,7 +6,7 @@
 #include "base/suggest.h"
 #include "lua/base/state.h"
 
-void gpl_consider_keys(lua_State *L, gp_guess *guess, int table);
+void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table);
 
 // For the key at index 2, which `table` lacks. `other` is one more name to consider, or NULL.
 void gpl_refuse_misspelt_method(lua_State *L, int table, const char *other);

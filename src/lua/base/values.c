@@ -62,11 +62,11 @@ gp_type gpl_check_type(lua_State *L, int index, const char *argument) {
   const char *name = gpl_check_name(L, index, argument);
   gp_type type = gp_type_named(name);
   if (type != GP_NO_TYPE) return type;
-  gp_guess guess = {.word = name};
-  for (type = 0; type < GP_TYPE_COUNT; type++) gp_consider(&guess, gp_type_name(type));
+  gp_suggestion suggestion = {.word = name};
+  for (type = 0; type < GP_TYPE_COUNT; type++) gp_consider_name(&suggestion, gp_type_name(type));
 #define LISTED(id, name, scalar, kind) " " name
   gpl_raise_argument(L, argument, "unknown type '%.40s' (the types are%s)%s", name,
-                     GP_TYPES(LISTED), gp_hint(&guess));
+                     GP_TYPES(LISTED), gp_did_you_mean(&suggestion));
 }
 
 bool gpl_to_literal(lua_State *L, int index, gp_literal *literal) {

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "runtime/recording.h"
 #include "gpuprim.h"
-#include "lua/device/stream.h"
 #include "lua/base/values.h"
+#include "lua/device/stream.h"
+#include "runtime/recording.h"
 
 static const gp_backend *const backends[] = {&gp_cpu_backend, &gp_cuda_backend, NULL};
 
@@ -96,7 +96,7 @@ static void set_count(lua_State *L, const char *name, int64_t count) {
 
 static int stats(lua_State *L) {
   gp_context *context = gpl_context(L);
-  gp_tidy(context);
+  gp_poll_releases(context);
   lua_newtable(L);
   set_count(L, "bytes_in_use", (int64_t)context->stats.bytes_in_use);
   set_count(L, "bytes_pooled", (int64_t)gp_pooled_bytes(context));

@@ -1,11 +1,11 @@
 #include "lua/device/future.h"
 
-#include "runtime/recording.h"
-#include "runtime/transfer.h"
-#include "lua/vector/printing.h"
-#include "lua/vector/sequence.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
+#include "lua/vector/printing.h"
+#include "lua/vector/sequence.h"
+#include "runtime/recording.h"
+#include "runtime/transfer.h"
 
 #define FUTURE "gpuprim.future"
 
@@ -48,7 +48,7 @@ int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, in
     lua_pushvalue(L, first + k);
     lua_setiuservalue(L, -2, k);
   }
-  GPL_TRY(L, gp_mark(stream, &made->event));
+  GPL_TRY(L, gp_record_event(stream, &made->event));
   return 1;
 }
 

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_FUTURE_H
 #define GPUPRIM_LUA_FUTURE_H
 
-#include "runtime/stream.h"
 #include "lua/base/state.h"
+#include "runtime/stream.h"
 
 // Turns the top `count` values, in place, from vectors into what a function returns. It may wait.
 // It may also drop values from the top.

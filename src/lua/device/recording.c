@@ -1,9 +1,9 @@
 #include "lua/device/recording.h"
 
-#include "runtime/recording.h"
 #include "lua/algorithm/call.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
+#include "runtime/recording.h"
 
 #define RECORDING "gpuprim.recording"
 

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_STREAM_H
 #define GPUPRIM_LUA_STREAM_H
 
-#include "runtime/stream.h"
 #include "lua/base/state.h"
+#include "runtime/stream.h"
 
 gp_device *gpl_check_device(lua_State *L, int index, const char *argument);
 gp_stream *gpl_check_stream(lua_State *L, int index);

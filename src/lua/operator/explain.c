@@ -4,8 +4,8 @@
 
 #include "backend/cuda/codegen/source.h"
 #include "compile/expansion.h"
-#include "lua/operator/operator.h"
 #include "lua/base/values.h"
+#include "lua/operator/operator.h"
 
 #define TEXT "gpuprim.text"
 
@@ -16,7 +16,7 @@ static int free_text(lua_State *L) {
 
 static bool write_source(gp_context *context, const gp_expr *op, const gp_type *type, int count,
                          char **source) {
-  gp_builder *builder = gp_begin_program(context, NULL, GP_SHAPE_MAP);
+  gp_builder *builder = gp_begin_program(context, NULL, GP_KERNEL_MAP);
   gp_term term[GP_MAX_ARGUMENTS] = {{0}};
   for (int k = 0; k < count; k++) term[k] = gp_declare_input(builder, type[k]);
   if (!gp_expand(builder, op, term, count, GP_MAX_OPERATIONS, term)) return gp_blame("op");

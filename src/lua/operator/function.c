@@ -5,10 +5,10 @@
 
 #include <lualib.h>
 
+#include "lua/base/values.h"
 #include "lua/operator/bytecode.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
-#include "lua/base/values.h"
 
 static char COMPILER; // its address is the registry's key
 

@@ -4,10 +4,10 @@
 
 #include "algorithm/evaluation.h"
 #include "compile/expression_printer.h"
-#include "lua/operator/function.h"
-#include "lua/vector/sequence.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
+#include "lua/operator/function.h"
+#include "lua/vector/sequence.h"
 
 #define OPERATOR "gpuprim.operator"
 #define NAMES "gpuprim.names" // the registry's table of operators by name
@@ -45,10 +45,11 @@ bool gpl_names_operator(lua_State *L, int index) {
 }
 
 static _Noreturn void raise_unknown_name(lua_State *L, int index, const char *argument) {
-  gp_guess guess = {.word = lua_tostring(L, index)};
+  gp_suggestion suggestion = {.word = lua_tostring(L, index)};
   lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
-  gpl_consider_keys(L, &guess, -1);
-  gpl_raise_argument(L, argument, "unknown operator '%.40s'%s", guess.word, gp_hint(&guess));
+  gpl_consider_keys(L, &suggestion, -1);
+  gpl_raise_argument(L, argument, "unknown operator '%.40s'%s", suggestion.word,
+                     gp_did_you_mean(&suggestion));
 }
 
 const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
@@ -94,7 +95,7 @@ static gpl_node *push_node(lua_State *L, int first, const char *argument) {
 
 static int arithmetic(lua_State *L) {
   gp_expr named = gp_named_expr((gp_op)gpl_detail(L));
-  named.notation = GP_AS_SYMBOL;
+  named.syntax = GP_AS_SYMBOL;
   lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
   gpl_node *made = push_node(L, 1, "operand");
   GPL_TRY(L, gp_compose_call(&made->expr, &named, made->operand, named.arity));
@@ -137,7 +138,7 @@ static int labelled(lua_State *L) {
   const char *text = gpl_check_name(L, 2, "text");
   gpl_node *made = gpl_new_node(L, 0, 2);
   made->expr = *original;
-  made->expr.notation = GP_AS_TEXT;
+  made->expr.syntax = GP_AS_TEXT;
   made->expr.text = text;
   for (int k = 1; k <= 2; k++) {
     lua_pushvalue(L, k);
@@ -170,7 +171,7 @@ static gp_expr *add_named(lua_State *L, int table, const char *name, gp_expr exp
   return &leaf->expr;
 }
 
-static void add_names(lua_State *L, int table, int internal, gp_notation notation) {
+static void add_names(lua_State *L, int table, int internal, gp_syntax syntax) {
   static const struct {
     const char *name;
     gp_op op;
@@ -180,15 +181,15 @@ static void add_names(lua_State *L, int table, int internal, gp_notation notatio
   for (gp_op op = 0; op < GP_OPERATION_COUNT; op++) {
     add_named(L, op >= GP_FIRST_INTERNAL ? internal : table, gp_operations[op].name,
               gp_named_expr(op))
-        ->notation = notation;
+        ->syntax = syntax;
   }
   for (size_t k = 0; k < sizeof thrust / sizeof *thrust; k++) {
     gp_expr *alias = add_named(L, table, thrust[k].name, gp_named_expr(thrust[k].op));
-    alias->notation = notation;
+    alias->syntax = syntax;
     alias->text = thrust[k].name;
   }
   for (gp_type type = 0; type < GP_TYPE_COUNT; type++)
-    add_named(L, table, gp_type_name(type), gp_cast_expr(type))->notation = notation;
+    add_named(L, table, gp_type_name(type), gp_cast_expr(type))->syntax = syntax;
 }
 
 void gpl_open_operators(lua_State *L, int module, int internal) {

@@ -1,7 +1,7 @@
 #include "lua/vector/bytes.h"
 
-#include "runtime/transfer.h"
 #include "lua/vector/sequence.h"
+#include "runtime/transfer.h"
 
 typedef struct {
   lua_State *L;
@@ -13,14 +13,14 @@ static void *allocate_once(void *data, void *block, size_t old_size, size_t size
   const host_allocator *host = data;
   lua_setallocf(host->L, host->allocate, host->data);
   void *made = host->allocate(host->data, block, old_size, size);
-  if (made && !block) gp_fault_in(made, size);
+  if (made && !block) gp_prefault(made, size);
   return made;
 }
 
 // Lua fills a string as soon as it has allocated it, on one thread. So a long string's pages can
 // only be readied from within the allocator. The very next call must make the string.
 static void expect_string(lua_State *L, host_allocator *host, size_t size) {
-  if (size < GP_BYTES_WORTH_FAULTING_IN) return;
+  if (size < GP_PREFAULT_THRESHOLD) return;
   host->L = L;
   host->allocate = lua_getallocf(L, &host->data);
   lua_setallocf(L, allocate_once, host);
@@ -39,7 +39,7 @@ static void push_from_gpu(lua_State *L, int index, gp_span span) {
   luaL_Buffer bytes;
   size_t size = gp_span_bytes(span);
   char *to = luaL_buffinitsize(L, &bytes, size);
-  gp_fault_in(to, size);
+  gp_prefault(to, size);
   gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
   if (!gp_check_length("seq", now.length, span.length) || !gp_download(now.vector->stream, now, to))
     gpl_raise_last(L);

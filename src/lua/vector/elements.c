@@ -4,12 +4,12 @@
 
 #include "algorithm/evaluation.h"
 #include "compile/load.h"
-#include "runtime/transfer.h"
+#include "lua/base/suggestions.h"
+#include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
-#include "lua/base/suggestions.h"
 #include "lua/vector/target.h"
-#include "lua/base/values.h"
+#include "runtime/transfer.h"
 
 int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position,
                      gp_literal *part) {
@@ -38,7 +38,7 @@ static void fetch_element(lua_State *L, const gp_sequence *sequence, int64_t pos
 }
 
 static inline void push_element(lua_State *L, const gp_sequence *sequence, int64_t position) {
-  const void *bytes = position > 0 ? gp_element_at_hand(sequence, position - 1) : NULL;
+  const void *bytes = position > 0 ? gp_peek_element(sequence, position - 1) : NULL;
   if (bytes) {
     gpl_push_literal(L, gp_literal_from(sequence->vector->type, bytes));
   } else {

@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_ELEMENTS_H
 #define GPUPRIM_LUA_ELEMENTS_H
 
-#include "runtime/vector.h"
 #include "lua/base/state.h"
+#include "runtime/vector.h"
 
 // The registry's key for the table of a sequence's methods.
 #define GPL_METHODS "gpuprim.methods"

@@ -1,9 +1,9 @@
 #include "lua/vector/printing.h"
 
 #include "compile/load.h"
-#include "runtime/recording.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
+#include "runtime/recording.h"
 
 typedef struct {
   int64_t length;

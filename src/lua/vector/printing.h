@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_PRINTING_H
 #define GPUPRIM_LUA_PRINTING_H
 
-#include "runtime/vector.h"
 #include "lua/base/state.h"
+#include "runtime/vector.h"
 
 // Adds the type and the length, as in "f32[100]", and reads no element.
 void gpl_add_shape(luaL_Buffer *text, const gp_sequence *sequence);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "compile/load.h"
-#include "runtime/transfer.h"
 #include "lua/base/values.h"
+#include "runtime/transfer.h"
 
 // A slice is a bare gp_sequence, with its vector's object as its user value.
 typedef struct {
@@ -30,7 +30,7 @@ void gpl_push_vector_of(lua_State *L, gp_stream *stream, gp_type type, const voi
                         int64_t count) {
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, gp_new_vector(vector, stream, type, count) &&
-                 gp_keep_if(gp_upload(stream, gp_whole(vector), elements), vector));
+                 gp_free_unless(gp_upload(stream, gp_whole(vector), elements), vector));
 }
 
 void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
@@ -134,7 +134,7 @@ static int release(lua_State *L) {
   gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
   if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) return 0; // all share that one
   if (sequence->vector && !sequence->is_slice) {
-    (gpl_detail(L) == IS_COLLECTED ? gp_abandon_vector : gp_free_vector)(sequence->vector);
+    (gpl_detail(L) == IS_COLLECTED ? gp_drop_vector : gp_free_vector)(sequence->vector);
   } else {
     *sequence = (gp_sequence){0};
   }

@@ -4,9 +4,9 @@
 #include "algorithm/resize.h"
 #include "lua/algorithm/call.h"
 #include "lua/algorithm/copy.h"
+#include "lua/base/values.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
-#include "lua/base/values.h"
 
 #define UNINITIALIZED "gpuprim.uninitialized"
 
@@ -53,8 +53,8 @@ static int new_vector(lua_State *L) {
   const gp_value *tail = check_tail(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, tail ? gp_new_vector(vector, call.stream, type, length) &&
-                        gp_keep_if(gp_fill(call.stream, gp_whole(vector), *tail), vector)
-                  : gp_new_lasting_vector(vector, call.stream, type, length));
+                        gp_free_unless(gp_fill(call.stream, gp_whole(vector), *tail), vector)
+                  : gp_new_persistent_vector(vector, call.stream, type, length));
   vector->uninitialized = !tail;
   return gpl_return(L, &call, 1, NULL);
 }
@@ -89,7 +89,7 @@ static gp_vector *check_whole(lua_State *L) {
 
 static gp_vector *check_resizable(lua_State *L) {
   gp_vector *vector = check_whole(L);
-  gp_tidy(gp_device_of(vector)->context);
+  gp_poll_releases(gp_device_of(vector)->context);
   if (!gp_check_resizable(vector)) gpl_raise_last(L);
   return vector;
 }

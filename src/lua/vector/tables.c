@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "lua/base/values.h"
+#include "lua/vector/sequence.h"
 #include "runtime/recording.h"
 #include "runtime/transfer.h"
-#include "lua/vector/sequence.h"
-#include "lua/base/values.h"
 
 // Long tables pass through one small buffer: a whole one would cost page faults and a collection.
 enum { PIECE_BYTES = 1 << 20 };
@@ -165,7 +165,7 @@ static bool upload_in_pieces(lua_State *L, const gpl_table *table, gp_vector *ve
     lua_pop(L, 1);
     return false;
   }
-  if (!gp_keep_if(check_other_keys(L, table), vector)) raise_for(L, table);
+  if (!gp_free_unless(check_other_keys(L, table), vector)) raise_for(L, table);
   return true;
 }
 

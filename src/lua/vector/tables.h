@@ -2,8 +2,8 @@
 #ifndef GPUPRIM_LUA_TABLES_H
 #define GPUPRIM_LUA_TABLES_H
 
-#include "runtime/vector.h"
 #include "lua/base/state.h"
+#include "runtime/vector.h"
 
 // A Lua sequence whose values are to become elements.
 typedef struct {

@@ -1,11 +1,11 @@
 #include "lua/vector/target.h"
 
-#include "lua/vector/sequence.h"
 #include "lua/base/values.h"
+#include "lua/vector/sequence.h"
 
 static bool find_spans(gpl_target *target) {
   return (gp_find_storage(target->sequence, gp_forwards(target->length), target->span) &&
-          gp_check_apart(target->span, target->count)) ||
+          gp_check_disjoint(target->span, target->count)) ||
          gp_blame(target->argument);
 }
 

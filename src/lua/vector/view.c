@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "lua/algorithm/call.h"
+#include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
-#include "lua/base/values.h"
 
 // A mistake in an operator or an index is raised here rather than at some later use.
 static int return_checked(lua_State *L, const char *argument) {

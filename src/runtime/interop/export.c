@@ -5,7 +5,7 @@
 
 #include "runtime/deferred_release.h"
 
-// Never held while memory is released, since a lender's callback may return another loan.
+// Never held while memory is released, since a deleter's callback may return another loan.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void take_lock(void) { pthread_mutex_lock(&lock); }
@@ -29,7 +29,7 @@ static void end_loan(gp_loan *loan) {
   gp_block *block = loan->block;
   gp_stream **stream = gp_stream_of_block(block);
   gp_device *device = (*stream)->device;
-  if (device->has_host_stream) (void)gp_hand_over(stream, device->main_stream);
+  if (device->has_host_stream) (void)gp_switch_stream(stream, device->main_stream);
   block->loans--;
   loan->context->loan_count--;
   gp_review_block(block);

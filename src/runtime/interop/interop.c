@@ -24,14 +24,14 @@ static bool check_buffer(gp_device *device, gpuprim_span buffer, gp_type type) {
 }
 
 bool gp_import_buffer(gp_context *context, gp_vector *vector, gpuprim_span buffer,
-                      gp_lender lender) {
+                      gp_deleter deleter) {
   gp_type type;
   gp_device *device;
   return find_type(buffer.type ? buffer.type : "", &type) &&
          gp_open_device(context, buffer.device ? buffer.device : "", &device) &&
          check_buffer(device, buffer, type) &&
          gp_wrap(vector, device->main_stream, type, buffer.length > 0 ? buffer.data : NULL,
-                 buffer.length, lender);
+                 buffer.length, deleter);
 }
 
 static uint8_t code_of(gp_type type) {
@@ -88,7 +88,7 @@ bool gp_import_tensor(gp_context *context, gp_vector *vector, gp_tensor *tensor)
   return name_type(tensor, &buffer.type) && name_device(tensor, device) &&
          flatten(tensor, &buffer.length) &&
          gp_import_buffer(context, vector, buffer,
-                          (gp_lender){tensor->deleter ? delete_tensor : NULL, tensor});
+                          (gp_deleter){tensor->deleter ? delete_tensor : NULL, tensor});
 }
 
 // The vector passes to the main stream, so that later work on it follows the host's there.
@@ -100,8 +100,8 @@ static bool order_host(gp_vector *vector, gpuprim_order order) {
   if (order == GPUPRIM_ON_STREAM && !device->backend->is_host && !device->has_host_stream)
     return gp_fail("GPUPRIM_ON_STREAM needs a stream from gpuprim_setstream");
   return gp_check_usable(device) &&
-         gp_claim_for_writing(vector,
-                              device->has_host_stream ? device->main_stream : vector->stream);
+         gp_acquire_for_writing(vector,
+                                device->has_host_stream ? device->main_stream : vector->stream);
 }
 
 bool gp_export_buffer(gp_span span, gpuprim_order order, gpuprim_span *buffer) {

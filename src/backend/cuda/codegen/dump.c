@@ -32,7 +32,7 @@ static bool write_source(const char *folder, const gp_program *program, unsigned
   (void)snprintf(path, sizeof path,
                  "%s/%s%s_acc%d_items%d_in%d%s_out%d%s_init%d_loops%d-%016" PRIx64 ".cu", folder,
                  gp_kernel_name(program),
-                 program->shape == GP_SHAPE_SELECT ? "_select"
+                 program->kind == GP_KERNEL_SELECT ? "_select"
                  : layout.is_short                 ? "_short"
                                                    : "",
                  layout.accumulator_size, layout.items * layout.grain, layout.in_width,

@@ -1,7 +1,7 @@
 #include "backend/cuda/codegen/layout.h"
 
-#include "common/arguments.h"
 #include "backend/cuda/codegen/weight.h"
+#include "common/arguments.h"
 
 // docs/architecture.md has the measurements behind these.
 enum {
@@ -184,9 +184,9 @@ static void choose_access(gp_layout *layout, const gp_program *program, unsigned
   if (reads_with(program, GP_STRIDED)) layout->in_width = 1;
   if (program->has_strided_outputs) layout->out_width = 1;
   // A long scan reads wide elements faster one by one than shifted.
-  bool is_long_scan = program->shape == GP_SHAPE_SCAN && !layout->is_short && layout->grain == 1;
+  bool is_long_scan = program->kind == GP_KERNEL_SCAN && !layout->is_short && layout->grain == 1;
   if (is_long_scan && variant & GP_UNALIGNED_INPUTS && layout->in_width <= 4) layout->in_width = 1;
-  if (program->shape == GP_SHAPE_MAP)
+  if (program->kind == GP_KERNEL_MAP)
     layout->in_width = layout->out_width = smaller(layout->in_width, layout->out_width);
   layout->shifts_in = variant & GP_UNALIGNED_INPUTS && layout->in_width > 1;
   layout->shifts_out = variant & GP_UNALIGNED_OUTPUTS && layout->out_width > 1;
@@ -200,12 +200,12 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
 
   gp_layout layout = {.threads = THREADS, .block_threads = THREADS, .grain = 1};
   measure_accumulator(program, &layout);
-  switch (program->shape) {
-  case GP_SHAPE_MAP: lay_out_map(&layout, in, out, program->has_loops); break;
-  case GP_SHAPE_REDUCE: lay_out_reduce(&layout, in, variant & GP_LONG_SPANS); break;
-  case GP_SHAPE_SELECT: lay_out_select(&layout, program, in, shared_bytes); break;
-  case GP_SHAPE_SCATTER: lay_out_scatter(&layout, in, program->has_loops); break;
-  case GP_SHAPE_TALLY: lay_out_tally(&layout, in, program->has_loops); break;
+  switch (program->kind) {
+  case GP_KERNEL_MAP: lay_out_map(&layout, in, out, program->has_loops); break;
+  case GP_KERNEL_REDUCE: lay_out_reduce(&layout, in, variant & GP_LONG_SPANS); break;
+  case GP_KERNEL_SELECT: lay_out_select(&layout, program, in, shared_bytes); break;
+  case GP_KERNEL_SCATTER: lay_out_scatter(&layout, in, program->has_loops); break;
+  case GP_KERNEL_HISTOGRAM: lay_out_tally(&layout, in, program->has_loops); break;
   default:
     if (variant & GP_SHORT_SCAN) {
       lay_out_short_scan(&layout, program, in, out);
@@ -223,13 +223,13 @@ gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shar
 
 int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout) {
   return (int64_t)layout->items * layout->grain *
-         (program->shape == GP_SHAPE_REDUCE ? 32 * layout->parts : layout->threads);
+         (program->kind == GP_KERNEL_REDUCE ? 32 * layout->parts : layout->threads);
 }
 
 size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles) {
   size_t header = GP_SCRATCH_HEADER_WORDS * sizeof(uint64_t),
          size = (size_t)layout->accumulator_size;
-  if (program->shape == GP_SHAPE_REDUCE)
+  if (program->kind == GP_KERNEL_REDUCE)
     return header + (size_t)(GP_LENGTH_BITS + tiles + layout->items) * size;
   return header +
          (size_t)tiles * (size_t)layout->part_words * sizeof(uint64_t); // each with a stamp

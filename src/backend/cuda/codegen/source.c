@@ -180,7 +180,7 @@ static void put_operator(writer *w, int accumulator_alignment) {
   if (accumulator_alignment) put(w, "alignas(%d) ", accumulator_alignment);
   put(w, "Acc {");
   put_fields(w, gp_accumulator_routine(program), 0);
-  if (program->shape == GP_SHAPE_SELECT) {
+  if (program->kind == GP_KERNEL_SELECT) {
     put(w, "struct Entry : Acc {");
     put_fields(w, &program->routine[GP_LOAD], program->routine[GP_COMBINE].count);
   } else {
@@ -193,7 +193,7 @@ static void put_operator(writer *w, int accumulator_alignment) {
 static void put_fold(writer *w) {
   const gp_routine *routine = w->program->routine;
   put(w, "\nconstexpr bool HAS_INIT = %d, EXCLUSIVE = %d, SELECTS = %d;\n",
-      routine[GP_START].count > 0, w->program->exclusive, w->program->shape == GP_SHAPE_SELECT);
+      routine[GP_START].count > 0, w->program->exclusive, w->program->kind == GP_KERNEL_SELECT);
   put_routine(w, &routine[GP_COMBINE], "Acc combine(const Params &p, Acc left, Acc right)",
               MAX_INLINED_COMBINE);
   put_routine(w, &routine[GP_START], "Acc start(const Params &p)", MAX_INLINED_LOAD);
@@ -208,7 +208,7 @@ static void put_fold(writer *w) {
 
 static void put_store(writer *w) {
   const gp_routine *store = &w->program->routine[GP_STORE];
-  if (w->program->shape == GP_SHAPE_MAP) {
+  if (w->program->kind == GP_KERNEL_MAP) {
     put(w, "using Out = Acc;\n__device__ __forceinline__ Out store(const Params &, Acc value, "
            "gp_u32 &) { return value; }\n");
     return;
@@ -296,7 +296,7 @@ static void put_scan(writer *w, const gp_layout *layout) {
     put(w, "\nconstexpr int MOST_TILES = %d;\n%s", layout->most_tiles, gp_file_short_scan_cuh);
     return;
   }
-  if (w->program->shape == GP_SHAPE_SELECT) {
+  if (w->program->kind == GP_KERNEL_SELECT) {
     put(w, "%s%s", gp_file_stores_cuh, gp_file_select_cuh);
   } else {
     put(w, "%s%s", gp_file_shelf_cuh, layout->grain > 1 ? gp_file_grains_cuh : gp_file_tile_cuh);
@@ -305,17 +305,17 @@ static void put_scan(writer *w, const gp_layout *layout) {
 }
 
 static void put_shape(writer *w, const gp_layout *layout) {
-  gp_shape shape = w->program->shape;
-  if (shape == GP_SHAPE_MAP) {
+  gp_kernel_kind kind = w->program->kind;
+  if (kind == GP_KERNEL_MAP) {
     put(w, "%s", gp_file_map_cuh);
-  } else if (shape == GP_SHAPE_SCATTER || shape == GP_SHAPE_TALLY) {
+  } else if (kind == GP_KERNEL_SCATTER || kind == GP_KERNEL_HISTOGRAM) {
     put(w, "#define PLACE_PART v%d\n%s", w->program->routine[GP_LOAD].count - 1,
-        shape == GP_SHAPE_TALLY ? gp_file_tally_cuh : gp_file_scatter_cuh);
+        kind == GP_KERNEL_HISTOGRAM ? gp_file_tally_cuh : gp_file_scatter_cuh);
   } else {
     put_fold(w);
-    if (shape == GP_SHAPE_SELECT) put_selection(w);
+    if (kind == GP_KERNEL_SELECT) put_selection(w);
     put(w, "%s", gp_file_tree_cuh);
-    if (shape == GP_SHAPE_REDUCE) {
+    if (kind == GP_KERNEL_REDUCE) {
       put(w, "%s", gp_file_reduce_cuh);
     } else {
       put_scan(w, layout);
@@ -347,8 +347,8 @@ char *gp_operator_source(const gp_program *program) {
 
 const char *gp_kernel_name(const gp_program *program) {
   static const char *const names[] = {
-      [GP_SHAPE_MAP] = "gpuprim_map",         [GP_SHAPE_REDUCE] = "gpuprim_reduce",
-      [GP_SHAPE_SCAN] = "gpuprim_scan",       [GP_SHAPE_SELECT] = "gpuprim_scan",
-      [GP_SHAPE_SCATTER] = "gpuprim_scatter", [GP_SHAPE_TALLY] = "gpuprim_tally"};
-  return names[program->shape];
+      [GP_KERNEL_MAP] = "gpuprim_map",         [GP_KERNEL_REDUCE] = "gpuprim_reduce",
+      [GP_KERNEL_SCAN] = "gpuprim_scan",       [GP_KERNEL_SELECT] = "gpuprim_scan",
+      [GP_KERNEL_SCATTER] = "gpuprim_scatter", [GP_KERNEL_HISTOGRAM] = "gpuprim_tally"};
+  return names[program->kind];
 }

@@ -16,7 +16,7 @@ static void read_setting(void) {
 // A wider accumulator leaves room for fewer blocks at once, and the widest fit no registers.
 int gp_longest_short_scan(const gp_program *program) {
   const gp_routine *load = &program->routine[GP_LOAD];
-  if (program->shape != GP_SHAPE_SCAN || load->count > MAX_SHORT_PARTS ||
+  if (program->kind != GP_KERNEL_SCAN || load->count > MAX_SHORT_PARTS ||
       program->input_count > MAX_SHORT_INPUTS)
     return 0;
   bool is_wide = load->count > 1 || gp_type_size(gp_result_type(program, load, 0)) > 4;
@@ -37,16 +37,16 @@ static bool any_unaligned(void *const *address, const int64_t *step, int count) 
 
 unsigned gp_variant_of(const gp_job *job) {
   const gp_program *program = job->program;
-  gp_shape shape = program->shape;
+  gp_kernel_kind kind = program->kind;
   unsigned variant = 0;
-  if (shape != GP_SHAPE_SCATTER && any_unaligned(job->input, job->input_step, program->input_count))
+  if (kind != GP_KERNEL_SCATTER && any_unaligned(job->input, job->input_step, program->input_count))
     variant |= GP_UNALIGNED_INPUTS;
-  if ((shape == GP_SHAPE_MAP || shape == GP_SHAPE_SCAN) &&
+  if ((kind == GP_KERNEL_MAP || kind == GP_KERNEL_SCAN) &&
       any_unaligned(job->output, job->output_step, gp_output_routine(program)->count))
     variant |= GP_UNALIGNED_OUTPUTS;
   // Fewer totals save memory. A shorter input needs its many blocks, and single values are small.
-  if (shape == GP_SHAPE_REDUCE && job->length >= LONG_INPUT && program->routine[GP_LOAD].count > 1)
+  if (kind == GP_KERNEL_REDUCE && job->length >= LONG_INPUT && program->routine[GP_LOAD].count > 1)
     variant |= GP_LONG_SPANS;
-  if (shape == GP_SHAPE_SCAN && is_short_scan(job)) variant |= GP_SHORT_SCAN;
+  if (kind == GP_KERNEL_SCAN && is_short_scan(job)) variant |= GP_SHORT_SCAN;
   return variant;
 }
