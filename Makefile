@@ -6,7 +6,7 @@
 # make test-large          runs the specs that need 5 GiB of memory on each device
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
 # make test-threads        runs Lua states on several threads under ThreadSanitizer
-# make test-gpu-sanitized  runs the specs on a GPU under compute-sanitizer
+# make test-gpu-sanitized  runs each kind of kernel under compute-sanitizer (see spec/gpu_sanitizer/rules.mk)
 # make bench               times gpuprim beside its peers on each device; needs the CUDA toolkit
 # make lint, make format   check the code, and lay it out
 # make reference           writes the reference and the editor's definitions (meta/) again
@@ -72,7 +72,7 @@ NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -Ikernels -DCCCL_DISABLE_NVTX --thre
 export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
 export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
 
-.PHONY: all spec-programs demo test test-large test-sanitized test-gpu-sanitized bench lint format clean FORCE
+.PHONY: all spec-programs demo test test-large test-sanitized bench lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(MODULE) $(ARCHIVE)
@@ -155,13 +155,6 @@ test-sanitized:
 	@chmod +x $(SANITIZED)/interpreter
 	@+$(BUILD_QUIETLY) test BUILD=$(SANITIZED) LUA=$(SANITIZED)/interpreter CUDA=no \
 	  CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
-
-# Needs a GPU. Racecheck is too slow for the specs that repeat long scans.
-test-gpu-sanitized: $(MODULE)
-	for tool in memcheck racecheck; do \
-	  tags=large; [ $$tool = memcheck ] || tags=large,repeated; \
-	  compute-sanitizer --tool $$tool --error-exitcode 1 --target-processes application-only \
-	    $(LUA) spec/support/run.lua --exclude-tags=$$tags --filter='on cuda' $(SPECS) || exit; done
 
 $(BUILD)/compile-kernel: tools/compile_kernel.c src/backend/cuda/codegen/kernel_files.h
 	@mkdir -p $(@D)

@@ -1,0 +1,206 @@
+-- The cases that `make test-gpu-sanitized` runs: every kind of kernel and each layout of a scan, at
+-- the least lengths that reach their paths, since racecheck pays for each access to shared memory.
+--
+-- Each group gets a process of its own, the slowest first. Those named "long-..." run with
+-- GPUPRIM_LONG_SCANS=1, which gives even a short scan the pipelined kernel. A case has:
+--   run(input, n)  makes the calls for n elements, and returns their results
+--   lengths        the values of n
+--   kernel, tile   for a generated kernel: its kind, as GPUPRIM_DUMP_DIR names it, and how many
+--                  elements a block takes at a time on an H100
+local gp = require("gpuprim")
+local _1, _2 = gp._1, gp._2
+
+-- An H100 runs 132 blocks of a scan at once, and each holds up to 4 tiles in shared memory. With a
+-- fifth tile for each, the pipeline fills and its first buffer is used again.
+local FULL_PIPELINE = 132 * 5
+
+-- Look-back combines the totals of 32 tiles into a group, and those of 32 groups into a span.
+local PAST_A_GROUP, PAST_A_SPAN = 33, 32 * 32 + 1
+
+--- For each count of whole tiles, the case runs with a part of another tile beyond them.
+local function tiled(name, kernel, tile, counts, run)
+  local lengths = {}
+  for k, count in ipairs(counts) do
+    lengths[k] = count * tile + 77
+  end
+  return { name = name, kernel = kernel, tile = tile, lengths = lengths, run = run }
+end
+
+local function plain(name, lengths, run)
+  return { name = name, lengths = lengths, run = run }
+end
+
+local function count_bits(x)
+  local count = 0
+  while x > 0 do
+    count, x = count + (x & 1), x >> 1
+  end
+  return count
+end
+
+--- The last n elements of a vector, which start off a 16-byte boundary.
+local function unaligned(input, type, n)
+  return input(type, n + 1):slice(2, n + 1)
+end
+
+local function scan_of(type, options)
+  return function(input, n)
+    return input(type, n):inclusive_scan(options)
+  end
+end
+
+local function unaligned_scan_of(type)
+  return function(input, n)
+    return unaligned(input, type, n):exclusive_scan({ init = 3, out = unaligned(input, type, n) })
+  end
+end
+
+local function scan_by_key(input, n)
+  return input("f32", n):inclusive_scan({ keys = input("i32", n, 1) })
+end
+
+local function scan_with_loop(input, n)
+  return input("i32", n, 7):transform_inclusive_scan(count_bits, { type = "i32" })
+end
+
+local function scan_of_pairs(input, n)
+  return gp.zip(input("f64", n), input("i64", n)):inclusive_scan(gp.tuple(_1 + gp._3, _2 ~ gp._4))
+end
+
+local function copy_if(input, n)
+  return input("i32", n):copy_if(_1:gt(30))
+end
+
+local function reduce_by_key(input, n)
+  return input("i32", n, 1):reduce_by_key(input("f32", n))
+end
+
+local function histogram_of(type, bins)
+  return function(input, n)
+    return input(type, n):histogram(bins, 0, 90)
+  end
+end
+
+local function sorts_of(type)
+  return plain(type .. " keys", { 77, 12001 }, function(input, n)
+    local sorted = input(type, n):sorted({ descending = true })
+    return sorted, input(type, n):sort_by_key(input(type == "i32" and "f32" or "f64", n))
+  end)
+end
+
+local function merge_of(type)
+  return plain(type .. " keys", { 77, 5001 }, function(input, n)
+    local a, b = input(type, n, nil, "sorted"), input(type, n + 9, nil, "sorted")
+    return gp.merge_by_key(a, b, input(type, n), input(type, n + 9))
+  end)
+end
+
+local FEW = { 0, 2 }
+
+return {
+  {
+    name = "long-scan-pipeline",
+    tiled("f32", "scan", 8192, { FULL_PIPELINE }, scan_of("f32")),
+  },
+  {
+    name = "long-narrow-scan-pipeline",
+    tiled("u8", "scan", 32768, { FULL_PIPELINE }, scan_of("u8", { type = "u8" })),
+  },
+  {
+    name = "select-pipeline",
+    tiled("copy_if", "select", 8192, { FULL_PIPELINE }, copy_if),
+  },
+  {
+    name = "long-scan-spans",
+    tiled("with a loop, whose tiles are small", "scan", 2048, { PAST_A_SPAN }, scan_with_loop),
+  },
+  {
+    name = "long-scan",
+    tiled("f32", "scan", 8192, { 0, PAST_A_GROUP }, scan_of("f32")),
+    tiled("f64, reversed", "scan", 4096, FEW, scan_of("f64", { reverse = true })),
+    tiled("unaligned", "scan", 8192, FEW, unaligned_scan_of("i32")),
+    tiled("by key", "scan", 8192, FEW, scan_by_key),
+    tiled("pairs", "scan", 2048, FEW, scan_of_pairs),
+  },
+  {
+    name = "long-narrow-scan",
+    tiled("u8", "scan", 32768, FEW, scan_of("u8", { type = "u8" })),
+    tiled("i16", "scan", 16384, FEW, scan_of("i16", { type = "i16" })),
+    tiled("u8 into i32", "scan", 16384, FEW, scan_of("u8", { type = "i32" })),
+    tiled("unaligned u8", "scan", 32768, FEW, unaligned_scan_of("u8")),
+    tiled("unaligned i16", "scan", 16384, FEW, unaligned_scan_of("i16")),
+  },
+  {
+    name = "short-scan",
+    tiled("f32", "short", 2048, { 0, 1, PAST_A_GROUP }, scan_of("f32")),
+    tiled("u8", "short", 8192, FEW, scan_of("u8", { type = "u8" })),
+    tiled("unaligned", "short", 2048, FEW, unaligned_scan_of("i32")),
+    tiled("by key", "short", 2048, FEW, scan_by_key),
+    tiled("pairs", "short", 2048, FEW, scan_of_pairs),
+    tiled("with a loop", "short", 2048, FEW, scan_with_loop),
+  },
+  {
+    name = "select",
+    tiled("copy_if", "select", 8192, { 0, PAST_A_GROUP }, copy_if),
+    tiled("reduce_by_key", "select", 8192, FEW, reduce_by_key),
+    tiled("partition", "select", 8192, FEW, function(input, n)
+      return unaligned(input, "u8", n):partition(_1:gt(30))
+    end),
+    tiled("unique", "select", 4096, FEW, function(input, n)
+      return input("f64", n, 1):unique()
+    end),
+  },
+  {
+    name = "sort",
+    sorts_of("u8"),
+    sorts_of("i32"),
+    sorts_of("f64"),
+  },
+  {
+    name = "merge",
+    merge_of("u8"),
+    merge_of("i16"),
+    merge_of("f32"),
+    merge_of("i64"),
+  },
+  {
+    name = "reduce",
+    tiled("sum", "reduce", 32768, FEW, function(input, n)
+      return input("f32", n):sum()
+    end),
+    tiled("unaligned min_element", "reduce", 32768, FEW, function(input, n)
+      return unaligned(input, "i16", n):min_element()
+    end),
+  },
+  {
+    name = "histogram",
+    tiled("in shared memory", "histogram", 16384, FEW, histogram_of("f32", 30)),
+    tiled("of bytes", "histogram", 32768, FEW, histogram_of("u8", 90)),
+    tiled("in global memory", "histogram", 16384, FEW, histogram_of("f32", 16385)),
+  },
+  {
+    name = "map",
+    tiled("aligned", "map", 1024, FEW, function(input, n)
+      return input("f32", n):transform(_1 * _1)
+    end),
+    tiled("unaligned", "map", 4096, FEW, function(input, n)
+      return unaligned(input, "u8", n):transform(_1 ~ 5, { out = unaligned(input, "u8", n) })
+    end),
+    tiled("with a loop", "map", 128, FEW, function(input, n)
+      return input("i32", n):transform(count_bits)
+    end),
+    tiled("scatter", "scatter", 1024, FEW, function(input, n)
+      return input("f32", n):scatter(gp.range(n):reversed(), input("f32", n), { unique = true })
+    end),
+    plain("a recording's fills and copies", { 77, 1001 }, function(input, n)
+      local from, copy, zeros = input("i32", n), input("i32", n), input("i32", n)
+      local recording <close> = gp.record(function()
+        gp.copy(from, copy)
+        zeros:fill(0)
+        from:inclusive_scan({ out = from })
+      end)
+      recording:run():run()
+      return from, copy, zeros
+    end),
+  },
+}
