@@ -1,33 +1,47 @@
--- Compiles a plain Lua function into an operator. docs/architecture.md gives the outline.
+-- Compiles a plain Lua function into an operator.
+--
+-- Calling the function on placeholders cannot work: `x == 13` would be false, and an `if` would take one branch.
+-- So the compiler is an abstract interpreter of its bytecode, whose registers hold the nodes of an expression
+-- graph in SSA form. The graph has no element types, so it serves every call. In compiler/:
+--
+--   frontend                            turns bytecode into a few instructions that are the same for every Lua
+--   interpreter, instructions, frame    run those, and inline calls of Lua functions
+--   library                             handles all other calls
+--   states, paths, values               fork the state at a branch, and merge states into selections (phis)
+--   loop_analysis, loop_builder         find the loops, and make a node for each
+--   captures                            records the upvalues, globals and fields that are read
+--   graph, emit                         share equal nodes, and hand the needed ones to the C part
+--   budget, refuse                      give up on what cannot be an operator
+local Budget = require("gpuprim.compiler.budget")
 local Captures = require("gpuprim.compiler.captures")
 local Graph = require("gpuprim.compiler.graph")
-local decode = require("gpuprim.compiler.bytecode")
+local LoopBuilder = require("gpuprim.compiler.loop_builder")
 local emit = require("gpuprim.compiler.emit")
-local flow = require("gpuprim.compiler.flow")
+local interpreter = require("gpuprim.compiler.interpreter")
 local library = require("gpuprim.compiler.library")
 local paths = require("gpuprim.compiler.paths")
-local turns = require("gpuprim.compiler.turns")
+local refuse = require("gpuprim.compiler.refuse")
 local values = require("gpuprim.compiler.values")
 
-local MAX_ARGUMENTS, MAX_RESULTS = 32, 16
--- Far more than an operator within the limits takes, and few enough to refuse the rest at once.
-local MAX_STEPS, MAX_NODES, MAX_BYTECODE_SIZE = 200000, 40000, 1 << 20
-
---- One attempt at compiling a function.
+--- The compilation of one function. It starts again whenever a loop-carried register must be widened, until a
+--- fixed point is reached. The last three fields are new in each attempt.
 ---@class gpuprim.Unit
 ---@field internal gpuprim.Internal
----@field natives table<function, function>
+---@field intrinsics table<function, function> how to compile a call of each known C function
+---@field budget gpuprim.Budget
+---@field prototypes table<table, gpuprim.Routine> the decoded functions, by their signatures
+---@field representations table<string, table<integer, integer>> for each loop, of each register that it carries
 ---@field graph gpuprim.Graph
 ---@field captures gpuprim.Captures
----@field shapes table<string, table<integer, integer>> for each loop; see turns.lua
 ---@field frame gpuprim.Frame? the innermost
----@field spend fun(steps: number) a step is about as much work as one instruction
----@field call fun(state: gpuprim.State, f: gpuprim.Value, with: gpuprim.Value[], before: gpuprim.Node?): table?
 
-local function refuse_size()
-  values.refuse("the operator is too large: it may have at most 2000 operations")
-end
+--- What src/lua/operator/function.c is given.
+---@class gpuprim.Compiled
+---@field graph gpuprim.Operator
+---@field reads gpuprim.Read[]
+---@field capture_count integer
 
+--- The start of an error message.
 ---@param frame gpuprim.Frame?
 ---@return string
 local function locate(frame)
@@ -42,91 +56,76 @@ local function locate(frame)
   return ("line %d%s: "):format(line, file and " of " .. file:sub(-60) or "")
 end
 
+--- Makes one attempt, and returns a node for each of the function's results.
 ---@param unit gpuprim.Unit
 ---@param body function
 ---@param argument_count integer
 ---@return gpuprim.Node[]
-local function find_results(unit, body, argument_count)
+local function build_results(unit, body, argument_count)
   local graph, arguments, nodes = unit.graph, {}, {}
   for number = 1, argument_count do
     arguments[number] = graph:node("argument", number, {}, "any")
   end
   local state = { registers = {}, top = 0, path = paths.root(), effect = graph.TRUE }
-  local results = unit.call(state, unit.captures:add(body), arguments) or { graph:constant(0) }
-  if #results < 1 or #results > MAX_RESULTS then
-    values.refuse(("an operator must return from 1 to %d results, not %d"):format(MAX_RESULTS, #results))
+  -- A function that never returns can only fault, so any result will do.
+  local results = interpreter.call(unit, state, unit.captures:add(body), arguments) or { graph:constant(0) }
+  local max_results = unit.internal.limits.results
+  if #results < 1 or #results > max_results then
+    refuse(("an operator must return from 1 to %d results, not %d"):format(max_results, #results))
   end
   for k, result in ipairs(results) do
-    nodes[k] = graph:after(state.effect, values.operand(graph, result, "return"))
+    nodes[k] = graph:with_fault(state.effect, values.operand(graph, result, "return"))
   end
   return nodes
 end
 
+--- The public and internal operations by name, and the placeholders by number.
 ---@param gp table
 ---@param internal gpuprim.Internal
----@return function compile
-return function(gp, internal)
-  local natives, named = library.natives(internal), setmetatable({}, { __index = internal })
+---@return table<string|integer, gpuprim.Operator>
+local function named_operators(gp, internal)
+  local named = setmetatable({}, { __index = internal })
   for name, op in pairs(gp.op) do
     named[name] = op
   end
-  for number = 1, MAX_ARGUMENTS do
+  for number = 1, internal.limits.arguments do
     named[number] = gp["_" .. number]
   end
+  return named
+end
 
-  --- Prototypes are shared by the attempts at one function, by their signatures.
-  ---@param callee gpuprim.Capture
-  ---@param prototypes table<table, gpuprim.Prototype>
-  ---@return gpuprim.Prototype
-  local function prototype_of(callee, prototypes)
-    if not prototypes[callee.signature] then
-      local bytes = internal.bytecode(callee.raw)
-      prototypes[callee.signature] = #bytes > MAX_BYTECODE_SIZE and refuse_size() or decode(bytes)
-    end
-    return prototypes[callee.signature]
-  end
+---@param gp table
+---@param internal gpuprim.Internal
+---@return fun(body: function, argument_count: integer): gpuprim.Compiled|string compile a string says why it failed
+return function(gp, internal)
+  local intrinsics, named = library.intrinsics(internal), named_operators(gp, internal)
+  local result_classes = setmetatable({}, {
+    __index = function(known, name)
+      known[name] = internal.result_class(named[name])
+      return known[name]
+    end,
+  })
 
-  ---@return gpuprim.Unit
-  local function new_unit()
-    local unit, steps, prototypes = { internal = internal, natives = natives, shapes = {} }, 0, {}
-    function unit.spend(count)
-      steps = steps + count
-      if steps > MAX_STEPS or unit.graph.count > MAX_NODES then
-        refuse_size()
-      end
-    end
-    function unit.call(state, callee, arguments, effect_before)
-      if callee.kind == "function" then
-        callee.proto = prototype_of(callee, prototypes)
-      elseif callee.kind ~= "closure" then
-        return library.call(unit, state, callee, arguments, effect_before)
-      end
-      return flow.inline(unit, state, callee, arguments)
-    end
-    return unit
-  end
-
-  --- Gives the list that src/lua/operator/function.c describes, or else why there is none.
-  ---@param body function
-  ---@param argument_count integer
-  ---@return table|string
-  local function compile(body, argument_count)
-    local unit, succeeded = new_unit(), false
-    ---@type any
-    local outcome = turns.WIDENED
-    while outcome == turns.WIDENED do
-      unit.graph, unit.frame = Graph.new(unit.spend), nil
+  return function(body, argument_count)
+    local budget = Budget.new(internal.limits.operations)
+    local unit =
+      { internal = internal, intrinsics = intrinsics, budget = budget, prototypes = {}, representations = {} }
+    ---@type boolean, any
+    local succeeded, outcome = false, LoopBuilder.WIDENED
+    while outcome == LoopBuilder.WIDENED do
+      unit.graph, unit.frame = Graph.new(budget, result_classes), nil
       unit.captures = Captures.new(internal, unit.graph)
-      succeeded, outcome = pcall(find_results, unit, body, argument_count)
+      succeeded, outcome = pcall(build_results, unit, body, argument_count)
     end
     if not succeeded then
       local problem = tostring(type(outcome) == "table" and outcome.problem or outcome)
       -- An __index that raises blames whoever read the field, which was the compiler.
       return locate(unit.frame) .. problem:gsub("^gpuprim%.compiler%.captures:%d+: ", "")
     end
-    local steps = unit.captures.steps
-    return table.move(steps, 1, #steps, 3, { emit(internal, named, outcome), unit.captures.count })
+    return {
+      graph = emit(internal, named, outcome),
+      reads = unit.captures.reads,
+      capture_count = unit.captures.count,
+    }
   end
-
-  return compile
 end

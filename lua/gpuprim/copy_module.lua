@@ -1,4 +1,4 @@
--- The library's Lua uses a copy of the module, so that what users do to that changes nothing.
+-- Copies the module's table. The library's own Lua calls through a copy, so users who change `gp` cannot break it.
 
 ---@generic T: table
 ---@param original T

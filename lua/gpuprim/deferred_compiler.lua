@@ -1,4 +1,4 @@
--- Loads the compiler when the first function needs it, which halves the time that opening takes.
+-- Loads the compiler when the first function needs it, which halves the time of require("gpuprim").
 local copy_module = require("gpuprim.copy_module")
 
 ---@param gp table

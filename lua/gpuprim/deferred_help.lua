@@ -1,4 +1,4 @@
--- Loads the descriptions when help is first asked for.
+-- Adds gp.help, which loads help.lua and the reference's descriptions when it is first called.
 
 ---@param gp table
 ---@param internal gpuprim.Internal

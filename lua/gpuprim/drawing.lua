@@ -1,4 +1,5 @@
--- Charts as UTF-8 text, from a few numbers. A picture is a list of rows, from the top.
+-- Draws the charts of `plot` as UTF-8 text, from data that is already reduced to a few numbers. A picture is a list
+-- of rows, from the top.
 local drawing = { DOTS_ACROSS = 2 }
 
 -- A Braille character has 2 by 4 dots. These are their bits, by column and then from the top.
@@ -13,7 +14,7 @@ function drawing.number(value, element_type, digits)
   if math.type(value) == "float" then
     return value ~= value and "nan" or ("%." .. digits .. "g"):format(value)
   elseif element_type == "u64" and math.type(value) == "integer" and value < 0 then
-    local tens = (value >> 1) // 5
+    local tens = (value >> 1) // 5 -- an unsigned division by 10
     return ("%d%d"):format(tens, value - tens * 10)
   end
   return tostring(value)
@@ -37,7 +38,7 @@ local function vertical_scale(lows, highs, dots)
       low, high = math.min(low, lows[k]), math.max(high, highs[k])
     end
   end
-  local unit = high - low == math.huge and 0.5 or 1
+  local unit = high - low == math.huge and 0.5 or 1 -- halving keeps the difference finite
   return function(value)
     return (dots - 1) * (high > low and (high * unit - value * unit) / (high * unit - low * unit) or 0.5)
   end
@@ -60,8 +61,8 @@ local function braille(cells, width, height)
   return rows
 end
 
---- Strokes from each low to its high; without highs, from each value to the next. What is not
---- finite leaves a gap.
+--- Draws a vertical stroke from each low to its high; without highs, a line from each value to the next. NaNs and
+--- infinities leave a gap.
 ---@param lows number[]
 ---@param highs number[]?
 ---@param width integer

@@ -77,7 +77,7 @@ local function overview()
   return table.concat(lines, "\n")
 end
 
---- What has the methods of each class. Only an object leads to those of futures and recordings.
+--- For each class, a value that can be indexed for its methods. Futures and recordings need an instance for that.
 ---@param gp table
 ---@param internal gpuprim.Internal
 ---@return table<string, any>
@@ -118,7 +118,7 @@ return function(gp, internal)
       end
       for _, name in ipairs(entry.names) do
         add(name, explain)
-        if entry.home then -- of those that share a name, the one in gp gets it bare: "min", not "op.min"
+        if entry.home then -- a name without a prefix means the one in gp: "min" is gp.min, not gp.op.min
           local path = (entry.home .. "." .. name):sub(#"gp." + 1)
           add(path, explain)
           topics[path] = explain
@@ -171,7 +171,7 @@ return function(gp, internal)
       )
     end
     local word = name:gsub("^gp%.", ""):sub(1, LONGEST_QUOTE)
-    local method = word:match("^[%w_]*:(.*)") -- of an object that the user may call anything
+    local method = word:match("^[%w_]*:(.*)") -- the name before the colon may be anything
     local explain = topics[word] or method and (topics["v:" .. method] or topics[method])
     if not explain then
       error("no help on '" .. word .. "'" .. internal.did_you_mean(word, names), 0)

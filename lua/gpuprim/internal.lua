@@ -1,6 +1,24 @@
 ---@meta
 -- What the C part gives the Lua parts beside the module itself. This file is only for the type checker.
 
+--- The limits of src/base/limits.h that Lua needs.
+---@class gpuprim.Limits
+---@field arguments integer of an operator, and so the parts of a zip
+---@field results integer
+---@field operations integer
+
+--- A loop's variable. One without `init` is a live-out, which the body does not read.
+---@alias gpuprim.VariableFields { variable: gpuprim.Operand, init: gpuprim.Operand?, next: gpuprim.Operand }
+
+---@class gpuprim.LoopFields
+---@field enters gpuprim.Operand whether the first iteration runs, with the faults of all that came before
+---@field continues gpuprim.Operand whether another iteration follows, with the faults of this one
+---@field counter gpuprim.VariableFields? a variable that counts by 1; the loop also ends when it reaches `limit`
+---@field limit gpuprim.Operand?
+---@field variables gpuprim.VariableFields[] the others
+---@field tests_first boolean? the last iteration only finds that the loop has ended, so it is not counted
+---@field line integer?
+
 ---@class gpuprim.Internal
 ---@field public public fun(name: string, body: function): function
 ---@field did_you_mean fun(word: any, names: string[]): string "; did you mean 'name'?", or ""
@@ -11,8 +29,11 @@
 ---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
 ---@field math table<string, function> Lua's own library
 ---@field modules table[] a copy of each module that the state has opened, since `require` may run again
+---@field limits gpuprim.Limits
 ---@field node fun(kind: string, operands: any[], line: integer?, detail: any, results: integer?): gpuprim.Operator
+---@field loop fun(fields: gpuprim.LoopFields): gpuprim.Operator
 ---@field arity fun(op: gpuprim.Operator): integer
+---@field result_class fun(op: gpuprim.Operator): gpuprim.Class of a named operator
 ---@field bytecode fun(body: function): string
 ---@field upvalue fun(body: function, number: integer): any
 ---@field signature fun(value: any): any

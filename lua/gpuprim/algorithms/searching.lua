@@ -25,11 +25,14 @@ return function(kit)
     local found = holds(middle)
     found = can_fault and found or internal.with_fault(from, found)
     local next_from, next_to = op.where(found, from, middle + 1), op.where(found, middle, to)
-    local enters = first:lt(last)
-    local loop = internal.node(
-      "loop",
-      { enters, next_from:lt(next_to), false, from, first, next_from, to, last, next_to }
-    )
+    local loop = internal.loop({
+      enters = first:lt(last),
+      continues = next_from:lt(next_to),
+      variables = {
+        { variable = from, init = first, next = next_from },
+        { variable = to, init = last, next = next_to },
+      },
+    })
     return op.i64(internal.with_fault(loop, from))
   end
 

@@ -5,8 +5,8 @@
 ---@return gpuprim.Tuples
 return function(gp, internal)
   local op, placeholders = gp.op, {}
-  while gp["_" .. #placeholders + 1] do
-    placeholders[#placeholders + 1] = gp["_" .. #placeholders + 1]
+  for number = 1, internal.limits.arguments do
+    placeholders[number] = gp["_" .. number]
   end
 
   ---@class gpuprim.Tuples
@@ -19,7 +19,8 @@ return function(gp, internal)
   function tuples.parts(count, skipped)
     local list = {}
     for k = 1, count do
-      list[k] = placeholders[(skipped or 0) + k] or error("the zips have more than 32 parts together", 0)
+      list[k] = placeholders[(skipped or 0) + k]
+        or error(("the zips have more than %d parts together"):format(#placeholders), 0)
     end
     return list
   end

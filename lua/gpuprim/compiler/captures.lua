@@ -1,24 +1,35 @@
--- What a function refers to: upvalues, globals and fields. Each is read by a step, which src/lua/operator/function.c
--- repeats whenever the function is passed in. Nothing but a value's signature may shape the graph.
+-- Records what a function reads from its surroundings: upvalues, globals and fields. src/lua/operator/function.c
+-- repeats these reads whenever the function is passed in, and reuses the graph if each value has the same signature.
+-- So the graph may depend on a value's signature, but never on the value itself.
+local refuse = require("gpuprim.compiler.refuse")
 local values = require("gpuprim.compiler.values")
 
-local READ_UPVALUE, READ_FIELD, READ_FIELD_BY_VALUE, READ_LENGTH = 1, 2, 3, 4
-local MAX_STEPS = 4000
+local MAX_READS = 4000
 
--- A value's other signatures are "nil", "table", "sequence" and so on, or an operator's name.
+-- The signatures that are also kinds of value. Any other string is "number", "boolean" or an operation's name.
 local LUA_KINDS =
   { ["nil"] = true, string = true, table = true, thread = true, userdata = true, sequence = true }
-local ONE_VALUE = 0 -- a composition without placeholders; any other has its number of results
+-- A composition's signature is its number of results, or this if it has one result and no placeholders.
+local ONE_VALUE = 0
+
+--- One read from a value that was read before. Slots number the values: the function itself is in slot 1, and each
+--- read fills the next.
+---@class gpuprim.Read
+---@field kind "upvalue"|"field"|"field_by_slot"|"length"
+---@field parent integer the slot of the function or table that is read
+---@field key any the upvalue's number, the field's key, or the slot that holds the key
+---@field signature any of the value that was found
+---@field capture integer? the value's number in the graph, if the graph refers to it
 
 ---@class gpuprim.Capture: gpuprim.Value
----@field children table<integer, table<any, gpuprim.Value>>? by the kind of step and its key
+---@field children table<string, table<any, gpuprim.Value>>? what has been read from it, by kind and key
 
 ---@class gpuprim.Captures
 ---@field internal gpuprim.Internal
 ---@field graph gpuprim.Graph
----@field steps any[] the fields of each step, one after another
----@field slots integer
----@field count integer of those that the graph refers to
+---@field reads gpuprim.Read[]
+---@field slots integer how many are filled
+---@field count integer of the values that the graph refers to: numbers, booleans, sequences and compositions
 local Captures = {}
 Captures.__index = Captures
 
@@ -26,19 +37,19 @@ Captures.__index = Captures
 ---@param graph gpuprim.Graph
 ---@return gpuprim.Captures
 function Captures.new(internal, graph)
-  return setmetatable({ internal = internal, graph = graph, steps = {}, slots = 0, count = 0 }, Captures)
+  return setmetatable({ internal = internal, graph = graph, reads = {}, slots = 0, count = 0 }, Captures)
 end
 
 ---@param signature any
 ---@return string
 local function kind_of(signature)
   if type(signature) == "table" or type(signature) == "function" then
-    return type(signature) == "table" and "function" or "native"
+    return type(signature) == "table" and "function" or "c_function"
   end
   return LUA_KINDS[signature] and signature or "operator"
 end
 
---- Gives a value the next slot. The first is the function itself.
+--- Puts a Lua value in the next slot, and returns its abstract value.
 ---@param raw any
 ---@param name string?
 ---@return gpuprim.Capture
@@ -59,27 +70,23 @@ function Captures:add(raw, name)
   return value --[[@as gpuprim.Capture]]
 end
 
----@param kind integer
+--- Makes and records a read, unless the same one was made before.
+---@param kind string
 ---@param parent gpuprim.Capture
 ---@param key any
 ---@param name string?
----@param read fun(): any
+---@param fetch fun(): any
 ---@return gpuprim.Value
-function Captures:step(kind, parent, key, name, read)
-  parent.children = parent.children or { {}, {}, {}, {} }
+function Captures:read(kind, parent, key, name, fetch)
+  parent.children = parent.children or { upvalue = {}, field = {}, field_by_slot = {}, length = {} }
   local known = parent.children[kind]
   if not known[key] then
-    if self.slots > MAX_STEPS then
-      values.refuse("the operator refers to more than " .. MAX_STEPS .. " upvalues, globals and fields")
+    if self.slots > MAX_READS then
+      refuse("the operator refers to more than " .. MAX_READS .. " upvalues, globals and fields")
     end
-    local value = self:add(read(), name)
-    table.move(
-      { kind, parent.slot, key, value.signature, value.capture or 0 },
-      1,
-      5,
-      #self.steps + 1,
-      self.steps
-    )
+    local value = self:add(fetch(), name)
+    self.reads[#self.reads + 1] =
+      { kind = kind, parent = parent.slot, key = key, signature = value.signature, capture = value.capture }
     known[key] = value
   end
   return known[key]
@@ -90,7 +97,7 @@ end
 ---@param name string?
 ---@return gpuprim.Value
 function Captures:upvalue(owner, number, name)
-  return self:step(READ_UPVALUE, owner, number, name, function()
+  return self:read("upvalue", owner, number, name, function()
     return self.internal.upvalue(owner.raw, number)
   end)
 end
@@ -104,7 +111,7 @@ function Captures:field(owner, key)
     ---@cast key gpuprim.Node
     raw = key.detail
     if key.form ~= "constant" then
-      values.refuse("an operator cannot index a table by a computed key; make it a vector, with gp.vector")
+      refuse("an operator cannot index a table by a computed key; make it a vector, with gp.vector")
     end
   elseif raw == nil then
     values.refuse_to("index a table by", key)
@@ -113,21 +120,15 @@ function Captures:field(owner, key)
   if owner.name and owner.name ~= "_ENV" then
     name = owner.name .. (type(raw) == "string" and "." or "") .. name
   end
-  return self:step(
-    key.slot and READ_FIELD_BY_VALUE or READ_FIELD,
-    owner,
-    key.slot or raw,
-    name:sub(-60),
-    function()
-      return owner.raw[raw]
-    end
-  )
+  return self:read(key.slot and "field_by_slot" or "field", owner, key.slot or raw, name:sub(-60), function()
+    return owner.raw[raw]
+  end)
 end
 
 ---@param owner gpuprim.Capture
 ---@return gpuprim.Value
 function Captures:length(owner)
-  return self:step(READ_LENGTH, owner, 0, nil, function()
+  return self:read("length", owner, 0, nil, function()
     return #owner.raw
   end)
 end

@@ -1,6 +1,11 @@
--- Turns the part of a graph that its results need into the core's nodes (src/compile/expression.h).
+-- Hands the C part (src/lua/operator/graph.c) the nodes that a function's results depend on. Dead nodes and dead
+-- loop variables are left behind.
 
---- Visits once each node that `node` needs. It goes no further where `visit` returns true.
+-- The fields besides `operands` by which a loop or a variable depends on other nodes.
+local OTHER_INPUTS = { loop = { "continues", "limit", "counter" }, variable = { "init", "next" } }
+local NONE = {}
+
+--- Visits once each node that `node` depends on. It goes no deeper where `visit` returns true.
 ---@param node gpuprim.Node?
 ---@param seen table<gpuprim.Node, boolean>
 ---@param visit (fun(node: gpuprim.Node): boolean)?
@@ -15,51 +20,106 @@ local function mark(node, seen, visit)
   for _, operand in ipairs(node.operands) do
     mark(operand, seen, visit)
   end
-  mark(node.counts, seen, visit)
-  if node.form == "variable" then
-    mark(node.init, seen, visit)
-    mark(node.next, seen, visit)
+  for _, field in ipairs(OTHER_INPUTS[node.form] or NONE) do
+    mark(node[field], seen, visit)
   end
 end
 
---- The core computes a node where it first meets it, and forgets afterwards what it met within a loop. So what
---- a body uses from before its loop is made a part of entering it, and is computed only once.
+--- Hoists a loop's invariants, and returns its entry condition with them attached. The C part emits a node where it
+--- first needs it, and cannot reuse after a loop what it emitted inside. Nodes from before the loop that the entry
+--- condition depends on are emitted once, ahead of it.
 ---@param loop gpuprim.Node
----@param operands gpuprim.Node[]
+---@param variables gpuprim.Node[]
 ---@return gpuprim.Node
-local function enter_with_invariants(loop, operands)
-  local function after(effect, node)
+local function hoist_invariants(loop, variables)
+  local function with_fault(effect, node)
     return { form = "apply", detail = "with_fault", operands = { effect, node } }
   end
-  local enters, seen = operands[1], {}
+  local enters, seen = loop.operands[1], {}
   local effect = enters
   local function hoist(node)
     if node.id < loop.id and #node.operands > 0 then
-      effect = after(effect, node)
+      effect = with_fault(effect, node)
     end
     return node.id < loop.id
   end
-  for k = 2, #operands do
-    mark(operands[k], seen, hoist)
+  for _, field in ipairs(OTHER_INPUTS.loop) do
+    mark(loop[field], seen, hoist)
   end
-  return effect == enters and enters or after(effect, enters)
+  for _, variable in ipairs(variables) do
+    mark(variable, seen, hoist)
+  end
+  return effect == enters and enters or with_fault(effect, enters)
+end
+
+---@class gpuprim.Emitter
+---@field internal gpuprim.Internal
+---@field named table<string|integer, gpuprim.Operator>
+---@field live table<gpuprim.Node, boolean>
+---@field emitted table<gpuprim.Node, gpuprim.Operator>
+local Emitter = {}
+Emitter.__index = Emitter
+
+---@param nodes gpuprim.Node[]
+---@return gpuprim.Operand[]
+function Emitter:list(nodes)
+  local list = {}
+  for k, node in ipairs(nodes) do
+    list[k] = self:node(node)
+  end
+  return list
+end
+
+---@param variable gpuprim.Node
+---@return gpuprim.VariableFields
+function Emitter:variable(variable)
+  return {
+    variable = self:node(variable),
+    init = variable.init and self:node(variable.init),
+    next = self:node(variable.next),
+  }
 end
 
 ---@param loop gpuprim.Node
----@param needed table<gpuprim.Node, boolean>
----@return gpuprim.Node[]
-local function loop_operands(loop, needed)
-  local operands = { table.unpack(loop.operands) }
+---@return gpuprim.Operator
+function Emitter:loop(loop)
+  local variables, described = {}, {}
   for _, variable in ipairs(loop.variables) do
-    if needed[variable] then
-      local position = variable == loop.counts and #loop.operands or #operands -- the counter comes first
-      for k, operand in ipairs({ variable, variable.init or variable, variable.next }) do
-        table.insert(operands, position + k, operand)
-      end
+    if self.live[variable] and variable ~= loop.counter then
+      variables[#variables + 1] = variable
     end
   end
-  operands[1] = enter_with_invariants(loop, operands)
-  return operands
+  local enters = self:node(hoist_invariants(loop, variables))
+  for k, variable in ipairs(variables) do
+    described[k] = self:variable(variable)
+  end
+  return self.internal.loop({
+    enters = enters,
+    continues = self:node(loop.continues),
+    counter = loop.counter and self:variable(loop.counter),
+    limit = loop.limit and self:node(loop.limit),
+    variables = described,
+    tests_first = loop.tests_first,
+    line = loop.line,
+  })
+end
+
+---@param node gpuprim.Node
+---@return gpuprim.Operand
+function Emitter:node(node)
+  local form, detail = node.form, node.detail
+  if form == "constant" then
+    return detail
+  elseif form == "argument" then
+    return self.named[detail]
+  elseif form == "apply" or form == "result" or form == "generator" then
+    -- The C part calls an operation, the placeholder that picks a result, or a generator, all alike.
+    form, detail = "apply", self.named[detail] or detail
+  end
+  self.emitted[node] = self.emitted[node]
+    or form == "loop" and self:loop(node)
+    or self.internal.node(form, self:list(node.operands), node.line, detail, node.result_count)
+  return self.emitted[node]
 end
 
 ---@param internal gpuprim.Internal
@@ -67,44 +127,11 @@ end
 ---@param results gpuprim.Node[]
 ---@return gpuprim.Operator
 return function(internal, named, results)
-  local needed, made = {}, {}
+  local emitter = setmetatable({ internal = internal, named = named, live = {}, emitted = {} }, Emitter)
   for _, result in ipairs(results) do
-    mark(result, needed)
+    mark(result, emitter.live)
   end
-
-  local make_all
-
-  ---@param node gpuprim.Node
-  ---@return gpuprim.Operator
-  local function make(node)
-    local form, detail = node.form, node.detail
-    if form == "constant" then
-      return detail
-    elseif form == "argument" then
-      return named[detail]
-    elseif form == "apply" or form == "pick" or form == "given" then
-      form, detail = "apply", named[detail] or detail
-    end
-    made[node] = made[node]
-      or internal.node(
-        form,
-        make_all(form == "loop" and loop_operands(node, needed) or node.operands),
-        node.line,
-        detail,
-        node.result_count
-      )
-    return made[node]
-  end
-
-  ---@param nodes gpuprim.Node[]
-  ---@return gpuprim.Operator[]
-  function make_all(nodes)
-    local list = {}
-    for k, node in ipairs(nodes) do
-      list[k] = make(node)
-    end
-    return list
-  end
-
-  return #results == 1 and make(results[1]) or internal.node("tuple", make_all(results), nil, nil, #results)
+  local emitted = emitter:list(results)
+  return #results == 1 and emitted[1] --[[@as gpuprim.Operator]]
+    or internal.node("tuple", emitted, nil, nil, #results)
 end

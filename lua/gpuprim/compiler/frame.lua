@@ -1,33 +1,43 @@
--- One call of a Lua function, as it is inlined: its registers, upvalues and the closures that it makes.
+-- One call of a Lua function while it is inlined: its registers and upvalues, its jumps, and the closures it makes.
 local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
 
---- A function that the operator itself makes. Each of its upvalues is a register of a running frame, a value
---- that was closed, or an upvalue of a captured function.
+--- A Lua function that can be inlined: one that the operator makes, or a captured one.
 ---@class gpuprim.Closure: gpuprim.Value
----@field proto gpuprim.Prototype
----@field cells gpuprim.Cell[]?
+---@field proto gpuprim.Routine
+---@field upvalues gpuprim.Upvalue[]? nil for a captured function
 
----@class gpuprim.Cell
+--- An upvalue is open (`frame` and `register`), closed (`value`), or a captured function's (`owner` and `number`).
+---@class gpuprim.Upvalue
 ---@field frame gpuprim.Frame?
 ---@field register integer?
 ---@field value gpuprim.Value?
 ---@field owner gpuprim.Closure?
 ---@field number integer?
 
+---@alias gpuprim.Edge { target: number, state: gpuprim.State }
+
+--- The instructions that are being interpreted, a whole function or a loop's body, and where their jumps have led.
+---@class gpuprim.Region
+---@field first integer
+---@field last integer
+---@field pending table<integer, gpuprim.State[]> jumps forward within it, by their targets
+---@field back_edges gpuprim.State[] jumps to `first`
+---@field exits gpuprim.Edge[] all other jumps, and returns
+
 ---@class gpuprim.Frame
 ---@field unit gpuprim.Unit
 ---@field graph gpuprim.Graph
 ---@field closure gpuprim.Closure
----@field proto gpuprim.Prototype
+---@field proto gpuprim.Routine
 ---@field arguments gpuprim.Value[]
 ---@field depth integer
----@field is_foreign boolean? it, or a caller, is from another file than the operator
----@field site string tells this call from all others, the same in each attempt
+---@field is_in_other_file boolean? whether it or a caller is from another file than the operator
+---@field call_path string the callers' positions, which identify this call in every attempt
 ---@field pc integer
 ---@field state gpuprim.State at the running instruction
----@field effect_before table<integer, gpuprim.Node> the effect when each register was last set
----@field go fun(target: number?, state: gpuprim.State?)
+---@field effect_at_write table<integer, gpuprim.Node> the state's effect when each register was last written
+---@field region gpuprim.Region the innermost
 local Frame = {}
 Frame.__index = Frame
 
@@ -47,36 +57,63 @@ function Frame.new(unit, closure, arguments)
     proto = closure.proto,
     arguments = arguments,
     depth = caller and caller.depth + 1 or 1,
-    is_foreign = caller and (caller.is_foreign or caller.proto.source ~= closure.proto.source),
-    site = caller and caller.site .. " " .. caller.pc or "",
+    is_in_other_file = caller and (caller.is_in_other_file or caller.proto.source ~= closure.proto.source),
+    call_path = caller and caller.call_path .. " " .. caller.pc or "",
     pc = 1,
-    effect_before = {},
+    effect_at_write = {},
   }, Frame)
 end
 
----@param number integer
----@return gpuprim.Cell
-function Frame:cell(number)
-  return self.closure.cells and self.closure.cells[number] or { owner = self.closure, number = number }
+---@param target number?
+---@param state gpuprim.State? nil for the side of a branch that is never taken
+function Frame:jump(target, state)
+  local region = self.region
+  if not state then
+    return
+  elseif target == region.first then
+    table.insert(region.back_edges, state)
+  elseif target > self.pc and target <= region.last then
+    region.pending[target] = region.pending[target] or {}
+    table.insert(region.pending[target], state)
+  else
+    table.insert(region.exits, { target = target, state = state })
+  end
 end
 
----@param cell gpuprim.Cell
+---@param results gpuprim.Value[]? nil after a call that never returns
+function Frame:return_values(results)
+  self:jump(Frame.RETURN, {
+    registers = results or {},
+    top = results and #results or 0,
+    path = self.state.path,
+    effect = self.state.effect,
+    diverges = not results,
+  })
+end
+
+---@param number integer
+---@return gpuprim.Upvalue
+function Frame:upvalue(number)
+  return self.closure.upvalues and self.closure.upvalues[number] or { owner = self.closure, number = number }
+end
+
+---@param upvalue gpuprim.Upvalue
 ---@return gpuprim.Value
-function Frame:read_cell(cell)
-  if cell.owner then
-    local name = cell.owner.proto.upvalues[cell.number].name
-    return self.unit.captures:upvalue(cell.owner --[[@as gpuprim.Capture]], cell.number, name)
+function Frame:read_upvalue(upvalue)
+  if upvalue.owner then
+    local name = upvalue.owner.proto.upvalues[upvalue.number].name
+    return self.unit.captures:upvalue(upvalue.owner --[[@as gpuprim.Capture]], upvalue.number, name)
   end
-  return cell.value or cell.frame.state.registers[cell.register] or values.NIL
+  return upvalue.value or upvalue.frame.state.registers[upvalue.register] or values.NIL
 end
 
 ---@param source gpuprim.Source
 ---@return gpuprim.Value
 function Frame:read(source)
   if source.register then
-    return states.known(self.state, self.state.registers[source.register])
+    return states.narrowed(self.state, self.state.registers[source.register])
   elseif source.upvalue then
-    return states.known(self.state, self:read_cell(self:cell(source.upvalue)))
+    return states.narrowed(self.state, self:read_upvalue(self:upvalue(source.upvalue)))
   elseif type(source.constant) == "string" then
     return { kind = "string", raw = source.constant }
   end
@@ -87,28 +124,30 @@ end
 ---@param value gpuprim.Value
 function Frame:write(register, value)
   local state = self.state
+  -- A captured composition, such as op.at(v, 1), may fault.
   if value.kind == "node" and value.slot and not values.node(value).is_untyped then
-    state.effect = self.graph:add_effect(state.effect, value --[[@as gpuprim.Node]]) -- a captured composition
+    state.effect = self.graph:add_effect(state.effect, value --[[@as gpuprim.Node]])
   end
-  state.registers[register], self.effect_before[register] = value, state.effect
+  state.registers[register], self.effect_at_write[register] = value, state.effect
 end
 
----@param state gpuprim.State? a side of a test, if it can be taken
+--- Records that `old` is known to be `new` on one side of a branch.
+---@param state gpuprim.State? nil if that side is never taken
 ---@param old gpuprim.Value
 ---@param new gpuprim.Value
 function Frame:narrow(state, old, new)
   if state then
-    self.unit.spend(states.narrow(state, old, new) // 8)
+    self.unit.budget:spend(states.narrow(state, old, new) // 8)
   end
 end
 
 ---@param first integer
----@param size integer -1 for all that are set
+---@param size integer -1 for all up to the state's `top`
 ---@return gpuprim.Value[]
 function Frame:read_list(first, size)
   local list = {}
   for register = first, size < 0 and self.state.top or first + size - 1 do
-    list[#list + 1] = states.known(self.state, self.state.registers[register])
+    list[#list + 1] = states.narrowed(self.state, self.state.registers[register])
   end
   return list
 end
@@ -118,7 +157,7 @@ end
 ---@param list gpuprim.Value[]
 function Frame:write_list(first, count, list)
   count = count < 0 and #list or count
-  self.unit.spend(count)
+  self.unit.budget:spend(count)
   for k = 1, count do
     self:write(first + k - 1, list[k] or values.NIL)
   end
@@ -128,18 +167,19 @@ end
 ---@param proto gpuprim.Prototype
 ---@return gpuprim.Closure
 function Frame:make_closure(proto)
-  local cells = {}
-  for number, upvalue in ipairs(proto.upvalues) do
-    cells[number] = upvalue.is_register and { frame = self, register = upvalue.index }
-      or self:cell(upvalue.index + 1)
+  local upvalues = {}
+  for number, origin in ipairs(proto.upvalues) do
+    upvalues[number] = origin.is_register and { frame = self, register = origin.index }
+      or self:upvalue(origin.index + 1)
   end
-  return { kind = "closure", proto = proto, cells = cells, id = self.graph.count }
+  return { kind = "closure", proto = proto, upvalues = upvalues, id = self.graph.count }
 end
 
---- A closure with the present values of the registers from `first` on, whose scope is ending.
+--- Closes a closure's upvalues that are registers from `first` on, whose scope is ending. Other paths may still
+--- hold the closure, so the result is a copy. Any other value is returned as it is.
 ---@param value gpuprim.Value
 ---@param first integer
----@param closed table<gpuprim.Value, gpuprim.Value>
+---@param closed table<gpuprim.Value, gpuprim.Value> the results so far, since closures may refer to each other
 ---@return gpuprim.Value
 function Frame:close(value, first, closed)
   if value.kind ~= "closure" or closed[value] then
@@ -147,13 +187,14 @@ function Frame:close(value, first, closed)
   end
   ---@cast value gpuprim.Closure
   local copy, has_changed =
-    { kind = "closure", proto = value.proto, cells = {}, id = self.graph.count }, false
+    { kind = "closure", proto = value.proto, upvalues = {}, id = self.graph.count }, false
   closed[value] = copy
-  self.unit.spend(1 + #value.cells)
-  for number, cell in ipairs(value.cells) do
-    local held = cell.value or cell.frame == self and cell.register >= first and self:read_cell(cell)
-    copy.cells[number] = held and { value = self:close(held, first, closed) } or cell
-    has_changed = has_changed or copy.cells[number].value ~= cell.value
+  self.unit.budget:spend(1 + #value.upvalues)
+  for number, upvalue in ipairs(value.upvalues) do
+    local held = upvalue.value
+      or upvalue.frame == self and upvalue.register >= first and self:read_upvalue(upvalue)
+    copy.upvalues[number] = held and { value = self:close(held, first, closed) } or upvalue
+    has_changed = has_changed or copy.upvalues[number].value ~= upvalue.value
   end
   closed[value] = has_changed and copy or value
   return closed[value]

@@ -1,57 +1,59 @@
--- The expression graph that a function becomes. Equal nodes are made only once.
+-- The expression graph that a function becomes. Equal nodes are made only once (hash consing), and logic on
+-- constants is simplified as the nodes are made.
 
----@alias gpuprim.Class "number"|"boolean"|"any" with "any", only the types of a call tell which
+--- What is known of a node's type. "any" is a number or a boolean, depending on the element types of the call.
+---@alias gpuprim.Class "number"|"boolean"|"any"
+
+--- A node's form says what its `detail` is:
+---   constant                   its value
+---   argument                   its number
+---   apply                      the name of the operation
+---   capture, call, at, length  the number of the captured value, composition or sequence
+---   result                     which result of its operand it is
+---   generator                  the composition that computes random numbers
+---   loop, variable             nothing; loop_builder.lua makes these
+---@alias gpuprim.Form string
 
 ---@class gpuprim.Node: gpuprim.Value
----@field form string a kind that emit.lua knows
----@field detail any a constant's value, an operation's name, or the number of an argument, capture or result
----@field operands gpuprim.Node[]
+---@field form gpuprim.Form
+---@field detail any
+---@field operands gpuprim.Node[] a loop has one: whether it is entered
 ---@field class gpuprim.Class
----@field id integer
+---@field id integer counts up as nodes are made
 ---@field line integer?
----@field is_untyped boolean? made of Lua numbers alone, so it takes the type of what it meets
----@field chooses_numbers boolean? it chooses, by the data, among nothing but such numbers
+---@field is_untyped boolean? made of Lua numbers alone, so it takes the type of what it is combined with
+---@field selects_untyped boolean? a `where` whose condition depends on the data, and whose branches are untyped
 ---@field result_count integer?
 ---@field variables gpuprim.Node[]? of a loop
----@field counts gpuprim.Node? the variable by which a loop counts to its limit
----@field init gpuprim.Node? of a variable; one without only brings a value out of its loop
----@field next gpuprim.Node? of a variable
+---@field continues gpuprim.Node? of a loop: whether another iteration follows
+---@field tests_first boolean? of a loop: its last iteration only finds that it has ended, and is not counted
+---@field counter gpuprim.Node? of a loop: the variable that counts by 1 up to `limit`
+---@field limit gpuprim.Node?
+---@field init gpuprim.Node? of a variable: its first value; nil for a live-out
+---@field next gpuprim.Node? of a variable: its value after an iteration
 
 ---@class gpuprim.Graph
----@field count integer
----@field line integer?
----@field spend fun(steps: number)
----@field known table<string, gpuprim.Node>
+---@field count integer of its nodes
+---@field line integer? the source line that new nodes get
+---@field budget gpuprim.Budget
+---@field result_classes table<string, gpuprim.Class> by the operation's name
+---@field known table<string, gpuprim.Node> the shared nodes, by their forms, details and operands
 ---@field TRUE gpuprim.Node
 ---@field FALSE gpuprim.Node
 local Graph = {}
 Graph.__index = Graph
 
-local BOOLEAN_OPERATIONS = {}
-for name in ("eq ne lt le gt ge land lor lnot isnan bool truth same for_continues"):gmatch("%S+") do
-  BOOLEAN_OPERATIONS[name] = "boolean"
-end
-local TYPE_KEEPING = {
-  band = "any",
-  bor = "any",
-  bxor = "any",
-  bnot = "any",
-  min = "any",
-  max = "any",
-  clamp = "any",
-  identity = "any",
-  where = "any",
-}
-
----@param spend fun(steps: number)
+---@param budget gpuprim.Budget
+---@param result_classes table<string, gpuprim.Class>
 ---@return gpuprim.Graph
-function Graph.new(spend)
-  local self = setmetatable({ count = 0, known = {}, spend = spend }, Graph)
+function Graph.new(budget, result_classes)
+  local self =
+    setmetatable({ count = 0, known = {}, budget = budget, result_classes = result_classes }, Graph)
   self.TRUE, self.FALSE = self:constant(true), self:constant(false)
   return self
 end
 
---- A node unlike any other.
+--- A new node, which is never shared with an equal one.
 ---@param form string
 ---@param detail any
 ---@param operands gpuprim.Node[]
@@ -59,6 +61,7 @@ end
 ---@return gpuprim.Node
 function Graph:fresh(form, detail, operands, class)
   self.count = self.count + 1
+  self.budget.nodes = self.count
   return {
     kind = "node",
     form = form,
@@ -98,8 +101,8 @@ end
 ---@param ... gpuprim.Node
 ---@return gpuprim.Node
 function Graph:apply(name, ...)
-  self.spend(1)
-  return self:node("apply", name, { ... }, BOOLEAN_OPERATIONS[name] or TYPE_KEEPING[name] or "number")
+  self.budget:spend(1)
+  return self:node("apply", name, { ... }, self.result_classes[name])
 end
 
 ---@param node gpuprim.Node
@@ -111,7 +114,7 @@ end
 
 ---@param a gpuprim.Node
 ---@return gpuprim.Node
-function Graph:negation(a)
+function Graph:logical_not(a)
   if a.form == "constant" then
     return self:constant(not a.detail)
   end
@@ -121,7 +124,7 @@ end
 ---@param a gpuprim.Node
 ---@param b gpuprim.Node
 ---@return gpuprim.Node
-function Graph:both(a, b)
+function Graph:logical_and(a, b)
   if a == self.FALSE or b == self.TRUE or a == b then
     return a
   end
@@ -131,7 +134,7 @@ end
 ---@param a gpuprim.Node
 ---@param b gpuprim.Node
 ---@return gpuprim.Node
-function Graph:either(a, b)
+function Graph:logical_or(a, b)
   if a == self.TRUE or b == self.FALSE or a == b then
     return a
   end
@@ -140,21 +143,22 @@ end
 
 ---@param node gpuprim.Node
 ---@return boolean?
-local function has_only_numbers(node)
-  return node.class == "number" and (node.is_untyped or node.chooses_numbers)
+local function is_untyped_number(node)
+  return node.class == "number" and (node.is_untyped or node.selects_untyped)
 end
 
---- As where(condition, choice, other). Two Lua numbers that meet each other become i64 or f64, so each is
---- made to meet `other` instead, whose type it takes.
+--- Rewrites where(c, where(d, a, b), other) as where(c and d, a, where(c, b, other)), for untyped a and b. Combined
+--- with each other they would become i64 or f64. This way each takes the type of `other`.
 ---@param condition gpuprim.Node
 ---@param choice gpuprim.Node
 ---@param other gpuprim.Node
 ---@return gpuprim.Node
-function Graph:spread_numbers(condition, choice, other)
+function Graph:distribute_where(condition, choice, other)
   local inner, yes, no = table.unpack(choice.operands)
-  return self:where(self:both(condition, inner), yes, self:where(condition, no, other))
+  return self:where(self:logical_and(condition, inner), yes, self:where(condition, no, other))
 end
 
+--- The selection `yes` if `condition`, else `no`.
 ---@param condition gpuprim.Node
 ---@param yes gpuprim.Node
 ---@param no gpuprim.Node
@@ -165,24 +169,24 @@ function Graph:where(condition, yes, no)
   elseif is_operation(condition, "lnot") then
     return self:where(condition.operands[1], no, yes)
   elseif yes == self.TRUE and no.class == "boolean" then
-    return self:either(condition, no)
+    return self:logical_or(condition, no)
   elseif yes == self.FALSE and no.class == "boolean" then
-    return self:both(self:negation(condition), no)
+    return self:logical_and(self:logical_not(condition), no)
   elseif no == self.FALSE and yes.class == "boolean" then
-    return self:both(condition, yes)
-  elseif yes.chooses_numbers and not has_only_numbers(no) and no.class ~= "boolean" then
-    return self:spread_numbers(condition, yes, no)
-  elseif no.chooses_numbers and not has_only_numbers(yes) and yes.class ~= "boolean" then
-    return self:spread_numbers(self:negation(condition), no, yes)
+    return self:logical_and(condition, yes)
+  elseif yes.selects_untyped and not is_untyped_number(no) and no.class ~= "boolean" then
+    return self:distribute_where(condition, yes, no)
+  elseif no.selects_untyped and not is_untyped_number(yes) and yes.class ~= "boolean" then
+    return self:distribute_where(self:logical_not(condition), no, yes)
   end
   local node =
     self:node("apply", "where", { condition, yes, no }, yes.class == no.class and yes.class or "any")
-  node.chooses_numbers = not node.is_untyped and has_only_numbers(yes) and has_only_numbers(no)
+  node.selects_untyped = not node.is_untyped and is_untyped_number(yes) and is_untyped_number(no)
   return node
 end
 
--- Lua runs statements in order, so a division by zero raises even if its result is not used. An effect is a
--- node that stands for the faults met so far. TRUE has none.
+-- Lua runs statements in order, so a division by zero raises even if its result is not used. So each state has
+-- an effect: a node whose value does not matter, and which carries the faults so far. TRUE is the empty effect.
 
 ---@param effect gpuprim.Node
 ---@param node gpuprim.Node
@@ -195,7 +199,7 @@ end
 ---@param yes gpuprim.Node
 ---@param no gpuprim.Node
 ---@return gpuprim.Node
-function Graph:choose_effect(condition, yes, no)
+function Graph:select_effect(condition, yes, no)
   return yes == no and yes or self:apply("either_fault", condition, yes, no)
 end
 
@@ -203,7 +207,7 @@ end
 ---@param effect gpuprim.Node
 ---@param node gpuprim.Node
 ---@return gpuprim.Node
-function Graph:after(effect, node)
+function Graph:with_fault(effect, node)
   return self:node("apply", "with_fault", { effect, node }, node.class)
 end
 

@@ -1,9 +1,19 @@
--- What each instruction does to a frame's state. One that may jump hands its states to frame.go and returns
--- true; the rest go on to the next instruction.
-local Frame = require("gpuprim.compiler.frame")
+-- What each instruction does to a frame's state, except `call`, which is in interpreter.lua. frontend.lua lists the
+-- instructions. One that may jump hands its states to frame:jump and returns true; the rest fall through.
 local library = require("gpuprim.compiler.library")
+local refuse = require("gpuprim.compiler.refuse")
 local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
+
+---@type table<gpuprim.Refusal, string>
+local REFUSALS = {
+  write_upvalue = "an operator cannot write to an upvalue; use a local, or a scan or reduction to keep state",
+  write_table = "an operator cannot write to a table, a global or a vector; return the value instead",
+  new_table = "an operator cannot make a table; use several locals or results, or make it outside",
+  concatenate = values.NO_STRINGS,
+  close_variable = "an operator cannot have a <close> variable; use a plain local",
+  generic_for = "an operator cannot run a generic for; write `for i = 1, #v`",
+}
 
 ---@type table<string, fun(frame: gpuprim.Frame, instruction: gpuprim.Instruction): boolean?>
 local instructions = {}
@@ -20,17 +30,17 @@ local function operands(frame, instruction, action)
   return table.unpack(nodes)
 end
 
-function instructions.pass() end
+function instructions.nop() end
 
 function instructions.refuse(_, instruction)
-  values.refuse(instruction.name)
+  refuse(REFUSALS[instruction.reason])
 end
 
 function instructions.move(frame, instruction)
   frame:write(instruction.to, frame:read(instruction.from[1]))
 end
 
-function instructions.clear(frame, instruction)
+function instructions.load_nil(frame, instruction)
   frame:write_list(instruction.to, instruction.count, {})
 end
 
@@ -45,10 +55,10 @@ function instructions.compute(frame, instruction)
   frame:write(instruction.to, node)
 end
 
-function instructions.negate(frame, instruction)
+function instructions.logical_not(frame, instruction)
   frame:write(
     instruction.to,
-    frame.graph:negation(values.truth(frame.graph, frame:read(instruction.from[1])))
+    frame.graph:logical_not(values.truth(frame.graph, frame:read(instruction.from[1])))
   )
 end
 
@@ -57,13 +67,13 @@ function instructions.index(frame, instruction)
   if owner.kind == "table" then
     frame:write(instruction.to, frame.unit.captures:field(owner --[[@as gpuprim.Capture]], key))
   elseif owner.signature == "boolean" then
-    values.refuse(
+    refuse(
       ("cannot index the boolean '%s'; to switch a branch off, use nil rather than false"):format(
         owner.name or "?"
       )
     )
   elseif key.kind == "string" and (owner.kind == "sequence" or owner.kind == "node") then
-    values.refuse(
+    refuse(
       ("an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"):format(
         key.raw:sub(1, 40)
       )
@@ -88,7 +98,7 @@ function instructions.length(frame, instruction)
 end
 
 function instructions.closure(frame, instruction)
-  frame:write(instruction.to, frame:make_closure(frame.proto.children[instruction.first]))
+  frame:write(instruction.to, frame:make_closure(frame.proto.children[instruction.child]))
 end
 
 function instructions.close(frame, instruction)
@@ -102,7 +112,7 @@ function instructions.jump(frame, instruction)
   if instruction.to then
     instructions.move(frame, instruction)
   end
-  frame.go(instruction.target, frame.state)
+  frame:jump(instruction.target, frame.state)
   return true
 end
 
@@ -111,9 +121,9 @@ end
 ---@param yes gpuprim.State?
 ---@param no gpuprim.State?
 ---@return true
-local function follow_test(frame, instruction, yes, no)
-  frame.go(instruction.expects and frame.pc + 1 or instruction.target, yes)
-  frame.go(instruction.expects and instruction.target or frame.pc + 1, no)
+local function take_branches(frame, instruction, yes, no)
+  frame:jump(instruction.expects and frame.pc + 1 or instruction.target, yes)
+  frame:jump(instruction.expects and instruction.target or frame.pc + 1, no)
   return true
 end
 
@@ -121,23 +131,23 @@ function instructions.test(frame, instruction)
   local graph, value = frame.graph, frame:read(instruction.from[1])
   local yes, no = states.branch(graph, frame.state, values.truth(graph, value))
   if value.kind == "mixed" then
-    frame:narrow(yes, value, values.tested(graph, value, true))
+    frame:narrow(yes, value, values.narrow_by_truth(graph, value, true))
   end
   if value.kind == "mixed" or value.kind == "node" and values.node(value).class == "any" then
-    frame:narrow(no, value, values.tested(graph, value, false))
+    frame:narrow(no, value, values.narrow_by_truth(graph, value, false))
   end
-  local keeping = instruction.expects and yes or not instruction.expects and no
-  if keeping and instruction.to then
-    keeping.registers[instruction.to] = values.tested(graph, value, instruction.expects)
+  local falls_through = instruction.expects and yes or not instruction.expects and no
+  if falls_through and instruction.to then
+    falls_through.registers[instruction.to] = values.narrow_by_truth(graph, value, instruction.expects)
   end
-  return follow_test(frame, instruction, yes, no)
+  return take_branches(frame, instruction, yes, no)
 end
 
 function instructions.compare(frame, instruction)
   local graph = frame.graph
   if instruction.name ~= "eq" then
     local condition = graph:apply(instruction.name, operands(frame, instruction, "compare"))
-    return follow_test(frame, instruction, states.branch(graph, frame.state, condition))
+    return take_branches(frame, instruction, states.branch(graph, frame.state, condition))
   end
   local a, b = frame:read(instruction.from[1]), frame:read(instruction.from[2])
   local yes, no = states.branch(graph, frame.state, values.equal(graph, a, b))
@@ -145,45 +155,22 @@ function instructions.compare(frame, instruction)
     a, b = b, a
   end
   if a.kind == "mixed" and b.kind ~= "mixed" then
-    frame:narrow(b.kind == "nil" and no or b.kind == "node" and yes or nil, a, values.present(graph, a))
+    frame:narrow(b.kind == "nil" and no or b.kind == "node" and yes or nil, a, values.without_nil(graph, a))
   end
-  return follow_test(frame, instruction, yes, no)
+  return take_branches(frame, instruction, yes, no)
 end
 
----@param frame gpuprim.Frame
----@param results gpuprim.Value[]? none after a loop without end
----@return true
-local function leave(frame, results)
-  local state = frame.state
-  frame.go(Frame.RETURN, {
-    registers = results or {},
-    top = results and #results or 0,
-    path = state.path,
-    effect = state.effect,
-    is_endless = not results,
-  })
-  return true
-end
-
-function instructions.leave(frame, instruction)
+function instructions.ret(frame, instruction)
   local results, closed = frame:read_list(instruction.first, instruction.size), {}
   for k, result in ipairs(results) do
-    if frame.depth == 1 and not values.is_scalar(result) then -- a merge would lose its line and its kind
+    -- Checked here, because after the returns are merged the error could name neither the line nor the value.
+    if frame.depth == 1 and not values.is_scalar(result) then
       values.refuse_to("return", result)
     end
     results[k] = frame:close(result, 0, closed)
   end
-  return leave(frame, results)
-end
-
-function instructions.call(frame, instruction)
-  local arguments = frame:read_list(instruction.first, instruction.size)
-  local callee = table.remove(arguments, 1)
-  local results = frame.unit.call(frame.state, callee, arguments, frame.effect_before[instruction.first])
-  if not results then
-    return leave(frame, nil)
-  end
-  frame:write_list(instruction.to, instruction.count, results)
+  frame:return_values(results)
+  return true
 end
 
 ---@param node gpuprim.Node
@@ -206,7 +193,8 @@ local function by_direction(graph, step, rising, falling)
   )
 end
 
---- Runs before a for loop, and leaves in frame.state the path that enters it.
+--- The preheader of a numeric for, given its for_begin. It jumps past the loop if that would not run at all, and
+--- leaves in frame.state the path that enters it.
 function instructions.enter_for(frame, instruction)
   local graph, state = frame.graph, frame.state
   local index, limit, step = operands(frame, instruction, "count with")
@@ -222,30 +210,30 @@ function instructions.enter_for(frame, instruction)
     return
   end
   local inside, outside = states.branch(graph, state, enters)
-  frame.go(instruction.target, outside)
+  frame:jump(instruction.target, outside)
   frame.state = assert(inside)
 end
 
-instructions.begin_turn = instructions.move
+instructions.for_begin = instructions.move
 
-function instructions.end_turn(frame, instruction)
+function instructions.for_end(frame, instruction)
   local graph = frame.graph
   local index, limit, step = operands(frame, instruction, "count with")
   local next = graph:apply("add", index, step)
   local goes_on = graph:apply("for_continues", index, limit)
   if step ~= graph:constant(1) then -- an index that wraps has passed the limit
-    local rises = graph:both(graph:apply("le", next, limit), graph:apply("ge", next, index))
+    local rises = graph:logical_and(graph:apply("le", next, limit), graph:apply("ge", next, index))
     goes_on = by_direction(
       graph,
       step,
       rises,
-      graph:both(graph:apply("ge", next, limit), graph:apply("le", next, index))
+      graph:logical_and(graph:apply("ge", next, limit), graph:apply("le", next, index))
     )
   end
-  local again, done = states.branch(graph, frame.state, goes_on)
-  assert(again).registers[instruction.to] = next
-  frame.go(instruction.target, again)
-  frame.go(frame.pc + 1, done)
+  local back_edge, done = states.branch(graph, frame.state, goes_on)
+  assert(back_edge).registers[instruction.to] = next
+  frame:jump(instruction.target, back_edge)
+  frame:jump(frame.pc + 1, done)
   return true
 end
 

@@ -1,22 +1,25 @@
--- Runs a function abstractly, in the order of its instructions. A branch leaves a state waiting at each of its
--- targets, and the states that wait at one instruction are merged. Calls are inlined.
+-- Interprets a function abstractly, in the order of its instructions. A branch leaves a state pending at each of
+-- its targets, and the states that are pending at an instruction are merged when its time comes. A loop's body is
+-- interpreted once, and a call of a Lua function is inlined. Both recurse, so both are here; instructions.lua has
+-- the rest.
 local Frame = require("gpuprim.compiler.frame")
+local LoopBuilder = require("gpuprim.compiler.loop_builder")
+local frontend = require("gpuprim.compiler.frontend")
 local instructions = require("gpuprim.compiler.instructions")
-local loops = require("gpuprim.compiler.loops")
-local lower = require("gpuprim.compiler.lowering")
+local library = require("gpuprim.compiler.library")
+local loop_analysis = require("gpuprim.compiler.loop_analysis")
+local refuse = require("gpuprim.compiler.refuse")
 local states = require("gpuprim.compiler.states")
-local turns = require("gpuprim.compiler.turns")
-local values = require("gpuprim.compiler.values")
 
 local MAX_CALL_DEPTH = 100
 
-local flow = {}
+local interpreter = {}
 
 ---@param frame gpuprim.Frame
 ---@param pc integer
 local function seek(frame, pc)
   frame.pc = pc
-  if not frame.is_foreign then -- nodes have no file, so these keep the line of the call
+  if not frame.is_in_other_file then -- a node has a line but no file, so those keep the line of the call
     frame.graph.line = frame.proto.lines[pc] or frame.proto.first_line
   end
 end
@@ -25,11 +28,11 @@ end
 ---@param list gpuprim.State[]
 ---@return gpuprim.State
 local function merge(frame, list)
-  frame.unit.spend((#list - 1) * (1 + frame.proto.register_count // 8))
+  frame.unit.budget:spend((#list - 1) * (1 + frame.proto.register_count // 8))
   return states.merge(frame.graph, list, frame.proto.register_count - 1)
 end
 
---- One exit for each target, so that a loop brings out each register once.
+--- Leaves one exit for each target, so that a register needs one live-out variable for all exits that go there.
 ---@param frame gpuprim.Frame
 ---@param exits gpuprim.Edge[]
 ---@return gpuprim.Edge[]
@@ -47,116 +50,119 @@ local function merge_exits(frame, exits)
   return merged
 end
 
-local run_range
+local run_region
 
 ---@param frame gpuprim.Frame
 ---@param loop gpuprim.Loop
 local function run_loop(frame, loop)
-  local unit, go, header = frame.unit, frame.go, frame.proto.code[loop.first]
-  if header.op == "begin_turn" then
+  local unit, header = frame.unit, frame.proto.code[loop.first]
+  local is_for = header.op == "for_begin"
+  if is_for then
     instructions.enter_for(frame, header)
   end
-  local entry, key = frame.state, frame.site .. " " .. loop.first
-  unit.shapes[key] = unit.shapes[key] or {}
-  local exits, node = turns.build(frame.graph, {
-    carried = loops.carried(frame.proto, loop, unit.spend),
-    shapes = unit.shapes[key],
-    tests_first = header.op ~= "begin_turn",
-    counter = header.op == "begin_turn" and header.from[1].register or nil,
-    run_turn = function(start)
-      local again, exits = run_range(frame, loop, start)
-      return again[1] and merge(frame, again), merge_exits(frame, exits)
-    end,
-  }, entry)
-  frame.go = go
+  local entry, key = frame.state, frame.call_path .. " " .. loop.first
+  unit.representations[key] = unit.representations[key] or {}
+  local builder, start = LoopBuilder.open(frame.graph, entry, {
+    carried = loop_analysis.carried(frame.proto, loop, unit.budget),
+    representations = unit.representations[key],
+    for_control = is_for and header.from or nil,
+  })
+  local body = run_region(frame, loop.first, loop.last, start)
+  local back_edge = body.back_edges[1] and merge(frame, body.back_edges)
+  local exits = merge_exits(frame, body.exits)
+  local node = builder:close(back_edge, exits)
   for _, exit in ipairs(exits) do
-    go(exit.target, exit.state)
+    frame:jump(exit.target, exit.state)
   end
   if #exits == 0 then
-    go(Frame.RETURN, { registers = {}, top = 0, path = entry.path, effect = node, is_endless = true })
+    frame:jump(Frame.RETURN, { registers = {}, top = 0, path = entry.path, effect = node, diverges = true })
   end
 end
 
 ---@param frame gpuprim.Frame
 ---@param loop gpuprim.Loop
----@param waiting table<integer, gpuprim.State[]>
-local function check_single_entry(frame, loop, waiting)
-  frame.unit.spend((loop.last - loop.first) / 16)
+local function check_single_entry(frame, loop)
+  frame.unit.budget:spend((loop.last - loop.first) / 16)
   for pc = loop.first + 1, loop.last do
-    if waiting[pc] then
+    if frame.region.pending[pc] then
       seek(frame, pc)
-      values.refuse("a goto jumps into the middle of a loop; write it with while or repeat")
+      refuse("a goto jumps into the middle of a loop; write it with while or repeat")
     end
   end
 end
 
---- Runs a function's whole code, or a turn of a loop.
 ---@param frame gpuprim.Frame
----@param range gpuprim.Loop
----@param start gpuprim.State
----@return gpuprim.State[] again the ways back to the loop's start
----@return gpuprim.Edge[] exits
-function run_range(frame, range, start)
-  local proto, waiting, again, exits = frame.proto, {}, {}, {}
-  function frame.go(target, state)
-    if not state then
-      return
-    elseif target == range.first then
-      again[#again + 1] = state
-    elseif target > frame.pc and target <= range.last then
-      waiting[target] = waiting[target] or {}
-      table.insert(waiting[target], state)
-    else
-      exits[#exits + 1] = { target = target, state = state }
-    end
+---@param instruction gpuprim.Instruction
+---@return boolean? has_jumped
+local function run_instruction(frame, instruction)
+  if instruction.op ~= "call" then
+    return instructions[instruction.op](frame, instruction)
   end
+  local arguments = frame:read_list(instruction.first, instruction.size)
+  local callee = table.remove(arguments, 1)
+  local results =
+    interpreter.call(frame.unit, frame.state, callee, arguments, frame.effect_at_write[instruction.first])
+  if not results then
+    frame:return_values(nil)
+    return true
+  end
+  frame:write_list(instruction.to, instruction.count, results)
+end
 
-  ---@type gpuprim.State?
-  local state = start
-  local pc = math.max(range.first, 1)
-  while pc <= range.last do
-    local loop = pc ~= range.first and proto.loops[pc]
-    if state or waiting[pc] then
+--- Runs the instructions from `first` to `last`. For a whole function `first` is 0, which no jump targets.
+---@param frame gpuprim.Frame
+---@param first integer
+---@param last integer
+---@param state gpuprim.State? at the start; below, nil where no path falls through to the instruction
+---@return gpuprim.Region
+function run_region(frame, first, last, state)
+  local proto, outer, pending = frame.proto, frame.region, {}
+  local region = { first = first, last = last, pending = pending, back_edges = {}, exits = {} }
+  frame.region = region
+  local pc = math.max(first, 1)
+  while pc <= last do
+    local loop = pc ~= first and proto.loops[pc]
+    if state or pending[pc] then
       seek(frame, pc)
     end
-    frame.unit.spend(1 + proto.register_count / 64)
-    if waiting[pc] then
-      waiting[pc][#waiting[pc] + 1] = state
-      state = merge(frame, waiting[pc])
+    frame.unit.budget:spend(1 + proto.register_count / 64)
+    if pending[pc] then
+      pending[pc][#pending[pc] + 1] = state
+      state = merge(frame, pending[pc])
     end
     if loop then
-      check_single_entry(frame, loop, waiting)
+      check_single_entry(frame, loop)
     end
     if state then
       frame.state = state
       if loop then
         run_loop(frame, loop)
       end
-      state = not loop and not instructions[proto.code[pc].op](frame, proto.code[pc]) and state or nil
+      if loop or run_instruction(frame, proto.code[pc]) then
+        state = nil
+      end
     end
     pc = (loop and loop.last or pc) + 1
   end
-  return again, exits
+  frame.region = outer
+  return region
 end
 
---- Leaves the call's effect in `state`.
 ---@param unit gpuprim.Unit
 ---@param state gpuprim.State
 ---@param closure gpuprim.Closure
 ---@param arguments gpuprim.Value[]
----@return gpuprim.Value[]? results none if it never returns
-function flow.inline(unit, state, closure, arguments)
+---@return gpuprim.Value[]? results
+local function inline(unit, state, closure, arguments)
   local proto, caller, frame = closure.proto, unit.frame, Frame.new(unit, closure, arguments)
   if frame.depth > MAX_CALL_DEPTH then
-    values.refuse(
-      "an operator cannot use recursion, or calls more than " .. MAX_CALL_DEPTH .. " deep; write a loop"
-    )
+    refuse("an operator cannot use recursion, or calls more than " .. MAX_CALL_DEPTH .. " deep; write a loop")
   end
   unit.frame = frame
   if not proto.code then
-    unit.spend(#proto.words)
-    local code = lower(proto)
-    proto.code, proto.loops = code, loops.find(code)
+    unit.budget:spend(proto.instruction_count)
+    local code = frontend.lower(proto)
+    proto.code, proto.loops = code, loop_analysis.find(code)
   end
   local registers = {}
   for k = 1, proto.parameter_count do
@@ -166,12 +172,42 @@ function flow.inline(unit, state, closure, arguments)
   local start =
     { registers = registers, top = 0, path = state.path, effect = state.effect, narrowed = state.narrowed }
   local returns = {}
-  for k, exit in ipairs(select(2, run_range(frame, { first = 0, last = #proto.code }, start))) do
+  for k, exit in ipairs(run_region(frame, 0, #proto.code, start).exits) do
     returns[k] = exit.state
   end
   local returned = states.merge(unit.graph, returns, 0)
-  state.effect, unit.frame = returned.effect, caller or frame -- errors in the results are at its last return
-  return not returned.is_endless and table.move(returned.registers, 1, returned.top, 1, {}) or nil
+  state.effect = returned.effect
+  unit.frame = caller or frame -- the outermost stays, so that an error in the results has the line of a return
+  return not returned.diverges and table.move(returned.registers, 1, returned.top, 1, {}) or nil
 end
 
-return flow
+---@param unit gpuprim.Unit
+---@param callee gpuprim.Capture a Lua function
+---@return gpuprim.Routine
+local function prototype_of(unit, callee)
+  if not unit.prototypes[callee.signature] then
+    local bytes = unit.internal.bytecode(callee.raw)
+    unit.budget:check_bytecode(bytes)
+    unit.prototypes[callee.signature] = frontend.decode(bytes) --[[@as gpuprim.Routine]]
+  end
+  return unit.prototypes[callee.signature]
+end
+
+--- Calls any value, and adds the call's faults to `state.effect`.
+---@param unit gpuprim.Unit
+---@param state gpuprim.State
+---@param callee gpuprim.Value
+---@param arguments gpuprim.Value[]
+---@param effect_before_arguments gpuprim.Node?
+---@return gpuprim.Value[]? results nil if the call never returns
+function interpreter.call(unit, state, callee, arguments, effect_before_arguments)
+  local closure = callee --[[@as gpuprim.Closure]]
+  if callee.kind == "function" then
+    closure.proto = prototype_of(unit, callee --[[@as gpuprim.Capture]])
+  elseif callee.kind ~= "closure" then
+    return library.call(unit, state, callee --[[@as gpuprim.Capture]], arguments, effect_before_arguments)
+  end
+  return inline(unit, state, closure, arguments)
+end
+
+return interpreter

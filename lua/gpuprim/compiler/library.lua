@@ -1,12 +1,14 @@
--- The calls that are not inlined: Lua's math library, named operators, compositions and gpuprim's generators.
+-- Compiles the calls that are not inlined: those of Lua's math library, of gp.op, of compositions, and of gp.random.
+local refuse = require("gpuprim.compiler.refuse")
 local values = require("gpuprim.compiler.values")
 
 local library = {}
 
 local DIVIDES = { idiv = true, mod = true, fmod = true }
--- These do not fault in the operands that they pass over.
+-- These ignore a fault in an operand whose value they do not need.
 local LAZY = { where = true, land = true, lor = true }
 
+--- Applies an operation, and adds it to the state's effect if it might divide by zero.
 ---@param graph gpuprim.Graph
 ---@param state gpuprim.State
 ---@param name string
@@ -20,6 +22,7 @@ function library.compute(graph, state, name, ...)
   return node
 end
 
+--- Reads vector[index], which faults if the index is outside.
 ---@param graph gpuprim.Graph
 ---@param state gpuprim.State
 ---@param vector gpuprim.Value
@@ -34,6 +37,7 @@ function library.element(graph, state, vector, index)
   return node
 end
 
+--- A call that is being compiled.
 ---@class gpuprim.Call
 ---@field graph gpuprim.Graph
 ---@field state gpuprim.State
@@ -46,7 +50,7 @@ Call.__index = Call
 ---@return gpuprim.Node
 function Call:operand(position)
   if not self.arguments[position] then
-    values.refuse(("argument %d of '%s' is missing"):format(position, self.name))
+    refuse(("argument %d of '%s' is missing"):format(position, self.name))
   end
   return values.operand(self.graph, self.arguments[position], "call '" .. self.name .. "' with")
 end
@@ -79,7 +83,7 @@ function Call:apply(name, ...)
   return library.compute(self.graph, self.state, name, table.unpack(nodes))
 end
 
---- `form` is "call" for a captured composition, or "given" for one that the compiler has made.
+--- Calls a composition that has `count` results. `form` is "call" for a captured one, or else "generator".
 ---@param form string
 ---@param detail any
 ---@param count integer
@@ -90,7 +94,7 @@ function Call:compose(form, detail, count, operands)
   local node = graph:fresh(form, detail, operands, "any")
   node.result_count = count
   for k = 1, count do
-    results[k] = count == 1 and node or graph:node("pick", k, { node }, "any")
+    results[k] = count == 1 and node or graph:node("result", k, { node }, "any")
     self.state.effect = graph:add_effect(self.state.effect, results[k])
   end
   return table.unpack(results)
@@ -168,11 +172,12 @@ function MATH.tointeger(call)
 end
 
 function MATH.type()
-  values.refuse("an operator cannot use math.type, which gives strings; cast with gp.op instead")
+  refuse("an operator cannot use math.type, which gives strings; cast with gp.op instead")
   return values.NIL
 end
 
---- A generator that is made inside a function takes its seed and bounds as further arguments.
+--- A generator that is made inside the operator. Its seed and bounds may depend on the data, so `raw` takes them as
+--- arguments after the index, and `operands` holds them.
 ---@class gpuprim.Generator: gpuprim.Value
 ---@field operands gpuprim.Node[]
 
@@ -182,75 +187,77 @@ end
 local function make_generator(make, ...)
   local is_made, made = pcall(make, ...)
   if not is_made then
-    values.refuse(made)
+    refuse(made)
   end
   return made
 end
 
----@param natives table<function, fun(call: gpuprim.Call): ...>
+---@param intrinsics table<function, fun(call: gpuprim.Call): ...>
 ---@param gp table
-local function add_module(natives, gp)
+local function add_module(intrinsics, gp)
   local placeholders = { gp._2, gp._3, gp._4 }
-  natives[gp.op.at] = function(call)
+  intrinsics[gp.op.at] = function(call)
     return library.element(call.graph, call.state, call.arguments[1] or values.NIL, call:operand(2))
   end
-  natives[gp.tuple] = function(call)
+  intrinsics[gp.tuple] = function(call)
     return table.unpack(call:operands())
   end
   for _, make in pairs(gp.random) do
-    natives[make] = function(call)
+    intrinsics[make] = function(call)
       local operands = call:operands()
       local with_constants = {}
       for k, operand in ipairs(operands) do
         with_constants[k] = operand.form == "constant" and operand.detail or placeholders[k]
       end
-      make_generator(make, table.unpack(with_constants, 1, #operands)) -- only to check them
+      make_generator(make, table.unpack(with_constants, 1, #operands)) -- checks the constant ones
       local made = make_generator(make, table.unpack(placeholders, 1, #operands))
       return { kind = "generator", raw = made, operands = operands, id = call.graph.count }
     end
   end
 end
 
+--- How to compile a call of each C function that an operator may use.
 ---@param internal gpuprim.Internal
 ---@return table<function, fun(call: gpuprim.Call): ...>
-function library.natives(internal)
-  local natives = {}
+function library.intrinsics(internal)
+  local intrinsics = {}
   for name, build in pairs(MATH) do
-    natives[internal.math[name] or name] = build
+    intrinsics[internal.math[name] or name] = build
   end
   for _, gp in ipairs(internal.modules) do
-    add_module(natives, gp)
+    add_module(intrinsics, gp)
   end
-  return natives
+  return intrinsics
 end
 
 ---@param callee gpuprim.Value
-local function refuse_native(callee)
+local function refuse_c_function(callee)
   local name = callee.name or "?"
   if callee.raw == math.random or name:find("random$") then
-    values.refuse("an operator cannot call math.random, which keeps state; write gp.random.uniform(seed)(i)")
+    refuse("an operator cannot call math.random, which keeps state; write gp.random.uniform(seed)(i)")
   end
   local advice = name:find("pairs$") and "write `for i = 1, #v`"
     or "write it in Lua, or call it outside the operator"
   local subject = callee.name and "the C function '" .. name .. "'" or "this C function"
-  values.refuse(("an operator cannot call %s; %s"):format(subject, advice))
+  refuse(("an operator cannot call %s; %s"):format(subject, advice))
 end
 
 ---@param unit gpuprim.Unit
 ---@param call gpuprim.Call
 ---@param callee gpuprim.Capture
----@param effect_before gpuprim.Node? the arguments were computed
+---@param effect_before_arguments gpuprim.Node?
 ---@return gpuprim.Node
-local function apply_named(unit, call, callee, effect_before)
+local function apply_named(unit, call, callee, effect_before_arguments)
   local name, arity = callee.signature, unit.internal.arity(callee.raw)
   if arity ~= #call.arguments then
-    values.refuse(
+    refuse(
       ("'%s' takes %d argument%s, but gets %d"):format(name, arity, arity == 1 and "" or "s", #call.arguments)
     )
   end
   local node = call:apply(name, table.unpack(call:operands()))
-  if LAZY[name] and effect_before and effect_before ~= call.state.effect then
-    call.state.effect = call.graph:add_effect(effect_before, node)
+  if LAZY[name] and effect_before_arguments and effect_before_arguments ~= call.state.effect then
+    -- Drops the arguments' faults, since the node itself carries those that count.
+    call.state.effect = call.graph:add_effect(effect_before_arguments, node)
   end
   return node
 end
@@ -259,18 +266,18 @@ end
 ---@param state gpuprim.State
 ---@param callee gpuprim.Capture
 ---@param arguments gpuprim.Value[]
----@param effect_before gpuprim.Node?
+---@param effect_before_arguments gpuprim.Node?
 ---@return gpuprim.Value[]
-function library.call(unit, state, callee, arguments, effect_before)
+function library.call(unit, state, callee, arguments, effect_before_arguments)
   local call = setmetatable(
     { graph = unit.graph, state = state, name = callee.name or "?", arguments = arguments },
     Call
   )
-  if callee.kind == "native" then
-    return { (unit.natives[callee.raw] or refuse_native(callee))(call) }
+  if callee.kind == "c_function" then
+    return { (unit.intrinsics[callee.raw] or refuse_c_function(callee))(call) }
   elseif callee.kind == "generator" then
     return {
-      call:compose("given", callee.raw, 1, {
+      call:compose("generator", callee.raw, 1, {
         call:operand(1),
         table.unpack((callee --[[@as gpuprim.Generator]]).operands),
       }),
@@ -280,7 +287,7 @@ function library.call(unit, state, callee, arguments, effect_before)
   elseif callee.kind ~= "operator" then
     values.refuse_to("call", callee)
   end
-  return { apply_named(unit, call, callee, effect_before) }
+  return { apply_named(unit, call, callee, effect_before_arguments) }
 end
 
 return library

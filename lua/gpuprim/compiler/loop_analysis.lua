@@ -1,16 +1,23 @@
--- Finds a function's loops, and the registers that each carries from turn to turn.
+-- Finds a function's loops, and the registers that each carries from one iteration to the next.
+
+--- A prototype that has been lowered and analysed. Both happen when it is first called.
+---@class gpuprim.Routine: gpuprim.Prototype
+---@field code gpuprim.Instruction[]
+---@field loops table<integer, gpuprim.Loop> by their first instructions
+---@field liveness gpuprim.Liveness?
 
 ---@class gpuprim.Loop
----@field first integer
+---@field first integer its header
 ---@field last integer
----@field carried integer[]?
+---@field carried integer[]? once they have been found
 
-local loops = {}
+local loop_analysis = {}
 
---- A loop runs from where jumps go back to, up to the last of them. Loops that overlap are made to nest.
+--- A loop runs from the target of a backward jump to the last jump there. Where gotos make two loops overlap, the
+--- earlier one is extended to contain the later.
 ---@param code gpuprim.Instruction[]
 ---@return table<integer, gpuprim.Loop>
-function loops.find(code)
+function loop_analysis.find(code)
   local found = {}
   for pc, instruction in ipairs(code) do
     if instruction.target and instruction.target <= pc then
@@ -47,32 +54,33 @@ end
 
 ---@alias gpuprim.Liveness fun(register: integer): table<integer, boolean>
 
---- Gives, for a register, the instructions from which it may be read before it is written.
+--- Returns a function that gives the instructions at which a register is live: from there, some path reads it
+--- before it is written.
 ---@param code gpuprim.Instruction[]
----@param spend fun(steps: number)
+---@param budget gpuprim.Budget
 ---@return gpuprim.Liveness
-local function liveness(code, spend)
-  local readers, comes_from, known = {}, {}, {}
+local function liveness(code, budget)
+  local readers, predecessors, known = {}, {}, {}
   for pc, instruction in ipairs(code) do
     for _, source in ipairs(instruction.from or {}) do
       append(readers, source.register, pc)
     end
-    append(comes_from, instruction.target, pc)
-    append(comes_from, not instruction.ends and pc + 1 or nil, pc)
+    append(predecessors, instruction.target, pc)
+    append(predecessors, not instruction.never_falls_through and pc + 1 or nil, pc)
   end
 
   local function trace_back(register)
-    local live, waiting = {}, readers[register] or {}
-    while #waiting > 0 do
-      local pc = table.remove(waiting)
-      for _, before in ipairs(not live[pc] and comes_from[pc] or {}) do
-        -- A test writes only if it goes on to the next instruction.
+    local live, worklist = {}, readers[register] or {}
+    while #worklist > 0 do
+      local pc = table.remove(worklist)
+      for _, before in ipairs(not live[pc] and predecessors[pc] or {}) do
+        -- A test writes its register only if it falls through.
         if not writes(code[before], register) or code[before].op == "test" and pc ~= before + 1 then
-          waiting[#waiting + 1] = before
+          worklist[#worklist + 1] = before
         end
       end
       live[pc] = true
-      spend(1 / 8)
+      budget:spend(1 / 8)
     end
     return live
   end
@@ -95,17 +103,18 @@ local function read_by_closures(proto)
   return registers
 end
 
----@param proto gpuprim.Prototype
+--- The registers that the loop writes and that are live at its header. One that a closure captures counts as live.
+---@param proto gpuprim.Routine
 ---@param loop gpuprim.Loop
----@param spend fun(steps: number)
+---@param budget gpuprim.Budget
 ---@return integer[]
-function loops.carried(proto, loop, spend)
+function loop_analysis.carried(proto, loop, budget)
   if not loop.carried then
-    local code, carried, written, shared = assert(proto.code), {}, {}, read_by_closures(proto)
-    proto.liveness = proto.liveness or liveness(code, spend)
+    local code, carried, written, shared = proto.code, {}, {}, read_by_closures(proto)
+    proto.liveness = proto.liveness or liveness(code, budget)
     for pc = loop.first, loop.last do
-      -- Further results of an instruction only ever go to new locals and temporaries.
-      for register = code[pc].to or 0, (code[pc].to or -1) + (code[pc].op == "clear" and code[pc].count - 1 or 0) do
+      -- Only load_nil can overwrite several existing locals. Other instructions put further results in new registers.
+      for register = code[pc].to or 0, (code[pc].to or -1) + (code[pc].op == "load_nil" and code[pc].count - 1 or 0) do
         written[register] = true
       end
     end
@@ -119,4 +128,4 @@ function loops.carried(proto, loop, spend)
   return loop.carried
 end
 
-return loops
+return loop_analysis

@@ -1,11 +1,14 @@
--- A path is the condition under which a piece of code runs. Paths form a tree, whose root is a function's or a
--- turn's start. Each has a weight, which a branch divides at random between its two sides. So paths that join
--- cover their common ancestor if their weights add up to its own, and its condition is theirs again.
+-- Path conditions: what must hold for a piece of code to run. Paths form a tree, whose root is the start of the
+-- operator or of a loop's iteration, and in which each branch adds two children.
+--
+-- After `if a then ... else ... end` the condition should be what it was before, and not `a or not a`. To see that
+-- cheaply, each path has a weight, which a branch splits pseudo-randomly between its sides, modulo 2^64. If the
+-- weights of merged paths add up to that of their common ancestor, they cover it, and its condition is used.
 
 ---@class gpuprim.Path
 ---@field parent gpuprim.Path?
----@field condition gpuprim.Node? given the parent's
----@field from_root gpuprim.Node? its whole condition, once that was needed
+---@field condition gpuprim.Node? what must hold besides the parent's condition
+---@field from_root gpuprim.Node? caches the whole condition
 ---@field depth integer
 ---@field weight integer
 
@@ -40,10 +43,10 @@ end
 ---@return gpuprim.Path no
 function paths.split(graph, path, condition)
   local share = scramble(scramble(path.weight) + condition.id)
-  return child(path, condition, share), child(path, graph:negation(condition), path.weight - share)
+  return child(path, condition, share), child(path, graph:logical_not(condition), path.weight - share)
 end
 
---- Given that `ancestor`, or else the root, is reached.
+--- The condition for getting from `ancestor`, by default the root, to `path`.
 ---@param graph gpuprim.Graph
 ---@param path gpuprim.Path
 ---@param ancestor gpuprim.Path?
@@ -52,9 +55,9 @@ function paths.condition(graph, path, ancestor)
   if path == ancestor or not path.parent then
     return graph.TRUE
   elseif ancestor then
-    return graph:both(paths.condition(graph, path.parent, ancestor), path.condition)
+    return graph:logical_and(paths.condition(graph, path.parent, ancestor), path.condition)
   end
-  path.from_root = path.from_root or graph:both(paths.condition(graph, path.parent), path.condition)
+  path.from_root = path.from_root or graph:logical_and(paths.condition(graph, path.parent), path.condition)
   return path.from_root
 end
 
@@ -62,7 +65,7 @@ end
 ---@param a gpuprim.Path
 ---@param b gpuprim.Path
 ---@return gpuprim.Path joined
----@return gpuprim.Node is_a which tells the two apart
+---@return gpuprim.Node is_a true if `a` was taken and false if `b` was, given that one of them was
 function paths.join(graph, a, b)
   local ancestor, other = a, b
   while ancestor ~= other do
@@ -73,8 +76,9 @@ function paths.join(graph, a, b)
   end
   local is_a, is_b = paths.condition(graph, a, ancestor), paths.condition(graph, b, ancestor)
   local weight = a.weight + b.weight
-  local joined = weight == ancestor.weight and ancestor or child(ancestor, graph:either(is_a, is_b), weight)
-  return joined, a.depth <= b.depth and is_a or graph:negation(is_b)
+  local joined = weight == ancestor.weight and ancestor
+    or child(ancestor, graph:logical_or(is_a, is_b), weight)
+  return joined, a.depth <= b.depth and is_a or graph:logical_not(is_b)
 end
 
 return paths

@@ -1,14 +1,15 @@
--- A state is what is known where one path through a function has got to.
+-- The interpreter's abstract state: what is known at one point of one path. A branch copies it, and where paths
+-- meet, each register in which they differ becomes a selection (a phi).
 local paths = require("gpuprim.compiler.paths")
 local values = require("gpuprim.compiler.values")
 
 ---@class gpuprim.State
 ---@field registers table<integer, gpuprim.Value> from 0; or, once it has returned, its results from 1
----@field top integer the last register of an instruction with any number of results; or how many it returns
+---@field top integer the last register that a call or `...` filled; or, once it has returned, the number of results
 ---@field path gpuprim.Path
----@field effect gpuprim.Node
----@field narrowed table<gpuprim.Value, gpuprim.Value>? what tests have shown values to be; shared, so never changed
----@field is_endless boolean? it stands in for the return of a loop that has no way out
+---@field effect gpuprim.Node the faults so far
+---@field narrowed table<gpuprim.Value, gpuprim.Value>? what tests have proved; shared, and so immutable
+---@field diverges boolean? it stands for a loop without an exit, so it has an effect but no results
 
 local states = {}
 
@@ -26,11 +27,11 @@ function states.copy(state, path)
     path = path,
     effect = state.effect,
     narrowed = state.narrowed,
-    is_endless = state.is_endless,
+    diverges = state.diverges,
   }
 end
 
---- A side that cannot be taken is nil.
+--- Forks a state. A side that is never taken is nil.
 ---@param graph gpuprim.Graph
 ---@param state gpuprim.State
 ---@param condition gpuprim.Node
@@ -44,11 +45,12 @@ function states.branch(graph, state, condition)
   return states.copy(state, yes), states.copy(state, no)
 end
 
---- Notes what a test has shown, for wherever the value is held: an upvalue is tested through a copy.
+--- Records what a test has proved of a value. It is kept by the value and not by the register, since Lua tests an
+--- upvalue in a temporary copy.
 ---@param state gpuprim.State
 ---@param old gpuprim.Value
 ---@param new gpuprim.Value
----@return integer count of the values that are now narrowed
+---@return integer count of the narrowed values, which is the work that this took
 function states.narrow(state, old, new)
   local narrowed, count = { [old] = new ~= old and new or nil }, 1
   for value, known in pairs(state.narrowed or {}) do
@@ -62,7 +64,7 @@ end
 ---@param state gpuprim.State
 ---@param value gpuprim.Value? none in a register that was never set
 ---@return gpuprim.Value
-function states.known(state, value)
+function states.narrowed(state, value)
   while state.narrowed and state.narrowed[value] do
     value = state.narrowed[value]
   end
@@ -90,22 +92,22 @@ end
 ---@return gpuprim.State
 local function join(graph, a, b, last_register)
   local path, is_a = paths.join(graph, a.path, b.path)
-  local joined = states.copy(a.is_endless and b or a, path)
-  joined.effect = graph:choose_effect(is_a, a.effect, b.effect)
-  if a.is_endless or b.is_endless then
+  local joined = states.copy(a.diverges and b or a, path)
+  joined.effect = graph:select_effect(is_a, a.effect, b.effect)
+  if a.diverges or b.diverges then
     return joined
   end
   joined.top, joined.narrowed = math.max(a.top, b.top), narrowed_in_both(a, b)
   for register = 0, math.max(last_register, joined.top) do
     local x, y = a.registers[register], b.registers[register]
     if x ~= y then
-      joined.registers[register] = values.choose(graph, is_a, states.known(a, x), states.known(b, y))
+      joined.registers[register] = values.select(graph, is_a, states.narrowed(a, x), states.narrowed(b, y))
     end
   end
   return joined
 end
 
---- Later paths tend to be closer kin, so they are joined first.
+--- Joins from the end of the list, where paths tend to have nearer common ancestors and so simpler conditions.
 ---@param graph gpuprim.Graph
 ---@param list gpuprim.State[] not empty
 ---@param last_register integer

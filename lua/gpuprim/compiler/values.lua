@@ -1,34 +1,39 @@
--- What a register can hold while a function is compiled. Numbers and booleans are nodes of the graph. A mixed
--- value is, depending on the data, a number or false or nil, as `x > 0 and x` is. The rest is known now.
+-- Abstract values: what a register can hold while a function is compiled.
+--
+--   node                a number or a boolean that the kernel computes; see graph.lua
+--   mixed               a number, false or nil, depending on the data, as `x > 0 and x` is. It is three nodes
+--   conflict            a merge of values that no node can select between, such as two tables. Using it is an error
+--   nil                 nil on every path
+--   closure, generator  a Lua function or a random generator that the operator makes
+--
+-- The other kinds are known at compile time, and come from constants and from captures.lua: string, table, thread,
+-- userdata, sequence, operator, function and c_function.
+local refuse = require("gpuprim.compiler.refuse")
 
 ---@class gpuprim.Value
----@field kind string node, mixed, nil, conflict, closure, generator, or a kind from captures.lua
----@field name string? for errors
----@field id integer? when it was made, by the graph's count
----@field node gpuprim.Node? a mixed value, where it is not nil
----@field truth gpuprim.Node? whether a mixed value is true
----@field presence gpuprim.Node? whether it is not nil
----@field present gpuprim.Value? what it is where it is not nil; kept, so that two tests find the same
----@field raw any what a capture or a string is now
----@field signature any a capture's; see src/lua/operator/function.c
----@field slot integer? a capture's position among the steps that read them
----@field capture integer? its number in the graph
+---@field kind string
+---@field name string? for error messages
+---@field id integer? how many nodes the graph had when it was made
+---@field node gpuprim.Node? of a mixed value: the value, if it is not nil
+---@field truth gpuprim.Node? of a mixed value: whether it is neither false nor nil
+---@field presence gpuprim.Node? of a mixed value: whether it is not nil
+---@field without_nil gpuprim.Value? caches values.without_nil, so that two tests give the same value
+---@field raw any the Lua value of a capture or a string
+---@field signature any of a capture: all that the graph may assume about it
+---@field slot integer? of a capture: its position among all the values that were read
+---@field capture integer? of a capture: its number among those that the graph refers to
 
 local values = {}
 
 ---@type gpuprim.Value
 values.NIL = { kind = "nil" }
 
---- A choice, by the data, among things other than numbers and booleans.
 ---@type gpuprim.Value
 values.CONFLICT = { kind = "conflict" }
 
----@param problem string
-function values.refuse(problem)
-  error({ problem = problem })
-end
+values.NO_STRINGS = "an operator cannot use strings; use numbers, such as a character's byte"
 
-local NOUNS = { sequence = "vector", closure = "function", generator = "function", native = "function" }
+local NOUNS = { sequence = "vector", closure = "function", generator = "function", c_function = "function" }
 
 --- Refuses to do something with a value, such as "compute with".
 ---@param action string
@@ -36,24 +41,22 @@ local NOUNS = { sequence = "vector", closure = "function", generator = "function
 function values.refuse_to(action, value)
   local kind, named = value.kind, value.name and " '" .. value.name .. "'" or ""
   if kind == "string" then
-    values.refuse("an operator cannot use strings; use numbers, such as a character's byte")
+    refuse(values.NO_STRINGS)
   elseif kind == "conflict" then
-    values.refuse(
+    refuse(
       "an operator cannot choose a function, table, string or vector by a test; use it within each branch"
     )
   elseif kind == "operator" then
-    values.refuse(
-      ("an operator can only call the composition%s; compose it outside the function"):format(named)
-    )
+    refuse(("an operator can only call the composition%s; compose it outside the function"):format(named))
   elseif kind == "nil" then
-    values.refuse(("cannot %s nil%s"):format(action, value.name and " (" .. value.name .. ")" or ""))
+    refuse(("cannot %s nil%s"):format(action, value.name and " (" .. value.name .. ")" or ""))
   elseif kind == "mixed" and (value.presence.form ~= "constant" or not value.presence.detail) then
-    values.refuse(
+    refuse(
       ("cannot %s a value that may be nil; give it a number in every branch, or add `or 0`"):format(action)
     )
   end
   local noun = (kind == "node" or kind == "mixed") and "number" or NOUNS[kind] or kind
-  values.refuse(("an operator cannot %s the %s%s"):format(action, noun, named))
+  refuse(("an operator cannot %s the %s%s"):format(action, noun, named))
 end
 
 ---@param value gpuprim.Value
@@ -76,6 +79,7 @@ function values.node(value)
   return value.kind == "node" and value --[[@as gpuprim.Node]] or value.node
 end
 
+--- Whether a value is not nil.
 ---@param graph gpuprim.Graph
 ---@param value gpuprim.Value
 ---@return gpuprim.Node
@@ -86,6 +90,7 @@ function values.presence(graph, value)
   return value.presence or graph:constant(value.kind ~= "nil")
 end
 
+--- Whether a value is neither false nor nil.
 ---@param graph gpuprim.Graph
 ---@param value gpuprim.Value
 ---@return gpuprim.Node
@@ -99,9 +104,10 @@ function values.truth(graph, value)
     or graph:apply("truth", value)
 end
 
+--- The node of a value that must be a number or a boolean.
 ---@param graph gpuprim.Graph
 ---@param value gpuprim.Value
----@param action string
+---@param action string for the error if it is not
 ---@return gpuprim.Node
 function values.operand(graph, value, action)
   local node = values.node(value)
@@ -111,12 +117,13 @@ function values.operand(graph, value, action)
   return assert(node)
 end
 
+--- The value that is `a` if `condition` holds, and else `b`.
 ---@param graph gpuprim.Graph
 ---@param condition gpuprim.Node
 ---@param a gpuprim.Value
 ---@param b gpuprim.Value
 ---@return gpuprim.Value
-function values.choose(graph, condition, a, b)
+function values.select(graph, condition, a, b)
   local x, y = values.node(a), values.node(b)
   if a == b or a.kind == "nil" and b.kind == "nil" then
     return a
@@ -137,12 +144,12 @@ function values.choose(graph, condition, a, b)
   )
 end
 
---- What a value is where it has been found true, or false.
+--- What is known of a value once a test has found it true, or false.
 ---@param graph gpuprim.Graph
 ---@param value gpuprim.Value
 ---@param is_true boolean
 ---@return gpuprim.Value
-function values.tested(graph, value, is_true)
+function values.narrow_by_truth(graph, value, is_true)
   if is_true or value.kind == "nil" then
     return value.node or value
   end
@@ -156,15 +163,15 @@ function values.tested(graph, value, is_true)
   return presence == graph.TRUE and graph.FALSE or values.mixed(graph.FALSE, graph.FALSE, presence)
 end
 
---- What a mixed value is where it has been found not to be nil.
+--- What is known of a mixed value once a test has found that it is not nil.
 ---@param graph gpuprim.Graph
 ---@param value gpuprim.Value
 ---@return gpuprim.Value
-function values.present(graph, value)
-  value.present = value.present
+function values.without_nil(graph, value)
+  value.without_nil = value.without_nil
     or value.truth == value.presence and value.node
     or values.mixed(value.node, value.truth, graph.TRUE)
-  return value.present
+  return value.without_nil
 end
 
 --- Lua's ==
@@ -174,7 +181,7 @@ end
 ---@return gpuprim.Node
 function values.equal(graph, a, b)
   if a.kind == "nil" or b.kind == "nil" then
-    return graph:negation(values.presence(graph, a.kind == "nil" and b or a))
+    return graph:logical_not(values.presence(graph, a.kind == "nil" and b or a))
   elseif not values.is_scalar(a) or not values.is_scalar(b) then
     values.refuse_to("compare", (values.is_scalar(a) or b.kind == "string") and b or a)
   end
@@ -186,8 +193,8 @@ function values.equal(graph, a, b)
   local both_absent_or_false = graph:apply("eq", values.presence(graph, a), values.presence(graph, b))
   return graph:where(
     a_is_true,
-    graph:both(b_is_true, same),
-    graph:both(graph:negation(b_is_true), both_absent_or_false)
+    graph:logical_and(b_is_true, same),
+    graph:logical_and(graph:logical_not(b_is_true), both_absent_or_false)
   )
 end
 

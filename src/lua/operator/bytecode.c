@@ -1,3 +1,5 @@
+// Finds a function's cache entry through two tables in the registry. One is keyed by the hash of
+// the function's dump. The other is keyed weakly by the closure itself, and saves the dump.
 #include "lua/operator/bytecode.h"
 
 #include <string.h>
@@ -9,11 +11,15 @@ static char BY_HASH, BY_FUNCTION;
 
 enum { MAX_ENTRIES = 1024 };
 
-// An entry's fields; those from 0 on are free. It holds a C function so that no other gets its
-// address.
-enum { CODE = -1, C_FUNCTION = -2, LAST_ADDRESS = -3 };
+// An entry's own keys, which are negative so that its user may have those from 0 on.
+enum {
+  CODE = -1,         // the stripped dump
+  C_FUNCTION = -2,   // keeps a C function alive, so that no other can get its address
+  LAST_ADDRESS = -3, // of the closure that last led here
+};
 
-// lua_dump writes a few bytes at a time, which is too slow through a luaL_Buffer.
+// Collects a dump. lua_dump writes a few bytes at a time, which is too slow through a luaL_Buffer.
+// `size` goes on counting when the bytes no longer fit in `room`.
 typedef struct {
   char *bytes;
   size_t size, room;
@@ -32,7 +38,8 @@ static int write_dump(lua_State *L, const void *bytes, size_t size, void *data) 
   return 0;
 }
 
-// Pushes one value, which holds the bytes if they are many. A C function's are its address.
+// Dumps a function into `code`; for a C function, its address serves. Pushes one value, which owns
+// the bytes if they did not fit in `small`, and must stay on the stack while they are used.
 static void push_dump(lua_State *L, int function, bool strip, dump *code) {
   code->bytes = code->small;
   code->size = 0;
@@ -66,8 +73,8 @@ static bool has_code(lua_State *L, int entry, const dump *code) {
   return size == code->size && memcmp(bytes, code->bytes, size) == 0;
 }
 
-// The table's keys are negative hashes; an entry replaces one with the same hash. It also lists the
-// entries from 1 on, to count them.
+// Entries are stored under their hashes, made negative, and a new one replaces any with the same
+// hash. The table also lists them from 1 on, so that its length counts them.
 static void push_dumped_entry(lua_State *L, int function) {
   dump code;
   push_dump(L, function, true, &code);
@@ -116,8 +123,8 @@ void gpl_push_remembered_entry(lua_State *L, int function) {
   remember_entry(L, function);
 }
 
-// Closures that are made for one call would only weigh on the collector, so a function is
-// remembered when it comes twice in a row. An address that is reused does no harm.
+// Remembering closures that are made for one call would only slow the collector. A new closure at
+// an old one's address is remembered by mistake, which does no harm.
 void gpl_push_entry(lua_State *L, int function) {
   if (recall_entry(L, function)) return;
   push_dumped_entry(L, function);

@@ -5,15 +5,17 @@
 
 #include "lua/base/state.h"
 
-// Both push the entry. The second remembers the closure at once, for one that is likely to be seen
-// again.
+// Both push a function's entry. Finding it takes a dump of the function, unless the closure is
+// remembered. The first remembers a closure that comes twice in a row. The second remembers it at
+// once, and is for one that is likely to come again.
 void gpl_push_entry(lua_State *L, int function);
 void gpl_push_remembered_entry(lua_State *L, int function);
 
 // Pushes what string.dump would give.
 void gpl_push_bytecode(lua_State *L, int function);
 
-// Forgets all entries if there are too many. Must also come once before any is asked for.
+// Forgets all entries if there are too many. The first call creates the cache, so it must come
+// before any entry is asked for.
 void gpl_bound_entries(lua_State *L);
 
 #endif

@@ -1,6 +1,7 @@
-// A function's bytecode leads to an entry, which for each number of arguments lists variants. A
-// variant is a graph, and the steps that read what the function refers to: upvalues, globals and
-// fields. It fits a function if each value that is read has the signature it was compiled for.
+// The cache of compiled Lua functions. A function's bytecode leads to a cache entry, which has a
+// list of variants for each number of arguments. A variant is an expression graph, with the reads
+// of upvalues, globals and fields that the compiler made for it. Each call repeats those reads, and
+// uses the variant if every value has the signature that it had then.
 #include "lua/operator/function.h"
 
 #include <lualib.h>
@@ -14,30 +15,39 @@ static char COMPILER; // its address is the registry's key
 
 enum { MAX_VARIANTS = 8 };
 
-// The compiler gives a list: the graph, the number of captures, and then the fields of each step.
-// The function is value 1, and each step reads one more.
-enum { LIST_GRAPH = 1, LIST_CAPTURE_COUNT, LIST_STEPS };
-enum { STEP_KIND, STEP_PARENT, STEP_KEY, STEP_SIGNATURE, STEP_CAPTURE, STEP_FIELDS };
-enum { READ_UPVALUE = 1, READ_FIELD, READ_FIELD_BY_VALUE, READ_LENGTH };
+typedef enum { READ_UPVALUE, READ_FIELD, READ_FIELD_BY_SLOT, READ_LENGTH } read_kind;
 
+// A gpuprim.Read of lua/gpuprim/compiler/captures.lua. Slots number the values: the function is in
+// slot 1, and each read fills the next.
 typedef struct {
-  int kind, parent, key, capture;
-  int type; // Lua's, which is the whole signature of all but functions and userdata
-} step;
+  read_kind kind;
+  int parent;  // the slot of the function or table that is read
+  int key;     // the upvalue's number, or the slot that holds the field's key
+  int capture; // the value's number in the graph, or 0 if the graph does not refer to it
+  int type;    // the Lua type that last fitted: the whole signature, but for functions and userdata
+} recorded_read;
 
-// The list's numbers, where they are quicker to read.
-enum { VARIANT_LIST = 1, VARIANT_CLOSURE }; // its user values; a closure without captures is kept
 typedef struct {
   const gp_expr *graph;
-  int capture_count, step_count;
-  step step[];
+  int capture_count, read_count;
+  recorded_read read[];
 } variant;
 
-static int field_of(int step_number, int field) {
-  return LIST_STEPS + step_number * STEP_FIELDS + field;
+// A variant's user values: a list of the Lua values that it needs, and its operator, which is made
+// only once if it has no captures.
+enum { VARIANT_LIST = 1, VARIANT_CLOSURE };
+
+// That list holds the graph, and then the key and the signature of each read.
+enum { LIST_GRAPH = 1, LIST_READS };
+enum { KEPT_KEY, KEPT_SIGNATURE, KEPT_PER_READ };
+
+static int kept_at(int read_number, int field) {
+  return LIST_READS + read_number * KEPT_PER_READ + field;
 }
 
-// All that the compiler may rely on about a value.
+// A value's signature is all that the compiler may assume about it: a C function itself, a Lua
+// function's cache entry, an operation's name, a composition's number of results (0 if it is one
+// value without placeholders), or else the name of its type.
 static void push_signature(lua_State *L, int index) {
   int type = lua_type(L, index);
   const gp_expr *op = type == LUA_TUSERDATA ? gpl_to_operator(L, index) : NULL;
@@ -55,34 +65,34 @@ static void push_signature(lua_State *L, int index) {
   }
 }
 
-// Value n is at `list` + n on the stack.
-static void push_value(lua_State *L, int list, const step *read, int step_number) {
+// Repeats a read. The variant's list is at `list` on the stack, and slot n at `list` + n.
+static void push_value(lua_State *L, int list, const recorded_read *read, int number) {
   int parent = list + read->parent;
   switch (read->kind) {
   case READ_UPVALUE:
     if (!lua_getupvalue(L, parent, read->key)) lua_pushnil(L);
     return;
   case READ_LENGTH: lua_len(L, parent); return;
-  case READ_FIELD: lua_rawgeti(L, list, field_of(step_number, STEP_KEY)); break;
+  case READ_FIELD: lua_rawgeti(L, list, kept_at(number, KEPT_KEY)); break;
   default: lua_pushvalue(L, list + read->key);
   }
   lua_gettable(L, parent);
 }
 
-// Of the value on top of the stack.
-static bool has_signature(lua_State *L, int list, step *read, int step_number) {
+// Whether the value on top of the stack has the signature that the compiler saw.
+static bool has_signature(lua_State *L, int list, recorded_read *read, int number) {
   int type = lua_type(L, -1);
   if (type == read->type && type != LUA_TFUNCTION && type != LUA_TUSERDATA) return true;
   push_signature(L, lua_gettop(L));
-  lua_rawgeti(L, list, field_of(step_number, STEP_SIGNATURE));
+  lua_rawgeti(L, list, kept_at(number, KEPT_SIGNATURE));
   bool fits = lua_rawequal(L, -1, -2);
   lua_pop(L, 2);
   if (fits) read->type = type;
   return fits;
 }
 
-// The value at `index` as a node, in `leaf` unless it is one already. The closure on top of the
-// stack keeps it alive.
+// Returns the value at `index` as a node, which is built in `leaf` unless the value is an operator.
+// The closure on top of the stack is made to keep the value alive.
 static const gp_expr *capture(lua_State *L, int index, int number, gp_expr *leaf) {
   *leaf = gp_literal_expr(gp_integer_literal(0));
   if (gpl_to_literal(L, index, &leaf->literal)) return leaf;
@@ -95,6 +105,7 @@ static const gp_expr *capture(lua_State *L, int index, int number, gp_expr *leaf
   return leaf;
 }
 
+// Pushes an operator that pairs the variant's graph with the captured values in the slots.
 static void push_new_closure(lua_State *L, int list, const variant *own) {
   size_t slots = 1 + (size_t)own->capture_count;
   gpl_node *closure =
@@ -106,15 +117,15 @@ static void push_new_closure(lua_State *L, int list, const variant *own) {
                             .result_count = own->graph->result_count,
                             .operand = closure->operand,
                             .callee = own->graph};
-  for (int k = 0; k < own->step_count; k++) {
-    int number = own->step[k].capture;
+  for (int k = 0; k < own->read_count; k++) {
+    int number = own->read[k].capture;
     if (number == 0) continue;
     closure->operand[number] = capture(L, list + 2 + k, number, &leaf[number - 1]);
     if (!closure->expr.device) closure->expr.device = closure->operand[number]->device;
   }
 }
 
-// The variant is just below its list.
+// The variant's userdata must be just below its list on the stack.
 static void push_closure(lua_State *L, int list, const variant *own) {
   if (own->capture_count > 0) {
     push_new_closure(L, list, own);
@@ -130,12 +141,12 @@ static bool try_variant(lua_State *L, int function) {
   variant *own = lua_touserdata(L, -1);
   int list = lua_gettop(L) + 1;
   bool fits = true;
-  luaL_checkstack(L, own->step_count + LUA_MINSTACK, NULL);
+  luaL_checkstack(L, own->read_count + LUA_MINSTACK, NULL);
   lua_getiuservalue(L, -1, VARIANT_LIST);
   lua_pushvalue(L, function);
-  for (int k = 0; fits && k < own->step_count; k++) {
-    push_value(L, list, &own->step[k], k);
-    fits = has_signature(L, list, &own->step[k], k);
+  for (int k = 0; fits && k < own->read_count; k++) {
+    push_value(L, list, &own->read[k], k);
+    fits = has_signature(L, list, &own->read[k], k);
   }
   if (fits) {
     push_closure(L, list, own);
@@ -145,32 +156,58 @@ static bool try_variant(lua_State *L, int function) {
   return fits;
 }
 
-static int integer_at(lua_State *L, int list, int position) {
-  lua_rawgeti(L, list, position);
+// A field of the table on top of the stack, or 0 if it is no integer.
+static int integer_field(lua_State *L, const char *field) {
+  lua_getfield(L, -1, field);
   int integer = (int)lua_tointeger(L, -1);
   lua_pop(L, 1);
   return integer;
 }
 
-// Replaces the compiler's list, on top of the stack, by a variant.
-static void make_variant(lua_State *L) {
-  int list = lua_gettop(L), count = ((int)lua_rawlen(L, list) + 1 - LIST_STEPS) / STEP_FIELDS;
-  variant *made =
-      lua_newuserdatauv(L, sizeof *made + (size_t)count * sizeof(step), VARIANT_CLOSURE);
-  lua_rawgeti(L, list, LIST_GRAPH);
-  *made = (variant){lua_touserdata(L, -1), integer_at(L, list, LIST_CAPTURE_COUNT), count};
-  lua_pop(L, 1);
-  for (int k = 0; k < count; k++) {
-    made->step[k] = (step){integer_at(L, list, field_of(k, STEP_KIND)),
-                           integer_at(L, list, field_of(k, STEP_PARENT)),
-                           integer_at(L, list, field_of(k, STEP_KEY)),
-                           integer_at(L, list, field_of(k, STEP_CAPTURE)), LUA_TNONE};
-  }
-  lua_insert(L, list);
-  lua_setiuservalue(L, list, VARIANT_LIST);
+// Pops a gpuprim.Read, and stores its key and signature in the variant's list.
+static recorded_read pop_read(lua_State *L, int list, int number) {
+  static const char *const kinds[] = {[READ_UPVALUE] = "upvalue",
+                                      [READ_FIELD] = "field",
+                                      [READ_FIELD_BY_SLOT] = "field_by_slot",
+                                      [READ_LENGTH] = "length",
+                                      NULL};
+  recorded_read read = {.parent = integer_field(L, "parent"),
+                        .key = integer_field(L, "key"),
+                        .capture = integer_field(L, "capture"),
+                        .type = LUA_TNONE};
+  lua_getfield(L, -1, "key");
+  lua_rawseti(L, list, kept_at(number, KEPT_KEY));
+  lua_getfield(L, -1, "signature");
+  lua_rawseti(L, list, kept_at(number, KEPT_SIGNATURE));
+  lua_getfield(L, -1, "kind");
+  read.kind = (read_kind)luaL_checkoption(L, -1, NULL, kinds);
+  lua_pop(L, 2);
+  return read;
 }
 
-// Pushes a new variant, which also goes to the front of the list at `variants`.
+// Replaces the compiler's result, a gpuprim.Compiled on top of the stack, by a variant.
+static void make_variant(lua_State *L) {
+  int compiled = lua_gettop(L), reads = compiled + 1, list = compiled + 3;
+  int capture_count = integer_field(L, "capture_count");
+  lua_getfield(L, compiled, "reads");
+  int count = (int)lua_rawlen(L, reads);
+  variant *made =
+      lua_newuserdatauv(L, sizeof *made + (size_t)count * sizeof(recorded_read), VARIANT_CLOSURE);
+  lua_createtable(L, LIST_GRAPH + count * KEPT_PER_READ, 0);
+  lua_getfield(L, compiled, "graph");
+  *made = (variant){lua_touserdata(L, -1), capture_count, count};
+  lua_rawseti(L, list, LIST_GRAPH);
+  for (int k = 0; k < count; k++) {
+    lua_rawgeti(L, reads, k + 1);
+    made->read[k] = pop_read(L, list, k);
+  }
+  lua_setiuservalue(L, -2, VARIANT_LIST);
+  lua_replace(L, compiled);
+  lua_settop(L, compiled);
+}
+
+// Pushes a new variant. It also goes to the front of the list at `variants`, which drops its oldest
+// if it is full.
 static void compile(lua_State *L, int function, const char *argument, int argument_count,
                     int variants) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &COMPILER);
@@ -216,7 +253,7 @@ static int set_compiler(lua_State *L) {
   return 0;
 }
 
-// These three spare the compiler Lua's debug library, which a host may leave out.
+// With these three the compiler does not need Lua's debug library, which a host may leave out.
 static int bytecode(lua_State *L) {
   gpl_push_bytecode(L, 1);
   return 1;

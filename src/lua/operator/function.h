@@ -5,10 +5,11 @@
 
 #include "lua/base/state.h"
 
-// Replaces the function at `index` by an operator that holds what the function refers to now.
+// Replaces the function at `index` by an operator, which holds the present values of the
+// upvalues, globals and fields that the function reads. `argument` names it in errors.
 void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count);
 
-// Gives the compiler what it needs, in the table on top of the stack.
+// Adds what the compiler needs to inspect functions to the internal API, on top of the stack.
 void gpl_open_functions(lua_State *L);
 
 #endif

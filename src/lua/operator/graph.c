@@ -1,18 +1,42 @@
+// Builds expression nodes for the compiler of Lua functions, and answers its questions about
+// operations. Only lua/gpuprim/compiler/ calls these, so they trust their arguments.
 #include "lua/operator/graph.h"
 
+#include "base/limits.h"
 #include "lua/operator/operator.h"
 
-enum { KIND = 1, OPERANDS, LINE, DETAIL, RESULT_COUNT }; // the arguments of `node`
+// The user values of a node, which keep alive what it points to.
+enum { KEPT_OPERANDS = 1, KEPT_CALLEE };
 
-static gp_expr describe(lua_State *L) {
-  enum { APPLY, CALL, AT, LENGTH, CAPTURE, TUPLE, LOOP, VARIABLE };
-  static const char *const kinds[] = {"apply", "call", "at",       "length", "capture",
-                                      "tuple", "loop", "variable", NULL};
+// Pushes a node like `expr`, whose operands are in the list at `operands`. Numbers and booleans in
+// that list are replaced by nodes.
+static void push_node(lua_State *L, gp_expr expr, int operands) {
+  int count = (int)lua_rawlen(L, operands);
+  gpl_node *made = gpl_new_node(L, (size_t)count * sizeof(gp_expr *), KEPT_CALLEE);
+  made->expr = expr;
+  made->expr.operand = made->operand;
+  made->expr.operand_count = count;
+  for (int k = 0; k < count; k++) {
+    lua_rawgeti(L, operands, k + 1);
+    made->operand[k] = gpl_check_operand(L, lua_gettop(L), "operand");
+    lua_rawseti(L, operands, k + 1);
+  }
+  lua_pushvalue(L, operands);
+  lua_setiuservalue(L, -2, KEPT_OPERANDS);
+}
+
+// The arguments of internal.node. The detail is the operator to apply, or a capture's number.
+enum { KIND = 1, OPERANDS, LINE, DETAIL, RESULT_COUNT };
+
+static gp_expr describe_node(lua_State *L) {
+  enum { APPLY, CALL, AT, LENGTH, CAPTURE, TUPLE, VARIABLE };
+  static const char *const kinds[] = {"apply",   "call",  "at",       "length",
+                                      "capture", "tuple", "variable", NULL};
   gp_expr expr = {.kind = GP_EXPR_OPERATION,
                   .result_count = (int)luaL_optinteger(L, RESULT_COUNT, 1)};
   expr.capture = (int)lua_tointeger(L, DETAIL);
   switch (luaL_checkoption(L, KIND, NULL, kinds)) {
-  case APPLY: { // a named operator, or a placeholder that picks one result
+  case APPLY: { // a named operator, a composition, or a placeholder that picks one result
     const gp_expr *callee = gpl_check_operand(L, DETAIL, "callee");
     if (callee->kind == GP_EXPR_NAMED)
       expr = *callee;
@@ -26,30 +50,64 @@ static gp_expr describe(lua_State *L) {
   case LENGTH: expr.op = GP_OP_LENGTH; break;
   case CAPTURE: expr.kind = GP_EXPR_CAPTURE; break;
   case TUPLE: expr.kind = GP_EXPR_TUPLE; break;
-  case VARIABLE: expr.kind = GP_EXPR_VARIABLE; break;
-  default: expr.kind = GP_EXPR_LOOP; expr.tests_first = lua_toboolean(L, DETAIL);
+  default: expr.kind = GP_EXPR_VARIABLE;
   }
+  expr.line = (int)lua_tointeger(L, LINE);
   return expr;
 }
 
-// The node keeps the list of operands, in which Lua values are replaced by nodes.
 static int node(lua_State *L) {
   lua_settop(L, RESULT_COUNT);
-  int count = (int)lua_rawlen(L, OPERANDS);
-  gpl_node *made = gpl_new_node(L, (size_t)count * sizeof(gp_expr *), 2);
-  made->expr = describe(L);
-  made->expr.line = (int)lua_tointeger(L, LINE);
-  made->expr.operand = made->operand;
-  made->expr.operand_count = count;
-  for (int k = 0; k < count; k++) {
-    lua_rawgeti(L, OPERANDS, k + 1);
-    made->operand[k] = gpl_check_operand(L, lua_gettop(L), "operand");
-    lua_rawseti(L, OPERANDS, k + 1);
-  }
-  lua_pushvalue(L, OPERANDS);
-  lua_setiuservalue(L, -2, 1);
+  push_node(L, describe_node(L), OPERANDS);
   lua_pushvalue(L, DETAIL);
-  lua_setiuservalue(L, -2, 2);
+  lua_setiuservalue(L, -2, KEPT_CALLEE);
+  return 1;
+}
+
+// The stack of internal.loop: its argument, a gpuprim.LoopFields, and the list that it fills.
+enum { LOOP_FIELDS = 1, LOOP_OPERANDS };
+
+// Makes a field of the table at `table` the loop's operand at `position`, from 0. Returns false if
+// the field is nil.
+static bool place_field(lua_State *L, int table, const char *field, int position) {
+  bool is_present = lua_getfield(L, table, field) != LUA_TNIL;
+  lua_rawseti(L, LOOP_OPERANDS, position + 1);
+  return is_present;
+}
+
+// Pops a gpuprim.VariableFields, and makes it the loop's variable `number`, from 0.
+static void place_variable(lua_State *L, int number) {
+  int first = GP_LOOP_VARIABLES + number * GP_VARIABLE_OPERANDS;
+  place_field(L, -1, "variable", first + GP_VARIABLE_SELF);
+  if (!place_field(L, -1, "init", first + GP_VARIABLE_INIT))
+    place_field(L, -1, "variable", first + GP_VARIABLE_INIT); // which marks a live-out
+  place_field(L, -1, "next", first + GP_VARIABLE_NEXT);
+  lua_pop(L, 1);
+}
+
+// Lays out a loop's named fields as the operands that compile/expression.h describes.
+static int loop(lua_State *L) {
+  lua_settop(L, LOOP_FIELDS);
+  lua_newtable(L);
+  place_field(L, LOOP_FIELDS, "enters", GP_LOOP_ENTERS);
+  place_field(L, LOOP_FIELDS, "continues", GP_LOOP_CONTINUES);
+  int count = 0;
+  if (place_field(L, LOOP_FIELDS, "limit", GP_LOOP_LIMIT)) {
+    lua_getfield(L, LOOP_FIELDS, "counter");
+    place_variable(L, count++);
+  } else {
+    lua_pushboolean(L, false);
+    lua_rawseti(L, LOOP_OPERANDS, GP_LOOP_LIMIT + 1);
+  }
+  lua_getfield(L, LOOP_FIELDS, "variables");
+  for (int k = 1; lua_rawgeti(L, -1, k) != LUA_TNIL; k++) place_variable(L, count++);
+
+  gp_expr expr = {.kind = GP_EXPR_LOOP, .result_count = 1};
+  lua_getfield(L, LOOP_FIELDS, "tests_first");
+  expr.tests_first = lua_toboolean(L, -1);
+  lua_getfield(L, LOOP_FIELDS, "line");
+  expr.line = (int)lua_tointeger(L, -1);
+  push_node(L, expr, LOOP_OPERANDS);
   return 1;
 }
 
@@ -58,6 +116,32 @@ static int arity(lua_State *L) {
   return 1;
 }
 
+static int result_class(lua_State *L) {
+  static const char *const names[] = {
+      [GP_GIVES_NUMBER] = "number", [GP_GIVES_BOOL] = "boolean", [GP_GIVES_EITHER] = "any"};
+  const gp_expr *named = gpl_check_operand(L, 1, "op");
+  if (named->op == GP_OP_CAST)
+    lua_pushstring(L, names[named->cast_to == GP_BOOL ? GP_GIVES_BOOL : GP_GIVES_NUMBER]);
+  else
+    lua_pushstring(L, names[gp_result_class_of(named->op)]);
+  return 1;
+}
+
+static void set_integer(lua_State *L, const char *field, int value) {
+  lua_pushinteger(L, value);
+  lua_setfield(L, -2, field);
+}
+
 void gpl_open_graph(lua_State *L) {
-  gpl_set_functions(L, (const gpl_function[]){{"node", node, 0}, {"arity", arity, 0}, {0}}, 0);
+  static const gpl_function functions[] = {{"node", node, 0},
+                                           {"loop", loop, 0},
+                                           {"arity", arity, 0},
+                                           {"result_class", result_class, 0},
+                                           {0}};
+  gpl_set_functions(L, functions, 0);
+  lua_newtable(L);
+  set_integer(L, "arguments", GP_MAX_ARGUMENTS);
+  set_integer(L, "results", GP_MAX_RESULTS);
+  set_integer(L, "operations", GP_MAX_OPERATIONS);
+  lua_setfield(L, -2, "limits");
 }

@@ -1,10 +1,11 @@
-// How the compiler of Lua functions makes the core's nodes.
+// What the compiler of Lua functions (lua/gpuprim/compiler/) needs to build an expression graph.
 #ifndef GPUPRIM_LUA_GRAPH_H
 #define GPUPRIM_LUA_GRAPH_H
 
 #include "lua/base/state.h"
 
-// Adds `node` and `arity` to the table on top of the stack.
+// Adds `node`, `loop`, `arity`, `result_class` and `limits` to the internal API, which is on top of
+// the stack. lua/gpuprim/internal.lua gives their types.
 void gpl_open_graph(lua_State *L);
 
 #endif

@@ -1,23 +1,14 @@
--- Reads what string.dump writes. The layout is that of ldump.c in Lua 5.4.
+-- Reads what string.dump writes in Lua 5.4, whose layout is that of Lua's ldump.c.
 
----@class gpuprim.Prototype
----@field source string? the chunk's name; none if it was stripped
----@field first_line integer
----@field parameter_count integer
----@field register_count integer
----@field words integer[] the instructions
----@field lines integer[] the line of each; none if they were stripped
+---@class gpuprim.Prototype54: gpuprim.Prototype
+---@field words integer[] the instructions, as Lua encodes them
 ---@field constants table<integer, any> from 0
----@field upvalues { is_register: boolean, index: integer, name: string? }[]
----@field children gpuprim.Prototype[]
----@field code gpuprim.Instruction[]? see lowering.lua
----@field loops table<integer, gpuprim.Loop>? by their first instruction; see loops.lua
----@field liveness gpuprim.Liveness?
 
 local HEADER_SIZE = 32
+-- The type tags of constants. Those of integers and floats lead to their formats for string.unpack.
 local NUMBER_FORMATS = { [3] = "j", [19] = "n" }
 local FALSE, TRUE, SHORT_STRING, LONG_STRING = 1, 17, 4, 20
-local ABSOLUTE_LINE = -128
+local ABSOLUTE_LINE = -128 -- in place of a line's difference from the last: look it up by the instruction
 
 ---@class gpuprim.Reader
 ---@field bytes string
@@ -33,7 +24,7 @@ function Reader:unpack(format)
   return value
 end
 
---- Seven bits a byte, highest first. The last byte has its top bit set.
+--- Reads an unsigned integer of variable length: seven bits a byte, highest first. The last byte has its top bit set.
 ---@return integer
 function Reader:size()
   local size = 0
@@ -50,6 +41,7 @@ function Reader:text()
   return size > 0 and self:unpack("c" .. size - 1) or nil
 end
 
+--- Reads a count, and then that many items.
 ---@param read fun(reader: gpuprim.Reader, position: integer): any
 ---@param first integer?
 ---@return table
@@ -94,7 +86,7 @@ function Reader:lines(first_line)
 end
 
 ---@param outer_source string?
----@return gpuprim.Prototype
+---@return gpuprim.Prototype54
 function Reader:prototype(outer_source)
   local proto = { source = self:text() or outer_source }
   proto.first_line = self:size()
@@ -104,6 +96,7 @@ function Reader:prototype(outer_source)
   proto.words = self:list(function()
     return self:unpack("I4")
   end)
+  proto.instruction_count = #proto.words
   proto.constants = self:list(Reader.constant, 0)
   proto.upvalues = self:list(function()
     local is_register = self:unpack("B") ~= 0
@@ -125,7 +118,7 @@ function Reader:prototype(outer_source)
 end
 
 ---@param bytes string
----@return gpuprim.Prototype
+---@return gpuprim.Prototype54
 return function(bytes)
   local reader = setmetatable({ bytes = bytes, position = HEADER_SIZE + 1 }, Reader)
   local is_read, proto = pcall(reader.prototype, reader)

@@ -1,18 +1,4 @@
--- Turns Lua's 83 opcodes (lopcodes.h) into the few instructions that instructions.lua runs.
-
----@alias gpuprim.Source { register: integer?, upvalue: integer?, constant: any }
-
----@class gpuprim.Instruction
----@field op string
----@field to integer? the first register that it writes
----@field count integer? how many, if not one; -1 for as many as there are
----@field from gpuprim.Source[]? what it reads, but for the operands of a call
----@field name string? of an operation; or why the instruction is refused
----@field target integer? where it may go in place of the next instruction
----@field ends boolean? it never goes on to the next
----@field expects boolean? the outcome for which a test goes on to the next
----@field first integer? the first register of a call, return, loop or scope; or a closure's number
----@field size integer? the registers of a call or return; -1 for all that are set
+-- Translates the 83 opcodes of Lua 5.4 (lopcodes.h) into the instructions that compiler/frontend.lua describes.
 
 local OPCODES = {}
 for name in
@@ -25,27 +11,28 @@ do
   OPCODES[#OPCODES + 1] = name
 end
 
+-- The operations of the arithmetic metamethods, in Lua's order.
 local FIRST_EVENT = 6 -- TM_ADD in ltm.h
 local EVENTS = { "add", "sub", "mul", "mod", "pow", "div", "idiv", "band", "bor", "bxor", "shl", "shr" }
 local COMPARISONS = { EQ = "eq", LT = "lt", LE = "le", GT = "gt", GE = "ge" }
 
-local WRITES = "an operator cannot write to a table, a global or a vector; return the value instead"
-local GENERIC_FOR = "an operator cannot run a generic for; write `for i = 1, #v`"
+---@type table<string, gpuprim.Refusal>
 local REFUSALS = {
-  SETUPVAL = "an operator cannot write to an upvalue; use a local, or a scan or reduction to keep state",
-  SETTABUP = WRITES,
-  SETTABLE = WRITES,
-  SETI = WRITES,
-  SETFIELD = WRITES,
-  SETLIST = WRITES,
-  NEWTABLE = "an operator cannot make a table; use several locals or results, or make it outside",
-  CONCAT = "an operator cannot use strings; use numbers, such as a character's byte",
-  TBC = "an operator cannot have a <close> variable; use a plain local",
-  TFORPREP = GENERIC_FOR,
-  TFORCALL = GENERIC_FOR,
-  TFORLOOP = GENERIC_FOR,
+  SETUPVAL = "write_upvalue",
+  SETTABUP = "write_table",
+  SETTABLE = "write_table",
+  SETI = "write_table",
+  SETFIELD = "write_table",
+  SETLIST = "write_table",
+  NEWTABLE = "new_table",
+  CONCAT = "concatenate",
+  TBC = "close_variable",
+  TFORPREP = "generic_for",
+  TFORCALL = "generic_for",
+  TFORLOOP = "generic_for",
 }
 
+--- An encoded instruction, split into the fields of all its formats.
 ---@class gpuprim.Word
 ---@field name string
 ---@field a integer
@@ -69,7 +56,7 @@ local function split(word)
   }
 end
 
-local SIGNED_B, SIGNED_BX, SIGNED_AX = 0x7f, 0xffff, 0xffffff -- what is added to keep them positive
+local SIGNED_B, SIGNED_BX, SIGNED_AX = 0x7f, 0xffff, 0xffffff -- the biases of signed fields
 
 ---@param number integer
 ---@return gpuprim.Source
@@ -103,7 +90,7 @@ local function arithmetic(word, event, constants)
   local right = event.name == "MMBIN" and register(event.b)
     or { constant = event.name == "MMBINI" and event.b - SIGNED_B or constants[event.b] }
   local from = event.k and { right, left } or { left, right }
-  -- Only for `x - 0` does the add show, by turning -0 into 0.
+  -- The exception is `x - 0`, where Lua's add gives another result: it turns -0 into 0.
   local name = word.name == "ADDI" and right.constant == 0 and "add" or EVENTS[event.c - FIRST_EVENT + 1]
   return { op = "compute", to = word.a, name = name, from = from }
 end
@@ -126,13 +113,13 @@ end
 ---@param first integer
 ---@param size integer
 ---@return gpuprim.Instruction
-local function leave(first, size)
+local function ret(first, size)
   return {
-    op = "leave",
+    op = "ret",
     first = first,
     size = size,
     from = { size == 1 and register(first) or nil },
-    ends = true,
+    never_falls_through = true,
   }
 end
 
@@ -166,10 +153,16 @@ local LOWERINGS = {
     return load(w, true)
   end,
   LFALSESKIP = function(w, pc)
-    return { op = "jump", to = w.a, from = { { constant = false } }, target = pc + 2, ends = true }
+    return {
+      op = "jump",
+      to = w.a,
+      from = { { constant = false } },
+      target = pc + 2,
+      never_falls_through = true,
+    }
   end,
   LOADNIL = function(w)
-    return { op = "clear", to = w.a, count = w.b + 1 }
+    return { op = "load_nil", to = w.a, count = w.b + 1 }
   end,
   GETUPVAL = function(w)
     return assign("move", w, { upvalue = w.b + 1 })
@@ -197,7 +190,7 @@ local LOWERINGS = {
     return { op = "compute", to = w.a, name = "bnot", from = { register(w.b) } }
   end,
   NOT = function(w)
-    return assign("negate", w, register(w.b))
+    return assign("logical_not", w, register(w.b))
   end,
   LEN = function(w)
     return assign("length", w, register(w.b))
@@ -206,7 +199,7 @@ local LOWERINGS = {
     return { op = "close", first = w.a }
   end,
   JMP = function(w, pc)
-    return { op = "jump", target = pc + 1 + w.ax - SIGNED_AX, ends = true }
+    return { op = "jump", target = pc + 1 + w.ax - SIGNED_AX, never_falls_through = true }
   end,
   TEST = function(w, pc)
     return { op = "test", from = { register(w.a) }, expects = w.k, target = pc + 2 }
@@ -217,39 +210,40 @@ local LOWERINGS = {
   CALL = function(w)
     return { op = "call", first = w.a, size = w.b > 0 and w.b or -1, to = w.a, count = w.c - 1 }
   end,
-  -- A return of all its results follows.
+  -- Lua follows a tail call with a RETURN of all its results, so it can be a plain call.
   TAILCALL = function(w)
     return { op = "call", first = w.a, size = w.b > 0 and w.b or -1, to = w.a, count = -1 }
   end,
   RETURN = function(w)
-    return leave(w.a, w.b - 1)
+    return ret(w.a, w.b - 1)
   end,
   RETURN0 = function(w)
-    return leave(w.a, 0)
+    return ret(w.a, 0)
   end,
   RETURN1 = function(w)
-    return leave(w.a, 1)
+    return ret(w.a, 1)
   end,
-  -- A for loop turns back to its FORPREP, which so copies the index for each turn.
+  -- Lua's FORLOOP jumps to just after its FORPREP. Here it jumps to the FORPREP itself, the loop's header.
   FORPREP = function(w, pc)
-    return { op = "begin_turn", to = w.a + 3, from = loop_registers(w), target = pc + w.bx + 2 }
+    return { op = "for_begin", to = w.a + 3, from = loop_registers(w), target = pc + w.bx + 2 }
   end,
   FORLOOP = function(w, pc)
-    return { op = "end_turn", to = w.a, from = loop_registers(w), target = pc - w.bx }
+    return { op = "for_end", to = w.a, from = loop_registers(w), target = pc - w.bx }
   end,
   CLOSURE = function(w)
-    return { op = "closure", to = w.a, first = w.bx + 1 }
+    return { op = "closure", to = w.a, child = w.bx + 1 }
   end,
   VARARG = function(w)
     return { op = "varargs", to = w.a, count = w.c - 1 }
   end,
 }
 
-local PASS = { op = "pass" }
+local NOP = { op = "nop" }
 
 ---@param proto gpuprim.Prototype
 ---@return gpuprim.Instruction[]
 return function(proto)
+  ---@cast proto gpuprim.Prototype54
   local code, after = {}, split(proto.words[1])
   for pc = 1, #proto.words do
     local word = after
@@ -257,13 +251,13 @@ return function(proto)
     if LOWERINGS[word.name] then
       code[pc] = LOWERINGS[word.name](word, pc, proto.constants, after)
     elseif REFUSALS[word.name] then
-      code[pc] = { op = "refuse", name = REFUSALS[word.name], ends = true }
+      code[pc] = { op = "refuse", reason = REFUSALS[word.name], never_falls_through = true }
     elseif after.name:find("^MMBIN") then
       code[pc] = arithmetic(word, after, proto.constants)
     elseif COMPARISONS[word.name:sub(1, 2)] and after.name == "JMP" then
       code[pc] = comparison(word, pc, proto.constants)
     else
-      code[pc] = PASS
+      code[pc] = NOP
     end
   end
   return code

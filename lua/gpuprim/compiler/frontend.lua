@@ -1,0 +1,82 @@
+-- Chooses the front end for the running Lua, and states what the rest of the compiler expects of one.
+--
+-- A front end is a folder of frontend/, and the only part of the compiler that knows a Lua's bytecode. It has
+-- two modules, each of which returns one function:
+--
+--   decoder(bytes) -> Prototype       reads what string.dump gives, stripped or not
+--   lowering(proto) -> Instruction[]  translates one prototype's opcodes; it runs only if that function is called
+--
+-- Registers count from 0, and the parameters are in the first ones. Instructions count from 1, and each has the
+-- position (pc) of the opcode that it came from; an opcode with nothing to do becomes a `nop`.
+--
+--   op           fields                    meaning
+--   nop
+--   refuse       reason                    raises the error that instructions.lua has for the reason
+--   move         to, from                  to = from[1]
+--   load_nil     to, count                 sets `count` registers to nil
+--   varargs      to, count                 copies `...`
+--   compute      to, from, name            applies an operation of src/ir/operations.h
+--   logical_not  to, from                  to = not from[1]
+--   index        to, from, count?          to = from[1][from[2]]; if count is 2, from[1] goes to the next register
+--   length       to, from                  to = #from[1]
+--   closure      to, child                 makes a closure of proto.children[child]
+--   close        first                     ends the scope of the registers from `first` on
+--   jump         target, to?, from?        jumps, after a move if it has `to`
+--   test         from, expects, target, to?
+--                                          jumps unless the truth of from[1] is `expects`; else copies it to `to`
+--   compare      from, name, expects, target
+--                                          jumps unless eq, lt, le, gt or ge of from[1] and from[2] is `expects`
+--   call         first, size, to, count    calls register `first`, with the next size - 1 as its arguments
+--   ret          first, size, from         returns `size` registers
+--   for_begin    to, from, target          starts each iteration of a numeric for: copies the index to `to`.
+--                                          `from` is the index, the limit and the step, all registers. A loop
+--                                          that does not run at all jumps to `target`
+--   for_end      to, from, target          stores the next index in `to` and jumps to `target`, its for_begin,
+--                                          unless that passes the limit. `from` is as in for_begin
+--
+-- Liveness is found from `from` and `to`. So a call or a ret must also list in `from` any local that it reads in
+-- place. Temporaries that were filled just before need no listing.
+
+--- A Lua function's code. A front end may add fields of its own.
+---@class gpuprim.Prototype
+---@field source string? the chunk's name; nil if it was stripped
+---@field first_line integer
+---@field parameter_count integer
+---@field register_count integer
+---@field instruction_count integer
+---@field lines integer[] the line of each instruction; empty if they were stripped
+---@field upvalues gpuprim.UpvalueOrigin[]
+---@field children gpuprim.Prototype[] the functions that are defined inside it
+
+--- Where a new closure finds an upvalue: in a register or in an upvalue of the function that makes the closure.
+--- Both count from 0.
+---@alias gpuprim.UpvalueOrigin { is_register: boolean, index: integer, name: string? }
+
+--- A register, an upvalue (from 1), or else a constant, which may be nil.
+---@alias gpuprim.Source { register: integer?, upvalue: integer?, constant: any }
+
+---@alias gpuprim.Refusal "write_upvalue"|"write_table"|"new_table"|"concatenate"|"close_variable"|"generic_for"
+
+---@class gpuprim.Instruction
+---@field op string
+---@field to integer? the first register that it writes
+---@field count integer? how many it writes, if not one; -1 for as many as there are values
+---@field from gpuprim.Source[]? what it reads
+---@field first integer?
+---@field size integer? -1 for all registers up to the last result of the call or varargs just before
+---@field target integer? the instruction that it may jump to
+---@field never_falls_through boolean? true for refuse, jump and ret
+---@field name string?
+---@field expects boolean?
+---@field child integer?
+---@field reason gpuprim.Refusal?
+
+---@class gpuprim.FrontEnd
+---@field decode fun(bytes: string): gpuprim.Prototype
+---@field lower fun(proto: gpuprim.Prototype): gpuprim.Instruction[]
+
+---@type gpuprim.FrontEnd
+return {
+  decode = require("gpuprim.compiler.frontend.lua54.decoder"),
+  lower = require("gpuprim.compiler.frontend.lua54.lowering"),
+}
