@@ -552,8 +552,10 @@ gp.discard = nil
 --- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
 --- for several results.
 ---@field out? gp.Sequence
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -619,8 +621,10 @@ function Async.fill(v, value, options) end
 Sequence.fill = gp.fill
 
 ---@class gp.options.generate
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -750,8 +754,10 @@ Sequence.adjacent_difference = gp.adjacent_difference
 ---@field reverse? boolean
 --- Skips the trial that refuses an operator which is not associative.
 ---@field assume_associative? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -853,8 +859,10 @@ Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 ---@field type? gp.Type|gp.Type[]
 --- Skips the trial that refuses an operator which is not associative.
 ---@field assume_associative? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -912,8 +920,10 @@ Sequence.transform_reduce = gp.transform_reduce
 ---@field init? gp.Operand|gp.Operand[]
 --- The accumulator's type. A list for tuples.
 ---@field type? gp.Type|gp.Type[]
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -961,8 +971,10 @@ Sequence.inner_product = gp.inner_product
 --- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
 --- index that would be nil is 0.
 ---@field out? gp.Sequence
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1219,8 +1231,10 @@ Sequence.mismatch = gp.mismatch
 ---@field descending? boolean
 --- Computes each element's key, which may be a tuple.
 ---@field by? gp.Operator
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1251,8 +1265,10 @@ Sequence.is_sorted = gp.is_sorted
 --- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
 --- waits nor allocates a result.
 ---@field count? gp.Sequence
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1388,8 +1404,10 @@ Sequence.unique_by_key = gp.unique_by_key
 ---@field type? gp.Type|gp.Type[]
 --- Skips the trial that refuses an operator which is not associative.
 ---@field assume_associative? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1464,8 +1482,10 @@ Sequence.expand = gp.expand
 ---@field descending? boolean
 --- Computes each element's key, which may be a tuple.
 ---@field by? gp.Operator
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1519,8 +1539,10 @@ Sequence.sort_by_key = gp.sort_by_key
 ---@field descending? boolean
 --- Computes each element's key, which may be a tuple.
 ---@field by? gp.Operator
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1587,8 +1609,10 @@ Sequence.shuffle = gp.shuffle
 ---@field out? gp.Sequence
 --- The order is from greatest to least.
 ---@field descending? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1708,8 +1732,10 @@ Sequence.merge_by_key = gp.merge_by_key
 ---@field count? gp.Sequence
 --- The order is from greatest to least.
 ---@field descending? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1804,8 +1830,10 @@ Sequence.set_symmetric_difference = gp.set_symmetric_difference
 ---@field unique? boolean
 --- Skips the trial that refuses an operator which is not associative.
 ---@field assume_associative? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -1874,8 +1902,10 @@ Sequence.histogram = gp.histogram
 ---@field type? gp.Type|gp.Type[]
 --- Skips the trial that refuses an operator which is not associative.
 ---@field assume_associative? boolean
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 
@@ -2848,8 +2878,10 @@ Sequence.describe = gp.describe
 ---@field width? integer
 --- In lines, from 2 to 1000; by default 10.
 ---@field height? integer
---- How often an operator's loop may turn for one element before the call raises, by default a million.
----@field max_turns? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
 --- The queue for the work, in place of its device's main one.
 ---@field stream? gp.Stream
 

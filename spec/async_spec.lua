@@ -167,7 +167,7 @@ local function start_slow_work(flag, stream)
     end
     return x
   end
-  return gp.async.transform(flag, count_far, { out = flag, max_turns = 1e9, stream = stream })
+  return gp.async.transform(flag, count_far, { out = flag, max_iterations = 1e9, stream = stream })
 end
 
 helpers.on_gpu("queued work", function(it)

@@ -253,17 +253,22 @@ helpers.on_each_device("a Lua function", function(it)
     assert_vector("u64", { 0, 10 }, gp.vector("u64", { 0, 4 }):transform(triangle))
   end)
 
-  it("turns exactly max_turns times", function()
-    local loops = { "for _ = 1, n do c = c + 1 end", "while c < n do c = c + 1 end" }
-    for _, loop in ipairs(loops) do
-      local count = chunk("return function(n) local c = 0 " .. loop .. " return c end")
-      local v = gp.vector("i32", { 3, 2048 })
-      assert.same({ 3, 2048 }, v:transform(count, { max_turns = 2048 }):totable())
-      assert_raises("max_turns", function()
-        return v:transform(count, { max_turns = 2047 }):totable()
-      end)
-    end
-  end)
+  for _, option in ipairs({ "max_iterations", "max_turns" }) do
+    it("runs exactly as many iterations as " .. option .. " allows", function()
+      local loops = { "for _ = 1, n do c = c + 1 end", "while c < n do c = c + 1 end" }
+      for _, loop in ipairs(loops) do
+        local count = chunk("return function(n) local c = 0 " .. loop .. " return c end")
+        local v = gp.vector("i32", { 3, 2048 })
+        assert.same({ 3, 2048 }, v:transform(count, { [option] = 2048 }):totable())
+        assert_raises(option, function()
+          return v:transform(count, { [option] = 2047 }):totable()
+        end)
+        -- A primitive that is written in Lua hands the option on.
+        assert.equal(2051, v:map(count):sum({ [option] = 2048 }))
+        assert_raises(option, gp.sum, v:map(count), { [option] = 2047 })
+      end
+    end)
+  end
 end)
 
 describe("a Lua function that cannot be compiled", function()

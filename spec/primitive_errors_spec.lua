@@ -89,6 +89,8 @@ helpers.on_each_device("every primitive", function(it)
     check_each_option("unknown option 'after'", { after = {} })
     check_each_option("argument 'stream'", { stream = 1 })
     check_each_option("argument 'max_turns'", { max_turns = 0 })
+    check_each_option("argument 'max_iterations'", { max_iterations = 0 })
+    check_each_option("older name of max_iterations; give only one", { max_iterations = 5, max_turns = 5 })
     check_each_option("'out'", { out = 1 })
   end)
 

@@ -109,6 +109,7 @@ describe("the descriptions", function()
         local names = { place == "gp.async" and "after" or nil }
         for _, option in ipairs(entry.options) do
           names[#names + 1] = option.name
+          names[#names + 1] = option.older_name
         end
         for _, signature in ipairs(entry.signatures) do
           assert.same(

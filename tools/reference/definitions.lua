@@ -88,6 +88,14 @@ local function declare_options(entry)
     for _, option in ipairs(entry.options) do
       add_comment(option.text)
       add("---@field %s? %s", option.name, qualified(option.type))
+      if option.older_name then
+        add(
+          "---@field %s? %s The older name of `%s`.",
+          option.older_name,
+          qualified(option.type),
+          option.name
+        )
+      end
     end
     add("\n---@class %s.async: %s", class, class)
     add_comment(catalogue.after.text)

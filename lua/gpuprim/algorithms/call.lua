@@ -60,7 +60,7 @@ return function(gp, internal, tuples)
   ---@return table
   function Call:on(options)
     options = options or {}
-    options.stream, options.max_turns = self:begin().stream, self.options.max_turns
+    options.stream, options.max_iterations = self:begin().stream, self.options.max_iterations
     return options
   end
 

@@ -1,6 +1,8 @@
 -- Makes an algorithm's body a function that checks how it is called.
 
 local FLAGS = { descending = true, unique = true, assume_associative = true }
+local LOOP_LIMITS = { max_iterations = true, max_turns = true } -- the second is the older name
+local COMMON_OPTIONS = " max_iterations max_turns stream"
 
 ---@param text string
 ---@return string[]
@@ -33,11 +35,15 @@ return function(internal, Call)
         error(internal.unknown_option(name, allowed), 0)
       elseif FLAGS[name] and type(value) ~= "boolean" then
         Call.expect(name, "true or false", value)
-      elseif name == "max_turns" and (type(value) == "number" and math.tointeger(value) or 0) < 1 then
+      elseif LOOP_LIMITS[name] and (type(value) == "number" and math.tointeger(value) or 0) < 1 then
         Call.expect(name, "an integer of at least 1", value)
       end
       options[name] = value
     end
+    if options.max_iterations and options.max_turns then
+      Call.refuse("max_turns", "this is an older name of max_iterations; give only one")
+    end
+    options.max_iterations, options.max_turns = options.max_iterations or options.max_turns, nil
     return options
   end
 
@@ -47,7 +53,7 @@ return function(internal, Call)
   ---@param is_async boolean
   ---@return function
   local function entry(parameters, options, body, is_async)
-    local allowed = words(options .. " max_turns stream" .. (is_async and " after" or "")) --[[@as table]]
+    local allowed = words(options .. COMMON_OPTIONS .. (is_async and " after" or "")) --[[@as table]]
     for _, name in ipairs(allowed) do
       allowed[name] = true
     end

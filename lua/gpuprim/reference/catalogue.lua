@@ -25,7 +25,7 @@
 
 ---@alias gpuprim.Parameter { name: string, type: string, is_optional: boolean }
 ---@alias gpuprim.Signature { parameters: gpuprim.Parameter[], results: string[] }
----@alias gpuprim.Option { key: string, name: string, type: string, text: string }
+---@alias gpuprim.Option { key: string, name: string, type: string, text: string, older_name: string? }
 
 ---@class gpuprim.Entry
 ---@field name string
@@ -78,7 +78,7 @@ end
 local options, option_by_key = {}, {}
 for k, row in ipairs(require("gpuprim.reference.options")) do
   options[k] = { key = row[1], name = row[1]:match("[^.]+$"), type = row[2], text = unwrap(row[3]) }
-  option_by_key[row[1]] = options[k]
+  options[k].older_name, option_by_key[row[1]] = row.older_name, options[k]
 end
 
 ---@param text string

@@ -1,4 +1,4 @@
-local OPTIONS = "compaction.out count max_turns stream"
+local OPTIONS = "compaction.out count max_iterations stream"
 
 ---@type gpuprim.FamilyDescription
 return {
@@ -50,7 +50,7 @@ return {
   },
   {
     "reduce_by_key(keys: Sequence, values: Sequence, op?: Operator): Sequence, ...Sequence",
-    options = "compaction.out count init type assume_associative max_turns stream",
+    options = "compaction.out count init type assume_associative max_iterations stream",
     text = [[
       Each run's key, and the fold of its values, with the bits that a scan with `keys` gives at the run's end.
       `op` is `"add"` by default, and a named one applies to each part of a zip.]],

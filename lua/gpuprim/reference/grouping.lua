@@ -4,7 +4,7 @@ return {
   text = "These send each element to a place, a bin or a segment. A named `op` applies to each part of a zip.",
   {
     "scatter(values: Sequence|Operand|Operand[], indices: Sequence, dst: Sequence): Sequence",
-    options = "mask op unique assume_associative max_turns stream",
+    options = "mask op unique assume_associative max_iterations stream",
     text = [=[
       Sets `dst[indices[i]]` to `values[i]`, cast, and returns `dst`; `values` may be a single element. Of equal
       indices the last wins. An index outside `dst` is a fault.]=],
@@ -14,7 +14,7 @@ return {
   },
   {
     "histogram(seq: Sequence, bins: integer, lo: number, hi: number): Sequence",
-    options = "out max_turns stream",
+    options = "out max_iterations stream",
     text = [[
       The `i64` counts of even bins over [lo, hi). Other elements and NaNs are not counted.
 
@@ -25,7 +25,7 @@ return {
   },
   {
     "reduce_segments(seq: Sequence, starts: Sequence, op?: Operator): ...Sequence",
-    options = "out init type assume_associative max_turns stream",
+    options = "out init type assume_associative max_iterations stream",
     text = [[
       For each start, the fold by `op`, which is `"add"` by default, from there to before the next start or to the
       end. `starts` must not fall, and lie in `1..#seq + 1`. An empty segment gives `init`, else a named

@@ -12,7 +12,7 @@ return {
   {
     "describe(seq: Sequence): Summary",
     has_async = false,
-    options = "max_turns stream",
+    options = "max_iterations stream",
     text = "The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.",
     example = [[
       summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
@@ -22,7 +22,7 @@ return {
   {
     "plot(seq: Sequence): string",
     has_async = false,
-    options = "kind width height max_turns stream",
+    options = "kind width height max_iterations stream",
     text = [[
       A chart of the elements, or of their distribution, as UTF-8 text. They are reduced on their device.
       Not for zips.]],

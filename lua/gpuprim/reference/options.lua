@@ -72,9 +72,12 @@ return {
     'The GPUs to compile for, as `90`, `"sm_90"` or a list; by default this machine\'s.',
   },
   {
-    "max_turns",
+    "max_iterations",
     "integer",
-    "How often an operator's loop may turn for one element before the call raises, by default a million.",
+    [[
+      How many iterations a loop in an operator may run for one element before the call raises; by default a
+      million. `max_turns` is an older name for it. Giving both is an error.]],
+    older_name = "max_turns",
   },
   { "device", "Device", "The device, in place of the default one." },
   { "stream", "Stream", "The queue for the work, in place of its device's main one." },

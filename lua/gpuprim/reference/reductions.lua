@@ -1,6 +1,6 @@
-local OPTIONS = "reductions.out max_turns stream"
-local SUM_OPTIONS = "reductions.out init type max_turns stream"
-local FOLD_OPTIONS = "reductions.out init type assume_associative max_turns stream"
+local OPTIONS = "reductions.out max_iterations stream"
+local SUM_OPTIONS = "reductions.out init type max_iterations stream"
+local FOLD_OPTIONS = "reductions.out init type assume_associative max_iterations stream"
 
 ---@type gpuprim.FamilyDescription
 return {
@@ -114,7 +114,7 @@ return {
   },
   {
     "is_sorted(seq: Sequence): boolean",
-    options = "reductions.out descending by max_turns stream",
+    options = "reductions.out descending by max_iterations stream",
     text = "Whether a sort would move nothing.",
     example = [[gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true]],
   },

@@ -1,4 +1,4 @@
-local OPTIONS = "out init type keys reverse assume_associative max_turns stream"
+local OPTIONS = "out init type keys reverse assume_associative max_iterations stream"
 
 ---@type gpuprim.FamilyDescription
 return {

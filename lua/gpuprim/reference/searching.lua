@@ -1,5 +1,5 @@
-local OPTIONS = "out descending max_turns stream"
-local SET_OPTIONS = "compaction.out count descending max_turns stream"
+local OPTIONS = "out descending max_iterations stream"
+local SET_OPTIONS = "compaction.out count descending max_iterations stream"
 
 ---@type gpuprim.FamilyDescription
 return {

@@ -13,10 +13,18 @@
 static const struct {
   const char *text;
   size_t size;
-} option_names[GPL_OPTION_COUNT] = {NAME("out"),       NAME("init"),    NAME("type"),
-                                    NAME("keys"),      NAME("reverse"), NAME("assume_associative"),
-                                    NAME("max_turns"), NAME("device"),  NAME("stream"),
-                                    NAME("after"),     NAME("arch")};
+} option_names[GPL_OPTION_COUNT] = {NAME("out"),
+                                    NAME("init"),
+                                    NAME("type"),
+                                    NAME("keys"),
+                                    NAME("reverse"),
+                                    NAME("assume_associative"),
+                                    NAME("max_iterations"),
+                                    NAME("max_turns"),
+                                    NAME("device"),
+                                    NAME("stream"),
+                                    NAME("after"),
+                                    NAME("arch")};
 
 static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allowed) {
   lua_newtable(L);

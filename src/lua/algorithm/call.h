@@ -12,7 +12,8 @@ typedef enum {
   GPL_KEYS,
   GPL_REVERSE,
   GPL_ASSUME_ASSOCIATIVE,
-  GPL_MAX_TURNS,
+  GPL_MAX_ITERATIONS,
+  GPL_MAX_TURNS, // the older name of max_iterations
   GPL_DEVICE,
   GPL_STREAM,
   GPL_AFTER,

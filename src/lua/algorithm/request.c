@@ -12,17 +12,27 @@ void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream) {
   request->stream = stream;
 }
 
+// The option max_iterations, under either of its names; 0 if it was not given.
+static int64_t check_max_iterations(lua_State *L, const gpl_call *call) {
+  int index = call->option[GPL_MAX_ITERATIONS], older = call->option[GPL_MAX_TURNS];
+  if (index && older)
+    gpl_raise_argument(L, "max_turns", "this is an older name of max_iterations; give only one");
+  const char *name = older ? "max_turns" : "max_iterations";
+  if (older) index = older;
+  if (!index) return 0;
+  int64_t limit = gpl_check_integer(L, index, name);
+  if (limit < 1) gpl_raise_expected(L, index, name, "at least 1");
+  return limit;
+}
+
 gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigned allowed) {
-  gpl_call call =
-      gpl_read_options(L, index, allowed | GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_TURNS));
-  int out = call.option[GPL_OUT], keys = call.option[GPL_KEYS],
-      max_turns = call.option[GPL_MAX_TURNS];
+  allowed |= GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_ITERATIONS) | GPL_ALLOW(GPL_MAX_TURNS);
+  gpl_call call = gpl_read_options(L, index, allowed);
+  int out = call.option[GPL_OUT], keys = call.option[GPL_KEYS];
   gpl_start_request(L, request, NULL);
   if (out) request->out = (gp_argument){gpl_check_sequence(L, out, "out"), "out"};
   if (keys) request->keys = gpl_check_input(L, keys, "keys");
-  if (max_turns) request->max_iterations = gpl_check_integer(L, max_turns, "max_turns");
-  if (max_turns && request->max_iterations < 1)
-    gpl_raise_expected(L, max_turns, "max_turns", "at least 1");
+  request->max_iterations = check_max_iterations(L, &call);
   request->reverse = gpl_check_flag(L, &call, GPL_REVERSE);
   request->assume_associative = gpl_check_flag(L, &call, GPL_ASSUME_ASSOCIATIVE);
   return call;

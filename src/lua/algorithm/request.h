@@ -5,8 +5,8 @@
 #include "algorithm/operands.h"
 #include "lua/algorithm/call.h"
 
-// Reads the options at `index`, which may also be `stream` and `max_turns`, and starts a request
-// with them.
+// Reads the options at `index`, which may also be `stream` and `max_iterations`, and starts a
+// request with them.
 gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigned allowed);
 
 // Starts a request with no options.
