@@ -3,6 +3,7 @@
 #include "algorithm/fold.h"
 #include "lua/algorithm/request.h"
 #include "lua/base/values.h"
+#include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
 

@@ -1,7 +1,7 @@
 // Tells Lua functions apart by their bytecode. All closures of the same code share one entry: a
 // table in which lua/operator/function.c keeps what was compiled for them.
-#ifndef GPUPRIM_LUA_BYTECODE_H
-#define GPUPRIM_LUA_BYTECODE_H
+#ifndef GPUPRIM_LUA_OPERATOR_BYTECODE_H
+#define GPUPRIM_LUA_OPERATOR_BYTECODE_H
 
 #include "lua/base/state.h"
 

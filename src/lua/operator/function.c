@@ -8,7 +8,7 @@
 
 #include "lua/base/values.h"
 #include "lua/operator/bytecode.h"
-#include "lua/operator/operator.h"
+#include "lua/operator/node.h"
 #include "lua/vector/sequence.h"
 
 static char COMPILER; // its address is the registry's key

@@ -1,7 +1,7 @@
 // Plain Lua functions as operators. lua/gpuprim/compiler/ turns bytecode into a graph; this is the
 // cache in front of it, which every call passes through.
-#ifndef GPUPRIM_LUA_FUNCTION_H
-#define GPUPRIM_LUA_FUNCTION_H
+#ifndef GPUPRIM_LUA_OPERATOR_FUNCTION_H
+#define GPUPRIM_LUA_OPERATOR_FUNCTION_H
 
 #include "lua/base/state.h"
 

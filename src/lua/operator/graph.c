@@ -3,7 +3,7 @@
 #include "lua/operator/graph.h"
 
 #include "base/limits.h"
-#include "lua/operator/operator.h"
+#include "lua/operator/node.h"
 
 // The user values of a node, which keep alive what it points to.
 enum { KEPT_OPERANDS = 1, KEPT_CALLEE };

@@ -1,6 +1,6 @@
 // What the compiler of Lua functions (lua/gpuprim/compiler/) needs to build an expression graph.
-#ifndef GPUPRIM_LUA_GRAPH_H
-#define GPUPRIM_LUA_GRAPH_H
+#ifndef GPUPRIM_LUA_OPERATOR_GRAPH_H
+#define GPUPRIM_LUA_OPERATOR_GRAPH_H
 
 #include "lua/base/state.h"
 

@@ -7,34 +7,11 @@
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
 #include "lua/operator/function.h"
+#include "lua/operator/node.h"
 #include "lua/vector/sequence.h"
 
 #define OPERATOR "gpuprim.operator"
 #define NAMES "gpuprim.names" // the registry's table of operators by name
-
-gpl_node *gpl_new_node(lua_State *L, size_t extra, int user_values) {
-  return gpl_new_object(L, gpl_state_of(L), GPL_CLASS_OPERATOR, sizeof(gpl_node) + extra,
-                        user_values);
-}
-
-const gp_expr *gpl_to_operator(lua_State *L, int index) {
-  return gpl_to_object(L, gpl_state_of(L), index, GPL_CLASS_OPERATOR);
-}
-
-const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument) {
-  const gp_expr *found = gpl_to_operator(L, index);
-  if (found) return found;
-  gp_literal literal;
-  if (gpl_to_literal(L, index, &literal)) {
-    gpl_node *leaf = gpl_new_node(L, 0, 0);
-    leaf->expr = gp_literal_expr(literal);
-    lua_replace(L, index);
-    return &leaf->expr;
-  }
-  if (gpl_to_sequence(L, index))
-    gpl_raise_argument(L, argument, "a vector is not one value; gp.op.at(v, i) reads an element");
-  gpl_raise_expected(L, index, argument, "a number or a composition");
-}
 
 bool gpl_names_operator(lua_State *L, int index) {
   lua_getfield(L, LUA_REGISTRYINDEX, NAMES);

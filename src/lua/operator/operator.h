@@ -15,26 +15,12 @@
   {"__shl", function, GP_OP_SHL}, {"__shr", function, GP_OP_SHR}
 // clang-format on
 
-// Its user values keep alive what it points to.
-typedef struct {
-  gp_expr expr;
-  const gp_expr *operand[];
-} gpl_node;
-
-// `extra` is the number of bytes after the node.
-gpl_node *gpl_new_node(lua_State *L, size_t extra, int user_values);
-
-// NULL for anything but an operator object.
-const gp_expr *gpl_to_operator(lua_State *L, int index);
-
 bool gpl_names_operator(lua_State *L, int index);
 
-// Both replace the value at `index` by an operator object, which keeps the result alive.
-// An operator is a name, a composition, a function or a number; an operand a composition, number or
-// boolean.
+// Takes a name, a composition, a Lua function or a number. Replaces the value at `index` by an
+// operator object, which keeps the result alive.
 const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
                                   int argument_count);
-const gp_expr *gpl_check_operand(lua_State *L, int index, const char *argument);
 
 // Adds the public operators to the module, and the rest to `internal`.
 void gpl_open_operators(lua_State *L, int module, int internal);

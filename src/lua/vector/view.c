@@ -5,6 +5,7 @@
 
 #include "lua/algorithm/call.h"
 #include "lua/base/values.h"
+#include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 
