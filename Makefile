@@ -7,6 +7,7 @@
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
 # make test-threads        runs Lua states on several threads under ThreadSanitizer
 # make test-gpu-sanitized  runs each kind of kernel under compute-sanitizer (see spec/gpu_sanitizer/rules.mk)
+# make test-compatible     checks that programs written for the release still work
 # make bench               times gpuprim beside its peers on each device; needs the CUDA toolkit
 # make lint, make format   check the code, and lay it out
 # make reference           writes the reference and the editor's definitions (meta/) again
@@ -162,7 +163,7 @@ $(BUILD)/compile-kernel: tools/compile_kernel.c src/backend/cuda/codegen/kernel_
 
 C_FILES = $(shell find src kernels bench tools examples spec -regex '.*\.\([ch]\|cuh?\|cpp\)')
 LUA_FILES = $(shell find lua meta spec examples bench tools -name '*.lua')
-SHELL_FILES = $(shell grep -rlE '^.!/.*(/| )(ba)?sh$$' .ci tools)
+SHELL_FILES = $(shell grep -rlE '^.!/.*(/| )(ba)?sh$$' .ci tools spec)
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)

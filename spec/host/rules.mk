@@ -2,11 +2,11 @@ SPEC_HOST_SOURCES := $(filter-out $(if $(CUDA_RUNTIME),,%/driver.c),$(wildcard s
 SPEC_PROGRAMS += $(BUILD)/spec-host
 
 # With a static Lua, where there is one, the program can be copied to another machine.
-SPEC_HOST_LUA = $(or $(filter /%,$(shell $(CC) -print-file-name=liblua5.4.a)),$(LUA_LIBS))
+HOST_LUA_LIBS = $(or $(filter /%,$(shell $(CC) -print-file-name=liblua5.4.a)),$(LUA_LIBS))
 
 $(BUILD)/spec-host: $(SPEC_HOST_SOURCES) spec/host/native.h src/gpuprim.h $(ARCHIVE)
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) $(LDFLAGS) -o $@ \
-	  $(SPEC_HOST_SOURCES) $(ARCHIVE) $(SPEC_HOST_LUA) $(LIBRARIES)
+	  $(SPEC_HOST_SOURCES) $(ARCHIVE) $(HOST_LUA_LIBS) $(LIBRARIES)
 
 .PHONY: test-threads
 test-threads:
