@@ -1,30 +1,43 @@
-// The accumulator of a scan or reduction: its types and init, and the user's operator over it.
-#ifndef GPUPRIM_CORE_ACCUMULATOR_H
-#define GPUPRIM_CORE_ACCUMULATOR_H
+// The accumulator of a fold, which is a scan or a reduction: infers its types,
+// and expands its initial value and the user's operator over it.
+#ifndef GPUPRIM_ALGORITHM_ACCUMULATOR_H
+#define GPUPRIM_ALGORITHM_ACCUMULATOR_H
 
 #include "algorithm/operands.h"
 
+// How a fold combines its values: the operator, and the options `init`, `type` and
+// `assume_associative`. The counts say how much of each array is set.
 typedef struct {
-  const gp_request *request;
-  gp_builder *builder;
-  gp_values values;
+  const gp_expr *op;
+  bool is_partwise; // `op` is a named operator, which is applied to each part of a tuple on its own
+  bool assume_associative;
+  int init_count, type_count;
+  const gp_expr *init[GP_MAX_RESULTS];
   gp_type type[GP_MAX_RESULTS];
-  bool has_init;    // given, or else the operator's identity
-  bool can_fault;   // in the operator or the init
-  bool has_combine; // the accumulator has no further parts, so that routine is already built
+} gp_combiner;
+
+// A fold whose program is being built.
+typedef struct {
+  gp_builder *builder;
+  const gp_combiner *combiner;
+  gp_values values;
+  gp_type type[GP_MAX_RESULTS]; // of the accumulator's parts
+  bool can_fault;               // in the operator or the init
+  bool has_combine; // the accumulator needs no further parts, so the combine routine is complete
 } gp_fold;
 
-// Loads the values, settles the types and checks the operator.
-bool gp_begin_fold(gp_fold *fold, const gp_request *request, gp_kernel_kind kind);
+// Infers the types and checks the operator, once fold->values is loaded. A segmented fold starts
+// again from time to time, and so needs a further part.
+bool gp_begin_fold(gp_fold *fold, gp_builder *builder, const gp_combiner *combiner,
+                   bool is_segmented);
 
-// The init, cast to the accumulator's types.
+// Whether there is an init: the given one, or else the operator's identity.
+bool gp_can_supply_init(const gp_combiner *combiner);
+
+// That init, cast to the accumulator's types.
 bool gp_expand_init(const gp_fold *fold, gp_term *init);
 
-// Parameters are numbered by side (0 for left) and part.
-static inline gp_term gp_parameter(gp_builder *builder, int side, int part, gp_type type) {
-  return (gp_term){.id = gp_emit(builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
-}
-
+// The parameters for the values of the left (0) or right (1) accumulator.
 void gp_value_parameters(const gp_fold *fold, int side, gp_term *term);
 
 // result = left op right, cast to the accumulator's types.

@@ -1,87 +1,94 @@
+// Runs a map over one element, into temporary vectors, and reads them back.
 #include "algorithm/evaluation.h"
 
 #include "algorithm/launch.h"
 #include "base/error.h"
 #include "compile/expansion.h"
-#include "compile/load.h"
+#include "runtime/devices.h"
+#include "runtime/element.h"
 #include "runtime/recording.h"
-#include "runtime/transfer.h"
 
-static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vector *cell,
+static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vector *temporary,
                      gp_literal *result) {
   gp_stream *stream = builder->device->main_stream;
   for (int k = 0; k < count; k++) {
     gp_type type = gp_term_type(builder, term[k]);
-    if (!gp_new_vector(&cell[k], stream, type, 1)) return false;
-    builder->output[k] = gp_whole(&cell[k]);
+    if (!gp_new_vector(&temporary[k], stream, type, 1)) return false;
+    builder->output[k] = gp_whole(&temporary[k]);
     gp_add_result(builder, GP_LOAD, term[k], type);
   }
-  if (!gp_launch(builder, stream, 1, "a direct call, or of a view's element")) return false;
+  gp_call call = {builder, stream, "a direct call, or of a view's element", 0};
+  if (!gp_launch(&call, (gp_launch_parameters){.length = 1})) return false;
   for (int k = 0; k < count; k++) {
-    if (!gp_read_element(&cell[k], 0, &result[k])) return false;
+    if (!gp_read_element(&temporary[k], 0, &result[k])) return false;
   }
   return true;
 }
 
-static bool run_in_cells(gp_context *context, gp_builder *builder, const gp_term *term, int count,
-                         gp_literal *result) {
+static bool run_in_temporaries(gp_builder *builder, const gp_term *term, int count,
+                               gp_literal *result) {
+  gp_context *context = builder->context;
   size_t limit = context->memory_limit;
-  context->memory_limit = SIZE_MAX; // that is for the user's vectors
-  gp_vector cell[GP_MAX_RESULTS] = {{0}};
-  bool evaluated = run_into(builder, term, count, cell, result);
-  for (int k = 0; k < count; k++) gp_free_vector(&cell[k]);
+  context->memory_limit = SIZE_MAX; // the limit is on the user's vectors
+  gp_vector temporary[GP_MAX_RESULTS] = {0};
+  bool evaluated = run_into(builder, term, count, temporary, result);
+  for (int k = 0; k < count; k++) gp_free_vector(&temporary[k]);
   context->memory_limit = limit;
   return evaluated;
 }
 
-// Arithmetic on Lua numbers is no pass over data, would never be a kernel, and is not recorded.
-static bool run_unseen(gp_context *context, gp_builder *builder, const gp_term *term, int count,
-                       gp_literal *result) {
+// Arithmetic on Lua numbers is not work on a device, so it is not counted, dumped, precompiled or
+// recorded.
+static bool run_unobserved(gp_builder *builder, const gp_term *term, int count,
+                           gp_literal *result) {
+  gp_context *context = builder->context;
   if (!gp_open_device(context, "cpu", &builder->device)) return false;
   gp_stats stats = context->stats;
-  gp_watchers watchers = context->watchers;
-  context->watchers = (gp_watchers){0};
-  bool evaluated = run_in_cells(context, builder, term, count, result);
-  context->watchers = watchers;
+  gp_observers observers = context->observers;
+  gp_recorder *recorder = context->recorder;
+  context->observers = (gp_observers){0};
+  context->recorder = NULL;
+  bool evaluated = run_in_temporaries(builder, term, count, result);
+  context->recorder = recorder;
+  context->observers = observers;
   context->stats = stats;
   return evaluated;
 }
 
-static bool run(gp_context *context, gp_builder *builder, const gp_term *term, int count,
-                gp_literal *result) {
-  if (!builder->device) return run_unseen(context, builder, term, count, result);
-  return gp_refuse_reading(context) && run_in_cells(context, builder, term, count, result);
+static bool run(gp_builder *builder, const gp_term *term, int count, gp_literal *result) {
+  if (!builder->device) return run_unobserved(builder, term, count, result);
+  return gp_refuse_reading(builder->context) && run_in_temporaries(builder, term, count, result);
 }
 
-bool gp_evaluate(gp_context *context, const gp_expr *expr, gp_literal *result) {
-  gp_builder *builder = gp_begin_program(context, NULL, GP_KERNEL_MAP);
+bool gp_evaluate(gp_builder *builder, const gp_expr *expr, gp_literal *result) {
+  gp_begin_program(builder, NULL, GP_KERNEL_MAP);
   gp_term term[GP_MAX_RESULTS];
   return gp_expand(builder, expr, NULL, 0, GP_MAX_OPERATIONS, term) &&
-         run(context, builder, term, expr->result_count, result);
+         run(builder, term, expr->result_count, result);
 }
 
-static bool compute_element(gp_context *context, const gp_sequence *sequence, int64_t index,
+static bool compute_element(gp_builder *builder, const gp_sequence *sequence, int64_t index,
                             gp_literal *part) {
-  gp_builder *builder = gp_begin_program(context, gp_device_of_sequence(sequence), GP_KERNEL_MAP);
+  gp_begin_program(builder, gp_device_of_sequence(sequence), GP_KERNEL_MAP);
   gp_term term[GP_MAX_ARGUMENTS] = {{0}};
   if (gp_part_count(sequence) > GP_MAX_RESULTS)
     return gp_fail("a call has at most %d results", GP_MAX_RESULTS);
   return gp_read(builder, sequence, (gp_progression){index, 1, 1}, false, term) &&
-         run(context, builder, term, gp_part_count(sequence), part);
+         run(builder, term, gp_part_count(sequence), part);
 }
 
 // Stored elements come through their vectors' read caches, without a launch.
-bool gp_evaluate_element(gp_context *context, const gp_sequence *sequence, int64_t index,
+bool gp_evaluate_element(gp_builder *builder, const gp_sequence *sequence, int64_t index,
                          gp_literal *part) {
   const gp_view *view = sequence->view;
   if (!view) return gp_read_element(sequence->vector, sequence->offset + index, part);
   if (view->kind == GP_VIEW_WINDOW || view->kind == GP_VIEW_STRIDED) {
-    return gp_evaluate_element(context, view->source[0],
+    return gp_evaluate_element(builder, view->source[0],
                                gp_within_source(view, (gp_progression){index, 1, 1}).offset, part);
   }
-  if (view->kind != GP_VIEW_ZIP) return compute_element(context, sequence, index, part);
+  if (view->kind != GP_VIEW_ZIP) return compute_element(builder, sequence, index, part);
   for (int k = 0; k < view->source_count; part += gp_part_count(view->source[k++])) {
-    if (!gp_evaluate_element(context, view->source[k], index, part)) return false;
+    if (!gp_evaluate_element(builder, view->source[k], index, part)) return false;
   }
   return true;
 }

@@ -1,20 +1,22 @@
+// Finds overlaps between what a program reads and writes, turns the builder's
+// spans into a job, and issues it.
 #include "algorithm/launch.h"
 
 #include <string.h>
 
-#include "algorithm/map.h"
 #include "base/error.h"
+#include "runtime/recording.h"
 #include "runtime/transfer.h"
 
 typedef struct {
   gp_builder *builder;
   gp_stream *stream;
-  bool has_overlap; // some source is overwritten
+  bool has_overlap; // some input or table must be copied first
   int copy_count;
-  gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES];
+  gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES]; // of those
 } launch;
 
-typedef enum { IN_STEP, WITH_PREVIOUS, ANYWHERE } reading;
+typedef enum { ELEMENTWISE, WITH_PREVIOUS, ANYWHERE } read_pattern;
 
 // Whether an output of a selection holds the elements of `source` as they are.
 static bool keeps(const gp_builder *builder, int output, gp_span source) {
@@ -27,23 +29,20 @@ static bool keeps(const gp_builder *builder, int output, gp_span source) {
          gp_same_span(builder->input[loaded->argument[0]], source);
 }
 
-// A source that is read only at the index being written may coincide with an output. A selection
-// writes at or before that index, and changes no previous element that it keeps in its place.
-static bool may_coincide(const gp_builder *builder, int output, gp_span source, reading how) {
+// Whether an output can safely be the very same span as a source. It can if each element is read
+// only at the index being written. A selection writes at or before that index, so it may also read
+// the previous element, provided that it writes the elements back unchanged.
+static bool may_coincide(const gp_builder *builder, int output, gp_span source, read_pattern how) {
+  gp_write_pattern writes = gp_traits_of(&builder->program)->writes;
   gp_span written = builder->output[output];
-  if (builder->program.kind == GP_KERNEL_SELECT) written.length = source.length;
-  if (!gp_same_span(source, written)) return false;
-  switch (builder->program.kind) {
-  case GP_KERNEL_SCATTER:
-  case GP_KERNEL_HISTOGRAM: return false;
-  case GP_KERNEL_SELECT:
-    return how == IN_STEP || (how == WITH_PREVIOUS && keeps(builder, output, source));
-  default: return how == IN_STEP;
-  }
+  if (writes == GP_WRITES_COMPACTED) written.length = source.length;
+  if (writes == GP_WRITES_ANYWHERE || !gp_same_span(source, written)) return false;
+  return how == ELEMENTWISE ||
+         (how == WITH_PREVIOUS && writes == GP_WRITES_COMPACTED && keeps(builder, output, source));
 }
 
-static inline bool is_overwritten(const gp_builder *builder, gp_span source, reading how) {
-  if (builder->program.kind == GP_KERNEL_REDUCE) return false; // it writes after its last read
+static inline bool is_overwritten(const gp_builder *builder, gp_span source, read_pattern how) {
+  if (gp_traits_of(&builder->program)->writes == GP_WRITES_ONCE) return false;
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     if (gp_overlap(source, builder->output[k]) && !may_coincide(builder, k, source, how))
       return true;
@@ -51,11 +50,11 @@ static inline bool is_overwritten(const gp_builder *builder, gp_span source, rea
   return false;
 }
 
-static reading reading_of(const gp_program *program, int input) {
-  return program->input[input].access & GP_LAGGED ? WITH_PREVIOUS : IN_STEP;
+static read_pattern read_pattern_of(const gp_program *program, int input) {
+  return program->input[input].access & GP_LAGGED ? WITH_PREVIOUS : ELEMENTWISE;
 }
 
-static size_t bytes_to_protect(const gp_builder *builder, gp_span source, reading how) {
+static size_t bytes_to_protect(const gp_builder *builder, gp_span source, read_pattern how) {
   return is_overwritten(builder, source, how) ? gp_span_bytes(gp_extent_of(source)) : 0;
 }
 
@@ -63,23 +62,23 @@ static size_t overwritten_bytes(const gp_builder *builder) {
   const gp_program *program = &builder->program;
   size_t bytes = 0;
   for (int k = 0; k < program->input_count; k++)
-    bytes += bytes_to_protect(builder, builder->input[k], reading_of(program, k));
+    bytes += bytes_to_protect(builder, builder->input[k], read_pattern_of(program, k));
   for (int k = 0; k < program->table_count; k++)
     bytes += bytes_to_protect(builder, builder->table[k], ANYWHERE);
   return bytes;
 }
 
-// As when one row of a table is filled from the others.
-static bool is_cheaper_to_write_aside(const gp_builder *builder, size_t sources) {
+// Copying the outputs is cheaper when, say, one row of a matrix is computed from all the others.
+static bool is_cheaper_to_copy_outputs(const gp_builder *builder, size_t sources) {
   const gp_program *program = &builder->program;
-  if (program->kind != GP_KERNEL_MAP && program->kind != GP_KERNEL_SCAN) return false;
+  if (gp_traits_of(program)->writes != GP_WRITES_ELEMENTWISE) return false;
   size_t outputs = 0;
   for (int k = 0; k < gp_output_routine(program)->count; k++)
     outputs += gp_span_bytes(builder->output[k]);
   return outputs < sources;
 }
 
-static inline bool prepare_source(launch *l, gp_span span, reading how, void **data) {
+static inline bool prepare_source(launch *l, gp_span span, read_pattern how, void **data) {
   if (l->has_overlap && is_overwritten(l->builder, span, how)) {
     gp_span extent = gp_extent_of(span);
     if (!gp_clone(l->stream, &l->copy[l->copy_count], extent)) return false;
@@ -93,9 +92,11 @@ static inline bool prepare_source(launch *l, gp_span span, reading how, void **d
 static bool prepare_and_run(launch *l, gp_job *job) {
   gp_builder *builder = l->builder;
   gp_program *program = &builder->program;
-  gp_context *context = l->stream->device->context;
+  gp_context *context = builder->context;
+  bool compacts = gp_traits_of(program)->writes == GP_WRITES_COMPACTED;
   for (int k = 0; k < program->input_count; k++) {
-    if (!prepare_source(l, builder->input[k], reading_of(program, k), &job->input[k])) return false;
+    if (!prepare_source(l, builder->input[k], read_pattern_of(program, k), &job->input[k]))
+      return false;
     job->input_step[k] = gp_step_of(builder->input[k]);
   }
   for (int k = 0; k < program->table_count; k++) {
@@ -107,63 +108,91 @@ static bool prepare_and_run(launch *l, gp_job *job) {
     job->output_step[k] = gp_step_of(builder->output[k]);
     program->has_strided_outputs |= job->output_step[k] != 1;
     // In place, a later chunk of a selection writes over what an earlier one reads.
-    for (int input = 0; program->kind == GP_KERNEL_SELECT && input < program->input_count; input++)
+    for (int input = 0; compacts && input < program->input_count; input++)
       job->in_order |= job->input[input] == job->output[k];
   }
-  return (!context->watchers.dump_job || context->watchers.dump_job(context, job)) &&
-         (!context->watchers.precompile_job || context->watchers.precompile_job(context, job)) &&
+  return (!context->observers.dump_job || context->observers.dump_job(context, job)) &&
+         (!context->observers.precompile_job || context->observers.precompile_job(context, job)) &&
          gp_issue(l->stream, (gp_command){GP_RUN, .job = job});
 }
 
-static bool write_directly(gp_builder *builder, gp_stream *stream, int64_t length,
-                           const char *caller, bool has_overlap) {
+static bool can_fault(const gp_program *program, gp_launch_parameters parameters) {
+  return program->has_loops || program->routine[GP_LOAD].fault ||
+         program->routine[GP_STORE].fault ||
+         (gp_traits_of(program)->writes == GP_WRITES_COMPACTED &&
+          parameters.capacity < parameters.length);
+}
+
+static bool write_directly(const gp_call *call, gp_launch_parameters parameters, bool has_overlap) {
+  gp_builder *builder = call->builder;
+  gp_device *device = call->stream->device;
   // Set field by field: clearing the large arrays would show in the cost of a small call.
   launch l;
   l.builder = builder;
-  l.stream = stream;
+  l.stream = call->stream;
   l.has_overlap = has_overlap;
   l.copy_count = 0;
   gp_job job;
   job.program = &builder->program;
   job.constant = builder->constant;
-  job.length = length;
-  job.in_order = builder->in_order;
-  job.max_iterations = builder->max_iterations;
-  job.capacity = builder->capacity;
-  gp_watch_for_faults(stream->device, &job, caller, builder->precondition);
+  job.length = parameters.length;
+  job.capacity = parameters.capacity;
+  job.in_order = parameters.in_order;
+  job.max_iterations = call->max_iterations > 0 ? call->max_iterations : GP_DEFAULT_MAX_ITERATIONS;
+  job.faults = can_fault(job.program, parameters)
+                   ? gp_fault_record_for(device, call->caller, builder->precondition)->occurred
+                   : NULL;
+  job.has_faulted = &device->faults->has_faulted;
 
   bool ran = prepare_and_run(&l, &job);
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);
   return ran;
 }
 
-static bool write_aside(gp_builder *builder, gp_stream *stream, int64_t length,
-                        const char *caller) {
+static bool write_through_temporaries(const gp_call *call, gp_launch_parameters parameters) {
+  gp_builder *builder = call->builder;
   int count = gp_output_routine(&builder->program)->count;
-  gp_vector aside[GP_MAX_RESULTS] = {{0}};
-  gp_span output[GP_MAX_RESULTS]; // a copy may use the builder
+  gp_vector temporary[GP_MAX_RESULTS] = {0};
+  gp_span output[GP_MAX_RESULTS]; // saved, since a copy may begin a new program
   memcpy(output, builder->output, sizeof output);
   bool done = true;
   for (int k = 0; done && k < count; k++) {
-    done = gp_new_vector(&aside[k], stream, output[k].vector->type, length);
-    builder->output[k] = gp_whole(&aside[k]);
+    done = gp_new_vector(&temporary[k], call->stream, output[k].vector->type, parameters.length);
+    builder->output[k] = gp_whole(&temporary[k]);
   }
-  done = done && write_directly(builder, stream, length, caller, false);
+  done = done && write_directly(call, parameters, false);
   for (int k = 0; k < count; k++) {
-    done = done &&
-           (gp_copy(stream, output[k], gp_whole(&aside[k])) || (k > 0 && gp_fail_without_retry()));
-    gp_free_vector(&aside[k]);
+    // Once an output is written, the inputs have changed, so the call cannot be tried again.
+    done = done && (gp_launch_copy(builder, call->stream, output[k], gp_whole(&temporary[k])) ||
+                    (k > 0 && gp_fail_without_retry()));
+    gp_free_vector(&temporary[k]);
   }
   return done;
 }
 
-bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller) {
-  if (!gp_check_size(builder) || !gp_check_usable(stream->device)) return false;
-  gp_kernel_kind kind = builder->program.kind;
-  if (length == 0 && kind != GP_KERNEL_REDUCE && kind != GP_KERNEL_SELECT) return true;
+bool gp_launch(const gp_call *call, gp_launch_parameters parameters) {
+  const gp_builder *builder = call->builder;
+  if (!gp_check_size(builder) || !gp_check_usable(call->stream->device)) return false;
+  if (parameters.length == 0 && !gp_traits_of(&builder->program)->runs_when_empty) return true;
   if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
   size_t overwritten = overwritten_bytes(builder);
-  return overwritten > 0 && is_cheaper_to_write_aside(builder, overwritten)
-             ? write_aside(builder, stream, length, caller)
-             : write_directly(builder, stream, length, caller, overwritten > 0);
+  return overwritten > 0 && is_cheaper_to_copy_outputs(builder, overwritten)
+             ? write_through_temporaries(call, parameters)
+             : write_directly(call, parameters, overwritten > 0);
+}
+
+void gp_add_map_output(gp_builder *builder, gp_span to, gp_term term) {
+  builder->output[builder->program.routine[GP_LOAD].count] = to;
+  gp_add_result(builder, GP_LOAD, term, to.vector->type);
+}
+
+bool gp_launch_copy(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from) {
+  if (to.vector->type == from.vector->type && to.skip == 0 && !gp_overlap(to, from))
+    return gp_copy_bytes(stream, to, from);
+  gp_call call = {builder, stream, "copy", 0};
+  gp_term element;
+  if (!gp_add_input(gp_begin_program_for(&call, GP_KERNEL_MAP), from, false, &element))
+    return false;
+  gp_add_map_output(builder, to, element);
+  return gp_launch(&call, (gp_launch_parameters){.length = to.length});
 }

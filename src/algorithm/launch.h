@@ -1,11 +1,37 @@
-// Runs the program that a builder holds.
-#ifndef GPUPRIM_CORE_LAUNCH_H
-#define GPUPRIM_CORE_LAUNCH_H
+// Runs the program that a builder holds. Calls behave as if they read all their
+// inputs before writing any output, so where an output would overwrite an input
+// too early, the smaller side goes through a copy.
+#ifndef GPUPRIM_ALGORITHM_LAUNCH_H
+#define GPUPRIM_ALGORITHM_LAUNCH_H
 
 #include "compile/builder.h"
 
-// builder->output must be set. Where an output would overwrite an input too early, the smaller
-// side goes through a copy.
-bool gp_launch(gp_builder *builder, gp_stream *stream, int64_t length, const char *caller);
+// What every call of an algorithm has.
+typedef struct {
+  gp_builder *builder;
+  gp_stream *stream;
+  const char *caller;     // the public function's name, for errors. It must be a static string
+  int64_t max_iterations; // of a loop, for one element; 0 for the default
+} gp_call;
+
+typedef struct {
+  int64_t length;   // of the inputs
+  int64_t capacity; // the length of compacted or scattered outputs
+  bool in_order;    // the CPU must take the elements one after another
+} gp_launch_parameters;
+
+static inline gp_builder *gp_begin_program_for(const gp_call *call, gp_kernel_kind kind) {
+  gp_begin_program(call->builder, call->stream->device, kind);
+  return call->builder;
+}
+
+// Makes `term`, cast to the span's type, the next output of a map.
+void gp_add_map_output(gp_builder *builder, gp_span to, gp_term term);
+
+// builder->output must be set.
+bool gp_launch(const gp_call *call, gp_launch_parameters parameters);
+
+// Copies contiguous elements, casting if need be. Both spans are on the stream's device.
+bool gp_launch_copy(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from);
 
 #endif

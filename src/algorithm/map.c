@@ -1,34 +1,24 @@
+// Builds the programs of map kernels. Fills and copies that need no kernel become plain transfers.
 #include "algorithm/map.h"
 
 #include <inttypes.h>
 
 #include "base/error.h"
-
-#include "algorithm/launch.h"
 #include "runtime/transfer.h"
 
-bool gp_transform(const gp_request *request) {
-  gp_builder *builder;
+bool gp_transform(const gp_transform_request *request) {
+  gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_MAP);
   gp_values values;
-  if (!gp_load_values(request, GP_KERNEL_MAP, &builder, &values)) return false;
-  for (int k = 0; k < values.count; k++)
-    gp_add_output(request, builder, &values, k, values.term[k]);
-  return gp_run_request(request, builder, &values);
-}
-
-static gp_builder *begin_map(gp_stream *stream) {
-  return gp_begin_program(stream->device->context, stream->device, GP_KERNEL_MAP);
-}
-
-static void store(gp_builder *builder, gp_span to, gp_term term) {
-  builder->output[builder->program.routine[GP_LOAD].count] = to;
-  gp_add_result(builder, GP_LOAD, term, to.vector->type);
+  if (!gp_load_values(builder, &request->source, request->destination.out, false, &values))
+    return false;
+  for (int k = 0; k < values.count; k++) gp_add_output(builder, &values, k, values.term[k]);
+  return gp_launch_into(&request->call, &request->destination, &values);
 }
 
 static bool move(gp_builder *builder, gp_span to, gp_span from) {
   gp_term term;
   if (!gp_add_input(builder, from, false, &term)) return false;
-  store(builder, to, term);
+  gp_add_map_output(builder, to, term);
   return true;
 }
 
@@ -47,19 +37,18 @@ static bool find_swapped(const gp_argument *range, int64_t length, int64_t own_l
   return true;
 }
 
-bool gp_swap_ranges(const gp_request *request) {
-  const gp_argument *a = &request->input[0], *b = &request->input[1];
-  int parts = gp_part_count(a->sequence);
-  if (gp_part_count(b->sequence) != parts || 2 * parts > GP_MAX_RESULTS) {
+bool gp_swap_ranges(const gp_call *call, gp_argument a, gp_argument b) {
+  int parts = gp_part_count(a.sequence);
+  if (gp_part_count(b.sequence) != parts || 2 * parts > GP_MAX_RESULTS) {
     return gp_fail("the two ranges must have as many parts, and at most %d", GP_MAX_RESULTS / 2);
   }
   int64_t length, b_length;
   gp_span span[GP_MAX_RESULTS] = {{0}};
-  if (!gp_measure_on(request->stream->device, a->sequence, a->name, &length) ||
-      !gp_measure_on(request->stream->device, b->sequence, b->name, &b_length) ||
-      !find_swapped(a, length, length, span) || !find_swapped(b, length, b_length, span + parts))
+  if (!gp_measure_on(call->stream->device, a.sequence, a.name, &length) ||
+      !gp_measure_on(call->stream->device, b.sequence, b.name, &b_length) ||
+      !find_swapped(&a, length, length, span) || !find_swapped(&b, length, b_length, span + parts))
     return false;
-  gp_builder *builder = begin_map(request->stream);
+  gp_builder *builder = gp_begin_program_for(call, GP_KERNEL_MAP);
   for (int k = 0; k < parts; k++) {
     gp_span first = span[k], second = span[parts + k];
     if (!gp_same_span(first, second) &&
@@ -67,42 +56,37 @@ bool gp_swap_ranges(const gp_request *request) {
       return false;
   }
   return gp_check_disjoint(builder->output, builder->program.routine[GP_LOAD].count) &&
-         gp_launch(builder, request->stream, length, request->caller);
+         gp_launch(call, (gp_launch_parameters){.length = length});
 }
 
-bool gp_fill(gp_stream *stream, gp_span span, gp_value value) {
+bool gp_fill(gp_builder *builder, gp_stream *stream, gp_span span, gp_value value) {
   if (value.u64 == 0 && span.skip == 0) return gp_clear(stream, span);
-  gp_builder *builder = begin_map(stream);
-  store(builder, span, (gp_term){.id = gp_emit_constant(builder, span.vector->type, value)});
-  return gp_launch(builder, stream, span.length, "fill");
+  gp_call call = {builder, stream, "fill", 0};
+  gp_begin_program_for(&call, GP_KERNEL_MAP);
+  gp_add_map_output(builder, span,
+                    (gp_term){.id = gp_emit_constant(builder, span.vector->type, value)});
+  return gp_launch(&call, (gp_launch_parameters){.length = span.length});
 }
 
-static bool copy_within_device(gp_stream *stream, gp_span to, gp_span from) {
-  if (to.vector->type == from.vector->type && to.skip == 0 && !gp_overlap(to, from))
-    return gp_copy_bytes(stream, to, from);
-  gp_builder *builder = begin_map(stream);
-  return move(builder, to, from) && gp_launch(builder, stream, to.length, "copy");
-}
-
-bool gp_copy(gp_stream *stream, gp_span to, gp_span from) {
+bool gp_copy(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from) {
   const gp_device *source = gp_device_of(from.vector);
-  if (source == stream->device) return copy_within_device(stream, to, from);
-  if (source->backend->is_host && to.vector->type == from.vector->type && to.skip == 0)
+  if (source == stream->device) return gp_launch_copy(builder, stream, to, from);
+  if (gp_is_cpu(source) && to.vector->type == from.vector->type && to.skip == 0)
     return gp_copy_from_any_device(stream, to, from);
   // Through a vector of its own, so that a fault in the source leaves `to` as it was.
   gp_vector moved;
   if (!gp_clone(stream, &moved, from)) return false;
-  bool copied = copy_within_device(stream, to, gp_whole(&moved));
+  bool copied = gp_launch_copy(builder, stream, to, gp_whole(&moved));
   gp_free_vector(&moved);
   return copied;
 }
 
-bool gp_upload_strided(gp_stream *stream, gp_span to, const void *from) {
+bool gp_upload_strided(gp_builder *builder, gp_stream *stream, gp_span to, const void *from) {
   if (to.skip == 0) return gp_upload(stream, to, from);
   gp_vector staged;
   if (!gp_new_vector(&staged, stream, to.vector->type, to.length)) return false;
   bool copied = gp_upload(stream, gp_whole(&staged), from) &&
-                copy_within_device(stream, to, gp_whole(&staged));
+                gp_launch_copy(builder, stream, to, gp_whole(&staged));
   gp_free_vector(&staged);
   return copied;
 }

@@ -1,21 +1,28 @@
-// The algorithms that treat each element on its own.
-#ifndef GPUPRIM_CORE_MAP_H
-#define GPUPRIM_CORE_MAP_H
+// The algorithms that treat each element on its own: transform, swap, fill and
+// copy.
+#ifndef GPUPRIM_ALGORITHM_MAP_H
+#define GPUPRIM_ALGORITHM_MAP_H
 
 #include "algorithm/operands.h"
 
-bool gp_transform(const gp_request *request);
+typedef struct {
+  gp_call call;
+  gp_source source;
+  gp_destination destination;
+} gp_transform_request;
 
-// Swaps the first input with the front of the second.
-bool gp_swap_ranges(const gp_request *request);
+bool gp_transform(const gp_transform_request *request);
+
+// Swaps `a` with the front of `b`.
+bool gp_swap_ranges(const gp_call *call, gp_argument a, gp_argument b);
 
 // `span` is on the stream's device, and may lie between its vector's length and capacity.
-bool gp_fill(gp_stream *stream, gp_span span, gp_value value);
+bool gp_fill(gp_builder *builder, gp_stream *stream, gp_span span, gp_value value);
 
-// Copies neighbouring elements on any device, casting if need be, to as many on the stream's.
-bool gp_copy(gp_stream *stream, gp_span to, gp_span from);
+// Copies contiguous elements from any device to the stream's, casting if need be.
+bool gp_copy(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from);
 
-// As gp_upload, also to a strided span.
-bool gp_upload_strided(gp_stream *stream, gp_span to, const void *from);
+// As gp_upload, but the span may be strided.
+bool gp_upload_strided(gp_builder *builder, gp_stream *stream, gp_span to, const void *from);
 
 #endif

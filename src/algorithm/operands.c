@@ -1,27 +1,22 @@
+// Checks the lengths and devices of a call's sequences, loads its inputs, and creates its outputs.
 #include "algorithm/operands.h"
 
-#include "algorithm/launch.h"
 #include "base/error.h"
 #include "compile/expansion.h"
-#include "compile/load.h"
 
-int gp_argument_count(const gp_request *request) {
-  int count = request->input_count == 0;
-  for (int k = 0; k < request->input_count; k++) count += gp_part_count(request->input[k].sequence);
+int gp_argument_count(const gp_source *source) {
+  int count = source->input_count == 0;
+  for (int k = 0; k < source->input_count; k++) count += gp_part_count(source->input[k].sequence);
   return count;
 }
 
-int gp_value_count(const gp_request *request) {
-  return request->transform ? request->transform->result_count : gp_argument_count(request);
+int gp_value_count(const gp_source *source) {
+  return source->transform ? source->transform->result_count : gp_argument_count(source);
 }
 
 bool gp_check_result_count(int count) {
   return count <= GP_MAX_RESULTS ||
          gp_fail("a call has at most %d results, not %d", GP_MAX_RESULTS, count);
-}
-
-bool gp_check_value_count(const gp_request *request) {
-  return gp_check_result_count(gp_value_count(request));
 }
 
 bool gp_check_out_parts(const gp_argument *out, int result_count) {
@@ -31,24 +26,14 @@ bool gp_check_out_parts(const gp_argument *out, int result_count) {
                  out->name, count, result_count);
 }
 
-gp_builder *gp_begin_program_for(const gp_request *request, gp_kernel_kind kind) {
-  gp_device *device = request->stream->device;
-  gp_builder *builder = gp_begin_program(device->context, device, kind);
-  if (request->max_iterations > 0) builder->max_iterations = request->max_iterations;
-  return builder;
-}
-
-static gp_progression in_order(const gp_request *request, int64_t length) {
-  return request->reverse ? gp_backwards(length) : gp_forwards(length);
-}
-
-static bool load_inputs(const gp_request *request, gp_builder *builder, gp_values *values) {
+static bool load_inputs(gp_builder *builder, const gp_source *source, bool reverse,
+                        gp_values *values) {
   values->count = 0;
-  for (int k = 0; k < request->input_count; k++) {
-    const gp_argument *input = &request->input[k];
+  for (int k = 0; k < source->input_count; k++) {
+    const gp_argument *input = &source->input[k];
     int64_t length;
     if (!gp_measure_on(builder->device, input->sequence, input->name, &length)) return false;
-    if (k == 0) values->elements = in_order(request, length);
+    if (k == 0) values->elements = reverse ? gp_backwards(length) : gp_forwards(length);
     if (!gp_check_length(input->name, length, values->elements.length)) return false;
     if (!gp_read(builder, input->sequence, values->elements, false, &values->term[values->count]))
       return gp_blame(input->name);
@@ -58,91 +43,71 @@ static bool load_inputs(const gp_request *request, gp_builder *builder, gp_value
   return true;
 }
 
-static bool resolve_out(const gp_request *request, const gp_builder *builder, gp_values *values) {
-  const gp_argument *out = &request->out;
-  if (request->out_spans) {
-    for (int k = 0; k < gp_value_count(request); k++) values->out[k] = request->out_spans[k];
-    return true;
-  }
+static gp_progression written_elements(const gp_builder *builder, const gp_values *values) {
+  return gp_traits_of(&builder->program)->writes == GP_WRITES_ONCE ? gp_forwards(1)
+                                                                   : values->elements;
+}
+
+static bool resolve_out(const gp_builder *builder, const gp_source *source, const gp_argument *out,
+                        gp_values *values) {
   int64_t length;
   if (!gp_measure_on(builder->device, out->sequence, out->name, &length)) return false;
-  int count = gp_value_count(request);
+  int count = gp_value_count(source);
   if (!gp_check_out_parts(out, count)) return false;
-  if (request->input_count == 0)
+  if (source->input_count == 0)
     values->elements = gp_forwards(length == GP_ANY_LENGTH ? 0 : length);
-  gp_progression elements =
-      builder->program.kind == GP_KERNEL_REDUCE ? gp_forwards(1) : values->elements;
+  gp_progression elements = written_elements(builder, values);
   if (length != GP_ANY_LENGTH && !gp_check_length(out->name, length, elements.length)) return false;
   return (gp_find_storage(out->sequence, elements, values->out) &&
           gp_check_disjoint(values->out, count)) ||
          gp_blame(out->name);
 }
 
-static bool apply_predicate_rules(const gp_request *request, gp_builder *builder,
-                                  gp_values *values) {
-  const char *name = request->transform ? request->transform_name : request->input[0].name;
-  gp_type type = gp_term_type(builder, values->term[0]);
-  if (values->count != 1)
-    return gp_fail("argument '%s': a predicate gives one bool, not %d results", name,
-                   values->count);
-  if (type != GP_BOOL) {
-    return gp_fail("argument '%s': a predicate must give a bool, not %s; compare, as in _1:ne(0)",
-                   name, gp_type_name(type));
-  }
-  gp_expr negation = gp_named_expr(GP_OP_LNOT);
-  return !request->negates || gp_expand(builder, &negation, values->term, 1, 1, values->term);
-}
-
-bool gp_load_values(const gp_request *request, gp_kernel_kind kind, gp_builder **begun,
+bool gp_load_values(gp_builder *builder, const gp_source *source, gp_argument out, bool reverse,
                     gp_values *values) {
-  gp_builder *builder = *begun = gp_begin_program_for(request, kind);
   values->elements = gp_forwards(0);
-  if (!gp_check_value_count(request) || !load_inputs(request, builder, values)) return false;
-  if (request->out.sequence && !resolve_out(request, builder, values)) return false;
-  if (request->input_count == 0) {
-    values->term[values->count++] = (gp_term){.id = gp_emit(builder, GP_OP_INDEX, GP_I64, 0, 0, 0)};
-  }
-  if (request->transform) {
-    if (!gp_expand(builder, request->transform, values->term, values->count, GP_MAX_OPERATIONS,
-                   values->term))
-      return gp_blame(request->transform_name);
-    values->count = request->transform->result_count;
-  }
-  return !request->is_predicate || apply_predicate_rules(request, builder, values);
+  values->has_out = out.sequence != NULL;
+  if (!gp_check_result_count(gp_value_count(source)) ||
+      !load_inputs(builder, source, reverse, values))
+    return false;
+  if (values->has_out && !resolve_out(builder, source, &out, values)) return false;
+  if (source->input_count == 0) values->term[values->count++] = gp_index(builder);
+  if (!source->transform) return true;
+  if (!gp_expand(builder, source->transform, values->term, values->count, GP_MAX_OPERATIONS,
+                 values->term))
+    return gp_blame(source->transform_name);
+  values->count = source->transform->result_count;
+  return true;
 }
 
-gp_type gp_output_type(const gp_request *request, const gp_values *values, int k,
-                       gp_type otherwise) {
-  return request->out.sequence && values->out[k].vector ? values->out[k].vector->type : otherwise;
+gp_type gp_output_type(const gp_values *values, int k, gp_type otherwise) {
+  return values->has_out && values->out[k].vector ? values->out[k].vector->type : otherwise;
 }
 
-void gp_add_output(const gp_request *request, gp_builder *builder, const gp_values *values, int k,
-                   gp_term term) {
+void gp_add_output(gp_builder *builder, const gp_values *values, int k, gp_term term) {
   gp_routine_id routine = gp_traits_of(&builder->program)->output_routine;
-  if (request->out.sequence && !values->out[k].vector) return;
-  if (request->out.sequence)
-    builder->output[builder->program.routine[routine].count] = values->out[k];
-  gp_add_result(builder, routine, term,
-                gp_output_type(request, values, k, gp_term_type(builder, term)));
+  if (values->has_out && !values->out[k].vector) return;
+  if (values->has_out) builder->output[builder->program.routine[routine].count] = values->out[k];
+  gp_add_result(builder, routine, term, gp_output_type(values, k, gp_term_type(builder, term)));
 }
 
-static bool create_outputs(const gp_request *request, gp_builder *builder,
-                           const gp_values *values) {
-  const gp_program *program = &builder->program;
-  gp_progression elements = program->kind == GP_KERNEL_REDUCE ? gp_forwards(1) : values->elements;
+static bool create_outputs(const gp_call *call, gp_vector *const *vector, const gp_values *values) {
+  gp_builder *builder = call->builder;
+  gp_progression elements = written_elements(builder, values);
   for (int k = 0; k < values->count; k++) {
-    gp_type type = gp_result_type(program, gp_output_routine(program), k);
-    if (!gp_new_vector(request->made[k], request->stream, type, elements.length)) return false;
-    builder->output[k] = gp_span_within(&(gp_sequence){.vector = request->made[k]}, elements);
+    gp_type type = gp_result_type(&builder->program, gp_output_routine(&builder->program), k);
+    if (!gp_new_vector(vector[k], call->stream, type, elements.length)) return false;
+    builder->output[k] = gp_span_within(&(gp_sequence){.vector = vector[k]}, elements);
   }
   return true;
 }
 
-bool gp_run_request(const gp_request *request, gp_builder *builder, const gp_values *values) {
-  bool makes_outputs = !request->out.sequence;
-  if ((!makes_outputs || create_outputs(request, builder, values)) &&
-      gp_launch(builder, request->stream, values->elements.length, request->caller))
+bool gp_launch_into(const gp_call *call, const gp_destination *destination,
+                    const gp_values *values) {
+  if ((values->has_out || create_outputs(call, destination->created, values)) &&
+      gp_launch(call, (gp_launch_parameters){.length = values->elements.length}))
     return true;
-  for (int k = 0; makes_outputs && k < values->count; k++) gp_free_vector(request->made[k]);
+  for (int k = 0; !values->has_out && k < values->count; k++)
+    gp_free_vector(destination->created[k]);
   return false;
 }

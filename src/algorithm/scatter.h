@@ -1,16 +1,30 @@
-// The algorithms that write each element at a place of its own: an offset in the request's `out`,
-// from 0. An element whose place is outside is skipped.
-#ifndef GPUPRIM_CORE_SCATTER_H
-#define GPUPRIM_CORE_SCATTER_H
+// The algorithms that write at computed offsets into `out`, from 0. An element
+// whose offset is outside is skipped.
+#ifndef GPUPRIM_ALGORITHM_SCATTER_H
+#define GPUPRIM_ALGORITHM_SCATTER_H
 
 #include "algorithm/operands.h"
 
-// The input's last part is the place, and the others are stored. Where two elements have one place
-// either may win, except on the CPU `in_order`, where the later one does.
-bool gp_scatter(const gp_request *request, bool in_order);
+// Where two elements have one offset, either may win.
+typedef struct {
+  gp_call call;
+  gp_argument input; // its last part is the offset, and the others are stored
+  gp_argument out;
+  bool in_order; // on the CPU, the later element wins
+} gp_scatter_request;
 
-// Counts the elements at each place, which the transform gives as a u32. `is_done` is false, and
-// nothing is written, unless `out` is a vector of 32- or 64-bit integers that is not read.
-bool gp_histogram(const gp_request *request, bool *is_done);
+bool gp_scatter(const gp_scatter_request *request);
+
+typedef struct {
+  gp_call call;
+  gp_argument input;
+  const gp_expr *bin; // gives an element's offset, as a u32
+  gp_argument out;
+} gp_histogram_request;
+
+// Counts the elements in each bin, by atomic additions. Those need `out` to be a vector of 32- or
+// 64-bit integers that the call does not read. If it is not, `is_done` is false and nothing is
+// written.
+bool gp_histogram(const gp_histogram_request *request, bool *is_done);
 
 #endif

@@ -1,23 +1,26 @@
+// A selection is a scan that counts the marked elements. The count so far tells
+// each element where in the output it goes.
 #include "algorithm/select.h"
 
 #include <inttypes.h>
 
-#include "algorithm/fold.h"
-#include "algorithm/launch.h"
+#include "algorithm/fold_routines.h"
 #include "base/error.h"
-#include "compile/load.h"
+#include "compile/expansion.h"
 #include "compile/typing.h"
 
+// The sizes of a request, and its outputs.
 typedef struct {
-  int64_t length, capacity;
-  int kept_count, out_count;
+  int64_t length, capacity;    // of the input, and of `out`
+  int kept_count, out_count;   // the parts of a marked element, and of `out`
   gp_span out[GP_MAX_OUTPUTS]; // the last is the count's
 } extent;
 
-static bool find_count(const gp_request *request, const gp_sequence *count, extent *e) {
+static bool find_count(const gp_select_request *request, extent *e) {
+  const gp_sequence *count = request->count;
   int64_t length;
   gp_span *span = &e->out[e->out_count];
-  if (!gp_measure_on(request->stream->device, count, "count", &length)) return false;
+  if (!gp_measure_on(request->call.stream->device, count, "count", &length)) return false;
   if (count->view || length != 1 || !gp_resolve(count, span) || span->vector->type == GP_BOOL ||
       gp_is_float(span->vector->type))
     return gp_fail("argument 'count': expected a vector of one integer");
@@ -27,30 +30,29 @@ static bool find_count(const gp_request *request, const gp_sequence *count, exte
                  gp_type_name(span->vector->type), e->length);
 }
 
-static bool measure(const gp_request *request, const gp_selection *selection, extent *e) {
-  const gp_device *device = request->stream->device;
+static bool measure(const gp_select_request *request, extent *e) {
+  const gp_device *device = request->call.stream->device;
   const gp_sequence *out = request->out.sequence;
-  if (!gp_measure_on(device, selection->marked, "seq", &e->length) ||
+  if (!gp_measure_on(device, request->marked, "seq", &e->length) ||
       !gp_measure_on(device, out, "out", &e->capacity))
     return false;
   if (e->capacity == GP_ANY_LENGTH) e->capacity = e->length;
-  e->kept_count = gp_part_count(selection->marked) - 1;
-  e->out_count = e->kept_count * (1 + selection->keeps_rejected) +
-                 (request->input_count ? gp_value_count(request) : 0);
+  e->kept_count = gp_part_count(request->marked) - 1;
+  e->out_count = e->kept_count * (1 + request->keeps_rejected) +
+                 (request->values.input_count ? gp_value_count(&request->values) : 0);
   if (!gp_check_result_count(e->out_count) || !gp_check_out_parts(&request->out, e->out_count))
     return false;
   if (!gp_find_storage(out, gp_forwards(e->capacity), e->out)) return gp_blame("out");
-  return find_count(request, selection->count, e) &&
-         (gp_check_disjoint(e->out, e->out_count + 1) || gp_blame("out"));
+  return find_count(request, e) && (gp_check_disjoint(e->out, e->out_count + 1) || gp_blame("out"));
 }
 
-static bool read_marked(gp_builder *builder, const gp_selection *selection, const extent *e,
+static bool read_marked(gp_builder *builder, const gp_select_request *request, const extent *e,
                         gp_term *part) {
-  if (!gp_read(builder, selection->marked, gp_forwards(e->length), false, part)) return false;
+  if (!gp_read(builder, request->marked, gp_forwards(e->length), false, part)) return false;
   gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, part, e->kept_count + 1));
   part[0] = gp_cast(builder, part[0], GP_BOOL);
-  if (selection->marks_first) {
-    gp_term index = {.id = gp_emit(builder, GP_OP_INDEX, GP_I64, 0, 0, 0)};
+  if (request->marks_first) {
+    gp_term index = gp_index(builder);
     part[0] = gp_binary(builder, GP_OP_BOR, part[0],
                         gp_binary(builder, GP_OP_EQ, index, gp_small(builder, GP_I64, 1)));
   }
@@ -74,41 +76,62 @@ static void place(gp_builder *builder, gp_span out, int part, gp_placement place
   gp_add_result(builder, GP_STORE, gp_parameter(builder, 0, part, type), out.vector->type);
 }
 
-static void place_all(gp_builder *builder, const gp_selection *selection, const extent *e,
+static void place_all(gp_builder *builder, const gp_select_request *request, const extent *e,
                       const gp_term *kept) {
   const gp_routine *load = &builder->program.routine[GP_LOAD];
   place(builder, e->out[e->out_count], load->count - 1, GP_PLACE_COUNT);
   for (int k = 0; k < e->kept_count; k++) {
-    gp_span rejected = selection->keeps_rejected ? e->out[e->kept_count + k] : (gp_span){0};
+    gp_span rejected = request->keeps_rejected ? e->out[e->kept_count + k] : (gp_span){0};
     if (!e->out[k].vector && !rejected.vector) continue;
     gp_add_result(builder, GP_LOAD, kept[k], gp_term_type(builder, kept[k]));
     place(builder, e->out[k], load->count - 1, GP_PLACE_KEPT);
     place(builder, rejected, load->count - 1, GP_PLACE_REJECTED);
   }
-  for (int k = e->kept_count; !selection->keeps_rejected && k < e->out_count; k++)
+  for (int k = e->kept_count; !request->keeps_rejected && k < e->out_count; k++)
     place(builder, e->out[k], k - e->kept_count, GP_PLACE_FOLDED);
 }
 
-bool gp_select(gp_request *request, const gp_selection *selection) {
+// `out` has a span for each value.
+static bool begin_segment_fold(gp_fold *fold, gp_builder *builder, const gp_source *values,
+                               const gp_combiner *combiner, const gp_span *out) {
+  if (!gp_load_values(builder, values, (gp_argument){0}, false, &fold->values)) return false;
+  fold->values.has_out = true;
+  for (int k = 0; k < fold->values.count; k++) fold->values.out[k] = out[k];
+  return gp_begin_fold(fold, builder, combiner, true);
+}
+
+bool gp_select(const gp_select_request *request) {
   extent e;
-  gp_fold fold;
   gp_term part[GP_MAX_ARGUMENTS];
-  if (!measure(request, selection, &e)) return false;
-  gp_type count_type = e.length < UINT32_MAX ? GP_U32 : GP_U64; // a kernel marks the end too
-  if (request->input_count == 0) {
-    fold.builder = gp_begin_program_for(request, GP_KERNEL_SELECT);
-    if (!read_marked(fold.builder, selection, &e, part)) return false;
-    build_count(fold.builder, part[0], count_type);
+  if (!measure(request, &e)) return false;
+  gp_type count_type =
+      e.length < UINT32_MAX ? GP_U32 : GP_U64; // a kernel also counts the end as marked
+  gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_SELECT);
+  if (request->values.input_count == 0) {
+    if (!read_marked(builder, request, &e, part)) return false;
+    build_count(builder, part[0], count_type);
   } else {
-    request->out_spans = e.out + e.kept_count;
-    bool began = gp_begin_fold(&fold, request, GP_KERNEL_SELECT);
-    request->out_spans = NULL;
-    if (!began || !gp_check_length(request->input[0].name, fold.values.elements.length, e.length) ||
-        !read_marked(fold.builder, selection, &e, part) ||
+    gp_fold fold;
+    if (!begin_segment_fold(&fold, builder, &request->values, &request->combiner,
+                            e.out + e.kept_count) ||
+        !gp_check_length(request->values.input[0].name, fold.values.elements.length, e.length) ||
+        !read_marked(builder, request, &e, part) ||
         !gp_build_segment_fold(&fold, part[0], count_type))
       return false;
   }
-  place_all(fold.builder, selection, &e, part + 1);
-  fold.builder->capacity = e.capacity;
-  return gp_launch(fold.builder, request->stream, e.length, request->caller);
+  place_all(builder, request, &e, part + 1);
+  return gp_launch(&request->call,
+                   (gp_launch_parameters){.length = e.length, .capacity = e.capacity});
+}
+
+bool gp_find_segment_types(const gp_call *call, const gp_source *values,
+                           const gp_combiner *combiner, const gp_sequence *out, gp_type *type) {
+  gp_span span[GP_MAX_ARGUMENTS] = {{0}};
+  gp_fold fold;
+  if ((out && !gp_find_storage(out, gp_forwards(0), span)) ||
+      !begin_segment_fold(&fold, gp_begin_program_for(call, GP_KERNEL_SELECT), values, combiner,
+                          span))
+    return false;
+  for (int k = 0; k < fold.values.count; k++) type[k] = fold.type[k];
+  return true;
 }

@@ -1,18 +1,28 @@
-// Compaction and reduction by key, in one pass.
-#ifndef GPUPRIM_CORE_SELECT_H
-#define GPUPRIM_CORE_SELECT_H
+// Selection (stream compaction) and reduction by key, each in one pass. The
+// library's Lua builds copy_if, partition, unique and their kin on these.
+#ifndef GPUPRIM_ALGORITHM_SELECT_H
+#define GPUPRIM_ALGORITHM_SELECT_H
 
-#include "algorithm/operands.h"
+#include "algorithm/accumulator.h"
 
+// The parts of `out` get the marked elements, and after those either the rejected elements or the
+// totals of the segments, if one of these is asked for.
 typedef struct {
+  gp_call call;
   const gp_sequence *marked; // a bool for each element, then the parts to keep of it
-  bool marks_first;          // whatever its bool says
+  bool marks_first;          // the first element is marked, whatever its bool says
   bool keeps_rejected;
-  const gp_sequence *count; // one integer
-} gp_selection;
+  gp_source values;     // if it has an input, that is reduced from each mark up to the next
+  gp_combiner combiner; // for that
+  gp_argument out;
+  const gp_sequence *count; // a vector of one integer, which gets the number of marked elements
+} gp_select_request;
 
-// The parts of the request's `out` get the marked elements, then the others if they are kept. Or,
-// if it has an input, then the fold of that from each mark to the next.
-bool gp_select(gp_request *request, const gp_selection *selection);
+bool gp_select(const gp_select_request *request);
+
+// The types in which gp_select would reduce `values`, one for each value. `out` may be NULL; only
+// the types of its parts count.
+bool gp_find_segment_types(const gp_call *call, const gp_source *values,
+                           const gp_combiner *combiner, const gp_sequence *out, gp_type *type);
 
 #endif

@@ -1,4 +1,8 @@
+// Asks the back end how much workspace a sort or merge needs, allocates that,
+// and issues the command.
 #include "algorithm/sort.h"
+
+#include "runtime/recording.h"
 
 static gp_order order_of(gp_type type, bool descending) {
   uint64_t sign = UINT64_C(1) << (8 * gp_type_size(type) - 1), all = sign | (sign - 1);
@@ -7,10 +11,10 @@ static gp_order order_of(gp_type type, bool descending) {
                            : (gp_order){all, all, flip};
 }
 
-static bool provide(gp_stream *stream, gp_workspace *workspace, gp_vector *room) {
-  if (!gp_new_vector(room, stream, GP_U8, (int64_t)workspace->bytes)) return false;
-  workspace->data = room->data;
-  return gp_acquire_for_writing(room, stream);
+static bool allocate(gp_stream *stream, gp_workspace *workspace, gp_vector *storage) {
+  if (!gp_new_vector(storage, stream, GP_U8, (int64_t)workspace->bytes)) return false;
+  workspace->data = storage->data;
+  return gp_acquire_for_writing(storage, stream);
 }
 
 bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, bool descending) {
@@ -25,14 +29,14 @@ bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, 
                      .values = values.vector ? gp_span_data(values) : NULL};
   const gp_backend *backend = stream->device->backend;
   gp_workspace workspace = {0};
-  gp_vector room = {0};
+  gp_vector storage = {0};
   bool sorted =
-      backend->sort(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
+      backend->sort(stream, &job, &workspace) && allocate(stream, &workspace, &storage) &&
       gp_acquire_for_reading(unsorted.vector, stream) &&
       gp_acquire_for_writing(keys.vector, stream) &&
       (!values.vector || gp_acquire_for_writing(values.vector, stream)) &&
       gp_issue(stream, (gp_command){GP_SORT, workspace.data, workspace.bytes, .sort = &job});
-  gp_free_vector(&room);
+  gp_free_vector(&storage);
   return sorted;
 }
 
@@ -40,13 +44,13 @@ bool gp_merge(gp_stream *stream, const gp_merged_columns *columns, bool descendi
               const char *caller) {
   if (columns->merged[0].length == 0) return true;
   gp_device *device = stream->device;
-  gp_merge_job job = {.order = order_of(columns->a[0].vector->type, descending),
-                      .a_length = columns->a[0].length,
-                      .b_length = columns->b[0].length,
-                      .is_unsorted =
-                          &gp_new_fault_record(device, caller, GP_UNSORTED)->met[GP_FAULT_CHECK],
-                      .has_faulted = &device->faults->has_faulted,
-                      .column_count = columns->count};
+  gp_merge_job job = {
+      .order = order_of(columns->a[0].vector->type, descending),
+      .a_length = columns->a[0].length,
+      .b_length = columns->b[0].length,
+      .is_unsorted = &gp_fault_record_for(device, caller, GP_UNSORTED)->occurred[GP_FAULT_CHECK],
+      .has_faulted = &device->faults->has_faulted,
+      .column_count = columns->count};
   for (int k = 0; k < columns->count; k++) {
     gp_span a = columns->a[k], b = columns->b[k], merged = columns->merged[k];
     if (!gp_acquire_for_reading(a.vector, stream) || !gp_acquire_for_reading(b.vector, stream) ||
@@ -58,10 +62,10 @@ bool gp_merge(gp_stream *stream, const gp_merged_columns *columns, bool descendi
     job.column[k].size = gp_type_size(a.vector->type);
   }
   gp_workspace workspace = {0};
-  gp_vector room = {0};
+  gp_vector storage = {0};
   bool merged =
-      device->backend->merge(stream, &job, &workspace) && provide(stream, &workspace, &room) &&
+      device->backend->merge(stream, &job, &workspace) && allocate(stream, &workspace, &storage) &&
       gp_issue(stream, (gp_command){GP_MERGE, workspace.data, workspace.bytes, .merge = &job});
-  gp_free_vector(&room);
+  gp_free_vector(&storage);
   return merged;
 }

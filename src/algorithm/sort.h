@@ -1,11 +1,13 @@
-// Sorts and merges of neighbouring elements on the stream's device: stable, and with NaN last.
-#ifndef GPUPRIM_CORE_ORDERING_H
-#define GPUPRIM_CORE_ORDERING_H
+// Sorts and merges contiguous spans on the stream's device. Both are stable,
+// and put NaN last. They take no operator, so back ends have their code ready
+// and need no program.
+#ifndef GPUPRIM_ALGORITHM_SORT_H
+#define GPUPRIM_ALGORITHM_SORT_H
 
-#include "runtime/vector.h"
+#include "runtime/span.h"
 
-// `unsorted` is `keys`, or else lies apart and there are no values. Values have 4 or 8 bytes, or no
-// vector.
+// Sorts `unsorted` into `keys`, and reorders `values` alike. Either `unsorted` is `keys`, or it
+// does not overlap them and `values` has no vector. Values have 4 or 8 bytes.
 bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, bool descending);
 
 // The first column holds the keys. A column has one type, and no output overlaps anything else.

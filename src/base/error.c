@@ -1,3 +1,4 @@
+// Keeps and formats the latest error of each thread.
 #include "base/error.h"
 
 #include <stdarg.h>
@@ -9,7 +10,7 @@ static _Thread_local gp_error last_error;
 const gp_error *gp_last_error(void) { return &last_error; }
 
 void gp_set_error(bool out_of_memory, const char *format, ...) {
-  // Formatted aside, because an argument may be the previous message.
+  // Formatted into a copy, because an argument may be the previous message.
   gp_error error = {.out_of_memory = out_of_memory};
   va_list arguments;
   va_start(arguments, format);

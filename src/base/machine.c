@@ -1,12 +1,13 @@
+// Reads the machine's size from the C library, and a container's limits from Linux's cgroups.
 #include "base/machine.h"
 
 #include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/error.h"
+#include <unistd.h>
 
 // A container's limits are in the root of its control groups, whose two versions have other files.
 #define GROUP "/sys/fs/cgroup/"
@@ -21,14 +22,14 @@ static int64_t read_limit(const char *path, bool second) {
   return second && first > 0 ? strtoll(rest, NULL, 10) : first;
 }
 
-static int64_t within(int64_t amount, int64_t limit) {
+static int64_t limited_to(int64_t amount, int64_t limit) {
   return limit > 0 && limit < amount ? limit : amount;
 }
 
 size_t gp_find_memory_size(void) {
   int64_t size = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  size = within(size, read_limit(GROUP "memory.max", false));
-  return (size_t)within(size, read_limit(GROUP "memory/memory.limit_in_bytes", false));
+  size = limited_to(size, read_limit(GROUP "memory.max", false));
+  return (size_t)limited_to(size, read_limit(GROUP "memory/memory.limit_in_bytes", false));
 }
 
 static int64_t cores_in(int64_t quota, int64_t period) {
@@ -38,24 +39,8 @@ static int64_t cores_in(int64_t quota, int64_t period) {
 int gp_find_core_count(void) {
   cpu_set_t allowed;
   int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  count = within(count,
-                 cores_in(read_limit(GROUP "cpu.max", false), read_limit(GROUP "cpu.max", true)));
-  return (int)within(count, cores_in(read_limit(GROUP "cpu/cpu.cfs_quota_us", false),
-                                     read_limit(GROUP "cpu/cpu.cfs_period_us", false)));
-}
-
-bool gp_choose_simd(gp_simd *chosen) {
-  const char *most = getenv("GPUPRIM_SIMD");
-  bool allows_avx512 = !most || !*most || strcmp(most, "avx512") == 0;
-  bool allows_avx2 = allows_avx512 || strcmp(most, "avx2") == 0;
-  *chosen = (gp_simd){"baseline", &gp_loops_baseline};
-#ifdef __x86_64__
-  if (allows_avx2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    *chosen = (gp_simd){"avx2", &gp_loops_avx2};
-  if (allows_avx512 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq"))
-    *chosen = (gp_simd){"avx512", &gp_loops_avx512};
-#endif
-  return allows_avx2 || strcmp(most, "baseline") == 0 ||
-         gp_fail("GPUPRIM_SIMD must be baseline, avx2 or avx512");
+  count = limited_to(
+      count, cores_in(read_limit(GROUP "cpu.max", false), read_limit(GROUP "cpu.max", true)));
+  return (int)limited_to(count, cores_in(read_limit(GROUP "cpu/cpu.cfs_quota_us", false),
+                                         read_limit(GROUP "cpu/cpu.cfs_period_us", false)));
 }

@@ -1,3 +1,4 @@
+// Scores names against a word: by other libraries' synonyms first, then by edit distance.
 #include "base/suggest.h"
 
 #include <ctype.h>
@@ -74,42 +75,41 @@ static int least(int a, int b) { return a < b ? a : b; }
 static bool alike(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
 
 // How many letters must be added, dropped, changed or swapped with a neighbour.
-static int count_slips(const char *a, int a_size, const char *b, int b_size) {
-  int slips[GP_LONGEST_NAME + 1][GP_LONGEST_NAME + 1] = {{0}};
-  for (int i = 0; i <= a_size; i++) slips[i][0] = i;
-  for (int j = 0; j <= b_size; j++) slips[0][j] = j;
+static int edit_distance(const char *a, int a_size, const char *b, int b_size) {
+  int edits[GP_LONGEST_NAME + 1][GP_LONGEST_NAME + 1] = {{0}};
+  for (int i = 0; i <= a_size; i++) edits[i][0] = i;
+  for (int j = 0; j <= b_size; j++) edits[0][j] = j;
   for (int i = 1; i <= a_size; i++) {
     for (int j = 1; j <= b_size; j++) {
-      int found = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
-                        slips[i - 1][j - 1] + !alike(a[i - 1], b[j - 1]));
+      int found = least(least(edits[i - 1][j], edits[i][j - 1]) + 1,
+                        edits[i - 1][j - 1] + !alike(a[i - 1], b[j - 1]));
       bool is_swap = i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]);
-      slips[i][j] = is_swap ? least(found, slips[i - 2][j - 2] + 1) : found;
+      edits[i][j] = is_swap ? least(found, edits[i - 2][j - 2] + 1) : found;
     }
   }
-  return slips[a_size][b_size];
+  return edits[a_size][b_size];
 }
 
-// Higher is closer, and 0 is not close. Of names with as many slips, one that has all the word's
-// letters wins, and then the one that starts more alike. Last come names that only start with the
-// word.
+// Higher is closer, and 0 is no match. Fewer edits win. Among equals, a name that has all the
+// word's letters wins, and then the one with the longer common prefix. Last come names that merely
+// start with the word.
 static int score(const char *word, const char *name) {
   enum {
-    MOST_SLIPS = 3,
-    SHORTEST_START = 4,
+    MAX_EDITS = 3,
+    SHORTEST_PREFIX = 4,
     FOR_LETTERS = GP_LONGEST_NAME + 1,
-    PER_SLIP = 2 * FOR_LETTERS
+    PER_EDIT = 2 * FOR_LETTERS
   };
   int word_size = (int)strnlen(word, GP_LONGEST_NAME + 1);
   int name_size = (int)strnlen(name, GP_LONGEST_NAME + 1);
   if (word_size > GP_LONGEST_NAME || name_size > GP_LONGEST_NAME) return 0;
-  if (is_synonym(word, name)) return (MOST_SLIPS + 2) * PER_SLIP;
-  int slips = count_slips(word, word_size, name, name_size), shared = 0;
-  bool is_start = word_size >= SHORTEST_START && strncmp(word, name, (size_t)word_size) == 0;
-  if (slips > least(MOST_SLIPS, (word_size + 2) / 4))
-    return is_start ? GP_LONGEST_NAME + 1 - name_size : 0;
+  if (is_synonym(word, name)) return (MAX_EDITS + 2) * PER_EDIT;
+  int edits = edit_distance(word, word_size, name, name_size), shared = 0;
+  bool is_prefix = word_size >= SHORTEST_PREFIX && strncmp(word, name, (size_t)word_size) == 0;
+  if (edits > least(MAX_EDITS, (word_size + 2) / 4))
+    return is_prefix ? GP_LONGEST_NAME + 1 - name_size : 0;
   while (word[shared] && alike(word[shared], name[shared])) shared++;
-  return (MOST_SLIPS + 1 - slips) * PER_SLIP + (word[strspn(word, name)] ? 0 : FOR_LETTERS) +
-         shared;
+  return (MAX_EDITS + 1 - edits) * PER_EDIT + (word[strspn(word, name)] ? 0 : FOR_LETTERS) + shared;
 }
 
 void gp_consider_name(gp_suggestion *suggestion, const char *name) {

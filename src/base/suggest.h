@@ -1,13 +1,13 @@
-// Finds the name that a user most likely meant.
-#ifndef GPUPRIM_CORE_SPELLING_H
-#define GPUPRIM_CORE_SPELLING_H
+// "Did you mean": finds the known name that is closest to a word that the user got wrong.
+#ifndef GPUPRIM_BASE_SUGGEST_H
+#define GPUPRIM_BASE_SUGGEST_H
 
 #include <stdbool.h>
 
-// Longer words and names are like nothing.
+// A longer word or name never matches.
 enum { GP_LONGEST_NAME = 40 };
 
-// Start from `{.word = ...}`, and consider each name. Their order does not matter.
+// Start from `{.word = ...}`, and consider each known name. Their order does not matter.
 typedef struct {
   const char *word;
   int score;
@@ -17,7 +17,7 @@ typedef struct {
 
 void gp_consider_name(gp_suggestion *suggestion, const char *name);
 
-// The end of a message: "; did you mean 'name'?", or nothing. It lasts as long as the suggestion.
+// The end of a message: "; did you mean 'name'?", or "". The text is kept in the suggestion.
 const char *gp_did_you_mean(gp_suggestion *suggestion);
 
 #endif

@@ -1,4 +1,6 @@
-// Not OpenMP: its pools hang in a forked child, and end the process when a thread cannot start.
+// A thread pool with work stealing: each worker has a range of the tasks, and helps with the
+// others' when its own is done. OpenMP would not do: its pools hang in a forked child, and it ends
+// the process when a thread cannot start.
 #include "base/threads.h"
 
 #include <fenv.h>
@@ -28,22 +30,22 @@ typedef struct {
   _Alignas(GP_CACHE_LINE) _Atomic int64_t next;
   int64_t end;
   _Atomic bool has_worker;
-} share;
+} task_range;
 
 // No lock guards it, since workers that arrive together would put each other to sleep.
 typedef struct {
-  _Atomic bool is_busy; // whoever sets this owns the next two, and fills the shares
+  _Atomic bool is_busy; // the thread that sets this owns `current`, `started` and the ranges
   batch current;
   int started;
-  _Atomic int seats;      // in the batch, for workers to take
-  _Atomic int unfinished; // seats, whether taken or not
+  _Atomic int vacancies;  // how many more workers may join the batch
+  _Atomic int unfinished; // workers that are in the batch, or may still join it
   _Atomic int sleepers;
 } thread_pool;
 
-_Static_assert(CPU_SETSIZE <= MAX_THREADS, "each processor needs a share");
+_Static_assert(CPU_SETSIZE <= MAX_THREADS, "each processor needs a range");
 
 static thread_pool pool;
-static share shares[MAX_THREADS];
+static task_range ranges[MAX_THREADS];
 static int thread_count; // 0 if GPUPRIM_THREADS is not a good count
 
 // Threads do not survive a fork, so the child starts its own.
@@ -105,11 +107,10 @@ static void wake(_Atomic int *word, int count) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
-// After its own share, a worker helps with the others.
 static void take_tasks(int worker) {
   batch work = pool.current;
   for (int k = 0; k < work.workers; k++) {
-    share *tasks = &shares[(worker + k) % work.workers];
+    task_range *tasks = &ranges[(worker + k) % work.workers];
     while (atomic_load(&tasks->next) < tasks->end) {
       int64_t task = atomic_fetch_add(&tasks->next, 1);
       if (task < tasks->end) work.run(work.data, worker, task);
@@ -117,31 +118,31 @@ static void take_tasks(int worker) {
   }
 }
 
-// The same as last time if possible, since its data may still be in this core's cache.
-static int take_share(int last) {
+// The same range as last time if possible, since its data may still be in this core's cache.
+static int take_range(int last) {
   int number = last % pool.current.workers;
-  while (atomic_exchange(&shares[number].has_worker, true))
+  while (atomic_exchange(&ranges[number].has_worker, true))
     number = (number + 1) % pool.current.workers;
   return number;
 }
 
 // Calls often come in a row, and waking takes longer than a short one's work. So this spins first.
-static void take_seat(void) {
+static void wait_for_batch(void) {
   for (;;) {
-    int seat = atomic_load(&pool.seats);
-    if (seat > 0 && atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) return;
-    if (gp_spin_while(&pool.seats, 0)) continue;
+    int open = atomic_load(&pool.vacancies);
+    if (open > 0 && atomic_compare_exchange_weak(&pool.vacancies, &open, open - 1)) return;
+    if (gp_spin_while(&pool.vacancies, 0)) continue;
     atomic_fetch_add(&pool.sleepers, 1);
-    sleep_while(&pool.seats, 0);
+    sleep_while(&pool.vacancies, 0);
     atomic_fetch_sub(&pool.sleepers, 1);
   }
 }
 
-static void *serve(void *unused) {
+static void *run_worker(void *unused) {
   (void)fesetenv(FE_DFL_ENV);
   for (int worker = 0;;) {
-    take_seat();
-    worker = take_share(worker);
+    wait_for_batch();
+    worker = take_range(worker);
     take_tasks(worker);
     if (atomic_fetch_sub(&pool.unfinished, 1) == 1) wake(&pool.unfinished, 1);
   }
@@ -154,30 +155,32 @@ static void start_threads(int count) {
   sigset_t all, previous;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &previous);
-  for (pthread_t thread; pool.started < count && pthread_create(&thread, NULL, serve, NULL) == 0;
-       pool.started++)
+  for (pthread_t thread;
+       pool.started < count && pthread_create(&thread, NULL, run_worker, NULL) == 0; pool.started++)
     pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-static bool post(batch work, int64_t tasks) {
+// False if another thread is using the pool.
+static bool start_batch(batch work, int64_t tasks) {
   if (atomic_exchange(&pool.is_busy, true)) return false;
-  int seats = work.workers - 1;
+  int vacancies = work.workers - 1;
   pool.current = work;
   for (int k = 0; k < work.workers; k++) {
-    atomic_init(&shares[k].next, tasks * k / work.workers);
-    shares[k].end = tasks * (k + 1) / work.workers;
-    atomic_init(&shares[k].has_worker, k == 0);
+    atomic_init(&ranges[k].next, tasks * k / work.workers);
+    ranges[k].end = tasks * (k + 1) / work.workers;
+    atomic_init(&ranges[k].has_worker, k == 0);
   }
-  atomic_store(&pool.unfinished, seats);
-  atomic_store(&pool.seats, seats);
-  if (atomic_load(&pool.sleepers) > 0) wake(&pool.seats, seats);
-  start_threads(seats);
+  atomic_store(&pool.unfinished, vacancies);
+  atomic_store(&pool.vacancies, vacancies);
+  if (atomic_load(&pool.sleepers) > 0) wake(&pool.vacancies, vacancies);
+  start_threads(vacancies);
   return true;
 }
 
-static void withdraw(void) {
-  atomic_fetch_sub(&pool.unfinished, atomic_exchange(&pool.seats, 0));
+// The tasks are all taken by now, so workers that have not joined yet are no longer waited for.
+static void finish_batch(void) {
+  atomic_fetch_sub(&pool.unfinished, atomic_exchange(&pool.vacancies, 0));
   for (int left; (left = atomic_load(&pool.unfinished)) > 0;) {
     if (!gp_spin_while(&pool.unfinished, left)) sleep_while(&pool.unfinished, left);
   }
@@ -185,10 +188,10 @@ static void withdraw(void) {
 }
 
 void gp_run_tasks(gp_task *run, void *data, int workers, int64_t tasks) {
-  if (workers < 2 || !post((batch){run, data, workers}, tasks)) {
+  if (workers < 2 || !start_batch((batch){run, data, workers}, tasks)) {
     for (int64_t task = 0; task < tasks; task++) run(data, 0, task);
     return;
   }
   take_tasks(0);
-  withdraw();
+  finish_batch();
 }

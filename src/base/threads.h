@@ -1,6 +1,6 @@
-// The process's pool of worker threads.
-#ifndef GPUPRIM_CPU_THREADS_H
-#define GPUPRIM_CPU_THREADS_H
+// A parallel for loop, on a pool of worker threads that all Lua states of the process share.
+#ifndef GPUPRIM_BASE_THREADS_H
+#define GPUPRIM_BASE_THREADS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,3 +1,4 @@
+// Names, ranges and text of the element types, and the conversion of Lua's values to them.
 #include "base/types.h"
 
 #include <inttypes.h>

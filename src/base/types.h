@@ -1,14 +1,14 @@
 // Element types, and how Lua's values map onto them.
-#ifndef GPUPRIM_CORE_TYPES_H
-#define GPUPRIM_CORE_TYPES_H
+#ifndef GPUPRIM_BASE_TYPES_H
+#define GPUPRIM_BASE_TYPES_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-// Identifier, name for users, name in kernels/common/scalar.h, and kind as the source of a cast
-// there.
+// The columns: the identifier, the name that users see, the name in kernel code (gp_i8), and what a
+// cast from the type is named after (gp_f32_from_signed). gp_common_type relies on the order.
 #define GP_TYPES(X)                                                                                \
   X(BOOL, "bool", boolean, unsigned)                                                               \
   X(I8, "i8", i8, signed)                                                                          \
@@ -28,7 +28,7 @@ typedef enum {
   GP_NO_TYPE = GP_TYPE_COUNT
 } gp_type;
 
-// One element of any type, in the first bytes.
+// One element of any type. A narrow one is in the first bytes, which are the low bits of `u64`.
 typedef union {
   uint64_t u64;
   int64_t i64;
@@ -79,10 +79,11 @@ static inline gp_type gp_common_type(gp_type a, gp_type b) {
   return upper == GP_U64 ? GP_NO_TYPE : (gp_type)(upper + 1);
 }
 
+// For floats these are the infinities.
 gp_value gp_least_value(gp_type type);
 gp_value gp_greatest_value(gp_type type);
 
-// Made whole, since reading a word just after half of it was written stalls the processor.
+// Writes all 8 bytes, since reading a word just after half of it was written stalls the processor.
 static inline gp_value gp_f32_value(float number) {
   uint32_t bits;
   memcpy(&bits, &number, sizeof bits);
@@ -93,6 +94,7 @@ static inline gp_literal gp_integer_literal(int64_t value) {
   return (gp_literal){GP_I64, {.i64 = value}};
 }
 
+// An element as Lua would see it. A u64 keeps its bits, so a large one is a negative integer.
 static inline gp_literal gp_literal_from(gp_type type, const void *element) {
   switch (type) {
   case GP_BOOL: return (gp_literal){GP_BOOL, {.u64 = *(const uint8_t *)element != 0}};
@@ -108,7 +110,7 @@ static inline gp_literal gp_literal_from(gp_type type, const void *element) {
   }
 }
 
-// Each size is spelled out, which spares a call of memcpy.
+// With a constant size in each case, the compiler inlines memcpy.
 static inline void gp_store_value(void *element, gp_value value, size_t size) {
   switch (size) {
   case 1: memcpy(element, &value, 1); break;
@@ -124,7 +126,8 @@ void gp_format_element(gp_type type, gp_literal element, char text[GP_ELEMENT_TE
 // Converts a Lua value for storing; false if it does not fit.
 bool gp_literal_to(gp_literal literal, gp_type type, gp_value *value);
 
-// The type a Lua value takes as an operand beside one of type `other`.
+// The type that a Lua value takes when the other operand has type `other`: that type if the value
+// fits it, so that x + 1 keeps the type of x, and otherwise the value's own.
 gp_type gp_literal_type_beside(gp_literal literal, gp_type other);
 
 #endif

@@ -1,3 +1,5 @@
+// Compares op(op(a, b), c) with op(a, op(b, c)) on the host, for a fixed series
+// of numbers.
 #include "compile/associativity.h"
 
 #include <math.h>
@@ -5,14 +7,16 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "ir/kernel_table.h"
+#include "base/hash.h"
+#include "ir/interpreter.h"
 
-enum { TRIALS = 24, TRIAL_TURNS = 10000, GREATEST_NUMBER = 9, TEXT_SIZE = 160 };
+enum { TRIALS = 24, TRIAL_ITERATIONS = 10000, GREATEST_NUMBER = 9, TEXT_SIZE = 160 };
 
 // Far beyond what rounding does to three small numbers.
 static const double F32_TOLERANCE = 1e-4, F64_TOLERANCE = 1e-10;
 
-// Rounding may also cross a step, as in (a + b) % 0.1, but hardly for scaled operands as well.
+// Rounding can make a large difference at a discontinuity, as in (a + b) % 0.1. So an operator is
+// refused only if it also fails with its operands scaled by this.
 static const double SCALE = 1.01371;
 
 typedef struct {
@@ -85,34 +89,31 @@ static bool refuse(const gp_program *program, const tuple operand[3], const tupl
                  show(program, from_right, text[4]));
 }
 
-static bool combine(const gp_job *job, const tuple *left, const tuple *right, tuple *result) {
-  return gp_combine_on_host(job, left->part, right->part, result->part);
+static bool combine(const gp_interpreter *op, const tuple *left, const tuple *right,
+                    tuple *result) {
+  return gp_interpret_combine(op, left->part, right->part, result->part);
 }
 
-// Numbers on which the operator faults show nothing.
-static bool grouping_matters(const gp_job *job, const tuple operand[3], double tolerance,
+// False if the operator faults on these numbers, since that shows nothing.
+static bool grouping_matters(const gp_interpreter *op, const tuple operand[3], double tolerance,
                              tuple *from_left, tuple *from_right) {
   tuple inner;
-  return combine(job, &operand[0], &operand[1], &inner) &&
-         combine(job, &inner, &operand[2], from_left) &&
-         combine(job, &operand[1], &operand[2], &inner) &&
-         combine(job, &operand[0], &inner, from_right) &&
-         differ(job->program, from_left, from_right, tolerance);
+  return combine(op, &operand[0], &operand[1], &inner) &&
+         combine(op, &inner, &operand[2], from_left) &&
+         combine(op, &operand[1], &operand[2], &inner) &&
+         combine(op, &operand[0], &inner, from_right) &&
+         differ(op->program, from_left, from_right, tolerance);
 }
 
-static bool run_trials(const gp_builder *builder, double tolerance) {
-  gp_job job = {.program = &builder->program,
-                .constant = builder->constant,
-                .length = 1,
-                .max_iterations = TRIAL_TURNS};
+static bool run_trials(const gp_interpreter *op, double tolerance) {
   for (int trial = 0; trial < TRIALS; trial++) {
     tuple operand[3] = {0}, scaled[3], from_left, from_right;
-    pick(job.program, trial, operand);
+    pick(op->program, trial, operand);
     memcpy(scaled, operand, sizeof scaled);
-    scale_floats(job.program, scaled);
-    if (grouping_matters(&job, scaled, tolerance, &from_left, &from_right) &&
-        grouping_matters(&job, operand, tolerance, &from_left, &from_right))
-      return refuse(job.program, operand, &from_left, &from_right);
+    scale_floats(op->program, scaled);
+    if (grouping_matters(op, scaled, tolerance, &from_left, &from_right) &&
+        grouping_matters(op, operand, tolerance, &from_left, &from_right))
+      return refuse(op->program, operand, &from_left, &from_right);
   }
   return true;
 }
@@ -128,8 +129,12 @@ bool gp_check_associativity(gp_builder *builder, gp_checkpoint mark) {
       gp_hash(program, gp_program_size(program)) +
       gp_hash(builder->constant + mark.constant_count,
               (size_t)(program->constant_count - mark.constant_count) * sizeof(gp_value));
-  uint64_t *checked = &builder->checked[hash % GP_CHECKED_SLOTS];
-  if (*checked != hash && !run_trials(builder, tolerance)) return false;
-  *checked = hash;
-  return true;
+  uint64_t *checked = &builder->associative[hash % GP_ASSOCIATIVE_SLOTS];
+  if (*checked == hash) return true;
+  gp_interpreter op;
+  if (!gp_open_interpreter(&op, program, builder->constant, TRIAL_ITERATIONS)) return false;
+  bool passed = run_trials(&op, tolerance);
+  gp_close_interpreter(&op);
+  if (passed) *checked = hash;
+  return passed;
 }

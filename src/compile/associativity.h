@@ -1,11 +1,13 @@
-// Tries a scan's or reduction's operator on small positive numbers.
-#ifndef GPUPRIM_CORE_ASSOCIATIVITY_H
-#define GPUPRIM_CORE_ASSOCIATIVITY_H
+// A parallel scan or reduction regroups its operator's operands, so the
+// operator must be associative. This catches most that are not, by trying them
+// on small positive numbers.
+#ifndef GPUPRIM_COMPILE_ASSOCIATIVITY_H
+#define GPUPRIM_COMPILE_ASSOCIATIVITY_H
 
 #include "compile/builder.h"
 
-// The builder's combine routine is the operator alone, built since `mark`. Fails with the numbers
-// if they show that it is not associative.
+// The builder's combine routine must be the operator alone, built since `mark`. If a trial shows
+// that it is not associative, the error gives the numbers.
 bool gp_check_associativity(gp_builder *builder, gp_checkpoint mark);
 
 #endif

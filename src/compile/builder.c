@@ -1,36 +1,42 @@
+// Starts programs, and adds their constants, inputs, tables and results.
 #include "compile/builder.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "ir/constant_folding.h"
 
-gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_kernel_kind kind) {
-  gp_builder *builder = context->builder;
+bool gp_new_builder(gp_builder **builder, gp_context *context) {
+  *builder = calloc(1, sizeof **builder);
+  if (!*builder) return gp_fail_host_memory();
+  (*builder)->context = context;
+  return true;
+}
+
+void gp_free_builder(gp_builder *builder) { free(builder); }
+
+void gp_begin_program(gp_builder *builder, gp_device *device, gp_kernel_kind kind) {
   builder->device = device;
   builder->overflowed = false;
   builder->depth = 0;
   builder->guard = 0;
-  builder->capacity = 0;
-  builder->in_order = false;
   builder->precondition = GP_OUTSIDE;
-  builder->max_iterations = GP_DEFAULT_MAX_ITERATIONS;
   builder->walk.visits = 0;
-  // Of a constant size, compilers would clear it with a string instruction that is slow to start.
+  // Given a constant size, compilers would use a string instruction, which is slow to start.
   memset(&builder->program, 0, gp_program_size(&builder->program));
   builder->program.kind = (uint8_t)kind;
   builder->program.length = 1;
-  return builder;
 }
 
 bool gp_descend(gp_builder *builder) {
-  enum { MAX_DEPTH = 100 };
-  if (builder->depth == MAX_DEPTH)
-    return gp_fail("views and loops are nested more than %d deep", MAX_DEPTH);
+  if (builder->depth == GP_MAX_NESTING)
+    return gp_fail("views and loops are nested more than %d deep", GP_MAX_NESTING);
   builder->depth++;
   return true;
 }
 
-// Equal numbers are kept apart while there is room: sharing makes a program depend on their values.
+// Equal numbers share a slot only once there are many. Sharing makes the program depend on their
+// values, so other values would need another kernel.
 static int place_constant(gp_builder *builder, gp_value value) {
   int count = builder->program.constant_count;
   for (int k = GP_MAX_NUMBERS; k < count; k++) {
@@ -60,7 +66,8 @@ static int find_span(const gp_span *known, int count, gp_span span) {
   return number;
 }
 
-// Otherwise equal spans are kept apart, or a + a would need another kernel than a + b.
+// Equal spans share an input only for reading the previous element. If they always did, a + a would
+// need another kernel than a + b.
 bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *term) {
   gp_program *program = &builder->program;
   int number =
@@ -87,19 +94,12 @@ bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
   return true;
 }
 
-// Cast here, so that the program is the same whether or not the value fits.
-static gp_value cast_literal(gp_builder *builder, gp_literal literal, gp_type type) {
-  gp_value value;
-  if (gp_literal_to(literal, type, &value)) return value;
-  gp_checkpoint mark = gp_checkpoint_of(builder);
-  gp_instruction cast = {GP_OP_CAST, (uint8_t)type, {gp_emit_small(builder, literal.type, 0)}};
-  value = gp_compute_on_host(&builder->program, &cast, (gp_value[3]){literal.value});
-  gp_rewind(builder, mark);
-  return value;
-}
-
+// The cast is done now, so that the program is the same whether or not the value fits.
 gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type) {
-  return gp_emit_constant(builder, type, cast_literal(builder, literal, type));
+  gp_value value;
+  if (!gp_literal_to(literal, type, &value))
+    value = gp_fold_cast(literal.value, literal.type, type);
+  return gp_emit_constant(builder, type, value);
 }
 
 gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind) {

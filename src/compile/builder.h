@@ -1,27 +1,29 @@
-// Builds the program for one call, and gathers the numbers and vectors that go with it. A context
-// has one builder, which each call reuses.
-#ifndef GPUPRIM_CORE_BUILDER_H
-#define GPUPRIM_CORE_BUILDER_H
+// Emits the instructions of one call's program, and gathers the numbers and
+// vectors that go with it. A builder is large, so each Lua state has one, which
+// every call reuses.
+#ifndef GPUPRIM_COMPILE_BUILDER_H
+#define GPUPRIM_COMPILE_BUILDER_H
 
 #include "base/error.h"
 #include "compile/walk.h"
+#include "runtime/span.h"
 
-enum { GP_CHECKED_SLOTS = 256 };
+enum { GP_ASSOCIATIVE_SLOTS = 256 };
 
-typedef struct gp_builder {
+typedef struct {
+  gp_context *context;
   gp_device *device; // NULL until a vector decides it
-  bool overflowed;
-  int depth;                    // of the views and loops being expanded
-  gp_id guard;                  // loops run only where this bool holds; 0 for everywhere
-  int64_t max_iterations;       // of one loop for one element
-  int64_t capacity;             // as in gp_arguments
-  bool in_order;                // as in gp_job
-  gp_precondition precondition; // of the program's checks
+  bool overflowed;   // there was no room for an instruction or a constant
+  int depth;         // of the views and loops being expanded
+  // Both sides of a choice are computed, but a loop on the side that is not taken might never end.
+  // So loops are entered only where this bool holds. 0 means everywhere.
+  gp_id guard;
+  gp_precondition precondition; // what to report if one of the program's checks fails
   gp_span input[GP_MAX_INPUTS], output[GP_MAX_OUTPUTS], table[GP_MAX_TABLES];
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
   gp_walk walk;
-  uint64_t checked[GP_CHECKED_SLOTS]; // hashes of operators that compile/associativity.c has passed
+  uint64_t associative[GP_ASSOCIATIVE_SLOTS]; // hashes of operators that have passed that check
 } gp_builder;
 
 // A point to which building can be taken back.
@@ -29,7 +31,11 @@ typedef struct {
   uint16_t length, constant_count;
 } gp_checkpoint;
 
-gp_builder *gp_begin_program(gp_context *context, gp_device *device, gp_kernel_kind kind);
+bool gp_new_builder(gp_builder **builder, gp_context *context);
+void gp_free_builder(gp_builder *builder);
+
+// Discards the previous program. `device` may be NULL.
+void gp_begin_program(gp_builder *builder, gp_device *device, gp_kernel_kind kind);
 
 static inline gp_checkpoint gp_checkpoint_of(const gp_builder *builder) {
   return (gp_checkpoint){builder->program.length, builder->program.constant_count};
@@ -40,8 +46,9 @@ static inline void gp_rewind(gp_builder *builder, gp_checkpoint mark) {
   builder->program.constant_count = mark.constant_count;
 }
 
-// Raises `depth`, unless that would ask too much of the C stack.
+// Enters a view or a loop. Fails if that would ask too much of the C stack.
 bool gp_descend(gp_builder *builder);
+static inline void gp_ascend(gp_builder *builder) { builder->depth--; }
 
 // These cannot fail: running out of room sets `overflowed`, which gp_check_size reports.
 static inline gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, int b, int c) {
@@ -56,6 +63,7 @@ static inline gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, 
   return program->length++;
 }
 
+// A constant belongs to the job, so calls that differ only in its value share a kernel.
 gp_id gp_emit_constant(gp_builder *builder, gp_type type, gp_value value);
 gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type);
 
@@ -63,6 +71,7 @@ static inline bool gp_check_size(const gp_builder *builder) {
   return !builder->overflowed || gp_fail("the operator is too large");
 }
 
+// A small integer belongs to the program, so the kernel's compiler sees its value.
 static inline gp_id gp_emit_small(gp_builder *builder, gp_type type, int integer) {
   return gp_emit(builder, GP_OP_SMALL, type, integer, 0, 0);
 }
@@ -71,10 +80,23 @@ static inline gp_term gp_small(gp_builder *builder, gp_type type, int integer) {
   return (gp_term){.id = gp_emit_small(builder, type, integer)};
 }
 
+// The element's index, from 1.
+static inline gp_term gp_index(gp_builder *builder) {
+  return (gp_term){.id = gp_emit(builder, GP_OP_INDEX, GP_I64, 0, 0, 0)};
+}
+
+// One part of an accumulator that a routine is given. Side 0 is the left one, and side 1 the right.
+static inline gp_term gp_parameter(gp_builder *builder, int side, int part, gp_type type) {
+  return (gp_term){.id = gp_emit(builder, GP_OP_PARAMETER, type, side * GP_MAX_PARTS + part, 0, 0)};
+}
+
+// An input with no vector behind it, for a program that is only shown.
 gp_term gp_declare_input(gp_builder *builder, gp_type type);
 
-// With `previous`, reads the element before the kernel's own, or for the first that itself.
+// Reads element i of the span. With `previous` it reads element i - 1, or at the start element i.
 bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *term);
+
+// Makes the span available to GP_OP_AT, as table `number`.
 bool gp_add_table(gp_builder *builder, gp_span span, int *number);
 
 static inline gp_type gp_term_type(const gp_builder *builder, gp_term term) {
@@ -90,11 +112,13 @@ static inline gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
   return term;
 }
 
+// A fault value that is nonzero wherever either is.
 static inline gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b) {
   if (!a || a == b) return b;
   return b ? gp_emit(builder, GP_OP_MAX, GP_U8, a, b, 0) : a;
 }
 
+// A fault value that is `kind` where the condition holds, and 0 elsewhere.
 gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind);
 
 // Clears the terms' faults, and gives them merged.

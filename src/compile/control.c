@@ -1,5 +1,7 @@
-// The operations that let a compiled Lua function behave as Lua would, where that depends on types.
-// A function's statements run in order, so it keeps the faults met so far as a value of their own.
+// Lowers each control operation to primitives, now that its operands have
+// types.
+#include "compile/control.h"
+
 #include "compile/typing.h"
 
 static gp_term boolean(bool value, gp_id fault) {
@@ -7,8 +9,7 @@ static gp_term boolean(bool value, gp_id fault) {
 }
 
 static bool apply(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_term *result) {
-  gp_expr named = gp_named_expr(op);
-  return gp_apply_operation(builder, &named, (gp_term[]){a, b}, result);
+  return gp_apply_operation(builder, op, (gp_term[]){a, b}, result);
 }
 
 static bool is_bool(const gp_builder *builder, gp_term term) {
@@ -33,7 +34,8 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
   return true;
 }
 
-// Faults unless `holds`. A program has one precondition, which is a Lua number.
+// Faults unless `holds`. `precondition` is a Lua number, the gp_precondition to report. A program
+// has only one.
 static gp_term check(gp_builder *builder, gp_term holds, gp_term precondition) {
   gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
                             gp_small(builder, GP_BOOL, 1));
@@ -65,7 +67,7 @@ bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_
         true, yes == no ? yes : gp_choose_fault(builder, gp_cast(builder, a, GP_BOOL).id, yes, no));
     break;
   }
-  default: // the second operand's value, with only the first's fault
+  default: // GP_OP_WITH_FAULT: the second operand's value, with only the first's fault
     *result = operand[1];
     result->fault = a.fault;
   }

@@ -1,72 +1,234 @@
+// The one recursive descent over the user's graph. Views, loops and operators can each contain the
+// others, so all three are followed here; load.c, loop.c and typing.c emit their instructions.
 #include "compile/expansion.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "compile/control.h"
+#include "compile/expression.h"
 #include "compile/load.h"
+#include "compile/loop.h"
 #include "compile/typing.h"
 
-enum { MAX_VISITS = 1 << 20 }; // a loop's body is walked again until its types settle
+// A loop's body is walked again whenever a type widens, so nested loops multiply the visits.
+enum { MAX_VISITS = 1 << 20 };
 
-static gp_memo *find_memo(gp_walk *walk, const gp_expr *expr, int result, gp_scope scope) {
-  const void *key = (const char *)expr + result;
-  uint64_t hash = ((uintptr_t)key + scope.serial - walk->first_serial) * 0x9E3779B97F4A7C15U >> 32;
-  for (;; hash++) {
-    gp_memo *memo = &walk->memo[hash % GP_MEMO_SLOTS];
-    if (memo->scope < walk->first_serial || (memo->key == key && memo->scope == scope.serial))
-      return memo;
-  }
+static bool read(gp_builder *builder, const gp_sequence *sequence, gp_position at, gp_term *part);
+static bool walk_node(gp_builder *builder, const gp_expr *expr, gp_scope scope);
+
+// Views
+
+// At an index that the program computes, from 1. Outside the sequence, that is a fault.
+static bool read_at(gp_builder *builder, const gp_sequence *sequence, gp_term index,
+                    gp_term *part) {
+  gp_checked_index checked;
+  if (!gp_check_bounds(builder, sequence, index, &checked)) return false;
+  gp_id outer_guard = builder->guard;
+  if (sequence->view) gp_guard_unless(builder, checked.is_outside);
+  bool done = read(builder, sequence, checked.at, part);
+  builder->guard = outer_guard;
+  for (int k = 0; done && k < gp_part_count(sequence); k++)
+    part[k].fault = gp_merge_faults(builder, checked.fault, part[k].fault);
+  return done;
 }
 
-static bool too_many_operations(const gp_walk *walk) {
-  return gp_fail("the operator has more than %d operations", walk->max_operations);
-}
-
-inline bool gp_remember(gp_walk *walk, const gp_expr *expr, gp_scope scope, const gp_term *result) {
-  for (int k = 0; k < expr->result_count; k++) {
-    if (walk->count.memos == GP_MAX_NODES) return too_many_operations(walk);
-    gp_memo *memo = walk->memo_log[walk->count.memos++] = find_memo(walk, expr, k, scope);
-    *memo = (gp_memo){(const char *)expr + k, scope.serial, result[k]};
+// An element is computed whole, so a fault in one part of its source is a fault in all its parts.
+static bool read_map(gp_builder *builder, const gp_view *map, gp_position at, gp_term *part) {
+  gp_term term[GP_MAX_ARGUMENTS];
+  int count = gp_part_count(map->source[0]);
+  if (!read(builder, map->source[0], at, term)) return false;
+  gp_id fault = gp_take_faults(builder, term, count);
+  if (!gp_expand(builder, map->op, term, count, GP_MAX_OPERATIONS, part)) return false;
+  for (int k = 0; k < map->part_count; k++) {
+    part[k] = gp_cast(builder, part[k], gp_term_type(builder, part[k]));
+    part[k].fault = gp_merge_faults(builder, fault, part[k].fault);
   }
   return true;
 }
 
-void gp_forget(gp_walk *walk, int count) {
-  while (walk->count.memos > count) walk->memo_log[--walk->count.memos]->scope = 0;
+static bool read_previous(gp_builder *builder, const gp_sequence *source, gp_position at,
+                          gp_term *part) {
+  if (at.computed.id || at.previous || at.elements.offset != 0 || at.elements.step != 1)
+    return gp_fail("a view of previous elements can only be read in step, from its start");
+  at.previous = true;
+  return read(builder, source, at, part);
 }
 
-static bool count_number(gp_walk *walk, gp_literal literal) {
-  if (literal.type == GP_BOOL) return true;
-  for (int k = 0; k < walk->count.numbers; k++) {
-    if (walk->number[k].type == literal.type && walk->number[k].value.u64 == literal.value.u64)
-      return true;
+static bool read_view(gp_builder *builder, const gp_view *view, gp_position at, gp_term *part) {
+  gp_term index = {0};
+  switch (view->kind) {
+  case GP_VIEW_DISCARD: return gp_fail("gp.discard can only be written to");
+  case GP_VIEW_RANGE: *part = gp_load_range(builder, view, at); return true;
+  case GP_VIEW_MAP: return read_map(builder, view, at, part);
+  case GP_VIEW_PREVIOUS: return read_previous(builder, view->source[0], at, part);
+  case GP_VIEW_GATHER:
+    if (gp_part_count(view->source[1]) != 1) return gp_fail("an index is one value, not a tuple");
+    return read(builder, view->source[1], at, &index) &&
+           read_at(builder, view->source[0], index, part);
+  case GP_VIEW_ZIP:
+    for (int k = 0; k < view->source_count; part += gp_part_count(view->source[k++])) {
+      if (!read(builder, view->source[k], at, part)) return false;
+    }
+    return true;
+  default:
+    at.elements = gp_within_source(view, at.elements);
+    return read(builder, view->source[0], at, part);
   }
-  if (walk->count.numbers == GP_MAX_NUMBERS)
-    return gp_fail("the operator has more than %d distinct numbers", GP_MAX_NUMBERS);
-  walk->number[walk->count.numbers++] = literal;
+}
+
+static bool read(gp_builder *builder, const gp_sequence *sequence, gp_position at, gp_term *part) {
+  if (!sequence->view) return gp_load_stored(builder, sequence, at, part);
+  if (!gp_descend(builder)) return false;
+  bool done = read_view(builder, sequence->view, at, part);
+  gp_ascend(builder);
+  return done && gp_check_size(builder);
+}
+
+bool gp_read(gp_builder *builder, const gp_sequence *sequence, gp_progression elements,
+             bool previous, gp_term *part) {
+  if (!sequence->view)
+    return gp_add_input(builder, gp_span_within(sequence, elements), previous, part);
+  return read(builder, sequence, (gp_position){.elements = elements, .previous = previous}, part);
+}
+
+bool gp_find_types(gp_builder *builder, const gp_sequence *sequence, gp_type *type) {
+  gp_begin_program(builder, gp_device_of_sequence(sequence), GP_KERNEL_MAP);
+  gp_term part[GP_MAX_ARGUMENTS] = {{0}};
+  int64_t length;
+  if (!gp_measure(sequence, &length) ||
+      !gp_read(builder, sequence, gp_forwards(length), false, part))
+    return false;
+  for (int k = 0; k < gp_part_count(sequence); k++) type[k] = gp_term_type(builder, part[k]);
   return true;
 }
 
-static bool push(gp_walk *walk, gp_term term) {
-  walk->term[walk->count.terms++] = term;
+// Loops
+
+static const gp_expr *variable_operand(const gp_expr *loop, int k, int role) {
+  return loop->operand[GP_LOOP_VARIABLES + k * GP_VARIABLE_OPERANDS + role];
+}
+
+static bool evaluate(gp_builder *builder, const gp_expr *expr, gp_scope scope, gp_term *result) {
+  gp_walk *walk = &builder->walk;
+  if (!walk_node(builder, expr, scope)) return false;
+  walk->count.terms -= expr->result_count;
+  *result = walk->term[walk->count.terms];
   return true;
 }
 
-static bool is_counted(const gp_expr *expr) {
-  if (expr->kind != GP_EXPR_NAMED && expr->kind != GP_EXPR_OPERATION) return false;
-  return expr->op >= GP_OPERATION_COUNT || gp_operations[expr->op].rule != GP_RULE_CONTROL;
+static bool expand_loop_header(gp_loop *loop, const gp_expr *expr, gp_scope scope) {
+  const gp_expr *limit = expr->operand[GP_LOOP_LIMIT];
+  loop->is_counted =
+      loop->count > 0 && (limit->kind != GP_EXPR_LITERAL || limit->literal.type != GP_BOOL);
+  if (!evaluate(loop->builder, expr->operand[GP_LOOP_ENTERS], scope, &loop->enters) ||
+      !evaluate(loop->builder, limit, scope, &loop->limit))
+    return false;
+  for (int k = 0; k < loop->count; k++) {
+    gp_loop_variable *v = &loop->variable[k];
+    const gp_expr *init = variable_operand(expr, k, GP_VARIABLE_INIT);
+    v->is_live_out = init == variable_operand(expr, k, GP_VARIABLE_SELF);
+    if (!v->is_live_out && !evaluate(loop->builder, init, scope, &v->given)) return false;
+  }
+  gp_prepare_loop(loop);
+  return true;
+}
+
+// Makes the nodes of the loop's variables stand for their current values.
+static bool bind_variables(const gp_loop *loop, const gp_expr *expr, gp_scope scope,
+                           bool with_live_out) {
+  for (int k = 0; k < loop->count; k++) {
+    const gp_loop_variable *v = &loop->variable[k];
+    if ((with_live_out || !v->is_live_out) &&
+        !gp_memoize(&loop->builder->walk, variable_operand(expr, k, GP_VARIABLE_SELF), scope,
+                    &v->current))
+      return false;
+  }
+  return true;
+}
+
+static bool expand_loop_body(gp_loop *loop, const gp_expr *expr, gp_scope scope) {
+  gp_builder *builder = loop->builder;
+  gp_id outer_guard = builder->guard;
+  builder->guard = loop->active;
+  bool built = bind_variables(loop, expr, scope, false) &&
+               evaluate(builder, expr->operand[GP_LOOP_CONTINUES], scope, &loop->continues);
+  for (int k = 0; built && k < loop->count; k++)
+    built = evaluate(builder, variable_operand(expr, k, GP_VARIABLE_NEXT), scope,
+                     &loop->variable[k].next);
+  builder->guard = outer_guard;
+  return built && gp_check_size(builder);
+}
+
+// Builds the body again and again, until the variables' types no longer widen.
+static bool expand_to_fixed_point(gp_loop *loop, const gp_expr *expr, gp_scope scope) {
+  gp_builder *builder = loop->builder;
+  gp_walk_counts before = builder->walk.count;
+  for (;;) {
+    gp_checkpoint mark = gp_checkpoint_of(builder);
+    bool has_wider;
+    gp_open_loop(loop);
+    if (!expand_loop_body(loop, expr, scope) || !gp_find_wider_types(loop, &has_wider))
+      return false;
+    gp_forget_memos(&builder->walk, before.memos); // the body's values do not exist outside it
+    if (!has_wider) return true;
+    builder->walk.count = before;
+    gp_rewind(builder, mark);
+    gp_widen_variables(loop);
+  }
+}
+
+// Pushes one term, which carries the loop's fault, and binds the variables to their final values.
+static bool expand_loop(gp_loop *loop, const gp_expr *expr, gp_scope scope) {
+  if (!expand_loop_header(loop, expr, scope) || !expand_to_fixed_point(loop, expr, scope) ||
+      !gp_close_loop(loop) || !bind_variables(loop, expr, scope, true))
+    return false;
+  gp_term result = {.fault = loop->fault, .literal_type = GP_BOOL};
+  gp_push_term(&loop->builder->walk, result);
+  return gp_memoize(&loop->builder->walk, expr, scope, &result);
+}
+
+static bool walk_loop(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
+  gp_loop loop = {.builder = builder,
+                  .count = (expr->operand_count - GP_LOOP_VARIABLES) / GP_VARIABLE_OPERANDS,
+                  .tests_first = expr->tests_first};
+  if (!gp_descend(builder)) return false;
+  loop.variable = calloc((size_t)loop.count + 1, sizeof *loop.variable);
+  bool expanded = loop.variable ? expand_loop(&loop, expr, scope) : gp_fail_host_memory();
+  free(loop.variable);
+  gp_ascend(builder);
+  return expanded || gp_blame_line(expr->line);
+}
+
+// Operators
+
+static bool is_control(gp_op op) {
+  return op < GP_OPERATION_COUNT && gp_operations[op].rule == GP_RULE_CONTROL;
+}
+
+// Applies a named operator or an operation that reads no table. `result` may be one of the
+// operands.
+static bool apply(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
+                  gp_term *result) {
+  if (is_control(expr->op)) return gp_apply_control(builder, expr->op, operand, result);
+  if (expr->op != GP_OP_CAST) return gp_apply_operation(builder, expr->op, operand, result);
+  *result = gp_cast(builder, operand[0], expr->cast_to);
+  return true;
+}
+
+// Whether a node counts towards the limit on operations.
+static bool is_operation(const gp_expr *expr) {
+  return (expr->kind == GP_EXPR_NAMED || expr->kind == GP_EXPR_OPERATION) && !is_control(expr->op);
 }
 
 static bool visit_inner(gp_builder *builder, const gp_expr *expr, const gp_scope *scope) {
   gp_walk *walk = &builder->walk;
-  if (find_memo(walk, expr, 0, *scope)->scope >= walk->first_serial) {
-    for (int k = 0; k < expr->result_count; k++) push(walk, find_memo(walk, expr, k, *scope)->term);
-    return true;
-  }
+  if (gp_push_memoized(walk, expr, *scope)) return true;
   if (expr->kind == GP_EXPR_VARIABLE) return gp_fail("a loop's variable is used outside its loop");
-  if (expr->kind == GP_EXPR_LOOP) return gp_walk_loop(builder, expr, *scope);
-  walk->count.operations += is_counted(expr);
-  if (walk->count.operations > walk->max_operations) return too_many_operations(walk);
+  if (expr->kind == GP_EXPR_LOOP) return walk_loop(builder, expr, *scope);
+  walk->count.operations += is_operation(expr);
+  if (walk->count.operations > walk->max_operations) return gp_fail_too_many_operations(walk);
   walk->frame[walk->count.frames++] = (gp_frame){expr, *scope, 0, walk->count.terms};
   return true;
 }
@@ -75,18 +237,20 @@ static bool visit_inner(gp_builder *builder, const gp_expr *expr, const gp_scope
 static inline bool visit(gp_builder *builder, const gp_expr *expr, const gp_scope *scope) {
   gp_walk *walk = &builder->walk;
   if (walk->count.terms >= GP_MAX_NODES || walk->count.frames == GP_MAX_NODES)
-    return too_many_operations(walk);
+    return gp_fail_too_many_operations(walk);
   if (++walk->visits > MAX_VISITS) return gp_fail("the operator's loops are nested too deeply");
   // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a capture is always inside a closure
   if (expr->kind == GP_EXPR_CAPTURE) expr = scope->captured[expr->capture];
-  if (expr->kind == GP_EXPR_LITERAL)
-    return push(walk, gp_literal_term(expr->literal)) && count_number(walk, expr->literal);
-  if (expr->kind == GP_EXPR_PLACEHOLDER)
-    return push(walk, walk->term[scope->first + expr->arity - 1]);
-  return visit_inner(builder, expr, scope);
+  if (expr->kind == GP_EXPR_LITERAL) {
+    gp_push_term(walk, gp_literal_term(expr->literal));
+    return gp_count_number(walk, expr->literal);
+  }
+  if (expr->kind != GP_EXPR_PLACEHOLDER) return visit_inner(builder, expr, scope);
+  gp_push_term(walk, walk->term[scope->first + expr->arity - 1]);
+  return true;
 }
 
-// The node that holds this one's table or callee.
+// The upvalue that holds this node's table or callee.
 static const gp_expr *captured_by(const gp_frame *frame) {
   return frame->scope.captured[frame->expr->capture];
 }
@@ -98,7 +262,7 @@ static bool read_table(gp_builder *builder, const gp_frame *frame, gp_term *resu
     return gp_measure(table, &result->literal_value.i64);
   }
   if (gp_part_count(table) != 1) return gp_fail("an operator cannot index a zip; index its parts");
-  return gp_read_at(builder, table, *result, result);
+  return read_at(builder, table, *result, result);
 }
 
 // Replaces the terms that a frame's operands left with its results.
@@ -113,15 +277,15 @@ static bool complete(gp_builder *builder, const gp_frame *frame) {
     const gp_term *operand = expr->kind == GP_EXPR_NAMED ? &walk->term[frame->scope.first] : result;
     bool reads_table = expr->op == GP_OP_AT || expr->op == GP_OP_LENGTH;
     if (!(reads_table ? read_table(builder, frame, result)
-                      : gp_apply_operation(builder, expr, operand, result))) {
+                      : apply(builder, expr, operand, result))) {
       return gp_blame_line(expr->line);
     }
   }
   walk->count.terms = frame->first_term + expr->result_count;
-  return gp_remember(walk, expr, frame->scope, result);
+  return gp_memoize(walk, expr, frame->scope, result);
 }
 
-// Goes on with the top frame, until that has ended or lies under another.
+// Works on the top frame until it is complete, or needs a new frame for an operand or callee.
 static bool step(gp_builder *builder) {
   gp_walk *walk = &builder->walk;
   int frames = walk->count.frames;
@@ -134,20 +298,21 @@ static bool step(gp_builder *builder) {
   }
   if (next == expr->operand_count && expr->kind == GP_EXPR_CALL) {
     const gp_expr *callee = expr->capture ? captured_by(frame) : expr->callee;
+    gp_scope inner = gp_new_scope(walk, frame->first_term, frame->scope.captured);
     return gp_check_arity(callee, walk->count.terms - frame->first_term) &&
-           visit(builder, callee,
-                 &(gp_scope){++walk->last_serial, frame->first_term, frame->scope.captured});
+           visit(builder, callee, &inner);
   }
   if (next == 0 && expr->kind == GP_EXPR_CLOSURE) {
-    return visit(builder, expr->callee,
-                 &(gp_scope){++walk->last_serial, frame->scope.first, expr->operand});
+    gp_scope inner = gp_new_scope(walk, frame->scope.first, expr->operand);
+    return visit(builder, expr->callee, &inner);
   }
   if (!complete(builder, frame)) return false;
   walk->count.frames--;
   return true;
 }
 
-bool gp_walk_node(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
+// Pushes the node's results on the stack of terms.
+static bool walk_node(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
   int outer_frames = builder->walk.count.frames;
   if (!visit(builder, expr, &scope)) return false;
   while (builder->walk.count.frames > outer_frames) {
@@ -156,24 +321,21 @@ bool gp_walk_node(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
   return true;
 }
 
-// An operator may index a view, whose own operator then counts as part of it.
+// This is entered again when an operator indexes a view that has an operator. The walk then goes
+// on, so that both count towards one limit.
 bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument,
                int argument_count, int max_operations, gp_term *result) {
   gp_walk *walk = &builder->walk;
   if (!gp_check_arity(expr, argument_count)) return false;
   bool is_nested = walk->is_active;
   if (!is_nested && expr->kind == GP_EXPR_NAMED) // one operation needs no walk
-    return gp_apply_operation(builder, expr, argument, result) && gp_check_size(builder);
-  if (!is_nested) {
-    walk->first_serial = walk->last_serial + 1;
-    walk->max_operations = max_operations;
-    walk->count = (gp_walk_counts){0};
-  }
+    return apply(builder, expr, argument, result) && gp_check_size(builder);
+  if (!is_nested) gp_start_walk(walk, max_operations);
   int first = walk->count.terms;
-  if (first >= GP_MAX_NODES) return too_many_operations(walk);
-  for (int k = 0; k < argument_count; k++) push(walk, argument[k]);
+  if (first >= GP_MAX_NODES) return gp_fail_too_many_operations(walk);
+  for (int k = 0; k < argument_count; k++) gp_push_term(walk, argument[k]);
   walk->is_active = true;
-  bool expanded = gp_walk_node(builder, expr, (gp_scope){++walk->last_serial, first, NULL});
+  bool expanded = walk_node(builder, expr, gp_new_scope(walk, first, NULL));
   walk->is_active = is_nested;
   if (!expanded) return false;
   for (int k = 0; k < expr->result_count; k++) result[k] = walk->term[first + argument_count + k];

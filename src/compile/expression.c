@@ -1,3 +1,5 @@
+// Composes operators, and refuses wrong numbers of arguments and stray Lua
+// booleans.
 #include "compile/expression.h"
 
 #include "base/error.h"
@@ -20,7 +22,7 @@ bool gp_check_arity(const gp_expr *expr, int argument_count) {
                  plural(argument_count));
 }
 
-// Returns how many results the operands have together.
+// Gives the node its operands. Returns how many results they have together.
 static int attach(gp_expr *expr, gp_expr_kind kind, const gp_expr *const *operand, int count) {
   int results = 0;
   expr->kind = kind;

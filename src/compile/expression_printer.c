@@ -1,3 +1,5 @@
+// Prints each node in the syntax that it was written in, with only the
+// parentheses that Lua's precedence needs.
 #include "compile/expression_printer.h"
 
 #include <inttypes.h>
@@ -8,9 +10,9 @@
 
 #include "compile/view.h"
 
-enum { DEEPEST = 32 };
+enum { MAX_DEPTH = 32 };
 
-// Lua's, from the loosest. Only a PREFIX can be called or have a method.
+// Lua's levels, from the loosest. Only a prefix expression can be called or have a method.
 typedef enum { ANY, OR, XOR, AND, SHIFT, SUM, PRODUCT, UNARY, POWER, NUMERAL, PREFIX } precedence;
 
 static const struct {
@@ -78,7 +80,7 @@ static precedence precedence_of(const gp_expr *expr) {
   return has_sign ? UNARY : NUMERAL;
 }
 
-// The recursion ends at DEEPEST.
+// The recursion ends at MAX_DEPTH.
 static void add_expr(writer *out, const gp_expr *expr, precedence needed);
 
 static void add_operands(writer *out, const gp_expr *expr, int first) {
@@ -145,7 +147,7 @@ static void add_bare(writer *out, const gp_expr *expr) {
 }
 
 static void add_expr(writer *out, const gp_expr *expr, precedence needed) {
-  if (out->is_full || out->depth == DEEPEST || expr->syntax == GP_AS_TEXT) {
+  if (out->is_full || out->depth == MAX_DEPTH || expr->syntax == GP_AS_TEXT) {
     add(out, expr->syntax == GP_AS_TEXT ? expr->text : "...");
     return;
   }

@@ -1,6 +1,6 @@
-// Writes a composition as the Lua that made it.
-#ifndef GPUPRIM_CORE_NOTATION_H
-#define GPUPRIM_CORE_NOTATION_H
+// Writes a composed operator as the Lua that made it, for tostring.
+#ifndef GPUPRIM_COMPILE_EXPRESSION_PRINTER_H
+#define GPUPRIM_COMPILE_EXPRESSION_PRINTER_H
 
 #include "compile/expression.h"
 

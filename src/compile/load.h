@@ -1,19 +1,32 @@
-// Builds the instructions that read an element of any sequence. Each gives a term for each part.
-#ifndef GPUPRIM_CORE_READING_H
-#define GPUPRIM_CORE_READING_H
+// Emits the instructions that read an element of a vector or a range, and that
+// check a computed index.
+#ifndef GPUPRIM_COMPILE_LOAD_H
+#define GPUPRIM_COMPILE_LOAD_H
 
 #include "compile/builder.h"
 #include "compile/view.h"
 
-// The kernel's element i is the i-th of `elements`. With `previous` it is the one before that,
-// except for the first. The sequence must have been measured.
-bool gp_read(gp_builder *builder, const gp_sequence *sequence, gp_progression elements,
-             bool previous, gp_term *part);
+// Which element of a sequence to read: one of `elements`. By default the kernel's element i reads
+// the i-th of them, which is called reading elementwise.
+typedef struct {
+  gp_progression elements;
+  bool previous;    // it reads the one before the i-th, except at the start
+  gp_term computed; // if this has an instruction, it is read in place of i; it counts from 0
+} gp_position;
 
-// At an index that the program computes, from 1; outside the sequence that is a fault.
-bool gp_read_at(gp_builder *builder, const gp_sequence *sequence, gp_term index, gp_term *part);
+// `sequence` is a vector or a slice.
+bool gp_load_stored(gp_builder *builder, const gp_sequence *sequence, gp_position at,
+                    gp_term *element);
+gp_term gp_load_range(gp_builder *builder, const gp_view *range, gp_position at);
 
-// The types of a sequence's parts, which also shows that it can be read.
-bool gp_find_types(gp_context *context, const gp_sequence *sequence, gp_type *type);
+typedef struct {
+  gp_position at;
+  gp_id is_outside;
+  gp_id fault; // of computing the index, or of its being outside
+} gp_checked_index;
+
+// Emits the bounds check of an index, from 1, into a sequence.
+bool gp_check_bounds(gp_builder *builder, const gp_sequence *sequence, gp_term index,
+                     gp_checked_index *checked);
 
 #endif

@@ -1,219 +1,136 @@
-// Expands a loop. Its variables start with the types of their first values, and the body is built
-// again until no type widens. A Lua number stays untyped for as long as that goes on, so that
-// `local sum = 0` takes the type of what is added to it.
-#include <stdlib.h>
+// Declares a loop's variables, widens their types, and assigns them at the end of the body.
+#include "compile/loop.h"
 
-#include "base/error.h"
+#include "compile/control.h"
 #include "compile/typing.h"
 
-typedef struct {
-  gp_term first, init; // before the loop: as given, and cast to the type found so far
-  gp_term current, next;
-  gp_type wanted;
-} variable;
-
-typedef struct {
-  gp_builder *builder;
-  const gp_expr *expr;
-  gp_scope scope;
-  int count;
-  variable *variable;
-  gp_term enters, goes_on, limit;
-  bool counts;               // up to `limit`
-  gp_id integer_limit;       // 0 if that is a float
-  gp_id going, fault, start; // two more variables, and the loop's first instruction
-} loop;
-
-static const gp_expr *operand_of(const loop *l, int k, int role) {
-  return l->expr->operand[GP_LOOP_VARIABLES + k * GP_VARIABLE_OPERANDS + role];
+void gp_prepare_loop(gp_loop *loop) {
+  // `enters` carries the faults of all that comes before the loop.
+  loop->limit.fault = 0;
+  for (gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
+    v->given.fault = 0;
+    v->init = v->given;
+  }
+  gp_loop_variable *counter = &loop->variable[0];
+  if (loop->is_counted && !counter->given.id &&
+      gp_term_type(loop->builder, loop->limit) == GP_U64) {
+    // As an i64, the counter could not be compared with its limit.
+    gp_type type = gp_literal_type_beside(gp_literal_of(counter->given), GP_U64);
+    counter->init = gp_cast(loop->builder, counter->given, type);
+  }
 }
 
-// It only brings a value out of the loop, and is not read inside.
-static bool is_outlet(const loop *l, int k) {
-  return operand_of(l, k, GP_VARIABLE_INIT) == operand_of(l, k, GP_VARIABLE_SELF);
+static gp_id declare(gp_builder *builder, gp_type type, gp_id init) {
+  return gp_emit(builder, GP_OP_VARIABLE, type, init, 0, 0);
 }
 
-static bool evaluate(const loop *l, const gp_expr *expr, gp_term *result) {
-  gp_walk *walk = &l->builder->walk;
-  if (!gp_walk_node(l->builder, expr, l->scope)) return false;
-  walk->count.terms -= expr->result_count;
-  *result = walk->term[walk->count.terms];
-  return true;
+// True where the condition holds and computing it did not fault.
+static gp_term holds_without_fault(gp_builder *builder, gp_term condition) {
+  gp_term holds = gp_cast(builder, condition, GP_BOOL);
+  holds.fault = 0;
+  if (!condition.fault) return holds;
+  gp_term is_valid =
+      gp_binary(builder, GP_OP_EQ, (gp_term){.id = condition.fault}, gp_small(builder, GP_U8, 0));
+  return gp_binary(builder, GP_OP_BAND, holds, is_valid);
 }
 
-static gp_id declare(const loop *l, gp_type type, gp_id init) {
-  return gp_emit(l->builder, GP_OP_VARIABLE, type, init, 0, 0);
-}
-
-static gp_term without_fault(const loop *l, gp_term condition) {
-  gp_term plain = gp_cast(l->builder, condition, GP_BOOL);
-  plain.fault = 0;
-  if (!condition.fault) return plain;
-  gp_term is_sound = gp_binary(l->builder, GP_OP_EQ, (gp_term){.id = condition.fault},
-                               gp_small(l->builder, GP_U8, 0));
-  return gp_binary(l->builder, GP_OP_BAND, plain, is_sound);
-}
-
-static gp_id find_integer_limit(const loop *l) {
-  gp_term bound[] = {l->variable[0].init, l->limit};
+static gp_id find_integer_limit(const gp_loop *loop) {
+  gp_term bound[] = {loop->variable[0].init, loop->limit};
   gp_type type;
-  if (!gp_common_type_of(l->builder, bound, 2, &type) || gp_is_float(type)) return 0;
-  return gp_cast(l->builder, l->limit, type).id;
+  if (!gp_common_type_of(loop->builder, bound, 2, &type) || gp_is_float(type)) return 0;
+  return gp_cast(loop->builder, loop->limit, type).id;
 }
 
-static bool open_loop(loop *l) {
-  gp_builder *builder = l->builder;
-  gp_term enters = without_fault(l, l->enters);
+void gp_open_loop(gp_loop *loop) {
+  gp_builder *builder = loop->builder;
+  gp_term enters = holds_without_fault(builder, loop->enters);
   if (builder->guard)
     enters = gp_binary(builder, GP_OP_BAND, enters, (gp_term){.id = builder->guard});
-  l->integer_limit = l->counts ? find_integer_limit(l) : 0;
-  l->fault =
-      declare(l, GP_U8, l->enters.fault ? l->enters.fault : gp_emit_small(builder, GP_U8, 0));
-  l->going = declare(l, GP_BOOL, enters.id);
-  for (int k = 0; k < l->count; k++) {
-    variable *v = &l->variable[k];
+  loop->integer_limit = loop->is_counted ? find_integer_limit(loop) : 0;
+  loop->fault = declare(builder, GP_U8,
+                        loop->enters.fault ? loop->enters.fault : gp_emit_small(builder, GP_U8, 0));
+  loop->active = declare(builder, GP_BOOL, enters.id);
+  for (gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
     v->current = v->init;
-    if (is_outlet(l, k)) {
-      v->current.id = declare(l, GP_BOOL, 0); // typed once the body is built
-    } else {
-      if (v->init.id) v->current.id = declare(l, gp_term_type(builder, v->init), v->init.id);
-      if (!gp_remember(&builder->walk, operand_of(l, k, GP_VARIABLE_SELF), l->scope, &v->current))
-        return false;
+    if (v->is_live_out) {
+      v->current.id = declare(builder, GP_BOOL, 0); // it gets its type when the loop is closed
+    } else if (v->init.id) {
+      v->current.id = declare(builder, gp_term_type(builder, v->init), v->init.id);
     }
   }
-  l->start = gp_emit(builder, GP_OP_LOOP, GP_BOOL, l->going, l->expr->tests_first,
-                     l->integer_limit ? l->variable[0].current.id : 0);
-  return true;
+  loop->start = gp_emit(builder, GP_OP_LOOP, GP_BOOL, loop->active, loop->tests_first,
+                        loop->integer_limit ? loop->variable[0].current.id : 0);
 }
 
-static bool build_body(loop *l) {
-  gp_id outer_guard = l->builder->guard;
-  l->builder->guard = l->going;
-  bool built = evaluate(l, l->expr->operand[GP_LOOP_CONTINUES], &l->goes_on);
-  for (int k = 0; built && k < l->count; k++)
-    built = evaluate(l, operand_of(l, k, GP_VARIABLE_NEXT), &l->variable[k].next);
-  l->builder->guard = outer_guard;
-  return built && gp_check_size(l->builder);
-}
-
-// Leaves in each `wanted` the type that the variable must take, or GP_NO_TYPE.
-static bool find_wider_types(const loop *l, bool *settled) {
-  bool widens = false, has_untyped = false;
-  for (int pass = 0; pass < 2 && !widens; pass++) { // the second gives Lua numbers their own types
-    for (int k = 0; k < l->count; k++) {
-      variable *v = &l->variable[k];
+// Variables that have only ever been Lua numbers get their own types in a second pass, once no
+// other variable widens.
+bool gp_find_wider_types(const gp_loop *loop, bool *has_wider) {
+  bool has_untyped = false;
+  *has_wider = false;
+  for (int pass = 0; pass < 2 && !*has_wider; pass++) {
+    for (gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
       gp_type type = GP_NO_TYPE;
       bool is_untyped = !v->current.id && !v->next.id;
-      if (!is_outlet(l, k) && is_untyped == (pass == 1)) {
-        if (!gp_common_type_of(l->builder, (gp_term[]){v->current, v->next}, 2, &type))
+      if (!v->is_live_out && is_untyped == (pass == 1)) {
+        if (!gp_common_type_of(loop->builder, (gp_term[]){v->current, v->next}, 2, &type))
           return false;
-        if (v->current.id && type == gp_term_type(l->builder, v->current)) type = GP_NO_TYPE;
+        if (v->current.id && type == gp_term_type(loop->builder, v->current)) type = GP_NO_TYPE;
       }
       has_untyped |= is_untyped;
-      widens |= type != GP_NO_TYPE;
-      v->wanted = type;
+      *has_wider |= type != GP_NO_TYPE;
+      v->wider = type;
     }
     if (!has_untyped) break;
   }
-  *settled = !widens;
   return true;
 }
 
-static void assign(const loop *l, gp_id target, gp_id value) {
-  gp_program *program = &l->builder->program;
-  program->code[target].argument[1] = l->start;
-  gp_emit(l->builder, GP_OP_ASSIGN, program->code[target].type, target, value, 0);
+void gp_widen_variables(const gp_loop *loop) {
+  for (gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
+    if (v->wider != GP_NO_TYPE) v->init = gp_cast(loop->builder, v->given, v->wider);
+  }
 }
 
-static bool close_loop(const loop *l) {
-  gp_builder *builder = l->builder;
-  gp_id going = gp_emit(builder, GP_OP_CAST, GP_BOOL, without_fault(l, l->goes_on).id, 0, 0),
-        turn_gives = going;
-  if (l->counts) {
-    gp_term for_continues;
+static void cast_next_value(gp_builder *builder, gp_loop_variable *v) {
+  if (v->is_live_out && !v->next.id) { // a Lua number, the same in every iteration
+    v->current = gp_literal_term(gp_literal_of(v->next));
+    return;
+  }
+  if (v->is_live_out)
+    builder->program.code[v->current.id].type = (uint8_t)gp_term_type(builder, v->next);
+  gp_type type = gp_term_type(builder, v->current);
+  v->next = gp_cast(builder, v->next, type);
+  // All are assigned at once, so one that takes another's value takes it from a copy.
+  if (builder->program.code[v->next.id].op == GP_OP_VARIABLE)
+    v->next.id = gp_emit(builder, GP_OP_CAST, type, v->next.id, 0, 0);
+}
+
+static void assign(const gp_loop *loop, gp_id target, gp_id value) {
+  gp_program *program = &loop->builder->program;
+  program->code[target].argument[1] = loop->start;
+  gp_emit(loop->builder, GP_OP_ASSIGN, program->code[target].type, target, value, 0);
+}
+
+bool gp_close_loop(const gp_loop *loop) {
+  gp_builder *builder = loop->builder;
+  gp_id active =
+      gp_emit(builder, GP_OP_CAST, GP_BOOL, holds_without_fault(builder, loop->continues).id, 0, 0);
+  gp_id repeats =
+      active; // leaves an integer counter aside, which a back end may test in its own way
+  if (loop->is_counted) {
+    gp_term is_below_limit;
     if (!gp_apply_control(builder, GP_OP_FOR_CONTINUES,
-                          (gp_term[]){l->variable[0].current, l->limit}, &for_continues))
+                          (gp_term[]){loop->variable[0].current, loop->limit}, &is_below_limit))
       return false;
-    going = gp_binary(builder, GP_OP_BAND, (gp_term){.id = going}, for_continues).id;
-    if (!l->integer_limit) turn_gives = going;
+    active = gp_binary(builder, GP_OP_BAND, (gp_term){.id = active}, is_below_limit).id;
+    if (!loop->integer_limit) repeats = active;
   }
-  for (int k = 0; k < l->count; k++) {
-    variable *v = &l->variable[k];
-    if (is_outlet(l, k) && !v->next.id) { // a Lua number, the same in every turn
-      v->current = gp_literal_term(gp_literal_of(v->next));
-      continue;
-    }
-    if (is_outlet(l, k))
-      builder->program.code[v->current.id].type = (uint8_t)gp_term_type(builder, v->next);
-    gp_type type = gp_term_type(builder, v->current);
-    v->next = gp_cast(builder, v->next, type);
-    // All are assigned at once, so one that takes another's value takes it from a copy.
-    if (builder->program.code[v->next.id].op == GP_OP_VARIABLE)
-      v->next.id = gp_emit(builder, GP_OP_CAST, type, v->next.id, 0, 0);
+  for (int k = 0; k < loop->count; k++) cast_next_value(builder, &loop->variable[k]);
+  for (const gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
+    if (v->current.id) assign(loop, v->current.id, v->next.id);
   }
-  for (int k = 0; k < l->count; k++) {
-    if (l->variable[k].current.id) assign(l, l->variable[k].current.id, l->variable[k].next.id);
-  }
-  assign(l, l->fault, l->goes_on.fault ? l->goes_on.fault : l->fault);
-  assign(l, l->going, going);
-  gp_emit(builder, GP_OP_REPEAT, GP_BOOL, l->start, turn_gives, l->integer_limit);
+  assign(loop, loop->fault, loop->continues.fault ? loop->continues.fault : loop->fault);
+  assign(loop, loop->active, active);
+  gp_emit(builder, GP_OP_REPEAT, GP_BOOL, loop->start, repeats, loop->integer_limit);
   return true;
-}
-
-static bool build_until_settled(loop *l) {
-  gp_builder *builder = l->builder;
-  gp_walk_counts before = builder->walk.count;
-  for (;;) {
-    gp_checkpoint mark = gp_checkpoint_of(builder);
-    bool settled;
-    if (!open_loop(l) || !build_body(l) || !find_wider_types(l, &settled)) return false;
-    gp_forget(&builder->walk, before.memos);
-    if (settled) return true;
-    builder->walk.count = before;
-    gp_rewind(builder, mark);
-    for (variable *v = l->variable; v < l->variable + l->count; v++) {
-      if (v->wanted != GP_NO_TYPE) v->init = gp_cast(builder, v->first, v->wanted);
-    }
-  }
-}
-
-static bool expand(loop *l) {
-  gp_walk *walk = &l->builder->walk;
-  if (!evaluate(l, l->expr->operand[GP_LOOP_ENTERS], &l->enters) ||
-      !evaluate(l, l->expr->operand[GP_LOOP_LIMIT], &l->limit))
-    return false;
-  const gp_expr *limit = l->expr->operand[GP_LOOP_LIMIT];
-  l->counts = l->count > 0 && (limit->kind != GP_EXPR_LITERAL || limit->literal.type != GP_BOOL);
-  l->limit.fault = 0;
-  for (int k = 0; k < l->count; k++) {
-    variable *v = &l->variable[k];
-    if (!is_outlet(l, k) && !evaluate(l, operand_of(l, k, GP_VARIABLE_INIT), &v->first))
-      return false;
-    v->first.fault = 0; // `enters` has the faults of all that came before
-    v->init = v->first;
-  }
-  if (l->counts && !l->variable[0].first.id && gp_term_type(l->builder, l->limit) == GP_U64) {
-    variable *counter = &l->variable[0]; // as an i64 it could not be compared with its limit
-    gp_type type = gp_literal_type_beside(gp_literal_of(counter->first), GP_U64);
-    counter->init = gp_cast(l->builder, counter->first, type);
-  }
-  if (!build_until_settled(l) || !close_loop(l)) return false;
-  for (int k = 0; k < l->count; k++) {
-    if (!gp_remember(walk, operand_of(l, k, GP_VARIABLE_SELF), l->scope, &l->variable[k].current))
-      return false;
-  }
-  gp_term *result = &walk->term[walk->count.terms++];
-  *result = (gp_term){.fault = l->fault, .literal_type = GP_BOOL};
-  return gp_remember(walk, l->expr, l->scope, result);
-}
-
-bool gp_walk_loop(gp_builder *builder, const gp_expr *expr, gp_scope scope) {
-  loop l = {.builder = builder, .expr = expr, .scope = scope};
-  l.count = (expr->operand_count - GP_LOOP_VARIABLES) / GP_VARIABLE_OPERANDS;
-  if (!gp_descend(builder)) return false;
-  l.variable = calloc((size_t)l.count + 1, sizeof *l.variable);
-  bool expanded = l.variable ? expand(&l) : gp_fail_host_memory();
-  free(l.variable);
-  builder->depth--;
-  return expanded || gp_blame_line(expr->line);
 }

@@ -1,3 +1,5 @@
+// Types one operation by the rule in its row of the table, and lowers it to
+// primitives.
 #include "compile/typing.h"
 
 #include "base/error.h"
@@ -9,7 +11,7 @@ void gp_refuse_types(gp_type a, gp_type b) {
       gp_type_name(a), gp_type_name(b));
 }
 
-// The typed operands meet first, and Lua numbers then adapt to them.
+// The common type of the typed operands is found first, and Lua numbers then adapt to it.
 bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int count,
                        gp_type *common) {
   gp_type typed = GP_NO_TYPE;
@@ -129,7 +131,8 @@ static bool apply_choice(gp_builder *builder, const gp_term *operand, gp_term *r
   return true;
 }
 
-// A count is cast to the shifted type, so one too large for that is first brought within +-64.
+// The count is cast to the type of the shifted value. It is first clamped to -64..64, or a large
+// one could wrap around to a small one.
 static gp_term shift_count(gp_builder *builder, gp_term count, gp_type type) {
   enum { BEYOND_ANY_WIDTH = 64 };
   gp_type own = gp_term_type(builder, count);
@@ -176,20 +179,30 @@ static bool apply(gp_builder *builder, gp_op op, const gp_term *operand, gp_term
   return true;
 }
 
-bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
-                        gp_term *result) {
-  if (expr->op == GP_OP_CAST) {
-    *result = gp_cast(builder, operand[0], expr->cast_to);
-    return true;
-  }
-  const gp_operation *operation = &gp_operations[expr->op];
-  if (operation->rule == GP_RULE_CONTROL)
-    return gp_apply_control(builder, expr->op, operand, result);
+// If the instructions since `mark`, which read only constants, give a type that Lua has, replaces
+// them with their result. One that faults is kept, since the fault counts only if it is reached.
+static void fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result) {
+  enum { MAX_FOLDED = 32 }; // more instructions than any one operation turns into
+  const gp_program *program = &builder->program;
+  gp_type type = gp_term_type(builder, *result);
+  if (!result->id || builder->overflowed || program->length - mark.length > MAX_FOLDED) return;
+  if (type != GP_BOOL && type != GP_I64 && type != GP_F64) return;
+
+  gp_value value[MAX_FOLDED] = {{0}};
+  for (gp_id id = mark.length; id < program->length; id++)
+    value[id - mark.length] =
+        gp_fold_instruction(program, builder->constant, id, value, mark.length);
+  if (result->fault && value[result->fault - mark.length].u8) return;
+  *result = gp_literal_term(gp_literal_from(type, &value[result->id - mark.length]));
+  gp_rewind(builder, mark);
+}
+
+bool gp_apply_operation(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result) {
   bool only_lua_values = true;
-  for (int k = 0; only_lua_values && k < operation->arity; k++)
+  for (int k = 0; only_lua_values && k < gp_operations[op].arity; k++)
     only_lua_values = !operand[k].id && !operand[k].fault;
   gp_checkpoint mark = gp_checkpoint_of(builder);
-  if (!apply(builder, expr->op, operand, result)) return false;
-  if (only_lua_values) gp_fold_constants(builder, mark, result);
+  if (!apply(builder, op, operand, result)) return false;
+  if (only_lua_values) fold_constants(builder, mark, result);
   return true;
 }

@@ -1,14 +1,16 @@
-// The arithmetic rules: turns one operation on typed operands into instructions.
-#ifndef GPUPRIM_CORE_TYPING_H
-#define GPUPRIM_CORE_TYPING_H
+// The rules of arithmetic: finds the type that an operation works in, casts its
+// operands, and emits its primitives.
+#ifndef GPUPRIM_COMPILE_TYPING_H
+#define GPUPRIM_COMPILE_TYPING_H
 
 #include "compile/builder.h"
 
-// `expr` is a named operator or an operation. `result` may be one of the operands.
-bool gp_apply_operation(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
-                        gp_term *result);
+// `op` is any operation of the table but a control. `result` may be one of the operands. If they
+// are all Lua values, the result is computed now, and is one too.
+bool gp_apply_operation(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result);
 
-// For operands that have instructions, and one type where the primitive needs that.
+// These apply no rules. Their operands have instructions, and one type where the primitive needs
+// that.
 gp_term gp_binary(gp_builder *builder, gp_op op, gp_term a, gp_term b);
 gp_term gp_choice(gp_builder *builder, gp_term condition, gp_term yes, gp_term no);
 
@@ -18,10 +20,7 @@ gp_id gp_choose_fault(gp_builder *builder, gp_id condition, gp_id yes, gp_id no)
 bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int count,
                        gp_type *common);
 
-// In compile/control.c.
-bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result);
-
-// As gp_common_type, with an error in place of GP_NO_TYPE.
+// As gp_common_type, but fails if there is none. `a` may be GP_NO_TYPE.
 void gp_refuse_types(gp_type a, gp_type b);
 static inline bool gp_join_types(gp_type a, gp_type b, gp_type *common) {
   gp_type joined = a == GP_NO_TYPE || a == b ? b : gp_common_type(a, b);

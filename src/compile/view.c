@@ -1,8 +1,27 @@
+// Measures sequences, and follows views down to the vectors behind them.
 #include "compile/view.h"
 
 #include <inttypes.h>
 
 #include "base/error.h"
+
+static bool check_fit(int64_t offset, int64_t length, int64_t whole_length) {
+  return offset + length <= whole_length ||
+         gp_fail("the slice %" PRId64 "..%" PRId64 " no longer fits within %" PRId64 " elements",
+                 offset + 1, offset + length, whole_length);
+}
+
+bool gp_resolve(const gp_sequence *sequence, gp_span *span) {
+  gp_vector *vector = sequence->vector;
+  if (sequence->view) return gp_fail("expected a vector, got a view; clone makes a vector of it");
+  if (!vector) return gp_fail("the slice or view was freed");
+  if (gp_is_freed(vector))
+    return gp_fail(sequence->is_slice ? "the slice's vector was freed" : "the vector was freed");
+  *span = sequence->is_slice ? (gp_span){vector, sequence->offset, sequence->length, 0}
+                             : gp_whole(vector);
+  return check_fit(span->offset, span->length, vector->length) &&
+         (vector->length > 0 || gp_note_empty(vector));
+}
 
 bool gp_complete_view(gp_view *view) {
   int parts = 0;
@@ -65,7 +84,7 @@ bool gp_measure_fully(const gp_sequence *sequence, int64_t *length) {
   if (view->kind == GP_VIEW_STRIDED && view->step > 0 && *length > 0)
     *length = (*length - 1) / view->step + 1;
   if (view->kind != GP_VIEW_WINDOW) return true;
-  if (!gp_check_fit(view->offset, view->length, *length)) return false;
+  if (!check_fit(view->offset, view->length, *length)) return false;
   *length = view->length;
   return true;
 }

@@ -1,31 +1,11 @@
-// Views: sequences that hold no data, and are computed inside the kernel that reads them.
-#ifndef GPUPRIM_CORE_VIEW_H
-#define GPUPRIM_CORE_VIEW_H
+// Questions about a sequence that need no program: its length, its device, and
+// where its elements are stored.
+#ifndef GPUPRIM_COMPILE_VIEW_H
+#define GPUPRIM_COMPILE_VIEW_H
 
-#include "compile/expression.h"
-
-typedef enum {
-  GP_VIEW_RANGE,    // first, first + increment, ...
-  GP_VIEW_MAP,      // `op` of the source
-  GP_VIEW_GATHER,   // the first source, at the indices in the second
-  GP_VIEW_WINDOW,   // `length` elements of the source from `offset` on
-  GP_VIEW_STRIDED,  // each `step`-th element of the source; with -1 all of them, from the end
-  GP_VIEW_ZIP,      // the parts of all the sources
-  GP_VIEW_PREVIOUS, // the source's element before, or for the first that itself
-  GP_VIEW_DISCARD,  // an output that keeps nothing
-} gp_view_kind;
-
-// Whoever makes a view owns its memory, and keeps its sources and operator alive.
-typedef struct gp_view {
-  gp_view_kind kind;
-  int source_count;
-  const gp_sequence *const *source;
-  const gp_expr *op;
-  int64_t offset, length, step;
-  gp_literal first, increment;
-  gp_device *device; // NULL if it can be computed on any
-  int part_count, size;
-} gp_view;
+#include "compile/nodes.h"
+#include "runtime/element.h"
+#include "runtime/span.h"
 
 // The length of gp.discard, which suits any other.
 #define GP_ANY_LENGTH INT64_C(-1)
@@ -50,18 +30,30 @@ static inline int gp_part_count(const gp_sequence *sequence) {
 // NULL if it can be computed on any, or was freed.
 static inline gp_device *gp_device_of_sequence(const gp_sequence *sequence) {
   if (sequence->view) return sequence->view->device;
-  return sequence->vector && sequence->vector->stream ? gp_device_of(sequence->vector) : NULL;
+  return sequence->vector && !gp_is_freed(sequence->vector) ? gp_device_of(sequence->vector) : NULL;
 }
 
-// Fails if a vector behind it was freed, or lengths no longer fit.
+// The elements of a vector or a slice. Fails for a view, and if it was freed or no longer fits.
+bool gp_resolve(const gp_sequence *sequence, gp_span *span);
+
+// As gp_peek_element, for any sequence and any index from 0. NULL where that cannot be used.
+static inline const void *gp_peek_sequence(const gp_sequence *sequence, int64_t index) {
+  const gp_vector *vector = sequence->vector;
+  if (!vector || gp_is_freed(vector)) return NULL;
+  int64_t length = sequence->is_slice ? sequence->length : vector->length;
+  if (index >= length || sequence->offset + length > vector->length) return NULL;
+  return gp_peek_element(vector, sequence->offset + index);
+}
+
+// The sequence's length. Fails if a vector behind it was freed, or lengths no longer fit.
 bool gp_measure_fully(const gp_sequence *sequence, int64_t *length);
 static inline bool gp_measure(const gp_sequence *sequence, int64_t *length) {
-  // Most are whole vectors, and one that was freed is empty.
+  // The fast path is a whole vector. One that was freed is empty, so it takes the slow path.
   *length = sequence->vector && !sequence->is_slice ? sequence->vector->length : 0;
   return *length > 0 || gp_measure_fully(sequence, length);
 }
 
-// As gp_measure, and fails unless the sequence suits `device`. Failures name the argument.
+// As gp_measure, but also fails if the sequence is on another device. Errors name the argument.
 bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const char *argument,
                    int64_t *length);
 
@@ -76,7 +68,8 @@ static inline gp_span gp_span_within(const gp_sequence *vector_or_slice, gp_prog
                    elements.length, elements.step - 1};
 }
 
-// Gives a span for each part, without a vector where that is discarded. Fails for a computed view.
+// For writing: gives a span for each part, which has no vector if the part is discarded. Fails for
+// a view whose elements are computed.
 bool gp_find_storage(const gp_sequence *sequence, gp_progression elements, gp_span *span);
 
 #endif

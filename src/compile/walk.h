@@ -1,45 +1,34 @@
-// The state of a walk over an operator's graph, shared by compile/expansion.c and compile/loop.c.
-// It has its own stacks, since a graph may be deeper than a host's C stack allows.
-#ifndef GPUPRIM_CORE_WALK_H
-#define GPUPRIM_CORE_WALK_H
+// The state of a depth-first walk over an operator's graph. The walk has stacks
+// of its own, since a graph may be deeper than a host's C stack allows, and it
+// memoizes results, so that a shared node is expanded once.
+#ifndef GPUPRIM_COMPILE_WALK_H
+#define GPUPRIM_COMPILE_WALK_H
 
-#include "compile/expression.h"
+#include "base/error.h"
+#include "compile/nodes.h"
+#include "compile/term.h"
 
-// A value of the program being built. It is small enough to be passed in registers.
-typedef struct {
-  gp_id id;    // 0 for a Lua number, which has no type until it meets an operand
-  gp_id fault; // 0 if computing it cannot fault
-  gp_type literal_type;
-  gp_value literal_value;
-} gp_term;
-
-static inline gp_term gp_literal_term(gp_literal literal) {
-  return (gp_term){.literal_type = literal.type, .literal_value = literal.value};
-}
-
-static inline gp_literal gp_literal_of(gp_term term) {
-  return (gp_literal){term.literal_type, term.literal_value};
-}
-
-// Calls, tuples and a function's bookkeeping are not operations, but take room.
+// Calls, tuples and the nodes that track faults do not count as operations, but take room.
 enum { GP_MAX_NODES = 8 * GP_MAX_OPERATIONS, GP_MEMO_SLOTS = 32768 };
 
-// What placeholders and captures stand for. Serial numbers are never reused.
+// What placeholders and upvalues stand for in one call of an operator.
 typedef struct {
-  uint64_t serial;
-  int first; // argument, on the stack of terms
+  uint64_t serial; // never reused, not even by a later walk
+  int first;       // where the arguments start on the stack of terms
   const gp_expr *const *captured;
 } gp_scope;
 
+// A node whose operands are being expanded. Their results lie on the stack from `first_term` on.
 typedef struct {
   const gp_expr *expr;
   gp_scope scope;
   int next_operand, first_term;
 } gp_frame;
 
-// One result of a node that was expanded. With a scope from an earlier walk the slot is free.
+// A slot of the hash table: one result of a node in one scope. A slot whose scope is from an
+// earlier walk is free, so the table never needs clearing.
 typedef struct {
-  const void *key;
+  const void *key; // the node's address, plus the number of the result
   uint64_t scope;
   gp_term term;
 } gp_memo;
@@ -50,27 +39,80 @@ typedef struct {
 
 typedef struct {
   bool is_active;
-  uint64_t first_serial, last_serial;
+  uint64_t first_serial, last_serial; // of this walk's scopes
   int max_operations, visits;
   gp_walk_counts count;
-  gp_literal number[GP_MAX_NUMBERS];
+  gp_literal number[GP_MAX_NUMBERS]; // the distinct ones so far, for the limit on them
   gp_frame frame[GP_MAX_NODES];
   gp_term term[GP_MAX_NODES + 2 * GP_MAX_ARGUMENTS];
   gp_memo *memo_log[GP_MAX_NODES]; // in the order they were made
   gp_memo memo[GP_MEMO_SLOTS];
 } gp_walk;
 
-struct gp_builder;
+static inline void gp_start_walk(gp_walk *walk, int max_operations) {
+  walk->first_serial = walk->last_serial + 1;
+  walk->max_operations = max_operations;
+  walk->count = (gp_walk_counts){0};
+}
 
-// Pushes the node's results on the stack of terms.
-bool gp_walk_node(struct gp_builder *builder, const gp_expr *expr, gp_scope scope);
+static inline gp_scope gp_new_scope(gp_walk *walk, int first, const gp_expr *const *captured) {
+  return (gp_scope){++walk->last_serial, first, captured};
+}
 
-bool gp_remember(gp_walk *walk, const gp_expr *expr, gp_scope scope, const gp_term *result);
+static inline void gp_push_term(gp_walk *walk, gp_term term) {
+  walk->term[walk->count.terms++] = term;
+}
+
+static inline bool gp_fail_too_many_operations(const gp_walk *walk) {
+  return gp_fail("the operator has more than %d operations", walk->max_operations);
+}
+
+// The slot that holds a node's result, or else the free slot where that belongs.
+static inline gp_memo *gp_find_memo(gp_walk *walk, const gp_expr *expr, int result,
+                                    gp_scope scope) {
+  const void *key = (const char *)expr + result;
+  uint64_t hash = ((uintptr_t)key + scope.serial - walk->first_serial) * 0x9E3779B97F4A7C15U >> 32;
+  for (;; hash++) {
+    gp_memo *memo = &walk->memo[hash % GP_MEMO_SLOTS];
+    if (memo->scope < walk->first_serial || (memo->key == key && memo->scope == scope.serial))
+      return memo;
+  }
+}
+
+// Pushes the node's results if they are memoized, and tells whether they were.
+static inline bool gp_push_memoized(gp_walk *walk, const gp_expr *expr, gp_scope scope) {
+  if (gp_find_memo(walk, expr, 0, scope)->scope < walk->first_serial) return false;
+  for (int k = 0; k < expr->result_count; k++)
+    gp_push_term(walk, gp_find_memo(walk, expr, k, scope)->term);
+  return true;
+}
+
+static inline bool gp_memoize(gp_walk *walk, const gp_expr *expr, gp_scope scope,
+                              const gp_term *result) {
+  for (int k = 0; k < expr->result_count; k++) {
+    if (walk->count.memos == GP_MAX_NODES) return gp_fail_too_many_operations(walk);
+    gp_memo *memo = walk->memo_log[walk->count.memos++] = gp_find_memo(walk, expr, k, scope);
+    *memo = (gp_memo){(const char *)expr + k, scope.serial, result[k]};
+  }
+  return true;
+}
 
 // Forgets all but the first `count` memos.
-void gp_forget(gp_walk *walk, int count);
+static inline void gp_forget_memos(gp_walk *walk, int count) {
+  while (walk->count.memos > count) walk->memo_log[--walk->count.memos]->scope = 0;
+}
 
-// Pushes one term, which has the loop's fault, and remembers its variables' last values.
-bool gp_walk_loop(struct gp_builder *builder, const gp_expr *loop, gp_scope scope);
+// Enforces the limit on an operator's distinct numbers.
+static inline bool gp_count_number(gp_walk *walk, gp_literal literal) {
+  if (literal.type == GP_BOOL) return true;
+  for (int k = 0; k < walk->count.numbers; k++) {
+    if (walk->number[k].type == literal.type && walk->number[k].value.u64 == literal.value.u64)
+      return true;
+  }
+  if (walk->count.numbers == GP_MAX_NUMBERS)
+    return gp_fail("the operator has more than %d distinct numbers", GP_MAX_NUMBERS);
+  walk->number[walk->count.numbers++] = literal;
+  return true;
+}
 
 #endif

@@ -1,28 +1,55 @@
+// A case for each primitive and cast at each type, generated from the table of operations.
 #include "ir/constant_folding.h"
 
-enum { MAX_FOLDED = 32 }; // more than any one operation turns into
+#include "ir/primitives.h"
 
-void gp_fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result) {
-  const gp_program *program = &builder->program;
-  gp_type type = gp_term_type(builder, *result);
-  if (!result->id || builder->overflowed || program->length - mark.length > MAX_FOLDED) return;
-  if (type != GP_BOOL && type != GP_I64 && type != GP_F64) return;
+#define READ(T, operand) gp_from_bits_##T((operand).u64)
+#define PAIR(first, type) ((first)*GP_TYPE_COUNT + (type))
 
-  gp_value value[MAX_FOLDED] = {{0}};
-  for (int id = mark.length; id < program->length; id++) {
-    const gp_instruction *instruction = &program->code[id];
-    gp_value operand[3] = {{0}}, *computed = &value[id - mark.length];
-    for (int k = 0; k < gp_operand_count(instruction); k++)
-      operand[k] = value[instruction->argument[k] - mark.length];
-    if (instruction->op == GP_OP_CONSTANT) {
-      *computed = builder->constant[instruction->argument[0]];
-    } else if (instruction->op == GP_OP_SMALL) {
-      computed->u64 = instruction->argument[0];
-    } else {
-      *computed = gp_compute_on_host(program, instruction, operand);
-    }
+// The bytes beyond a narrow result stay zero, so equal values compare equal as words.
+#define CASE(label, result)                                                                        \
+  case label:                                                                                      \
+    memcpy(&value, &(__typeof__(result)){result}, sizeof(__typeof__(result)));                     \
+    break;
+
+#define CAST_CASE(TO, To, FROM, From, kind)                                                        \
+  CASE(PAIR(GP_##FROM, GP_##TO), GP_CALL_CAST(To, FROM, From, kind, READ))
+#define CAST_CASES(id, name, T, kind) GP_EACH_OF_ALL(CAST_CASE, id, T, kind)
+
+gp_value gp_fold_cast(gp_value a, gp_type from, gp_type to) {
+  gp_value value = {0};
+  switch (PAIR(from, to)) {
+    GP_TYPES(CAST_CASES)
+  default: break;
   }
-  if (result->fault && value[result->fault - mark.length].u8) return;
-  *result = gp_literal_term(gp_literal_from(type, &value[result->id - mark.length]));
-  gp_rewind(builder, mark);
+  return value;
+}
+
+#define PRIMITIVE_CASE(TYPE, T, id, name, arity, rule)                                             \
+  CASE(PAIR(GP_OP_##id, GP_##TYPE), GP_CALL_PRIMITIVE(name, arity, rule, T, READ))
+#define PRIMITIVE_CASES(id, name, arity, rule, identity, TYPES)                                    \
+  GP_EACH_OF_##TYPES(PRIMITIVE_CASE, id, name, arity, rule)
+
+static gp_value fold_primitive(gp_op op, gp_type type, gp_value a, gp_value b, gp_value c) {
+  gp_value value = {0};
+  switch (PAIR(op, type)) {
+    GP_PRIMITIVES(PRIMITIVE_CASES)
+  default: break;
+  }
+  return value;
+}
+
+gp_value gp_fold_instruction(const gp_program *program, const gp_value *constant, gp_id id,
+                             const gp_value *known, gp_id first) {
+  const gp_instruction *instruction = &program->code[id];
+  if (instruction->op == GP_OP_CONSTANT) return constant[instruction->argument[0]];
+  if (instruction->op == GP_OP_SMALL)
+    return gp_fold_cast((gp_value){.u64 = instruction->argument[0]}, GP_U64, instruction->type);
+  gp_value operand[3] = {{0}};
+  for (int k = 0; k < gp_operand_count(instruction); k++)
+    operand[k] = known[instruction->argument[k] - first];
+  gp_type type = gp_operand_type(program, instruction);
+  return instruction->op == GP_OP_CAST
+             ? gp_fold_cast(operand[0], type, instruction->type)
+             : fold_primitive(instruction->op, type, operand[0], operand[1], operand[2]);
 }

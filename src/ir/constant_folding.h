@@ -1,12 +1,15 @@
-// Arithmetic on Lua numbers alone gives a Lua number, as it would in Lua. So in x * (dt / 2) the
-// right operand still adapts to the type of x.
-#ifndef GPUPRIM_CORE_FOLDING_H
-#define GPUPRIM_CORE_FOLDING_H
+// Computes single instructions on the host. It uses the definitions that the kernels use, so
+// folding an operation at compile time gives what running it on the CPU would.
+#ifndef GPUPRIM_IR_CONSTANT_FOLDING_H
+#define GPUPRIM_IR_CONSTANT_FOLDING_H
 
-#include "compile/builder.h"
+#include "ir/program.h"
 
-// `result` was built since `mark`, from constants only. If it is a Lua value and did not fault,
-// takes its instructions back and gives that value instead.
-void gp_fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result);
+gp_value gp_fold_cast(gp_value a, gp_type from, gp_type to);
+
+// The value of instruction `id`, which is a constant, a cast or a primitive. Its operands lie at or
+// after `first`, and known[k] is the value of instruction first + k.
+gp_value gp_fold_instruction(const gp_program *program, const gp_value *constant, gp_id id,
+                             const gp_value *known, gp_id first);
 
 #endif

@@ -1,32 +1,65 @@
-// Single values computed for the core, with the same loops as vectors.
+// Steps through a routine's instructions with a program counter.
+#include "ir/interpreter.h"
+
 #include <stdlib.h>
 
-#include "backend/cpu/evaluator.h"
+#include "base/error.h"
+#include "ir/constant_folding.h"
 
-gp_value gp_compute_on_host(const gp_program *program, const gp_instruction *instruction,
-                            const gp_value operand[3]) {
-  gp_value result = {0};
-  gp_loop_for(&gp_loops_baseline, program, instruction)(&result, &operand[0], &operand[1],
-                                                        &operand[2], 1);
-  return result;
+bool gp_open_interpreter(gp_interpreter *interpreter, const gp_program *program,
+                         const gp_value *constant, int64_t max_iterations) {
+  gp_value *value = malloc(program->length * (sizeof(gp_value) + sizeof(gp_id)));
+  if (!value) return gp_fail_host_memory();
+  *interpreter = (gp_interpreter){program, constant, max_iterations, value,
+                                  (gp_id *)(value + program->length)};
+  gp_find_last_uses(program, &program->routine[GP_COMBINE], interpreter->last_use);
+  return true;
 }
 
-bool gp_combine_on_host(const gp_job *job, const gp_value *left, const gp_value *right,
-                        gp_value *result) {
-  const gp_plan *plan;
-  gp_evaluator *evaluator =
-      gp_find_plan(NULL, job->program, &plan) ? gp_new_evaluators(plan, job, 1, 0) : NULL;
-  if (!evaluator) return false;
-  gp_columns a, b, to;
-  for (int k = 0; k < GP_MAX_PARTS; k++) {
-    a.part[k] = (char *)&left[k];
-    b.part[k] = (char *)&right[k];
-    to.part[k] = (char *)&result[k];
+void gp_close_interpreter(gp_interpreter *interpreter) { free(interpreter->value); }
+
+static gp_id end_of_loop(const gp_program *program, gp_id loop) {
+  gp_id id = loop;
+  while (program->code[id].op != GP_OP_REPEAT || program->code[id].argument[0] != loop) id++;
+  return id;
+}
+
+// Runs the LOOP or REPEAT at `*id`, and leaves there the instruction after which to go on. False if
+// the loop has passed its limit.
+static bool branch(const gp_interpreter *interpreter, gp_id *id) {
+  const gp_instruction *code = interpreter->program->code;
+  bool enters = code[*id].op == GP_OP_LOOP;
+  gp_id loop = enters ? *id : code[*id].argument[0];
+  if (!interpreter->value[code[loop].argument[0]].u8) {
+    if (enters) *id = end_of_loop(interpreter->program, loop);
+    return true;
   }
-  gp_bind(evaluator, 0, &a, GP_MAX_PARTS);
-  gp_bind(evaluator, 1, &b, GP_MAX_PARTS);
-  gp_run_into(evaluator, GP_COMBINE, 1, &to);
-  bool is_sound = evaluator->faults == 0;
-  free(evaluator->allocation);
-  return is_sound;
+  *id = loop;
+  bool tests_first = code[loop].argument[1];
+  return (enters && tests_first) || ++interpreter->value[loop].i64 <= interpreter->max_iterations;
+}
+
+bool gp_interpret_combine(const gp_interpreter *interpreter, const gp_value *left,
+                          const gp_value *right, gp_value *result) {
+  const gp_program *program = interpreter->program;
+  gp_value *value = memset(interpreter->value, 0, program->length * sizeof *value);
+  for (gp_id id = 1; id < program->length; id++) {
+    if (!interpreter->last_use[id]) continue;
+    const uint16_t *argument = program->code[id].argument;
+    switch (program->code[id].op) {
+    case GP_OP_PARAMETER:
+      value[id] = (argument[0] < GP_MAX_PARTS ? left : right)[argument[0] % GP_MAX_PARTS];
+      break;
+    case GP_OP_VARIABLE: value[id] = value[argument[0]]; break;
+    case GP_OP_ASSIGN: value[argument[0]] = value[argument[1]]; break;
+    case GP_OP_LOOP:
+    case GP_OP_REPEAT:
+      if (!branch(interpreter, &id)) return false;
+      break;
+    default: value[id] = gp_fold_instruction(program, interpreter->constant, id, value, 0);
+    }
+  }
+  const gp_routine *combine = &program->routine[GP_COMBINE];
+  for (int k = 0; k < combine->count; k++) result[k] = value[combine->result[k]];
+  return value[combine->fault].u8 == 0;
 }

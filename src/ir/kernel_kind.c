@@ -1,3 +1,4 @@
+// The traits of each kind of kernel.
 #include "ir/kernel_kind.h"
 
 const gp_kernel_traits gp_kernel_kinds[GP_KERNEL_KIND_COUNT] = {

@@ -1,3 +1,5 @@
+// A hash table with chaining, whose keys are the bytes of programs. Insertion is a
+// compare-and-swap.
 #include "ir/kernel_table.h"
 
 #include <stdatomic.h>
@@ -5,6 +7,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 
 typedef struct gp_kernel_entry {
   struct gp_kernel_entry *next;
@@ -14,29 +17,14 @@ typedef struct gp_kernel_entry {
   unsigned char program[];
 } entry;
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-  hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-  return hash ^ hash >> 32;
-}
-
-uint64_t gp_hash(const void *bytes, size_t size) {
-  const unsigned char *next = bytes;
-  uint64_t hash = size, word = 0;
-  for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
-    memcpy(&word, next, sizeof word);
-    hash = mix(hash, word);
-  }
-  memcpy(&word, next, size);
-  return mix(hash, word);
-}
-
-// What comes before the code is long, and tells apart few programs that the code does not.
+// Only the instructions are hashed. The fields before them are long, and rarely the only
+// difference.
 static entry *_Atomic *bucket_of(gp_kernel_table *table, const gp_program *program) {
   uint64_t hash = program->kind, word;
   _Static_assert(sizeof word == sizeof *program->code, "an instruction is one word");
   for (int id = 1; id < program->length; id++) {
     memcpy(&word, &program->code[id], sizeof word);
-    hash = mix(hash, word);
+    hash = gp_mix_hash(hash, word);
   }
   return &table->bucket[hash % GP_KERNEL_BUCKETS];
 }

@@ -1,7 +1,7 @@
 // The in-memory cache from a program to a back end's compiled form of it. Entries are only ever
 // added, so all threads share a table without a lock.
-#ifndef GPUPRIM_CORE_KERNEL_TABLE_H
-#define GPUPRIM_CORE_KERNEL_TABLE_H
+#ifndef GPUPRIM_IR_KERNEL_TABLE_H
+#define GPUPRIM_IR_KERNEL_TABLE_H
 
 #include "ir/program.h"
 
@@ -18,7 +18,5 @@ bool gp_add_kernel(gp_kernel_table *table, const gp_program *program, unsigned v
 
 // For a table that no other thread uses. `drop` is given each kernel, and may be NULL.
 void gp_clear_kernel_table(gp_kernel_table *table, void drop(void *kernel));
-
-uint64_t gp_hash(const void *bytes, size_t size);
 
 #endif

@@ -1,3 +1,4 @@
+// The table of operations as data, and what follows from its columns.
 #include "ir/operations.h"
 
 #define ROW(id, name, arity, rule, identity, types) {#name, arity, GP_RULE_##rule, identity},

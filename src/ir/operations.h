@@ -1,25 +1,28 @@
-// The table of operations. Their meaning for one element is in kernels/common/scalar.h.
-#ifndef GPUPRIM_CORE_OPERATIONS_H
-#define GPUPRIM_CORE_OPERATIONS_H
+// The operations that a program can contain: their names, arities and typing rules. What each one
+// computes is defined in kernels/common/scalar.h.
+#ifndef GPUPRIM_IR_OPERATIONS_H
+#define GPUPRIM_IR_OPERATIONS_H
 
 #include "base/types.h"
 
-// How an operation's operands are typed; compile/typing.c applies these.
+// The type that an operation's operands are cast to. Its result has that type too, unless the rule
+// says otherwise. To widen is to make a type narrower than 32 bits an i32.
 typedef enum {
-  GP_RULE_ARITHMETIC, // the common type, widened
+  GP_RULE_ARITHMETIC, // the operands' common type, widened
   GP_RULE_FLOAT,      // the common type if that is a float, else f64
-  GP_RULE_ROUNDING,   // a float gives an i64
-  GP_RULE_INTEGER,    // as arithmetic, but no floats
+  GP_RULE_ROUNDING,   // as arithmetic; the result for a float is an i64
+  GP_RULE_INTEGER,    // as arithmetic, but floats are refused
   GP_RULE_BITWISE,    // as integer, but bools stay bools
-  GP_RULE_SHIFT,      // the left operand, widened
+  GP_RULE_SHIFT,      // the left operand's type, widened
   GP_RULE_SAME,       // the common type
-  GP_RULE_COMPARISON, // the common type; gives a bool
+  GP_RULE_COMPARISON, // the common type; the result is a bool
   GP_RULE_CHOICE,     // a bool, then two operands of their common type
   GP_RULE_LOGIC,      // bools only
   GP_RULE_BITS,       // u64
-  GP_RULE_CONTROL,    // a compiled function's bookkeeping, which has rules of its own
+  GP_RULE_CONTROL,    // none: see GP_CONTROLS
 } gp_rule;
 
+// The value that an associative operation leaves any other unchanged with.
 typedef enum {
   GP_NO_IDENTITY,
   GP_IDENTITY_ZERO,
@@ -29,8 +32,8 @@ typedef enum {
   GP_IDENTITY_GREATEST,
 } gp_identity;
 
-// Operations that back ends run: identifier, name, arity, rule, identity, and the set of types that
-// kernels/common/scalar.h defines them for.
+// Primitives are the operations that back ends run. The columns: identifier, name, arity, rule,
+// identity, and the set of types that it is defined for (see ir/primitives.h).
 #define GP_PRIMITIVES(X) GP_PUBLIC_PRIMITIVES(X) GP_INTERNAL_PRIMITIVES(X)
 #define GP_PUBLIC_PRIMITIVES(X)                                                                    \
   X(ADD, add, 2, ARITHMETIC, GP_IDENTITY_ZERO, NUMBERS)                                            \
@@ -92,7 +95,8 @@ typedef enum {
   X(SQUARE, square, 1, ARITHMETIC, GP_NO_IDENTITY, )                                               \
   X(IDENTITY, identity, 1, SAME, GP_NO_IDENTITY, )
 
-// What a compiled Lua function needs beyond those; compile/control.c says what they mean.
+// Operations that only the compiler of Lua functions emits, for Lua's rules of truth and equality,
+// its for loops, and the order of faults. They are rewritten into primitives once types are known.
 #define GP_CONTROLS(X)                                                                             \
   X(TRUTH, truth, 1, CONTROL, GP_NO_IDENTITY, )                                                    \
   X(SAME, same, 2, CONTROL, GP_NO_IDENTITY, )                                                      \
@@ -111,19 +115,23 @@ typedef enum {
   GP_OPERATIONS(GP_OP_ID) GP_OPERATION_COUNT,
   GP_FIRST_INTERNAL = GP_OP_ATAN2,
 
-  // Instructions that are not in the table; the comments give their arguments.
-  GP_OP_CAST = GP_OPERATION_COUNT, // a value
-  GP_OP_AT,                        // a u64 offset, the table's length, the table's number
-  GP_OP_LENGTH,                    // never an instruction: a table's length is a Lua number
-  GP_OP_INPUT,                     // the input's number, and whether it is the previous element
-  GP_OP_PARAMETER,                 // the parameter's number
-  GP_OP_CONSTANT,                  // the constant's number
-  GP_OP_SMALL,                     // a small integer that is part of the program
-  GP_OP_INDEX,                     // none; the element's index, from 1
-  GP_OP_VARIABLE,                  // its first value or 0, and its loop, which it comes before
-  GP_OP_LOOP, // the variable that keeps it going; whether its last turn only tests; its index or 0
-  GP_OP_ASSIGN, // a variable and its next value; these end the loop's body
-  GP_OP_REPEAT, // the loop, whether it goes on but for its limit, and that limit or 0
+  // Instructions that are not in the table. Each comment gives the instruction's arguments.
+  GP_OP_CAST = GP_OPERATION_COUNT, // (value)
+  GP_OP_AT,        // (u64 offset, the table's length, the table's number); 0 outside the table
+  GP_OP_LENGTH,    // only in expressions: a table's length becomes a constant
+  GP_OP_INPUT,     // (the input's number, whether to read the previous element)
+  GP_OP_PARAMETER, // (GP_MAX_PARTS * side + part), where side 0 is the left accumulator
+  GP_OP_CONSTANT,  // (its number among the job's constants)
+  GP_OP_SMALL,     // (an integer below 2^16), which is part of the program and not of the job
+  GP_OP_INDEX,     // (): the element's index, from 1
+
+  // A loop is its VARIABLEs, a LOOP, the body, an ASSIGN for each variable, and a REPEAT.
+  GP_OP_VARIABLE, // (initial value or 0, its LOOP)
+  // (the bool variable that says whether to iterate; whether the last iteration only tests, and so
+  // does not count towards the limit; the variable that counts up by 1, or 0)
+  GP_OP_LOOP,
+  GP_OP_ASSIGN, // (variable, its value for the next iteration)
+  GP_OP_REPEAT, // (its LOOP; whether to go on, leaving aside the counter; the counter's limit or 0)
 } gp_op;
 
 typedef struct {

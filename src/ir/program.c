@@ -1,3 +1,4 @@
+// Questions about a program's instructions: their operands, and which are live.
 #include "ir/program.h"
 
 #include <string.h>
@@ -18,13 +19,15 @@ int gp_operand_count(const gp_instruction *instruction) {
   }
 }
 
+// True if `used` was not live before.
 static bool use(gp_id *last_use, gp_id used, gp_id user) {
   bool is_new = !last_use[used];
   if (last_use[used] < user) last_use[used] = user;
   return is_new;
 }
 
-// True if it found a loop's variable, which needs instructions that come later.
+// One backward pass. True if another is needed: a loop's variable that has just become live makes
+// its assignment live, which comes later in the program.
 static bool sweep_back(const gp_program *program, gp_id *last_use) {
   bool found_variable = false;
   for (gp_id id = program->length - 1; id > 0; id--) {

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "lua/vector/sequence.h"
+#include "runtime/devices.h"
 #include "runtime/interop/interop.h"
+#include "runtime/lifecycle.h"
 
 // A task is given the host's value, if any, as argument 1, and its request as argument 2.
 enum { SUBJECT = 1, REQUEST };

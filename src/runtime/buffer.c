@@ -1,90 +1,62 @@
+// Decides when a shared buffer's memory, and then the buffer itself, can be released.
 #include "runtime/buffer.h"
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "runtime/deferred_release.h"
+#include "runtime/faults.h"
+#include "runtime/memory.h"
+#include "runtime/stream.h"
 
-bool gp_share(gp_vector *vector) {
-  if (vector->block) return true;
-  vector->block = malloc(sizeof *vector->block);
-  if (!vector->block) return gp_fail_host_memory();
-  *vector->block = (gp_block){.vector = vector,
-                              .data = vector->data,
-                              .bytes = gp_bytes_of(vector->type, vector->capacity),
-                              .is_in_use = true};
-  return true;
+void gp_disown_buffer(gp_shared_buffer *buffer, gp_buffer_state state) {
+  (void)gp_switch_stream(&buffer->stream, buffer->owner->stream); // from NULL, it cannot fail
+  buffer->owner = NULL;
+  buffer->state = state;
+  gp_release_buffer_if_unused(buffer);
 }
 
-bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int64_t length,
-             gp_deleter deleter) {
-  *vector = (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
-  if (!gp_share(vector)) {
-    *vector = (gp_vector){0};
-    return false;
-  }
-  gp_block *block = vector->block;
-  block->is_foreign = true;
-  block->is_in_use = false;
-  block->deleter = deleter;
-  stream->device->context->bytes_wrapped += block->bytes;
-  return gp_switch_stream(&vector->stream, stream);
-}
-
-void gp_count_as_in_use(gp_vector *wrapped) {
-  gp_context *context = gp_device_of(wrapped)->context;
-  context->bytes_wrapped -= wrapped->block->bytes;
-  context->stats.bytes_in_use += wrapped->block->bytes;
-  wrapped->block->is_in_use = true;
-}
-
-void gp_leave_block(gp_vector *vector, gp_block_state state) {
-  gp_block *block = vector->block;
-  vector->block = NULL;
-  block->vector = NULL;
-  block->state = state;
-  (void)gp_switch_stream(&block->stream, vector->stream); // there is no earlier one to follow
-  gp_review_block(block);
-}
-
-static void release_memory(gp_block *block) {
-  gp_stream *stream = block->stream;
+static void release_memory(gp_shared_buffer *buffer) {
+  gp_stream *stream = buffer->stream;
   gp_context *context = stream->device->context;
-  *(block->is_in_use ? &context->stats.bytes_in_use : &context->bytes_wrapped) -= block->bytes;
-  if (block->is_foreign) {
-    gp_part_with(stream, block->deleter);
-  } else if (block->data) {
-    stream->device->backend->release(stream, block->data, block->bytes);
+  if (buffer->is_foreign) {
+    *(buffer->is_in_use ? &context->stats.bytes_in_use : &context->bytes_wrapped) -= buffer->bytes;
+    gp_defer_release(stream, buffer->deleter);
+  } else {
+    gp_deallocate(stream, buffer->data, buffer->bytes);
   }
   gp_release_stream(stream);
-  block->stream = NULL;
+  buffer->stream = NULL;
 }
 
-void gp_review_block(gp_block *block) {
-  if (block->vector || block->loans > 0 || block->arrivals > 0) return;
-  if (block->stream && (block->holds == 0 || block->state != GP_INTACT)) release_memory(block);
-  if (block->holds > 0) return;
-  gp_drop_event(&block->arrival);
-  free(block);
+// A recording of a freed or resized vector cannot run again, so it keeps only the buffer, to say
+// why.
+void gp_release_buffer_if_unused(gp_shared_buffer *buffer) {
+  if (buffer->owner || buffer->exports > 0 || buffer->downloads > 0) return;
+  if (buffer->stream && (buffer->recordings == 0 || buffer->state != GP_INTACT))
+    release_memory(buffer);
+  if (buffer->recordings > 0) return;
+  gp_drop_event(&buffer->download_event);
+  free(buffer);
 }
 
-static void end_arrival(void *block) {
-  ((gp_block *)block)->arrivals--;
-  gp_review_block(block);
+static void end_download(void *buffer) {
+  ((gp_shared_buffer *)buffer)->downloads--;
+  gp_release_buffer_if_unused(buffer);
 }
 
-void gp_expect_arrival(gp_block *block, gp_stream *stream, int64_t serial) {
-  gp_drop_event(&block->arrival);
-  if (!gp_record_event(stream, &block->arrival)) (void)stream->device->backend->finish(stream);
-  if (block->arrival_serial < serial) block->arrival_serial = serial;
-  block->arrivals++;
-  gp_part_with(stream, (gp_deleter){end_arrival, block});
+void gp_note_download(gp_shared_buffer *buffer, gp_stream *stream, int64_t serial) {
+  gp_drop_event(&buffer->download_event);
+  if (!gp_record_event(stream, &buffer->download_event))
+    (void)stream->device->backend->gpu->finish(stream);
+  if (buffer->download_serial < serial) buffer->download_serial = serial;
+  buffer->downloads++;
+  gp_defer_release(stream, (gp_deleter){end_download, buffer});
 }
 
-bool gp_wait_for_arrival(gp_block *block) {
-  gp_event arrival = block->arrival;
-  block->arrival = (gp_event){0};
-  bool has_arrived = gp_wait_event(&arrival);
-  gp_drop_event(&arrival);
-  return has_arrived && gp_check_faults(arrival.device, block->arrival_serial);
+bool gp_finish_download(gp_shared_buffer *buffer) {
+  gp_event event = buffer->download_event;
+  buffer->download_event = (gp_event){0};
+  bool is_done = gp_wait_event(&event);
+  gp_drop_event(&event);
+  return is_done && gp_check_faults(event.device, buffer->download_serial);
 }

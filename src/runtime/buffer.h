@@ -1,64 +1,73 @@
-// Memory that a vector shares: with recordings, with borrowers, or with whoever lent it. A vector
-// that has its memory to itself has no block.
-#ifndef GPUPRIM_CORE_BLOCK_H
-#define GPUPRIM_CORE_BLOCK_H
+// A shared buffer keeps a vector's memory alive for its other users: recordings, exported tensors,
+// and downloads that are under way. It also stands for memory that the host owns. A vector that has
+// its memory to itself needs none.
+#ifndef GPUPRIM_RUNTIME_BUFFER_H
+#define GPUPRIM_RUNTIME_BUFFER_H
 
-#include "runtime/vector.h"
+#include "runtime/event.h"
+#include "runtime/read_cache.h"
 
-// What the user has done to the vector. Merely dropping it takes nothing from a recording.
-typedef enum { GP_INTACT, GP_FREED, GP_RESIZED } gp_block_state;
+// What a vector knows of the work on its memory, which all later work must keep up to date.
+typedef struct {
+  // The last stream to touch the memory. The memory is released in that stream's order, so queued
+  // work needs no reference to the vector.
+  gp_stream *stream;
+  int64_t written_by; // a serial number: no later launch has affected the elements
+  gp_read_cache *read_cache;
+} gp_access_state;
 
-typedef struct gp_block {
-  gp_vector *vector; // NULL once that has let go
-  gp_stream *stream; // from then on, the last to touch the memory; NULL once that is released
-  gp_block_state state;
+// To be called for each write that is queued.
+static inline void gp_note_write(gp_access_state *access) {
+  access->written_by = access->stream->device->serial;
+  if (access->read_cache) gp_drop_read_cache(&access->read_cache);
+}
+
+// How the vector let go of the buffer. If it was only collected, the buffer stays intact and
+// recordings go on using it. After a free or a resize they refuse to run.
+typedef enum { GP_INTACT, GP_FREED, GP_RESIZED } gp_buffer_state;
+
+typedef struct {
+  gp_access_state *owner; // that of the vector; NULL once the vector has let go
+  gp_stream *stream;      // from then on, the last to touch the memory; NULL once that is released
+  gp_buffer_state state;
   void *data;
   size_t bytes;
-  size_t resizes;             // within its capacity
-  size_t holds, loans;        // of recordings, and of borrowers
-  size_t arrivals;            // downloads into it that may still be under way
-  gp_event arrival;           // follows the last of those, until that has been waited for
-  int64_t arrival_serial;     // no later launch on its device has a part in them
-  size_t last_hold;           // its place in the latest recording to hold it
-  bool is_foreign, is_in_use; // the memory is the deleter's; it counts as in use all the same
+  size_t resizes; // how often the vector's length has changed without moving the memory
+
+  size_t recordings, exports, downloads; // how many of each still use it
+  size_t reference_index;                // where the latest recording to use it lists it
+
+  gp_event download_event; // follows the last download into it, until the host has waited for that
+  int64_t download_serial; // no later launch on that event's device affected what is downloaded
+
+  bool is_foreign; // the memory goes back through `deleter`, and not to the back end
+  bool is_in_use;  // its bytes count towards the memory limit
   gp_deleter deleter;
-} gp_block;
+} gp_shared_buffer;
 
-// Gives the vector a block, unless it has one.
-bool gp_share(gp_vector *vector);
+// The vector lets go. The memory is released now, or when its last other user is done.
+void gp_disown_buffer(gp_shared_buffer *buffer, gp_buffer_state state);
 
-// Makes a vector of foreign memory. After a failure the deleter is not called.
-bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int64_t length,
-             gp_deleter deleter);
+// To be called after `recordings` or `exports` has fallen.
+void gp_release_buffer_if_unused(gp_shared_buffer *buffer);
 
-// For foreign memory that a script has asked for, and that its limit therefore bounds.
-void gp_count_as_in_use(gp_vector *wrapped);
+// Notes that a download into the buffer, which is on the CPU, has just been queued on a GPU's
+// stream.
+void gp_note_download(gp_shared_buffer *buffer, gp_stream *stream, int64_t serial);
 
-// The vector lets go of its block, and so of its memory.
-void gp_leave_block(gp_vector *vector, gp_block_state state);
-
-// To be called after `holds` or `loans` has fallen. It releases what is no longer needed.
-void gp_review_block(gp_block *block);
-
-// A download into the memory has just been queued. The memory stays until that has ended.
-void gp_expect_arrival(gp_block *block, gp_stream *stream, int64_t serial);
-
-// The CPU must call this before it touches memory. It reports the faults of what has arrived.
-bool gp_wait_for_arrival(gp_block *block);
-static inline bool gp_expects_arrival(const gp_block *block) {
-  return block && block->arrival.device;
+// These take NULL for a vector without a buffer. The CPU must await downloads before it touches the
+// memory, which also reports the faults of the launches that the data came from.
+static inline bool gp_has_pending_download(const gp_shared_buffer *buffer) {
+  return buffer && buffer->download_event.device;
 }
-static inline bool gp_await_arrivals(gp_block *block) {
-  return !gp_expects_arrival(block) || gp_wait_for_arrival(block);
+bool gp_finish_download(gp_shared_buffer *buffer);
+static inline bool gp_await_downloads(gp_shared_buffer *buffer) {
+  return !gp_has_pending_download(buffer) || gp_finish_download(buffer);
 }
 
-static inline gp_stream **gp_stream_of_block(gp_block *block) {
-  return block->vector ? &block->vector->stream : &block->stream;
-}
-
-// The host may then change the elements at any time.
-static inline bool gp_is_shared_with_host(const gp_vector *vector) {
-  return vector->block && (vector->block->is_foreign || vector->block->loans > 0);
+// Where the last stream to touch the memory is kept, for gp_switch_stream.
+static inline gp_stream **gp_last_stream_of(gp_shared_buffer *buffer) {
+  return buffer->owner ? &buffer->owner->stream : &buffer->stream;
 }
 
 #endif

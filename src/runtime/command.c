@@ -1,37 +1,10 @@
+// Copies the jobs of commands, for recordings to keep.
 #include "runtime/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "runtime/recording.h"
-
-static bool dispatch(gp_stream *stream, const gp_command *command) {
-  const gp_backend *backend = stream->device->backend;
-  gp_workspace workspace = {command->to, command->bytes};
-  switch (command->kind) {
-  case GP_CLEAR: return backend->clear(stream, command->to, command->bytes);
-  case GP_WRITE_VALUE:
-    return backend->write_value(stream, command->to, command->value, command->bytes);
-  case GP_COPY: return backend->copy(stream, command->to, command->from, command->bytes);
-  case GP_RUN: return backend->run(stream, command->job);
-  case GP_SORT: return backend->sort(stream, command->sort, &workspace);
-  default: return backend->merge(stream, command->merge, &workspace);
-  }
-}
-
-bool gp_perform(gp_stream *stream, const gp_command *command) {
-  gp_device *device = stream->device;
-  if (!dispatch(stream, command)) return false;
-  device->context->stats.launches += gp_is_launch(command);
-  return !device->backend->is_host || gp_check_faults(device, device->serial);
-}
-
-bool gp_issue(gp_stream *stream, gp_command command) {
-  gp_recording *recording = gp_active_recording(stream->device->context);
-  return recording ? gp_record_command(recording, stream->device, command)
-                   : gp_perform(stream, &command);
-}
 
 static size_t constant_bytes(const gp_job *job) {
   return job->program->constant_count * sizeof(gp_value);

@@ -1,16 +1,20 @@
-// A parting calls a deleter once a stream's work so far is done, without waiting for that now.
-#ifndef GPUPRIM_CORE_PARTING_H
-#define GPUPRIM_CORE_PARTING_H
+// Runs a buffer's deleter after the work queued on a stream has finished, without waiting for that.
+// Deleters run on the context's thread, when a later call of the library polls for them.
+#ifndef GPUPRIM_RUNTIME_DEFERRED_RELEASE_H
+#define GPUPRIM_RUNTIME_DEFERRED_RELEASE_H
 
-#include "runtime/stream.h"
+#include "runtime/context.h"
 
-void gp_part_with(gp_stream *stream, gp_deleter deleter);
+// Runs the deleter at once if the stream is idle. It cannot fail: without memory, it waits instead.
+void gp_defer_release(gp_stream *stream, gp_deleter deleter);
 
-// These call the lenders: those that are due, or after waiting all.
-void gp_poll_partings(gp_context *context);
-void gp_finish_partings(gp_context *context);
+// Runs the deleters whose work has finished.
+void gp_poll_deferred(gp_context *context);
 
-// This calls none, so it is safe in the middle of other work.
-bool gp_wait_for_partings(const gp_device *device);
+// Waits for the work of all deleters, and runs them.
+void gp_finish_deferred(gp_context *context);
+
+// Waits for the work of the device's deleters but runs none, so it is safe amid other work.
+bool gp_wait_for_deferred(const gp_device *device);
 
 #endif

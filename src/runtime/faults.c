@@ -1,12 +1,13 @@
+// Hands out the records of a fault log, searches them, and words their messages.
 #include "runtime/faults.h"
 
 #include "base/error.h"
-#include "runtime/recording.h"
+#include "runtime/stream.h"
 
 // The first kind of fault in the record, or GP_FAULT_KINDS.
 static int kind_of(const gp_fault_record *record) {
   int kind = 0;
-  while (kind < GP_FAULT_KINDS && !record->met[kind]) kind++;
+  while (kind < GP_FAULT_KINDS && !record->occurred[kind]) kind++;
   return kind;
 }
 
@@ -14,9 +15,11 @@ static bool is_pending(const gp_fault_record *record) {
   return !record->was_raised && kind_of(record) < GP_FAULT_KINDS;
 }
 
-static gp_fault_record *replay_record(gp_fault_log *log, const char *caller,
-                                      gp_precondition precondition) {
-  gp_fault_record *record = log->record + GP_FAULT_RECORDS, *last = record + GP_REPLAY_RECORDS - 1;
+// If all are taken, the last one serves the rest, under the latest caller's name.
+gp_fault_record *gp_replay_fault_record(gp_device *device, const char *caller,
+                                        gp_precondition precondition) {
+  gp_fault_record *record = device->faults->record + GP_FAULT_RECORDS,
+                  *last = record + GP_REPLAY_RECORDS - 1;
   while (record < last && record->caller &&
          (record->caller != caller || record->precondition != precondition))
     record++;
@@ -25,28 +28,18 @@ static gp_fault_record *replay_record(gp_fault_log *log, const char *caller,
   return record;
 }
 
+// A record whose fault has not been reported yet is skipped, unless all are such.
 gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
                                      gp_precondition precondition) {
-  if (gp_active_recording(device->context))
-    return replay_record(device->faults, caller, precondition);
+
   gp_fault_record *record;
-  int passed = 0;
+  int skipped = 0;
   do {
     record = &device->faults->record[++device->serial % GP_FAULT_RECORDS];
-  } while (is_pending(record) && ++passed < GP_FAULT_RECORDS);
+  } while (is_pending(record) && ++skipped < GP_FAULT_RECORDS);
   *record = (gp_fault_record){
       .precondition = (uint8_t)precondition, .serial = device->serial, .caller = caller};
   return record;
-}
-
-void gp_watch_for_faults(gp_device *device, gp_job *job, const char *caller,
-                         gp_precondition precondition) {
-  const gp_program *program = job->program;
-  bool can_fault = program->has_loops || program->routine[GP_LOAD].fault ||
-                   program->routine[GP_STORE].fault ||
-                   (program->kind == GP_KERNEL_SELECT && job->capacity < job->length);
-  job->faults = can_fault ? gp_new_fault_record(device, caller, precondition)->met : NULL;
-  job->has_faulted = &device->faults->has_faulted;
 }
 
 static bool fail_with(gp_fault_record *record) {
@@ -68,7 +61,7 @@ static bool fail_with(gp_fault_record *record) {
                  record->caller);
 }
 
-static void ready_replay_records(gp_fault_log *log) {
+static void clear_replay_records(gp_fault_log *log) {
   for (int k = GP_FAULT_RECORDS; k < GP_FAULT_RECORDS + GP_REPLAY_RECORDS; k++) {
     gp_fault_record *record = &log->record[k];
     *record = (gp_fault_record){.precondition = record->precondition, .caller = record->caller};
@@ -102,9 +95,9 @@ bool gp_check_faults(gp_device *device, int64_t last) {
       if (!earliest || record->serial < earliest->serial) earliest = record;
     }
   }
-  bool is_sound = !earliest || fail_with(earliest);
-  ready_replay_records(log);
-  return is_sound;
+  bool is_faultless = !earliest || fail_with(earliest);
+  clear_replay_records(log);
+  return is_faultless;
 }
 
 bool gp_check_own_faults(gp_device *device, int64_t before, int64_t last) {
@@ -114,4 +107,10 @@ bool gp_check_own_faults(gp_device *device, int64_t before, int64_t last) {
     if (record->serial == serial && kind_of(record) < GP_FAULT_KINDS) return fail_with(record);
   }
   return true;
+}
+
+bool gp_synchronize_stream(gp_stream *stream) {
+  gp_device *device = stream->device;
+  return gp_is_cpu(device) ||
+         (device->backend->gpu->finish(stream) && gp_check_faults(device, device->serial));
 }

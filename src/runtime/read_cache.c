@@ -1,16 +1,15 @@
+// A direct-mapped cache: each page has one slot that it can be in.
 #include "runtime/read_cache.h"
 
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "runtime/transfer.h"
 
-// A page takes little longer to fetch than one element. The number of slots is prime, so that
-// readers a power of two apart do not evict each other.
-enum { PAGE_BYTES = 1 << 16, MAX_SLOTS = 251 };
+// A prime, so that readers a power of two apart do not evict each other.
+enum { MAX_SLOTS = 251 };
 
 typedef struct {
-  size_t first_byte, size; // of the page it holds; size is 0 if none
+  size_t offset, size; // of the page that it holds; the size is 0 if there is none
   char *bytes;
 } slot;
 
@@ -19,45 +18,39 @@ struct gp_read_cache {
   slot slots[];
 };
 
-static slot *slot_for(struct gp_read_cache *cache, size_t byte) {
-  return &cache->slots[byte / PAGE_BYTES % cache->slot_count];
+static size_t slot_for(const gp_read_cache *cache, size_t offset) {
+  return offset / GP_READ_CACHE_PAGE % cache->slot_count;
 }
 
-void *gp_cached_element(const gp_vector *vector, int64_t index) {
-  if (!vector->read_cache) return NULL;
-  size_t byte = gp_bytes_of(vector->type, index);
-  const slot *held = slot_for(vector->read_cache, byte);
-  return byte - held->first_byte < held->size ? held->bytes + (byte - held->first_byte) : NULL;
+void *gp_find_cached(const gp_read_cache *cache, size_t offset) {
+  if (!cache) return NULL;
+  const slot *held = &cache->slots[slot_for(cache, offset)];
+  return offset - held->offset < held->size ? held->bytes + (offset - held->offset) : NULL;
 }
 
-static bool create_cache(gp_vector *vector) {
-  size_t pages = gp_bytes_of(vector->type, vector->capacity) / PAGE_BYTES + 1;
+static gp_read_cache *new_cache(size_t capacity) {
+  size_t pages = capacity / GP_READ_CACHE_PAGE + 1;
   size_t slot_count = pages < MAX_SLOTS ? pages : MAX_SLOTS;
-  vector->read_cache = calloc(1, sizeof *vector->read_cache + slot_count * sizeof(slot));
-  if (!vector->read_cache) return gp_fail_host_memory();
-  vector->read_cache->slot_count = slot_count;
-  return true;
+  gp_read_cache *cache = calloc(1, sizeof *cache + slot_count * sizeof(slot));
+  if (cache) cache->slot_count = slot_count;
+  return cache;
 }
 
-bool gp_cache_element(gp_vector *vector, int64_t index) {
-  if (!vector->read_cache && !create_cache(vector)) return false;
-  int64_t per_page = (int64_t)(PAGE_BYTES / gp_type_size(vector->type));
-  gp_span page = {vector, index - index % per_page, per_page, 0};
-  if (page.length > vector->length - page.offset) page.length = vector->length - page.offset;
-
-  slot *target = slot_for(vector->read_cache, gp_bytes_of(vector->type, index));
+bool gp_cache_page(gp_read_cache **cache, size_t capacity, size_t offset, void *page, size_t size) {
+  if (!*cache) *cache = new_cache(capacity);
+  if (!*cache) {
+    free(page);
+    return gp_fail_host_memory();
+  }
+  slot *target = &(*cache)->slots[slot_for(*cache, offset)];
   free(target->bytes);
-  *target = (slot){gp_bytes_of(vector->type, page.offset), 0, malloc(gp_span_bytes(page))};
-  if (!target->bytes) return gp_fail_host_memory();
-  if (!gp_download(vector->stream, page, target->bytes)) return false;
-  target->size = gp_span_bytes(page);
+  *target = (slot){offset, size, page};
   return true;
 }
 
-void gp_drop_read_cache(gp_vector *vector) {
-  struct gp_read_cache *cache = vector->read_cache;
-  if (!cache) return;
-  for (size_t i = 0; i < cache->slot_count; i++) free(cache->slots[i].bytes);
-  free(cache);
-  vector->read_cache = NULL;
+void gp_drop_read_cache(gp_read_cache **cache) {
+  if (!*cache) return;
+  for (size_t k = 0; k < (*cache)->slot_count; k++) free((*cache)->slots[k].bytes);
+  free(*cache);
+  *cache = NULL;
 }

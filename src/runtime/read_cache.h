@@ -1,17 +1,24 @@
 // Host copies of the pages of a GPU vector that were read lately, so that a loop over its elements
-// costs a transfer per page rather than per element.
-#ifndef GPUPRIM_CORE_READ_CACHE_H
-#define GPUPRIM_CORE_READ_CACHE_H
+// costs a transfer for each page and not for each element. Offsets are in bytes. NULL is an empty
+// cache.
+#ifndef GPUPRIM_RUNTIME_READ_CACHE_H
+#define GPUPRIM_RUNTIME_READ_CACHE_H
 
-#include "runtime/vector.h"
+#include <stdbool.h>
+#include <stddef.h>
 
-// The host's copy of an element (index from 0), or NULL if there is none.
-void *gp_cached_element(const gp_vector *vector, int64_t index);
+// A page takes little longer to download than one element.
+enum { GP_READ_CACHE_PAGE = 1 << 16 };
 
-// Downloads the page that holds an element.
-bool gp_cache_element(gp_vector *vector, int64_t index);
+typedef struct gp_read_cache gp_read_cache;
 
-// Needed whenever elements change behind the cache.
-void gp_drop_read_cache(gp_vector *vector);
+// The copy of the byte at `offset`, or NULL if there is none.
+void *gp_find_cached(const gp_read_cache *cache, size_t offset);
+
+// Adds the page that starts at `offset`, in place of another if need be. The cache takes over
+// `page`, which is from malloc, even on failure. `capacity` is the vector's, and sizes a new cache.
+bool gp_cache_page(gp_read_cache **cache, size_t capacity, size_t offset, void *page, size_t size);
+
+void gp_drop_read_cache(gp_read_cache **cache);
 
 #endif

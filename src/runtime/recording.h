@@ -1,67 +1,92 @@
-// A recording is a list of commands, and holds on the memory that they touch. A GPU's graph is
-// built from the list afterwards, so no CUDA capture is open while Lua runs.
-#ifndef GPUPRIM_CORE_RECORDING_H
-#define GPUPRIM_CORE_RECORDING_H
+// Making a recording: a list of commands, with references to the memory that they touch. While one
+// is active, commands go into it in place of being executed. runtime/replay.h runs it.
+#ifndef GPUPRIM_RUNTIME_RECORDING_H
+#define GPUPRIM_RUNTIME_RECORDING_H
 
 #include "runtime/buffer.h"
-
-enum { GP_SPARES = 64 };
+#include "runtime/faults.h"
 
 // How a recording uses a vector.
-enum { GP_HOLD_READ = 1, GP_HOLD_WRITTEN = 2, GP_HOLD_MEASURED = 4, GP_HOLD_MADE = 8 };
+enum {
+  GP_USE_READ = 1,
+  GP_USE_WRITTEN = 2,
+  GP_USE_MEASURED = 4, // it was empty, so no command touches it, but it must stay empty
+  GP_USE_CREATED = 8,  // during the recording
+};
 
 typedef struct {
-  gp_block *block;
-  size_t resizes; // the block's, at the time
+  gp_shared_buffer *buffer;
+  size_t resizes; // the buffer's count at the time, which must not have changed at a replay
   unsigned uses;
-} gp_hold;
+} gp_buffer_reference;
 
 // All zeros is an empty recording.
-typedef struct gp_recording {
+typedef struct {
   gp_device *device; // NULL while it has no work
   gp_stream *stream; // the last to run the graph
-  void *graph;
+  void *graph;       // the GPU's form of the commands, once the recording is complete
   gp_command *commands;
-  gp_hold *holds;
-  size_t command_count, command_bytes, hold_count;
+  gp_buffer_reference *references;
+  size_t command_count, command_bytes, reference_count;
   int64_t launches;
 } gp_recording;
 
-// What else is needed while a recording is made.
+enum { GP_MAX_REUSABLE_BUFFERS = 64 };
+
+// What is needed only while a recording is made.
 typedef struct gp_recorder {
   gp_recording *recording;
-  // Whether the running code has only interrupted what is being recorded. It may be NULL.
+  // Whether the running code is something, such as a finalizer, that has interrupted the function
+  // being recorded. Its work is then executed as usual. It may be NULL.
   bool (*is_interrupted)(void *data);
   void *data;
-  gp_block *spare[GP_SPARES]; // of vectors that were both made and freed in it, the latest last
-  int spare_count;
+  // The buffers of vectors that were both created and freed in the recording, the latest last.
+  gp_shared_buffer *reusable[GP_MAX_REUSABLE_BUFFERS];
+  int reusable_count;
 } gp_recorder;
 
 // The recording that takes the work which is issued now, if any.
 static inline gp_recording *gp_active_recording(const gp_context *context) {
-  const gp_recorder *recorder = context->watchers.recorder;
+  const gp_recorder *recorder = context->recorder;
   return recorder && !(recorder->is_interrupted && recorder->is_interrupted(recorder->data))
              ? recorder->recording
              : NULL;
 }
 
-// Fails with "`what` while recording".
+// Records the command if a recording is active, and otherwise executes it. Its vectors must have
+// been acquired for the stream.
+bool gp_issue(gp_stream *stream, gp_command command);
+
+// Where a command that is about to be issued reports its faults.
+static inline gp_fault_record *gp_fault_record_for(gp_device *device, const char *caller,
+                                                   gp_precondition precondition) {
+  return gp_active_recording(device->context) ? gp_replay_fault_record(device, caller, precondition)
+                                              : gp_new_fault_record(device, caller, precondition);
+}
+
+// These fail if a recording is active. The first says "`what` while recording".
 bool gp_refuse_while_recording(const gp_context *context, const char *what);
 bool gp_refuse_reading(const gp_context *context);
 
-bool gp_record_command(gp_recording *recording, gp_device *device, gp_command command);
-bool gp_record_vector(gp_recording *recording, gp_vector *vector, unsigned uses);
+// `device` is the buffer's.
+bool gp_record_buffer(gp_recording *recording, gp_shared_buffer *buffer, gp_device *device,
+                      unsigned uses);
 
-// The commands run one after another, so a temporary vector's memory can serve a later one.
-bool gp_keep_as_spare(const gp_vector *vector, gp_block_state state);
-bool gp_reuse_spare(gp_recorder *recorder, gp_vector *vector, const gp_device *device, gp_type type,
-                    int64_t length);
+// Appends the commands and references of a complete recording, for a replay on `device`.
+bool gp_record_recording(gp_recording *outer, const gp_recording *inner, gp_device *device);
 
-// Makes the recording ready to replay, once it is no longer the context's.
-bool gp_complete_recording(gp_recording *recording);
+static inline bool gp_is_accessed(unsigned uses) { return uses & (GP_USE_READ | GP_USE_WRITTEN); }
 
-// While another is being recorded, it becomes part of that.
-bool gp_replay(gp_recording *recording, gp_stream *stream);
+// A vector that was only created, and never used, may be freed or resized at will.
+static inline bool gp_is_needed(const gp_buffer_reference *reference) {
+  return reference->uses != GP_USE_CREATED;
+}
+
+// A recording's commands run one after another, so the memory of a temporary vector can serve a
+// later one. The first gives false unless the buffer's vector was created in this recording, and
+// the second NULL if no buffer fits.
+bool gp_offer_for_reuse(gp_recorder *recorder, gp_shared_buffer *buffer);
+gp_shared_buffer *gp_take_reusable(gp_recorder *recorder, const gp_device *device, size_t bytes);
 
 void gp_free_recording(gp_recording *recording);
 

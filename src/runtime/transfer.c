@@ -1,14 +1,16 @@
+// Acquires the vectors of each transfer, picks its route between the devices, and counts it.
 #include "runtime/transfer.h"
 
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "runtime/read_cache.h"
+#include "runtime/devices.h"
+#include "runtime/memory.h"
 #include "runtime/recording.h"
 
 static bool upload_now(gp_stream *stream, gp_span to, const void *from) {
   const gp_device *device = stream->device;
-  device->context->stats.transfers += !device->backend->is_host;
+  device->context->stats.transfers += !gp_is_cpu(device);
   return gp_acquire_for_writing(to.vector, stream) &&
          device->backend->upload(stream, gp_span_data(to), from, gp_span_bytes(to));
 }
@@ -16,12 +18,12 @@ static bool upload_now(gp_stream *stream, gp_span to, const void *from) {
 // The elements go to the device now, and each replay copies them from there.
 static bool record_upload(gp_stream *stream, gp_span to, const void *from) {
   gp_context *context = stream->device->context;
-  gp_recorder *recorder = context->watchers.recorder;
+  gp_recorder *recorder = context->recorder;
   gp_vector kept = {0};
-  context->watchers.recorder = NULL;
+  context->recorder = NULL;
   bool is_kept = gp_new_vector(&kept, stream, to.vector->type, to.length) &&
                  upload_now(stream, gp_whole(&kept), from);
-  context->watchers.recorder = recorder;
+  context->recorder = recorder;
   bool recorded = is_kept && gp_copy_bytes(stream, to, gp_whole(&kept));
   gp_drop_vector(&kept);
   return recorded;
@@ -37,48 +39,49 @@ bool gp_download(gp_stream *stream, gp_span from, void *to) {
   gp_device *device = stream->device;
   if (!gp_refuse_reading(device->context)) return false;
   if (from.length == 0) return true;
-  device->context->stats.transfers += !device->backend->is_host;
+  device->context->stats.transfers += !gp_is_cpu(device);
   return gp_acquire_for_reading(from.vector, stream) &&
          device->backend->download(stream, to, gp_span_data(from), gp_span_bytes(from)) &&
-         gp_check_faults(device, from.vector->written_by);
+         gp_check_faults(device, from.vector->access.written_by);
 }
 
 bool gp_ready_for_host(gp_span span) {
   gp_vector *vector = span.vector;
   return gp_refuse_reading(gp_device_of(vector)->context) &&
-         gp_acquire_for_reading(vector, vector->stream) &&
-         gp_check_faults(gp_device_of(vector), vector->written_by);
+         gp_acquire_for_reading(vector, gp_stream_of(vector)) &&
+         gp_check_faults(gp_device_of(vector), vector->access.written_by);
 }
 
-bool gp_start_download(gp_stream *stream, gp_vector *landing, gp_span from) {
+bool gp_start_download(gp_stream *stream, gp_vector *copy, gp_span from) {
   gp_context *context = stream->device->context;
   gp_device *cpu;
-  if (!gp_open_device(context, "cpu", &cpu)) return false;
-  if (stream->device == cpu || from.length == 0) return gp_clone(cpu->main_stream, landing, from);
+  if (!gp_open_device(context, context->cpu_backend->name, &cpu)) return false;
+  if (stream->device == cpu || from.length == 0) return gp_clone(cpu->main_stream, copy, from);
   size_t bytes = gp_span_bytes(from);
   void *data;
   gp_deleter deleter;
   if (!gp_check_memory_limit(context, bytes) || !gp_acquire_for_reading(from.vector, stream) ||
-      !stream->device->backend->start_download(stream, gp_span_data(from), bytes, &data, &deleter))
+      !stream->device->backend->gpu->start_download(stream, gp_span_data(from), bytes, &data,
+                                                    &deleter))
     return false;
   context->stats.transfers++;
-  if (!gp_wrap(landing, cpu->main_stream, from.vector->type, data, from.length, deleter)) {
+  if (!gp_wrap(copy, cpu->main_stream, from.vector->type, data, from.length, deleter)) {
     deleter.release(deleter.owner);
     return false;
   }
-  gp_count_as_in_use(landing);
+  gp_count_as_in_use(copy);
   return true;
 }
 
 bool gp_queue_download(gp_stream *stream, gp_span to, gp_span from) {
   if (to.length == 0) return true;
-  if (!gp_share(to.vector) || !gp_follow_event(stream, &to.vector->block->arrival) ||
+  if (!gp_share(to.vector) || !gp_follow_event(stream, &to.vector->buffer->download_event) ||
       !gp_acquire_for_reading(from.vector, stream) ||
-      !stream->device->backend->queue_download(stream, gp_span_data(to), gp_span_data(from),
-                                               gp_span_bytes(to)))
+      !stream->device->backend->gpu->queue_download(stream, gp_span_data(to), gp_span_data(from),
+                                                    gp_span_bytes(to)))
     return false;
   stream->device->context->stats.transfers++;
-  gp_expect_arrival(to.vector->block, stream, from.vector->written_by);
+  gp_note_download(to.vector->buffer, stream, from.vector->access.written_by);
   return true;
 }
 
@@ -94,14 +97,15 @@ bool gp_copy_from_any_device(gp_stream *stream, gp_span to, gp_span from) {
   if (source == stream->device || to.length == 0) return gp_copy_bytes(stream, to, from);
   if (!gp_refuse_while_recording(source->context, "elements cannot move between devices"))
     return false;
-  if (source->backend->is_host)
-    return gp_await_arrivals(from.vector->block) && gp_upload(stream, to, gp_span_data(from));
-  if (stream->device->backend->is_host)
+  if (gp_is_cpu(source))
+    return gp_await_downloads(from.vector->buffer) && gp_upload(stream, to, gp_span_data(from));
+  if (gp_is_cpu(stream->device))
     return gp_acquire_for_writing(to.vector, stream) &&
-           gp_download(from.vector->stream, from, gp_span_data(to));
+           gp_download(gp_stream_of(from.vector), from, gp_span_data(to));
   void *staged = malloc(gp_span_bytes(from));
   if (!staged) return gp_fail_host_memory();
-  bool copied = gp_download(from.vector->stream, from, staged) && gp_upload(stream, to, staged);
+  bool copied =
+      gp_download(gp_stream_of(from.vector), from, staged) && gp_upload(stream, to, staged);
   free(staged);
   return copied;
 }
@@ -115,52 +119,4 @@ bool gp_clear(gp_stream *stream, gp_span span) {
   if (span.length == 0) return true;
   return gp_acquire_for_writing(span.vector, stream) &&
          gp_issue(stream, (gp_command){GP_CLEAR, gp_span_data(span), .bytes = gp_span_bytes(span)});
-}
-
-const void *gp_peek_element(const gp_sequence *sequence, int64_t index) {
-  gp_vector *vector = sequence->vector;
-  if (!vector || !vector->stream) return NULL;
-  const gp_device *device = gp_device_of(vector);
-  int64_t length = sequence->is_slice ? sequence->length : vector->length;
-  if (index >= length || sequence->offset + length > vector->length ||
-      device->context->watchers.recorder || gp_expects_arrival(vector->block))
-    return NULL;
-  index += sequence->offset;
-  if (device->backend->is_host) return (char *)vector->data + gp_bytes_of(vector->type, index);
-  return gp_is_shared_with_host(vector) || !gp_check_usable(device)
-             ? NULL
-             : gp_cached_element(vector, index);
-}
-
-bool gp_read_element(gp_vector *vector, int64_t index, gp_literal *element) {
-  const gp_device *device = gp_device_of(vector);
-  gp_span one = {vector, index, 1, 0};
-  gp_value fetched;
-  const void *bytes = &fetched;
-  if (!gp_refuse_reading(device->context) || !gp_check_usable(device) ||
-      !gp_await_arrivals(vector->block))
-    return false;
-  if (device->backend->is_host) {
-    bytes = gp_span_data(one);
-  } else if (gp_is_shared_with_host(vector)) {
-    if (!gp_download(vector->stream, one, &fetched)) return false;
-  } else {
-    bytes = gp_cached_element(vector, index);
-    if (!bytes && !gp_cache_element(vector, index)) return false;
-    if (!bytes) bytes = gp_cached_element(vector, index);
-  }
-  *element = gp_literal_from(vector->type, bytes);
-  return true;
-}
-
-bool gp_write_element(gp_stream *stream, gp_vector *vector, int64_t index, gp_value value) {
-  gp_command write_value = {GP_WRITE_VALUE, gp_span_data((gp_span){vector, index, 1, 0}),
-                            gp_type_size(vector->type), .value = value};
-  if (gp_active_recording(stream->device->context))
-    return gp_acquire_for_writing(vector, stream) && gp_issue(stream, write_value);
-  // The read cache is updated instead of dropped, for loops that both read and write.
-  if (!gp_acquire_for_reading(vector, stream) || !gp_perform(stream, &write_value)) return false;
-  void *cached = gp_cached_element(vector, index);
-  if (cached) gp_store_value(cached, value, write_value.bytes);
-  return true;
 }

@@ -1,71 +1,104 @@
+// Creates, resizes and frees vectors, and tells an active recording how each is used.
 #include "runtime/vector.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "runtime/read_cache.h"
+#include "runtime/execute.h"
+#include "runtime/memory.h"
 #include "runtime/recording.h"
+#include "runtime/stream.h"
 
-bool gp_check_memory_limit(const gp_context *context, size_t bytes) {
-  size_t in_use = context->stats.bytes_in_use + context->bytes_recorded;
-  return in_use + bytes <= context->memory_limit ||
-         gp_fail_memory("out of memory: %zu bytes on top of %zu in use would pass the limit of %zu",
-                        bytes, in_use, context->memory_limit);
-}
-
-static bool allocate(gp_stream *stream, gp_type type, int64_t count, void **data) {
-  gp_context *context = stream->device->context;
-  *data = NULL;
-  if (count == 0) return true;
-  if (count > GP_MAX_LENGTH) {
-    return gp_fail("out of memory: %" PRId64 " elements are more than any device holds", count);
-  }
-  size_t bytes = gp_bytes_of(type, count);
-  if (!gp_check_memory_limit(context, bytes) ||
-      !stream->device->backend->allocate(stream, bytes, data))
-    return false;
-  context->stats.bytes_in_use += bytes;
+bool gp_share(gp_vector *vector) {
+  if (vector->buffer) return true;
+  vector->buffer = malloc(sizeof *vector->buffer);
+  if (!vector->buffer) return gp_fail_host_memory();
+  *vector->buffer = (gp_shared_buffer){.owner = &vector->access,
+                                       .data = vector->data,
+                                       .bytes = gp_bytes_of(vector->type, vector->capacity),
+                                       .is_in_use = true};
   return true;
 }
 
-static void release(gp_stream *stream, gp_type type, int64_t count, void *data) {
-  if (!data) return;
-  stream->device->backend->release(stream, data, gp_bytes_of(type, count));
-  stream->device->context->stats.bytes_in_use -= gp_bytes_of(type, count);
+static bool record_use(gp_recording *recording, gp_vector *vector, unsigned uses) {
+  return gp_share(vector) &&
+         gp_record_buffer(recording, vector->buffer, gp_device_of(vector), uses);
+}
+
+static gp_vector vector_of(gp_type type, void *data, int64_t length) {
+  return (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
 }
 
 bool gp_new_persistent_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
   void *data;
-  if (!allocate(stream, type, length, &data)) return false;
-  *vector = (gp_vector){.type = type, .data = data, .length = length, .capacity = length};
-  (void)gp_switch_stream(&vector->stream, stream); // there is no earlier one to follow
+  if (!gp_allocate(stream, type, length, &data)) return false;
+  *vector = vector_of(type, data, length);
+  (void)gp_switch_stream(&vector->access.stream, stream); // from NULL, it cannot fail
   gp_recording *recording = gp_active_recording(stream->device->context);
-  if (!recording || gp_record_vector(recording, vector, GP_HOLD_MADE)) return true;
-  gp_free_vector(vector);
-  return false;
+  return !recording || gp_free_unless(record_use(recording, vector, GP_USE_CREATED), vector);
 }
 
 bool gp_new_vector(gp_vector *vector, gp_stream *stream, gp_type type, int64_t length) {
   gp_context *context = stream->device->context;
-  return (gp_active_recording(context) &&
-          gp_reuse_spare(context->watchers.recorder, vector, stream->device, type, length)) ||
-         gp_new_persistent_vector(vector, stream, type, length);
+  gp_shared_buffer *reused =
+      gp_active_recording(context) && length <= GP_MAX_LENGTH
+          ? gp_take_reusable(context->recorder, stream->device, gp_bytes_of(type, length))
+          : NULL;
+  if (!reused) return gp_new_persistent_vector(vector, stream, type, length);
+  *vector = vector_of(type, reused->data, length);
+  vector->buffer = reused;
+  vector->access.stream = reused->stream;
+  reused->owner = &vector->access;
+  reused->stream = NULL;
+  return true;
 }
 
-static void let_go_of_memory(gp_vector *vector, gp_block_state state) {
-  if (vector->block) {
-    gp_leave_block(vector, gp_keep_as_spare(vector, state) ? GP_INTACT : state);
-  } else {
-    release(vector->stream, vector->type, vector->capacity, vector->data);
+bool gp_wrap(gp_vector *vector, gp_stream *stream, gp_type type, void *data, int64_t length,
+             gp_deleter deleter) {
+  *vector = vector_of(type, data, length);
+  if (!gp_share(vector)) {
+    *vector = (gp_vector){0};
+    return false;
   }
+  gp_shared_buffer *buffer = vector->buffer;
+  buffer->is_foreign = true;
+  buffer->is_in_use = false;
+  buffer->deleter = deleter;
+  stream->device->context->bytes_wrapped += buffer->bytes;
+  return gp_switch_stream(&vector->access.stream, stream);
 }
 
-static void end_vector(gp_vector *vector, gp_block_state state) {
-  if (!vector->stream) return;
-  gp_drop_read_cache(vector);
+void gp_count_as_in_use(gp_vector *wrapped) {
+  gp_context *context = gp_device_of(wrapped)->context;
+  context->bytes_wrapped -= wrapped->buffer->bytes;
+  context->stats.bytes_in_use += wrapped->buffer->bytes;
+  wrapped->buffer->is_in_use = true;
+}
+
+// Whether the recording being made keeps the memory as that of a temporary vector. An uninitialized
+// vector that is only dropped is none: it may carry its elements from one replay to the next.
+static bool keep_for_reuse(const gp_vector *vector, gp_buffer_state state) {
+  gp_recorder *recorder = gp_device_of(vector)->context->recorder;
+  if (state == GP_RESIZED || (state == GP_INTACT && vector->uninitialized)) return false;
+  return recorder && gp_offer_for_reuse(recorder, vector->buffer);
+}
+
+static void let_go_of_memory(gp_vector *vector, gp_buffer_state state) {
+  gp_shared_buffer *buffer = vector->buffer;
+  if (!buffer) {
+    gp_deallocate(gp_stream_of(vector), vector->data, gp_bytes_of(vector->type, vector->capacity));
+    return;
+  }
+  if (keep_for_reuse(vector, state)) state = GP_INTACT;
+  vector->buffer = NULL;
+  gp_disown_buffer(buffer, state);
+}
+
+static void end_vector(gp_vector *vector, gp_buffer_state state) {
+  if (gp_is_freed(vector)) return;
+  gp_drop_read_cache(&vector->access.read_cache);
   let_go_of_memory(vector, state);
-  gp_release_stream(vector->stream);
+  gp_release_stream(gp_stream_of(vector));
   *vector = (gp_vector){0};
 }
 
@@ -81,11 +114,13 @@ bool gp_check_resizable(const gp_vector *vector) {
 bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity) {
   if (capacity == vector->capacity) return true;
   void *data;
-  if (!gp_acquire_for_writing(vector, stream) || !allocate(stream, vector->type, capacity, &data))
+  if (!gp_acquire_for_writing(vector, stream) ||
+      !gp_allocate(stream, vector->type, capacity, &data))
     return false;
-  gp_command copy = {GP_COPY, data, gp_span_bytes(gp_whole(vector)), .from = vector->data};
-  if (vector->length > 0 && !gp_perform(stream, &copy)) {
-    release(stream, vector->type, capacity, data);
+  gp_command copy = {GP_COPY, data, gp_bytes_of(vector->type, vector->length),
+                     .from = vector->data};
+  if (vector->length > 0 && !gp_execute(stream, &copy)) {
+    gp_deallocate(stream, data, gp_bytes_of(vector->type, capacity));
     return false;
   }
   let_go_of_memory(vector, GP_RESIZED);
@@ -97,93 +132,36 @@ bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity) {
 bool gp_make_room(gp_vector *vector, gp_stream *stream, int64_t length) {
   if (length <= vector->capacity) return true;
   int64_t doubled = 2 * vector->capacity;
-  // Spare room is a nicety, and must not be why memory runs out.
+  // If there is no memory for twice the capacity, just enough will do.
   if (doubled > length && gp_set_capacity(vector, stream, doubled)) return true;
   return (doubled <= length || gp_last_error()->out_of_memory) &&
          gp_set_capacity(vector, stream, length);
 }
 
-bool gp_check_fit(int64_t offset, int64_t length, int64_t whole_length) {
-  return offset + length <= whole_length ||
-         gp_fail("the slice %" PRId64 "..%" PRId64 " no longer fits within %" PRId64 " elements",
-                 offset + 1, offset + length, whole_length);
+static bool follow_earlier_work(gp_vector *vector, gp_stream *stream) {
+  return gp_await_downloads(vector->buffer) && gp_switch_stream(&vector->access.stream, stream);
 }
 
-bool gp_resolve(const gp_sequence *sequence, gp_span *span) {
-  gp_vector *vector = sequence->vector;
-  if (sequence->view) return gp_fail("expected a vector, got a view; clone makes a vector of it");
-  if (!vector) return gp_fail("the slice or view was freed");
-  if (!vector->stream)
-    return gp_fail(sequence->is_slice ? "the slice's vector was freed" : "the vector was freed");
-  *span = sequence->is_slice ? (gp_span){vector, sequence->offset, sequence->length, 0}
-                             : gp_whole(vector);
-  // No work claims an empty vector, yet a recording must notice if it grows.
-  gp_recording *recording =
-      vector->length == 0 ? gp_active_recording(gp_device_of(vector)->context) : NULL;
-  return gp_check_fit(span->offset, span->length, vector->length) &&
-         (!recording || gp_record_vector(recording, vector, GP_HOLD_MEASURED));
+bool gp_acquire_for_reading(gp_vector *vector, gp_stream *stream) {
+  gp_recording *recording = gp_active_recording(stream->device->context);
+  return recording ? record_use(recording, vector, GP_USE_READ)
+                   : follow_earlier_work(vector, stream);
+}
+
+bool gp_acquire_for_writing(gp_vector *vector, gp_stream *stream) {
+  gp_recording *recording = gp_active_recording(stream->device->context);
+  if (recording) return record_use(recording, vector, GP_USE_WRITTEN);
+  gp_note_write(&vector->access);
+  return follow_earlier_work(vector, stream);
+}
+
+bool gp_note_empty(gp_vector *vector) {
+  gp_recording *recording = gp_active_recording(gp_device_of(vector)->context);
+  return !recording || record_use(recording, vector, GP_USE_MEASURED);
 }
 
 bool gp_check_device(const gp_device *own, const gp_device *expected) {
   return own == expected ||
          gp_fail("devices are mixed: a vector is on %s, but the call runs on %s (move it with :to)",
                  own->name, expected->name);
-}
-
-gp_span gp_extent_of(gp_span span) {
-  int64_t reach = span.length > 0 ? (span.length - 1) * gp_step_of(span) : 0;
-  if (span.length > 0) span.length = llabs(reach) + 1;
-  return (gp_span){span.vector, reach < 0 ? span.offset + reach : span.offset, span.length, 0};
-}
-
-static bool share_bytes(gp_span a, gp_span b) {
-  uintptr_t x = (uintptr_t)gp_span_data(a), y = (uintptr_t)gp_span_data(b);
-  return x < y + gp_span_bytes(b) && y < x + gp_span_bytes(a);
-}
-
-bool gp_spans_meet(gp_span a, gp_span b) {
-  gp_span x = gp_extent_of(a), y = gp_extent_of(b);
-  if (a.vector != b.vector) return share_bytes(x, y);
-  if (x.offset >= y.offset + y.length || y.offset >= x.offset + x.length) return false;
-  // They can only meet if their starts differ by a multiple of the steps' greatest common divisor.
-  int64_t divisor = gp_step_of(a);
-  for (int64_t other = gp_step_of(b); other != 0;) {
-    int64_t rest = divisor % other;
-    divisor = other;
-    other = rest;
-  }
-  return divisor == 0 || (a.offset - b.offset) % divisor == 0;
-}
-
-bool gp_check_disjoint(const gp_span *span, int count) {
-  for (int k = 1; k < count; k++) {
-    for (int earlier = 0; earlier < k; earlier++) {
-      if (gp_overlap(span[earlier], span[k])) return gp_fail("two ranges that are written overlap");
-    }
-  }
-  return true;
-}
-
-bool gp_check_length(const char *argument, int64_t length, int64_t expected) {
-  return length == expected ||
-         gp_fail("argument '%s': wrong length: expected %" PRId64 ", got %" PRId64, argument,
-                 expected, length);
-}
-
-bool gp_acquire_for_reading(gp_vector *vector, gp_stream *stream) {
-  gp_recording *recording = gp_active_recording(stream->device->context);
-  return recording ? gp_record_vector(recording, vector, GP_HOLD_READ)
-                   : gp_await_arrivals(vector->block) && gp_switch_stream(&vector->stream, stream);
-}
-
-void gp_note_write(gp_vector *vector) {
-  vector->written_by = gp_device_of(vector)->serial;
-  if (vector->read_cache) gp_drop_read_cache(vector);
-}
-
-bool gp_acquire_for_writing(gp_vector *vector, gp_stream *stream) {
-  gp_recording *recording = gp_active_recording(stream->device->context);
-  if (recording) return gp_record_vector(recording, vector, GP_HOLD_WRITTEN);
-  gp_note_write(vector);
-  return gp_await_arrivals(vector->block) && gp_switch_stream(&vector->stream, stream);
 }

@@ -6,13 +6,14 @@
 #include <xmmintrin.h>
 #endif
 
+#include "backend/backends.h"
 #include "backend/cpu/fold.h"
 #include "backend/cpu/memory.h"
 #include "backend/cpu/ordering.h"
 #include "backend/cpu/scatter.h"
+#include "backend/cpu/simd.h"
 #include "backend/cpu/streaming.h"
 #include "base/error.h"
-#include "base/machine.h"
 #include "base/threads.h"
 
 static bool count_devices(int *count) {
@@ -132,7 +133,7 @@ static bool run(gp_stream *stream, const gp_job *job) {
 
 const gp_backend gp_cpu_backend = {
     .name = "cpu",
-    .is_host = true,
+
     .count_devices = count_devices,
     .describe = describe,
     .open_device = open_device,

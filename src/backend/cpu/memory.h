@@ -4,8 +4,6 @@
 
 #include "runtime/stream.h"
 
-enum { GP_HUGE_PAGE = 2 << 20 };
-
 bool gp_cpu_allocate(gp_stream *stream, size_t bytes, void **data);
 void gp_cpu_release(gp_stream *stream, void *data, size_t bytes);
 bool gp_cpu_clear(gp_stream *stream, void *to, size_t bytes);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "backend/cpu/simd.h"
 #include "base/error.h"
-#include "base/machine.h"
 #include "ir/kernel_table.h"
 
 typedef struct {
@@ -25,9 +25,9 @@ static uint32_t add_step(planner *p, gp_step step) {
   return step.out;
 }
 
-gp_loop *gp_loop_for(const gp_loops *loops, const gp_program *program,
-                     const gp_instruction *instruction) {
-  int operand_type = program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
+static gp_loop *loop_for(const gp_loops *loops, const gp_program *program,
+                         const gp_instruction *instruction) {
+  gp_type operand_type = gp_operand_type(program, instruction);
   if (instruction->op == GP_OP_AT) return loops->at[instruction->type];
   if (instruction->op == GP_OP_CAST) return loops->cast[instruction->type][operand_type];
   return loops->primitive[instruction->op][operand_type];
@@ -37,7 +37,7 @@ gp_loop *gp_loop_for(const gp_loops *loops, const gp_program *program,
 // reads.
 static uint32_t plan_computation(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
-  gp_step step = {.loop = gp_loop_for(p->plan->loops, p->program, instruction)};
+  gp_step step = {.loop = loop_for(p->plan->loops, p->program, instruction)};
   int count = gp_operand_count(instruction);
   for (int k = 0; k < count; k++) step.operand[k] = p->slot[instruction->argument[k]];
   if (instruction->op == GP_OP_AT) step.operand[2] = GP_SLOT_TABLE + instruction->argument[2];
@@ -240,7 +240,7 @@ bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan 
     free(plan);
     return gp_fail_host_memory();
   }
-  if (context) context->stats.compiles++;
+  context->stats.compiles++;
   *found = plan;
   return true;
 }

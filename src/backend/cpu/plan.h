@@ -66,10 +66,7 @@ typedef struct {
   gp_preset *preset;
 } gp_plan;
 
-gp_loop *gp_loop_for(const gp_loops *loops, const gp_program *program,
-                     const gp_instruction *instruction);
-
-// Compiles the program, unless that was done before. That is counted if there is a context.
+// Compiles the program, unless that was done before.
 bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan **plan);
 
 #endif

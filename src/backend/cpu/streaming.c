@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "backend/cpu/evaluator.h"
-#include "backend/cpu/memory.h"
+#include "base/host_memory.h"
 #include "base/threads.h"
 
 #ifdef __SSE2__

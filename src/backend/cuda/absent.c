@@ -1,6 +1,7 @@
 // Takes the place of the other files here in a build without the CUDA toolkit.
+#include "backend/backends.h"
+#include "backend/cuda/precompile.h"
 #include "base/error.h"
-#include "runtime/context.h"
 
 static bool refuse(void) { return gp_fail("gpuprim was built without the CUDA toolkit"); }
 
@@ -14,12 +15,19 @@ static bool open_device(gp_device *device, void *const *host_stream) {
   return refuse();
 }
 
-static bool begin_precompiling(gp_context *context, const int *architectures, int count) {
+bool gp_begin_precompiling(gp_context *context, const int *architectures, int count) {
   (void)context, (void)architectures, (void)count;
   return refuse();
 }
 
+int64_t gp_end_precompiling(gp_context *context) {
+  (void)context;
+  return 0;
+}
+
+// No device opens, so no other function of either table is ever called.
+static const gp_gpu_backend gpu_backend = {0};
 const gp_backend gp_cuda_backend = {.name = "cuda",
+                                    .gpu = &gpu_backend,
                                     .count_devices = count_devices,
-                                    .open_device = open_device,
-                                    .begin_precompiling = begin_precompiling};
+                                    .open_device = open_device};

@@ -1,12 +1,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/backends.h"
 #include "backend/cuda/disk_cache.h"
 #include "backend/cuda/graph.h"
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/launch.h"
 #include "backend/cuda/memory.h"
-#include "backend/cuda/precompile.h"
 #include "backend/cuda/transfer.h"
 #include "base/error.h"
 
@@ -72,8 +72,32 @@ static bool merge(gp_stream *stream, const gp_merge_job *job, gp_workspace *work
                    is_queued(stream, gp_queue_merge(job, workspace, gp_handle_of(stream))));
 }
 
+static const gp_gpu_backend gpu_backend = {
+    .check_process = gp_check_process,
+    .check_compiler = check_compiler,
+    .check_memory = gp_cuda_check_memory,
+    .has_stored_kernels = has_stored_kernels,
+    .open_stream = gp_cuda_open_stream,
+    .close_stream = gp_cuda_close_stream,
+    .redirect = gp_cuda_redirect,
+    .finish = gp_cuda_finish,
+    .poll_stream = gp_cuda_poll_stream,
+    .follow_stream = gp_cuda_follow_stream,
+    .start_download = gp_cuda_start_download,
+    .queue_download = gp_cuda_queue_download,
+    .follow_event = gp_cuda_follow_event,
+    .record_event = gp_cuda_record_event,
+    .poll_event = gp_cuda_poll_event,
+    .wait_event = gp_cuda_wait_event,
+    .drop_event = gp_cuda_drop_event,
+    .build_graph = gp_cuda_build_graph,
+    .run_graph = gp_cuda_run_graph,
+    .drop_graph = gp_cuda_drop_graph,
+};
+
 const gp_backend gp_cuda_backend = {
     .name = "cuda",
+    .gpu = &gpu_backend,
     .count_devices = gp_count_gpus,
     .describe = gp_describe_gpu,
     .open_device = open_device,
@@ -91,26 +115,4 @@ const gp_backend gp_cuda_backend = {
     .run = run,
     .sort = sort,
     .merge = merge,
-    .check_process = gp_check_process,
-    .check_compiler = check_compiler,
-    .check_memory = gp_cuda_check_memory,
-    .has_stored_kernels = has_stored_kernels,
-    .open_stream = gp_cuda_open_stream,
-    .close_stream = gp_cuda_close_stream,
-    .redirect = gp_cuda_redirect,
-    .finish = gp_cuda_finish,
-    .poll_stream = gp_cuda_poll_stream,
-    .follow_stream = gp_cuda_follow_stream,
-    .start_download = gp_cuda_start_download,
-    .queue_download = gp_cuda_queue_download,
-    .follow_event = gp_cuda_follow_event,
-    .mark = gp_cuda_record_event,
-    .poll_event = gp_cuda_poll_event,
-    .wait_event = gp_cuda_wait_event,
-    .drop_event = gp_cuda_drop_event,
-    .build_graph = gp_cuda_build_graph,
-    .run_graph = gp_cuda_run_graph,
-    .drop_graph = gp_cuda_drop_graph,
-    .begin_precompiling = gp_begin_precompiling,
-    .end_precompiling = gp_end_precompiling,
 };

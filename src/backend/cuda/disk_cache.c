@@ -17,6 +17,7 @@
 #include "backend/cuda/cache_folder.h"
 #include "backend/cuda/codegen/kernel_files.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "ir/kernel_table.h"
 
 enum { MAX_CUBIN_BYTES = 1 << 28, RECIPE_SIZE = 128 };

@@ -4,6 +4,7 @@
 
 #include "backend/cuda/gpu.h"
 #include "base/error.h"
+#include "base/host_memory.h"
 
 enum { SMALLEST_POWER = 12, LARGEST_WHOLE_POWER = 28, MAX_POLLS = 4 };
 

@@ -10,7 +10,7 @@
 
 enum { MAX_ARCHITECTURES = 32 }; // more than gp_shared_bytes_of knows
 
-typedef struct gp_precompiler {
+typedef struct {
   int architecture[MAX_ARCHITECTURES], architecture_count;
   int64_t kernel_count;
   size_t bytes, bound;
@@ -18,7 +18,7 @@ typedef struct gp_precompiler {
 } precompiler;
 
 static bool store(gp_context *context, gp_kernel_key key) {
-  precompiler *p = context->precompiler;
+  precompiler *p = context->observers.precompiler;
   gp_binary cubin;
   bool was_there = gp_read_cached_kernel(&context->cache, key, &cubin);
   if (!was_there && !gp_compile(key.source, key.architecture, &cubin)) return false;
@@ -34,7 +34,7 @@ static bool store(gp_context *context, gp_kernel_key key) {
 }
 
 static bool store_variant(gp_context *context, const gp_program *program, unsigned variant) {
-  precompiler *p = context->precompiler;
+  precompiler *p = context->observers.precompiler;
   if (gp_find_kernel(&p->done, program, variant)) return true;
   for (int k = 0; k < p->architecture_count; k++) {
     int architecture = p->architecture[k];
@@ -82,7 +82,7 @@ static bool add_present_architectures(precompiler *p) {
 
 bool gp_begin_precompiling(gp_context *context, const int *architectures, int count) {
   char folder[PATH_MAX];
-  if (context->precompiler) return gp_fail("another precompile is under way");
+  if (context->observers.precompiler) return gp_fail("another precompile is under way");
   precompiler *p = calloc(1, sizeof *p);
   if (!p) return gp_fail_host_memory();
   bool is_ready = gp_find_cache_folder(&context->cache, folder) && gp_find_cache_bound(&p->bound) &&
@@ -92,16 +92,17 @@ bool gp_begin_precompiling(gp_context *context, const int *architectures, int co
     free(p);
     return false;
   }
-  context->precompiler = p;
-  context->watchers.precompile_job = observe;
+  context->observers.precompiler = p;
+  context->observers.precompile_job = observe;
   return true;
 }
 
 int64_t gp_end_precompiling(gp_context *context) {
-  int64_t count = context->precompiler->kernel_count;
-  gp_clear_kernel_table(&context->precompiler->done, NULL);
-  free(context->precompiler);
-  context->precompiler = NULL;
-  context->watchers.precompile_job = NULL;
+  precompiler *p = context->observers.precompiler;
+  int64_t count = p->kernel_count;
+  gp_clear_kernel_table(&p->done, NULL);
+  free(p);
+  context->observers.precompiler = NULL;
+  context->observers.precompile_job = NULL;
   return count;
 }

@@ -1,5 +1,5 @@
 // Compiles the kernel of every job that a context runs meanwhile, on whichever device, into the
-// disk cache. That needs NVRTC, but no driver. The functions are those of gp_backend.
+// disk cache. That needs NVRTC, but no driver.
 #ifndef GPUPRIM_CUDA_PRECOMPILE_H
 #define GPUPRIM_CUDA_PRECOMPILE_H
 

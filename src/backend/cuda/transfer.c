@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/host_memory.h"
+
 // Long transfers go in pieces, which the CPU's threads copy while the GPU moves the next.
 enum { PIECE = 8 << 20 };
 
@@ -19,8 +21,8 @@ static bool mark_use(gp_stream *stream, gp_pinned *buffer) {
 static bool upload_piece(gp_stream *stream, void *to, const void *from, size_t bytes, size_t room) {
   gp_pinned *staged;
   if (!gp_take_pinned(gp_gpu_of(stream->device), room, &staged)) return false;
+  gp_parallel_copy(staged->data, from, bytes);
   bool queued =
-      gp_cpu_backend.copy(stream, staged->data, from, bytes) &&
       GP_CU(cuMemcpyHtoDAsync, (CUdeviceptr)to, staged->data, bytes, gp_handle_of(stream)) &&
       mark_use(stream, staged);
   gp_return_pinned(staged);
@@ -51,9 +53,9 @@ static bool download_through(gp_stream *stream, gp_pinned *landing[2], char *to,
   for (size_t done = 0, side = 0; done < bytes; done += PIECE, side ^= 1) {
     size_t next = done + PIECE;
     if ((next < bytes && !fetch(stream, landing[side ^ 1], from + next, piece_at(next, bytes))) ||
-        !GP_CU(cuEventSynchronize, landing[side]->used) ||
-        !gp_cpu_backend.copy(stream, to + done, landing[side]->data, piece_at(done, bytes)))
+        !GP_CU(cuEventSynchronize, landing[side]->used))
       return false;
+    gp_parallel_copy(to + done, landing[side]->data, piece_at(done, bytes));
   }
   return true;
 }

@@ -6,6 +6,8 @@
 #include "lua/base/values.h"
 #include "lua/device/stream.h"
 #include "lua/vector/sequence.h"
+#include "runtime/devices.h"
+#include "runtime/lifecycle.h"
 
 // clang-format off
 #define NAME(text) {text, sizeof(text) - 1}

@@ -27,7 +27,8 @@ typedef struct {
   int option[GPL_OPTION_COUNT]; // where each one's value is on the stack; 0 if it was not given
   int detail;                   // of the running function
   gp_stream *stream;
-  int64_t serial_before; // the device's, before the call launched anything
+  int64_t max_iterations; // of a loop; 0 if the option was not given
+  int64_t serial_before;  // the device's, before the call launched anything
 } gpl_call;
 
 // Reads the options, which are the last argument, at `index`. Leaves their values above it.

@@ -14,22 +14,17 @@
 
 enum { AS_TABLE, AS_BYTES };
 
-static void start_reading(lua_State *L, gp_request *request, int index, const char *argument,
-                          gp_stream *stream) {
-  gpl_start_request(L, request, stream);
-  gpl_add_input(L, request, index, argument);
-}
-
 int gpl_push_stored(lua_State *L, int index, const char *argument, gp_stream *stream) {
-  gp_request request;
-  start_reading(L, &request, index, argument, stream);
-  if (!request.input[0].sequence->view) {
+  gp_transform_request request;
+  request.source = gpl_check_source(L, index, argument);
+  const gp_sequence *sequence = request.source.input[0].sequence;
+  if (!sequence->view) {
     lua_pushvalue(L, index);
     return 1;
   }
-  const gp_device *own = gp_device_of_sequence(request.input[0].sequence);
-  if (own && own != stream->device) request.stream = own->main_stream;
-  int count = gpl_push_new_outputs(L, &request);
+  const gp_device *own = gp_device_of_sequence(sequence);
+  request.call = gpl_call_on(L, own && own != stream->device ? own->main_stream : stream);
+  int count = gpl_push_new_outputs(L, &request.source, &request.destination);
   GPL_TRY(L, gp_transform(&request));
   return count;
 }
@@ -90,7 +85,7 @@ static int clone(lua_State *L) {
 
 // Pinned memory is scarce, so the user gets a copy.
 static void push_unpinned(lua_State *L, int index) {
-  gp_stream *stream = gpl_check_span(L, index, "seq").vector->stream;
+  gp_stream *stream = gp_stream_of(gpl_check_span(L, index, "seq").vector);
   gp_vector *clone = gpl_new_vector(L)->vector;
   GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
 }
@@ -101,14 +96,13 @@ static void read_vectors(lua_State *L, int count) { read_each(L, count, push_unp
 static gp_device *gpu_to_download_from(lua_State *L, const gp_device *target) {
   const gp_sequence *source = gpl_to_sequence(L, 1);
   gp_device *own = source ? gp_device_of_sequence(source) : NULL;
-  return gpl_detail(L) & GPL_ASYNC && target && target->backend->is_host && own != target ? own
-                                                                                          : NULL;
+  return gpl_detail(L) & GPL_ASYNC && target && gp_is_cpu(target) && own != target ? own : NULL;
 }
 
 // Such a download is the GPU's work, so a stream of the CPU has nothing to say.
 static void choose_download_stream(lua_State *L, gpl_call *call, gp_device *gpu) {
   int stream = call->option[GPL_STREAM];
-  if (stream && gpl_check_stream(L, stream)->device->backend->is_host) call->option[GPL_STREAM] = 0;
+  if (stream && gp_is_cpu(gpl_check_stream(L, stream)->device)) call->option[GPL_STREAM] = 0;
   gpl_choose_stream(L, call, gpu);
 }
 
@@ -147,40 +141,43 @@ static void copy_from_table(lua_State *L, gp_stream *stream, gpl_target *target)
   gpl_table table = gpl_check_table(L, 1, target->type[0], "src");
   const char *elements = gpl_pack_table(L, &table);
   GPL_TRY(L, gpl_locate(target) && gp_check_length("dst", target->length, table.length) &&
-                 gp_upload_strided(stream, target->span[0], elements));
+                 gp_upload_strided(gpl_builder(L), stream, target->span[0], elements));
 }
 
 // The CPU itself must space out or convert what it gets, and so waits for that.
-static bool move_part(gp_stream *stream, gp_span to, gp_span from) {
+static bool move_part(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from) {
   gp_device *target = gp_device_of(to.vector);
-  if (target == stream->device) return gp_copy(stream, to, from);
+  if (target == stream->device) return gp_copy(builder, stream, to, from);
   if (to.skip == 0 && to.vector->type == from.vector->type)
     return gp_queue_download(stream, to, from);
-  return gp_acquire_for_reading(from.vector, stream) && gp_copy(target->main_stream, to, from);
+  return gp_acquire_for_reading(from.vector, stream) &&
+         gp_copy(builder, target->main_stream, to, from);
 }
 
-static bool copy_part(gp_stream *stream, gpl_target *target, int k, gp_span from) {
+static bool copy_part(gp_builder *builder, gp_stream *stream, gpl_target *target, int k,
+                      gp_span from) {
   return gpl_locate(target) && gp_check_length("dst", target->length, from.length) &&
-         (!target->span[k].vector || move_part(stream, target->span[k], from));
+         (!target->span[k].vector || move_part(builder, stream, target->span[k], from));
 }
 
 static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
-  gp_request request;
-  start_reading(L, &request, 1, "src", stream);
-  const gp_sequence *source = request.input[0].sequence;
+  gp_transform_request request;
+  request.source = gpl_check_source(L, 1, "src");
+  const gp_sequence *source = request.source.input[0].sequence;
   const gp_device *own = gp_device_of_sequence(source);
   if (gp_part_count(source) != target->count)
     gpl_raise_argument(L, "dst", "it has %d parts, but src has %d", target->count,
                        gp_part_count(source));
   const gp_device *destination = gp_device_of_sequence(target->sequence);
   if (source->view && (!own || own == (destination ? destination : stream->device))) {
-    request.out = (gp_argument){target->sequence, "dst"};
+    request.call = gpl_call_on(L, stream);
+    request.destination.out = (gp_argument){target->sequence, "dst"};
     GPL_TRY(L, gp_transform(&request));
     return;
   }
   int first = lua_gettop(L) + 1, count = gpl_push_stored(L, 1, "src", stream);
   for (int k = 0; k < count; k++) {
-    GPL_TRY(L, copy_part(stream, target, k, gpl_check_span(L, first + k, "src")));
+    GPL_TRY(L, copy_part(gpl_builder(L), stream, target, k, gpl_check_span(L, first + k, "src")));
     drop_stored(L, first + k, 1);
   }
 }

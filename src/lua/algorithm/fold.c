@@ -1,14 +1,17 @@
 #include "lua/algorithm/fold.h"
 
 #include "algorithm/fold.h"
+#include "algorithm/select.h"
+#include "compile/expression.h"
 #include "lua/algorithm/request.h"
 #include "lua/base/values.h"
 #include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
+#include "lua/vector/sequence.h"
 
 // The details of a fold's name, and of a quantifier's.
-enum { REDUCES = 1, EXCLUSIVE = 2, TRANSFORMS = 4, IS_INTERNAL = 8 };
+enum { EXCLUSIVE = 1, TRANSFORMS = 2, IS_INTERNAL = 4 };
 enum { OP_MASK = 0xff, NEGATES = 0x100 };
 
 // An option that holds one value, or a list of them for a tuple. Leaves them on top of the stack.
@@ -26,120 +29,149 @@ static int push_parts(lua_State *L, int option, const char *argument) {
   return (int)count;
 }
 
-static void read_accumulator(lua_State *L, const gpl_call *call, gp_request *request) {
+// Sets all of the combiner but its operator.
+static void read_fold_options(lua_State *L, const gpl_call *call, gp_combiner *combiner) {
+  combiner->assume_associative = gpl_check_flag(L, call, GPL_ASSUME_ASSOCIATIVE);
+  combiner->init_count = combiner->type_count = 0;
   if (!call->option[GPL_INIT] && !call->option[GPL_TYPE]) return;
   int first = lua_gettop(L) + 1;
-  request->init_count = push_parts(L, call->option[GPL_INIT], "init");
-  for (int k = 0; k < request->init_count; k++)
-    request->init[k] = gpl_check_operand(L, first + k, "init");
+  combiner->init_count = push_parts(L, call->option[GPL_INIT], "init");
+  for (int k = 0; k < combiner->init_count; k++)
+    combiner->init[k] = gpl_check_operand(L, first + k, "init");
   first = lua_gettop(L) + 1;
-  request->type_count = push_parts(L, call->option[GPL_TYPE], "type");
-  for (int k = 0; k < request->type_count; k++)
-    request->type[k] = gpl_check_type(L, first + k, "type");
+  combiner->type_count = push_parts(L, call->option[GPL_TYPE], "type");
+  for (int k = 0; k < combiner->type_count; k++)
+    combiner->type[k] = gpl_check_type(L, first + k, "type");
 }
 
-static int run_reduce(lua_State *L, gpl_call *call, gp_request *request, gpl_reader *read) {
-  int count = gpl_finish_request(L, call, request);
-  GPL_TRY(L, gp_reduce(request));
-  if (request->out.sequence) return gpl_return(L, call, count, NULL);
-  if (request->made[0]->stream) return gpl_return(L, call, count, read);
-  lua_pushnil(L);
-  return gpl_return(L, call, 1, NULL);
-}
-
-// The optional operator at `index` may be left out before the options.
-static gpl_call begin_fold(lua_State *L, int index, unsigned allowed, gp_request *request,
-                           bool *has_operator) {
-  int type = lua_type(L, index);
-  *has_operator = type != LUA_TNONE && type != LUA_TNIL && type != LUA_TTABLE;
-  gpl_call call = gpl_begin_request(L, request, type == LUA_TTABLE ? index : index + 1,
-                                    allowed | GPL_ALLOW(GPL_OUT));
-  gpl_add_input(L, request, 1, "seq");
-  return call;
-}
-
-static const gp_expr *check_combine(lua_State *L, int index, const gp_request *request) {
+static const gp_expr *check_combine(lua_State *L, int index, const gp_source *source) {
   if (lua_type(L, index) == LUA_TNUMBER) {
     gpl_raise_argument(L, "op", "a number combines nothing; to start from it, write { init = %s }",
                        gpl_describe(L, index));
   }
-  GPL_TRY(L, gp_check_value_count(request));
-  return gpl_check_operator(L, index, "op", 2 * gp_value_count(request));
+  GPL_TRY(L, gp_check_result_count(gp_value_count(source)));
+  return gpl_check_operator(L, index, "op", 2 * gp_value_count(source));
 }
 
-void gpl_read_partwise_fold(lua_State *L, const gpl_call *call, gp_request *request, int op) {
-  request->combine = check_combine(L, op, request);
-  request->is_partwise = request->combine->kind == GP_EXPR_NAMED;
-  read_accumulator(L, call, request);
+void gpl_read_partwise_combiner(lua_State *L, const gpl_call *call, int op, const gp_source *source,
+                                gp_combiner *combiner) {
+  combiner->op = check_combine(L, op, source);
+  combiner->is_partwise = combiner->op->kind == GP_EXPR_NAMED;
+  read_fold_options(L, call, combiner);
 }
 
-static int fold(lua_State *L) {
+// The operator at `op` is optional, and the options may take its place.
+static gpl_call read_options_after(lua_State *L, int op, unsigned allowed, bool *has_operator) {
+  int type = lua_type(L, op);
+  *has_operator = type != LUA_TNONE && type != LUA_TNIL && type != LUA_TTABLE;
+  return gpl_read_algorithm_options(L, type == LUA_TTABLE ? op : op + 1,
+                                    allowed | GPL_ALLOW(GPL_OUT));
+}
+
+// Reads (seq, [f], [op], [options]), as all scans and reductions take them.
+static gpl_call read_fold(lua_State *L, unsigned allowed, gp_source *source, gp_combiner *combiner,
+                          gp_destination *destination) {
+  static const gp_expr add = {
+      .kind = GP_EXPR_NAMED, .op = GP_OP_ADD, .arity = 2, .result_count = 1};
   int detail = gpl_detail(L), op = detail & TRANSFORMS ? 3 : 2;
-  unsigned allowed = GPL_FOLD_OPTIONS;
-  if (!(detail & REDUCES)) allowed |= GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_REVERSE);
-  gp_request request;
   bool has_operator;
-  gpl_call call = begin_fold(L, op, allowed, &request, &has_operator);
-  gp_expr add = gp_named_expr(GP_OP_ADD);
-  if (detail & TRANSFORMS) gpl_set_transform(L, &request, 2, "f");
-  request.combine = has_operator ? check_combine(L, op, &request) : &add;
-  request.exclusive = detail & EXCLUSIVE;
-  request.is_partwise = detail & IS_INTERNAL && request.combine->kind == GP_EXPR_NAMED;
-  read_accumulator(L, &call, &request);
-  if (detail & REDUCES)
-    return run_reduce(L, &call, &request, detail & IS_INTERNAL ? NULL : gpl_read_scalars);
-  int count = gpl_finish_request(L, &call, &request);
+  gpl_call call = read_options_after(L, op, allowed | GPL_FOLD_OPTIONS, &has_operator);
+  destination->out = gpl_check_out(L, &call);
+  *source = gpl_check_source(L, 1, "seq");
+  if (detail & TRANSFORMS) gpl_set_transform(L, source, 2, "f");
+  combiner->op = has_operator ? check_combine(L, op, source) : &add;
+  combiner->is_partwise = detail & IS_INTERNAL && combiner->op->kind == GP_EXPR_NAMED;
+  read_fold_options(L, &call, combiner);
+  return call;
+}
+
+static gp_call place_fold(lua_State *L, gpl_call *call, const gp_source *source,
+                          const gp_combiner *combiner, const gp_sequence *out,
+                          const gp_sequence *keys) {
+  gp_device *device = gpl_find_device(source, out, keys);
+  return gpl_place_call(L, call, device ? device : combiner->op->device);
+}
+
+static int scan(lua_State *L) {
+  gp_scan_request request;
+  gpl_call call = read_fold(L, GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_REVERSE), &request.source,
+                            &request.combiner, &request.destination);
+  request.keys = call.option[GPL_KEYS] ? gpl_check_input(L, call.option[GPL_KEYS], "keys") : NULL;
+  request.reverse = gpl_check_flag(L, &call, GPL_REVERSE);
+  request.exclusive = call.detail & EXCLUSIVE;
+  request.call = place_fold(L, &call, &request.source, &request.combiner,
+                            request.destination.out.sequence, request.keys);
+  int count = gpl_push_outputs(L, &call, &request.source, &request.destination);
   GPL_TRY(L, gp_scan(&request));
   return gpl_return(L, &call, count, NULL);
 }
 
-static int quantify(lua_State *L) {
-  gp_request request;
+static int run_reduce(lua_State *L, gpl_call *call, gp_reduce_request *request, gpl_reader *read) {
+  gp_destination *destination = &request->destination;
+  request->call =
+      place_fold(L, call, &request->source, &request->combiner, destination->out.sequence, NULL);
+  int count = gpl_push_outputs(L, call, &request->source, destination);
+  GPL_TRY(L, gp_reduce(request));
+  if (destination->out.sequence) return gpl_return(L, call, count, NULL);
+  if (!gp_is_freed(destination->created[0])) return gpl_return(L, call, count, read);
+  lua_pushnil(L); // the input is empty, and there is no init
+  return gpl_return(L, call, 1, NULL);
+}
+
+static int reduce(lua_State *L) {
+  gp_reduce_request request;
+  gpl_call call = read_fold(L, 0, &request.source, &request.combiner, &request.destination);
+  request.role = GP_ANY_VALUES;
+  return run_reduce(L, &call, &request, call.detail & IS_INTERNAL ? NULL : gpl_read_scalars);
+}
+
+// all_of, any_of, none_of and count_if.
+static int reduce_predicate(lua_State *L) {
+  gp_reduce_request request;
   bool has_predicate;
-  gpl_call call = begin_fold(L, 2, 0, &request, &has_predicate);
-  gp_expr combine = gp_named_expr((gp_op)(gpl_detail(L) & OP_MASK));
-  if (has_predicate) gpl_set_transform(L, &request, 2, "pred");
-  request.is_predicate = true;
-  request.negates = gpl_detail(L) & NEGATES;
-  request.combine = &combine;
-  request.type[request.type_count++] = combine.op == GP_OP_ADD ? GP_I64 : GP_BOOL;
+  gpl_call call = read_options_after(L, 2, 0, &has_predicate);
+  gp_expr combine = gp_named_expr((gp_op)(call.detail & OP_MASK));
+  request.destination.out = gpl_check_out(L, &call);
+  request.source = gpl_check_source(L, 1, "seq");
+  if (has_predicate) gpl_set_transform(L, &request.source, 2, "pred");
+  request.role = call.detail & NEGATES ? GP_NEGATED_PREDICATE : GP_PREDICATE;
+  request.combiner = (gp_combiner){
+      .op = &combine, .type_count = 1, .type = {combine.op == GP_OP_ADD ? GP_I64 : GP_BOOL}};
   return run_reduce(L, &call, &request, gpl_read_scalars);
 }
 
 static int accumulator_types(lua_State *L) {
-  gp_request request;
-  gp_fold found;
-  gp_span out[GP_MAX_ARGUMENTS] = {{0}};
-  gpl_call call = gpl_begin_request(L, &request, 3,
-                                    GPL_FOLD_OPTIONS | GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_DEVICE));
-  request.out_spans = out; // only their types count
-  gpl_add_input(L, &request, 1, "values");
-  gpl_read_partwise_fold(L, &call, &request, 2);
-  gpl_place_request(L, &call, &request);
-  GPL_TRY(L,
-          (!request.out.sequence || gp_find_storage(request.out.sequence, gp_forwards(0), out)) &&
-              gp_begin_fold(&found, &request, GP_KERNEL_SELECT));
-  for (int k = 0; k < found.values.count; k++) lua_pushstring(L, gp_type_name(found.type[k]));
-  return found.values.count;
+  gpl_call call = gpl_read_algorithm_options(
+      L, 3, GPL_FOLD_OPTIONS | GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_DEVICE));
+  const gp_sequence *out = gpl_check_out(L, &call).sequence;
+  gp_source values = gpl_check_source(L, 1, "values");
+  gp_combiner combiner;
+  gpl_read_partwise_combiner(L, &call, 2, &values, &combiner);
+  gp_call core = place_fold(L, &call, &values, &combiner, out, NULL);
+  gp_type type[GP_MAX_RESULTS];
+  GPL_TRY(L, gp_find_segment_types(&core, &values, &combiner, out, type));
+  int count = gp_value_count(&values);
+  for (int k = 0; k < count; k++) lua_pushstring(L, gp_type_name(type[k]));
+  return count;
 }
 
 const gpl_function gpl_fold_internals[] = {
-    {"scan", fold, IS_INTERNAL},
-    {"reduce", fold, IS_INTERNAL | REDUCES},
+    {"scan", scan, IS_INTERNAL},
+    {"reduce", reduce, IS_INTERNAL},
     {"accumulator_types", accumulator_types, 0},
     {0},
 };
 
 const gpl_function gpl_fold_algorithms[] = {
-    {"inclusive_scan", fold, 0},
-    {"exclusive_scan", fold, EXCLUSIVE},
-    {"transform_inclusive_scan", fold, TRANSFORMS},
-    {"transform_exclusive_scan", fold, TRANSFORMS | EXCLUSIVE},
-    {"reduce", fold, REDUCES},
-    {"transform_reduce", fold, TRANSFORMS | REDUCES},
-    {"all_of", quantify, GP_OP_BAND},
-    {"any_of", quantify, GP_OP_BOR},
-    {"none_of", quantify, GP_OP_BAND | NEGATES},
-    {"count_if", quantify, GP_OP_ADD},
+    {"inclusive_scan", scan, 0},
+    {"exclusive_scan", scan, EXCLUSIVE},
+    {"transform_inclusive_scan", scan, TRANSFORMS},
+    {"transform_exclusive_scan", scan, TRANSFORMS | EXCLUSIVE},
+    {"reduce", reduce, 0},
+    {"transform_reduce", reduce, TRANSFORMS},
+    {"all_of", reduce_predicate, GP_OP_BAND},
+    {"any_of", reduce_predicate, GP_OP_BOR},
+    {"none_of", reduce_predicate, GP_OP_BAND | NEGATES},
+    {"count_if", reduce_predicate, GP_OP_ADD},
     {0},
 };

@@ -2,13 +2,15 @@
 #ifndef GPUPRIM_LUA_FOLD_H
 #define GPUPRIM_LUA_FOLD_H
 
+#include "algorithm/accumulator.h"
 #include "lua/algorithm/request.h"
 
 #define GPL_FOLD_OPTIONS                                                                           \
   (GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE))
 
 // Reads the operator at `op` and those options. A named operator applies to each part of a zip.
-void gpl_read_partwise_fold(lua_State *L, const gpl_call *call, gp_request *request, int op);
+void gpl_read_partwise_combiner(lua_State *L, const gpl_call *call, int op, const gp_source *source,
+                                gp_combiner *combiner);
 
 extern const gpl_function gpl_fold_algorithms[], gpl_fold_internals[];
 

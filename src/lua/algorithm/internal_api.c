@@ -98,7 +98,7 @@ static int begin(lua_State *L) {
   gpl_call call = gpl_begin_placed_call(L, 1);
   push_device(L, call.stream->device);
   lua_pushinteger(L, call.serial_before);
-  lua_pushboolean(L, call.stream->device->backend->is_host && !gpl_context(L)->precompiler);
+  lua_pushboolean(L, gp_is_cpu(call.stream->device) && !gpl_context(L)->observers.precompiler);
   return 3;
 }
 

@@ -3,24 +3,31 @@
 #include <inttypes.h>
 
 #include "algorithm/map.h"
-
+#include "compile/expression.h"
 #include "lua/algorithm/request.h"
 #include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/target.h"
 
-static int run_transform(lua_State *L, gpl_call *call, gp_request *request) {
-  int count = gpl_finish_request(L, call, request);
+static void place_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
+  request->call = gpl_place_call(
+      L, call, gpl_find_device(&request->source, request->destination.out.sequence, NULL));
+}
+
+static int run_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
+  place_transform(L, call, request);
+  int count = gpl_push_outputs(L, call, &request->source, &request->destination);
   GPL_TRY(L, gp_transform(request));
   return gpl_return(L, call, count, NULL);
 }
 
 static int transform(lua_State *L) {
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, 3, GPL_ALLOW(GPL_OUT));
-  gpl_add_input(L, &request, 1, "seq");
-  gpl_set_transform(L, &request, 2, "op");
+  gpl_call call = gpl_read_algorithm_options(L, 3, GPL_ALLOW(GPL_OUT));
+  gp_transform_request request;
+  request.destination.out = gpl_check_out(L, &call);
+  request.source = gpl_check_source(L, 1, "seq");
+  gpl_set_transform(L, &request.source, 2, "op");
   return run_transform(L, &call, &request);
 }
 
@@ -35,8 +42,10 @@ static int arithmetic(lua_State *L) {
   gp_expr named = gp_named_expr((gp_op)gpl_detail(L)), leaf[2], operation;
   const gp_expr *operand[] = {&leaf[0], &leaf[1]};
   lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, 3, 0);
+  gpl_call call = gpl_read_algorithm_options(L, 3, 0);
+  gp_transform_request request;
+  request.source = (gp_source){.transform = &operation, .transform_name = "operands"};
+  request.destination.out = (gp_argument){0};
   for (int k = 0; k < 2 && k < named.arity; k++) {
     gp_literal literal;
     if (gpl_to_literal(L, k + 1, &literal)) {
@@ -44,14 +53,13 @@ static int arithmetic(lua_State *L) {
     } else {
       if (!gpl_to_sequence(L, k + 1))
         gpl_raise_expected(L, k + 1, sides[k], "a vector or a number");
-      gpl_add_input(L, &request, k + 1, sides[k]);
+      gpl_add_input(L, &request.source, k + 1, sides[k]);
       gpl_check_one_part(L, k + 1, sides[k]);
-      leaf[k] = gp_placeholder_expr(request.input_count);
+      leaf[k] = gp_placeholder_expr(request.source.input_count);
     }
   }
   GPL_TRY(L, gp_compose_call(&operation, &named, operand, named.arity));
-  request.transform = &operation;
-  request.transform_name = "operands";
+
   return run_transform(L, &call, &request);
 }
 
@@ -64,8 +72,8 @@ static void fill_with(lua_State *L, gp_stream *stream, gpl_target *target, int i
   gp_value value[GP_MAX_ARGUMENTS];
   gpl_check_parts(L, index, target, argument, 0, value);
   for (int k = 0; k < target->count; k++) {
-    GPL_TRY(L, gpl_locate(target) &&
-                   (!target->span[k].vector || gp_fill(stream, target->span[k], value[k])));
+    GPL_TRY(L, gpl_locate(target) && (!target->span[k].vector ||
+                                      gp_fill(gpl_builder(L), stream, target->span[k], value[k])));
   }
 }
 
@@ -107,54 +115,53 @@ static void generate_in_lua(lua_State *L, gp_stream *stream, gpl_target *target,
   }
   for (int k = 0; k < parts; k++) {
     if (elements[k])
-      GPL_TRY(L, gpl_locate(target) && gp_upload_strided(stream, target->span[k], elements[k]));
+      GPL_TRY(L, gpl_locate(target) &&
+                     gp_upload_strided(gpl_builder(L), stream, target->span[k], elements[k]));
   }
 }
 
-static void generate_into(lua_State *L, gpl_call *call, gp_request *request, int generator) {
+static void generate_into(lua_State *L, gpl_call *call, int generator) {
   gpl_target target;
   gpl_check_target(L, 1, "v", &target);
-  request->out = (gp_argument){target.sequence, "v"};
-  gpl_place_request(L, call, request);
+  gp_transform_request request;
+  request.source = (gp_source){0};
+  request.destination.out = (gp_argument){target.sequence, "v"};
+  place_transform(L, call, &request);
   if (lua_type(L, generator) == LUA_TNUMBER) {
     fill_with(L, call->stream, &target, generator, "g");
   } else if (is_called_in_lua(L, generator)) {
     generate_in_lua(L, call->stream, &target, generator);
   } else {
-    gpl_set_transform(L, request, generator, "g");
-    GPL_TRY(L, gp_transform(request));
+    gpl_set_transform(L, &request.source, generator, "g");
+    GPL_TRY(L, gp_transform(&request));
   }
 }
 
 static int generate(lua_State *L) {
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, 3, 0);
-  generate_into(L, &call, &request, 2);
+  gpl_call call = gpl_read_algorithm_options(L, 3, 0);
+  generate_into(L, &call, 2);
   lua_pushvalue(L, 1);
   return gpl_return(L, &call, 1, NULL);
 }
 
 static int generate_n(lua_State *L) {
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, 4, 0);
+  gpl_call call = gpl_read_algorithm_options(L, 4, 0);
   int64_t length = gpl_measure(L, 1, "v"), count = gpl_check_length(L, 2, "n");
   if (count > length)
     gpl_raise_argument(L, "n", "%" PRId64 " is more than the vector's length, %" PRId64, count,
                        length);
   gpl_push_slice(L, 1, 0, count);
   lua_replace(L, 1);
-  generate_into(L, &call, &request, 3);
+  generate_into(L, &call, 3);
   lua_pushinteger(L, count + 1);
   return gpl_return(L, &call, 1, NULL);
 }
 
 static int swap_ranges(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "a", 3, 0);
-  gp_request request;
-  gpl_start_request(L, &request, call.stream);
-  gpl_add_input(L, &request, 1, "a");
-  gpl_add_input(L, &request, 2, "b");
-  GPL_TRY(L, gp_swap_ranges(&request));
+  gp_call core = gpl_call_on(L, call.stream);
+  gp_argument a = {gpl_check_input(L, 1, "a"), "a"}, b = {gpl_check_input(L, 2, "b"), "b"};
+  GPL_TRY(L, gp_swap_ranges(&core, a, b));
   lua_pushinteger(L, gpl_measure(L, 1, "a") + 1);
   return gpl_return(L, &call, 1, NULL);
 }

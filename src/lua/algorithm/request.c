@@ -1,16 +1,10 @@
+// Requests are filled part by part and never cleared, since clearing their arrays would show in the
+// cost of a small call.
 #include "lua/algorithm/request.h"
-
-#include <string.h>
 
 #include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
-
-void gpl_start_request(lua_State *L, gp_request *request, gp_stream *stream) {
-  memset(request, 0, offsetof(gp_request, made));
-  request->caller = gpl_name(L);
-  request->stream = stream;
-}
 
 // The option max_iterations, under either of its names; 0 if it was not given.
 static int64_t check_max_iterations(lua_State *L, const gpl_call *call) {
@@ -25,56 +19,64 @@ static int64_t check_max_iterations(lua_State *L, const gpl_call *call) {
   return limit;
 }
 
-gpl_call gpl_begin_request(lua_State *L, gp_request *request, int index, unsigned allowed) {
+gpl_call gpl_read_algorithm_options(lua_State *L, int index, unsigned allowed) {
   allowed |= GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_ITERATIONS) | GPL_ALLOW(GPL_MAX_TURNS);
   gpl_call call = gpl_read_options(L, index, allowed);
-  int out = call.option[GPL_OUT], keys = call.option[GPL_KEYS];
-  gpl_start_request(L, request, NULL);
-  if (out) request->out = (gp_argument){gpl_check_sequence(L, out, "out"), "out"};
-  if (keys) request->keys = gpl_check_input(L, keys, "keys");
-  request->max_iterations = check_max_iterations(L, &call);
-  request->reverse = gpl_check_flag(L, &call, GPL_REVERSE);
-  request->assume_associative = gpl_check_flag(L, &call, GPL_ASSUME_ASSOCIATIVE);
+  call.max_iterations = check_max_iterations(L, &call);
   return call;
 }
 
-void gpl_add_input(lua_State *L, gp_request *request, int index, const char *argument) {
+gp_argument gpl_check_out(lua_State *L, const gpl_call *call) {
+  int out = call->option[GPL_OUT];
+  return (gp_argument){out ? gpl_check_sequence(L, out, "out") : NULL, "out"};
+}
+
+gp_source gpl_check_source(lua_State *L, int index, const char *argument) {
+  return (gp_source){.input_count = 1, .input = {{gpl_check_input(L, index, argument), argument}}};
+}
+
+void gpl_add_input(lua_State *L, gp_source *source, int index, const char *argument) {
   const gp_sequence *input = gpl_check_input(L, index, argument);
-  request->input[request->input_count++] = (gp_argument){input, argument};
+  source->input[source->input_count++] = (gp_argument){input, argument};
 }
 
-void gpl_set_transform(lua_State *L, gp_request *request, int index, const char *argument) {
-  request->transform = gpl_check_operator(L, index, argument, gp_argument_count(request));
-  request->transform_name = argument;
+void gpl_set_transform(lua_State *L, gp_source *source, int index, const char *argument) {
+  source->transform = gpl_check_operator(L, index, argument, gp_argument_count(source));
+  source->transform_name = argument;
 }
 
-static gp_device *device_of(const gp_request *request) {
-  const gp_sequence *sequence[] = {request->input[0].sequence, request->input[1].sequence,
-                                   request->out.sequence, request->keys};
+gp_device *gpl_find_device(const gp_source *source, const gp_sequence *out,
+                           const gp_sequence *keys) {
+  const gp_sequence *sequence[] = {source->input[0].sequence, source->input[1].sequence, out, keys};
   for (size_t k = 0; k < sizeof sequence / sizeof sequence[0]; k++) {
     gp_device *device = sequence[k] ? gp_device_of_sequence(sequence[k]) : NULL;
     if (device) return device;
   }
-  if (request->transform && request->transform->device) return request->transform->device;
-  return request->combine ? request->combine->device : NULL;
+  return source->transform ? source->transform->device : NULL;
 }
 
-void gpl_place_request(lua_State *L, gpl_call *call, gp_request *request) {
-  gp_device *device = device_of(request);
+gp_call gpl_call_on(lua_State *L, gp_stream *stream) {
+  return (gp_call){gpl_builder(L), stream, gpl_name(L), 0};
+}
+
+gp_call gpl_place_call(lua_State *L, gpl_call *call, gp_device *device) {
   gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, call));
-  request->stream = call->stream;
+  gp_call placed = gpl_call_on(L, call->stream);
+  placed.max_iterations = call->max_iterations;
+  return placed;
 }
 
-int gpl_push_new_outputs(lua_State *L, gp_request *request) {
-  GPL_TRY(L, gp_check_value_count(request));
-  int count = gp_value_count(request);
-  for (int k = 0; k < count; k++) request->made[k] = gpl_new_vector(L)->vector;
+int gpl_push_new_outputs(lua_State *L, const gp_source *source, gp_destination *destination) {
+  int count = gp_value_count(source);
+  GPL_TRY(L, gp_check_result_count(count));
+  destination->out = (gp_argument){0};
+  for (int k = 0; k < count; k++) destination->created[k] = gpl_new_vector(L)->vector;
   return count;
 }
 
-int gpl_finish_request(lua_State *L, gpl_call *call, gp_request *request) {
-  gpl_place_request(L, call, request);
-  if (!call->option[GPL_OUT]) return gpl_push_new_outputs(L, request);
+int gpl_push_outputs(lua_State *L, const gpl_call *call, const gp_source *source,
+                     gp_destination *destination) {
+  if (!call->option[GPL_OUT]) return gpl_push_new_outputs(L, source, destination);
   lua_pushvalue(L, call->option[GPL_OUT]);
   return 1;
 }

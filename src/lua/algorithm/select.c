@@ -7,40 +7,42 @@
 
 static int select_marked(lua_State *L) {
   enum { MARKED = 1, COUNT, MARKS_FIRST, KEEPS_REJECTED, VALUES, OP, OPTIONS };
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, OPTIONS, GPL_ALLOW(GPL_OUT) | GPL_FOLD_OPTIONS);
-  gp_selection selection = {gpl_check_sequence(L, MARKED, "seq"), lua_toboolean(L, MARKS_FIRST),
-                            lua_toboolean(L, KEEPS_REJECTED),
-                            gpl_check_sequence(L, COUNT, "count")};
-  if (!lua_isnil(L, VALUES)) {
-    gpl_add_input(L, &request, VALUES, "values");
-    gpl_read_partwise_fold(L, &call, &request, OP);
-  }
-  gpl_choose_stream(L, &call, gp_device_of(gpl_check_span(L, COUNT, "count").vector));
-  request.stream = call.stream;
-  GPL_TRY(L, gp_select(&request, &selection));
+  gpl_call call = gpl_read_algorithm_options(L, OPTIONS, GPL_ALLOW(GPL_OUT) | GPL_FOLD_OPTIONS);
+  gp_select_request request;
+  request.out = gpl_check_out(L, &call);
+  request.marked = gpl_check_sequence(L, MARKED, "seq");
+  request.marks_first = lua_toboolean(L, MARKS_FIRST);
+  request.keeps_rejected = lua_toboolean(L, KEEPS_REJECTED);
+  request.count = gpl_check_sequence(L, COUNT, "count");
+  request.values = lua_isnil(L, VALUES) ? (gp_source){0} : gpl_check_source(L, VALUES, "values");
+  if (request.values.input_count > 0)
+    gpl_read_partwise_combiner(L, &call, OP, &request.values, &request.combiner);
+  request.call = gpl_place_call(L, &call, gp_device_of(gpl_check_span(L, COUNT, "count").vector));
+  GPL_TRY(L, gp_select(&request));
   return 0;
 }
 
 enum { ANY_ORDER, IN_ORDER };
 
 static int scatter(lua_State *L) {
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, 3, 0);
-  gpl_add_input(L, &request, 1, "values");
-  request.out = (gp_argument){gpl_check_sequence(L, 2, "dst"), "dst"};
-  gpl_place_request(L, &call, &request);
-  GPL_TRY(L, gp_scatter(&request, gpl_detail(L) == IN_ORDER));
+  gpl_call call = gpl_read_algorithm_options(L, 3, 0);
+  gp_source values = gpl_check_source(L, 1, "values");
+  gp_argument out = {gpl_check_sequence(L, 2, "dst"), "dst"};
+  gp_scatter_request request = {
+      gpl_place_call(L, &call, gpl_find_device(&values, out.sequence, NULL)), values.input[0], out,
+      call.detail == IN_ORDER};
+  GPL_TRY(L, gp_scatter(&request));
   return 0;
 }
 
-static int tally(lua_State *L) {
-  gp_request request;
-  gpl_call call = gpl_begin_request(L, &request, 4, 0);
-  gpl_add_input(L, &request, 1, "seq");
-  gpl_set_transform(L, &request, 2, "bins");
-  request.out = (gp_argument){gpl_check_sequence(L, 3, "out"), "out"};
-  gpl_place_request(L, &call, &request);
+static int histogram(lua_State *L) {
+  gpl_call call = gpl_read_algorithm_options(L, 4, 0);
+  gp_source bins = gpl_check_source(L, 1, "seq");
+  gpl_set_transform(L, &bins, 2, "bins");
+  gp_argument out = {gpl_check_sequence(L, 3, "out"), "out"};
+  gp_histogram_request request = {
+      gpl_place_call(L, &call, gpl_find_device(&bins, out.sequence, NULL)), bins.input[0],
+      bins.transform, out};
   bool is_done;
   GPL_TRY(L, gp_histogram(&request, &is_done));
   lua_pushboolean(L, is_done);
@@ -51,6 +53,6 @@ const gpl_function gpl_placing_internals[] = {
     {"select", select_marked, 0},
     {"scatter", scatter, ANY_ORDER},
     {"scatter_in_order", scatter, IN_ORDER},
-    {"histogram", tally, 0},
+    {"histogram", histogram, 0},
     {0},
 };

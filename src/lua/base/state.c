@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backend/backends.h"
 #include "backend/cuda/codegen/dump.h"
+#include "runtime/lifecycle.h"
 
 #define STATE_KEY "gpuprim.state"
 
@@ -22,6 +24,7 @@ static int close_state(lua_State *L) {
     (void)lua_pcall(L, 1, 0, 0);
   }
   gp_close_context(own->context);
+  gp_free_builder(own->builder);
   own->context = NULL;
   return 0;
 }
@@ -42,7 +45,9 @@ void gpl_open_state(lua_State *L) {
   lua_pushcfunction(L, close_state);
   lua_setfield(L, -2, "__gc");
   lua_setmetatable(L, -2);
-  if (!gp_open_context(&opened->context)) gpl_raise_as(L, "open", gp_last_error()->message);
+  if (!gp_open_context(&opened->context, &gp_cpu_backend, &gp_cuda_backend) ||
+      !gp_new_builder(&opened->builder, opened->context))
+    gpl_raise_as(L, "open", gp_last_error()->message);
   gp_dump_kernels_of(opened->context);
   lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
 }

@@ -10,6 +10,7 @@
 #include <lua.h>
 
 #include "base/error.h"
+#include "compile/builder.h"
 #include "lua/base/memory_pressure.h"
 #include "runtime/context.h"
 
@@ -44,6 +45,7 @@ typedef enum {
 
 typedef struct {
   gp_context *context; // NULL once it is closed
+  gp_builder *builder;
   bool is_module_open;
   gpl_outer outer;
   gpl_pressure pressure;
@@ -114,6 +116,11 @@ static inline gp_context *gpl_context_in(lua_State *L, const gpl_state *state) {
 }
 static inline gp_context *gpl_context(lua_State *L) { return gpl_context_in(L, gpl_state_of(L)); }
 static inline void gpl_check_open(lua_State *L) { (void)gpl_context(L); }
+static inline gp_builder *gpl_builder(lua_State *L) {
+  const gpl_state *state = gpl_state_of(L);
+  (void)gpl_context_in(L, state);
+  return state->builder;
+}
 
 // NULL for any other value.
 static inline void *gpl_to_object(lua_State *L, const gpl_state *state, int index,

@@ -2,9 +2,12 @@
 
 #include <math.h>
 
+#include "backend/backends.h"
 #include "gpuprim.h"
 #include "lua/base/values.h"
 #include "lua/device/stream.h"
+#include "runtime/devices.h"
+#include "runtime/lifecycle.h"
 #include "runtime/recording.h"
 
 static const gp_backend *const backends[] = {&gp_cpu_backend, &gp_cuda_backend, NULL};
@@ -62,7 +65,7 @@ static int info(lua_State *L) {
   }
   gp_device *gpu;
   if (gp_open_device(gpl_context(L), "cuda", &gpu))
-    add_line(&text, "NVRTC", gpu->backend->check_compiler(gpu) ? "found" : NULL);
+    add_line(&text, "NVRTC", gpu->backend->gpu->check_compiler(gpu) ? "found" : NULL);
   luaL_pushresult(&text);
   return 1;
 }

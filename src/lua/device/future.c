@@ -26,7 +26,7 @@ void gpl_refuse_future_while_recording(lua_State *L) {
 // has come this far.
 static void start_download(lua_State *L, gp_stream *stream, int index) {
   bool is_temporary = !lua_rawequal(L, index, 1);
-  if (is_temporary && stream->device->backend->is_host) return;
+  if (is_temporary && gp_is_cpu(stream->device)) return;
   gp_vector *landing = gpl_new_vector(L)->vector;
   GPL_TRY(L, gp_start_download(stream, landing, gpl_check_span(L, index, "seq")));
   if (is_temporary) gp_free_vector(gpl_to_sequence(L, index)->vector);

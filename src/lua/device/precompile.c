@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/cuda/precompile.h"
 #include "lua/algorithm/call.h"
 #include "lua/base/values.h"
 
@@ -42,10 +43,10 @@ static int precompile(lua_State *L) {
   int architectures[MAX_LISTED],
       count = check_architectures(L, call.option[GPL_ARCH], architectures);
   gp_context *context = gpl_context(L);
-  GPL_TRY(L, gp_cuda_backend.begin_precompiling(context, architectures, count));
+  GPL_TRY(L, gp_begin_precompiling(context, architectures, count));
   lua_pushvalue(L, 1);
   int status = lua_pcall(L, 0, 0, 0);
-  int64_t kernels = gp_cuda_backend.end_precompiling(context);
+  int64_t kernels = gp_end_precompiling(context);
   if (status != LUA_OK) return lua_error(L);
   lua_pushinteger(L, kernels);
   return 1;

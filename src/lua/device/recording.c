@@ -4,6 +4,7 @@
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
 #include "runtime/recording.h"
+#include "runtime/replay.h"
 
 #define RECORDING "gpuprim.recording"
 
@@ -18,11 +19,11 @@ static bool is_interrupted(void *L) { return gpl_is_in_finalizer(L); }
 static int capture(lua_State *L, gp_recording *recording) {
   gp_context *context = gpl_context(L);
   gp_recorder recorder = {recording, gpl_is_in_finalizer(L) ? NULL : is_interrupted, .data = L};
-  if (context->watchers.recorder) gpl_raise(L, "another recording is being made");
-  context->watchers.recorder = &recorder;
+  if (context->recorder) gpl_raise(L, "another recording is being made");
+  context->recorder = &recorder;
   lua_pushvalue(L, 1);
   int status = lua_pcall(L, 0, 0, 0);
-  context->watchers.recorder = NULL;
+  context->recorder = NULL;
   return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "lua/algorithm/call.h"
 #include "lua/base/values.h"
+#include "runtime/devices.h"
 
 #define STREAM "gpuprim.stream"
 

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "ir/kernel_table.h"
 
 // The registry's keys. Only their addresses matter.

@@ -14,9 +14,9 @@ static int free_text(lua_State *L) {
   return 0;
 }
 
-static bool write_source(gp_context *context, const gp_expr *op, const gp_type *type, int count,
+static bool write_source(gp_builder *builder, const gp_expr *op, const gp_type *type, int count,
                          char **source) {
-  gp_builder *builder = gp_begin_program(context, NULL, GP_KERNEL_MAP);
+  gp_begin_program(builder, NULL, GP_KERNEL_MAP);
   gp_term term[GP_MAX_ARGUMENTS] = {{0}};
   for (int k = 0; k < count; k++) term[k] = gp_declare_input(builder, type[k]);
   if (!gp_expand(builder, op, term, count, GP_MAX_OPERATIONS, term)) return gp_blame("op");
@@ -35,7 +35,7 @@ static int explain(lua_State *L) {
   // The collector owns the text, since pushing it may raise.
   gpl_new_class(L, GPL_CLASS_TEXT, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});
   char **source = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_TEXT, sizeof *source, 0);
-  GPL_TRY(L, write_source(gpl_context(L), op, type, count, source));
+  GPL_TRY(L, write_source(gpl_builder(L), op, type, count, source));
   lua_pushstring(L, *source);
   return 1;
 }

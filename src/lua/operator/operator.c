@@ -82,7 +82,7 @@ static int arithmetic(lua_State *L) {
 static int push_results(lua_State *L, const gp_expr *expr) {
   gp_literal result[GP_MAX_RESULTS];
   luaL_checkstack(L, GP_MAX_RESULTS, NULL);
-  GPL_TRY(L, gp_evaluate(gpl_context(L), expr, result));
+  GPL_TRY(L, gp_evaluate(gpl_builder(L), expr, result));
   for (int k = 0; k < expr->result_count; k++) gpl_push_literal(L, result[k]);
   return expr->result_count;
 }

@@ -1,5 +1,6 @@
 #include "lua/vector/bytes.h"
 
+#include "base/host_memory.h"
 #include "lua/vector/sequence.h"
 #include "runtime/transfer.h"
 
@@ -41,7 +42,8 @@ static void push_from_gpu(lua_State *L, int index, gp_span span) {
   char *to = luaL_buffinitsize(L, &bytes, size);
   gp_prefault(to, size);
   gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
-  if (!gp_check_length("seq", now.length, span.length) || !gp_download(now.vector->stream, now, to))
+  if (!gp_check_length("seq", now.length, span.length) ||
+      !gp_download(gp_stream_of(now.vector), now, to))
     gpl_raise_last(L);
   expect_string(L, &host, size);
   luaL_pushresultsize(&bytes, size);
@@ -49,7 +51,7 @@ static void push_from_gpu(lua_State *L, int index, gp_span span) {
 
 void gpl_push_bytes(lua_State *L, int index) {
   gp_span span = gpl_check_span(L, index, "seq");
-  if (gp_device_of(span.vector)->backend->is_host) {
+  if (gp_is_cpu(gp_device_of(span.vector))) {
     push_from_host(L, span);
   } else {
     push_from_gpu(L, index, span);

@@ -17,7 +17,7 @@ int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position
     int64_t length;
     if (!gp_measure(sequence, &length)) length = gpl_length_of(L, sequence, "v");
     if (position < 1 || position > length) return 0;
-    if (gp_evaluate_element(gpl_context(L), sequence, position - 1, part))
+    if (gp_evaluate_element(gpl_builder(L), sequence, position - 1, part))
       return gp_part_count(sequence);
     gpl_recover(L, failures);
   }
@@ -38,7 +38,7 @@ static void fetch_element(lua_State *L, const gp_sequence *sequence, int64_t pos
 }
 
 static inline void push_element(lua_State *L, const gp_sequence *sequence, int64_t position) {
-  const void *bytes = position > 0 ? gp_peek_element(sequence, position - 1) : NULL;
+  const void *bytes = position > 0 ? gp_peek_sequence(sequence, position - 1) : NULL;
   if (bytes) {
     gpl_push_literal(L, gp_literal_from(sequence->vector->type, bytes));
   } else {
@@ -95,7 +95,7 @@ static int set(lua_State *L) {
   gpl_check_parts(L, 3, &target, "value", position, value);
   for (int k = 0; k < target.count; k++) {
     gp_span span = target.span[k];
-    if (span.vector && !gp_write_element(span.vector->stream, span.vector,
+    if (span.vector && !gp_write_element(gp_stream_of(span.vector), span.vector,
                                          span.offset + (position - 1) * gp_step_of(span), value[k]))
       gpl_raise_last(L);
   }

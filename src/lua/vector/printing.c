@@ -1,6 +1,6 @@
 #include "lua/vector/printing.h"
 
-#include "compile/load.h"
+#include "compile/expansion.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
 #include "runtime/recording.h"
@@ -14,7 +14,7 @@ typedef struct {
 static bool find_shape(lua_State *L, const gp_sequence *sequence, shape *found) {
   found->count = gp_part_count(sequence);
   return gp_measure(sequence, &found->length) &&
-         gp_find_types(gpl_context(L), sequence, found->type);
+         gp_find_types(gpl_builder(L), sequence, found->type);
 }
 
 // The values of one element, or with `part` NULL their types.

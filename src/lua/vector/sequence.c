@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-#include "compile/load.h"
+#include "compile/expansion.h"
 #include "lua/base/values.h"
+#include "runtime/devices.h"
 #include "runtime/transfer.h"
 
 // A slice is a bare gp_sequence, with its vector's object as its user value.
@@ -79,7 +80,7 @@ void gpl_check_one_part(lua_State *L, int index, const char *argument) {
 
 int gpl_find_types(lua_State *L, int index, const char *argument, gp_type *type) {
   const gp_sequence *sequence = gpl_check_input(L, index, argument);
-  GPL_TRY(L, gp_find_types(gpl_context(L), sequence, type) || gp_blame(argument));
+  GPL_TRY(L, gp_find_types(gpl_builder(L), sequence, type) || gp_blame(argument));
   return gp_part_count(sequence);
 }
 

@@ -7,6 +7,7 @@
 #include "lua/base/values.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
+#include "runtime/lifecycle.h"
 
 #define UNINITIALIZED "gpuprim.uninitialized"
 
@@ -53,7 +54,8 @@ static int new_vector(lua_State *L) {
   const gp_value *tail = check_tail(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, tail ? gp_new_vector(vector, call.stream, type, length) &&
-                        gp_free_unless(gp_fill(call.stream, gp_whole(vector), *tail), vector)
+                        gp_free_unless(
+                            gp_fill(gpl_builder(L), call.stream, gp_whole(vector), *tail), vector)
                   : gp_new_persistent_vector(vector, call.stream, type, length));
   vector->uninitialized = !tail;
   return gpl_return(L, &call, 1, NULL);
@@ -106,7 +108,7 @@ static int resize(lua_State *L) {
   gp_value value;
   const gp_value *tail = check_tail(L, 3, vector->type, vector->uninitialized, &value);
   gpl_feel_pressure(L);
-  GPL_TRY(L, gp_resize(check_resizable(L), call.stream, length, tail));
+  GPL_TRY(L, gp_resize(gpl_builder(L), call.stream, check_resizable(L), length, tail));
   return return_self(L);
 }
 
@@ -136,18 +138,18 @@ static int capacity(lua_State *L) {
 static void append_value(lua_State *L, gp_vector *vector, gp_stream *stream) {
   gp_value value = gpl_check_element(L, 2, vector->type, "value", 0);
   if (vector->length < vector->capacity) { // no memory is taken, so no finalizer need run
-    if (gp_append_value(vector, stream, value)) return;
+    if (gp_append_value(stream, vector, value)) return;
     gpl_recover(L, 1);
   }
   gpl_feel_pressure(L);
-  GPL_TRY(L, gp_append_value(check_resizable(L), stream, value));
+  GPL_TRY(L, gp_append_value(stream, check_resizable(L), value));
 }
 
 static void append_table(lua_State *L, gp_type type, gp_stream *stream) {
   gpl_feel_pressure(L);
   gpl_table table = gpl_check_table(L, 2, type, "value");
   const char *elements = gpl_pack_table(L, &table);
-  GPL_TRY(L, gp_append_bytes(check_resizable(L), stream, elements, table.length));
+  GPL_TRY(L, gp_append_bytes(stream, check_resizable(L), elements, table.length));
 }
 
 static void append_sequence(lua_State *L, gp_stream *stream) {
@@ -156,7 +158,8 @@ static void append_sequence(lua_State *L, gp_stream *stream) {
   gpl_check_one_part(L, 2, "value");
   GPL_TRY(L, gp_measure_on(stream->device, gpl_to_sequence(L, 2), "value", &length));
   (void)gpl_push_stored(L, 2, "value", stream);
-  GPL_TRY(L, gp_append_span(check_resizable(L), stream, gpl_check_span(L, -1, "value")));
+  GPL_TRY(L, gp_append_span(gpl_builder(L), stream, check_resizable(L),
+                            gpl_check_span(L, -1, "value")));
 }
 
 static int append(lua_State *L) {

@@ -159,7 +159,7 @@ static bool upload_in_pieces(lua_State *L, const gpl_table *table, gp_vector *ve
   for (int64_t first = 0; first < table->length; first += most) {
     gp_span piece = {vector, first, smaller(most, table->length - first), 0};
     int64_t packed = pack(L, table, first, piece.length, buffer);
-    if (packed == piece.length && gp_upload(vector->stream, piece, buffer)) continue;
+    if (packed == piece.length && gp_upload(gp_stream_of(vector), piece, buffer)) continue;
     gp_free_vector(vector);
     if (packed < piece.length) refuse_element(L, table, first + packed + 1);
     lua_pop(L, 1);
@@ -197,7 +197,7 @@ void gpl_download_into_table(lua_State *L, int index, int table) {
   int64_t done = 0;
   do { // even nothing cannot be read while recording
     gp_span piece = {span.vector, span.offset + done, smaller(most, length - done), 0};
-    if (!gp_download(span.vector->stream, piece, buffer)) gpl_raise_last(L);
+    if (!gp_download(gp_stream_of(span.vector), piece, buffer)) gpl_raise_last(L);
     for (int64_t k = 0; k < piece.length; k++) {
       gpl_push_literal(L, gp_literal_from(type, buffer + (size_t)k * size));
       store(L, table, ++done);

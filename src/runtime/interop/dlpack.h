@@ -1,7 +1,7 @@
 // DLPack's binary interface, major version 1, as far as vectors need it. It is declared here since
 // distributions carry older headers; tools/check_dlpack.c compares it with the real one.
-#ifndef GPUPRIM_CORE_DLPACK_H
-#define GPUPRIM_CORE_DLPACK_H
+#ifndef GPUPRIM_RUNTIME_INTEROP_DLPACK_H
+#define GPUPRIM_RUNTIME_INTEROP_DLPACK_H
 
 #include <stdint.h>
 

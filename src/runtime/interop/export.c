@@ -1,11 +1,15 @@
+// Passes returned exports to the thread that may release their memory. One lock serves all
+// contexts.
 #include "runtime/interop/export.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "runtime/deferred_release.h"
+#include "runtime/devices.h"
+#include "runtime/stream.h"
 
-// Never held while memory is released, since a deleter's callback may return another loan.
+// Never held while memory is released, since a deleter may return another export.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void take_lock(void) { pthread_mutex_lock(&lock); }
@@ -16,66 +20,69 @@ __attribute__((constructor)) static void guard_forks(void) {
   pthread_atfork(take_lock, drop_lock, drop_lock);
 }
 
-bool gp_lend(gp_loan *loan, gp_vector *vector) {
+bool gp_begin_export(gp_export *export, gp_vector *vector) {
   if (!gp_share(vector)) return false;
-  *loan = (gp_loan){gp_device_of(vector)->context, vector->block, NULL};
-  loan->block->loans++;
-  loan->context->loan_count++;
+  *export = (gp_export){gp_device_of(vector)->context, vector->buffer, NULL};
+  export->buffer->exports++;
+  export->context->export_count++;
   return true;
 }
 
-// The borrower's work may still be queued on the main stream.
-static void end_loan(gp_loan *loan) {
-  gp_block *block = loan->block;
-  gp_stream **stream = gp_stream_of_block(block);
+// The host's work on the tensor may still be queued on the main stream.
+static void end_export(gp_export *export) {
+  gp_shared_buffer *buffer = export->buffer;
+  gp_stream **stream = gp_last_stream_of(buffer);
   gp_device *device = (*stream)->device;
   if (device->has_host_stream) (void)gp_switch_stream(stream, device->main_stream);
-  block->loans--;
-  loan->context->loan_count--;
-  gp_review_block(block);
-  free(loan);
+  buffer->exports--;
+  export->context->export_count--;
+  gp_release_buffer_if_unused(buffer);
+  free(export);
 }
 
-void gp_take_back_loans(gp_context *context) {
+void gp_end_returned_exports(gp_context *context) {
   take_lock();
-  gp_loan *loan = context->returned_loans;
-  context->returned_loans = NULL;
+  gp_export *export = context->returned_exports;
+  context->returned_exports = NULL;
   drop_lock();
-  for (gp_loan *next; loan; loan = next) {
-    next = loan->next;
-    end_loan(loan);
+  for (gp_export *next; export; export = next) {
+    next = export->next;
+    end_export(export);
   }
 }
 
-// Called with the lock. One thread at a time stands in for the owner of a closed context.
-static void settle(gp_context *context) {
-  context->is_settling = true;
-  while (context->returned_loans) {
+// A closed context has no thread of its own, so whichever returns an export ends it, one at a time.
+// Called with the lock, which it drops.
+static void drain(gp_context *context) {
+  context->is_draining = true;
+  while (context->returned_exports) {
     drop_lock();
-    gp_take_back_loans(context);
-    gp_finish_partings(context);
+    gp_end_returned_exports(context);
+    gp_finish_deferred(context);
     take_lock();
   }
-  context->is_settling = false;
-  bool is_needed = context->loan_count > 0;
+  context->is_draining = false;
+  bool is_needed = context->export_count > 0;
   drop_lock();
-  if (!is_needed) gp_destroy_context(context);
+  if (is_needed) return;
+  gp_close_devices(context);
+  free(context);
 }
 
-void gp_return_loan(gp_loan *loan) {
-  gp_context *context = loan->context;
+void gp_return_export(gp_export *export) {
+  gp_context *context = export->context;
   take_lock();
-  loan->next = context->returned_loans;
-  context->returned_loans = loan;
-  if (context->is_closed && !context->is_settling) {
-    settle(context);
+  export->next = context->returned_exports;
+  context->returned_exports = export;
+  if (context->is_closed && !context->is_draining) {
+    drain(context);
   } else {
     drop_lock();
   }
 }
 
-void gp_leave_to_borrowers(gp_context *context) {
+void gp_free_context_after_exports(gp_context *context) {
   take_lock();
   context->is_closed = true;
-  settle(context);
+  drain(context);
 }

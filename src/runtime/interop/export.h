@@ -1,24 +1,25 @@
-// Memory that is lent to the host, which may return it on any thread, even once the context is
-// closed.
-#ifndef GPUPRIM_CORE_LOAN_H
-#define GPUPRIM_CORE_LOAN_H
+// Keeps a vector's memory alive while the host has it as a tensor. The host may return it on any
+// thread, even after the context was closed.
+#ifndef GPUPRIM_RUNTIME_INTEROP_EXPORT_H
+#define GPUPRIM_RUNTIME_INTEROP_EXPORT_H
 
-#include "runtime/buffer.h"
+#include "runtime/vector.h"
 
-// The start of something from malloc, which is freed after the return.
-typedef struct gp_loan {
+// It must be the start of a block from malloc, which is freed some time after the return.
+typedef struct gp_export {
   gp_context *context;
-  gp_block *block;
-  struct gp_loan *next; // among the returned
-} gp_loan;
+  gp_shared_buffer *buffer;
+  struct gp_export *next; // in the context's list of returned exports
+} gp_export;
 
-bool gp_lend(gp_loan *loan, gp_vector *vector);
+bool gp_begin_export(gp_export *export, gp_vector *vector);
 
-// Any thread may call this. While the context is open, that thread only leaves word for its owner.
-void gp_return_loan(gp_loan *loan);
-void gp_take_back_loans(gp_context *context);
+// Any thread may call this. While the context is open it only adds the export to a list, which the
+// context's own thread then empties with the second function.
+void gp_return_export(gp_export *export);
+void gp_end_returned_exports(gp_context *context);
 
-// The owner's last use of the context, which is destroyed once nothing is lent.
-void gp_leave_to_borrowers(gp_context *context);
+// Closes the devices and frees the context: now, or when the last export is returned.
+void gp_free_context_after_exports(gp_context *context);
 
 #endif

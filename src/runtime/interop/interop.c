@@ -1,9 +1,11 @@
+// Checks what the host hands in, and translates between DLPack's descriptions and the library's.
 #include "runtime/interop/interop.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "runtime/devices.h"
 #include "runtime/interop/export.h"
 #include "runtime/recording.h"
 
@@ -19,8 +21,8 @@ static bool check_buffer(gp_device *device, gpuprim_span buffer, gp_type type) {
   if (!buffer.data) return gp_fail("the buffer's address is NULL");
   if ((uintptr_t)buffer.data % gp_type_size(type) != 0)
     return gp_fail("the buffer's address is not a multiple of the size of %s", buffer.type);
-  return device->backend->is_host ||
-         device->backend->check_memory(device, buffer.data, gp_bytes_of(type, buffer.length));
+  return gp_is_cpu(device) ||
+         device->backend->gpu->check_memory(device, buffer.data, gp_bytes_of(type, buffer.length));
 }
 
 bool gp_import_buffer(gp_context *context, gp_vector *vector, gpuprim_span buffer,
@@ -50,10 +52,12 @@ static bool name_type(const gp_tensor *tensor, const char **name) {
                  tensor->bits, tensor->lanes);
 }
 
-static bool name_device(const gp_tensor *tensor, char name[GP_DEVICE_NAME_SIZE]) {
+static bool name_device(const gp_context *context, const gp_tensor *tensor,
+                        char name[GP_DEVICE_NAME_SIZE]) {
   int kind = tensor->device_kind;
   bool is_on_gpu = kind == GP_DL_CUDA || kind == GP_DL_CUDA_MANAGED;
-  gp_device_name(is_on_gpu ? &gp_cuda_backend : &gp_cpu_backend, tensor->device_number, name);
+  gp_device_name(is_on_gpu ? context->gpu_backend : context->cpu_backend, tensor->device_number,
+                 name);
   return is_on_gpu || kind == GP_DL_CPU || kind == GP_DL_CUDA_HOST ||
          gp_fail("the tensor is on a kind of device (%d) that is neither the CPU nor CUDA", kind);
 }
@@ -85,23 +89,24 @@ bool gp_import_tensor(gp_context *context, gp_vector *vector, gp_tensor *tensor)
   char device[GP_DEVICE_NAME_SIZE];
   gpuprim_span buffer = {tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL,
                          .device = device};
-  return name_type(tensor, &buffer.type) && name_device(tensor, device) &&
+  return name_type(tensor, &buffer.type) && name_device(context, tensor, device) &&
          flatten(tensor, &buffer.length) &&
          gp_import_buffer(context, vector, buffer,
                           (gp_deleter){tensor->deleter ? delete_tensor : NULL, tensor});
 }
 
-// The vector passes to the main stream, so that later work on it follows the host's there.
+// If the host has given a stream, the vector switches to that, so that gpuprim's later work on it
+// follows the host's. It counts as written, since the host may write.
 static bool order_host(gp_vector *vector, gpuprim_order order) {
   gp_device *device = gp_device_of(vector);
   if (!gp_refuse_while_recording(device->context, "the host cannot use a vector")) return false;
   if (order != GPUPRIM_WAIT && order != GPUPRIM_ON_STREAM) return gp_fail("unknown order");
-  if (order == GPUPRIM_WAIT && !gp_finish_stream(vector->stream)) return false;
-  if (order == GPUPRIM_ON_STREAM && !device->backend->is_host && !device->has_host_stream)
+  if (order == GPUPRIM_WAIT && !gp_synchronize_stream(gp_stream_of(vector))) return false;
+  if (order == GPUPRIM_ON_STREAM && !gp_is_cpu(device) && !device->has_host_stream)
     return gp_fail("GPUPRIM_ON_STREAM needs a stream from gpuprim_setstream");
   return gp_check_usable(device) &&
-         gp_acquire_for_writing(vector,
-                                device->has_host_stream ? device->main_stream : vector->stream);
+         gp_acquire_for_writing(vector, device->has_host_stream ? device->main_stream
+                                                                : gp_stream_of(vector));
 }
 
 bool gp_export_buffer(gp_span span, gpuprim_order order, gpuprim_span *buffer) {
@@ -112,35 +117,35 @@ bool gp_export_buffer(gp_span span, gpuprim_order order, gpuprim_span *buffer) {
 }
 
 typedef struct {
-  gp_loan loan;
+  gp_export export;
   gp_tensor tensor;
   int64_t length, stride;
-} lent_tensor;
+} exported_tensor;
 
-static void return_tensor(gp_tensor *tensor) { gp_return_loan(tensor->manager); }
+static void return_tensor(gp_tensor *tensor) { gp_return_export(tensor->manager); }
 
 bool gp_export_tensor(gp_span span, gpuprim_order order, gp_tensor **tensor) {
   if (!order_host(span.vector, order)) return false;
-  lent_tensor *lent = malloc(sizeof *lent);
-  if (!lent || !gp_lend(&lent->loan, span.vector)) {
-    free(lent);
+  exported_tensor *exported = malloc(sizeof *exported);
+  if (!exported || !gp_begin_export(&exported->export, span.vector)) {
+    free(exported);
     return gp_fail_host_memory();
   }
   const gp_device *device = gp_device_of(span.vector);
-  lent->length = span.length;
-  lent->stride = 1;
-  lent->tensor = (gp_tensor){.major = GP_DL_MAJOR,
-                             .manager = &lent->loan,
-                             .deleter = return_tensor,
-                             .data = span.length > 0 ? gp_span_data(span) : NULL,
-                             .device_kind = device->backend->is_host ? GP_DL_CPU : GP_DL_CUDA,
-                             .device_number = device->ordinal,
-                             .dimensions = 1,
-                             .code = code_of(span.vector->type),
-                             .bits = (uint8_t)(8 * gp_type_size(span.vector->type)),
-                             .lanes = 1,
-                             .shape = &lent->length,
-                             .strides = &lent->stride};
-  *tensor = &lent->tensor;
+  exported->length = span.length;
+  exported->stride = 1;
+  exported->tensor = (gp_tensor){.major = GP_DL_MAJOR,
+                                 .manager = &exported->export,
+                                 .deleter = return_tensor,
+                                 .data = span.length > 0 ? gp_span_data(span) : NULL,
+                                 .device_kind = gp_is_cpu(device) ? GP_DL_CPU : GP_DL_CUDA,
+                                 .device_number = device->ordinal,
+                                 .dimensions = 1,
+                                 .code = code_of(span.vector->type),
+                                 .bits = (uint8_t)(8 * gp_type_size(span.vector->type)),
+                                 .lanes = 1,
+                                 .shape = &exported->length,
+                                 .strides = &exported->stride};
+  *tensor = &exported->tensor;
   return true;
 }

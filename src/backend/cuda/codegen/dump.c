@@ -9,6 +9,7 @@
 
 #include "backend/cuda/codegen/source.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "ir/kernel_table.h"
 
 static const char *dump_folder(void) {
@@ -60,5 +61,5 @@ static bool observe(gp_context *context, const gp_job *job) {
 }
 
 void gp_dump_kernels_of(gp_context *context) {
-  if (dump_folder()) context->watchers.dump_job = observe;
+  if (dump_folder()) context->observers.dump_job = observe;
 }

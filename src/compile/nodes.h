@@ -1,0 +1,92 @@
+// The compiler's input: the untyped graph of operators and sequences that the
+// user has composed. An operator may index a sequence, and a view may apply an
+// operator, so the two are defined together. A node never changes. Whoever
+// makes one owns its memory, and keeps alive what it points to.
+#ifndef GPUPRIM_COMPILE_NODES_H
+#define GPUPRIM_COMPILE_NODES_H
+
+#include "runtime/vector.h"
+
+typedef struct gp_expr gp_expr;
+typedef struct gp_view gp_view;
+
+// A vector, a slice of one, or a view. With neither a vector nor a view, it has been freed.
+typedef struct {
+  gp_vector *vector;
+  bool is_slice;
+  int64_t offset, length; // of a slice, which may no longer fit if its vector has shrunk
+  const gp_view *view;
+} gp_sequence;
+
+typedef enum {
+  GP_VIEW_RANGE,    // first, first + increment, ...
+  GP_VIEW_MAP,      // `op` of the source
+  GP_VIEW_GATHER,   // the first source, at the indices in the second
+  GP_VIEW_WINDOW,   // `length` elements of the source from `offset` on
+  GP_VIEW_STRIDED,  // each `step`-th element of the source; with -1 all of them, from the end
+  GP_VIEW_ZIP,      // tuples, with the parts of all the sources
+  GP_VIEW_PREVIOUS, // the source shifted by one, with its first element repeated
+  GP_VIEW_DISCARD,  // an output that keeps nothing
+} gp_view_kind;
+
+// A sequence that holds no data, and is computed inside the kernel that reads it.
+struct gp_view {
+  gp_view_kind kind;
+  int source_count;
+  const gp_sequence *const *source;
+  const gp_expr *op;
+  int64_t offset, length, step;
+  gp_literal first, increment;
+  gp_device *device; // NULL if it can be computed on any
+  int part_count;    // values in each element, which is more than 1 for tuples
+  int size;          // views and vectors in the tree behind it, itself included
+};
+
+typedef enum {
+  GP_EXPR_LITERAL,
+  GP_EXPR_PLACEHOLDER, // the argument whose number is `arity`
+  GP_EXPR_NAMED,       // `op` of the first `arity` arguments
+  GP_EXPR_OPERATION,   // `op` of the operands
+  GP_EXPR_TUPLE,       // the results of all the operands
+  GP_EXPR_CALL,        // `callee`, with the results of all the operands as its arguments
+
+  // These come only from compiled Lua functions.
+  GP_EXPR_CLOSURE,  // `callee`, with the `operand` array as its upvalues
+  GP_EXPR_CAPTURE,  // an upvalue that is a number or boolean
+  GP_EXPR_LOOP,     // its operands are listed below; its one result only carries the loop's fault
+  GP_EXPR_VARIABLE, // of a loop: inside it the current value, and after it the last one assigned
+} gp_expr_kind;
+
+// A loop's first operands are whether it is entered, whether it goes on after an iteration, and a
+// limit. Only the two conditions' faults are reported, and a fault ends the loop. Unless the limit
+// is a boolean, the first variable counts up by 1, and the loop also ends at the limit.
+enum { GP_LOOP_ENTERS, GP_LOOP_CONTINUES, GP_LOOP_LIMIT, GP_LOOP_VARIABLES };
+
+// Three operands follow for each variable: its node, its initial value and its next value. One that
+// is its own initial value is live-out: it is assigned in the loop, and read only after it.
+enum { GP_VARIABLE_SELF, GP_VARIABLE_INIT, GP_VARIABLE_NEXT, GP_VARIABLE_OPERANDS };
+
+// How the user wrote a node, so that it prints the same way. GP_AS_TEXT prints as its `text` alone.
+typedef enum { GP_AS_CALL, GP_AS_METHOD, GP_AS_SYMBOL, GP_AS_TEXT } gp_syntax;
+
+struct gp_expr {
+  gp_expr_kind kind;
+  gp_syntax syntax;
+  const char *text; // see gp_syntax. Otherwise NULL, or the alias by which the user named `op`
+  gp_op op;         // one from the table, GP_OP_CAST, GP_OP_AT or GP_OP_LENGTH
+  int arity;        // the highest placeholder that it reads
+  int result_count, operand_count;
+  const gp_expr *const *operand;
+  gp_device *device; // of a vector that it reads, if any
+  int capture;       // if not 0, the number of the upvalue that is its literal, table or callee
+  int line;          // in a function's source, or 0
+  union {
+    bool tests_first; // of a loop: as in `while`, its last iteration only tests the condition
+    gp_literal literal;
+    gp_type cast_to;
+    const gp_sequence *table; // what GP_OP_AT indexes, or GP_OP_LENGTH measures
+    const gp_expr *callee;
+  };
+};
+
+#endif

@@ -1,0 +1,25 @@
+// Calls the back end's function for each kind of command, and counts the launches.
+#include "runtime/execute.h"
+
+#include "runtime/faults.h"
+
+static bool dispatch(gp_stream *stream, const gp_command *command) {
+  const gp_backend *backend = stream->device->backend;
+  gp_workspace workspace = {command->to, command->bytes};
+  switch (command->kind) {
+  case GP_CLEAR: return backend->clear(stream, command->to, command->bytes);
+  case GP_WRITE_VALUE:
+    return backend->write_value(stream, command->to, command->value, command->bytes);
+  case GP_COPY: return backend->copy(stream, command->to, command->from, command->bytes);
+  case GP_RUN: return backend->run(stream, command->job);
+  case GP_SORT: return backend->sort(stream, command->sort, &workspace);
+  default: return backend->merge(stream, command->merge, &workspace);
+  }
+}
+
+bool gp_execute(gp_stream *stream, const gp_command *command) {
+  gp_device *device = stream->device;
+  if (!dispatch(stream, command)) return false;
+  device->context->stats.launches += gp_is_launch(command);
+  return !gp_is_cpu(device) || gp_check_faults(device, device->serial);
+}
