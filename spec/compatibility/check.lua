@@ -6,7 +6,8 @@ local helpers = require("spec.support.helpers")
 local released = require("spec.compatibility.released")
 
 local snippets = dofile(released.folder .. "/spec/support/snippets.lua")
-local has_nvrtc = pcall(gp.precompile, function() end, { arch = 90 })
+-- Not asked of the library, which would turn a broken gp.precompile into skipped specs.
+local has_nvrtc = (os.getenv("CUDA_HOME") or "") ~= ""
 
 local function with_nvrtc(name, body)
   (has_nvrtc and it or pending)(name, body)
