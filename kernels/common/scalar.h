@@ -4,8 +4,12 @@
 #ifndef GPUPRIM_SCALAR_H
 #define GPUPRIM_SCALAR_H
 
+#ifndef __CUDACC_RTC__
+#include "common/order.h"
+#include "common/scalar_types.h"
+#endif
+
 #ifdef __CUDACC__
-#define GP_SCALAR static __device__ __forceinline__
 #define GP_POPCOUNT(x) __popcll(x)
 #define GP_HIGH_PRODUCT(a, b) __umul64hi(a, b)
 template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T... operand) {
@@ -14,31 +18,18 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
 #else
 #include <math.h>
 #include <string.h>
-#define GP_SCALAR static inline __attribute__((always_inline, unused))
 #define GP_POPCOUNT(x) __builtin_popcountll(x)
 #define GP_HIGH_PRODUCT(a, b) (gp_u64)(__extension__(unsigned __int128)(a) * (b) >> 64)
 #endif
 
-typedef unsigned char gp_boolean; // always 0 or 1
-typedef signed char gp_i8;
-typedef unsigned char gp_u8;
-typedef short gp_i16;
-typedef unsigned short gp_u16;
-typedef int gp_i32;
-typedef unsigned gp_u32;
-typedef long long gp_i64;
-typedef unsigned long long gp_u64;
-typedef float gp_f32;
-typedef double gp_f64;
-
 #define GP_UNARY(name, T, result)                                                                  \
-  GP_SCALAR gp_##T gp_##name##_##T(gp_##T a) { return (gp_##T)(result); }
+  GP_INLINE gp_##T gp_##name##_##T(gp_##T a) { return (gp_##T)(result); }
 #define GP_BINARY(name, T, result)                                                                 \
-  GP_SCALAR gp_##T gp_##name##_##T(gp_##T a, gp_##T b) { return (gp_##T)(result); }
+  GP_INLINE gp_##T gp_##name##_##T(gp_##T a, gp_##T b) { return (gp_##T)(result); }
 #define GP_TERNARY(name, T, result)                                                                \
-  GP_SCALAR gp_##T gp_##name##_##T(gp_##T a, gp_##T b, gp_##T c) { return (gp_##T)(result); }
+  GP_INLINE gp_##T gp_##name##_##T(gp_##T a, gp_##T b, gp_##T c) { return (gp_##T)(result); }
 #define GP_COMPARISON(name, T, result)                                                             \
-  GP_SCALAR gp_boolean gp_##name##_##T(gp_##T a, gp_##T b) { return result; }
+  GP_INLINE gp_boolean gp_##name##_##T(gp_##T a, gp_##T b) { return result; }
 
 // Every type. U is the unsigned type of the same size.
 #define GP_ANY_TYPE(T, U)                                                                          \
@@ -46,13 +37,15 @@ typedef double gp_f64;
   GP_COMPARISON(ne, T, a != b)                                                                     \
   GP_COMPARISON(lt, T, a < b)                                                                      \
   GP_COMPARISON(le, T, a <= b)                                                                     \
-  GP_SCALAR gp_##T gp_where_##T(gp_boolean a, gp_##T b, gp_##T c) { return (gp_##T)(a ? b : c); }  \
-  GP_SCALAR gp_##T gp_from_bits_##T(gp_##U bits) {                                                 \
+  GP_COMPARISON(precedes_ascending, T, GP_PRECEDES_ASCENDING(a, b))                                \
+  GP_COMPARISON(precedes_descending, T, GP_PRECEDES_DESCENDING(a, b))                              \
+  GP_INLINE gp_##T gp_where_##T(gp_boolean a, gp_##T b, gp_##T c) { return (gp_##T)(a ? b : c); }  \
+  GP_INLINE gp_##T gp_from_bits_##T(gp_##U bits) {                                                 \
     gp_##T value;                                                                                  \
     memcpy(&value, &bits, sizeof value);                                                           \
     return value;                                                                                  \
   }                                                                                                \
-  GP_SCALAR gp_##U gp_to_bits_##T(gp_##T value) {                                                  \
+  GP_INLINE gp_##U gp_to_bits_##T(gp_##T value) {                                                  \
     gp_##U bits;                                                                                   \
     memcpy(&bits, &value, sizeof bits);                                                            \
     return bits;                                                                                   \
@@ -60,7 +53,7 @@ typedef double gp_f64;
 
 // A cast is named by its target and the kind of its source: gp_i32_from_f32, gp_i32_from_signed.
 #define GP_CAST(T, source, S, result)                                                              \
-  GP_SCALAR gp_##T gp_##T##_from_##source(gp_##S a) { return (gp_##T)(result); }
+  GP_INLINE gp_##T gp_##T##_from_##source(gp_##S a) { return (gp_##T)(result); }
 #define GP_PLAIN_CASTS(T, result)                                                                  \
   GP_CAST(T, signed, i64, result)                                                                  \
   GP_CAST(T, unsigned, u64, result)                                                                \
@@ -76,7 +69,7 @@ typedef double gp_f64;
 // Left to itself, NVRTC compares bytes as such, and masks each operand for that.
 #ifdef __CUDACC__
 #define GP_EXACT_EXTREME(name, T, plain)                                                           \
-  GP_SCALAR gp_##T gp_##name##_##T(gp_##T a, gp_##T b) {                                           \
+  GP_INLINE gp_##T gp_##name##_##T(gp_##T a, gp_##T b) {                                           \
     if (sizeof a > 1 || (gp_##T) - 1 < 0) return plain;                                            \
     gp_u32 result;                                                                                 \
     asm(#name ".u32 %0, %1, %2;" : "=r"(result) : "r"((gp_u32)a), "r"((gp_u32)b));                 \
@@ -134,13 +127,13 @@ typedef double gp_f64;
 
 // A NaN in b wins by default, and signs order the zeros. | and & avoid branches.
 #define GP_FLOAT_EXTREMES(T)                                                                       \
-  GP_SCALAR int gp_sign_##T(gp_##T a) { return (int)(gp_to_bits_##T(a) >> (8 * sizeof a - 1)); }   \
+  GP_INLINE int gp_sign_##T(gp_##T a) { return (int)(gp_to_bits_##T(a) >> (8 * sizeof a - 1)); }   \
   GP_BINARY(min, T, (a != a) | (a < b) | ((a == b) & gp_sign_##T(a)) ? a : b)                      \
   GP_BINARY(max, T, (a != a) | (a > b) | ((a == b) & gp_sign_##T(b)) ? a : b)
 
 // From sm_80 on, one instruction means the same for f32. Without it a scan waits on arithmetic.
 #define GP_NATIVE_EXTREME(name)                                                                    \
-  GP_SCALAR gp_f32 gp_##name##_f32(gp_f32 a, gp_f32 b) {                                           \
+  GP_INLINE gp_f32 gp_##name##_f32(gp_f32 a, gp_f32 b) {                                           \
     gp_f32 result;                                                                                 \
     asm(#name ".NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));                             \
     return result;                                                                                 \
@@ -149,7 +142,7 @@ typedef double gp_f64;
 #define GP_FLOAT_TYPE(T, U, f)                                                                     \
   GP_ANY_TYPE(T, U)                                                                                \
   GP_PLAIN_CASTS(T, a)                                                                             \
-  GP_SCALAR gp_##T gp_mod_##T(gp_##T a, gp_##T b) {                                                \
+  GP_INLINE gp_##T gp_mod_##T(gp_##T a, gp_##T b) {                                                \
     gp_##T rest = fmod##f(a, b);                                                                   \
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;                                   \
   }                                                                                                \
@@ -205,7 +198,7 @@ GP_FLOAT_EXTREMES(f32)
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter {low, high, 0, 0}. Returns
 // output words 0 and 1, or 2 and 3, the earlier word in the low half.
-GP_SCALAR gp_u64 gp_philox(gp_u64 key, gp_u64 counter, int second_half) {
+GP_INLINE gp_u64 gp_philox(gp_u64 key, gp_u64 counter, int second_half) {
   gp_u32 key0 = (gp_u32)key, key1 = (gp_u32)(key >> 32);
   gp_u32 x0 = (gp_u32)counter, x1 = (gp_u32)(counter >> 32), x2 = 0, x3 = 0;
 #pragma GCC unroll 10

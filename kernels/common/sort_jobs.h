@@ -3,6 +3,7 @@
 #define GPUPRIM_ORDERING_JOBS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "common/order.h"
 

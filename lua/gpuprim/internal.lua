@@ -27,6 +27,8 @@
 ---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
 ---@field philox_second gpuprim.Operator words 2 and 3
 ---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
+---@field precedes_ascending gpuprim.Operator whether a sort puts one key strictly before another
+---@field precedes_descending gpuprim.Operator the same for a descending sort
 ---@field math table<string, function> Lua's own library
 ---@field modules table[] a copy of each module that the state has opened, since `require` may run again
 ---@field limits gpuprim.Limits

@@ -5,10 +5,7 @@
 #include "runtime/recording.h"
 
 static gp_order order_of(gp_type type, bool descending) {
-  uint64_t sign = UINT64_C(1) << (8 * gp_type_size(type) - 1), all = sign | (sign - 1);
-  uint64_t flip = (gp_is_signed(type) || gp_is_float(type) ? sign : 0) ^ (descending ? all : 0);
-  return gp_is_float(type) ? (gp_order){sign - 1, gp_greatest_value(type).u64 & all, flip}
-                           : (gp_order){all, all, flip};
+  return gp_order_of((int)gp_type_size(type), gp_is_float(type), gp_is_signed(type), descending);
 }
 
 static bool allocate(gp_stream *stream, gp_workspace *workspace, gp_vector *storage) {

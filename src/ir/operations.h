@@ -81,7 +81,9 @@ typedef enum {
   X(FMOD, fmod, 2, ARITHMETIC, GP_NO_IDENTITY, NUMBERS)                                            \
   X(PHILOX_FIRST, philox_first, 2, BITS, GP_NO_IDENTITY, WORDS)                                    \
   X(PHILOX_SECOND, philox_second, 2, BITS, GP_NO_IDENTITY, WORDS)                                  \
-  X(HIGH_PRODUCT, high_product, 2, BITS, GP_NO_IDENTITY, WORDS)
+  X(HIGH_PRODUCT, high_product, 2, BITS, GP_NO_IDENTITY, WORDS)                                    \
+  X(PRECEDES_ASCENDING, precedes_ascending, 2, COMPARISON, GP_NO_IDENTITY, ALL)                    \
+  X(PRECEDES_DESCENDING, precedes_descending, 2, COMPARISON, GP_NO_IDENTITY, ALL)
 
 // Operations that typing rewrites into primitives.
 #define GP_DERIVED(X)                                                                              \

@@ -125,19 +125,13 @@ return function(gp, internal)
     return any
   end
 
-  --- In the order of a sort: by the first parts that differ, with NaN last in either direction.
+  --- Whether a sort puts `a` strictly before `b`: the first parts that do not tie decide.
   ---@param a gpuprim.Operator[]
   ---@param b gpuprim.Operator[]
   ---@param descending boolean?
   ---@return gpuprim.Operator
   function tuples.precedes(a, b, descending)
-    local follows_or_ties = descending and op.le or op.ge
-    ---@param x gpuprim.Operator
-    ---@param y gpuprim.Operator
-    ---@return gpuprim.Operator
-    local function precedes(x, y)
-      return op.eq(x, x) & ~follows_or_ties(x, y)
-    end
+    local precedes = descending and internal.precedes_descending or internal.precedes_ascending
     local result = precedes(a[#a], b[#b])
     for k = #a - 1, 1, -1 do
       result = precedes(a[k], b[k]) | ~precedes(b[k], a[k]) & result

@@ -81,7 +81,7 @@ static void put_value(writer *w, const gp_instruction *instruction, bool is_heav
   default: break;
   }
   int count = gp_operand_count(instruction);
-  bool is_outlined = is_heavy && gp_weight_of(instruction) > 1;
+  bool is_outlined = is_heavy && gp_weight_of(instruction) >= GP_LIBRARY_CALL_WEIGHT;
   put(w, "%sgp_%s_%s%s", is_outlined ? "gp_outlined<" : "", gp_operations[instruction->op].name,
       scalar_name[w->program->code[argument[count - 1]].type], is_outlined ? ">" : "");
   for (int k = 0; k < count; k++) put(w, "%st%d", k ? ", " : "(", argument[k]);
@@ -326,6 +326,7 @@ static void put_shape(writer *w, const gp_layout *layout) {
 char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
   writer w;
   if (!start_text(&w, program)) return NULL;
+  put(&w, "%s%s", gp_file_scalar_types_h, gp_file_order_h);
   put(&w, "%s%s%s%s", gp_file_scalar_h, gp_file_arguments_h, gp_file_chain_cuh,
       program->has_loops ? gp_file_turns_cuh : "");
   put_layout(&w, layout);

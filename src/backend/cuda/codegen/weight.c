@@ -5,6 +5,7 @@ int gp_weight_of(const gp_instruction *instruction) {
   if (gp_operand_count(instruction) == 0) return 0;
   if (op >= GP_OPERATION_COUNT)
     return op == GP_OP_LOOP ? 2 * GP_LIBRARY_CALL_WEIGHT : op != GP_OP_ASSIGN;
+  if (op == GP_OP_PRECEDES_ASCENDING || op == GP_OP_PRECEDES_DESCENDING) return 4;
   gp_rule rule = gp_operations[op].rule;
   bool divides = op == GP_OP_IDIV || op == GP_OP_MOD || op == GP_OP_FMOD;
   return rule == GP_RULE_FLOAT || rule == GP_RULE_BITS || divides ? GP_LIBRARY_CALL_WEIGHT : 1;
