@@ -6,6 +6,9 @@
 ---@field arguments integer of an operator, and so the parts of a zip
 ---@field results integer
 ---@field operations integer
+---@field call_depth integer
+---@field captured_reads integer
+---@field bins integer
 
 --- A loop's variable. One without `init` is a live-out, which the body does not read.
 ---@alias gpuprim.VariableFields { variable: gpuprim.Operand, init: gpuprim.Operand?, next: gpuprim.Operand }

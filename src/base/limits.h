@@ -16,6 +16,9 @@ enum {
   GP_MAX_VIEW_SIZE = 256,          // views and vectors in the tree behind one view
   GP_MAX_NESTING = 100,            // of views and loops, whose expansion recurses on the C stack
   GP_MAX_COMMANDS = 100000,        // in a recording
+  GP_MAX_CALL_DEPTH = 100,         // of the calls that a Lua function makes, which are inlined
+  GP_MAX_CAPTURED_READS = 4000,    // upvalues, globals and fields that a Lua function refers to
+  GP_MAX_BINS = 2147483647,        // of a histogram
   GP_MAX_GPUS = 64,
   GP_DEFAULT_MAX_ITERATIONS = 1000000, // of a loop, for one element
 };

@@ -7,6 +7,7 @@
 #include "lua/algorithm/select.h"
 #include "lua/algorithm/sort.h"
 #include "lua/base/embedded.h"
+#include "lua/base/limits.h"
 #include "lua/base/suggestions.h"
 #include "lua/device/devices.h"
 #include "lua/device/future.h"
@@ -109,6 +110,7 @@ int luaopen_gpuprim(lua_State *L) {
   int internal = lua_gettop(L), module = internal + 1;
   lua_pushcfunction(L, make_public);
   lua_setfield(L, internal, "public");
+  gpl_open_limits(L);
   gpl_open_functions(L);
   gpl_open_graph(L);
   gpl_open_toolkit(L);

@@ -1,7 +1,5 @@
 -- histogram and reduce_segments.
 
-local MAX_BINS = 0x7fffffff
-
 ---@param kit gpuprim.Kit
 return function(kit)
   local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
@@ -106,8 +104,8 @@ return function(kit)
 
   define("histogram", "seq bins lo hi", "out", function(call, seq, bins, lo, hi)
     local element_type, count = call:single(seq, "seq"), type(bins) == "number" and math.tointeger(bins)
-    if not count or count < 1 or count > MAX_BINS then
-      return call.expect("bins", "an integer from 1 to " .. MAX_BINS, bins)
+    if not count or count < 1 or count > internal.limits.bins then
+      return call.expect("bins", "an integer from 1 to " .. internal.limits.bins, bins)
     end
     check_bound(call, lo, "lo")
     check_bound(call, hi, "hi")

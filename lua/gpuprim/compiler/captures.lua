@@ -4,8 +4,6 @@
 local refuse = require("gpuprim.compiler.refuse")
 local values = require("gpuprim.compiler.values")
 
-local MAX_READS = 4000
-
 -- The signatures that are also kinds of value. Any other string is "number", "boolean" or an operation's name.
 local LUA_KINDS =
   { ["nil"] = true, string = true, table = true, thread = true, userdata = true, sequence = true }
@@ -81,8 +79,9 @@ function Captures:read(kind, parent, key, name, fetch)
   parent.children = parent.children or { upvalue = {}, field = {}, field_by_slot = {}, length = {} }
   local known = parent.children[kind]
   if not known[key] then
-    if self.slots > MAX_READS then
-      refuse("the operator refers to more than " .. MAX_READS .. " upvalues, globals and fields")
+    local max_reads = self.internal.limits.captured_reads
+    if self.slots > max_reads then
+      refuse("the operator refers to more than " .. max_reads .. " upvalues, globals and fields")
     end
     local value = self:add(fetch(), name)
     self.reads[#self.reads + 1] =

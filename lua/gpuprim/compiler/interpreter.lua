@@ -11,8 +11,6 @@ local loop_analysis = require("gpuprim.compiler.loop_analysis")
 local refuse = require("gpuprim.compiler.refuse")
 local states = require("gpuprim.compiler.states")
 
-local MAX_CALL_DEPTH = 100
-
 local interpreter = {}
 
 ---@param frame gpuprim.Frame
@@ -155,8 +153,9 @@ end
 ---@return gpuprim.Value[]? results
 local function inline(unit, state, closure, arguments)
   local proto, caller, frame = closure.proto, unit.frame, Frame.new(unit, closure, arguments)
-  if frame.depth > MAX_CALL_DEPTH then
-    refuse("an operator cannot use recursion, or calls more than " .. MAX_CALL_DEPTH .. " deep; write a loop")
+  local max_depth = unit.internal.limits.call_depth
+  if frame.depth > max_depth then
+    refuse("an operator cannot use recursion, or calls more than " .. max_depth .. " deep; write a loop")
   end
   unit.frame = frame
   if not proto.code then

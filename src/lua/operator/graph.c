@@ -2,7 +2,6 @@
 // operations. Only lua/gpuprim/compiler/ calls these, so they trust their arguments.
 #include "lua/operator/graph.h"
 
-#include "base/limits.h"
 #include "lua/operator/node.h"
 
 // The user values of a node, which keep alive what it points to.
@@ -127,11 +126,6 @@ static int result_class(lua_State *L) {
   return 1;
 }
 
-static void set_integer(lua_State *L, const char *field, int value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, field);
-}
-
 void gpl_open_graph(lua_State *L) {
   static const gpl_function functions[] = {{"node", node, 0},
                                            {"loop", loop, 0},
@@ -139,9 +133,4 @@ void gpl_open_graph(lua_State *L) {
                                            {"result_class", result_class, 0},
                                            {0}};
   gpl_set_functions(L, functions, 0);
-  lua_newtable(L);
-  set_integer(L, "arguments", GP_MAX_ARGUMENTS);
-  set_integer(L, "results", GP_MAX_RESULTS);
-  set_integer(L, "operations", GP_MAX_OPERATIONS);
-  lua_setfield(L, -2, "limits");
 }

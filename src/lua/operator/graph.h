@@ -4,7 +4,7 @@
 
 #include "lua/base/state.h"
 
-// Adds `node`, `loop`, `arity`, `result_class` and `limits` to the internal API, which is on top of
+// Adds `node`, `loop`, `arity` and `result_class` to the internal API, which is on top of
 // the stack. lua/gpuprim/internal.lua gives their types.
 void gpl_open_graph(lua_State *L);
 
