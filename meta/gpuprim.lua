@@ -101,18 +101,18 @@ local Async = {}
 
 --- What `gp.stats` returns.
 ---@class gp.Stats
---- Memory of vectors, temporary ones too, and of futures' downloads; not a host's buffers.
+--- Memory of vectors, including temporary ones, and of futures' downloads. A host's buffers do not count.
 ---@field bytes_in_use integer
 --- Free GPU and pinned memory in the pools, which the whole process shares, and up to 16 MiB of small blocks
 --- that the state keeps.
 ---@field bytes_pooled integer
 --- GPU memory that streams and recordings keep for their scans and reductions.
 ---@field bytes_scratch integer
---- Passes over data, fills and copies included.
+--- Kernel launches and other passes over data, such as fills and copies.
 ---@field launches integer
---- New kernels or CPU programs.
+--- Kernels and CPU programs that were compiled.
 ---@field compiles integer
---- Kernels read from disk instead.
+--- Kernels that were read from the disk cache.
 ---@field cache_loads integer
 --- Copies between the host and a GPU.
 ---@field transfers integer
@@ -183,9 +183,9 @@ local Async = {}
 ---| "f64"
 
 ---@class gp.options.vector
---- The device, in place of the default one.
+--- The device to use instead of the default one.
 ---@field device? gp.Device
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.vector.async: gp.options.vector
@@ -230,7 +230,7 @@ function gp.vector(type, elements, options) end
 ---@return gp.Future
 function Async.vector(type, elements, options) end
 
---- As the value for `vector` or `resize`, it has the new elements allocated and not written.
+--- Pass it as the value to `vector` or `resize`, and the new elements are allocated but not written.
 --- ```lua
 --- #gp.vector("f64", 1e3, gp.uninitialized) --> 1000
 --- ```
@@ -255,7 +255,7 @@ function gp.frombytes(type, bytes, options) end
 function Async.frombytes(type, bytes, options) end
 
 ---@class gp.options.tobytes
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.tobytes.async: gp.options.tobytes
@@ -296,7 +296,7 @@ function Async.totable(seq, options) end
 
 Sequence.totable = gp.totable
 
---- A new vector with the same elements. This is how a view is stored.
+--- A new vector with the same elements. Use it to store a view's elements.
 --- ```lua
 --- gp.range(3):clone() --> i64[3] on cpu {1, 2, 3}
 --- ```
@@ -313,7 +313,7 @@ function Async.clone(seq, options) end
 
 Sequence.clone = gp.clone
 
---- A copy on the device of that name.
+--- A copy of the sequence on the named device.
 --- ```lua
 --- gp.range(3):to("cpu"):device() --> cpu
 --- ```
@@ -332,8 +332,8 @@ function Async.to(seq, device, options) end
 
 Sequence.to = gp.to
 
---- Copies between sequences of one length, across types and devices, and returns `dst`. Either may be a Lua
---- list if the other is not a zip.
+--- Copies `src` to `dst`, and returns `dst`. They must have the same length, but may differ in type and
+--- device. Either may be a Lua list, if the other is not a zip.
 --- ```lua
 --- gp.copy({ 1, 2 }, gp.vector("f32", 2)) --> f32[2] on cpu {1, 2}
 --- ```
@@ -352,9 +352,10 @@ function Async.copy(src, dst, options) end
 
 Sequence.copy = gp.copy
 
---- A window on elements `i` to `j`, by default to the end, which is writable if `v` is. Negative indices
---- count from the end, and `j = i - 1` is empty. It keeps its vector alive and follows it through `resize`,
---- but raises while it does not fit and once the vector is freed.
+--- Elements `i` to `j` of `v`, by default to the end, without a copy. The slice is writable if `v` is.
+--- Negative indices count from the end, and `j = i - 1` gives an empty slice. A slice keeps its vector alive,
+--- and stays valid after `resize`. Using it raises while the vector is too short for it, or once the vector
+--- is freed.
 --- ```lua
 --- v = gp.vector("i64", { 1, 2, 3, 4 })
 --- v:slice(-2):fill(0)
@@ -374,7 +375,7 @@ function Sequence.slice(v, i, j) end
 ---@return gp.Type ...
 function Sequence.type(v) end
 
---- The name of the device that it is on.
+--- The name of the device that the sequence is on.
 --- ```lua
 --- gp.vector("u8", 2, { device = "cpu" }):device() --> cpu
 --- ```
@@ -382,8 +383,8 @@ function Sequence.type(v) end
 ---@return gp.Device
 function Sequence.device(v) end
 
---- Changes a vector's length, keeps its front, and returns it. New elements get `value`: by default zero, or
---- nothing if the vector was made uninitialized.
+--- Changes a vector's length, and returns the vector. The elements that still fit are kept. New ones are set
+--- to `value`. Without one they are zero, or left unwritten if the vector was made with `gp.uninitialized`.
 --- ```lua
 --- gp.vector("i64", { 1, 2 }):resize(4, 9) --> i64[4] on cpu {1, 2, 9, 9}
 --- ```
@@ -394,7 +395,8 @@ function Sequence.device(v) end
 ---@return gp.Sequence
 function Sequence.resize(v, n, value, options) end
 
---- Adds a value, a Lua list or a sequence at a vector's end, and returns it. Growth is amortised.
+--- Adds a value, a Lua list or a sequence at a vector's end, and returns the vector. The capacity grows
+--- geometrically, so appending takes amortised constant time for each element.
 --- ```lua
 --- gp.vector("i64", 0):append(1):append({ 2, 3 }) --> i64[3] on cpu {1, 2, 3}
 --- ```
@@ -404,7 +406,7 @@ function Sequence.resize(v, n, value, options) end
 ---@return gp.Sequence
 function Sequence.append(v, value, options) end
 
---- Makes room for `n` elements in a vector, and returns it.
+--- Makes room for `n` elements in a vector, and returns the vector.
 --- ```lua
 --- gp.vector("u8", 2):reserve(100):capacity() --> 100
 --- ```
@@ -422,7 +424,7 @@ function Sequence.reserve(v, n, options) end
 ---@return integer
 function Sequence.capacity(v) end
 
---- Gives up a vector's room beyond its length, and returns it.
+--- Reduces a vector's capacity to its length, and returns the vector.
 --- ```lua
 --- gp.vector("u8", 8):resize(2):shrink_to_fit():capacity() --> 2
 --- ```
@@ -431,8 +433,8 @@ function Sequence.capacity(v) end
 ---@return gp.Sequence
 function Sequence.shrink_to_fit(v, options) end
 
---- Releases a vector now, as `local v <close>` does at the end of its block. Twice is harmless, and later use
---- is an error. On a slice or view it ends only that.
+--- Releases a vector's memory now, as `local v <close>` does at the end of its block. Freeing twice is
+--- harmless, and any other later use is an error. Freeing a slice or a view leaves its vectors alone.
 --- ```lua
 --- v = gp.vector("u8", 1e6)
 --- v:free()
@@ -442,15 +444,15 @@ function Sequence.shrink_to_fit(v, options) end
 function Sequence.free(v) end
 
 ---@class gp.options.range
---- The device, in place of the default one.
+--- The device to use instead of the default one.
 ---@field device? gp.Device
 
 ---@class gp.options.range.async: gp.options.range
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- 1 to `n`, or `first + k * step` as far as `last`. The type is `i64`, or `f64` if `first` or `step` is a
---- float.
+--- The numbers 1 to `n`, or those from `first` to `last` in steps of `step`, each computed as `first + k *
+--- step`. The type is `i64`, or `f64` if `first` or `step` is a float.
 --- ```lua
 --- gp.range(0, 1, 0.25) --> f64[5] view {0, 0.25, 0.5, 0.75, 1}
 --- ```
@@ -459,8 +461,8 @@ function Sequence.free(v) end
 ---@return gp.Sequence
 function gp.range(n, options) end
 
---- 1 to `n`, or `first + k * step` as far as `last`. The type is `i64`, or `f64` if `first` or `step` is a
---- float.
+--- The numbers 1 to `n`, or those from `first` to `last` in steps of `step`, each computed as `first + k *
+--- step`. The type is `i64`, or `f64` if `first` or `step` is a float.
 --- ```lua
 --- gp.range(0, 1, 0.25) --> f64[5] view {0, 0.25, 0.5, 0.75, 1}
 --- ```
@@ -471,7 +473,7 @@ function gp.range(n, options) end
 ---@return gp.Sequence
 function gp.range(first, last, step, options) end
 
---- `n` times a Lua value, or a typed one.
+--- `n` copies of a Lua value, or of a typed constant such as `gp.op.u8(7)`.
 --- ```lua
 --- gp.constant(gp.op.u8(7), 3) --> u8[3] view {7, 7, 7}
 --- ```
@@ -481,7 +483,8 @@ function gp.range(first, last, step, options) end
 ---@return gp.Sequence
 function gp.constant(value, n, options) end
 
---- `op` of each element. A Lua function's upvalues are read now, and vectors' elements at each use.
+--- A view of `op` applied to each element. A Lua function's upvalues are read now, but the elements of
+--- vectors are read each time that the view is used.
 --- ```lua
 --- gp.range(3):map(_1 * _1) --> i64[3] view {1, 4, 9}
 --- ```
@@ -525,8 +528,9 @@ function gp.strided(seq, step) end
 
 Sequence.strided = gp.strided
 
---- Tuples from sequences of one length, whose parts become an operator's arguments. Zips within it are
---- flattened. It is writable if all its parts are.
+--- Joins sequences of the same length into a sequence of tuples. An operator gets one argument from each of
+--- these sequences, which are called the zip's parts. A zip inside a zip is flattened. A zip is writable if
+--- all its parts are.
 --- ```lua
 --- a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
 --- gp.zip(a, b):transform(_1 + _2) --> i64[2] on cpu {31, 42}
@@ -538,7 +542,7 @@ function gp.zip(seq, ...) end
 
 Sequence.zip = gp.zip
 
---- As a part of `out`, it drops that result.
+--- Put it in the zip that is given as `out`, and the result in that position is not stored.
 --- ```lua
 --- odd = gp.vector("i64", 3)
 --- out = gp.zip(gp.discard, odd)
@@ -549,21 +553,21 @@ Sequence.zip = gp.zip
 gp.discard = nil
 
 ---@class gp.options.transform
---- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
---- for several results.
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
 ---@field out? gp.Sequence
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.transform.async: gp.options.transform
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- `op` of each element, in a new vector for each of its results.
+--- Applies `op` to each element, and returns a new vector for each of its results.
 --- ```lua
 --- gp.range(3):transform(_1 * _1) --> i64[3] on cpu {1, 4, 9}
 --- ```
@@ -582,7 +586,7 @@ function Async.transform(seq, op, options) end
 
 Sequence.transform = gp.transform
 
---- The elements as another type, by the rules of `gp.op.u8` and its like.
+--- The elements converted to another type, by the rules of the casts such as `gp.op.u8`.
 --- ```lua
 --- gp.vector("f32", { 1.9, 300 }):cast("u8") --> u8[2] on cpu {1, 255}
 --- ```
@@ -625,16 +629,17 @@ Sequence.fill = gp.fill
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.generate.async: gp.options.generate
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Sets `v[i]` to `g(i)`, cast, and returns `v`; a number is stored as by `fill`. If `g` is a C function or
---- has no named parameters, it is instead called in Lua, without arguments, once an element and in order. So
---- it may keep state, as `math.random` does.
+--- Sets each `v[i]` to `g(i)`, cast to the type of `v`, and returns `v`. If `g` is a number, this is `fill`.
+---
+--- A C function, or a Lua function without named parameters, is not compiled. It is called in Lua without
+--- arguments, once for each element and in order, so it may keep state, as `math.random` does.
 --- ```lua
 --- gp.vector("i64", 3):generate(_1 * _1) --> i64[3] on cpu {1, 4, 9}
 --- ```
@@ -653,7 +658,7 @@ function Async.generate(v, g, options) end
 
 Sequence.generate = gp.generate
 
---- As `generate`, for the first `n` elements. Returns `n + 1`.
+--- Like `generate`, but only for the first `n` elements. Returns `n + 1`.
 --- ```lua
 --- v = gp.vector("i64", 3)
 --- v:generate_n(2, _1 * _1), v --> 3  i64[3] on cpu {1, 4, 0}
@@ -696,7 +701,8 @@ function Async.swap_ranges(a, b, options) end
 
 Sequence.swap_ranges = gp.swap_ranges
 
---- A copy with `x`, which must fit the type, wherever `pred` holds. `pred` may be a sequence of `bool`s.
+--- A copy in which `x` replaces each element for which `pred` is true. `x` must fit the type. `pred` may also
+--- be a sequence of `bool`s that says which elements to replace.
 --- ```lua
 --- gp.range(4):replace_if(_1:gt(2), 0) --> i64[4] on cpu {1, 2, 0, 0}
 --- ```
@@ -717,8 +723,8 @@ function Async.replace_if(seq, pred, x, options) end
 
 Sequence.replace_if = gp.replace_if
 
---- The first element, and then `op(seq[i], seq[i - 1])`. `op` is `"sub"` by default, and a named one applies
---- to each part of a zip.
+--- The first element, followed by `op(seq[i], seq[i - 1])` for each later one. `op` is `"sub"` by default.
+--- For a zip, a named operator applies to each sequence separately.
 --- ```lua
 --- v = gp.vector("i64", { 1, 4, 9 })
 --- v:adjacent_difference() --> i64[3] on cpu {1, 3, 5}
@@ -739,33 +745,33 @@ function Async.adjacent_difference(seq, op, options) end
 Sequence.adjacent_difference = gp.adjacent_difference
 
 ---@class gp.options.inclusive_scan
---- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
---- for several results.
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
---- `gp.op.at(v, 1)`. A list for tuples.
+--- The initial value, which comes before the first element. It is a Lua value, or a composition without
+--- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
---- The accumulator's type. A list for tuples.
+--- The type in which the elements are combined. For tuples, give a list.
 ---@field type? gp.Type|gp.Type[]
 --- A sequence or zip of the same length. The scan restarts, from `init` if there is one, wherever
 --- neighbouring keys differ.
 ---@field keys? gp.Sequence
---- Scans the reversed sequence, and stores that reversed.
+--- Scans from the last element to the first.
 ---@field reverse? boolean
---- Skips the trial that refuses an operator which is not associative.
+--- Skips the test that refuses an operator if it is not associative.
 ---@field assume_associative? boolean
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.inclusive_scan.async: gp.options.inclusive_scan
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Element `i` is the fold of elements 1 to `i` by `op`, which is `"add"` by default.
+--- Element `i` of the result combines elements 1 to `i` by `op`, which is `"add"` by default.
 --- ```lua
 --- gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
 --- keys = gp.vector("i64", { 7, 7, 8, 8 })
@@ -786,8 +792,8 @@ function Async.inclusive_scan(seq, op, options) end
 
 Sequence.inclusive_scan = gp.inclusive_scan
 
---- Element `i` is the fold of `init` and the elements before `i`. `init` is by default a named operator's
---- identity, and is required otherwise.
+--- Element `i` of the result combines `init` and the elements before `i`. For a named operator, `init` is its
+--- identity by default. Any other operator requires `init`.
 --- ```lua
 --- gp.range(4):exclusive_scan() --> i64[4] on cpu {0, 1, 3, 6}
 --- ```
@@ -806,7 +812,7 @@ function Async.exclusive_scan(seq, op, options) end
 
 Sequence.exclusive_scan = gp.exclusive_scan
 
---- The `inclusive_scan` of `f` of each element, in one pass.
+--- Applies `f` to each element, and gives the `inclusive_scan` of the results, in one pass.
 --- ```lua
 --- gp.range(3):transform_inclusive_scan(_1 * _1) --> i64[3] on cpu {1, 5, 14}
 --- ```
@@ -827,7 +833,7 @@ function Async.transform_inclusive_scan(seq, f, op, options) end
 
 Sequence.transform_inclusive_scan = gp.transform_inclusive_scan
 
---- The `exclusive_scan` of `f` of each element, in one pass.
+--- Applies `f` to each element, and gives the `exclusive_scan` of the results, in one pass.
 --- ```lua
 --- gp.range(3):transform_exclusive_scan(_1 * _1) --> i64[3] on cpu {0, 1, 5}
 --- ```
@@ -849,29 +855,29 @@ function Async.transform_exclusive_scan(seq, f, op, options) end
 Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 
 ---@class gp.options.reduce
---- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
---- index that would be nil is 0.
+--- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
+--- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
---- `gp.op.at(v, 1)`. A list for tuples.
+--- The initial value, which comes before the first element. It is a Lua value, or a composition without
+--- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
---- The accumulator's type. A list for tuples.
+--- The type in which the elements are combined. For tuples, give a list.
 ---@field type? gp.Type|gp.Type[]
---- Skips the trial that refuses an operator which is not associative.
+--- Skips the test that refuses an operator if it is not associative.
 ---@field assume_associative? boolean
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.reduce.async: gp.options.reduce
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- The fold of all elements in pairwise order, by an associative `op`, which is `"add"` by default. Of no
---- elements it is `init`, else a named operator's identity, else nil.
+--- Combines all the elements by `op`, in pairwise order. `op` must be associative, and is `"add"` by default.
+--- An empty sequence gives `init` if there is one, or else a named operator's identity, or else nil.
 --- ```lua
 --- gp.range(5):reduce("mul") --> 120
 --- ```
@@ -890,7 +896,7 @@ function Async.reduce(seq, op, options) end
 
 Sequence.reduce = gp.reduce
 
---- The `reduce` of `f` of each element, in one pass.
+--- Applies `f` to each element, and reduces the results by `op`, in one pass.
 --- ```lua
 --- gp.range(3):transform_reduce(_1 * _1) --> 14
 --- ```
@@ -912,26 +918,26 @@ function Async.transform_reduce(seq, f, op, options) end
 Sequence.transform_reduce = gp.transform_reduce
 
 ---@class gp.options.sum
---- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
---- index that would be nil is 0.
+--- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
+--- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
---- `gp.op.at(v, 1)`. A list for tuples.
+--- The initial value, which comes before the first element. It is a Lua value, or a composition without
+--- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
---- The accumulator's type. A list for tuples.
+--- The type in which the elements are combined. For tuples, give a list.
 ---@field type? gp.Type|gp.Type[]
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.sum.async: gp.options.sum
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- The sum of each part. Integers are added in 64 bits.
+--- The sum of the elements. For a zip, one sum for each of its sequences. Integers are added in 64 bits.
 --- ```lua
 --- gp.range(100):sum() --> 5050
 --- ```
@@ -948,7 +954,7 @@ function Async.sum(seq, options) end
 
 Sequence.sum = gp.sum
 
---- The sum of the products. Integers are multiplied and added in 64 bits.
+--- The sum of `a[i] * b[i]` over all `i`. Integers are multiplied and added in 64 bits.
 --- ```lua
 --- gp.range(3):inner_product(gp.range(4, 6)) --> 32
 --- ```
@@ -968,21 +974,22 @@ function Async.inner_product(a, b, options) end
 Sequence.inner_product = gp.inner_product
 
 ---@class gp.options.min
---- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
---- index that would be nil is 0.
+--- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
+--- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.min.async: gp.options.min
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- The least element, or nil if there is none. A NaN wins, and zips compare lexicographically.
+--- The least element, or nil if the sequence is empty. If any element is NaN, so is the result. A zip's
+--- tuples are compared lexicographically.
 --- ```lua
 --- gp.vector("i64", { 5, 2, 8 }):min() --> 2
 --- ```
@@ -1071,7 +1078,7 @@ function Async.count(seq, x, options) end
 
 Sequence.count = gp.count
 
---- For how many elements `pred` holds.
+--- The number of elements for which `pred` is true.
 --- ```lua
 --- gp.range(10):count_if(_1:gt(7)) --> 3
 --- ```
@@ -1185,7 +1192,7 @@ function Async.find_if(seq, pred, options) end
 
 Sequence.find_if = gp.find_if
 
---- Whether two sequences of one length have equal elements.
+--- Whether two sequences have equal elements. They must have the same length.
 --- ```lua
 --- gp.vector("i64", { 1, 2, 3 }):equal(gp.range(3)) --> true
 --- ```
@@ -1204,7 +1211,7 @@ function Async.equal(a, b, options) end
 
 Sequence.equal = gp.equal
 
---- The first index at which two sequences of one length differ, or nil.
+--- The first index at which two sequences differ, or nil. They must have the same length.
 --- ```lua
 --- gp.vector("i64", { 1, 2, 4 }):mismatch(gp.range(3)) --> 3
 --- ```
@@ -1224,25 +1231,25 @@ function Async.mismatch(a, b, options) end
 Sequence.mismatch = gp.mismatch
 
 ---@class gp.options.is_sorted
---- One element, or a zip of such, that gets the result and is returned. The call then does not wait, and an
---- index that would be nil is 0.
+--- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
+--- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
 --- The order is from greatest to least.
 ---@field descending? boolean
---- Computes each element's key, which may be a tuple.
+--- Computes the key that each element is ordered by. The key may be a tuple.
 ---@field by? gp.Operator
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.is_sorted.async: gp.options.is_sorted
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Whether a sort would move nothing.
+--- Whether the elements are already in the order that `sort` would give them.
 --- ```lua
 --- gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true
 --- ```
@@ -1260,23 +1267,24 @@ function Async.is_sorted(seq, options) end
 Sequence.is_sorted = gp.is_sorted
 
 ---@class gp.options.copy_if
---- A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.
+--- Stores the result at the start of this sequence, and returns that part as a slice. If the result does not
+--- fit, that is a fault.
 ---@field out? gp.Sequence
---- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
---- waits nor allocates a result.
+--- Stores the result's length in this sequence of one integer. If `out` is given too, the call neither waits
+--- nor allocates a result, and returns the whole of `out`.
 ---@field count? gp.Sequence
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.copy_if.async: gp.options.copy_if
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- The elements for which `pred` holds. `pred` may be a sequence of `bool`s.
+--- The elements for which `pred` is true. `pred` may also be a sequence of `bool`s that says which to keep.
 --- ```lua
 --- gp.range(5):copy_if(_1:gt(3)) --> i64[2] on cpu {4, 5}
 --- ```
@@ -1314,7 +1322,8 @@ function Async.remove_if(seq, pred, options) end
 
 Sequence.remove_if = gp.remove_if
 
---- What `copy_if` gives, and then what `remove_if` does. `out` is `gp.zip(accepted, rejected)`.
+--- The elements that `copy_if` would keep, and as a second result those that it would drop. To store them,
+--- give `gp.zip(accepted, rejected)` as `out`.
 --- ```lua
 --- gp.range(3):partition(_1:gt(2)) --> i64[1] on cpu {3}  i64[2] on cpu {1, 2}
 --- ```
@@ -1392,31 +1401,33 @@ function Async.unique_by_key(keys, values, options) end
 Sequence.unique_by_key = gp.unique_by_key
 
 ---@class gp.options.reduce_by_key
---- A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.
+--- Stores the result at the start of this sequence, and returns that part as a slice. If the result does not
+--- fit, that is a fault.
 ---@field out? gp.Sequence
---- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
---- waits nor allocates a result.
+--- Stores the result's length in this sequence of one integer. If `out` is given too, the call neither waits
+--- nor allocates a result, and returns the whole of `out`.
 ---@field count? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
---- `gp.op.at(v, 1)`. A list for tuples.
+--- The initial value, which comes before the first element. It is a Lua value, or a composition without
+--- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
---- The accumulator's type. A list for tuples.
+--- The type in which the elements are combined. For tuples, give a list.
 ---@field type? gp.Type|gp.Type[]
---- Skips the trial that refuses an operator which is not associative.
+--- Skips the test that refuses an operator if it is not associative.
 ---@field assume_associative? boolean
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.reduce_by_key.async: gp.options.reduce_by_key
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Each run's key, and the fold of its values, with the bits that a scan with `keys` gives at the run's end.
---- `op` is `"add"` by default, and a named one applies to each part of a zip.
+--- For each run of keys, the key and the run's values combined by `op`, which is `"add"` by default. The bits
+--- are those that a scan with `keys` gives at the run's end. For a zip, a named operator applies to each
+--- sequence separately.
 --- ```lua
 --- keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
 --- keys:reduce_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {9, 6}
@@ -1458,7 +1469,7 @@ function Async.run_length_encode(seq, options) end
 
 Sequence.run_length_encode = gp.run_length_encode
 
---- Each value, as often as its count says.
+--- Repeats each `values[i]` `counts[i]` times.
 --- ```lua
 --- gp.range(3):expand(gp.vector("i64", { 2, 0, 1 })) --> i64[3] on cpu {1, 1, 3}
 --- ```
@@ -1480,13 +1491,13 @@ Sequence.expand = gp.expand
 ---@class gp.options.sort
 --- The order is from greatest to least.
 ---@field descending? boolean
---- Computes each element's key, which may be a tuple.
+--- Computes the key that each element is ordered by. The key may be a tuple.
 ---@field by? gp.Operator
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.sort.async: gp.options.sort
@@ -1532,25 +1543,25 @@ function Async.sort_by_key(keys, values, options) end
 Sequence.sort_by_key = gp.sort_by_key
 
 ---@class gp.options.sorted
---- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
---- for several results.
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
 ---@field out? gp.Sequence
 --- The order is from greatest to least.
 ---@field descending? boolean
---- Computes each element's key, which may be a tuple.
+--- Computes the key that each element is ordered by. The key may be a tuple.
 ---@field by? gp.Operator
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.sorted.async: gp.options.sorted
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- The elements in order, in a new vector.
+--- The sorted elements, in a new vector.
 --- ```lua
 --- gp.range(-2, 1):sorted({ by = "abs" }) --> i64[4] on cpu {0, -1, 1, -2}
 --- ```
@@ -1567,7 +1578,7 @@ function Async.sorted(seq, options) end
 
 Sequence.sorted = gp.sorted
 
---- The indices, as `i64`, of the elements in their order.
+--- The `i64` indices that put the elements in order, so that `seq:gather(seq:argsort())` is sorted.
 --- ```lua
 --- gp.vector("i64", { 5, 8, 2 }):argsort() --> i64[3] on cpu {3, 1, 2}
 --- ```
@@ -1604,8 +1615,8 @@ function Async.shuffle(v, seed, options) end
 Sequence.shuffle = gp.shuffle
 
 ---@class gp.options.lower_bound
---- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
---- for several results.
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
 ---@field out? gp.Sequence
 --- The order is from greatest to least.
 ---@field descending? boolean
@@ -1613,15 +1624,16 @@ Sequence.shuffle = gp.shuffle
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.lower_bound.async: gp.options.lower_bound
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- For each needle, the first index whose element does not precede it, or else `#sorted + 1`. A single needle
---- gives a Lua value, and a sequence of them a vector.
+--- For each needle (a value to look for), the index of the first element that does not sort before it, or
+--- `#sorted + 1` if there is none. A single needle gives a Lua value, and a sequence of needles gives a
+--- vector.
 --- ```lua
 --- gp.vector("i64", { 2, 5, 5, 8 }):lower_bound(5) --> 2
 --- ```
@@ -1640,7 +1652,7 @@ function Async.lower_bound(sorted, needles, options) end
 
 Sequence.lower_bound = gp.lower_bound
 
---- As `lower_bound`, for the first element that follows the needle.
+--- Like `lower_bound`, but finds the first element that sorts after the needle.
 --- ```lua
 --- gp.vector("i64", { 2, 5, 5, 8 }):upper_bound(5) --> 4
 --- ```
@@ -1659,7 +1671,7 @@ function Async.upper_bound(sorted, needles, options) end
 
 Sequence.upper_bound = gp.upper_bound
 
---- As `lower_bound`, but tells whether an element ties with the needle.
+--- Like `lower_bound`, but tells whether any element sorts as equal to the needle.
 --- ```lua
 --- sorted = gp.vector("i64", { 2, 5, 5, 8 })
 --- sorted:binary_search(gp.range(4, 5)) --> bool[2] on cpu {false, true}
@@ -1679,7 +1691,7 @@ function Async.binary_search(sorted, needles, options) end
 
 Sequence.binary_search = gp.binary_search
 
---- All elements in order, in their common type. Of equal ones, those of `a` come first.
+--- The elements of both, in order and in their common type. Among equal ones, those of `a` come first.
 --- ```lua
 --- gp.range(1, 3):merge(gp.range(2, 3)) --> i64[5] on cpu {1, 2, 2, 3, 3}
 --- ```
@@ -1725,10 +1737,11 @@ function Async.merge_by_key(keys1, keys2, values1, values2, options) end
 Sequence.merge_by_key = gp.merge_by_key
 
 ---@class gp.options.set_union
---- A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.
+--- Stores the result at the start of this sequence, and returns that part as a slice. If the result does not
+--- fit, that is a fault.
 ---@field out? gp.Sequence
---- One integer that gets the result's length. With `out`, which is then returned whole, the call neither
---- waits nor allocates a result.
+--- Stores the result's length in this sequence of one integer. If `out` is given too, the call neither waits
+--- nor allocates a result, and returns the whole of `out`.
 ---@field count? gp.Sequence
 --- The order is from greatest to least.
 ---@field descending? boolean
@@ -1736,14 +1749,15 @@ Sequence.merge_by_key = gp.merge_by_key
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.set_union.async: gp.options.set_union
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- The elements of either, each as often as in the one that has more of it.
+--- The elements that are in `a` or `b`. One that is m times in `a` and n times in `b` appears max(m, n)
+--- times.
 --- ```lua
 --- gp.range(1, 3):set_union(gp.range(3, 4)) --> i64[4] on cpu {1, 2, 3, 4}
 --- ```
@@ -1762,7 +1776,7 @@ function Async.set_union(a, b, options) end
 
 Sequence.set_union = gp.set_union
 
---- The elements of both, each as often as in the one that has fewer of it.
+--- The elements that are in both. One that is m times in `a` and n times in `b` appears min(m, n) times.
 --- ```lua
 --- gp.range(1, 3):set_intersection(gp.range(3, 4)) --> i64[1] on cpu {3}
 --- ```
@@ -1781,7 +1795,7 @@ function Async.set_intersection(a, b, options) end
 
 Sequence.set_intersection = gp.set_intersection
 
---- What is left of `a` once each element of `b` has removed one equal.
+--- What is left of `a` after each element of `b` has removed one element that is equal to it.
 --- ```lua
 --- gp.range(1, 3):set_difference(gp.range(3, 4)) --> i64[2] on cpu {1, 2}
 --- ```
@@ -1800,7 +1814,7 @@ function Async.set_difference(a, b, options) end
 
 Sequence.set_difference = gp.set_difference
 
---- The two differences, merged.
+--- The merge of `a:set_difference(b)` and `b:set_difference(a)`.
 --- ```lua
 --- a, b = gp.range(1, 3), gp.range(3, 4)
 --- a:set_symmetric_difference(b) --> i64[3] on cpu {1, 2, 4}
@@ -1821,28 +1835,30 @@ function Async.set_symmetric_difference(a, b, options) end
 Sequence.set_symmetric_difference = gp.set_symmetric_difference
 
 ---@class gp.options.scatter
---- `bool`s. Elements where it is false are skipped and their indices not checked, though a view still
---- computes their values.
+--- A sequence of `bool`s that says which elements to store. The indices of the others are not checked, but if
+--- the values are a view, it still computes them.
 ---@field mask? gp.Sequence
---- Stores `op(held, value)`. The values of one index are first folded in order, so it must be associative.
+--- Stores `op(old, value)`, where `old` is what `dst` holds. Values with the same index are first combined in
+--- their order, so `op` must be associative.
 ---@field op? gp.Operator
---- Promises that no index repeats, which saves a sort. What a repeated one gets is unspecified.
+--- Promises that no index repeats, which saves a sort. If one does, its element is unspecified.
 ---@field unique? boolean
---- Skips the trial that refuses an operator which is not associative.
+--- Skips the test that refuses an operator if it is not associative.
 ---@field assume_associative? boolean
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.scatter.async: gp.options.scatter
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Sets `dst[indices[i]]` to `values[i]`, cast, and returns `dst`; `values` may be a single element. Of equal
---- indices the last wins. An index outside `dst` is a fault.
+--- Sets each `dst[indices[i]]` to `values[i]`, cast to the type of `dst`, and returns `dst`. `values` may
+--- also be a single value for all the indices. If an index repeats, its last value is stored. An index
+--- outside `dst` is a fault.
 --- ```lua
 --- indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
 --- gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}
@@ -1864,11 +1880,13 @@ function Async.scatter(values, indices, dst, options) end
 
 Sequence.scatter = gp.scatter
 
---- The `i64` counts of even bins over [lo, hi). Other elements and NaNs are not counted.
+--- Divides [lo, hi) into `bins` bins of equal width, and counts the elements in each, as `i64`. Elements
+--- outside that range and NaNs are not counted.
 ---
---- An element's bin, from 0, is `floor((x - lo) * bins / (hi - lo))`: exactly so for integers with whole
---- bounds within [-2^63, 2^63] or [0, 2^64]. Otherwise one within an `f64`'s rounding of an edge may count on
---- either side, though on the same on every device.
+--- Counting from 0, an element's bin is `floor((x - lo) * bins / (hi - lo))`. This is exact for integer
+--- elements, if the bounds are whole and within [-2^63, 2^63] or [0, 2^64]. Otherwise an element that is
+--- within an `f64`'s rounding error of an edge may fall on either side of it, but on the same side on every
+--- device.
 --- ```lua
 --- gp.range(7):histogram(2, 0, 10) --> i64[2] on cpu {4, 3}
 --- ```
@@ -1892,30 +1910,31 @@ function Async.histogram(seq, bins, lo, hi, options) end
 Sequence.histogram = gp.histogram
 
 ---@class gp.options.reduce_segments
---- Where to store the result, cast if need be; it is then returned. It has the result's length, and is a zip
---- for several results.
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
 ---@field out? gp.Sequence
---- Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
---- `gp.op.at(v, 1)`. A list for tuples.
+--- The initial value, which comes before the first element. It is a Lua value, or a composition without
+--- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
---- The accumulator's type. A list for tuples.
+--- The type in which the elements are combined. For tuples, give a list.
 ---@field type? gp.Type|gp.Type[]
---- Skips the trial that refuses an operator which is not associative.
+--- Skips the test that refuses an operator if it is not associative.
 ---@field assume_associative? boolean
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.reduce_segments.async: gp.options.reduce_segments
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- For each start, the fold by `op`, which is `"add"` by default, from there to before the next start or to
---- the end. `starts` must not fall, and lie in `1..#seq + 1`. An empty segment gives `init`, else a named
---- operator's identity, and is otherwise a fault.
+--- Reduces each segment of `seq` by `op`, which is `"add"` by default. Segment k runs from index `starts[k]`
+--- to just before `starts[k + 1]`, and the last one to the end. `starts` must not decrease, and must lie in
+--- `1..#seq + 1`. An empty segment gives `init` if there is one, or else a named operator's identity. Without
+--- either, it is a fault.
 --- ```lua
 --- starts = gp.vector("i64", { 1, 3, 3 })
 --- gp.range(5):reduce_segments(starts) --> i64[3] on cpu {3, 0, 12}
@@ -2046,7 +2065,7 @@ gp._32 = nil
 ---@return gp.Composition
 function gp.tuple(...) end
 
---- Element `i` of a sequence, as it is when the operator runs. An index outside is a fault.
+--- Element `i` of `v`, read when the operator runs. An index outside `v` is a fault.
 --- ```lua
 --- v = gp.vector("i64", { 10, 20, 30 })
 --- gp.range(2):transform(gp.op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}
@@ -2233,7 +2252,7 @@ Composition.max = gp.op.max
 gp.op.maximum = gp.op.max
 Composition.maximum = gp.op.max
 
---- `x`, kept from `lo` to `hi`.
+--- `x`, limited to the range from `lo` to `hi`.
 --- ```lua
 --- gp.op.clamp(7, 0, 5) --> 5
 --- ```
@@ -2257,7 +2276,7 @@ function gp.op.identity(x) end
 
 Composition.identity = gp.op.identity
 
---- `a` if a `bool` is true, else `b`. The other never faults.
+--- `a` if the `bool` `condition` is true, else `b`. A fault in the one not chosen is ignored.
 --- ```lua
 --- gp.op.where(_1:gt(0), 6 // _1, 0)(0) --> 0
 --- ```
@@ -2692,7 +2711,7 @@ function gp.random.normal(seed, mean, sd, options) end
 ---@return gp.Composition
 function gp.random.integer(seed, lo, hi) end
 
---- Another queue, for the option `stream`. It has no methods.
+--- A new queue of work, to pass as the option `stream`. It has no methods.
 --- ```lua
 --- gp.range(100):sum({ stream = gp.stream() }) --> 5050
 --- ```
@@ -2700,14 +2719,15 @@ function gp.random.integer(seed, lo, hi) end
 ---@return gp.Stream
 function gp.stream(options) end
 
---- Waits for all queues, and raises any fault that their work met.
+--- Waits for all streams, and raises any fault that their work met.
 --- ```lua
 --- pcall(gp.synchronize) --> true
 --- ```
 function gp.synchronize() end
 
---- `gp.async.NAME` queues what `gp.NAME` would, and returns a future, which keeps its vectors alive. It takes
---- the same arguments, and also the option `after`. Each function that has this form says so.
+--- `gp.async.NAME` queues the work of `gp.NAME` and returns a future, which keeps the call's vectors alive.
+--- It takes the same arguments, and also the option `after`. The entry of each function says whether it has
+--- this form.
 --- ```lua
 --- squares = gp.async.transform(gp.range(3), _1 * _1)
 --- gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050
@@ -2734,7 +2754,7 @@ function Future.ready(f) end
 ---@return any ...
 function Future.wait(f) end
 
---- As `wait`, but yields the running coroutine until the work is done. Outside one, it waits.
+--- Like `wait`, but yields the running coroutine until the work is done. Outside a coroutine, it waits.
 --- ```lua
 --- task = coroutine.wrap(function()
 ---   return gp.async.sum(gp.range(100)):await()
@@ -2747,8 +2767,8 @@ function Future.wait(f) end
 ---@return any ...
 function Future.await(f) end
 
---- Calls `fn`, and keeps the work that it issues instead of running it. Kernels are compiled now. A replay
---- reads vectors anew, but no Lua values.
+--- Calls `fn`, and records the work of its calls instead of running it. Their kernels are compiled now. Each
+--- replay reads the vectors again, but Lua values stay as they were while recording.
 --- ```lua
 --- v = gp.vector("i64", 2)
 --- gp.record(function() v:fill(7) end) --> recording of 1 step on cpu
@@ -2794,7 +2814,7 @@ function Recording.free(r) end
 ---@return gp.Device
 function gp.device() end
 
---- Sets the default device. One that cannot be had is an error with the reason, never a fallback.
+--- Sets the default device. If it is not available, this raises the reason, and never falls back to another.
 --- ```lua
 --- gp.set_device("cpu")
 --- gp.device() --> cpu
@@ -2809,8 +2829,9 @@ function gp.set_device(name) end
 ---@return gp.Device[]
 function gp.devices() end
 
---- Bounds `bytes_in_use`, together with about 2 KiB for each kernel in a recording; nil lifts the bound. It
---- never passes a limit that the host has set.
+--- Limits the memory that this Lua state may use, or removes the limit if given nil. What counts is
+--- `bytes_in_use` of `gp.stats`, plus about 2 KiB for each kernel in a recording. It cannot raise a limit
+--- that the host has set.
 --- ```lua
 --- gp.set_memory_limit(1 << 20)
 --- fits = pcall(gp.vector, "f64", 1 << 20)
@@ -2820,7 +2841,7 @@ function gp.devices() end
 ---@param bytes? number
 function gp.set_memory_limit(bytes) end
 
---- Waits, and gives back the GPU memory and the pinned memory that are kept for reuse.
+--- Waits for all queued work, and gives back the GPU memory and pinned memory that were kept for reuse.
 --- ```lua
 --- gp.vector("f32", 1 << 20):free()
 --- pooled = gp.stats().bytes_pooled
@@ -2837,9 +2858,9 @@ function gp.trim() end
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Calls `fn`, puts each kernel that its calls would use on a GPU into the kernel cache, and returns how many
---- those are. It needs NVRTC but no GPU or driver: `fn` really runs, on the CPU if need be. It raises if a
---- kernel cannot be stored, or if together they pass the cache's bound.
+--- Calls `fn`, and puts each kernel that its calls would use on a GPU into the kernel cache. Returns the
+--- number of those kernels. It needs NVRTC, but no GPU or driver: `fn` really runs, on the CPU if need be. It
+--- raises if a kernel cannot be stored, or if together they exceed the size of the cache.
 --- ```lua
 --- function warm_up() gp.range(3):transform(_1 * _1) end
 --- gp.precompile(warm_up, { arch = 90 }) --> 1
@@ -2858,7 +2879,8 @@ function gp.precompile(fn, options) end
 ---@return string
 function gp.help(topic) end
 
---- The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.
+--- The count, least, greatest, mean and standard deviation of the elements, in a table that prints as one
+--- line. It does not take a zip.
 --- ```lua
 --- summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
 --- summary --> f64[3]  min 1  max 3  mean 2  sd 1  nans 1
@@ -2882,15 +2904,15 @@ Sequence.describe = gp.describe
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- The queue for the work, in place of its device's main one.
+--- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
 ---@class gp.options.plot.async: gp.options.plot
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- A chart of the elements, or of their distribution, as UTF-8 text. They are reduced on their device. Not
---- for zips.
+--- A chart of the elements, or of their distribution, as UTF-8 text. The elements are reduced on their
+--- device, so only a few numbers are downloaded. It does not take a zip.
 --- ```lua
 --- chart = gp.range(4):plot({ kind = "histogram", width = 4 })
 --- chart:match("[^\n]*") --> 1 ┤████

@@ -11,11 +11,11 @@
 ---@field [integer] string the signatures
 ---@field text string Markdown with no markup but backticks; an empty line starts a paragraph
 ---@field example string lines for the prompt, which has gp, _1 and _2; `-->` gives a line's values
----@field options string? keys of options.lua
+---@field options string? the keys of its options in options.lua, separated by spaces
 ---@field aliases string? other names in the same table
----@field has_async boolean? where the signature would say otherwise
----@field is_method boolean? likewise
----@field needs_nvrtc boolean? of the example
+---@field has_async boolean? overrides whether the signature puts it in gp.async
+---@field is_method boolean? it is a method too, though its signature starts with a table
+---@field needs_nvrtc boolean? the example cannot run without NVRTC
 
 ---@class gpuprim.FamilyDescription
 ---@field [integer] gpuprim.Description
@@ -29,7 +29,7 @@
 
 ---@class gpuprim.Entry
 ---@field name string
----@field names string[] that, and its aliases
+---@field names string[] its name and its aliases
 ---@field home string? "gp", "gp.op" or "gp.random"
 ---@field class string? whose method it is
 ---@field has_async boolean

@@ -1,19 +1,23 @@
+-- The reference on the algorithms whose result's length depends on the data. catalogue.lua explains the format.
+
 local OPTIONS = "compaction.out count max_iterations stream"
 
 ---@type gpuprim.FamilyDescription
 return {
   title = "Compaction",
   text = [[
-    These keep the order, and the length of their result depends on the data. They wait for that length, also in
-    `gp.async`, unless given both `out` and `count`. With `out = gp.discard` and `count`, only the length is
-    found. The type of `count` must hold the input's length, or for `expand` that of `out`.
+    These keep the elements in order, and the length of their result depends on the data. So they wait for the
+    device to find that length, even in `gp.async`, unless they are given both `out` and `count`. With `out =
+    gp.discard` and `count`, they only find the length. The type of `count` must be able to hold the input's
+    length, or for `expand` the length of `out`.
 
-    `out` may start where the input does. A `pred` must give `bool`s; without one, the sequence must hold them.
-    A run is a stretch of neighbours that are equal by `==`, which no NaN is.]],
+    `out` may start where the input does. A predicate `pred` must return a `bool`. If it is left out, the elements
+    themselves must be `bool`s. A run is a stretch of consecutive elements that are equal by `==`, so each NaN is
+    a run of its own.]],
   {
     "copy_if(seq: Sequence, pred?: Operator|Sequence): ...Sequence",
     options = OPTIONS,
-    text = "The elements for which `pred` holds. `pred` may be a sequence of `bool`s.",
+    text = "The elements for which `pred` is true. `pred` may also be a sequence of `bool`s that says which to keep.",
     example = [[gp.range(5):copy_if(_1:gt(3)) --> i64[2] on cpu {4, 5}]],
   },
   {
@@ -25,7 +29,9 @@ return {
   {
     "partition(seq: Sequence, pred?: Operator|Sequence): Sequence, ...Sequence",
     options = OPTIONS,
-    text = "What `copy_if` gives, and then what `remove_if` does. `out` is `gp.zip(accepted, rejected)`.",
+    text = [[
+      The elements that `copy_if` would keep, and as a second result those that it would drop. To store them, give
+      `gp.zip(accepted, rejected)` as `out`.]],
     example = [[gp.range(3):partition(_1:gt(2)) --> i64[1] on cpu {3}  i64[2] on cpu {1, 2}]],
   },
   {
@@ -52,8 +58,9 @@ return {
     "reduce_by_key(keys: Sequence, values: Sequence, op?: Operator): Sequence, ...Sequence",
     options = "compaction.out count init type assume_associative max_iterations stream",
     text = [[
-      Each run's key, and the fold of its values, with the bits that a scan with `keys` gives at the run's end.
-      `op` is `"add"` by default, and a named one applies to each part of a zip.]],
+      For each run of keys, the key and the run's values combined by `op`, which is `"add"` by default. The bits
+      are those that a scan with `keys` gives at the run's end. For a zip, a named operator applies to each
+      sequence separately.]],
     example = [[
       keys, values = gp.vector("i64", { 5, 5, 8 }), gp.range(4, 6)
       keys:reduce_by_key(values) --> i64[2] on cpu {5, 8}  i64[2] on cpu {9, 6}]],
@@ -69,7 +76,7 @@ return {
   {
     "expand(values: Sequence, counts: Sequence): ...Sequence",
     options = OPTIONS,
-    text = "Each value, as often as its count says.",
+    text = "Repeats each `values[i]` `counts[i]` times.",
     example = [[gp.range(3):expand(gp.vector("i64", { 2, 0, 1 })) --> i64[3] on cpu {1, 1, 3}]],
   },
 }

@@ -1,3 +1,5 @@
+-- The reference on the random generators. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Generators",

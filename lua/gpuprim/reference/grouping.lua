@@ -1,13 +1,18 @@
+-- The reference on scatter, histogram and reduce_segments. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Grouping",
-  text = "These send each element to a place, a bin or a segment. A named `op` applies to each part of a zip.",
+  text = [[
+    These send each element to an index, a bin or a segment. For a zip, a named `op` applies to each sequence
+    separately.]],
   {
     "scatter(values: Sequence|Operand|Operand[], indices: Sequence, dst: Sequence): Sequence",
     options = "mask op unique assume_associative max_iterations stream",
     text = [=[
-      Sets `dst[indices[i]]` to `values[i]`, cast, and returns `dst`; `values` may be a single element. Of equal
-      indices the last wins. An index outside `dst` is a fault.]=],
+      Sets each `dst[indices[i]]` to `values[i]`, cast to the type of `dst`, and returns `dst`. `values` may also
+      be a single value for all the indices. If an index repeats, its last value is stored. An index outside `dst`
+      is a fault.]=],
     example = [[
       indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
       gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}]],
@@ -16,20 +21,22 @@ return {
     "histogram(seq: Sequence, bins: integer, lo: number, hi: number): Sequence",
     options = "out max_iterations stream",
     text = [[
-      The `i64` counts of even bins over [lo, hi). Other elements and NaNs are not counted.
+      Divides [lo, hi) into `bins` bins of equal width, and counts the elements in each, as `i64`. Elements
+      outside that range and NaNs are not counted.
 
-      An element's bin, from 0, is `floor((x - lo) * bins / (hi - lo))`: exactly so for integers with whole
-      bounds within [-2^63, 2^63] or [0, 2^64]. Otherwise one within an `f64`'s rounding of an edge may count on
-      either side, though on the same on every device.]],
+      Counting from 0, an element's bin is `floor((x - lo) * bins / (hi - lo))`. This is exact for integer
+      elements, if the bounds are whole and within [-2^63, 2^63] or [0, 2^64]. Otherwise an element that is within
+      an `f64`'s rounding error of an edge may fall on either side of it, but on the same side on every device.]],
     example = [[gp.range(7):histogram(2, 0, 10) --> i64[2] on cpu {4, 3}]],
   },
   {
     "reduce_segments(seq: Sequence, starts: Sequence, op?: Operator): ...Sequence",
     options = "out init type assume_associative max_iterations stream",
     text = [[
-      For each start, the fold by `op`, which is `"add"` by default, from there to before the next start or to the
-      end. `starts` must not fall, and lie in `1..#seq + 1`. An empty segment gives `init`, else a named
-      operator's identity, and is otherwise a fault.]],
+      Reduces each segment of `seq` by `op`, which is `"add"` by default. Segment k runs from index `starts[k]` to
+      just before `starts[k + 1]`, and the last one to the end. `starts` must not decrease, and must lie in
+      `1..#seq + 1`. An empty segment gives `init` if there is one, or else a named operator's identity. Without
+      either, it is a fault.]],
     example = [[
       starts = gp.vector("i64", { 1, 3, 3 })
       gp.range(5):reduce_segments(starts) --> i64[3] on cpu {3, 0, 12}]],

@@ -1,7 +1,9 @@
+-- The reference on help, summaries, plots and statistics. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Inspection",
-  text = "These return their text or figures. The library itself never prints.",
+  text = "These return text or figures for you to print. The library itself never prints.",
   {
     "gp.help(topic?: any): string",
     text = [[
@@ -13,7 +15,9 @@ return {
     "describe(seq: Sequence): Summary",
     has_async = false,
     options = "max_iterations stream",
-    text = "The count, extremes, mean and spread of the elements, in a table that prints as one line. Not for zips.",
+    text = [[
+      The count, least, greatest, mean and standard deviation of the elements, in a table that prints as one line.
+      It does not take a zip.]],
     example = [[
       summary = gp.vector("f64", { 1, 3, 0 / 0 }):describe()
       summary --> f64[3]  min 1  max 3  mean 2  sd 1  nans 1
@@ -24,8 +28,8 @@ return {
     has_async = false,
     options = "kind width height max_iterations stream",
     text = [[
-      A chart of the elements, or of their distribution, as UTF-8 text. They are reduced on their device.
-      Not for zips.]],
+      A chart of the elements, or of their distribution, as UTF-8 text. The elements are reduced on their device,
+      so only a few numbers are downloaded. It does not take a zip.]],
     example = [[
       chart = gp.range(4):plot({ kind = "histogram", width = 4 })
       chart:match("[^\n]*") --> 1 ┤████]],

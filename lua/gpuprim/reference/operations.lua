@@ -1,3 +1,5 @@
+-- The reference on the operations in gp.op. catalogue.lua explains the format.
+
 ---@param call string as in "add(a, b)"
 ---@param text string
 ---@param example string
@@ -13,8 +15,9 @@ return {
   title = "Operations",
   is_table = true,
   text = [[
-    Each is a name to pass as an operator, such as `"max"`, a function in `gp.op`, and a method of compositions,
-    as in `_1:max(0)`. A type's name is the cast to it, which of a Lua number makes a typed constant.]],
+    Each operation can be used in three ways: by its name as an operator (`"max"`), as a function (`gp.op.max(_1,
+    0)`), and as a method of compositions (`_1:max(0)`). The operation named after a type casts to that type.
+    Casting a Lua number makes a typed constant.]],
   operation("add(a, b)", "`a + b`. Its identity is 0.", "gp.op.add(7, 2) --> 9", "plus"),
   operation("sub(a, b)", "`a - b`.", "gp.op.sub(7, 2) --> 5", "minus"),
   operation("mul(a, b)", "`a * b`. Its identity is 1.", "gp.op.mul(7, 2) --> 14", "multiplies"),
@@ -38,11 +41,11 @@ return {
     "gp.op.max(7, 2) --> 7",
     "maximum"
   ),
-  operation("clamp(x, lo, hi)", "`x`, kept from `lo` to `hi`.", "gp.op.clamp(7, 0, 5) --> 5"),
+  operation("clamp(x, lo, hi)", "`x`, limited to the range from `lo` to `hi`.", "gp.op.clamp(7, 0, 5) --> 5"),
   operation("identity(x)", "`x` itself.", "gp.op.identity(7) --> 7"),
   operation(
     "where(condition, a, b)",
-    "`a` if a `bool` is true, else `b`. The other never faults.",
+    "`a` if the `bool` `condition` is true, else `b`. A fault in the one not chosen is ignored.",
     "gp.op.where(_1:gt(0), 6 // _1, 0)(0) --> 0"
   ),
   operation("eq(a, b)", "`a == b`.", "gp.op.eq(7, 2) --> false"),

@@ -1,3 +1,5 @@
+-- The reference on placeholders and the other parts of compositions. catalogue.lua explains the format.
+
 local later_placeholders = {}
 for number = 2, 32 do
   later_placeholders[number - 1] = "_" .. number
@@ -7,9 +9,10 @@ end
 return {
   title = "Operators",
   text = [[
-    An operator is the name of an operation, a composition, or a plain Lua function. A composition is built from
-    placeholders, numbers, Lua's arithmetic and bitwise operators, and the operations. Calling one replaces its
-    placeholders, and gives Lua values if it is given only those.]],
+    An operator is the name of an operation, a composition, or a plain Lua function. A composition is an
+    expression built from placeholders, numbers, Lua's arithmetic and bitwise operators, and the operations.
+    Calling a composition puts the arguments in place of its placeholders. If they are all Lua values, it is
+    computed at once and returns Lua values.]],
   {
     "gp._1: Composition",
     aliases = table.concat(later_placeholders, " "),
@@ -25,7 +28,7 @@ return {
   },
   {
     "gp.op.at(v: Sequence, i: Operand): Composition",
-    text = "Element `i` of a sequence, as it is when the operator runs. An index outside is a fault.",
+    text = "Element `i` of `v`, read when the operator runs. An index outside `v` is a fault.",
     example = [[
       v = gp.vector("i64", { 10, 20, 30 })
       gp.range(2):transform(gp.op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}]],

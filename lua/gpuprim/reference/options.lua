@@ -1,39 +1,42 @@
--- Each option's key, type and meaning. A prefix tells apart the options that share a name.
+-- The reference on options: each one's key, type and meaning. Where two options share a name, a prefix in the key
+-- tells them apart.
 return {
   {
     "out",
     "Sequence",
     [[
-      Where to store the result, cast if need be; it is then returned. It has the result's length, and is a
-      zip for several results.]],
+      Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must have
+      the result's length. For several results, give a zip.]],
   },
   {
     "reductions.out",
     "Sequence",
     [[
-      One element, or a zip of such, that gets the result and is returned. The call then does not wait, and
-      an index that would be nil is 0.]],
+      Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
+      then does not wait. An index that would be nil is stored as 0.]],
   },
   {
     "compaction.out",
     "Sequence",
-    "A sequence whose front gets the result, which is returned as a slice. One that is too short is a fault.",
+    [[
+      Stores the result at the start of this sequence, and returns that part as a slice. If the result does not
+      fit, that is a fault.]],
   },
   {
     "count",
     "Sequence",
     [[
-      One integer that gets the result's length. With `out`, which is then returned whole, the call neither
-      waits nor allocates a result.]],
+      Stores the result's length in this sequence of one integer. If `out` is given too, the call neither waits nor
+      allocates a result, and returns the whole of `out`.]],
   },
   {
     "init",
     "Operand|Operand[]",
     [[
-      Combined in at the left: a Lua value, or a composition without placeholders such as `gp.op.i64(0)` or
-      `gp.op.at(v, 1)`. A list for tuples.]],
+      The initial value, which comes before the first element. It is a Lua value, or a composition without
+      placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.]],
   },
-  { "type", "Type|Type[]", "The accumulator's type. A list for tuples." },
+  { "type", "Type|Type[]", "The type in which the elements are combined. For tuples, give a list." },
   { "generators.type", '"f32"|"f64"', "The type of the numbers, by default `f32`." },
   {
     "keys",
@@ -42,26 +45,28 @@ return {
       A sequence or zip of the same length. The scan restarts, from `init` if there is one, wherever
       neighbouring keys differ.]],
   },
-  { "reverse", "boolean", "Scans the reversed sequence, and stores that reversed." },
-  { "assume_associative", "boolean", "Skips the trial that refuses an operator which is not associative." },
+  { "reverse", "boolean", "Scans from the last element to the first." },
+  { "assume_associative", "boolean", "Skips the test that refuses an operator if it is not associative." },
   { "descending", "boolean", "The order is from greatest to least." },
-  { "by", "Operator", "Computes each element's key, which may be a tuple." },
+  { "by", "Operator", "Computes the key that each element is ordered by. The key may be a tuple." },
   {
     "mask",
     "Sequence",
     [[
-      `bool`s. Elements where it is false are skipped and their indices not checked, though a view still
-      computes their values.]],
+      A sequence of `bool`s that says which elements to store. The indices of the others are not checked, but if
+      the values are a view, it still computes them.]],
   },
   {
     "op",
     "Operator",
-    "Stores `op(held, value)`. The values of one index are first folded in order, so it must be associative.",
+    [[
+      Stores `op(old, value)`, where `old` is what `dst` holds. Values with the same index are first combined in
+      their order, so `op` must be associative.]],
   },
   {
     "unique",
     "boolean",
-    "Promises that no index repeats, which saves a sort. What a repeated one gets is unspecified.",
+    "Promises that no index repeats, which saves a sort. If one does, its element is unspecified.",
   },
   { "kind", '"line"|"histogram"', "What to draw, by default a line." },
   { "width", "integer", "In characters, from 2 to 1000; by default 60." },
@@ -79,7 +84,7 @@ return {
       million. `max_turns` is an older name for it. Giving both is an error.]],
     older_name = "max_turns",
   },
-  { "device", "Device", "The device, in place of the default one." },
-  { "stream", "Stream", "The queue for the work, in place of its device's main one." },
+  { "device", "Device", "The device to use instead of the default one." },
+  { "stream", "Stream", "The stream to queue the work on, instead of the device's main stream." },
   { "after", "Future|Future[]", "Only in `gp.async`: the work starts once these are done." },
 }

@@ -1,25 +1,28 @@
+-- The reference on streams, futures and recordings. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Queues",
   text = [[
-    Work on a GPU is queued, and reading a result waits for it. Work that touches the same vector runs in the
-    order of the calls, whatever its streams. On the CPU it is done when the call returns.]],
+    Work on a GPU is queued, and reading a result waits for it. Calls that touch the same vector run in the order
+    in which they were made, even on different streams. On the CPU, the work is done when the call returns.]],
   {
     "gp.stream(): Stream",
     options = "device",
-    text = "Another queue, for the option `stream`. It has no methods.",
+    text = "A new queue of work, to pass as the option `stream`. It has no methods.",
     example = [[gp.range(100):sum({ stream = gp.stream() }) --> 5050]],
   },
   {
     "gp.synchronize()",
-    text = "Waits for all queues, and raises any fault that their work met.",
+    text = "Waits for all streams, and raises any fault that their work met.",
     example = [[pcall(gp.synchronize) --> true]],
   },
   {
     "gp.async: Async",
     text = [[
-      `gp.async.NAME` queues what `gp.NAME` would, and returns a future, which keeps its vectors alive. It takes
-      the same arguments, and also the option `after`. Each function that has this form says so.]],
+      `gp.async.NAME` queues the work of `gp.NAME` and returns a future, which keeps the call's vectors alive. It
+      takes the same arguments, and also the option `after`. The entry of each function says whether it has this
+      form.]],
     example = [[
       squares = gp.async.transform(gp.range(3), _1 * _1)
       gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050]],
@@ -41,7 +44,7 @@ return {
   },
   {
     ":await(f: Future): ...any",
-    text = "As `wait`, but yields the running coroutine until the work is done. Outside one, it waits.",
+    text = "Like `wait`, but yields the running coroutine until the work is done. Outside a coroutine, it waits.",
     example = [[
       task = coroutine.wrap(function()
         return gp.async.sum(gp.range(100)):await()
@@ -53,8 +56,8 @@ return {
   {
     "gp.record(fn: function): Recording",
     text = [[
-      Calls `fn`, and keeps the work that it issues instead of running it. Kernels are compiled now. A replay
-      reads vectors anew, but no Lua values.]],
+      Calls `fn`, and records the work of its calls instead of running it. Their kernels are compiled now. Each
+      replay reads the vectors again, but Lua values stay as they were while recording.]],
     example = [[
       v = gp.vector("i64", 2)
       gp.record(function() v:fill(7) end) --> recording of 1 step on cpu

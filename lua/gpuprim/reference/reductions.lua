@@ -1,3 +1,5 @@
+-- The reference on the reductions. catalogue.lua explains the format.
+
 local OPTIONS = "reductions.out max_iterations stream"
 local SUM_OPTIONS = "reductions.out init type max_iterations stream"
 local FOLD_OPTIONS = "reductions.out init type assume_associative max_iterations stream"
@@ -6,38 +8,41 @@ local FOLD_OPTIONS = "reductions.out init type assume_associative max_iterations
 return {
   title = "Reductions",
   text = [[
-    These wait for their result, and return it as Lua values. A `pred` must give `bool`s; without one, the
-    sequence must hold them. Elements are equal by `==`, and an element of a zip is written as a list.]],
+    These wait for their result, and return it as Lua values. A predicate `pred` must return a `bool`. If it is
+    left out, the elements themselves must be `bool`s. Elements are compared by `==`. To give an element of a zip,
+    write a list.]],
   {
     "reduce(seq: Sequence, op?: Operator): ...any",
     options = FOLD_OPTIONS,
     text = [[
-      The fold of all elements in pairwise order, by an associative `op`, which is `"add"` by default. Of no
-      elements it is `init`, else a named operator's identity, else nil.]],
+      Combines all the elements by `op`, in pairwise order. `op` must be associative, and is `"add"` by default.
+      An empty sequence gives `init` if there is one, or else a named operator's identity, or else nil.]],
     example = [[gp.range(5):reduce("mul") --> 120]],
   },
   {
     "transform_reduce(seq: Sequence, f: Operator, op?: Operator): ...any",
     options = FOLD_OPTIONS,
-    text = "The `reduce` of `f` of each element, in one pass.",
+    text = "Applies `f` to each element, and reduces the results by `op`, in one pass.",
     example = [[gp.range(3):transform_reduce(_1 * _1) --> 14]],
   },
   {
     "sum(seq: Sequence): ...any",
     options = SUM_OPTIONS,
-    text = "The sum of each part. Integers are added in 64 bits.",
+    text = "The sum of the elements. For a zip, one sum for each of its sequences. Integers are added in 64 bits.",
     example = [[gp.range(100):sum() --> 5050]],
   },
   {
     "inner_product(a: Sequence, b: Sequence): any",
     options = SUM_OPTIONS,
-    text = "The sum of the products. Integers are multiplied and added in 64 bits.",
+    text = "The sum of `a[i] * b[i]` over all `i`. Integers are multiplied and added in 64 bits.",
     example = [[gp.range(3):inner_product(gp.range(4, 6)) --> 32]],
   },
   {
     "min(seq: Sequence): ...any",
     options = OPTIONS,
-    text = "The least element, or nil if there is none. A NaN wins, and zips compare lexicographically.",
+    text = [[
+      The least element, or nil if the sequence is empty. If any element is NaN, so is the result. A zip's tuples
+      are compared lexicographically.]],
     example = [[gp.vector("i64", { 5, 2, 8 }):min() --> 2]],
   },
   {
@@ -67,7 +72,7 @@ return {
   {
     "count_if(seq: Sequence, pred?: Operator): integer",
     options = OPTIONS,
-    text = "For how many elements `pred` holds.",
+    text = "The number of elements for which `pred` is true.",
     example = [[gp.range(10):count_if(_1:gt(7)) --> 3]],
   },
   {
@@ -103,19 +108,19 @@ return {
   {
     "equal(a: Sequence, b: Sequence): boolean",
     options = OPTIONS,
-    text = "Whether two sequences of one length have equal elements.",
+    text = "Whether two sequences have equal elements. They must have the same length.",
     example = [[gp.vector("i64", { 1, 2, 3 }):equal(gp.range(3)) --> true]],
   },
   {
     "mismatch(a: Sequence, b: Sequence): integer?",
     options = OPTIONS,
-    text = "The first index at which two sequences of one length differ, or nil.",
+    text = "The first index at which two sequences differ, or nil. They must have the same length.",
     example = [[gp.vector("i64", { 1, 2, 4 }):mismatch(gp.range(3)) --> 3]],
   },
   {
     "is_sorted(seq: Sequence): boolean",
     options = "reductions.out descending by max_iterations stream",
-    text = "Whether a sort would move nothing.",
+    text = "Whether the elements are already in the order that `sort` would give them.",
     example = [[gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true]],
   },
 }

@@ -1,9 +1,11 @@
+-- The reference on devices, memory and precompiling. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Resources",
   text = [[
-    A device is named `"cpu"`, `"cuda"` or `"cuda:N"`. All vectors and the stream of a call must be on one; only
-    `to` and `copy` cross between them. Settings and counts belong to one Lua state.]],
+    A device is named `"cpu"`, `"cuda"` or `"cuda:N"`. A call's vectors and stream must all be on the same device.
+    Only `to` and `copy` move data between devices. Each Lua state has its own settings and statistics.]],
   {
     "gp.device(): Device",
     text = [[The default device: `"cuda:0"` if a GPU works and has NVRTC or stored kernels, else `"cpu"`.]],
@@ -11,7 +13,8 @@ return {
   },
   {
     "gp.set_device(name: Device)",
-    text = "Sets the default device. One that cannot be had is an error with the reason, never a fallback.",
+    text = [[
+      Sets the default device. If it is not available, this raises the reason, and never falls back to another.]],
     example = [[
       gp.set_device("cpu")
       gp.device() --> cpu]],
@@ -24,8 +27,9 @@ return {
   {
     "gp.set_memory_limit(bytes?: number)",
     text = [[
-      Bounds `bytes_in_use`, together with about 2 KiB for each kernel in a recording; nil lifts the bound. It
-      never passes a limit that the host has set.]],
+      Limits the memory that this Lua state may use, or removes the limit if given nil. What counts is
+      `bytes_in_use` of `gp.stats`, plus about 2 KiB for each kernel in a recording. It cannot raise a limit that
+      the host has set.]],
     example = [[
       gp.set_memory_limit(1 << 20)
       fits = pcall(gp.vector, "f64", 1 << 20)
@@ -34,7 +38,7 @@ return {
   },
   {
     "gp.trim()",
-    text = "Waits, and gives back the GPU memory and the pinned memory that are kept for reuse.",
+    text = "Waits for all queued work, and gives back the GPU memory and pinned memory that were kept for reuse.",
     example = [[
       gp.vector("f32", 1 << 20):free()
       pooled = gp.stats().bytes_pooled
@@ -45,9 +49,9 @@ return {
     "gp.precompile(fn: function): integer",
     options = "arch",
     text = [[
-      Calls `fn`, puts each kernel that its calls would use on a GPU into the kernel cache, and returns how many
-      those are. It needs NVRTC but no GPU or driver: `fn` really runs, on the CPU if need be. It raises if a
-      kernel cannot be stored, or if together they pass the cache's bound.]],
+      Calls `fn`, and puts each kernel that its calls would use on a GPU into the kernel cache. Returns the number
+      of those kernels. It needs NVRTC, but no GPU or driver: `fn` really runs, on the CPU if need be. It raises
+      if a kernel cannot be stored, or if together they exceed the size of the cache.]],
     needs_nvrtc = true,
     example = [[
       function warm_up() gp.range(3):transform(_1 * _1) end

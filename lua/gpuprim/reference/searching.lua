@@ -1,3 +1,5 @@
+-- The reference on binary searches, merges and set operations. catalogue.lua explains the format.
+
 local OPTIONS = "out descending max_iterations stream"
 local SET_OPTIONS = "compaction.out count descending max_iterations stream"
 
@@ -5,28 +7,28 @@ local SET_OPTIONS = "compaction.out count descending max_iterations stream"
 return {
   title = "Searching",
   text = [[
-    These take input in the order of a sort. Searches do not check that, but give the same answer on every device
-    if it is wrong. In a merge or a set operation, unsorted input is a fault.
+    The input must be sorted, as `sort` would leave it. Searches do not check that, but even on unsorted input
+    they give the same answer on every device. In a merge or a set operation, unsorted input is a fault.
 
-    Set operations count repeats as those of C++ do, and deliver their result as a compaction does.]],
+    Set operations treat repeated elements as those of C++ do. They take `out` and `count` as the compactions do.]],
   {
     "lower_bound(sorted: Sequence, needles: Sequence|Value|Value[]): any",
     options = OPTIONS,
     text = [[
-      For each needle, the first index whose element does not precede it, or else `#sorted + 1`. A single needle
-      gives a Lua value, and a sequence of them a vector.]],
+      For each needle (a value to look for), the index of the first element that does not sort before it, or
+      `#sorted + 1` if there is none. A single needle gives a Lua value, and a sequence of needles gives a vector.]],
     example = [[gp.vector("i64", { 2, 5, 5, 8 }):lower_bound(5) --> 2]],
   },
   {
     "upper_bound(sorted: Sequence, needles: Sequence|Value|Value[]): any",
     options = OPTIONS,
-    text = "As `lower_bound`, for the first element that follows the needle.",
+    text = "Like `lower_bound`, but finds the first element that sorts after the needle.",
     example = [[gp.vector("i64", { 2, 5, 5, 8 }):upper_bound(5) --> 4]],
   },
   {
     "binary_search(sorted: Sequence, needles: Sequence|Value|Value[]): any",
     options = OPTIONS,
-    text = "As `lower_bound`, but tells whether an element ties with the needle.",
+    text = "Like `lower_bound`, but tells whether any element sorts as equal to the needle.",
     example = [[
       sorted = gp.vector("i64", { 2, 5, 5, 8 })
       sorted:binary_search(gp.range(4, 5)) --> bool[2] on cpu {false, true}]],
@@ -34,7 +36,7 @@ return {
   {
     "merge(a: Sequence, b: Sequence): ...Sequence",
     options = OPTIONS,
-    text = "All elements in order, in their common type. Of equal ones, those of `a` come first.",
+    text = "The elements of both, in order and in their common type. Among equal ones, those of `a` come first.",
     example = [[gp.range(1, 3):merge(gp.range(2, 3)) --> i64[5] on cpu {1, 2, 2, 3, 3}]],
   },
   {
@@ -49,25 +51,26 @@ return {
   {
     "set_union(a: Sequence, b: Sequence): ...Sequence",
     options = SET_OPTIONS,
-    text = "The elements of either, each as often as in the one that has more of it.",
+    text = [[
+      The elements that are in `a` or `b`. One that is m times in `a` and n times in `b` appears max(m, n) times.]],
     example = [[gp.range(1, 3):set_union(gp.range(3, 4)) --> i64[4] on cpu {1, 2, 3, 4}]],
   },
   {
     "set_intersection(a: Sequence, b: Sequence): ...Sequence",
     options = SET_OPTIONS,
-    text = "The elements of both, each as often as in the one that has fewer of it.",
+    text = "The elements that are in both. One that is m times in `a` and n times in `b` appears min(m, n) times.",
     example = [[gp.range(1, 3):set_intersection(gp.range(3, 4)) --> i64[1] on cpu {3}]],
   },
   {
     "set_difference(a: Sequence, b: Sequence): ...Sequence",
     options = SET_OPTIONS,
-    text = "What is left of `a` once each element of `b` has removed one equal.",
+    text = "What is left of `a` after each element of `b` has removed one element that is equal to it.",
     example = [[gp.range(1, 3):set_difference(gp.range(3, 4)) --> i64[2] on cpu {1, 2}]],
   },
   {
     "set_symmetric_difference(a: Sequence, b: Sequence): ...Sequence",
     options = SET_OPTIONS,
-    text = "The two differences, merged.",
+    text = "The merge of `a:set_difference(b)` and `b:set_difference(a)`.",
     example = [[
       a, b = gp.range(1, 3), gp.range(3, 4)
       a:set_symmetric_difference(b) --> i64[3] on cpu {1, 2, 4}]],

@@ -1,9 +1,11 @@
+-- The reference on the sorts and shuffle. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Sorting",
   text = [[
-    Sorts are stable, in either direction. NaNs come last in both and tie with each other, as do the two zeros. A
-    zip sorts lexicographically.]],
+    Sorts are stable, whether ascending or descending. NaNs come last in both directions, and count as equal to
+    each other. -0 counts as equal to +0. A zip sorts lexicographically.]],
   {
     "sort(v: Sequence): Sequence",
     options = "descending by max_iterations stream",
@@ -21,13 +23,13 @@ return {
   {
     "sorted(seq: Sequence): ...Sequence",
     options = "out descending by max_iterations stream",
-    text = "The elements in order, in a new vector.",
+    text = "The sorted elements, in a new vector.",
     example = [[gp.range(-2, 1):sorted({ by = "abs" }) --> i64[4] on cpu {0, -1, 1, -2}]],
   },
   {
     "argsort(seq: Sequence): Sequence",
     options = "out descending by max_iterations stream",
-    text = "The indices, as `i64`, of the elements in their order.",
+    text = "The `i64` indices that put the elements in order, so that `seq:gather(seq:argsort())` is sorted.",
     example = [[gp.vector("i64", { 5, 8, 2 }):argsort() --> i64[3] on cpu {3, 1, 2}]],
   },
   {

@@ -1,4 +1,4 @@
--- The types that signatures name.
+-- The reference on the types that the signatures name.
 
 ---@class gpuprim.TypeDescription
 ---@field [1] string its name
@@ -48,7 +48,7 @@ return {
       {
         "bytes_in_use",
         "integer",
-        "Memory of vectors, temporary ones too, and of futures' downloads; not a host's buffers.",
+        "Memory of vectors, including temporary ones, and of futures' downloads. A host's buffers do not count.",
       },
       {
         "bytes_pooled",
@@ -61,9 +61,9 @@ return {
         "integer",
         "GPU memory that streams and recordings keep for their scans and reductions.",
       },
-      { "launches", "integer", "Passes over data, fills and copies included." },
-      { "compiles", "integer", "New kernels or CPU programs." },
-      { "cache_loads", "integer", "Kernels read from disk instead." },
+      { "launches", "integer", "Kernel launches and other passes over data, such as fills and copies." },
+      { "compiles", "integer", "Kernels and CPU programs that were compiled." },
+      { "cache_loads", "integer", "Kernels that were read from the disk cache." },
       { "transfers", "integer", "Copies between the host and a GPU." },
     },
   },

@@ -1,14 +1,16 @@
+-- The reference on making, reading, copying and resizing vectors. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Vectors",
   text = [[
-    A vector holds elements of one type on one device. It has `#v`, `v[i]`, `v[i] = x`, `ipairs` and `pairs`; a
-    read outside `1..#v` is nil, and a write there an error. Lua's arithmetic and bitwise operators work element
-    by element, at once, into a new vector.
+    A vector holds elements of one type on one device. It supports `#v`, `v[i]`, `v[i] = x`, `ipairs` and `pairs`.
+    Reading outside `1..#v` gives nil, and writing there is an error. Lua's arithmetic and bitwise operators work
+    element by element, and compute a new vector at once.
 
-    A Lua value must fit the type that it is stored in. Any number fits a float type, rounded. An integer type
-    takes whole numbers in its range, and `u64` any Lua integer by its bits, which is also how it reads. `bool`
-    takes only booleans.]],
+    A Lua value must fit the type that it is stored in. A float type takes any number, and rounds it. An integer
+    type takes whole numbers in its range. `u64` takes the bits of any Lua integer, so its values from 2^63 on
+    read as negative. `bool` takes only booleans.]],
   {
     "gp.vector(type: Type, n: integer, value?: Value|Uninitialized): Sequence",
     "gp.vector(type: Type, elements: Value[]): Sequence",
@@ -21,7 +23,7 @@ return {
   },
   {
     "gp.uninitialized: Uninitialized",
-    text = "As the value for `vector` or `resize`, it has the new elements allocated and not written.",
+    text = "Pass it as the value to `vector` or `resize`, and the new elements are allocated but not written.",
     example = [[#gp.vector("f64", 1e3, gp.uninitialized) --> 1000]],
   },
   {
@@ -46,29 +48,29 @@ return {
   {
     "clone(seq: Sequence): ...Sequence",
     options = "stream",
-    text = "A new vector with the same elements. This is how a view is stored.",
+    text = "A new vector with the same elements. Use it to store a view's elements.",
     example = [[gp.range(3):clone() --> i64[3] on cpu {1, 2, 3}]],
   },
   {
     "to(seq: Sequence, device: Device): ...Sequence",
     options = "stream",
-    text = "A copy on the device of that name.",
+    text = "A copy of the sequence on the named device.",
     example = [[gp.range(3):to("cpu"):device() --> cpu]],
   },
   {
     "copy(src: Sequence|Value[], dst: Sequence|table): any",
     options = "stream",
     text = [[
-      Copies between sequences of one length, across types and devices, and returns `dst`. Either may be a Lua
-      list if the other is not a zip.]],
+      Copies `src` to `dst`, and returns `dst`. They must have the same length, but may differ in type and device.
+      Either may be a Lua list, if the other is not a zip.]],
     example = [[gp.copy({ 1, 2 }, gp.vector("f32", 2)) --> f32[2] on cpu {1, 2}]],
   },
   {
     ":slice(v: Sequence, i: integer, j?: integer): Sequence",
     text = [[
-      A window on elements `i` to `j`, by default to the end, which is writable if `v` is. Negative indices count
-      from the end, and `j = i - 1` is empty. It keeps its vector alive and follows it through `resize`, but
-      raises while it does not fit and once the vector is freed.]],
+      Elements `i` to `j` of `v`, by default to the end, without a copy. The slice is writable if `v` is. Negative
+      indices count from the end, and `j = i - 1` gives an empty slice. A slice keeps its vector alive, and stays
+      valid after `resize`. Using it raises while the vector is too short for it, or once the vector is freed.]],
     example = [[
       v = gp.vector("i64", { 1, 2, 3, 4 })
       v:slice(-2):fill(0)
@@ -81,27 +83,29 @@ return {
   },
   {
     ":device(v: Sequence): Device",
-    text = "The name of the device that it is on.",
+    text = "The name of the device that the sequence is on.",
     example = [[gp.vector("u8", 2, { device = "cpu" }):device() --> cpu]],
   },
   {
     ":resize(v: Sequence, n: integer, value?: Value|Uninitialized): Sequence",
     options = "stream",
     text = [[
-      Changes a vector's length, keeps its front, and returns it. New elements get `value`: by default zero, or
-      nothing if the vector was made uninitialized.]],
+      Changes a vector's length, and returns the vector. The elements that still fit are kept. New ones are set to
+      `value`. Without one they are zero, or left unwritten if the vector was made with `gp.uninitialized`.]],
     example = [[gp.vector("i64", { 1, 2 }):resize(4, 9) --> i64[4] on cpu {1, 2, 9, 9}]],
   },
   {
     ":append(v: Sequence, value: Value|Value[]|Sequence): Sequence",
     options = "stream",
-    text = "Adds a value, a Lua list or a sequence at a vector's end, and returns it. Growth is amortised.",
+    text = [[
+      Adds a value, a Lua list or a sequence at a vector's end, and returns the vector. The capacity grows
+      geometrically, so appending takes amortised constant time for each element.]],
     example = [[gp.vector("i64", 0):append(1):append({ 2, 3 }) --> i64[3] on cpu {1, 2, 3}]],
   },
   {
     ":reserve(v: Sequence, n: integer): Sequence",
     options = "stream",
-    text = "Makes room for `n` elements in a vector, and returns it.",
+    text = "Makes room for `n` elements in a vector, and returns the vector.",
     example = [[gp.vector("u8", 2):reserve(100):capacity() --> 100]],
   },
   {
@@ -112,14 +116,14 @@ return {
   {
     ":shrink_to_fit(v: Sequence): Sequence",
     options = "stream",
-    text = "Gives up a vector's room beyond its length, and returns it.",
+    text = "Reduces a vector's capacity to its length, and returns the vector.",
     example = [[gp.vector("u8", 8):resize(2):shrink_to_fit():capacity() --> 2]],
   },
   {
     ":free(v: Sequence)",
     text = [[
-      Releases a vector now, as `local v <close>` does at the end of its block. Twice is harmless, and later use
-      is an error. On a slice or view it ends only that.]],
+      Releases a vector's memory now, as `local v <close>` does at the end of its block. Freeing twice is
+      harmless, and any other later use is an error. Freeing a slice or a view leaves its vectors alone.]],
     example = [[
       v = gp.vector("u8", 1e6)
       v:free()

@@ -1,28 +1,32 @@
+-- The reference on views: ranges, constants, maps, gathers and zips. catalogue.lua explains the format.
+
 ---@type gpuprim.FamilyDescription
 return {
   title = "Views",
   text = [[
-    A view holds no data. It is computed inside whichever kernel reads it, from what its vectors hold at that
-    time.]],
+    A view holds no data. Its elements are computed inside the kernel that reads them, from what the view's
+    vectors hold at that time.]],
   {
     "gp.range(n: integer): Sequence",
     "gp.range(first: number, last: number, step?: number): Sequence",
     options = "device",
     text = [[
-      1 to `n`, or `first + k * step` as far as `last`. The type is `i64`, or `f64` if `first` or `step` is a
-      float.]],
+      The numbers 1 to `n`, or those from `first` to `last` in steps of `step`, each computed as `first + k *
+      step`. The type is `i64`, or `f64` if `first` or `step` is a float.]],
     example = [[gp.range(0, 1, 0.25) --> f64[5] view {0, 0.25, 0.5, 0.75, 1}]],
   },
   {
     "gp.constant(value: Operand, n: integer): Sequence",
     options = "device",
-    text = "`n` times a Lua value, or a typed one.",
+    text = "`n` copies of a Lua value, or of a typed constant such as `gp.op.u8(7)`.",
     example = [[gp.constant(gp.op.u8(7), 3) --> u8[3] view {7, 7, 7}]],
   },
   {
     "map(seq: Sequence, op: Operator): Sequence",
     has_async = false,
-    text = "`op` of each element. A Lua function's upvalues are read now, and vectors' elements at each use.",
+    text = [[
+      A view of `op` applied to each element. A Lua function's upvalues are read now, but the elements of vectors
+      are read each time that the view is used.]],
     example = [[gp.range(3):map(_1 * _1) --> i64[3] view {1, 4, 9}]],
   },
   {
@@ -49,15 +53,16 @@ return {
     "zip(seq: Sequence, ...: Sequence): Sequence",
     has_async = false,
     text = [[
-      Tuples from sequences of one length, whose parts become an operator's arguments. Zips within it are
-      flattened. It is writable if all its parts are.]],
+      Joins sequences of the same length into a sequence of tuples. An operator gets one argument from each of
+      these sequences, which are called the zip's parts. A zip inside a zip is flattened. A zip is writable if all
+      its parts are.]],
     example = [[
       a, b = gp.vector("i64", { 1, 2 }), gp.vector("i64", { 30, 40 })
       gp.zip(a, b):transform(_1 + _2) --> i64[2] on cpu {31, 42}]],
   },
   {
     "gp.discard: Sequence",
-    text = "As a part of `out`, it drops that result.",
+    text = "Put it in the zip that is given as `out`, and the result in that position is not stored.",
     example = [[
       odd = gp.vector("i64", 3)
       out = gp.zip(gp.discard, odd)

@@ -53,7 +53,7 @@ function wording.usages(entry)
   return usages
 end
 
---- Its other spellings, each in backticks.
+--- The other ways to call it (as a method, in gp.async, by an alias), each in backticks.
 ---@param entry gpuprim.Entry
 ---@return string[]
 function wording.other_forms(entry)
