@@ -1,5 +1,5 @@
 // Takes the place of the other files here in a build without the CUDA toolkit.
-#include "backend/backends.h"
+#include "backend/cuda/backend.h"
 #include "backend/cuda/precompile.h"
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/backends.h"
+#include "backend/cuda/backend.h"
 #include "backend/cuda/disk_cache.h"
 #include "backend/cuda/graph.h"
 #include "backend/cuda/kernel.h"

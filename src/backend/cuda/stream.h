@@ -3,7 +3,7 @@
 #define GPUPRIM_CUDA_STREAM_H
 
 #include "backend/cuda/gpu.h"
-#include "backend/cuda/idle_blocks.h"
+#include "backend/cuda/allocation_cache.h"
 
 typedef struct {
   void *data;

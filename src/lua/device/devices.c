@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "backend/backends.h"
+#include "backend/cuda/backend.h"
 #include "gpuprim.h"
 #include "lua/base/values.h"
 #include "lua/device/stream.h"

@@ -1,4 +1,4 @@
-#include "backend/cuda/idle_blocks.h"
+#include "backend/cuda/allocation_cache.h"
 
 enum { LARGEST_BLOCK = 256 << 10, MAX_BYTES = 16 << 20, SEARCHED = 16 };
 
