@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "backend/cuda/gpu.h"
-#include "backend/cuda/kernel.h"
+#include "backend/cuda/loaded_kernel.h"
 #include "base/error.h"
 #include "ledger.h"
 
@@ -129,7 +129,7 @@ bool watch_gpu(void) {
 bool drop_kept_on_gpu(void) {
   if (!primary) return true;
   if (!gp_enter_gpu(primary)) return false;
-  gp_trim_pinned(primary);
+  gp_trim_pinned(&primary->pinned);
   gp_clear_kernel_table(&primary->kernels, gp_drop_kernel);
   return gp_leave_gpu(true);
 }

@@ -6,7 +6,7 @@
 #include <xmmintrin.h>
 #endif
 
-#include "backend/cuda/backend.h"
+#include "backend/cpu/backend.h"
 #include "backend/cpu/fold.h"
 #include "backend/cpu/memory.h"
 #include "backend/cpu/ordering.h"

@@ -1,4 +1,5 @@
-// Takes the place of the other files here in a build without the CUDA toolkit.
+// Stands in for the CUDA back end in a build without the CUDA toolkit. Whatever
+// needs a GPU fails with a message that says so.
 #include "backend/cuda/backend.h"
 #include "backend/cuda/precompile.h"
 #include "base/error.h"

@@ -1,16 +1,25 @@
-#include <stdlib.h>
+// Fills the CUDA back end's tables of functions, and opens and closes its
+// devices.
+#include "backend/cuda/backend.h"
+
 #include <string.h>
 
-#include "backend/cuda/backend.h"
+#include "backend/cuda/compiler.h"
 #include "backend/cuda/disk_cache.h"
+#include "backend/cuda/gpu.h"
 #include "backend/cuda/graph.h"
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/launch.h"
 #include "backend/cuda/memory.h"
+#include "backend/cuda/scratch.h"
+#include "backend/cuda/stream.h"
+#include "backend/cuda/stream_state.h"
 #include "backend/cuda/transfer.h"
 #include "base/error.h"
+#include "runtime/stream.h"
 
-// The fault log, and the buffer that it lies in.
+// The fault log lies in pinned host memory, so kernels can write it and the host can read it
+// without a transfer. It comes first, so that device->faults also points at this struct.
 typedef struct {
   gp_fault_log log;
   gp_pinned *buffer;
@@ -23,7 +32,7 @@ static bool open_device(gp_device *device, void *const *host_stream) {
   if ((host_stream && !gp_find_host_context(device->ordinal, *host_stream, &context)) ||
       !gp_open_gpu(device->ordinal, context, &gpu))
     return false;
-  if (!GP_ON_GPU(gpu, gp_take_pinned(gpu, sizeof(pinned_log), &buffer))) {
+  if (!GP_ON_GPU(gpu, gp_take_pinned(&gpu->pinned, sizeof(pinned_log), &buffer))) {
     gp_close_gpu(gpu);
     return false;
   }
@@ -38,6 +47,16 @@ static void close_device(gp_device *device) {
   if (gp_check_process()) gp_return_pinned(((pinned_log *)device->faults)->buffer);
   gp_close_gpu(gp_gpu_of(device));
 }
+
+// Scratches are released too: even the smallest would keep the pool from freeing a whole chunk.
+static bool trim_pools(gp_device *device) {
+  for (gp_stream *stream = device->main_stream; stream; stream = stream->next)
+    gp_release_idle_memory(stream);
+  gp_trim_pinned(&gp_gpu_of(device)->pinned);
+  return gp_finish_device(device) && GP_CU(cuMemPoolTrimTo, gp_gpu_of(device)->pool, 0);
+}
+
+static void trim(gp_device *device) { (void)GP_ON_GPU(gp_gpu_of(device), trim_pools(device)); }
 
 static bool check_compiler(gp_device *device) {
   return gp_check_compiler(gp_gpu_of(device)->architecture);
@@ -56,7 +75,9 @@ static bool run(gp_stream *stream, const gp_job *job) {
   return GP_ON_GPU(gp_gpu_of(stream->device), gp_launch_job(stream, job));
 }
 
-// The driver tells whether the cause is one that CUDA does not recover from.
+// `cause` is NULL, or the CUDA runtime's message for a failure. Polling the
+// stream then shows whether CUDA has stopped for good, which has a message of
+// its own.
 static bool is_queued(gp_stream *stream, const char *cause) {
   bool is_idle;
   return !cause || (gp_cuda_poll_stream(stream, &is_idle) && gp_fail("CUDA: %s", cause));
@@ -103,7 +124,7 @@ const gp_backend gp_cuda_backend = {
     .open_device = open_device,
     .close_device = close_device,
     .pooled_bytes = gp_cuda_pooled_bytes,
-    .trim = gp_cuda_trim,
+    .trim = trim,
     .prepare = prepare,
     .allocate = gp_cuda_allocate,
     .release = gp_cuda_release,

@@ -1,3 +1,5 @@
+// Finds the kernel cache's folder and size limit from the settings and the
+// environment, and evicts old kernels.
 #include "backend/cuda/cache_folder.h"
 
 #include <cuda.h>
@@ -13,6 +15,7 @@
 
 enum { DEFAULT_MIB = 512, MAX_MIB = 1 << 30 };
 
+// An environment variable, or NULL if it is unset or empty, or if the program is setuid.
 static const char *variable(const char *name) {
   const char *value = secure_getenv(name);
   return value && *value ? value : NULL;
@@ -69,6 +72,7 @@ void gp_make_folders_of(char *path) {
   }
 }
 
+// A kernel's file, or the temporary file that it is written to first.
 static int is_ours(const struct dirent *entry) {
   return fnmatch("sm+([0-9])-cuda+([0-9])-+([0-9a-f]).kernel?(.?????[[:alnum:]])", entry->d_name,
                  FNM_EXTMATCH) == 0;
@@ -76,7 +80,7 @@ static int is_ours(const struct dirent *entry) {
 
 typedef struct {
   const char *name;
-  double used_at;
+  double used_at; // the time of modification, which reading a kernel renews
   size_t bytes;
 } cached_file;
 

@@ -1,3 +1,5 @@
+// Loads the CUDA driver, turns its results into gpuprim's errors, and remembers
+// when the process can no longer use CUDA.
 #include "backend/cuda/driver.h"
 
 #include <dlfcn.h>
@@ -11,7 +13,7 @@ static bool is_loaded, is_forked;
 static _Atomic CUresult fatal_error;
 static gp_error load_error;
 
-// Those after which, by cuda.h, "any further CUDA work" in the process fails.
+// The errors after which, according to cuda.h, all further CUDA work in the process fails.
 static bool is_fatal(CUresult result) {
   switch (result) {
   case CUDA_ERROR_ASSERT:

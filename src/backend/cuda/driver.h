@@ -1,6 +1,7 @@
-// The CUDA driver, loaded at first use so that the module also loads where there is none.
-#ifndef GPUPRIM_CUDA_DRIVER_H
-#define GPUPRIM_CUDA_DRIVER_H
+// The CUDA driver, loaded at first use so that the module also loads where
+// there is none.
+#ifndef GPUPRIM_BACKEND_CUDA_DRIVER_H
+#define GPUPRIM_BACKEND_CUDA_DRIVER_H
 
 #include <cuda.h>
 #include <stdbool.h>
@@ -26,7 +27,8 @@
 // clang-format on
 
 // cuda.h defines names like cuMemFree as macros for the current version's symbol, such as
-// cuMemFree_v2. They expand alike in this struct, in its uses and in the names that are looked up.
+// cuMemFree_v2. They expand in the same way in this struct, where it is used, and in the names
+// given to dlsym, so each field gets the right version.
 #define GP_DECLARE_FUNCTION(name) __typeof__(name) *(name);
 #define GP_SYMBOL_NAME(name) #name
 typedef struct {
@@ -42,12 +44,14 @@ bool gp_load_driver(void);
 // after an error that CUDA does not recover from.
 bool gp_check_process(void);
 
+// Sets the error for a driver function that has failed, and returns false.
 bool gp_cuda_failed(CUresult result, const char *function);
 
 static inline bool gp_cuda_check(CUresult result, const char *function) {
   return result == CUDA_SUCCESS || gp_cuda_failed(result, function);
 }
 
+// Calls a driver function. It is true on success, and otherwise sets the error.
 #define GP_CU(function, ...) gp_cuda_check(gp_cu.function(__VA_ARGS__), #function)
 
 #endif

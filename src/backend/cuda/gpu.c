@@ -1,20 +1,25 @@
+// Inspects GPUs, opens their CUDA contexts, and makes a context current for the
+// length of a call.
 #include "backend/cuda/gpu.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/cuda/kernel.h"
+#include "backend/cuda/loaded_kernel.h"
 #include "base/error.h"
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
+// Uses of GP_ON_GPU nest. The outermost one saves the thread's capture mode, and restores it.
 static _Thread_local struct {
   int depth;
   CUstreamCaptureMode host_mode;
 } entered;
 
-// In the default mode, a wait of ours would break a graph that the host is capturing elsewhere.
+// The capture mode is relaxed meanwhile. In the default mode, a call of ours
+// that waits would invalidate a graph that the host is capturing on another
+// stream.
 bool gp_enter_gpu(const gp_gpu *gpu) {
   if (!gp_check_process() || !GP_CU(cuCtxPushCurrent, gpu->context)) return false;
   if (entered.depth++ > 0) return true;
@@ -30,7 +35,7 @@ bool gp_leave_gpu(bool result) {
   return result;
 }
 
-// As in CCCL's arch_traits.h.
+// The figures are those of CCCL's arch_traits.h.
 int gp_shared_bytes_of(int architecture) {
   switch (architecture) {
   case 75: return 64 << 10;
@@ -55,6 +60,7 @@ bool gp_count_gpus(int *count) {
          (*count > 0 || gp_fail("there is no GPU"));
 }
 
+// Fills in the GPU's properties, and fails if gpuprim cannot run on it.
 static bool inspect(int ordinal, CUdevice *device, gp_gpu *gpu) {
   int count, major, minor, has_pools;
   if (!gp_count_gpus(&count)) return false;
@@ -119,7 +125,7 @@ bool gp_find_host_context(int ordinal, CUstream stream, CUcontext *context) {
   if (!inspect(ordinal, &device, &host) ||
       !(is_default ? GP_CU(cuCtxGetCurrent, context) : GP_CU(cuStreamGetCtx, stream, context)))
     return false;
-  host.context = *context;
+  host.context = *context; // which is all that GP_ON_GPU reads
   if (!*context) return true;
   if (!GP_ON_GPU(&host, GP_CU(cuCtxGetDevice, &own))) return false;
   if (own != device && !is_default) return gp_fail("the stream is on another GPU");
@@ -127,8 +133,9 @@ bool gp_find_host_context(int ordinal, CUstream stream, CUcontext *context) {
   return true;
 }
 
-// A pool of our own leaves the host's settings alone. By default it would give its memory back at
-// every wait.
+// A pool of our own leaves the settings of the host's pool alone. Without the
+// release threshold, it would give its free memory back to the system at every
+// wait.
 static bool create_pool(gp_gpu *gpu, CUdevice device) {
   CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = device}};
@@ -158,8 +165,9 @@ static gp_gpu *new_gpu(int ordinal, CUcontext context) {
   return NULL;
 }
 
-// A host may reset the device between Lua states, which takes our modules and pinned memory.
-static bool is_current(const gp_gpu *gpu) {
+// A host may reset the device between Lua states, which destroys our modules
+// and pinned memory. The gp_gpu that points to them must then be replaced.
+static bool is_still_valid(const gp_gpu *gpu) {
   unsigned long long id;
   return gpu && gp_cu.cuCtxGetId(gpu->context, &id) == CUDA_SUCCESS && id == gpu->context_id;
 }
@@ -168,7 +176,7 @@ static gp_gpu *open_primary(int ordinal) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static gp_gpu *opened[GP_MAX_GPUS];
   pthread_mutex_lock(&lock);
-  if (!is_current(opened[ordinal])) opened[ordinal] = new_gpu(ordinal, NULL);
+  if (!is_still_valid(opened[ordinal])) opened[ordinal] = new_gpu(ordinal, NULL);
   gp_gpu *gpu = opened[ordinal];
   pthread_mutex_unlock(&lock);
   return gpu;
@@ -181,7 +189,7 @@ bool gp_open_gpu(int ordinal, CUcontext context, gp_gpu **gpu) {
 }
 
 static bool tear_down(gp_gpu *gpu) {
-  gp_trim_pinned(gpu);
+  gp_trim_pinned(&gpu->pinned);
   gp_clear_kernel_table(&gpu->kernels, gp_drop_kernel);
   return GP_CU(cuMemPoolDestroy, gpu->pool);
 }

@@ -1,23 +1,27 @@
-// What is kept for one CUDA context on one GPU. All Lua states share that of the primary context,
-// for as long as the process lasts. A state has that of a host's own context to itself.
-#ifndef GPUPRIM_CUDA_GPU_H
-#define GPUPRIM_CUDA_GPU_H
+// What gpuprim keeps for one CUDA context on one GPU: its memory pools and its
+// loaded kernels.
+// All Lua states share the gp_gpu of a GPU's primary context, which lasts as
+// long as the process. If a host gives a stream of another context, that Lua
+// state gets a gp_gpu of its own.
+#ifndef GPUPRIM_BACKEND_CUDA_GPU_H
+#define GPUPRIM_BACKEND_CUDA_GPU_H
 
+#include "backend/cuda/driver.h"
 #include "backend/cuda/pinned.h"
 #include "ir/kernel_table.h"
-#include "runtime/stream.h"
+#include "runtime/context.h"
 
-typedef struct gp_gpu {
+typedef struct {
   int architecture; // 90 for sm_90
   int multiprocessors;
-  int shared_bytes; // the most for one block
-  size_t memory;
+  int shared_bytes; // the most shared memory for one block
+  size_t memory;    // in bytes
   CUcontext context;
   unsigned long long context_id; // a reset of the device changes this, though not the handle
   bool is_primary;
   CUmemoryPool pool;
   gp_pinned_pool pinned;
-  gp_kernel_table kernels;
+  gp_kernel_table kernels; // of gp_kernel
 } gp_gpu;
 
 bool gp_count_gpus(int *count);
@@ -27,18 +31,22 @@ bool gp_find_architecture(int ordinal, int *architecture);
 // The most shared memory for one block on such a GPU, or 0 if the architecture is unknown.
 int gp_shared_bytes_of(int architecture);
 
-// The context that a host's stream runs in, or NULL for the primary one of that GPU.
+// Gives the context that a host's stream runs in, or NULL for the GPU's primary context. A default
+// stream runs in the thread's current context, if that is on this GPU.
 bool gp_find_host_context(int ordinal, CUstream stream, CUcontext *context);
 
-// `context` is NULL for the primary one.
+// `context` is NULL for the primary context. Closing that one does nothing.
 bool gp_open_gpu(int ordinal, CUcontext context, gp_gpu **gpu);
 void gp_close_gpu(gp_gpu *gpu);
 
 static inline gp_gpu *gp_gpu_of(const gp_device *device) { return device->native; }
 
-// Makes the GPU's context current for `work`, a bool, and then gives the host its own back.
+// Evaluates `work`, a bool, with the GPU's context current, and then restores the host's context.
 #define GP_ON_GPU(gpu, work) (gp_enter_gpu(gpu) && gp_leave_gpu(work))
 bool gp_enter_gpu(const gp_gpu *gpu);
 bool gp_leave_gpu(bool result);
+
+// As GP_CU, in the context of a gp_device.
+#define GP_CU_ON(device, ...) GP_ON_GPU(gp_gpu_of(device), GP_CU(__VA_ARGS__))
 
 #endif

@@ -1,19 +1,30 @@
-// The nodes form one chain. They are added by hand where that is possible: while a stream is being
-// captured, another thread of the host cannot wait for the whole context.
+// A recording's graph is one chain of nodes. They are added one by one, and
+// only sorts and merges are captured from a stream, because during a capture no
+// other thread of the host can wait for the whole context.
+//
+// From sm_90 on, a kernel that follows another starts early and waits for it
+// inside (a programmatic dependent launch). Short copies and fills are made
+// kernels, so that they start early too. Two things were tried and gained
+// nothing: giving all nodes the same split between shared memory and cache; and
+// letting the next kernel start as soon as the previous one begins, which also
+// made long reductions 15% slower.
 #include "backend/cuda/graph.h"
 
 #include <stdlib.h>
 
+#include "backend/cuda/gpu.h"
 #include "backend/cuda/launch.h"
-#include "backend/cuda/memory.h"
+#include "backend/cuda/scratch.h"
+#include "backend/cuda/stream_state.h"
 #include "base/error.h"
 #include "device/small_moves.h"
 
 typedef struct {
   CUgraphExec executable;
-  gp_scratches scratches;
+  gp_scratches scratches; // its own, since its nodes hold their addresses
 } built_graph;
 
+// A graph that is being built.
 typedef struct {
   gp_stream *stream;
   gp_scratches *scratches;
@@ -34,15 +45,17 @@ static bool add_node(chain *c, CUgraphNodeParams node, bool can_start_early) {
                &node);
 }
 
-// The driver may have built the function from code for an older architecture.
+// A kernel may start early only if it has the instruction that waits. The GPU's
+// architecture does not tell, since the driver may have compiled the function
+// from PTX for an older one.
 static bool add_kernel(chain *c, CUfunction function, unsigned blocks, unsigned threads,
                        unsigned shared_bytes, void *parameters) {
-  int written_for;
+  int ptx_architecture;
   CUgraphNodeParams node = {.type = CU_GRAPH_NODE_TYPE_KERNEL};
   node.kernel = (CUDA_KERNEL_NODE_PARAMS_v3){
       function, blocks, 1, 1, threads, 1, 1, shared_bytes, .kernelParams = &parameters};
-  return GP_CU(cuFuncGetAttribute, &written_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) &&
-         add_node(c, node, written_for >= GP_FIRST_TO_START_EARLY);
+  return GP_CU(cuFuncGetAttribute, &ptx_architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function) &&
+         add_node(c, node, ptx_architecture >= GP_FIRST_TO_START_EARLY);
 }
 
 static bool add_small_move(chain *c, gp_small_move move) {
@@ -94,7 +107,7 @@ static bool capture(CUstream capturing, const gp_command *command, CUgraph *capt
   return GP_CU(cuStreamEndCapture, capturing, captured) && (!cause || gp_fail("CUDA: %s", cause));
 }
 
-// CUB launches its kernels itself.
+// CUB launches the kernels of a sort or merge itself, so they are captured as a child graph.
 static bool add_captured(chain *c, const gp_command *command) {
   CUstream capturing;
   if (!GP_CU(cuStreamCreate, &capturing, CU_STREAM_NON_BLOCKING)) return false;
@@ -134,12 +147,12 @@ static bool reserve_scratches(chain *c, const gp_command *commands, size_t count
 static bool build(gp_stream *stream, const gp_command *commands, size_t count, built_graph *built) {
   chain c = {stream, .scratches = &built->scratches};
   if (!reserve_scratches(&c, commands, count) || !GP_CU(cuGraphCreate, &c.graph, 0)) return false;
-  bool is_sound = true;
-  for (size_t k = 0; is_sound && k < count; k++) is_sound = add_command(&c, &commands[k]);
-  is_sound = is_sound && GP_CU(cuGraphInstantiate, &built->executable, c.graph, 0) &&
-             GP_CU(cuGraphUpload, built->executable, gp_handle_of(stream));
+  bool is_good = true;
+  for (size_t k = 0; is_good && k < count; k++) is_good = add_command(&c, &commands[k]);
+  is_good = is_good && GP_CU(cuGraphInstantiate, &built->executable, c.graph, 0) &&
+            GP_CU(cuGraphUpload, built->executable, gp_handle_of(stream));
   (void)gp_cu.cuGraphDestroy(c.graph);
-  return is_sound;
+  return is_good;
 }
 
 bool gp_cuda_build_graph(gp_stream *stream, const gp_command *commands, size_t count,

@@ -1,8 +1,9 @@
-// A recording's commands as a CUDA graph. The functions are those of gp_backend.
-#ifndef GPUPRIM_CUDA_GRAPH_H
-#define GPUPRIM_CUDA_GRAPH_H
+// Runs a recording's commands as a CUDA graph. These fill the slots of the same
+// names in runtime/backend.h.
+#ifndef GPUPRIM_BACKEND_CUDA_GRAPH_H
+#define GPUPRIM_BACKEND_CUDA_GRAPH_H
 
-#include "backend/cuda/stream.h"
+#include "runtime/backend.h"
 
 bool gp_cuda_build_graph(gp_stream *stream, const gp_command *commands, size_t count, void **graph);
 bool gp_cuda_run_graph(gp_stream *stream, void *graph);

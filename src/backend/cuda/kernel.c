@@ -69,8 +69,3 @@ bool gp_kernel_for(gp_device *device, const gp_job *job, const gp_kernel **found
   *found = kernel;
   return true;
 }
-
-void gp_drop_kernel(void *kernel) {
-  (void)gp_cu.cuModuleUnload(((gp_kernel *)kernel)->module);
-  free(kernel);
-}

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/memory.h"
+#include "backend/cuda/scratch.h"
 #include "base/error.h"
 
 // Within the limit on a grid, with room for a scan's spare tickets.

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CUDA_LAUNCH_H
 #define GPUPRIM_CUDA_LAUNCH_H
 
-#include "backend/cuda/stream.h"
+#include "backend/cuda/stream_state.h"
 
 enum { GP_FIRST_TO_START_EARLY = 90 }; // see kernels/common/dependent_launch.cuh
 

@@ -1,26 +1,24 @@
+// Device memory comes from the GPU's stream-ordered pool. In front of that
+// pool, a device's main stream keeps a cache of small allocations.
 #include "backend/cuda/memory.h"
 
+#include "backend/cuda/gpu.h"
+#include "backend/cuda/stream_state.h"
 #include "base/error.h"
-
-enum { SCRATCH_STEP = 512 };
-
-// Stamps start just short of wrapping around, so that every program and test crosses the wrap.
-static const unsigned FIRST_STAMP = 0xFFFFFFF8U;
 
 static CUdeviceptr address(const void *pointer) { return (CUdeviceptr)pointer; }
 
-static gp_idle_blocks *idle_blocks_of(const gp_stream *stream) {
-  return gp_cuda_stream_of(stream)->idle;
+static gp_allocation_cache *cache_of(const gp_stream *stream) {
+  return gp_cuda_stream_of(stream)->cache;
 }
 
 static void return_to_pool(gp_stream *stream, void *data) {
   (void)GP_CU_ON(stream->device, cuMemFreeAsync, address(data), gp_handle_of(stream));
 }
 
-void gp_release_idle_memory(gp_stream *stream) {
-  gp_idle_blocks *idle = idle_blocks_of(stream);
-  gp_release_scratches(stream, &gp_cuda_stream_of(stream)->scratches);
-  while (idle && idle->count > 0) return_to_pool(stream, gp_take_oldest_block(idle).data);
+void gp_empty_allocation_cache(gp_stream *stream) {
+  gp_allocation_cache *cache = cache_of(stream);
+  while (cache && cache->count > 0) return_to_pool(stream, gp_take_oldest_allocation(cache).data);
 }
 
 size_t gp_cuda_pooled_bytes(gp_device *device) {
@@ -31,23 +29,13 @@ size_t gp_cuda_pooled_bytes(gp_device *device) {
                &reserved) &&
       GP_CU_ON(device, cuMemPoolGetAttribute, pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
   if (!known) return 0;
-  return (reserved > used ? reserved - used : 0) + idle_blocks_of(device->main_stream)->bytes +
-         gp_idle_pinned_bytes(gp_gpu_of(device));
+  return (reserved > used ? reserved - used : 0) + cache_of(device->main_stream)->bytes +
+         gp_idle_pinned_bytes(&gp_gpu_of(device)->pinned);
 }
-
-// The smallest scratch would keep a whole chunk of the pool from the driver.
-static bool trim(gp_device *device) {
-  for (gp_stream *stream = device->main_stream; stream; stream = stream->next)
-    gp_release_idle_memory(stream);
-  gp_trim_pinned(gp_gpu_of(device));
-  return gp_finish_device(device) && GP_CU(cuMemPoolTrimTo, gp_gpu_of(device)->pool, 0);
-}
-
-void gp_cuda_trim(gp_device *device) { (void)GP_ON_GPU(gp_gpu_of(device), trim(device)); }
 
 bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data) {
   const gp_gpu *gpu = gp_gpu_of(stream->device);
-  *data = idle_blocks_of(stream) ? gp_take_block(idle_blocks_of(stream), bytes) : NULL;
+  *data = cache_of(stream) ? gp_take_cached_allocation(cache_of(stream), bytes) : NULL;
   if (*data) return true;
   if (bytes <= gpu->memory) {
     if (GP_CU_ON(stream->device, cuMemAllocFromPoolAsync, (CUdeviceptr *)data, bytes, gpu->pool,
@@ -59,25 +47,25 @@ bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data) {
 }
 
 void gp_cuda_release(gp_stream *stream, void *data, size_t bytes) {
-  gp_idle_blocks *idle = idle_blocks_of(stream);
-  if (!idle || !gp_is_worth_keeping(bytes)) {
+  gp_allocation_cache *cache = cache_of(stream);
+  if (!cache || !gp_is_worth_caching(bytes)) {
     return_to_pool(stream, data);
     return;
   }
-  while (!gp_has_room_for_block(idle, bytes))
-    return_to_pool(stream, gp_take_oldest_block(idle).data);
-  gp_keep_block(idle, (gp_idle_block){data, bytes});
+  while (!gp_cache_has_room(cache, bytes))
+    return_to_pool(stream, gp_take_oldest_allocation(cache).data);
+  gp_cache_allocation(cache, (gp_allocation){data, bytes});
 }
 
 bool gp_cuda_clear(gp_stream *stream, void *to, size_t bytes) {
   return GP_CU_ON(stream->device, cuMemsetD8Async, address(to), 0, bytes, gp_handle_of(stream));
 }
 
-static bool set_words(gp_stream *stream, void *to, unsigned word, size_t count) {
+bool gp_set_words(gp_stream *stream, void *to, unsigned word, size_t count) {
   return GP_CU_ON(stream->device, cuMemsetD32Async, address(to), word, count, gp_handle_of(stream));
 }
 
-// A copy from the host may wait for the stream; setting memory does not.
+// This uses memsets because a copy from the host may wait for the stream.
 bool gp_cuda_write_value(gp_stream *stream, void *to, gp_value value, size_t size) {
   if (size == 1)
     return GP_CU_ON(stream->device, cuMemsetD8Async, address(to), value.u8, 1,
@@ -85,8 +73,8 @@ bool gp_cuda_write_value(gp_stream *stream, void *to, gp_value value, size_t siz
   if (size == 2)
     return GP_CU_ON(stream->device, cuMemsetD16Async, address(to), value.u16, 1,
                     gp_handle_of(stream));
-  return set_words(stream, to, value.u32, 1) &&
-         (size == 4 || set_words(stream, (char *)to + 4, (unsigned)(value.u64 >> 32), 1));
+  return gp_set_words(stream, to, value.u32, 1) &&
+         (size == 4 || gp_set_words(stream, (char *)to + 4, (unsigned)(value.u64 >> 32), 1));
 }
 
 bool gp_cuda_copy(gp_stream *stream, void *to, const void *from, size_t bytes) {
@@ -100,36 +88,11 @@ static bool can_reach(CUdeviceptr byte) {
          seen == byte;
 }
 
-// A kernel that touched a wrong address would end CUDA for the whole process.
+// A kernel that touched a wrong address would end CUDA for the whole process. Only the first and
+// last bytes are checked.
 bool gp_cuda_check_memory(gp_device *device, const void *data, size_t bytes) {
   return GP_ON_GPU(gp_gpu_of(device),
                    can_reach(address(data)) && can_reach(address(data) + bytes - 1)) ||
          (gp_check_process() &&
           gp_fail("the buffer does not lie in memory that %s can reach", device->name));
-}
-
-static void release_scratch(gp_stream *stream, gp_scratch *scratch) {
-  if (scratch->data) gp_cuda_release(stream, scratch->data, scratch->bytes);
-  stream->device->context->stats.bytes_scratch -= scratch->bytes;
-  *scratch = (gp_scratch){0};
-}
-
-void gp_release_scratches(gp_stream *stream, gp_scratches *scratches) {
-  release_scratch(stream, &scratches->scan);
-  release_scratch(stream, &scratches->reduce);
-  release_scratch(stream, &scratches->stop_flag);
-}
-
-bool gp_reserve_scratch(gp_stream *stream, gp_scratch *scratch, size_t bytes) {
-  if (bytes <= scratch->bytes) return true;
-  release_scratch(stream, scratch);
-  bytes = (bytes + SCRATCH_STEP - 1) / SCRATCH_STEP * SCRATCH_STEP;
-  void *data;
-  if (!gp_cuda_allocate(stream, bytes, &data)) return false;
-  *scratch = (gp_scratch){data, bytes};
-  stream->device->context->stats.bytes_scratch += bytes;
-  // The first 32 bits count tickets or finished blocks.
-  if (set_words(stream, data, FIRST_STAMP, bytes / 4) && set_words(stream, data, 0, 1)) return true;
-  release_scratch(stream, scratch);
-  return false;
 }

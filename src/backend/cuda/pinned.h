@@ -1,38 +1,52 @@
-// A pool of pinned host memory, which transfers need in order not to wait. Pinning is slow and
-// unpinning waits for the whole GPU, so buffers are kept until gp.trim.
-#ifndef GPUPRIM_CUDA_PINNED_H
-#define GPUPRIM_CUDA_PINNED_H
+// A pool of pinned (page-locked) host memory, without which a transfer cannot
+// be asynchronous. Pinning is slow and unpinning waits for the whole GPU, so
+// buffers are kept until gp.trim.
+#ifndef GPUPRIM_BACKEND_CUDA_PINNED_H
+#define GPUPRIM_BACKEND_CUDA_PINNED_H
 
 #include <pthread.h>
 
 #include "backend/cuda/driver.h"
 
-struct gp_gpu;
+typedef struct gp_pinned gp_pinned;
 
-typedef struct gp_pinned {
-  void *data;
+// A queue of the returned buffers of one size class, the oldest first.
+typedef struct {
+  gp_pinned *first, *last;
   size_t bytes;
-  CUevent used;    // to be recorded after each transfer: the buffer is not reused before that
-  void *bound_for; // where a queued download goes on to, and its size
-  size_t bound_bytes;
-  struct gp_gpu *gpu;
-  struct gp_pinned *next;
-} gp_pinned;
+} gp_pinned_queue;
 
-// A shelf holds the idle buffers up to one power of two, the oldest first.
+enum { GP_PINNED_SIZE_CLASSES = 64 };
+
+// Lua states on several threads may share a pool.
 typedef struct {
   pthread_mutex_t lock;
-  struct gp_shelf {
-    gp_pinned *first, *last;
-    size_t bytes;
-  } shelf[64];
+  gp_pinned_queue queue[GP_PINNED_SIZE_CLASSES]; // queue k is for sizes up to 2^k bytes
 } gp_pinned_pool;
 
-// The GPU's context must be current for these two.
-bool gp_take_pinned(struct gp_gpu *gpu, size_t bytes, gp_pinned **buffer);
-void gp_trim_pinned(struct gp_gpu *gpu);
+struct gp_pinned {
+  void *data;
+  size_t bytes;
+  // The buffer's user records this after each transfer. The buffer can then be returned at once,
+  // since the pool does not hand it out again before the event is reached.
+  CUevent used;
+  // For a queued download: where the host copies the bytes once they have arrived, and how many.
+  void *destination;
+  size_t destination_bytes;
+  gp_pinned_pool *pool;
+  gp_pinned *next; // in its queue
+};
 
+// Gives a buffer of at least `bytes`. The context of the pool's GPU must be current.
+bool gp_take_pinned(gp_pinned_pool *pool, size_t bytes, gp_pinned **buffer);
+
+// Puts a gp_pinned back in its pool. It can serve as a gp_deleter, on any thread.
 void gp_return_pinned(void *buffer);
-size_t gp_idle_pinned_bytes(struct gp_gpu *gpu);
+
+// Frees the returned buffers, once their transfers are done. The context must be current.
+void gp_trim_pinned(gp_pinned_pool *pool);
+
+// The total size of the returned buffers.
+size_t gp_idle_pinned_bytes(gp_pinned_pool *pool);
 
 #endif

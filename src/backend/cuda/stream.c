@@ -1,17 +1,21 @@
+// Creates CUDA streams and events, waits for them, and orders one stream after
+// another.
 #include "backend/cuda/stream.h"
 
 #include <stdlib.h>
 
-#include "backend/cuda/memory.h"
+#include "backend/cuda/gpu.h"
+#include "backend/cuda/scratch.h"
+#include "backend/cuda/stream_state.h"
 #include "base/error.h"
 
 bool gp_cuda_open_stream(gp_stream *stream) {
   gp_cuda_stream *native = stream->native = calloc(1, sizeof *native);
   if (!native) return gp_fail_host_memory();
   bool is_main = !stream->device->main_stream;
-  if (is_main) native->idle = calloc(1, sizeof *native->idle);
+  if (is_main) native->cache = calloc(1, sizeof *native->cache);
   // Non-blocking, so that it neither waits for the host's default stream nor holds that up.
-  if ((!is_main || native->idle || gp_fail_host_memory()) &&
+  if ((!is_main || native->cache || gp_fail_host_memory()) &&
       GP_CU_ON(stream->device, cuStreamCreate, &native->own, CU_STREAM_NON_BLOCKING) &&
       GP_CU_ON(stream->device, cuEventCreate, &native->progress, CU_EVENT_DISABLE_TIMING)) {
     native->handle = native->own;
@@ -26,7 +30,7 @@ void gp_cuda_close_stream(gp_stream *stream) {
   gp_release_idle_memory(stream);
   if (native->progress) gp_cuda_drop_event(stream->device, native->progress);
   if (native->own) (void)GP_CU_ON(stream->device, cuStreamDestroy, native->own);
-  free(native->idle);
+  free(native->cache);
   free(native);
 }
 
@@ -40,6 +44,7 @@ static bool check_context(const gp_device *device, CUstream host_stream) {
                   device->name));
 }
 
+// The new CUDA stream waits for the old one, so the work stays in order.
 bool gp_cuda_redirect(gp_stream *stream, void *const *host_stream) {
   gp_cuda_stream *native = gp_cuda_stream_of(stream);
   CUstream next = host_stream ? *host_stream : native->own;
@@ -55,7 +60,7 @@ bool gp_cuda_finish(gp_stream *stream) {
   return GP_CU_ON(stream->device, cuStreamSynchronize, gp_handle_of(stream));
 }
 
-// A wait is for the event as it was last recorded, so one event serves every time.
+// A wait is for the event as it was recorded at the time of the call, so one event can be reused.
 bool gp_cuda_follow_stream(gp_stream *stream, gp_stream *earlier) {
   CUevent progress = gp_cuda_stream_of(earlier)->progress;
   return GP_CU_ON(earlier->device, cuEventRecord, progress, gp_handle_of(earlier)) &&
@@ -77,6 +82,7 @@ bool gp_cuda_record_event(gp_stream *stream, void **event) {
   return true;
 }
 
+// CUDA_ERROR_NOT_READY is the answer "no", and not a failure.
 static bool read_answer(CUresult result, const char *query, bool *is_done) {
   *is_done = result == CUDA_SUCCESS;
   return result == CUDA_ERROR_NOT_READY || gp_cuda_check(result, query);

@@ -1,76 +1,94 @@
+// Transfers go through pinned buffers:
+// - An upload, or a download of 32 MiB or more, moves in pieces. The CPU's
+// threads copy one piece between the caller's memory and a pinned buffer while
+// the GPU moves another.
+// - A shorter download goes straight to its destination.
+// - A download that does not wait, such as a future's, goes into one pinned
+// buffer.
 #include "backend/cuda/transfer.h"
 
 #include <string.h>
 
+#include "backend/cuda/gpu.h"
+#include "backend/cuda/pinned.h"
+#include "backend/cuda/stream_state.h"
 #include "base/host_memory.h"
 
-// Long transfers go in pieces, which the CPU's threads copy while the GPU moves the next.
 enum { PIECE = 8 << 20 };
 
-static size_t piece_at(size_t done, size_t bytes) {
+static gp_pinned_pool *pool_of(const gp_stream *stream) {
+  return &gp_gpu_of(stream->device)->pinned;
+}
+
+static size_t piece_size(size_t done, size_t bytes) {
   return bytes - done < PIECE ? bytes - done : PIECE;
 }
 
-// Without its event, a buffer could be reused under a transfer.
-static bool mark_use(gp_stream *stream, gp_pinned *buffer) {
+// If the event cannot be recorded this waits, since the buffer could be reused during its transfer.
+static bool record_use(gp_stream *stream, gp_pinned *buffer) {
   if (GP_CU(cuEventRecord, buffer->used, gp_handle_of(stream))) return true;
   (void)gp_cu.cuStreamSynchronize(gp_handle_of(stream));
   return false;
 }
 
-static bool upload_piece(gp_stream *stream, void *to, const void *from, size_t bytes, size_t room) {
-  gp_pinned *staged;
-  if (!gp_take_pinned(gp_gpu_of(stream->device), room, &staged)) return false;
-  gp_parallel_copy(staged->data, from, bytes);
+static bool upload_piece(gp_stream *stream, void *to, const void *from, size_t bytes,
+                         size_t buffer_bytes) {
+  gp_pinned *staging;
+  if (!gp_take_pinned(pool_of(stream), buffer_bytes, &staging)) return false;
+  gp_parallel_copy(staging->data, from, bytes);
   bool queued =
-      GP_CU(cuMemcpyHtoDAsync, (CUdeviceptr)to, staged->data, bytes, gp_handle_of(stream)) &&
-      mark_use(stream, staged);
-  gp_return_pinned(staged);
+      GP_CU(cuMemcpyHtoDAsync, (CUdeviceptr)to, staging->data, bytes, gp_handle_of(stream)) &&
+      record_use(stream, staging);
+  gp_return_pinned(staging);
   return queued;
 }
 
-// Given the memory itself, the driver would wait for the stream if that is pageable, and read it
-// after the return if it is pinned. All pieces ask for the same room, so that if pinned memory runs
-// out the later ones can wait for the first one's.
+// The caller's memory is never given to the driver, which would wait for the
+// stream if that memory is pageable, and read it after this returns if it is
+// pinned. All pieces ask for a buffer of the same size, so that if pinned
+// memory runs out, the later ones can wait for the first one's.
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes) {
   for (size_t done = 0; done < bytes; done += PIECE) {
     if (!GP_ON_GPU(gp_gpu_of(stream->device),
                    upload_piece(stream, (char *)to + done, (const char *)from + done,
-                                piece_at(done, bytes), piece_at(0, bytes))))
+                                piece_size(done, bytes), piece_size(0, bytes))))
       return false;
   }
   return true;
 }
 
-static bool fetch(gp_stream *stream, gp_pinned *landing, const void *from, size_t bytes) {
-  return GP_CU(cuMemcpyDtoHAsync, landing->data, (CUdeviceptr)from, bytes, gp_handle_of(stream)) &&
-         mark_use(stream, landing);
+static bool queue_copy_to_host(gp_stream *stream, gp_pinned *staging, const void *from,
+                               size_t bytes) {
+  return GP_CU(cuMemcpyDtoHAsync, staging->data, (CUdeviceptr)from, bytes, gp_handle_of(stream)) &&
+         record_use(stream, staging);
 }
 
-static bool download_through(gp_stream *stream, gp_pinned *landing[2], char *to, const char *from,
-                             size_t bytes) {
-  if (!fetch(stream, landing[0], from, PIECE)) return false;
+// The two buffers alternate: the GPU fills one while the CPU empties the other.
+static bool download_in_pieces(gp_stream *stream, gp_pinned *staging[2], char *to, const char *from,
+                               size_t bytes) {
+  if (!queue_copy_to_host(stream, staging[0], from, PIECE)) return false;
   for (size_t done = 0, side = 0; done < bytes; done += PIECE, side ^= 1) {
     size_t next = done + PIECE;
-    if ((next < bytes && !fetch(stream, landing[side ^ 1], from + next, piece_at(next, bytes))) ||
-        !GP_CU(cuEventSynchronize, landing[side]->used))
+    if ((next < bytes &&
+         !queue_copy_to_host(stream, staging[side ^ 1], from + next, piece_size(next, bytes))) ||
+        !GP_CU(cuEventSynchronize, staging[side]->used))
       return false;
-    gp_parallel_copy(to + done, landing[side]->data, piece_at(done, bytes));
+    gp_parallel_copy(to + done, staging[side]->data, piece_size(done, bytes));
   }
   return true;
 }
 
 // The driver's own copy is as quick for a few pieces, and needs no pinned memory.
 static bool download(gp_stream *stream, void *to, const void *from, size_t bytes) {
-  gp_gpu *gpu = gp_gpu_of(stream->device);
-  gp_pinned *landing[2] = {0};
-  bool goes_in_pieces = bytes >= 4 * (size_t)PIECE && gp_take_pinned(gpu, PIECE, &landing[0]) &&
-                        gp_take_pinned(gpu, PIECE, &landing[1]);
-  bool arrived = goes_in_pieces ? download_through(stream, landing, to, from, bytes)
+  gp_pinned_pool *pool = pool_of(stream);
+  gp_pinned *staging[2] = {0};
+  bool goes_in_pieces = bytes >= 4 * (size_t)PIECE && gp_take_pinned(pool, PIECE, &staging[0]) &&
+                        gp_take_pinned(pool, PIECE, &staging[1]);
+  bool arrived = goes_in_pieces ? download_in_pieces(stream, staging, to, from, bytes)
                                 : GP_CU(cuMemcpyDtoHAsync, to, (CUdeviceptr)from, bytes,
                                         gp_handle_of(stream)) &&
                                       GP_CU(cuStreamSynchronize, gp_handle_of(stream));
-  for (int side = 0; side < 2 && landing[side]; side++) gp_return_pinned(landing[side]);
+  for (int side = 0; side < 2 && staging[side]; side++) gp_return_pinned(staging[side]);
   return arrived;
 }
 
@@ -78,37 +96,37 @@ bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t byte
   return GP_ON_GPU(gp_gpu_of(stream->device), download(stream, to, from, bytes));
 }
 
-static bool start_download(gp_stream *stream, const void *from, size_t bytes, gp_pinned **landing) {
-  if (!gp_take_pinned(gp_gpu_of(stream->device), bytes, landing)) return false;
-  if (fetch(stream, *landing, from, bytes)) return true;
-  gp_return_pinned(*landing);
+static bool start_download(gp_stream *stream, const void *from, size_t bytes, gp_pinned **staging) {
+  if (!gp_take_pinned(pool_of(stream), bytes, staging)) return false;
+  if (queue_copy_to_host(stream, *staging, from, bytes)) return true;
+  gp_return_pinned(*staging);
   return false;
 }
 
 bool gp_cuda_start_download(gp_stream *stream, const void *from, size_t bytes, void **to,
                             gp_deleter *deleter) {
-  gp_pinned *landing = NULL;
-  if (!GP_ON_GPU(gp_gpu_of(stream->device), start_download(stream, from, bytes, &landing)))
+  gp_pinned *staging = NULL;
+  if (!GP_ON_GPU(gp_gpu_of(stream->device), start_download(stream, from, bytes, &staging)))
     return false;
-  *to = landing->data;
-  *deleter = (gp_deleter){gp_return_pinned, landing};
+  *to = staging->data;
+  *deleter = (gp_deleter){gp_return_pinned, staging};
   return true;
 }
 
 // The driver calls this on a thread of its own.
-static void pass_on(void *buffer) {
-  const gp_pinned *landing = buffer;
-  memcpy(landing->bound_for, landing->data, landing->bound_bytes);
+static void copy_to_destination(void *buffer) {
+  const gp_pinned *staging = buffer;
+  memcpy(staging->destination, staging->data, staging->destination_bytes);
 }
 
 static bool queue_download(gp_stream *stream, void *to, const void *from, size_t bytes) {
-  gp_pinned *landing;
-  if (!start_download(stream, from, bytes, &landing)) return false;
-  landing->bound_for = to;
-  landing->bound_bytes = bytes;
-  bool queued =
-      GP_CU(cuLaunchHostFunc, gp_handle_of(stream), pass_on, landing) && mark_use(stream, landing);
-  gp_return_pinned(landing);
+  gp_pinned *staging;
+  if (!start_download(stream, from, bytes, &staging)) return false;
+  staging->destination = to;
+  staging->destination_bytes = bytes;
+  bool queued = GP_CU(cuLaunchHostFunc, gp_handle_of(stream), copy_to_destination, staging) &&
+                record_use(stream, staging);
+  gp_return_pinned(staging);
   return queued;
 }
 

@@ -1,8 +1,9 @@
-// Copies between the host and a GPU. The functions are those of gp_backend.
-#ifndef GPUPRIM_CUDA_TRANSFER_H
-#define GPUPRIM_CUDA_TRANSFER_H
+// Copies between the host and a GPU. These fill the slots of the same names in
+// runtime/backend.h.
+#ifndef GPUPRIM_BACKEND_CUDA_TRANSFER_H
+#define GPUPRIM_BACKEND_CUDA_TRANSFER_H
 
-#include "backend/cuda/stream.h"
+#include "runtime/backend.h"
 
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes);
 bool gp_cuda_download(gp_stream *stream, void *to, const void *from, size_t bytes);

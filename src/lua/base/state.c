@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backend/cpu/backend.h"
 #include "backend/cuda/backend.h"
 #include "backend/cuda/codegen/dump.h"
 #include "runtime/lifecycle.h"

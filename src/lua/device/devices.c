@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "backend/cpu/backend.h"
 #include "backend/cuda/backend.h"
 #include "gpuprim.h"
 #include "lua/base/values.h"
