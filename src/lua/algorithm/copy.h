@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_COPIES_H
 #define GPUPRIM_LUA_COPIES_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/vector.h"
 
 // Pushes the sequence itself, or for a view a new vector with each of its parts, computed on

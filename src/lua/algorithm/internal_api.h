@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_LUA_TOOLKIT_H
 #define GPUPRIM_LUA_TOOLKIT_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Adds them to the table on top of the stack.
 void gpl_open_toolkit(lua_State *L);

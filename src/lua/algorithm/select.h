@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_PLACING_H
 #define GPUPRIM_LUA_PLACING_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 extern const gpl_function gpl_placing_internals[];
 

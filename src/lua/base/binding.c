@@ -1,4 +1,4 @@
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 #include <stdio.h>
 #include <string.h>

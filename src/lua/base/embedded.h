@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_EMBEDDED_H
 #define GPUPRIM_LUA_EMBEDDED_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Pushes a `require` for them, with loaded modules and globals of its own.
 void gpl_push_embedded_require(lua_State *L);

@@ -1,6 +1,6 @@
 #include "lua/base/memory_pressure.h"
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/lifecycle.h"
 
 static const size_t GARBAGE_ALLOWANCE = (size_t)256 << 20;

@@ -4,7 +4,7 @@
 #define GPUPRIM_LUA_SUGGESTIONS_H
 
 #include "base/suggest.h"
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table);
 

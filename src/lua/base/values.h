@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_VALUES_H
 #define GPUPRIM_LUA_VALUES_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Pushes a short description of a value for an error, such as `1.5` or `a string ("abc")`.
 const char *gpl_describe(lua_State *L, int index);

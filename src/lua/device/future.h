@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_FUTURE_H
 #define GPUPRIM_LUA_FUTURE_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/stream.h"
 
 // Turns the top `count` values, in place, from vectors into what a function returns. It may wait.

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_STREAM_H
 #define GPUPRIM_LUA_STREAM_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/stream.h"
 
 gp_device *gpl_check_device(lua_State *L, int index, const char *argument);

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_LUA_OPERATOR_BYTECODE_H
 #define GPUPRIM_LUA_OPERATOR_BYTECODE_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Both push a function's entry. Finding it takes a dump of the function, unless the closure is
 // remembered. The first remembers a closure that comes twice in a row. The second remembers it at

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_LUA_OPERATOR_FUNCTION_H
 #define GPUPRIM_LUA_OPERATOR_FUNCTION_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Replaces the function at `index` by an operator, which holds the present values of the
 // upvalues, globals and fields that the function reads. `argument` names it in errors.

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_OPERATOR_GRAPH_H
 #define GPUPRIM_LUA_OPERATOR_GRAPH_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Adds `node`, `loop`, `arity` and `result_class` to the internal API, which is on top of
 // the stack. lua/gpuprim/internal.lua gives their types.

@@ -4,7 +4,7 @@
 #define GPUPRIM_LUA_OPERATOR_NODE_H
 
 #include "compile/expression.h"
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // The object's user values keep alive whatever the node points to.
 typedef struct {

@@ -3,7 +3,7 @@
 #define GPUPRIM_LUA_OPERATOR_H
 
 #include "compile/expression.h"
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // The metamethods of Lua's arithmetic, each with its operation as the detail.
 // clang-format off

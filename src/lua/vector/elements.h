@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_ELEMENTS_H
 #define GPUPRIM_LUA_ELEMENTS_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/vector.h"
 
 // The registry's key for the table of a sequence's methods.

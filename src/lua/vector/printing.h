@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_PRINTING_H
 #define GPUPRIM_LUA_PRINTING_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/vector.h"
 
 // Adds the type and the length, as in "f32[100]", and reads no element.

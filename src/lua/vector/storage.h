@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_STORAGE_H
 #define GPUPRIM_LUA_STORAGE_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // Pushes gp.uninitialized.
 void gpl_push_uninitialized(lua_State *L);

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_TABLES_H
 #define GPUPRIM_LUA_TABLES_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 #include "runtime/vector.h"
 
 // A Lua sequence whose values are to become elements.

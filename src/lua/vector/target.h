@@ -3,7 +3,7 @@
 #define GPUPRIM_LUA_TARGET_H
 
 #include "compile/view.h"
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // A part that is discarded has no type, and a span without a vector.
 typedef struct {

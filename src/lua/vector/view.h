@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_VIEW_H
 #define GPUPRIM_LUA_VIEW_H
 
-#include "lua/base/state.h"
+#include "lua/base/binding.h"
 
 // The first are functions of the module. The second are those and methods of sequences too.
 extern const gpl_function gpl_view_constructors[], gpl_view_methods[];
