@@ -24,7 +24,7 @@ static int start_task(lua_State *L) {
 static gpuprim_failure attempt(lua_State *L, const char *name, lua_CFunction task, int subject,
                                const void *request) {
   if (!lua_checkstack(L, 4)) return "out of memory on the host";
-  if (subject) subject = lua_absindex(L, subject);
+  if (subject) subject = gpl_absolute_index(L, subject);
   bool has_subject = subject && subject <= lua_gettop(L) && lua_type(L, subject) != LUA_TNONE;
   lua_pushcfunction(L, start_task);
   if (has_subject) {
@@ -102,7 +102,8 @@ typedef struct {
 } wrap_request;
 
 static gp_vector *push_vector(lua_State *L) {
-  if (!gpl_is_module_open(L)) gpl_raise(L, "the module has not been opened in this Lua state");
+  if (!gpl_state_of(L)->is_module_open)
+    gpl_raise(L, "the module has not been opened in this Lua state");
   return gpl_new_vector(L)->vector;
 }
 

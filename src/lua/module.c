@@ -25,10 +25,10 @@
 #include "lua/vector/view.h"
 
 // Each is gp.name, gp.async.name and a method of sequences.
-static void set_algorithms(lua_State *L, int extra_detail) {
-  gpl_set_functions(L, gpl_copy_algorithms, extra_detail);
-  gpl_set_functions(L, gpl_map_algorithms, extra_detail);
-  gpl_set_functions(L, gpl_fold_algorithms, extra_detail);
+static void set_algorithms(lua_State *L, int extra_mode) {
+  gpl_set_functions(L, gpl_copy_algorithms, extra_mode);
+  gpl_set_functions(L, gpl_map_algorithms, extra_mode);
+  gpl_set_functions(L, gpl_fold_algorithms, extra_mode);
 }
 
 static void open_sequences(lua_State *L) {
@@ -36,7 +36,7 @@ static void open_sequences(lua_State *L) {
   gpl_open_elements(L);
   gpl_set_functions(L, gpl_printing_metamethods, 0);
   gpl_set_functions(L, gpl_map_metamethods, 0);
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
+  gpl_push_registry_table(L, GPL_METHODS);
   gpl_set_functions(L, gpl_sequence_methods, 0);
   gpl_set_functions(L, gpl_storage_methods, 0);
   gpl_set_functions(L, gpl_view_methods, 0);
@@ -46,11 +46,12 @@ static void open_sequences(lua_State *L) {
 
 // Its upvalues are a name and a Lua function, whose errors it raises as the named function's own.
 static int enter_lua(lua_State *L) {
-  gpl_outer before = gpl_enter(L, lua_tostring(L, lua_upvalueindex(1)));
+  gpl_state *state = gpl_find_state(L);
+  gpl_outer_call before = gpl_begin_outer_call(L, state, lua_tostring(L, lua_upvalueindex(1)));
   lua_pushvalue(L, lua_upvalueindex(2));
   lua_insert(L, 1);
   int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
-  gpl_leave(before);
+  state->outer = before;
   if (status == LUA_OK) return lua_gettop(L);
   if (status != LUA_ERRRUN || lua_type(L, -1) != LUA_TSTRING) return lua_error(L);
   gpl_raise_as(L, lua_tostring(L, lua_upvalueindex(1)), lua_tostring(L, -1));
@@ -101,7 +102,7 @@ static void add_metatables(lua_State *L, int module) {
 }
 
 int luaopen_gpuprim(lua_State *L) {
-  luaL_checkversion(L);
+  gpl_check_lua_version(L);
   gpl_open_state(L);
   open_sequences(L);
   gpl_open_futures(L);
@@ -113,10 +114,10 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_open_limits(L);
   gpl_open_functions(L);
   gpl_open_graph(L);
-  gpl_open_toolkit(L);
+  gpl_open_internal_api(L);
   gpl_set_functions(L, gpl_fold_internals, 0);
-  gpl_set_functions(L, gpl_placing_internals, 0);
-  gpl_set_functions(L, gpl_ordering_internals, 0);
+  gpl_set_functions(L, gpl_select_internals, 0);
+  gpl_set_functions(L, gpl_sort_internals, 0);
   gpl_set_functions(L, gpl_suggestion_internals, 0);
 
   lua_newtable(L);
@@ -144,6 +145,6 @@ int luaopen_gpuprim(lua_State *L) {
 
   add_lua_parts(L, module, internal);
   add_metatables(L, module);
-  gpl_note_module_open(L);
+  gpl_find_state(L)->is_module_open = true;
   return 1;
 }

@@ -33,7 +33,7 @@ static _Noreturn void raise_unknown_option(lua_State *L, int key, unsigned allow
   for (int k = 0, count = 0; k < GPL_OPTION_COUNT; k++) {
     if (!(allowed & GPL_ALLOW(k))) continue;
     lua_pushstring(L, option_names[k].text);
-    lua_rawseti(L, -2, ++count);
+    gpl_raw_set_at(L, -2, ++count);
   }
   gpl_raise(L, "%s", gpl_explain_unknown_option(L, key, lua_gettop(L)));
 }
@@ -60,7 +60,7 @@ static _Noreturn void refuse_options(lua_State *L, int index, unsigned allowed) 
 }
 
 gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
-  gpl_call call = {.detail = gpl_detail(L)};
+  gpl_call call = {.mode = gpl_mode(L)};
   if (lua_gettop(L) != index) {
     gpl_check_argument_count(L, index);
     lua_settop(L, index);
@@ -70,7 +70,7 @@ gpl_call gpl_read_options(lua_State *L, int index, unsigned allowed) {
   int type = lua_type(L, index);
   if (type == LUA_TNIL) return call;
   if (type != LUA_TTABLE) refuse_options(L, index, allowed);
-  if (call.detail & (GPL_ASYNC | GPL_FOLLOWS)) allowed |= GPL_ALLOW(GPL_AFTER);
+  if (call.mode & (GPL_ASYNC | GPL_TAKES_AFTER)) allowed |= GPL_ALLOW(GPL_AFTER);
   lua_pushnil(L);
   for (int key = index + 1; lua_next(L, index); key += 2) {
     call.option[find_option(L, key, allowed)] = key + 1;
@@ -109,7 +109,7 @@ void gpl_choose_stream(lua_State *L, gpl_call *call, gp_device *device) {
   }
   gp_poll_releases(device->context);
   GPL_TRY(L, gp_check_usable(device));
-  if (call->detail & GPL_ASYNC) gpl_refuse_future_while_recording(L);
+  if (call->mode & GPL_ASYNC) gpl_refuse_future_while_recording(L);
   call->serial_before = device->serial;
   if (!after) return;
   if (!lua_istable(L, after)) {
@@ -127,14 +127,14 @@ gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int opt
   return call;
 }
 
-gpl_call gpl_begin_placed_call(lua_State *L, int options) {
+gpl_call gpl_begin_device_call(lua_State *L, int options) {
   gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE) | GPL_ALLOW(GPL_STREAM));
   gpl_choose_stream(L, &call, gpl_chosen_device(L, &call));
   return call;
 }
 
 int gpl_return(lua_State *L, const gpl_call *call, int count, gpl_reader *read) {
-  if (call->detail & GPL_ASYNC)
+  if (call->mode & GPL_ASYNC)
     return gpl_return_future(L, call->stream, call->serial_before, count, read);
   if (read) read(L, count);
   return count;

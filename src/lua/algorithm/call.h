@@ -1,6 +1,6 @@
 // What the functions that queue work share: their options, their stream, and how they return.
-#ifndef GPUPRIM_LUA_CALL_H
-#define GPUPRIM_LUA_CALL_H
+#ifndef GPUPRIM_LUA_ALGORITHM_CALL_H
+#define GPUPRIM_LUA_ALGORITHM_CALL_H
 
 #include "lua/device/future.h"
 #include "runtime/vector.h"
@@ -25,7 +25,7 @@ typedef enum {
 
 typedef struct {
   int option[GPL_OPTION_COUNT]; // where each one's value is on the stack; 0 if it was not given
-  int detail;                   // of the running function
+  int mode;                     // of the running function
   gp_stream *stream;
   int64_t max_iterations; // of a loop; 0 if the option was not given
   int64_t serial_before;  // the device's, before the call launched anything
@@ -48,7 +48,7 @@ gpl_call gpl_begin_call(lua_State *L, int subject, const char *argument, int opt
                         unsigned allowed);
 
 // Likewise, for a call whose only options are `device` and `stream`.
-gpl_call gpl_begin_placed_call(lua_State *L, int options);
+gpl_call gpl_begin_device_call(lua_State *L, int options);
 
 // Returns the top `count` values, through `read` if there is one; or a future for that, in
 // gp.async.

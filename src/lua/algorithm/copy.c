@@ -14,7 +14,7 @@
 
 enum { AS_TABLE, AS_BYTES };
 
-int gpl_push_stored(lua_State *L, int index, const char *argument, gp_stream *stream) {
+int gpl_push_materialized(lua_State *L, int index, const char *argument, gp_stream *stream) {
   gp_transform_request request;
   request.source = gpl_check_source(L, index, argument);
   const gp_sequence *sequence = request.source.input[0].sequence;
@@ -29,8 +29,8 @@ int gpl_push_stored(lua_State *L, int index, const char *argument, gp_stream *st
   return count;
 }
 
-// Frees the vector at `index` if gpl_push_stored made it, from the sequence at `source`.
-static void drop_stored(lua_State *L, int index, int source) {
+// Frees the vector at `index` if gpl_push_materialized made it, from the sequence at `source`.
+static void free_materialized(lua_State *L, int index, int source) {
   if (!lua_rawequal(L, index, source)) gp_free_vector(gpl_to_sequence(L, index)->vector);
 }
 
@@ -46,7 +46,7 @@ static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
   luaL_checkstack(L, count + LUA_MINSTACK, NULL);
   for (int k = 0; k < count; k++) push(L, first + k);
   for (int k = count - 1; k >= 0; k--) {
-    drop_stored(L, first + k, 1);
+    free_materialized(L, first + k, 1);
     lua_replace(L, first + k);
   }
 }
@@ -56,14 +56,14 @@ static void read_bytes(lua_State *L, int count) { read_each(L, count, gpl_push_b
 
 // Pushes new vectors on the stream's device, with the elements of argument 1. Returns how many.
 static int push_clones(lua_State *L, gp_stream *stream) {
-  int count = gpl_push_stored(L, 1, "seq", stream);
+  int count = gpl_push_materialized(L, 1, "seq", stream);
   for (int index = lua_gettop(L) - count + 1; index <= lua_gettop(L); index++) {
     if (!lua_rawequal(L, index, 1) &&
         gp_device_of(gpl_check_span(L, index, "seq").vector) == stream->device)
       continue;
     gp_vector *clone = gpl_new_vector(L)->vector;
     GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
-    drop_stored(L, index, 1);
+    free_materialized(L, index, 1);
     lua_replace(L, index);
   }
   return count;
@@ -71,10 +71,10 @@ static int push_clones(lua_State *L, gp_stream *stream) {
 
 static int to_lua(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "seq", 2, 0);
-  bool as_bytes = gpl_detail(L) & AS_BYTES;
+  bool as_bytes = gpl_mode(L) & AS_BYTES;
   if (!as_bytes && gpl_measure(L, 1, "seq") > INT_MAX)
     gpl_raise_argument(L, "seq", "it is too long for a Lua table");
-  int count = gpl_push_stored(L, 1, "seq", call.stream);
+  int count = gpl_push_materialized(L, 1, "seq", call.stream);
   return gpl_return(L, &call, count, as_bytes ? read_bytes : read_tables);
 }
 
@@ -96,7 +96,7 @@ static void read_vectors(lua_State *L, int count) { read_each(L, count, push_unp
 static gp_device *gpu_to_download_from(lua_State *L, const gp_device *target) {
   const gp_sequence *source = gpl_to_sequence(L, 1);
   gp_device *own = source ? gp_device_of_sequence(source) : NULL;
-  return gpl_detail(L) & GPL_ASYNC && target && gp_is_cpu(target) && own != target ? own : NULL;
+  return gpl_mode(L) & GPL_ASYNC && target && gp_is_cpu(target) && own != target ? own : NULL;
 }
 
 // Such a download is the GPU's work, so a stream of the CPU has nothing to say.
@@ -112,7 +112,7 @@ static int to_device(lua_State *L) {
   gp_device *target = gpl_check_device(L, 2, "device"), *gpu = gpu_to_download_from(L, target);
   if (gpu) {
     choose_download_stream(L, &call, gpu);
-    return gpl_return(L, &call, gpl_push_stored(L, 1, "seq", call.stream), read_vectors);
+    return gpl_return(L, &call, gpl_push_materialized(L, 1, "seq", call.stream), read_vectors);
   }
   gpl_choose_stream(L, &call, target);
   return gpl_return(L, &call, push_clones(L, call.stream), NULL);
@@ -123,7 +123,7 @@ static void read_into_table(lua_State *L, int count) {
   (void)count;
   int vector = lua_gettop(L);
   gpl_download_into_table(L, vector, vector - 1);
-  drop_stored(L, vector, 1);
+  free_materialized(L, vector, 1);
   lua_pop(L, 1);
 }
 
@@ -131,7 +131,7 @@ static int copy_to_table(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "src", 3, 0);
   gpl_check_one_part(L, 1, "src");
   lua_pushvalue(L, 2);
-  (void)gpl_push_stored(L, 1, "src", call.stream);
+  (void)gpl_push_materialized(L, 1, "src", call.stream);
   (void)gpl_return(L, &call, 2, read_into_table);
   return 1;
 }
@@ -175,10 +175,10 @@ static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
     GPL_TRY(L, gp_transform(&request));
     return;
   }
-  int first = lua_gettop(L) + 1, count = gpl_push_stored(L, 1, "src", stream);
+  int first = lua_gettop(L) + 1, count = gpl_push_materialized(L, 1, "src", stream);
   for (int k = 0; k < count; k++) {
     GPL_TRY(L, copy_part(gpl_builder(L), stream, target, k, gpl_check_span(L, first + k, "src")));
-    drop_stored(L, first + k, 1);
+    free_materialized(L, first + k, 1);
   }
 }
 

@@ -21,11 +21,11 @@ static int push_parts(lua_State *L, int option, const char *argument) {
     lua_pushvalue(L, option);
     return 1;
   }
-  lua_Unsigned count = lua_rawlen(L, option);
+  size_t count = gpl_raw_length(L, option);
   if (count < 1 || count > GP_MAX_RESULTS)
-    gpl_raise_argument(L, argument, "a list has from 1 to %d values, not %llu", GP_MAX_RESULTS,
+    gpl_raise_argument(L, argument, "a list has from 1 to %d values, not %zu", GP_MAX_RESULTS,
                        count);
-  for (int k = 1; k <= (int)count; k++) lua_rawgeti(L, option, k);
+  for (int k = 1; k <= (int)count; k++) gpl_raw_get_at(L, option, k);
   return (int)count;
 }
 
@@ -73,23 +73,23 @@ static gpl_call read_fold(lua_State *L, unsigned allowed, gp_source *source, gp_
                           gp_destination *destination) {
   static const gp_expr add = {
       .kind = GP_EXPR_NAMED, .op = GP_OP_ADD, .arity = 2, .result_count = 1};
-  int detail = gpl_detail(L), op = detail & TRANSFORMS ? 3 : 2;
+  int mode = gpl_mode(L), op = mode & TRANSFORMS ? 3 : 2;
   bool has_operator;
   gpl_call call = read_options_after(L, op, allowed | GPL_FOLD_OPTIONS, &has_operator);
   destination->out = gpl_check_out(L, &call);
   *source = gpl_check_source(L, 1, "seq");
-  if (detail & TRANSFORMS) gpl_set_transform(L, source, 2, "f");
+  if (mode & TRANSFORMS) gpl_set_transform(L, source, 2, "f");
   combiner->op = has_operator ? check_combine(L, op, source) : &add;
-  combiner->is_partwise = detail & IS_INTERNAL && combiner->op->kind == GP_EXPR_NAMED;
+  combiner->is_partwise = mode & IS_INTERNAL && combiner->op->kind == GP_EXPR_NAMED;
   read_fold_options(L, &call, combiner);
   return call;
 }
 
-static gp_call place_fold(lua_State *L, gpl_call *call, const gp_source *source,
-                          const gp_combiner *combiner, const gp_sequence *out,
-                          const gp_sequence *keys) {
+static gp_call prepare_fold(lua_State *L, gpl_call *call, const gp_source *source,
+                            const gp_combiner *combiner, const gp_sequence *out,
+                            const gp_sequence *keys) {
   gp_device *device = gpl_find_device(source, out, keys);
-  return gpl_place_call(L, call, device ? device : combiner->op->device);
+  return gpl_prepare_call(L, call, device ? device : combiner->op->device);
 }
 
 static int scan(lua_State *L) {
@@ -98,9 +98,9 @@ static int scan(lua_State *L) {
                             &request.combiner, &request.destination);
   request.keys = call.option[GPL_KEYS] ? gpl_check_input(L, call.option[GPL_KEYS], "keys") : NULL;
   request.reverse = gpl_check_flag(L, &call, GPL_REVERSE);
-  request.exclusive = call.detail & EXCLUSIVE;
-  request.call = place_fold(L, &call, &request.source, &request.combiner,
-                            request.destination.out.sequence, request.keys);
+  request.exclusive = call.mode & EXCLUSIVE;
+  request.call = prepare_fold(L, &call, &request.source, &request.combiner,
+                              request.destination.out.sequence, request.keys);
   int count = gpl_push_outputs(L, &call, &request.source, &request.destination);
   GPL_TRY(L, gp_scan(&request));
   return gpl_return(L, &call, count, NULL);
@@ -109,7 +109,7 @@ static int scan(lua_State *L) {
 static int run_reduce(lua_State *L, gpl_call *call, gp_reduce_request *request, gpl_reader *read) {
   gp_destination *destination = &request->destination;
   request->call =
-      place_fold(L, call, &request->source, &request->combiner, destination->out.sequence, NULL);
+      prepare_fold(L, call, &request->source, &request->combiner, destination->out.sequence, NULL);
   int count = gpl_push_outputs(L, call, &request->source, destination);
   GPL_TRY(L, gp_reduce(request));
   if (destination->out.sequence) return gpl_return(L, call, count, NULL);
@@ -122,7 +122,7 @@ static int reduce(lua_State *L) {
   gp_reduce_request request;
   gpl_call call = read_fold(L, 0, &request.source, &request.combiner, &request.destination);
   request.role = GP_ANY_VALUES;
-  return run_reduce(L, &call, &request, call.detail & IS_INTERNAL ? NULL : gpl_read_scalars);
+  return run_reduce(L, &call, &request, call.mode & IS_INTERNAL ? NULL : gpl_read_scalars);
 }
 
 // all_of, any_of, none_of and count_if.
@@ -130,11 +130,11 @@ static int reduce_predicate(lua_State *L) {
   gp_reduce_request request;
   bool has_predicate;
   gpl_call call = read_options_after(L, 2, 0, &has_predicate);
-  gp_expr combine = gp_named_expr((gp_op)(call.detail & OP_MASK));
+  gp_expr combine = gp_named_expr((gp_op)(call.mode & OP_MASK));
   request.destination.out = gpl_check_out(L, &call);
   request.source = gpl_check_source(L, 1, "seq");
   if (has_predicate) gpl_set_transform(L, &request.source, 2, "pred");
-  request.role = call.detail & NEGATES ? GP_NEGATED_PREDICATE : GP_PREDICATE;
+  request.role = call.mode & NEGATES ? GP_NEGATED_PREDICATE : GP_PREDICATE;
   request.combiner = (gp_combiner){
       .op = &combine, .type_count = 1, .type = {combine.op == GP_OP_ADD ? GP_I64 : GP_BOOL}};
   return run_reduce(L, &call, &request, gpl_read_scalars);
@@ -147,7 +147,7 @@ static int accumulator_types(lua_State *L) {
   gp_source values = gpl_check_source(L, 1, "values");
   gp_combiner combiner;
   gpl_read_partwise_combiner(L, &call, 2, &values, &combiner);
-  gp_call core = place_fold(L, &call, &values, &combiner, out, NULL);
+  gp_call core = prepare_fold(L, &call, &values, &combiner, out, NULL);
   gp_type type[GP_MAX_RESULTS];
   GPL_TRY(L, gp_find_segment_types(&core, &values, &combiner, out, type));
   int count = gp_value_count(&values);

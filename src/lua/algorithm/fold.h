@@ -1,6 +1,6 @@
 // Scans and reductions.
-#ifndef GPUPRIM_LUA_FOLD_H
-#define GPUPRIM_LUA_FOLD_H
+#ifndef GPUPRIM_LUA_ALGORITHM_FOLD_H
+#define GPUPRIM_LUA_ALGORITHM_FOLD_H
 
 #include "algorithm/accumulator.h"
 #include "lua/algorithm/request.h"

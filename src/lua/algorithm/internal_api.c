@@ -19,7 +19,7 @@ static int describe_input(lua_State *L) {
   lua_createtable(L, count, 0);
   for (int k = 0; k < count; k++) {
     lua_pushstring(L, gp_type_name(type[k]));
-    lua_rawseti(L, -2, k + 1);
+    gpl_raw_set_at(L, -2, k + 1);
   }
   return 2;
 }
@@ -45,7 +45,7 @@ static int describe_output(lua_State *L) {
 
 static int describe_operator(lua_State *L) {
   const char *argument = lua_tostring(L, 2);
-  const gp_expr *op = gpl_check_operator(L, 1, argument, (int)lua_tointeger(L, 3));
+  const gp_expr *op = gpl_check_operator(L, 1, argument, (int)gpl_to_integer(L, 3));
   push_device(L, op->device);
   lua_pushvalue(L, 1);
   lua_pushboolean(L, op->kind == GP_EXPR_NAMED);
@@ -72,7 +72,7 @@ static int zipped(lua_State *L) {
   const gp_view *view = gpl_check_sequence(L, 1, "seq")->view;
   int count = view && view->kind == GP_VIEW_ZIP ? view->source_count : 0;
   luaL_checkstack(L, count, NULL);
-  for (int k = 1; k <= count; k++) lua_getiuservalue(L, 1, k);
+  for (int k = 1; k <= count; k++) gpl_get_user_value(L, 1, k);
   return count;
 }
 
@@ -95,7 +95,7 @@ static int previous(lua_State *L) {
 }
 
 static int begin(lua_State *L) {
-  gpl_call call = gpl_begin_placed_call(L, 1);
+  gpl_call call = gpl_begin_device_call(L, 1);
   push_device(L, call.stream->device);
   lua_pushinteger(L, call.serial_before);
   lua_pushboolean(L, gp_is_cpu(call.stream->device) && !gpl_context(L)->observers.precompiler);
@@ -115,16 +115,16 @@ static int expect_length(lua_State *L) {
 }
 
 static int allocate(lua_State *L) {
-  gpl_call call = gpl_begin_placed_call(L, 3);
+  gpl_call call = gpl_begin_device_call(L, 3);
   gp_type type = gpl_check_type(L, 1, "type");
   gp_vector *vector = gpl_new_vector(L)->vector;
-  GPL_TRY(L, gp_new_vector(vector, call.stream, type, lua_tointeger(L, 2)));
+  GPL_TRY(L, gp_new_vector(vector, call.stream, type, gpl_to_integer(L, 2)));
   return 1;
 }
 
 static void read_index(lua_State *L, int count) {
   gpl_read_scalars(L, count);
-  if (lua_tointeger(L, -1) != 0) return;
+  if (gpl_to_integer(L, -1) != 0) return;
   lua_pushnil(L);
   lua_replace(L, -2);
 }
@@ -133,11 +133,11 @@ static int finish(lua_State *L) {
   enum { READING = 1, SERIAL, RESULTS, PLACE };
   static const char *const readings[] = {"vectors", "scalars", "index", NULL};
   static gpl_reader *const readers[] = {NULL, gpl_read_scalars, read_index};
-  gpl_call call = gpl_begin_placed_call(L, PLACE);
-  call.serial_before = lua_tointeger(L, SERIAL);
-  int count = (int)lua_rawlen(L, RESULTS);
+  gpl_call call = gpl_begin_device_call(L, PLACE);
+  call.serial_before = gpl_to_integer(L, SERIAL);
+  int count = (int)gpl_raw_length(L, RESULTS);
   if (count == 0) count = 1; // for a nil
-  for (int k = 1; k <= count; k++) lua_rawgeti(L, RESULTS, k);
+  for (int k = 1; k <= count; k++) gpl_raw_get_at(L, RESULTS, k);
   return gpl_return(L, &call, count, readers[luaL_checkoption(L, READING, NULL, readings)]);
 }
 
@@ -151,7 +151,7 @@ static const gpl_function functions[] = {
     {"zipped", zipped, 0},
     {"overlap", overlap, 0},
     {"previous", previous, 0},
-    {"begin", begin, GPL_FOLLOWS},
+    {"begin", begin, GPL_TAKES_AFTER},
     {"expect_future", expect_future, 0},
     {"expect_length", expect_length, 0},
     {"allocate", allocate, 0},
@@ -160,7 +160,7 @@ static const gpl_function functions[] = {
     {0},
 };
 
-void gpl_open_toolkit(lua_State *L) {
+void gpl_open_internal_api(lua_State *L) {
   gpl_set_functions(L, functions, 0);
   lua_getfield(L, LUA_REGISTRYINDEX, GPL_METHODS);
   lua_setfield(L, -2, "methods");

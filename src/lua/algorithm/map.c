@@ -10,13 +10,13 @@
 #include "lua/vector/sequence.h"
 #include "lua/vector/target.h"
 
-static void place_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
-  request->call = gpl_place_call(
+static void prepare_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
+  request->call = gpl_prepare_call(
       L, call, gpl_find_device(&request->source, request->destination.out.sequence, NULL));
 }
 
 static int run_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
-  place_transform(L, call, request);
+  prepare_transform(L, call, request);
   int count = gpl_push_outputs(L, call, &request->source, &request->destination);
   GPL_TRY(L, gp_transform(request));
   return gpl_return(L, call, count, NULL);
@@ -39,7 +39,7 @@ static int cast(lua_State *L) {
 
 static int arithmetic(lua_State *L) {
   static const char *const sides[] = {"left operand", "right operand"};
-  gp_expr named = gp_named_expr((gp_op)gpl_detail(L)), leaf[2], operation;
+  gp_expr named = gp_named_expr((gp_op)gpl_mode(L)), leaf[2], operation;
   const gp_expr *operand[] = {&leaf[0], &leaf[1]};
   lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
   gpl_call call = gpl_read_algorithm_options(L, 3, 0);
@@ -87,11 +87,7 @@ static int fill(lua_State *L) {
 }
 
 static bool is_called_in_lua(lua_State *L, int index) {
-  lua_Debug about;
-  if (!lua_isfunction(L, index)) return false;
-  lua_pushvalue(L, index);
-  lua_getinfo(L, ">u", &about);
-  return about.nparams == 0; // as it is for any C function
+  return lua_isfunction(L, index) && gpl_parameter_count(L, index) == 0;
 }
 
 // All values are gathered before any is stored, so that an error leaves the vectors as they were.
@@ -126,7 +122,7 @@ static void generate_into(lua_State *L, gpl_call *call, int generator) {
   gp_transform_request request;
   request.source = (gp_source){0};
   request.destination.out = (gp_argument){target.sequence, "v"};
-  place_transform(L, call, &request);
+  prepare_transform(L, call, &request);
   if (lua_type(L, generator) == LUA_TNUMBER) {
     fill_with(L, call->stream, &target, generator, "g");
   } else if (is_called_in_lua(L, generator)) {

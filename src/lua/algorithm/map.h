@@ -1,6 +1,6 @@
 // The algorithms that treat each element on its own, and arithmetic on whole vectors.
-#ifndef GPUPRIM_LUA_MAP_H
-#define GPUPRIM_LUA_MAP_H
+#ifndef GPUPRIM_LUA_ALGORITHM_MAP_H
+#define GPUPRIM_LUA_ALGORITHM_MAP_H
 
 #include "lua/base/binding.h"
 

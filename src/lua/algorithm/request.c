@@ -59,7 +59,7 @@ gp_call gpl_call_on(lua_State *L, gp_stream *stream) {
   return (gp_call){gpl_builder(L), stream, gpl_name(L), 0};
 }
 
-gp_call gpl_place_call(lua_State *L, gpl_call *call, gp_device *device) {
+gp_call gpl_prepare_call(lua_State *L, gpl_call *call, gp_device *device) {
   gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, call));
   gp_call placed = gpl_call_on(L, call->stream);
   placed.max_iterations = call->max_iterations;

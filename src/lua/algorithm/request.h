@@ -25,7 +25,7 @@ gp_device *gpl_find_device(const gp_source *source, const gp_sequence *out,
                            const gp_sequence *keys);
 
 // Chooses the call's stream on `device`, or if that is NULL, on the device that the options name.
-gp_call gpl_place_call(lua_State *L, gpl_call *call, gp_device *device);
+gp_call gpl_prepare_call(lua_State *L, gpl_call *call, gp_device *device);
 
 // A call of the running function on `stream`, with no options.
 gp_call gpl_call_on(lua_State *L, gp_stream *stream);

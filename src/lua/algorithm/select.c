@@ -17,7 +17,7 @@ static int select_marked(lua_State *L) {
   request.values = lua_isnil(L, VALUES) ? (gp_source){0} : gpl_check_source(L, VALUES, "values");
   if (request.values.input_count > 0)
     gpl_read_partwise_combiner(L, &call, OP, &request.values, &request.combiner);
-  request.call = gpl_place_call(L, &call, gp_device_of(gpl_check_span(L, COUNT, "count").vector));
+  request.call = gpl_prepare_call(L, &call, gp_device_of(gpl_check_span(L, COUNT, "count").vector));
   GPL_TRY(L, gp_select(&request));
   return 0;
 }
@@ -29,8 +29,8 @@ static int scatter(lua_State *L) {
   gp_source values = gpl_check_source(L, 1, "values");
   gp_argument out = {gpl_check_sequence(L, 2, "dst"), "dst"};
   gp_scatter_request request = {
-      gpl_place_call(L, &call, gpl_find_device(&values, out.sequence, NULL)), values.input[0], out,
-      call.detail == IN_ORDER};
+      gpl_prepare_call(L, &call, gpl_find_device(&values, out.sequence, NULL)), values.input[0],
+      out, call.mode == IN_ORDER};
   GPL_TRY(L, gp_scatter(&request));
   return 0;
 }
@@ -41,7 +41,7 @@ static int histogram(lua_State *L) {
   gpl_set_transform(L, &bins, 2, "bins");
   gp_argument out = {gpl_check_sequence(L, 3, "out"), "out"};
   gp_histogram_request request = {
-      gpl_place_call(L, &call, gpl_find_device(&bins, out.sequence, NULL)), bins.input[0],
+      gpl_prepare_call(L, &call, gpl_find_device(&bins, out.sequence, NULL)), bins.input[0],
       bins.transform, out};
   bool is_done;
   GPL_TRY(L, gp_histogram(&request, &is_done));
@@ -49,7 +49,7 @@ static int histogram(lua_State *L) {
   return 1;
 }
 
-const gpl_function gpl_placing_internals[] = {
+const gpl_function gpl_select_internals[] = {
     {"select", select_marked, 0},
     {"scatter", scatter, ANY_ORDER},
     {"scatter_in_order", scatter, IN_ORDER},

@@ -1,9 +1,9 @@
 // Selections, scatters and tallies for the library's Lua; lua/gpuprim/internal.lua describes them.
-#ifndef GPUPRIM_LUA_PLACING_H
-#define GPUPRIM_LUA_PLACING_H
+#ifndef GPUPRIM_LUA_ALGORITHM_SELECT_H
+#define GPUPRIM_LUA_ALGORITHM_SELECT_H
 
 #include "lua/base/binding.h"
 
-extern const gpl_function gpl_placing_internals[];
+extern const gpl_function gpl_select_internals[];
 
 #endif

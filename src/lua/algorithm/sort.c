@@ -50,4 +50,4 @@ static int merge(lua_State *L) {
   return 0;
 }
 
-const gpl_function gpl_ordering_internals[] = {{"sort", sort, 0}, {"merge", merge, 0}, {0}};
+const gpl_function gpl_sort_internals[] = {{"sort", sort, 0}, {"merge", merge, 0}, {0}};

@@ -1,9 +1,9 @@
 // Sorts and merges for the library's Lua; lua/gpuprim/internal.lua describes them.
-#ifndef GPUPRIM_LUA_ORDERING_H
-#define GPUPRIM_LUA_ORDERING_H
+#ifndef GPUPRIM_LUA_ALGORITHM_SORT_H
+#define GPUPRIM_LUA_ALGORITHM_SORT_H
 
 #include "lua/base/binding.h"
 
-extern const gpl_function gpl_ordering_internals[];
+extern const gpl_function gpl_sort_internals[];
 
 #endif

@@ -1,3 +1,5 @@
+// Creates and closes the library's state, registers functions and classes, and
+// raises errors.
 #include "lua/base/binding.h"
 
 #include <stdio.h>
@@ -10,38 +12,39 @@
 
 #define STATE_KEY "gpuprim.state"
 
-// The state's user value: a weak set of the objects that finalizers have made. Lua does not
-// finalize those that are made while it closes.
+// The state's user value is a weak set of the objects that were created within finalizers. Lua does
+// not finalize an object that is created during lua_close, so close_state does that for these.
 enum { LATE_OBJECTS = 1 };
 
-// Finalizers run in reverse order of creation, so this follows those of all the library's objects.
+// The state's __gc. Lua finalizes objects in reverse order of their creation, and the state is the
+// library's first object, so this runs after the finalizers of all the others.
 static int close_state(lua_State *L) {
-  gpl_state *own = lua_touserdata(L, 1);
-  if (!own->context) return 0;
-  lua_getiuservalue(L, 1, LATE_OBJECTS);
+  gpl_state *state = lua_touserdata(L, 1);
+  if (!state->context) return 0;
+  gpl_get_user_value(L, 1, LATE_OBJECTS);
   for (lua_pushnil(L); lua_next(L, 2); lua_settop(L, 3)) {
-    if (luaL_getmetafield(L, 3, "__gc") == LUA_TNIL) continue;
+    if (gpl_get_metafield(L, 3, "__gc") == LUA_TNIL) continue;
     lua_pushvalue(L, 3);
     (void)lua_pcall(L, 1, 0, 0);
   }
-  gp_close_context(own->context);
-  gp_free_builder(own->builder);
-  own->context = NULL;
+  gp_close_context(state->context);
+  gp_free_builder(state->builder);
+  state->context = NULL;
   return 0;
 }
 
 void gpl_open_state(lua_State *L) {
-  bool is_open = lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY) != LUA_TNIL;
+  bool is_open = gpl_get_field(L, LUA_REGISTRYINDEX, STATE_KEY) != LUA_TNIL;
   lua_pop(L, 1);
   if (is_open) return;
-  gpl_state *opened = lua_newuserdatauv(L, sizeof *opened, 1);
+  gpl_state *opened = gpl_new_userdata(L, sizeof *opened, 1);
   *opened = (gpl_state){0};
   lua_newtable(L);
   lua_createtable(L, 0, 1);
   lua_pushliteral(L, "k");
   lua_setfield(L, -2, "__mode");
   lua_setmetatable(L, -2);
-  lua_setiuservalue(L, -2, LATE_OBJECTS);
+  gpl_set_user_value(L, -2, LATE_OBJECTS);
   lua_createtable(L, 0, 1);
   lua_pushcfunction(L, close_state);
   lua_setfield(L, -2, "__gc");
@@ -60,41 +63,41 @@ gpl_state *gpl_find_state(lua_State *L) {
   return found;
 }
 
-static void push_identity(lua_State *L, const gpl_function *function, int extra_detail) {
-  gpl_identity identity = {gpl_find_state(L), function->name, function->detail | extra_detail};
-  *(gpl_identity *)lua_newuserdatauv(L, sizeof identity, 0) = identity;
+static void push_info(lua_State *L, const gpl_function *function, int extra_mode) {
+  gpl_function_info info = {gpl_find_state(L), function->name, function->mode | extra_mode};
+  *(gpl_function_info *)gpl_new_userdata(L, sizeof info, 0) = info;
 }
 
-void gpl_push_function(lua_State *L, const gpl_function *function, int extra_detail) {
-  push_identity(L, function, extra_detail);
+void gpl_push_function(lua_State *L, const gpl_function *function, int extra_mode) {
+  push_info(L, function, extra_mode);
   lua_pushcclosure(L, function->function, 1);
 }
 
 void gpl_push_closure(lua_State *L, const gpl_function *function) {
-  push_identity(L, function, 0);
+  push_info(L, function, 0);
   lua_insert(L, -2);
   lua_pushcclosure(L, function->function, 2);
 }
 
-void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_detail) {
+void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_mode) {
   for (; functions->name; functions++) {
-    gpl_push_function(L, functions, extra_detail);
+    gpl_push_function(L, functions, extra_mode);
     lua_setfield(L, -2, functions->name);
   }
 }
 
 void gpl_new_class(lua_State *L, gpl_class class, const char *name,
                    const gpl_function *metamethods) {
-  gpl_state *own = gpl_find_state(L);
-  if (!own->metatable[class].address) {
+  gpl_state *state = gpl_find_state(L);
+  if (!state->metatable[class].address) {
     lua_newtable(L);
     lua_pushstring(L, name);
     lua_setfield(L, -2, "__name");
     const void *address = lua_topointer(L, -1);
-    own->metatable[class].reference = luaL_ref(L, LUA_REGISTRYINDEX);
-    own->metatable[class].address = address;
+    state->metatable[class].reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    state->metatable[class].address = address;
   }
-  lua_rawgeti(L, LUA_REGISTRYINDEX, own->metatable[class].reference);
+  gpl_raw_get_at(L, LUA_REGISTRYINDEX, state->metatable[class].reference);
   gpl_set_functions(L, metamethods, 0);
   lua_pushstring(L, name);
   lua_setfield(L, -2, "__metatable");
@@ -103,7 +106,7 @@ void gpl_new_class(lua_State *L, gpl_class class, const char *name,
 static void note_late_object(lua_State *L) {
   luaL_checkstack(L, 4, NULL);
   lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-  lua_getiuservalue(L, -1, LATE_OBJECTS);
+  gpl_get_user_value(L, -1, LATE_OBJECTS);
   lua_pushvalue(L, -3);
   lua_pushboolean(L, true);
   lua_rawset(L, -3);
@@ -112,42 +115,34 @@ static void note_late_object(lua_State *L) {
 
 void *gpl_new_object(lua_State *L, const gpl_state *state, gpl_class class, size_t size,
                      int user_values) {
-  void *object = memset(lua_newuserdatauv(L, size, user_values), 0, size);
-  lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable[class].reference);
+  void *object = memset(gpl_new_userdata(L, size, user_values), 0, size);
+  gpl_raw_get_at(L, LUA_REGISTRYINDEX, state->metatable[class].reference);
   lua_setmetatable(L, -2);
   if (gpl_is_in_finalizer(L)) note_late_object(L);
   return object;
 }
 
-void gpl_note_module_open(lua_State *L) { gpl_find_state(L)->is_module_open = true; }
-bool gpl_is_module_open(lua_State *L) { return gpl_find_state(L)->is_module_open; }
-
-// The collector takes no orders while it runs a finalizer.
-bool gpl_is_in_finalizer(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) < 0; }
-
-// A finalizer that interrupts the outer function is no part of it.
-static const char *outer_name(lua_State *L, const gpl_state *own) {
-  return own && own->outer.name && own->outer.is_in_finalizer == gpl_is_in_finalizer(L)
-             ? own->outer.name
+// NULL outside an outer call, and in a finalizer that has interrupted one.
+static const char *outer_name(lua_State *L, const gpl_state *state) {
+  return state && state->outer.name && state->outer.is_in_finalizer == gpl_is_in_finalizer(L)
+             ? state->outer.name
              : NULL;
 }
 
-gpl_outer gpl_enter(lua_State *L, const char *name) {
-  gpl_state *own = gpl_find_state(L);
-  gpl_outer before = own->outer;
-  before.home = &own->outer;
-  if (!outer_name(L, own)) own->outer = (gpl_outer){name, gpl_is_in_finalizer(L), NULL};
+gpl_outer_call gpl_begin_outer_call(lua_State *L, gpl_state *state, const char *name) {
+  gpl_outer_call before = state->outer;
+  if (!outer_name(L, state)) state->outer = (gpl_outer_call){name, gpl_is_in_finalizer(L)};
   return before;
 }
 
 const char *gpl_name(lua_State *L) {
-  const gpl_identity *running = gpl_running(L);
+  const gpl_function_info *running = gpl_running(L);
   const char *outer = outer_name(L, running->state);
   return outer ? outer : running->name;
 }
 
 void gpl_raise_as(lua_State *L, const char *name, const char *message) {
-  char kept[GP_MESSAGE_SIZE]; // a finalizer could replace the last error
+  char kept[GP_MESSAGE_SIZE]; // a copy, since a finalizer could overwrite the latest failure
   (void)snprintf(kept, sizeof kept, "%s", message);
   luaL_checkstack(L, 2, NULL);
   if (outer_name(L, gpl_find_state(L))) {
@@ -159,3 +154,11 @@ void gpl_raise_as(lua_State *L, const char *name, const char *message) {
 }
 
 void gpl_raise_last(lua_State *L) { gpl_raise_as(L, gpl_name(L), gp_last_error()->message); }
+
+// Trimming the memory pools waits for the devices, so it is left for the second retry. The second
+// collection also frees what the first one's finalizers had kept alive.
+void gpl_recover(lua_State *L, int failures) {
+  if (failures > 2 || !gp_last_error()->out_of_memory) gpl_raise_last(L);
+  gpl_collect_now(L, gpl_context(L), &gpl_state_of(L)->pressure);
+  if (failures == 2) (void)gp_trim(gpl_context(L));
+}

@@ -1,37 +1,25 @@
-// The library's place in a Lua state, and how its functions raise.
+// What every file of the binding needs: the library's state within a Lua state, the registration
+// of functions and classes, and the raising of errors. The binding is the only C that sees a
+// lua_State, and the only C that raises; the layers below it return false and leave a message.
 //
-// Any Lua API call that allocates may run finalizers, and those may free or resize vectors or call
-// the library. So a function first gathers its arguments and makes its result objects, and then
-// does its work in one call to the core, which looks at the vectors anew.
-#ifndef GPUPRIM_LUA_STATE_H
-#define GPUPRIM_LUA_STATE_H
-
-#include <lauxlib.h>
-#include <lua.h>
+// Two rules hold throughout, because any call of Lua's API that allocates may raise an error, and
+// may run finalizers:
+// - An object is created empty, and gets its resource afterwards, so an error leaks nothing.
+// - A finalizer may free or resize any vector, or call the library. So a function first reads its
+//   arguments and creates its result objects. It then does its work in one call to a lower layer,
+//   which looks up the vectors' addresses and lengths again.
+#ifndef GPUPRIM_LUA_BASE_BINDING_H
+#define GPUPRIM_LUA_BASE_BINDING_H
 
 #include "base/error.h"
 #include "compile/builder.h"
+#include "lua/base/compat.h"
 #include "lua/base/memory_pressure.h"
 #include "runtime/context.h"
 
-// `detail` lets one C function serve several names.
-typedef struct {
-  const char *name;
-  lua_CFunction function;
-  int detail;
-} gpl_function;
+// The state.
 
-// In `detail`: the function was reached through gp.async; it takes `after` though it was not.
-enum { GPL_ASYNC = 1 << 16, GPL_FOLLOWS = 1 << 17 };
-
-// A running public function that is written in Lua. The functions that it calls take its name, and
-// raise their messages alone, for it to pass on as its own.
-typedef struct gpl_outer {
-  const char *name;
-  bool is_in_finalizer;
-  struct gpl_outer *home; // where the state keeps the one that is running
-} gpl_outer;
-
+// The kinds of userdata. Each has one metatable.
 typedef enum {
   GPL_CLASS_SEQUENCE,
   GPL_CLASS_OPERATOR,
@@ -43,73 +31,125 @@ typedef enum {
   GPL_CLASS_COUNT
 } gpl_class;
 
+// A call in progress of a public function that is written in Lua, such as gp.sort. Errors in the
+// functions that it calls must appear under its name, since that is the one the user wrote.
+typedef struct {
+  const char *name;     // NULL if there is no such call
+  bool is_in_finalizer; // whether a finalizer made the call
+} gpl_outer_call;
+
+// There is one for each Lua state, in a userdata that the registry keeps until lua_close.
 typedef struct {
   gp_context *context; // NULL once it is closed
-  gp_builder *builder;
+  gp_builder *builder; // reused for the program of each call
+  // A host may change settings before it opens the module, and opening may fail halfway, so the
+  // state can exist without the module.
   bool is_module_open;
-  gpl_outer outer;
+  gpl_outer_call outer;
   gpl_pressure pressure;
   struct {
-    const void *address; // tells a class's objects without a search of the registry
-    int reference;
+    const void *address; // identifies the class's objects without a lookup in the registry
+    int reference;       // in the registry
   } metatable[GPL_CLASS_COUNT];
 } gpl_state;
 
-// Every function of the library is a closure with this as its first upvalue.
+// Creates the state, unless it exists.
+void gpl_open_state(lua_State *L);
+
+// Looks the state up in the registry, and returns NULL if it does not exist. Within a function of
+// the library, gpl_state_of is faster.
+gpl_state *gpl_find_state(lua_State *L);
+
+// Registration.
+
+// A function to register. One C function can serve several names, and tells them apart by `mode`.
+typedef struct {
+  const char *name;
+  lua_CFunction function;
+  int mode;
+} gpl_function;
+
+// Bits of a mode that mean the same for all functions. The lower bits are each function's own.
+enum {
+  GPL_ASYNC = 1 << 16,       // it is in gp.async, so it returns a future and takes `after`
+  GPL_TAKES_AFTER = 1 << 17, // it takes the option `after`, although it returns no future
+};
+
+// Every function of the library is a C closure, with this as its first upvalue.
 typedef struct {
   gpl_state *state;
   const char *name;
-  int detail;
-} gpl_identity;
+  int mode;
+} gpl_function_info;
 
-// Makes sure that the Lua state has a context.
-void gpl_open_state(lua_State *L);
+// Pushes that closure. The bits of `extra_mode` are added to the function's mode.
+void gpl_push_function(lua_State *L, const gpl_function *function, int extra_mode);
 
-// Needs no function of the library to be running. NULL before the state is open.
-gpl_state *gpl_find_state(lua_State *L);
-
-// A host's settings may come before the module, whose opening may also have failed halfway.
-void gpl_note_module_open(lua_State *L);
-bool gpl_is_module_open(lua_State *L);
-
-void gpl_push_function(lua_State *L, const gpl_function *function, int extra_detail);
-
-// Replaces the value on top of the stack by a function that has it at GPL_OWN_UPVALUE.
+// Replaces the value on top of the stack by a function that finds it at GPL_OWN_UPVALUE.
 void gpl_push_closure(lua_State *L, const gpl_function *function);
 #define GPL_OWN_UPVALUE lua_upvalueindex(2)
 
-// Sets the functions, up to one without a name, in the table on top of the stack.
-void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_detail);
+// Stores functions in the table on top of the stack. An entry without a name ends the list.
+void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_mode);
 
-// Pushes a protected metatable with these metamethods.
+// Pushes the class's metatable, with these metamethods set. Scripts cannot reach it: getmetatable
+// gives them `name`.
 void gpl_new_class(lua_State *L, gpl_class class, const char *name,
                    const gpl_function *metamethods);
 
-// Pushes a zeroed object of a class. All zeros must be a state in which it can be collected.
+// Pushes an object that is filled with zeros. The class's __gc must accept it in that state.
 void *gpl_new_object(lua_State *L, const gpl_state *state, gpl_class class, size_t size,
                      int user_values);
 
-bool gpl_is_in_finalizer(lua_State *L);
+// Returns NULL unless the value is an object of the class.
+static inline void *gpl_to_object(lua_State *L, const gpl_state *state, int index,
+                                  gpl_class class) {
+  void *object = lua_touserdata(L, index);
+  if (!object || !lua_getmetatable(L, index)) return NULL;
+  bool is_of_class = lua_topointer(L, -1) == state->metatable[class].address;
+  lua_pop(L, 1);
+  return is_of_class ? object : NULL;
+}
 
-gpl_outer gpl_enter(lua_State *L, const char *name);
-static inline void gpl_leave(gpl_outer before) { *before.home = before; }
+// Errors.
 
-// Raise "file:line: gpuprim.name: message" at the caller's line.
+// Raises "file:line: gpuprim.name: message", with the caller's line. Within an outer call it raises
+// the message alone, and the outer call adds its own name.
 _Noreturn void gpl_raise_as(lua_State *L, const char *name, const char *message);
+
+// These raise under the running function's name: the latest failure of a lower layer, a formatted
+// message, and a formatted message after "argument 'name': ".
 _Noreturn void gpl_raise_last(lua_State *L);
 #define gpl_raise(L, ...) (gp_set_error(false, __VA_ARGS__), gpl_raise_last(L))
 #define gpl_raise_argument(L, argument, ...)                                                       \
   (gp_set_error(false, __VA_ARGS__), gp_name_argument(argument), gpl_raise_last(L))
 
-// These tell of the running function.
-static inline const gpl_identity *gpl_running(lua_State *L) {
+// Evaluates `work`, and raises the latest failure if it is false. If the cause is a lack of memory,
+// it first collects garbage and tries again, up to twice. Finalizers run in between, so `work` must
+// itself look up any address or length that it needs.
+#define GPL_TRY(L, work)                                                                           \
+  for (int failures = 1; !(work); failures++) gpl_recover(L, failures)
+
+// Frees memory for another attempt, or raises if none should follow this many failures.
+void gpl_recover(lua_State *L, int failures);
+
+// Starts an outer call, unless one is in progress. The caller must catch all errors, and then
+// assign the result back to state->outer.
+gpl_outer_call gpl_begin_outer_call(lua_State *L, gpl_state *state, const char *name);
+
+// The running function, which must have been registered through this header.
+
+static inline const gpl_function_info *gpl_running(lua_State *L) {
   return lua_touserdata(L, lua_upvalueindex(1));
 }
 static inline gpl_state *gpl_state_of(lua_State *L) { return gpl_running(L)->state; }
-static inline int gpl_detail(lua_State *L) { return gpl_running(L)->detail; }
+static inline int gpl_mode(lua_State *L) { return gpl_running(L)->mode; }
+
+// The name for errors: the outer call's, or else the function's own.
 const char *gpl_name(lua_State *L);
 
-// A finalizer may run after the context's, while the Lua state closes. These raise then.
+// During lua_close, a script's finalizer may run after the context has been closed. These four then
+// raise an error.
 static inline gp_context *gpl_context_in(lua_State *L, const gpl_state *state) {
   if (!state->context) gpl_raise_as(L, gpl_name(L), "the Lua state is closing");
   return state->context;
@@ -122,14 +162,10 @@ static inline gp_builder *gpl_builder(lua_State *L) {
   return state->builder;
 }
 
-// NULL for any other value.
-static inline void *gpl_to_object(lua_State *L, const gpl_state *state, int index,
-                                  gpl_class class) {
-  void *object = lua_touserdata(L, index);
-  if (!object || !lua_getmetatable(L, index)) return NULL;
-  bool is_of_class = lua_topointer(L, -1) == state->metatable[class].address;
-  lua_pop(L, 1);
-  return is_of_class ? object : NULL;
+// To be called before taking memory that Lua does not see. It may run finalizers.
+static inline void gpl_pace_collector(lua_State *L) {
+  gpl_state *state = gpl_state_of(L);
+  gpl_collect_if_due(L, gpl_context_in(L, state), &state->pressure);
 }
 
 #endif

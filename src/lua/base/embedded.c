@@ -13,16 +13,15 @@ static const char *after(const char *text) { return text + strlen(text) + 1; }
 
 static int require_embedded(lua_State *L) {
   const char *name = lua_tostring(L, 1), *entry = gpl_bundle;
-  if (lua_getfield(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
+  if (gpl_get_field(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
   while (*entry && strcmp(entry, name) != 0) entry = after(after(entry));
   if (!*entry) return luaL_error(L, "%s is not built in", name);
   const char *text = after(entry), *chunk_name = lua_pushfstring(L, "=%s", name);
-  if (luaL_loadbufferx(L, text, strlen(text), chunk_name, "t") != LUA_OK) return lua_error(L);
-  lua_pushvalue(L, lua_upvalueindex(GLOBALS));
-  lua_setupvalue(L, -2, 1);
+  if (!gpl_load_source(L, text, strlen(text), chunk_name, lua_upvalueindex(GLOBALS)))
+    return lua_error(L);
   lua_call(L, 0, 1);
   // A finalizer may have loaded it meanwhile, and all must share one.
-  if (lua_getfield(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
+  if (gpl_get_field(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
   lua_pop(L, 1);
   lua_pushvalue(L, -1);
   lua_setfield(L, lua_upvalueindex(LOADED), name);
@@ -36,7 +35,7 @@ static void push_globals(lua_State *L) {
       "rawget", "rawlen", "select",       "setmetatable", "string", "table", "tostring", "type"};
   lua_newtable(L);
   for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
-    if (lua_getglobal(L, names[k]) == LUA_TNIL)
+    if (gpl_get_global(L, names[k]) == LUA_TNIL)
       luaL_error(L, "gpuprim needs Lua's global '%s' while it is opened", names[k]);
     lua_setfield(L, -2, names[k]);
   }

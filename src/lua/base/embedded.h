@@ -1,6 +1,6 @@
 // The files of lua/gpuprim/, which are built into the library.
-#ifndef GPUPRIM_LUA_EMBEDDED_H
-#define GPUPRIM_LUA_EMBEDDED_H
+#ifndef GPUPRIM_LUA_BASE_EMBEDDED_H
+#define GPUPRIM_LUA_BASE_EMBEDDED_H
 
 #include "lua/base/binding.h"
 

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_LUA_BASE_LIMITS_H
 #define GPUPRIM_LUA_BASE_LIMITS_H
 
-#include <lua.h>
+#include "lua/base/binding.h"
 
 // Adds the table `limits` to the internal API, which is on top of the stack.
 void gpl_open_limits(lua_State *L);

@@ -1,23 +1,32 @@
-// Lua's collector does not see the library's memory, so the library drives it.
-#ifndef GPUPRIM_LUA_PRESSURE_H
-#define GPUPRIM_LUA_PRESSURE_H
+// Runs Lua's collector when unused vectors may have piled up. Lua sees a vector as a small
+// userdata, and by itself would let gigabytes of them wait. docs/memory.md gives users the rule.
+#ifndef GPUPRIM_LUA_BASE_MEMORY_PRESSURE_H
+#define GPUPRIM_LUA_BASE_MEMORY_PRESSURE_H
 
-#include <lua.h>
+#include "lua/base/compat.h"
+#include "runtime/context.h"
 
-// Levels of the memory that is held. All zeros is a fresh start.
+// Earlier sizes, in bytes, of the memory that a context holds. They decide when to collect next.
+// All zeros is the initial state.
 typedef struct {
-  size_t least;   // since the last collection that the library asked for
-  size_t proven;  // just after that. A frame that frees its own vectors may return to it
-  size_t stepped; // up to which the collector was stepped in vain
+  // The least since the library last finished a collection. It is the estimate of the live memory.
+  size_t least;
+  // What was still held just after that collection. A loop that frees its own vectors may return
+  // to this size in every frame, which is no sign of garbage.
+  size_t survived;
+  // The size up to which the collector has been stepped without freeing anything.
+  size_t stepped;
 } gpl_pressure;
 
-// To be called before memory is taken.
-void gpl_feel_pressure(lua_State *L);
+// Steps the collector or runs it fully, if the context's memory has grown enough.
+void gpl_collect_if_due(lua_State *L, gp_context *context, gpl_pressure *pressure);
 
-// Does `work`, a bool, or raises. If memory ran out, first collects garbage, trims, and tries
-// again.
-#define GPL_TRY(L, work)                                                                           \
-  for (int failures = 1; !(work); failures++) gpl_recover(L, failures)
-void gpl_recover(lua_State *L, int failures);
+// Runs a full collection, even if the program has stopped the collector.
+void gpl_collect_now(lua_State *L, gp_context *context, gpl_pressure *pressure);
+
+// For gp.trim: after it, a return to an earlier peak counts as growth.
+static inline void gpl_forget_peaks(gpl_pressure *pressure) {
+  *pressure = (gpl_pressure){.least = pressure->least};
+}
 
 #endif

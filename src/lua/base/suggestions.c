@@ -6,7 +6,7 @@
 #include "lua/base/values.h"
 
 void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
-  table = lua_absindex(L, table);
+  table = gpl_absolute_index(L, table);
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
     if (lua_type(L, -2) == LUA_TSTRING) gp_consider_name(suggestion, lua_tostring(L, -2));
   }
@@ -16,7 +16,7 @@ void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
 static bool could_be_misspelt(lua_State *L, int key) {
   if (lua_type(L, key) != LUA_TSTRING) return false;
   const char *word = lua_tostring(L, key);
-  return strlen(word) == lua_rawlen(L, key) && strlen(word) >= 3 && word[0] != '_';
+  return strlen(word) == gpl_raw_length(L, key) && strlen(word) >= 3 && word[0] != '_';
 }
 
 static void refuse_misspelt(lua_State *L, int table, const char *other, const char *prefix,
@@ -58,7 +58,7 @@ void gpl_suggest_fields(lua_State *L, const char *prefix) {
 }
 
 static void consider_list(lua_State *L, gp_suggestion *suggestion, int list) {
-  for (lua_Integer k = 1; lua_rawgeti(L, list, k) == LUA_TSTRING; k++, lua_pop(L, 1))
+  for (int64_t k = 1; gpl_raw_get_at(L, list, k) == LUA_TSTRING; k++, lua_pop(L, 1))
     gp_consider_name(suggestion, lua_tostring(L, -1));
   lua_pop(L, 1);
 }
@@ -70,8 +70,8 @@ const char *gpl_explain_unknown_option(lua_State *L, int key, int list) {
   char shown[GP_LONGEST_NAME + 1];
   (void)snprintf(shown, sizeof shown, "%s", suggestion.word);
   lua_pushfstring(L, "unknown option '%s' (the options are ", shown);
-  for (lua_Integer k = 1; lua_rawgeti(L, list, k) == LUA_TSTRING; k++) {
-    lua_pushstring(L, (lua_Unsigned)k < lua_rawlen(L, list) ? ", " : ")");
+  for (int64_t k = 1; gpl_raw_get_at(L, list, k) == LUA_TSTRING; k++) {
+    lua_pushstring(L, (size_t)k < gpl_raw_length(L, list) ? ", " : ")");
     lua_concat(L, 3);
   }
   lua_pop(L, 1);

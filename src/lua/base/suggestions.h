@@ -1,7 +1,7 @@
 // "Did you mean" for the keys of tables. Reading a missing field gives nil, as in any table,
 // unless its name is close to one that exists: then it raises.
-#ifndef GPUPRIM_LUA_SUGGESTIONS_H
-#define GPUPRIM_LUA_SUGGESTIONS_H
+#ifndef GPUPRIM_LUA_BASE_SUGGESTIONS_H
+#define GPUPRIM_LUA_BASE_SUGGESTIONS_H
 
 #include "base/suggest.h"
 #include "lua/base/binding.h"

@@ -1,6 +1,8 @@
 #include "lua/base/values.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/suggest.h"
@@ -8,23 +10,33 @@
 
 const char *gpl_describe(lua_State *L, int index) {
   enum { SHOWN = 40 };
-  index = lua_absindex(L, index);
+  index = gpl_absolute_index(L, index);
   luaL_checkstack(L, 3, NULL);
   switch (lua_type(L, index)) {
-  case LUA_TNONE: return lua_pushliteral(L, "nothing");
+  case LUA_TNONE: return lua_pushfstring(L, "nothing");
   case LUA_TNIL:
   case LUA_TBOOLEAN:
-  case LUA_TNUMBER: return luaL_tolstring(L, index, NULL);
+  case LUA_TNUMBER: return gpl_push_as_string(L, index);
   case LUA_TSTRING: {
-    size_t size = lua_rawlen(L, index);
-    const char *start = lua_pushlstring(L, lua_tostring(L, index), size < SHOWN ? size : SHOWN);
+    size_t size = gpl_raw_length(L, index);
+    lua_pushlstring(L, lua_tostring(L, index), size < SHOWN ? size : SHOWN);
+    const char *start = lua_tostring(L, -1);
     return lua_pushfstring(L, "the string '%s%s'", start, strlen(start) < size ? "..." : "");
   }
   default: {
-    bool is_named = luaL_getmetafield(L, index, "__name") == LUA_TSTRING;
+    bool is_named = gpl_get_metafield(L, index, "__name") == LUA_TSTRING;
     return lua_pushfstring(L, "a %s", is_named ? lua_tostring(L, -1) : luaL_typename(L, index));
   }
   }
+}
+
+void gpl_push_formatted(lua_State *L, const char *format, ...) {
+  char text[GP_MESSAGE_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  lua_pushstring(L, text);
 }
 
 void gpl_raise_expected(lua_State *L, int index, const char *argument, const char *expected) {
@@ -38,10 +50,9 @@ void gpl_check_argument_count(lua_State *L, int count) {
 }
 
 int64_t gpl_check_integer(lua_State *L, int index, const char *argument) {
-  int is_integer = 0;
-  lua_Integer integer =
-      lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_integer) : 0;
-  if (!is_integer) gpl_raise_expected(L, index, argument, "a 64-bit integer");
+  int64_t integer;
+  if (lua_type(L, index) != LUA_TNUMBER || !gpl_convert_integer(L, index, &integer))
+    gpl_raise_expected(L, index, argument, "a 64-bit integer");
   return integer;
 }
 
@@ -53,7 +64,8 @@ int64_t gpl_check_length(lua_State *L, int index, const char *argument) {
 }
 
 const char *gpl_check_name(lua_State *L, int index, const char *argument) {
-  if (lua_type(L, index) != LUA_TSTRING || strlen(lua_tostring(L, index)) != lua_rawlen(L, index))
+  if (lua_type(L, index) != LUA_TSTRING ||
+      strlen(lua_tostring(L, index)) != gpl_raw_length(L, index))
     gpl_raise_expected(L, index, argument, "a name");
   return lua_tostring(L, index);
 }
@@ -75,8 +87,8 @@ bool gpl_to_literal(lua_State *L, int index, gp_literal *literal) {
     *literal = (gp_literal){GP_BOOL, {.i64 = lua_toboolean(L, index)}};
   } else if (type != LUA_TNUMBER) {
     return false;
-  } else if (lua_isinteger(L, index)) {
-    *literal = gp_integer_literal(lua_tointeger(L, index));
+  } else if (gpl_is_integer(L, index)) {
+    *literal = gp_integer_literal(gpl_to_integer(L, index));
   } else {
     *literal = (gp_literal){GP_F64, {.f64 = lua_tonumber(L, index)}};
   }
@@ -88,8 +100,8 @@ bool gpl_to_element(lua_State *L, int index, gp_type type, gp_value *value) {
   return gpl_to_literal(L, index, &literal) && gp_literal_to(literal, type, value);
 }
 
-void gpl_raise_misfit(lua_State *L, int index, gp_type type, const char *argument,
-                      int64_t position) {
+void gpl_raise_does_not_fit(lua_State *L, int index, gp_type type, const char *argument,
+                            int64_t position) {
   if (position == 0)
     gpl_raise_argument(L, argument, "%s does not fit %s", gpl_describe(L, index),
                        gp_type_name(type));
@@ -101,11 +113,11 @@ gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *ar
                            int64_t position) {
   gp_value value;
   if (gpl_to_element(L, index, type, &value)) return value;
-  gpl_raise_misfit(L, index, type, argument, position);
+  gpl_raise_does_not_fit(L, index, type, argument, position);
 }
 
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count) {
   if (count < 0 || count > GP_MAX_LENGTH)
     gpl_raise(L, "%" PRId64 " is not a possible length", count);
-  return lua_newuserdatauv(L, gp_bytes_of(type, count), 0);
+  return gpl_new_userdata(L, gp_bytes_of(type, count), 0);
 }

@@ -36,7 +36,7 @@ static int list_devices(lua_State *L) {
       if (!(*backend)->describe(ordinal, description)) continue;
       gp_device_name(*backend, ordinal, name);
       lua_pushstring(L, name);
-      lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+      gpl_raw_set_at(L, -2, (int64_t)gpl_raw_length(L, -2) + 1);
     }
   }
   return 1;
@@ -79,8 +79,7 @@ static int synchronize(lua_State *L) {
 
 static int trim(lua_State *L) {
   GPL_TRY(L, gp_trim(gpl_context(L)));
-  gpl_pressure *pressure = &gpl_state_of(L)->pressure;
-  *pressure = (gpl_pressure){.least = pressure->least}; // earlier peaks no longer excuse garbage
+  gpl_forget_peaks(&gpl_state_of(L)->pressure);
   return 0;
 }
 

@@ -1,6 +1,6 @@
 // The module's functions about devices and memory as a whole.
-#ifndef GPUPRIM_LUA_DEVICES_H
-#define GPUPRIM_LUA_DEVICES_H
+#ifndef GPUPRIM_LUA_DEVICE_DEVICES_H
+#define GPUPRIM_LUA_DEVICE_DEVICES_H
 
 #include "lua/base/binding.h"
 

@@ -46,7 +46,7 @@ int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, in
   made->last_serial = stream->device->serial;
   for (int k = 1; k <= count; k++) {
     lua_pushvalue(L, first + k);
-    lua_setiuservalue(L, -2, k);
+    gpl_set_user_value(L, -2, k);
   }
   GPL_TRY(L, gp_record_event(stream, &made->event));
   return 1;
@@ -83,11 +83,11 @@ static void finish(lua_State *L, future *self) {
   gp_drop_event(&self->event);
   if (!self->has_failed && !gp_check_own_faults(device, self->serial_before, self->last_serial)) {
     lua_pushstring(L, gp_last_error()->message);
-    lua_setiuservalue(L, 1, 1);
+    gpl_set_user_value(L, 1, 1);
     self->has_failed = true;
   }
   if (self->has_failed) {
-    lua_getiuservalue(L, 1, 1);
+    gpl_get_user_value(L, 1, 1);
     gpl_raise(L, "%s", lua_tostring(L, -1));
   }
   GPL_TRY(L, gp_check_faults(device, self->last_serial));
@@ -98,27 +98,24 @@ static int future_wait(lua_State *L) {
   lua_settop(L, 1);
   luaL_checkstack(L, 2 * self->count + LUA_MINSTACK, NULL);
   finish(L, self);
-  for (int k = 1; k <= self->count; k++) lua_getiuservalue(L, 1, k);
+  for (int k = 1; k <= self->count; k++) gpl_get_user_value(L, 1, k);
   if (!self->read) return self->count;
   self->read(L, self->count);
   self->read = NULL;
   self->count = lua_gettop(L) - 1;
   for (int k = 1; k <= self->count; k++) {
     lua_pushvalue(L, 1 + k);
-    lua_setiuservalue(L, 1, k);
+    gpl_set_user_value(L, 1, k);
   }
   return self->count;
 }
 
-static int keep_awaiting(lua_State *L, int status, lua_KContext unused) {
-  (void)status;
+// Yields until the work is done, or waits for it where yielding is not possible.
+static int future_await(lua_State *L) {
   lua_settop(L, 1);
   GPL_TRY(L, gp_refuse_reading(gpl_context(L)));
-  return lua_isyieldable(L) && !is_ready(L) ? lua_yieldk(L, 0, unused, keep_awaiting)
-                                            : future_wait(L);
+  return gpl_can_yield(L) && !is_ready(L) ? gpl_yield_then(L, future_await) : future_wait(L);
 }
-
-static int future_await(lua_State *L) { return keep_awaiting(L, LUA_OK, 0); }
 
 static int future_gc(lua_State *L) {
   gp_drop_event(&check_future(L, 1, "self")->event);
@@ -127,17 +124,17 @@ static int future_gc(lua_State *L) {
 
 static void add_result(luaL_Buffer *text, int number) {
   lua_State *L = text->L;
-  int type = lua_getiuservalue(L, 1, number);
+  int type = gpl_get_user_value(L, 1, number);
   const gp_sequence *sequence = gpl_to_sequence(L, -1);
   if (sequence) {
     lua_pop(L, 1);
-    gpl_add_shape(text, sequence);
+    gpl_add_type_and_length(text, sequence);
     return;
   }
   if (type == LUA_TSTRING || type == LUA_TTABLE) {
-    lua_pushfstring(L, "a %s of %I", lua_typename(L, type), (lua_Integer)lua_rawlen(L, -1));
+    gpl_push_formatted(L, "a %s of %zu", lua_typename(L, type), gpl_raw_length(L, -1));
   } else {
-    luaL_tolstring(L, -1, NULL);
+    gpl_push_as_string(L, -1);
   }
   lua_remove(L, -2);
   luaL_addvalue(text);

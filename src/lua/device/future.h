@@ -1,6 +1,6 @@
 // What gp.async returns.
-#ifndef GPUPRIM_LUA_FUTURE_H
-#define GPUPRIM_LUA_FUTURE_H
+#ifndef GPUPRIM_LUA_DEVICE_FUTURE_H
+#define GPUPRIM_LUA_DEVICE_FUTURE_H
 
 #include "lua/base/binding.h"
 #include "runtime/stream.h"

@@ -10,11 +10,11 @@
 enum { MAX_LISTED = 64, MAX_DIGITS = 4 };
 
 static int check_architecture(lua_State *L, int index) {
-  lua_Integer number = lua_type(L, index) == LUA_TNUMBER ? lua_tointeger(L, index) : 0;
+  int64_t number = lua_type(L, index) == LUA_TNUMBER ? gpl_to_integer(L, index) : 0;
   const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
   if (strncmp(name, "sm_", 3) == 0) {
     size_t digits = strspn(name + 3, "0123456789");
-    if (digits <= MAX_DIGITS && 3 + digits == lua_rawlen(L, index))
+    if (digits <= MAX_DIGITS && 3 + digits == gpl_raw_length(L, index))
       number = strtol(name + 3, NULL, 10);
   }
   if (number < 1 || number > 9999)

@@ -1,6 +1,6 @@
 // gp.precompile.
-#ifndef GPUPRIM_LUA_PRECOMPILE_H
-#define GPUPRIM_LUA_PRECOMPILE_H
+#ifndef GPUPRIM_LUA_DEVICE_PRECOMPILE_H
+#define GPUPRIM_LUA_DEVICE_PRECOMPILE_H
 
 #include "lua/base/binding.h"
 

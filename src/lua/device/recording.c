@@ -30,7 +30,7 @@ static int capture(lua_State *L, gp_recording *recording) {
 static int record(lua_State *L) {
   if (!lua_isfunction(L, 1)) gpl_raise_expected(L, 1, "fn", "a function");
   gpl_check_argument_count(L, 1);
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   object *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_RECORDING, sizeof *made, 0);
   if (capture(L, &made->recording) != LUA_OK) {
     gp_free_recording(&made->recording);
@@ -73,10 +73,10 @@ static int release(lua_State *L) {
 static int to_string(lua_State *L) {
   const object *self = check_object(L);
   const gp_device *device = self->recording.device;
-  lua_Integer steps = (lua_Integer)self->recording.command_count;
+  size_t steps = self->recording.command_count;
   if (self->is_usable) {
-    lua_pushfstring(L, "recording of %I step%s%s%s", steps, steps == 1 ? "" : "s",
-                    device ? " on " : "", device ? device->name : "");
+    gpl_push_formatted(L, "recording of %zu step%s%s%s", steps, steps == 1 ? "" : "s",
+                       device ? " on " : "", device ? device->name : "");
   } else {
     lua_pushliteral(L, RECORDING " (the recording was freed)");
   }

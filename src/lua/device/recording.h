@@ -1,6 +1,6 @@
 // gp.record, and the recordings that it returns.
-#ifndef GPUPRIM_LUA_RECORDING_H
-#define GPUPRIM_LUA_RECORDING_H
+#ifndef GPUPRIM_LUA_DEVICE_RECORDING_H
+#define GPUPRIM_LUA_DEVICE_RECORDING_H
 
 #include "lua/base/binding.h"
 

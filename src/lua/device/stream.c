@@ -28,7 +28,7 @@ gp_stream *gpl_check_stream(lua_State *L, int index) {
 static int new_stream(lua_State *L) {
   gpl_call call = gpl_read_options(L, 1, GPL_ALLOW(GPL_DEVICE));
   gp_device *device = gpl_chosen_device(L, &call);
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   handle *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_STREAM, sizeof *made, 0);
   GPL_TRY(L, gp_new_stream(device, &made->stream));
   return 1;

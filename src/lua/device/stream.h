@@ -1,6 +1,6 @@
 // gp.stream, and devices and streams as arguments.
-#ifndef GPUPRIM_LUA_STREAM_H
-#define GPUPRIM_LUA_STREAM_H
+#ifndef GPUPRIM_LUA_DEVICE_STREAM_H
+#define GPUPRIM_LUA_DEVICE_STREAM_H
 
 #include "lua/base/binding.h"
 #include "runtime/stream.h"

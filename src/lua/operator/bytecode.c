@@ -46,15 +46,15 @@ static void push_dump(lua_State *L, int function, bool strip, dump *code) {
   code->size = 0;
   code->room = sizeof code->small;
   lua_pushvalue(L, function);
-  if (lua_dump(L, write_dump, code, strip) != 0) {
+  if (!gpl_dump(L, write_dump, code, strip)) {
     const void *address = lua_topointer(L, function);
     (void)write_dump(L, &address, sizeof address, code);
   } else if (code->size > code->room) {
-    code->bytes = lua_newuserdatauv(L, code->size, 0);
+    code->bytes = gpl_new_userdata(L, code->size, 0);
     code->room = code->size;
     code->size = 0;
     lua_insert(L, -2);
-    lua_dump(L, write_dump, code, strip);
+    gpl_dump(L, write_dump, code, strip);
     lua_pop(L, 1);
   }
 }
@@ -68,7 +68,7 @@ void gpl_push_bytecode(lua_State *L, int function) {
 
 static bool has_code(lua_State *L, int entry, const dump *code) {
   size_t size;
-  lua_rawgeti(L, entry, CODE);
+  gpl_raw_get_at(L, entry, CODE);
   const char *bytes = lua_tolstring(L, -1, &size);
   lua_pop(L, 1);
   return size == code->size && memcmp(bytes, code->bytes, size) == 0;
@@ -79,21 +79,21 @@ static bool has_code(lua_State *L, int entry, const dump *code) {
 static void push_dumped_entry(lua_State *L, int function) {
   dump code;
   push_dump(L, function, true, &code);
-  lua_Integer key = ~(lua_Integer)(gp_hash(code.bytes, code.size) >> 1);
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_HASH);
-  if (lua_rawgeti(L, -1, key) == LUA_TNIL || !has_code(L, -1, &code)) {
+  int64_t key = ~(int64_t)(gp_hash(code.bytes, code.size) >> 1);
+  gpl_get_registered(L, &BY_HASH);
+  if (gpl_raw_get_at(L, -1, key) == LUA_TNIL || !has_code(L, -1, &code)) {
     lua_pop(L, 1);
     lua_newtable(L);
     lua_pushlstring(L, code.bytes, code.size);
-    lua_rawseti(L, -2, CODE);
+    gpl_raw_set_at(L, -2, CODE);
     if (lua_iscfunction(L, function)) {
       lua_pushvalue(L, function);
-      lua_rawseti(L, -2, C_FUNCTION);
+      gpl_raw_set_at(L, -2, C_FUNCTION);
     }
     lua_pushvalue(L, -1);
-    lua_rawseti(L, -3, key);
+    gpl_raw_set_at(L, -3, key);
     lua_pushvalue(L, -1);
-    lua_rawseti(L, -3, (lua_Integer)lua_rawlen(L, -3) + 1);
+    gpl_raw_set_at(L, -3, (int64_t)gpl_raw_length(L, -3) + 1);
   }
   lua_replace(L, -3);
   lua_pop(L, 1);
@@ -101,9 +101,9 @@ static void push_dumped_entry(lua_State *L, int function) {
 
 // Pushes nothing if the function is not remembered.
 static bool recall_entry(lua_State *L, int function) {
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
+  gpl_get_registered(L, &BY_FUNCTION);
   lua_pushvalue(L, function);
-  bool is_known = lua_rawget(L, -2) != LUA_TNIL;
+  bool is_known = gpl_raw_get(L, -2) != LUA_TNIL;
   lua_copy(L, -1, -2);
   lua_pop(L, is_known ? 1 : 2);
   return is_known;
@@ -111,7 +111,7 @@ static bool recall_entry(lua_State *L, int function) {
 
 // The entry is on top of the stack.
 static void remember_entry(lua_State *L, int function) {
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
+  gpl_get_registered(L, &BY_FUNCTION);
   lua_pushvalue(L, function);
   lua_pushvalue(L, -3);
   lua_rawset(L, -3);
@@ -130,17 +130,17 @@ void gpl_push_entry(lua_State *L, int function) {
   if (recall_entry(L, function)) return;
   push_dumped_entry(L, function);
   void *address = (void *)lua_topointer(L, function);
-  lua_rawgeti(L, -1, LAST_ADDRESS);
+  gpl_raw_get_at(L, -1, LAST_ADDRESS);
   bool is_repeated = lua_touserdata(L, -1) == address;
   lua_pop(L, 1);
   lua_pushlightuserdata(L, address);
-  lua_rawseti(L, -2, LAST_ADDRESS);
+  gpl_raw_set_at(L, -2, LAST_ADDRESS);
   if (is_repeated) remember_entry(L, function);
 }
 
 void gpl_bound_entries(lua_State *L) {
   bool is_full =
-      lua_rawgetp(L, LUA_REGISTRYINDEX, &BY_HASH) == LUA_TNIL || lua_rawlen(L, -1) >= MAX_ENTRIES;
+      gpl_get_registered(L, &BY_HASH) == LUA_TNIL || gpl_raw_length(L, -1) >= MAX_ENTRIES;
   lua_pop(L, 1);
   if (!is_full) return;
   lua_newtable(L);
@@ -148,7 +148,7 @@ void gpl_bound_entries(lua_State *L) {
   lua_pushliteral(L, "k");
   lua_setfield(L, -2, "__mode");
   lua_setmetatable(L, -2);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &BY_FUNCTION);
+  gpl_set_registered(L, &BY_FUNCTION);
   lua_newtable(L);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &BY_HASH);
+  gpl_set_registered(L, &BY_HASH);
 }

@@ -1,6 +1,6 @@
 // gp.explain
-#ifndef GPUPRIM_LUA_EXPLAIN_H
-#define GPUPRIM_LUA_EXPLAIN_H
+#ifndef GPUPRIM_LUA_OPERATOR_EXPLAIN_H
+#define GPUPRIM_LUA_OPERATOR_EXPLAIN_H
 
 #include "lua/base/binding.h"
 

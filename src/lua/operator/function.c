@@ -72,8 +72,8 @@ static void push_value(lua_State *L, int list, const recorded_read *read, int nu
   case READ_UPVALUE:
     if (!lua_getupvalue(L, parent, read->key)) lua_pushnil(L);
     return;
-  case READ_LENGTH: lua_len(L, parent); return;
-  case READ_FIELD: lua_rawgeti(L, list, kept_at(number, KEPT_KEY)); break;
+  case READ_LENGTH: gpl_push_length(L, parent); return;
+  case READ_FIELD: gpl_raw_get_at(L, list, kept_at(number, KEPT_KEY)); break;
   default: lua_pushvalue(L, list + read->key);
   }
   lua_gettable(L, parent);
@@ -84,7 +84,7 @@ static bool has_signature(lua_State *L, int list, recorded_read *read, int numbe
   int type = lua_type(L, -1);
   if (type == read->type && type != LUA_TFUNCTION && type != LUA_TUSERDATA) return true;
   push_signature(L, lua_gettop(L));
-  lua_rawgeti(L, list, kept_at(number, KEPT_SIGNATURE));
+  gpl_raw_get_at(L, list, kept_at(number, KEPT_SIGNATURE));
   bool fits = lua_rawequal(L, -1, -2);
   lua_pop(L, 2);
   if (fits) read->type = type;
@@ -97,7 +97,7 @@ static const gp_expr *capture(lua_State *L, int index, int number, gp_expr *leaf
   *leaf = gp_literal_expr(gp_integer_literal(0));
   if (gpl_to_literal(L, index, &leaf->literal)) return leaf;
   lua_pushvalue(L, index);
-  lua_setiuservalue(L, -2, 1 + number);
+  gpl_set_user_value(L, -2, 1 + number);
   const gp_expr *op = gpl_to_operator(L, index);
   if (op) return op;
   leaf->table = gpl_check_sequence(L, index, "v");
@@ -112,7 +112,7 @@ static void push_new_closure(lua_State *L, int list, const variant *own) {
       gpl_new_node(L, slots * sizeof(gp_expr *) + (slots - 1) * sizeof(gp_expr), (int)slots);
   gp_expr *leaf = (gp_expr *)(closure->operand + slots);
   lua_pushvalue(L, list);
-  lua_setiuservalue(L, -2, 1);
+  gpl_set_user_value(L, -2, 1);
   closure->expr = (gp_expr){.kind = GP_EXPR_CLOSURE,
                             .result_count = own->graph->result_count,
                             .operand = closure->operand,
@@ -129,10 +129,10 @@ static void push_new_closure(lua_State *L, int list, const variant *own) {
 static void push_closure(lua_State *L, int list, const variant *own) {
   if (own->capture_count > 0) {
     push_new_closure(L, list, own);
-  } else if (lua_getiuservalue(L, list - 1, VARIANT_CLOSURE) == LUA_TNIL) {
+  } else if (gpl_get_user_value(L, list - 1, VARIANT_CLOSURE) == LUA_TNIL) {
     push_new_closure(L, list, own);
     lua_pushvalue(L, -1);
-    lua_setiuservalue(L, list - 1, VARIANT_CLOSURE);
+    gpl_set_user_value(L, list - 1, VARIANT_CLOSURE);
   }
 }
 
@@ -142,7 +142,7 @@ static bool try_variant(lua_State *L, int function) {
   int list = lua_gettop(L) + 1;
   bool fits = true;
   luaL_checkstack(L, own->read_count + LUA_MINSTACK, NULL);
-  lua_getiuservalue(L, -1, VARIANT_LIST);
+  gpl_get_user_value(L, -1, VARIANT_LIST);
   lua_pushvalue(L, function);
   for (int k = 0; fits && k < own->read_count; k++) {
     push_value(L, list, &own->read[k], k);
@@ -159,7 +159,7 @@ static bool try_variant(lua_State *L, int function) {
 // A field of the table on top of the stack, or 0 if it is no integer.
 static int integer_field(lua_State *L, const char *field) {
   lua_getfield(L, -1, field);
-  int integer = (int)lua_tointeger(L, -1);
+  int integer = (int)gpl_to_integer(L, -1);
   lua_pop(L, 1);
   return integer;
 }
@@ -176,9 +176,9 @@ static recorded_read pop_read(lua_State *L, int list, int number) {
                         .capture = integer_field(L, "capture"),
                         .type = LUA_TNONE};
   lua_getfield(L, -1, "key");
-  lua_rawseti(L, list, kept_at(number, KEPT_KEY));
+  gpl_raw_set_at(L, list, kept_at(number, KEPT_KEY));
   lua_getfield(L, -1, "signature");
-  lua_rawseti(L, list, kept_at(number, KEPT_SIGNATURE));
+  gpl_raw_set_at(L, list, kept_at(number, KEPT_SIGNATURE));
   lua_getfield(L, -1, "kind");
   read.kind = (read_kind)luaL_checkoption(L, -1, NULL, kinds);
   lua_pop(L, 2);
@@ -190,18 +190,18 @@ static void make_variant(lua_State *L) {
   int compiled = lua_gettop(L), reads = compiled + 1, list = compiled + 3;
   int capture_count = integer_field(L, "capture_count");
   lua_getfield(L, compiled, "reads");
-  int count = (int)lua_rawlen(L, reads);
+  int count = (int)gpl_raw_length(L, reads);
   variant *made =
-      lua_newuserdatauv(L, sizeof *made + (size_t)count * sizeof(recorded_read), VARIANT_CLOSURE);
+      gpl_new_userdata(L, sizeof *made + (size_t)count * sizeof(recorded_read), VARIANT_CLOSURE);
   lua_createtable(L, LIST_GRAPH + count * KEPT_PER_READ, 0);
   lua_getfield(L, compiled, "graph");
   *made = (variant){lua_touserdata(L, -1), capture_count, count};
-  lua_rawseti(L, list, LIST_GRAPH);
+  gpl_raw_set_at(L, list, LIST_GRAPH);
   for (int k = 0; k < count; k++) {
-    lua_rawgeti(L, reads, k + 1);
+    gpl_raw_get_at(L, reads, k + 1);
     made->read[k] = pop_read(L, list, k);
   }
-  lua_setiuservalue(L, -2, VARIANT_LIST);
+  gpl_set_user_value(L, -2, VARIANT_LIST);
   lua_replace(L, compiled);
   lua_settop(L, compiled);
 }
@@ -210,32 +210,32 @@ static void make_variant(lua_State *L) {
 // if it is full.
 static void compile(lua_State *L, int function, const char *argument, int argument_count,
                     int variants) {
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &COMPILER);
+  gpl_get_registered(L, &COMPILER);
   lua_pushvalue(L, function);
   lua_pushinteger(L, argument_count);
   lua_call(L, 2, 1);
   if (!lua_istable(L, -1)) gpl_raise_argument(L, argument, "%s", lua_tostring(L, -1));
   make_variant(L);
   for (int k = MAX_VARIANTS; k > 1; k--) {
-    lua_rawgeti(L, variants, k - 1);
-    lua_rawseti(L, variants, k);
+    gpl_raw_get_at(L, variants, k - 1);
+    gpl_raw_set_at(L, variants, k);
   }
   lua_pushvalue(L, -1);
-  lua_rawseti(L, variants, 1);
+  gpl_raw_set_at(L, variants, 1);
 }
 
 void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count) {
   int top = lua_gettop(L), variants = top + 2;
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   gpl_push_entry(L, index);
-  if (lua_rawgeti(L, -1, argument_count) == LUA_TNIL) {
+  if (gpl_raw_get_at(L, -1, argument_count) == LUA_TNIL) {
     lua_pop(L, 1);
     lua_newtable(L);
     lua_pushvalue(L, -1);
-    lua_rawseti(L, -3, argument_count);
+    gpl_raw_set_at(L, -3, argument_count);
   }
   bool found = false;
-  for (int k = 1; !found && lua_rawgeti(L, variants, k) != LUA_TNIL; k++)
+  for (int k = 1; !found && gpl_raw_get_at(L, variants, k) != LUA_TNIL; k++)
     found = try_variant(L, index);
   if (!found) {
     gpl_bound_entries(L);
@@ -249,7 +249,7 @@ void gpl_compile_function(lua_State *L, int index, const char *argument, int arg
 
 static int set_compiler(lua_State *L) {
   lua_settop(L, 1);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &COMPILER);
+  gpl_set_registered(L, &COMPILER);
   return 0;
 }
 
@@ -259,7 +259,7 @@ static int bytecode(lua_State *L) {
   return 1;
 }
 
-static int upvalue(lua_State *L) { return lua_getupvalue(L, 1, (int)lua_tointeger(L, 2)) != NULL; }
+static int upvalue(lua_State *L) { return lua_getupvalue(L, 1, (int)gpl_to_integer(L, 2)) != NULL; }
 
 static int signature(lua_State *L) {
   push_signature(L, 1);
@@ -278,6 +278,6 @@ void gpl_open_functions(lua_State *L) {
   lua_pushcfunction(L, luaopen_math); // Lua's own, whatever has been done to the global
   lua_call(L, 0, 1);
   lua_setfield(L, -2, "math");
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, "gpuprim.modules");
+  gpl_push_registry_table(L, "gpuprim.modules");
   lua_setfield(L, -2, "modules");
 }

@@ -10,18 +10,18 @@ enum { KEPT_OPERANDS = 1, KEPT_CALLEE };
 // Pushes a node like `expr`, whose operands are in the list at `operands`. Numbers and booleans in
 // that list are replaced by nodes.
 static void push_node(lua_State *L, gp_expr expr, int operands) {
-  int count = (int)lua_rawlen(L, operands);
+  int count = (int)gpl_raw_length(L, operands);
   gpl_node *made = gpl_new_node(L, (size_t)count * sizeof(gp_expr *), KEPT_CALLEE);
   made->expr = expr;
   made->expr.operand = made->operand;
   made->expr.operand_count = count;
   for (int k = 0; k < count; k++) {
-    lua_rawgeti(L, operands, k + 1);
+    gpl_raw_get_at(L, operands, k + 1);
     made->operand[k] = gpl_check_operand(L, lua_gettop(L), "operand");
-    lua_rawseti(L, operands, k + 1);
+    gpl_raw_set_at(L, operands, k + 1);
   }
   lua_pushvalue(L, operands);
-  lua_setiuservalue(L, -2, KEPT_OPERANDS);
+  gpl_set_user_value(L, -2, KEPT_OPERANDS);
 }
 
 // The arguments of internal.node. The detail is the operator to apply, or a capture's number.
@@ -33,7 +33,7 @@ static gp_expr describe_node(lua_State *L) {
                                       "capture", "tuple", "variable", NULL};
   gp_expr expr = {.kind = GP_EXPR_OPERATION,
                   .result_count = (int)luaL_optinteger(L, RESULT_COUNT, 1)};
-  expr.capture = (int)lua_tointeger(L, DETAIL);
+  expr.capture = (int)gpl_to_integer(L, DETAIL);
   switch (luaL_checkoption(L, KIND, NULL, kinds)) {
   case APPLY: { // a named operator, a composition, or a placeholder that picks one result
     const gp_expr *callee = gpl_check_operand(L, DETAIL, "callee");
@@ -51,7 +51,7 @@ static gp_expr describe_node(lua_State *L) {
   case TUPLE: expr.kind = GP_EXPR_TUPLE; break;
   default: expr.kind = GP_EXPR_VARIABLE;
   }
-  expr.line = (int)lua_tointeger(L, LINE);
+  expr.line = (int)gpl_to_integer(L, LINE);
   return expr;
 }
 
@@ -59,7 +59,7 @@ static int node(lua_State *L) {
   lua_settop(L, RESULT_COUNT);
   push_node(L, describe_node(L), OPERANDS);
   lua_pushvalue(L, DETAIL);
-  lua_setiuservalue(L, -2, KEPT_CALLEE);
+  gpl_set_user_value(L, -2, KEPT_CALLEE);
   return 1;
 }
 
@@ -69,8 +69,8 @@ enum { LOOP_FIELDS = 1, LOOP_OPERANDS };
 // Makes a field of the table at `table` the loop's operand at `position`, from 0. Returns false if
 // the field is nil.
 static bool place_field(lua_State *L, int table, const char *field, int position) {
-  bool is_present = lua_getfield(L, table, field) != LUA_TNIL;
-  lua_rawseti(L, LOOP_OPERANDS, position + 1);
+  bool is_present = gpl_get_field(L, table, field) != LUA_TNIL;
+  gpl_raw_set_at(L, LOOP_OPERANDS, position + 1);
   return is_present;
 }
 
@@ -96,16 +96,16 @@ static int loop(lua_State *L) {
     place_variable(L, count++);
   } else {
     lua_pushboolean(L, false);
-    lua_rawseti(L, LOOP_OPERANDS, GP_LOOP_LIMIT + 1);
+    gpl_raw_set_at(L, LOOP_OPERANDS, GP_LOOP_LIMIT + 1);
   }
   lua_getfield(L, LOOP_FIELDS, "variables");
-  for (int k = 1; lua_rawgeti(L, -1, k) != LUA_TNIL; k++) place_variable(L, count++);
+  for (int k = 1; gpl_raw_get_at(L, -1, k) != LUA_TNIL; k++) place_variable(L, count++);
 
   gp_expr expr = {.kind = GP_EXPR_LOOP, .result_count = 1};
   lua_getfield(L, LOOP_FIELDS, "tests_first");
   expr.tests_first = lua_toboolean(L, -1);
   lua_getfield(L, LOOP_FIELDS, "line");
-  expr.line = (int)lua_tointeger(L, -1);
+  expr.line = (int)gpl_to_integer(L, -1);
   push_node(L, expr, LOOP_OPERANDS);
   return 1;
 }

@@ -16,7 +16,7 @@
 bool gpl_names_operator(lua_State *L, int index) {
   lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
   lua_pushvalue(L, index);
-  bool is_name = lua_rawget(L, -2) != LUA_TNIL;
+  bool is_name = gpl_raw_get(L, -2) != LUA_TNIL;
   lua_pop(L, 2);
   return is_name;
 }
@@ -37,7 +37,7 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
   case LUA_TSTRING:
     lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
     lua_pushvalue(L, index);
-    if (lua_rawget(L, -2) == LUA_TNIL) raise_unknown_name(L, index, argument);
+    if (gpl_raw_get(L, -2) == LUA_TNIL) raise_unknown_name(L, index, argument);
     lua_replace(L, index);
     lua_pop(L, 1);
     break;
@@ -63,15 +63,15 @@ static gpl_node *push_node(lua_State *L, int first, const char *argument) {
   for (int k = 0; k < count; k++) {
     made->operand[k] = gpl_check_operand(L, first + k, argument);
     lua_pushvalue(L, first + k);
-    lua_setiuservalue(L, -2, k + 1);
+    gpl_set_user_value(L, -2, k + 1);
   }
   lua_pushvalue(L, 1);
-  lua_setiuservalue(L, -2, count + 1);
+  gpl_set_user_value(L, -2, count + 1);
   return made;
 }
 
 static int arithmetic(lua_State *L) {
-  gp_expr named = gp_named_expr((gp_op)gpl_detail(L));
+  gp_expr named = gp_named_expr((gp_op)gpl_mode(L));
   named.syntax = GP_AS_SYMBOL;
   lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
   gpl_node *made = push_node(L, 1, "operand");
@@ -119,7 +119,7 @@ static int labelled(lua_State *L) {
   made->expr.text = text;
   for (int k = 1; k <= 2; k++) {
     lua_pushvalue(L, k);
-    lua_setiuservalue(L, -2, k);
+    gpl_set_user_value(L, -2, k);
   }
   return 1;
 }
@@ -178,7 +178,7 @@ void gpl_open_operators(lua_State *L, int module, int internal) {
   gpl_new_class(L, GPL_CLASS_OPERATOR, OPERATOR, metamethods);
   gpl_push_function(L, &(gpl_function){"op", call, 0}, 0); // the name that its errors give
   lua_setfield(L, -2, "__call");
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, NAMES);
+  gpl_push_registry_table(L, NAMES);
   add_names(L, lua_gettop(L), internal, GP_AS_METHOD);
   gpl_suggest_methods(L);
   lua_setfield(L, -2, "__index"); // _1:sqrt() calls the named operator

@@ -1,11 +1,11 @@
 // Operators as Lua objects: placeholders, names, and their compositions.
-#ifndef GPUPRIM_LUA_OPERATOR_H
-#define GPUPRIM_LUA_OPERATOR_H
+#ifndef GPUPRIM_LUA_OPERATOR_OPERATOR_H
+#define GPUPRIM_LUA_OPERATOR_OPERATOR_H
 
 #include "compile/expression.h"
 #include "lua/base/binding.h"
 
-// The metamethods of Lua's arithmetic, each with its operation as the detail.
+// The metamethods of Lua's arithmetic, each with its operation as the mode.
 // clang-format off
 #define GPL_ARITHMETIC(function) \
   {"__add", function, GP_OP_ADD}, {"__sub", function, GP_OP_SUB}, {"__mul", function, GP_OP_MUL}, \

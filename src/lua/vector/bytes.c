@@ -39,14 +39,14 @@ static void push_from_gpu(lua_State *L, int index, gp_span span) {
   host_allocator host;
   luaL_Buffer bytes;
   size_t size = gp_span_bytes(span);
-  char *to = luaL_buffinitsize(L, &bytes, size);
+  char *to = gpl_begin_string(L, &bytes, size);
   gp_prefault(to, size);
   gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
   if (!gp_check_length("seq", now.length, span.length) ||
       !gp_download(gp_stream_of(now.vector), now, to))
     gpl_raise_last(L);
   expect_string(L, &host, size);
-  luaL_pushresultsize(&bytes, size);
+  gpl_end_string(&bytes, size);
 }
 
 void gpl_push_bytes(lua_State *L, int index) {

@@ -1,8 +1,8 @@
 // A vector's elements as a Lua string.
-#ifndef GPUPRIM_LUA_BYTES_H
-#define GPUPRIM_LUA_BYTES_H
+#ifndef GPUPRIM_LUA_VECTOR_BYTES_H
+#define GPUPRIM_LUA_VECTOR_BYTES_H
 
-#include <lua.h>
+#include "lua/base/binding.h"
 
 void gpl_push_bytes(lua_State *L, int index);
 

@@ -33,7 +33,7 @@ static void fetch_element(lua_State *L, const gp_sequence *sequence, int64_t pos
   lua_createtable(L, count, 0);
   for (int k = 0; k < count; k++) {
     gpl_push_literal(L, part[k]);
-    lua_rawseti(L, -2, k + 1);
+    gpl_raw_set_at(L, -2, k + 1);
   }
 }
 
@@ -59,7 +59,7 @@ void gpl_read_scalars(lua_State *L, int count) {
 static int get(lua_State *L) {
   int type = lua_type(L, 2);
   if (type == LUA_TNUMBER) {
-    push_element(L, gpl_check_sequence(L, 1, "v"), lua_tointeger(L, 2)); // 0 for a fraction
+    push_element(L, gpl_check_sequence(L, 1, "v"), gpl_to_integer(L, 2)); // 0 for a fraction
     return 1;
   }
   if (type == LUA_TUSERDATA) {
@@ -69,7 +69,7 @@ static int get(lua_State *L) {
               gpl_describe(L, 2));
   }
   lua_pushvalue(L, 2);
-  if (lua_rawget(L, GPL_OWN_UPVALUE) != LUA_TNIL) return 1;
+  if (gpl_raw_get(L, GPL_OWN_UPVALUE) != LUA_TNIL) return 1;
   if (gpl_names_operator(L, 2)) {
     const char *name = lua_tostring(L, 2);
     gpl_raise_as(L, name,
@@ -120,7 +120,7 @@ static int pairs(lua_State *L) {
 void gpl_open_elements(lua_State *L) {
   static const gpl_function metamethods[] = {{"__newindex", set, 0}, {"__pairs", pairs, 0}, {0}};
   gpl_set_functions(L, metamethods, 0);
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, GPL_METHODS);
+  gpl_push_registry_table(L, GPL_METHODS);
   gpl_push_closure(L, &(gpl_function){"__index", get, 0});
   lua_setfield(L, -2, "__index");
 }

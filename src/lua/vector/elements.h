@@ -1,6 +1,6 @@
 // Single elements of a sequence: v[i] and pairs.
-#ifndef GPUPRIM_LUA_ELEMENTS_H
-#define GPUPRIM_LUA_ELEMENTS_H
+#ifndef GPUPRIM_LUA_VECTOR_ELEMENTS_H
+#define GPUPRIM_LUA_VECTOR_ELEMENTS_H
 
 #include "lua/base/binding.h"
 #include "runtime/vector.h"

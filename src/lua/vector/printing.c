@@ -1,6 +1,9 @@
 #include "lua/vector/printing.h"
 
+#include <inttypes.h>
+
 #include "compile/expansion.h"
+#include "lua/base/values.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
 #include "runtime/recording.h"
@@ -30,11 +33,11 @@ static void add_tuple(luaL_Buffer *text, const shape *of, const gp_literal *part
 
 static void add_shape(luaL_Buffer *text, const shape *of) {
   add_tuple(text, of, NULL);
-  lua_pushfstring(text->L, "[%I]", (lua_Integer)of->length);
+  gpl_push_formatted(text->L, "[%" PRId64 "]", of->length);
   luaL_addvalue(text);
 }
 
-void gpl_add_shape(luaL_Buffer *text, const gp_sequence *sequence) {
+void gpl_add_type_and_length(luaL_Buffer *text, const gp_sequence *sequence) {
   shape found;
   if (find_shape(text->L, sequence, &found)) {
     add_shape(text, &found);

@@ -1,12 +1,12 @@
 // How sequences print: briefly, and from a few elements at each end.
-#ifndef GPUPRIM_LUA_PRINTING_H
-#define GPUPRIM_LUA_PRINTING_H
+#ifndef GPUPRIM_LUA_VECTOR_PRINTING_H
+#define GPUPRIM_LUA_VECTOR_PRINTING_H
 
 #include "lua/base/binding.h"
 #include "runtime/vector.h"
 
 // Adds the type and the length, as in "f32[100]", and reads no element.
-void gpl_add_shape(luaL_Buffer *text, const gp_sequence *sequence);
+void gpl_add_type_and_length(luaL_Buffer *text, const gp_sequence *sequence);
 
 extern const gpl_function gpl_printing_metamethods[];
 

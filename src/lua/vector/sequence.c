@@ -21,7 +21,7 @@ typedef struct {
 } view_object;
 
 gp_sequence *gpl_new_vector(lua_State *L) {
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   object *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE, sizeof *made, 0);
   made->sequence.vector = &made->own;
   return &made->sequence;
@@ -42,11 +42,11 @@ void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
   for (int k = 0; k < count; k++) {
     made->source[k] = gpl_check_sequence(L, first + k, "seq");
     lua_pushvalue(L, first + k);
-    lua_setiuservalue(L, -2, k + 1);
+    gpl_set_user_value(L, -2, k + 1);
   }
   if (op) {
     lua_pushvalue(L, op);
-    lua_setiuservalue(L, -2, count + 1);
+    gpl_set_user_value(L, -2, count + 1);
   }
   made->view = view;
   made->view.source = made->source;
@@ -96,7 +96,7 @@ void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
   const gp_sequence *whole = gpl_check_sequence(L, index, "v");
   if (whole->is_slice || (whole->view && whole->view->kind == GP_VIEW_WINDOW)) {
     offset += whole->view ? whole->view->offset : whole->offset;
-    lua_getiuservalue(L, index, 1);
+    gpl_get_user_value(L, index, 1);
   } else {
     lua_pushvalue(L, index);
   }
@@ -110,7 +110,7 @@ void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
     gp_sequence *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE, sizeof *made, 1);
     *made = slice;
     lua_pushvalue(L, source);
-    lua_setiuservalue(L, -2, 1);
+    gpl_set_user_value(L, -2, 1);
   }
   lua_remove(L, source);
 }
@@ -135,7 +135,7 @@ static int release(lua_State *L) {
   gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
   if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) return 0; // all share that one
   if (sequence->vector && !sequence->is_slice) {
-    (gpl_detail(L) == IS_COLLECTED ? gp_drop_vector : gp_free_vector)(sequence->vector);
+    (gpl_mode(L) == IS_COLLECTED ? gp_drop_vector : gp_free_vector)(sequence->vector);
   } else {
     *sequence = (gp_sequence){0};
   }

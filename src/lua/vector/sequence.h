@@ -1,6 +1,6 @@
 // Vectors, slices and views as Lua objects.
-#ifndef GPUPRIM_LUA_SEQUENCE_H
-#define GPUPRIM_LUA_SEQUENCE_H
+#ifndef GPUPRIM_LUA_VECTOR_SEQUENCE_H
+#define GPUPRIM_LUA_VECTOR_SEQUENCE_H
 
 #include "compile/view.h"
 #include "lua/base/values.h"

@@ -41,7 +41,7 @@ static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is
 static int new_vector(lua_State *L) {
   gp_type type = gpl_check_type(L, 1, "type");
   if (lua_istable(L, 2)) {
-    gpl_call call = gpl_begin_placed_call(L, 3);
+    gpl_call call = gpl_begin_device_call(L, 3);
     gpl_table table = gpl_check_table(L, 2, type, "elements");
     gpl_upload_table(L, &table, call.stream);
     return gpl_return(L, &call, 1, NULL);
@@ -49,7 +49,7 @@ static int new_vector(lua_State *L) {
   if (lua_type(L, 2) != LUA_TNUMBER)
     gpl_raise_expected(L, 2, "n", "a length or a table of elements");
   int64_t length = gpl_check_length(L, 2, "n");
-  gpl_call call = gpl_begin_placed_call(L, options_after_tail(L, 3));
+  gpl_call call = gpl_begin_device_call(L, options_after_tail(L, 3));
   gp_value value;
   const gp_value *tail = check_tail(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
@@ -70,7 +70,7 @@ static int from_bytes(lua_State *L) {
     gpl_raise_argument(L, "bytes", "wrong length: %zu is not a multiple of %zu, the size of %s",
                        size, gp_type_size(type), gp_type_name(type));
   }
-  gpl_call call = gpl_begin_placed_call(L, 3);
+  gpl_call call = gpl_begin_device_call(L, 3);
   if (type == GP_BOOL) { // kernels rely on 0 and 1
     char *truths = gpl_new_buffer(L, type, (int64_t)size);
     for (size_t k = 0; k < size; k++) truths[k] = (char)(bytes[k] != 0);
@@ -107,7 +107,7 @@ static int resize(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", options_after_tail(L, 3), 0);
   gp_value value;
   const gp_value *tail = check_tail(L, 3, vector->type, vector->uninitialized, &value);
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   GPL_TRY(L, gp_resize(gpl_builder(L), call.stream, check_resizable(L), length, tail));
   return return_self(L);
 }
@@ -119,7 +119,7 @@ static bool grow_to(gp_vector *vector, gp_stream *stream, int64_t capacity) {
 static int reserve(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
   int64_t capacity = gpl_check_length(L, 2, "n");
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   GPL_TRY(L, grow_to(check_resizable(L), call.stream, capacity));
   return return_self(L);
 }
@@ -141,12 +141,12 @@ static void append_value(lua_State *L, gp_vector *vector, gp_stream *stream) {
     if (gp_append_value(stream, vector, value)) return;
     gpl_recover(L, 1);
   }
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   GPL_TRY(L, gp_append_value(stream, check_resizable(L), value));
 }
 
 static void append_table(lua_State *L, gp_type type, gp_stream *stream) {
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   gpl_table table = gpl_check_table(L, 2, type, "value");
   const char *elements = gpl_pack_table(L, &table);
   GPL_TRY(L, gp_append_bytes(stream, check_resizable(L), elements, table.length));
@@ -154,10 +154,10 @@ static void append_table(lua_State *L, gp_type type, gp_stream *stream) {
 
 static void append_sequence(lua_State *L, gp_stream *stream) {
   int64_t length;
-  gpl_feel_pressure(L);
+  gpl_pace_collector(L);
   gpl_check_one_part(L, 2, "value");
   GPL_TRY(L, gp_measure_on(stream->device, gpl_to_sequence(L, 2), "value", &length));
-  (void)gpl_push_stored(L, 2, "value", stream);
+  (void)gpl_push_materialized(L, 2, "value", stream);
   GPL_TRY(L, gp_append_span(gpl_builder(L), stream, check_resizable(L),
                             gpl_check_span(L, -1, "value")));
 }

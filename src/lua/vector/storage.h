@@ -1,6 +1,6 @@
 // Making vectors, and changing their length.
-#ifndef GPUPRIM_LUA_STORAGE_H
-#define GPUPRIM_LUA_STORAGE_H
+#ifndef GPUPRIM_LUA_VECTOR_STORAGE_H
+#define GPUPRIM_LUA_VECTOR_STORAGE_H
 
 #include "lua/base/binding.h"
 

@@ -1,5 +1,6 @@
 #include "lua/vector/tables.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "lua/base/values.h"
@@ -14,16 +15,16 @@ static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t piece_length(gp_type type) { return (int64_t)(PIECE_BYTES / gp_type_size(type)); }
 
 static bool refuse_hole(lua_State *L, int index) {
-  lua_Integer position = 1;
-  for (; lua_rawgeti(L, index, position) != LUA_TNIL; position++) lua_pop(L, 1);
-  return gp_fail("the table has a hole (nil) at index %lld", position);
+  int64_t position = 1;
+  for (; gpl_raw_get_at(L, index, position) != LUA_TNIL; position++) lua_pop(L, 1);
+  return gp_fail("the table has a hole (nil) at index %" PRId64, position);
 }
 
 // The field `n`, as table.pack sets it, or -1.
 static int64_t packed_count(lua_State *L, int index) {
   lua_pushliteral(L, "n");
   lua_rawget(L, index);
-  int64_t count = lua_isinteger(L, -1) ? lua_tointeger(L, -1) : -1;
+  int64_t count = gpl_is_integer(L, -1) ? gpl_to_integer(L, -1) : -1;
   lua_pop(L, 1);
   return count;
 }
@@ -33,7 +34,7 @@ static bool check_keys(lua_State *L, int index, int64_t packed) {
   int64_t count = 0, last = 0;
   bool has_others = false;
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-    lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : -1;
+    int64_t key = gpl_is_integer(L, -2) ? gpl_to_integer(L, -2) : -1;
     if (key == 0) return gp_fail("the table has an index 0, but a sequence starts at 1");
     count += key > 0;
     has_others |= key < 0;
@@ -52,22 +53,21 @@ static _Noreturn void raise_for(lua_State *L, const gpl_table *table) {
 // A sparse table's length can be far more than Lua's memory holds, and must not size a buffer.
 static bool is_plausible(lua_State *L, int64_t length) {
   enum { MOST_VALUES_PER_KIB = 128 };
-  return length / MOST_VALUES_PER_KIB <= lua_gc(L, LUA_GCCOUNT);
+  return length / MOST_VALUES_PER_KIB <= gpl_heap_kib(L);
 }
 
 static int64_t ask_length(lua_State *L, int index, const char *argument) {
-  int is_integer;
-  lua_len(L, index);
-  int64_t length = lua_tointegerx(L, -1, &is_integer);
-  if (!is_integer || length < 0)
+  int64_t length;
+  gpl_push_length(L, index);
+  if (!gpl_convert_integer(L, -1, &length) || length < 0)
     gpl_raise_argument(L, argument, "its __len gave %s, which is no length", gpl_describe(L, -1));
   lua_pop(L, 1);
   return length;
 }
 
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument) {
-  gpl_table table = {index, argument, type, (int64_t)lua_rawlen(L, index),
-                     luaL_getmetafield(L, index, "__len") != LUA_TNIL};
+  gpl_table table = {index, argument, type, (int64_t)gpl_raw_length(L, index),
+                     gpl_get_metafield(L, index, "__len") != LUA_TNIL};
   if (table.is_proxy) {
     lua_pop(L, 1);
     table.length = ask_length(L, index, argument);
@@ -88,9 +88,8 @@ static inline bool convert_quickly(lua_State *L, int index, gp_type type, int64_
     *value = type == GP_F32 ? gp_f32_value((float)number) : (gp_value){.f64 = number};
     return fabs(number) < 0x1p53;
   }
-  int is_integer;
-  value->i64 = lua_tointegerx(L, index, &is_integer);
-  return is_integer && type != GP_BOOL && value->i64 >= least && value->i64 <= greatest;
+  return gpl_convert_integer(L, index, &value->i64) && type != GP_BOOL && value->i64 >= least &&
+         value->i64 <= greatest;
 }
 
 // Packs `count` elements from offset `first` on, or as many as fit their type. It runs no Lua.
@@ -103,7 +102,7 @@ static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t
   int key = lua_gettop(L), element = key + 2, index = table->index;
   for (; packed < count && lua_next(L, index); packed++, to += size) {
     gp_value value;
-    bool is_number = lua_rawgeti(L, index, first + packed + 1) == LUA_TNUMBER;
+    bool is_number = gpl_raw_get_at(L, index, first + packed + 1) == LUA_TNUMBER;
     if (!(is_number && convert_quickly(L, element, type, least, greatest, &value)) &&
         !gpl_to_element(L, element, type, &value))
       break;
@@ -118,21 +117,21 @@ static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t
 // integer is left, those were the elements' own. Counting is much quicker than looking at each.
 static bool check_other_keys(lua_State *L, const gpl_table *table) {
   bool has_integer = false;
-  for (; lua_next(L, table->index); lua_pop(L, 1)) has_integer |= lua_isinteger(L, -2);
+  for (; lua_next(L, table->index); lua_pop(L, 1)) has_integer |= gpl_is_integer(L, -2);
   return !has_integer || check_keys(L, table->index, -1);
 }
 
 // A mistake in the keys comes first, since it may be why the value is nil.
 static _Noreturn void refuse_element(lua_State *L, const gpl_table *table, int64_t position) {
-  lua_rawgeti(L, table->index, position);
+  gpl_raw_get_at(L, table->index, position);
   if (!check_keys(L, table->index, -1)) raise_for(L, table);
-  gpl_raise_misfit(L, -1, table->type, table->argument, position);
+  gpl_raise_does_not_fit(L, -1, table->type, table->argument, position);
 }
 
 static void pack_proxy(lua_State *L, const gpl_table *table, char *to) {
   size_t size = gp_type_size(table->type);
   for (int64_t position = 1; position <= table->length; position++, to += size) {
-    lua_geti(L, table->index, position);
+    gpl_get_at(L, table->index, position);
     gp_store_value(to, gpl_check_element(L, -1, table->type, table->argument, position), size);
     lua_pop(L, 1);
   }
@@ -186,7 +185,6 @@ void gpl_upload_table(lua_State *L, const gpl_table *table, gp_stream *stream) {
 void gpl_download_into_table(lua_State *L, int index, int table) {
   bool has_metatable = lua_getmetatable(L, table);
   if (has_metatable) lua_pop(L, 1);
-  void (*store)(lua_State *, int, lua_Integer) = has_metatable ? lua_seti : lua_rawseti;
   gp_span span = gpl_check_span(L, index, "seq");
   gp_type type = span.vector->type;
   int64_t length = span.length, most = has_metatable ? length : smaller(length, piece_length(type));
@@ -200,7 +198,11 @@ void gpl_download_into_table(lua_State *L, int index, int table) {
     if (!gp_download(gp_stream_of(span.vector), piece, buffer)) gpl_raise_last(L);
     for (int64_t k = 0; k < piece.length; k++) {
       gpl_push_literal(L, gp_literal_from(type, buffer + (size_t)k * size));
-      store(L, table, ++done);
+      if (has_metatable) {
+        gpl_set_at(L, table, ++done);
+      } else {
+        gpl_raw_set_at(L, table, ++done);
+      }
     }
   } while (done < length);
   lua_pop(L, 1);

@@ -1,6 +1,6 @@
 // Elements from Lua's tables, and into them.
-#ifndef GPUPRIM_LUA_TABLES_H
-#define GPUPRIM_LUA_TABLES_H
+#ifndef GPUPRIM_LUA_VECTOR_TABLES_H
+#define GPUPRIM_LUA_VECTOR_TABLES_H
 
 #include "lua/base/binding.h"
 #include "runtime/vector.h"

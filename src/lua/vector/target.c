@@ -28,13 +28,13 @@ void gpl_check_target(lua_State *L, int index, const char *argument, gpl_target 
 void gpl_check_parts(lua_State *L, int index, const gpl_target *target, const char *argument,
                      int64_t position, gp_value *value) {
   bool is_list = target->count > 1 && lua_istable(L, index);
-  if (is_list && lua_rawlen(L, index) != (size_t)target->count) {
-    gpl_raise_argument(L, argument, "the zip has %d parts, but the list has %llu", target->count,
-                       lua_rawlen(L, index));
+  if (is_list && gpl_raw_length(L, index) != (size_t)target->count) {
+    gpl_raise_argument(L, argument, "the zip has %d parts, but the list has %zu", target->count,
+                       gpl_raw_length(L, index));
   }
   for (int k = 0; k < target->count; k++) {
     if (target->type[k] == GP_NO_TYPE) continue;
-    if (is_list) lua_rawgeti(L, index, k + 1);
+    if (is_list) gpl_raw_get_at(L, index, k + 1);
     value[k] = gpl_check_element(L, is_list ? -1 : index, target->type[k], argument, position);
     if (is_list) lua_pop(L, 1);
   }

@@ -1,6 +1,6 @@
 // A sequence that Lua values or copies are written to: a vector, or a view of vectors.
-#ifndef GPUPRIM_LUA_TARGET_H
-#define GPUPRIM_LUA_TARGET_H
+#ifndef GPUPRIM_LUA_VECTOR_TARGET_H
+#define GPUPRIM_LUA_VECTOR_TARGET_H
 
 #include "compile/view.h"
 #include "lua/base/binding.h"

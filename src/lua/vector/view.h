@@ -1,6 +1,6 @@
 // The functions that make views.
-#ifndef GPUPRIM_LUA_VIEW_H
-#define GPUPRIM_LUA_VIEW_H
+#ifndef GPUPRIM_LUA_VECTOR_VIEW_H
+#define GPUPRIM_LUA_VECTOR_VIEW_H
 
 #include "lua/base/binding.h"
 
