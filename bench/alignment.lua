@@ -1,4 +1,4 @@
--- Narrow types and slices at odd offsets, beside an aligned copy that moves as many bytes.
+-- Narrow types and unaligned slices, beside an aligned copy that moves as many bytes.
 local gp = require("gpuprim")
 local harness = require("bench.harness")
 local peers = require("peers")
@@ -7,7 +7,7 @@ local MOVED_BYTES, CHECKED = 1 << 31, (1 << 20) + 5
 local SIZES = { u8 = 1, i16 = 2, i32 = 4, f32 = 4, f64 = 8 }
 
 -- The types of input and output, and their offsets.
-local SHAPES = {}
+local CASES = {}
 for _, types in ipairs({
   { "u8", "u8" },
   { "i16", "i16" },
@@ -17,7 +17,7 @@ for _, types in ipairs({
 }) do
   for _, offsets in ipairs({ { 0, 0 }, { 1, 0 }, { 0, 1 }, { 1, 3 } }) do
     if SIZES[types[1]] < 4 or offsets[1] + offsets[2] > 0 then
-      SHAPES[#SHAPES + 1] =
+      CASES[#CASES + 1] =
         { from = types[1], to = types[2], skipped_in = offsets[1], skipped_out = offsets[2] }
     end
   end
@@ -45,24 +45,24 @@ local function check(work, label, x, y)
 end
 
 ---@param work table
----@param shape table
-local function measure(work, shape)
-  local label = ("shape: %s | %s into %s | %d, %d"):format(
+---@param case table
+local function measure(work, case)
+  local label = ("alignment: %s | %s into %s | %d, %d"):format(
     work.name,
-    shape.from,
-    shape.to,
-    shape.skipped_in,
-    shape.skipped_out
+    case.from,
+    case.to,
+    case.skipped_in,
+    case.skipped_out
   )
   if not harness.is_chosen(label) then
     return
   end
-  local length = MOVED_BYTES // (SIZES[shape.from] + SIZES[shape.to])
-  local input <close> = gp.vector(shape.from, length + shape.skipped_in, gp.uninitialized)
-  local output <close> = gp.vector(shape.to, length + shape.skipped_out, gp.uninitialized)
+  local length = MOVED_BYTES // (SIZES[case.from] + SIZES[case.to])
+  local input <close> = gp.vector(case.from, length + case.skipped_in, gp.uninitialized)
+  local output <close> = gp.vector(case.to, length + case.skipped_out, gp.uninitialized)
   local source <close> = gp.vector("i32", MOVED_BYTES // 8, 1)
   local target <close> = gp.vector("i32", #source)
-  local x, options = input:slice(1 + shape.skipped_in), { out = output:slice(1 + shape.skipped_out) }
+  local x, options = input:slice(1 + case.skipped_in), { out = output:slice(1 + case.skipped_out) }
   x:generate(gp.random.integer(1, 0, 255))
   local seconds = harness.time({
     gpuprim = function()
@@ -83,8 +83,8 @@ end
 return function()
   print("\n| Work | Types | Offsets | gpuprim, µs | gpuprim / copy |\n|---|---|---|--:|--:|")
   for _, work in ipairs(WORKS) do
-    for _, shape in ipairs(SHAPES) do
-      measure(work, shape)
+    for _, case in ipairs(CASES) do
+      measure(work, case)
     end
   end
 end

@@ -15,7 +15,7 @@ local SQUARE_PLUS_ONE = _1 * _1 + 1
 ---@field call fun(x: any, options: table?): any
 ---@field limit number? as a multiple of memcpy's time
 ---@field leads boolean? whether it must be faster than both peers
----@field exact integer? how many results are alike in any order, if not all
+---@field exact integer? how many of the first results do not depend on the order of additions; by default all
 ---@field input any? a generator, in place of -1, 0 and 1 at random
 
 ---@type table<string, bench.CpuWork>
@@ -118,7 +118,7 @@ local function time_peer(peer, work, x, ours, calls)
 end
 
 --- How a row's call differs from one between two whole vectors.
-local MANNERS = {
+local VARIANTS = {
   unaligned = function(work, x, y)
     return bind(work, x:slice(2, -3), y:slice(4))
   end,
@@ -132,23 +132,23 @@ local MANNERS = {
   end,
 }
 
-local function report_throughput(work, type, length, manner)
-  local name = manner and work.name .. ", " .. manner or work.name
+local function report_throughput(work, type, length, variant)
+  local name = variant and work.name .. ", " .. variant or work.name
   local label = ("cpu %s | %s | 2^%.0f"):format(name, type, math.log(length, 2))
   if not is_chosen(label) then
     return
   end
   local x <close>, calls = new_input(work, type, length), math.max(1, LARGE // 4 // length)
   local y <close> = new_vector(type, length)
-  local has_target = type == "f32" and length == LARGE and not manner
+  local has_target = type == "f32" and length == LARGE and not variant
   local seconds = time({
-    gpuprim = (MANNERS[manner] or bind)(work, x, y),
+    gpuprim = (VARIANTS[variant] or bind)(work, x, y),
     memcpy = function()
       peers.copy(x, y, length * BYTES[type])
     end,
   }, has_target and 15 or 5, calls)
   local std, thrust, to_best
-  if not manner then
+  if not variant then
     bind(work, x, y)()
     std = time_peer("std", work, x, y, calls) / seconds.memcpy
     thrust = time_peer("thrust", work, x, y, calls) / seconds.memcpy
@@ -182,8 +182,8 @@ local function report_throughputs()
     end
     report_throughput(work, "f32", 1 << 18)
     report_throughput(work, "f32", 1 << 21)
-    for _, manner in ipairs(work == WORKS.reduce and {} or { "unaligned", "in place", "new vector" }) do
-      report_throughput(work, "f32", LARGE, manner)
+    for _, variant in ipairs(work == WORKS.reduce and {} or { "unaligned", "in place", "new vector" }) do
+      report_throughput(work, "f32", LARGE, variant)
     end
   end
 end

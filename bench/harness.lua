@@ -21,7 +21,7 @@ function harness.is_chosen(label)
   return #arg == 0
 end
 
---- Seconds per call, of calls queued back to back. The contenders take turns; medians count.
+--- Seconds per call, of calls queued back to back. The contenders alternate, and each gets its median.
 ---@param contenders table<string, function>
 ---@param calls integer
 ---@param rounds integer?

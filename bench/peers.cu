@@ -54,10 +54,10 @@ template <class T> __global__ void mandelbrot(const T *real, const T *imaginary,
   int i = blockIdx.x * blockDim.x + threadIdx.x, escaped_at = 0;
   if (i >= n) return;
   T cx = real[i], cy = imaginary[i], x = 0, y = 0;
-  for (int turn = 1; turn <= 256; turn++) {
+  for (int iteration = 1; iteration <= 256; iteration++) {
     T xx = x * x, yy = y * y;
     if (xx + yy > 4) {
-      escaped_at = turn;
+      escaped_at = iteration;
       break;
     }
     y = 2 * x * y + cy;

@@ -19,7 +19,7 @@ struct Vectors : std::vector<gpuprim_span> {
   int length(int k = 0) const { return (int)at(k).length; }
 };
 
-// With the memory that it needs beyond its inputs and outputs.
+// A peer's work, and the memory that it needs beyond its inputs and outputs.
 struct Peer {
   Work work;
   size_t bytes = 0;

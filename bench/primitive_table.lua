@@ -34,7 +34,7 @@ local function check(label, case, ours, theirs)
   end
 end
 
---- On a new stream, which has no scratch yet.
+--- The most memory that a call takes on a new stream, which has no scratch yet.
 ---@param case bench.Case
 ---@return integer bytes
 local function extra_memory(case)

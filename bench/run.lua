@@ -4,7 +4,8 @@
 local gp = require("gpuprim")
 local harness = require("bench.harness")
 
-local GPU_TABLES = { "throughput", "shapes", "calls", "first_calls", "latency", "frames", "primitive_table" }
+local GPU_TABLES =
+  { "throughput", "alignment", "calls", "first_calls", "latency", "frames", "primitive_table" }
 local OTHER_TABLES = { "tables", "cpu" }
 
 io.stdout:setvbuf("line")

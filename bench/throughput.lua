@@ -20,8 +20,8 @@ local SUM_TOLERANCE = { f32 = 1e-3, f64 = 1e-11 }
 local function run_afresh(work, run, x, y)
   local type = x:type()
   x:generate(SUM_TOLERANCE[type] and gp.random.uniform(1, { type = type }) or gp.random.integer(1, -1e6, 1e6))
-  if work.shape_input then
-    work.shape_input(x)
+  if work.adjust_input then
+    work.adjust_input(x)
   end
   y:fill(-123456789)
   peers.finish()
@@ -93,7 +93,7 @@ local function measure(work, type, element_size, length)
   return seconds
 end
 
---- At every power of 4. The sums of f32 are drawn, if all were chosen.
+--- Measures at every power of 4. Draws the chart of the sums of f32, if all their rows were chosen.
 ---@param work bench.Work
 ---@param type string
 ---@param element_size integer
@@ -108,7 +108,7 @@ local function sweep(work, type, element_size)
   end
 end
 
---- On a new stream, which has no scratch yet.
+--- Measures a scan's scratch memory on a new stream, which has none yet.
 ---@param type string
 ---@param element_size integer
 local function report_scratch(type, element_size)
@@ -126,7 +126,7 @@ local function report_scratch(type, element_size)
   )
 end
 
---- On an empty vector, so that all is timed but the launch, behind which the difference would hide.
+--- The cost of passing a Lua function as an operator. The vector is empty, since a launch would hide that cost.
 local function report_passing()
   local empty = gp.vector("f32", 0)
   local options, scale = { out = empty }, 0

@@ -1,4 +1,4 @@
--- What the benchmark times. Each work reads x and writes y; peers.cu has the same by the same name.
+-- What the benchmark times. Each work reads x and writes y; peers.cu has a peer of the same name.
 local gp = require("gpuprim")
 
 ---@class bench.Work
@@ -6,8 +6,8 @@ local gp = require("gpuprim")
 ---@field prepare fun(x: userdata, y: userdata): function
 ---@field baseline "copy"|"memset"|"CUDA C"|"composition"
 ---@field composition (fun(x: userdata, y: userdata): function)? the same work, if that is the baseline
----@field share number? of a copy's bytes that it moves, if not all
----@field shape_input (fun(x: userdata))? replaces some of the random input
+---@field share number? the fraction of a copy's bytes that it moves; by default 1
+---@field adjust_input (fun(x: userdata))? replaces some of the random input
 ---@field only_floats boolean?
 ---@field limit number? the target from 1 GiB on, as a multiple of the baseline
 ---@field cub_limit number? the target at each size, as a multiple of CUB
@@ -94,7 +94,7 @@ local is_rare = gp.random.uniform(2):lt(0.001)
 
 works[#works + 1] = {
   name = "scan with keys",
-  shape_input = function(x)
+  adjust_input = function(x)
     gp.range(#x // 2):transform_inclusive_scan(is_rare, { out = (halves(x)) })
   end,
   prepare = function(x, y)
@@ -113,7 +113,7 @@ works[#works + 1] = {
 
 works[#works + 1] = {
   name = "tuple scan",
-  shape_input = function(x)
+  adjust_input = function(x)
     halves(x):generate(~is_rare) -- factors of 1 and 0, whose products do not depend on the order
   end,
   prepare = function(x, y)
@@ -153,10 +153,10 @@ end, gp.op.where(gp._2:gt(0.5), gp._2, gp._1))
 ---@return integer
 local function escape_time(cx, cy)
   local x, y = 0.0, 0.0
-  for turn = 1, 256 do
+  for iteration = 1, 256 do
     local xx, yy = x * x, y * y
     if xx + yy > 4 then
-      return turn
+      return iteration
     end
     x, y = xx - yy + cx, 2 * x * y + cy
   end
@@ -165,7 +165,7 @@ end
 
 works[#works + 1] = {
   name = "Mandelbrot",
-  shape_input = function(x)
+  adjust_input = function(x)
     local width, height = 8192, #x // 2 // 8192
     gp.zip(halves(x)):generate(function(i)
       return (i - 1) % width * (3 / width) - 2.25, (i - 1) // width * (2.5 / height) - 1.25

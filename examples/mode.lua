@@ -1,4 +1,4 @@
--- Finds the commonest price on some receipts, and checks it against a tally in a Lua table.
+-- Finds the commonest price on some receipts, and checks it against counts kept in a Lua table.
 --
 -- A histogram would need a bin for every possible price. Sorting needs none: equal prices become a
 -- run, and the longest run is the mode. Of equally long ones the first wins, which is the cheapest.
@@ -25,10 +25,10 @@ local distinct, counts = prices:sorted():run_length_encode()
 local longest, frequency = counts:max_element()
 local mode = distinct[longest]
 
-local tally, expected, most = {}, nil, 0
+local seen, expected, most = {}, nil, 0
 for _, price in ipairs(prices:totable()) do
-  local count = (tally[price] or 0) + 1
-  tally[price] = count
+  local count = (seen[price] or 0) + 1
+  seen[price] = count
   if count > most or count == most and price < expected then
     expected, most = price, count
   end
@@ -38,4 +38,4 @@ script.check("its count", frequency, most)
 
 print(("%d receipts with %d different prices, counted on %s"):format(RECEIPTS, #distinct, counts:device()))
 print(("The commonest is %.2f, on %d of them."):format(mode / 100, frequency))
-print("A tally in plain Lua agrees.")
+print("Counting in plain Lua agrees.")

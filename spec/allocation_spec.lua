@@ -1,13 +1,14 @@
--- The scenarios and their checks are in spec/failing/. ALLOCATION_SAMPLES=all leaves out no allocation.
+-- Makes allocations fail, one after another, while the library works. The scenarios and their checks are in
+-- spec/failing/. Only a sample of the allocations is tried, unless ALLOCATION_SAMPLES=all.
 local helpers = require("spec.support.helpers")
 
 helpers.on_each_device("a failed allocation", function(it, device)
-  local function sweep(victim, samples)
+  local function sweep(allocator, samples)
     local output, status = helpers.in_folder(function(folder)
       local command =
         "GPUPRIM_THREADS=2 GPUPRIM_DUMP_DIR= timeout %d %s/failing-host spec/failing/sweep.lua %s"
       local chosen = os.getenv("ALLOCATION_SAMPLES")
-      local arguments = table.concat({ device, victim, chosen or samples, folder }, " ")
+      local arguments = table.concat({ device, allocator, chosen or samples, folder }, " ")
       return helpers.shell(command:format(chosen and 3600 or 300, helpers.build, arguments))
     end)
     assert.equal(0, status, output)

@@ -1,3 +1,4 @@
+-- Each operation on each type, compared with plain Lua at edge values; and the types of the results.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

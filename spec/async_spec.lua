@@ -1,3 +1,4 @@
+-- Futures and streams: their results, their order, their faults, and which calls must not wait.
 local gp = require("gpuprim")
 local calls = require("spec.support.calls")
 local helpers = require("spec.support.helpers")

@@ -1,3 +1,4 @@
+-- gp.precompile and the kernel cache on disk. Most of these run scripts in new processes, with a new cache.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local assert_raises, shell = helpers.assert_raises, helpers.shell
@@ -228,7 +229,7 @@ describe("the kernel cache", function()
     end
   end)
 
-  with_nvrtc("leaves a folder that has a kernel's name, and no draft beside it", function()
+  with_nvrtc("leaves a folder that has a kernel's name, and no temporary file beside it", function()
     assert.equal(COMPILED, precompile())
     local name = listing()[1]
     in_cache(("rm %s && mkdir %s"):format(name, name))
@@ -277,16 +278,19 @@ describe("the bound of the kernel cache", function()
     return select(2, shell(("test -e %s/%s"):format(cache, name))) == 0
   end
 
-  with_nvrtc("removes the least recently used kernels and drafts, and no more than it must", function()
-    assert.equal(COMPILED, precompile())
-    local used = listing()[1]
-    in_cache("touch -d '9 days ago' " .. used)
-    local newer = plant("sm75-cuda12000-0a.kernel", 600, 1)
-    local older, draft = plant("sm90-cuda13000-0b.kernel", 600, 2), plant(used .. ".Ab12Cd", 1, 3)
-    assert.equal(FOUND .. COMPILED, run("compile(tripling()) compile(tripling('u32'))", ONE_MIB))
-    assert.same({ true, true, false, false }, { has(used), has(newer), has(older), has(draft) })
-    assert.equal(3, #listing())
-  end)
+  with_nvrtc(
+    "removes the least recently used kernels and temporary files, and no more than it must",
+    function()
+      assert.equal(COMPILED, precompile())
+      local used = listing()[1]
+      in_cache("touch -d '9 days ago' " .. used)
+      local newer = plant("sm75-cuda12000-0a.kernel", 600, 1)
+      local older, temporary = plant("sm90-cuda13000-0b.kernel", 600, 2), plant(used .. ".Ab12Cd", 1, 3)
+      assert.equal(FOUND .. COMPILED, run("compile(tripling()) compile(tripling('u32'))", ONE_MIB))
+      assert.same({ true, true, false, false }, { has(used), has(newer), has(older), has(temporary) })
+      assert.equal(3, #listing())
+    end
+  )
 
   with_nvrtc("neither counts nor removes what is not its own", function()
     local kept = {
@@ -323,7 +327,7 @@ describe("the bound of the kernel cache", function()
   end)
 end)
 
--- Prints the results of every shape of kernel.
+-- Prints the results of every kind of kernel.
 local WORKLOAD = [[
   local function work()
     local x, keys = gp.vector("i32", { 5, 3, 8, 1, 9, 2 }), gp.vector("i32", { 1, 1, 2, 3, 3, 3 })

@@ -1,3 +1,4 @@
+-- The algorithms whose result's length depends on the data: copy_if and its relatives, runs, and reduce_by_key.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")

@@ -1,4 +1,4 @@
--- The ways of the CPU back end that only some operators, sizes or numbers of threads reach.
+-- The code paths of the CPU back end that only some operators, sizes or numbers of threads reach.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

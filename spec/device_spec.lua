@@ -1,3 +1,4 @@
+-- Choosing a device, copying between two, and the end of a process.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local assert_raises, run_script = helpers.assert_raises, helpers.run_script
@@ -58,7 +59,7 @@ helpers.on_each_device("a process", function(it, device)
 end)
 
 helpers.on_gpu("two devices", function(it, device)
-  it("exchange vectors, across types too", function()
+  it("copy vectors between them, across types too", function()
     local here = gp.vector("f32", { 1.5, 2.5 }, { device = "cpu" })
     local there = here:to(device)
     assert.same({ "cpu", device, "cpu" }, { here:device(), there:device(), there:to("cpu"):device() })
@@ -68,7 +69,7 @@ helpers.on_gpu("two devices", function(it, device)
     assert.same({ 1, 2 }, gp.copy(there, gp.vector("i8", 2, { device = "cpu" })):totable())
   end)
 
-  it("exchange views", function()
+  it("copy views between them", function()
     local here, there = gp.vector("i32", { 1, 2, 3 }, { device = "cpu" }), gp.vector("i32", 6)
     gp.copy(here:map(gp._1 * 2), there:strided(2))
     assert.same({ 2, 0, 4, 0, 6, 0 }, there:totable())

@@ -1,3 +1,4 @@
+-- Exporting and importing DLPack tensors, through the C interface and with NumPy, PyTorch and CuPy.
 local cuda = require("spec.host.cuda")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
@@ -69,7 +70,7 @@ hosted.on_each_device("an exported tensor", function(it, device)
     assert.equal(31, twin:sum())
     twin:free()
     collectgarbage()
-    for _ = 1, 2 do -- each loan in the chain is returned by a later call
+    for _ = 1, 2 do -- each export in the chain is released by a later call
       gp.synchronize()
     end
     assert.equal(0, gp.stats().bytes_in_use)

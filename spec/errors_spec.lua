@@ -1,3 +1,4 @@
+-- Bad arguments to the functions that are written in C, and the errors that they raise.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local _1 = gp._1

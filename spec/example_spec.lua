@@ -1,3 +1,4 @@
+-- The examples that read or write files: the text and CSV indexes, and those that draw.
 local examples = require("spec.support.examples")
 local helpers = require("spec.support.helpers")
 

@@ -1,3 +1,4 @@
+-- Scans and reductions: the accumulator's type, initial values, tuples, and empty inputs.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

@@ -1,3 +1,4 @@
+-- Scans and reductions of every element type, compared with the model in plain Lua.
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")
 local assert_vector = helpers.assert_vector

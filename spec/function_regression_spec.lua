@@ -1,4 +1,4 @@
--- Functions of kinds that are too rare among the random ones.
+-- Compiled Lua functions of kinds that random_function_spec.lua generates too rarely to rely on.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 
@@ -66,7 +66,7 @@ helpers.on_each_device("a compiled function", function(it)
     helpers.assert_vector("i64", { 5, 5 }, gp.vector("f64", { 0, 1.5 }):transform(f))
   end)
 
-  it("carries from turn to turn a local that only a closure reads", function()
+  it("carries from one iteration to the next a local that only a closure reads", function()
     assert_as_in_lua(
       "i64",
       "local y = 1 local function f() return y end for i = 2, 4 do x = x * f() y = i end return x"
@@ -77,7 +77,7 @@ helpers.on_each_device("a compiled function", function(it)
     assert_as_in_lua("f64", "return x * 0.0 - 0")
   end)
 
-  it("counts in floats by a float step, even in a loop that never turns back", function()
+  it("counts in floats by a float step, even in a loop that never repeats", function()
     assert_as_in_lua("f64", "for i = x, 9, 0.5 do return i // 0 end return 0")
   end)
 end)

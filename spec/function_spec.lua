@@ -1,3 +1,4 @@
+-- Plain Lua functions as operators: what they may use, how they are cached, and what is refused.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")
@@ -209,8 +210,8 @@ helpers.on_each_device("a Lua function", function(it)
       end
       return x
     end
-    assert_raises("max_turns", gp.totable, gp.vector("i32", 1 << 20):map(spin))
-    assert_raises("max_turns", apply, chunk("return function(x) while true do end end"), { 1 })
+    assert_raises("max_iterations", gp.totable, gp.vector("i32", 1 << 20):map(spin))
+    assert_raises("max_iterations", apply, chunk("return function(x) while true do end end"), { 1 })
     assert.same(
       { -1, 7 },
       apply(function(x)
@@ -219,7 +220,7 @@ helpers.on_each_device("a Lua function", function(it)
     )
   end)
 
-  it("gives each element its own turns, however unequal they are", function()
+  it("gives each element its own number of iterations, however much they differ", function()
     local function wander(x)
       local sum, steps = 0.5, 0
       for k = 1, x % 97 == 0 and 300 or x % 5 do

@@ -1,3 +1,4 @@
+-- histogram and reduce_segments.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")

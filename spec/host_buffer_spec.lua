@@ -1,3 +1,4 @@
+-- Memory that a C host shares with gpuprim: gpuprim_wrap and gpuprim_tospan.
 local cuda = require("spec.host.cuda")
 local gp = require("gpuprim")
 local host = require("spec.host.host")

@@ -1,3 +1,4 @@
+-- The example of a C host, examples/host.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 

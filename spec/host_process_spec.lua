@@ -1,3 +1,4 @@
+-- gpuprim in a host's process: many states, threads, forks, exits, and a GPU that has failed.
 local cuda = require("spec.host.cuda")
 local gp = require("gpuprim")
 local host = require("spec.host.host")

@@ -1,3 +1,4 @@
+-- What a C host can set: the libraries of a state, the memory limit, and the folders of kernels.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local host = require("spec.host.host")

@@ -1,3 +1,4 @@
+-- gpuprim beside a host's own CUDA streams, contexts and graphs.
 local cuda = require("spec.host.cuda")
 local gp = require("gpuprim")
 local host = require("spec.host.host")

@@ -1,3 +1,4 @@
+-- Vectors of more than 2^32 elements. Only `make test-large` runs these.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local _1 = gp._1

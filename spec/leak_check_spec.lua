@@ -1,3 +1,4 @@
+-- Checks that support/leak_check.lua fails exactly those specs that leave memory in use.
 local helpers = require("spec.support.helpers")
 
 local SPECS = [[

@@ -1,3 +1,4 @@
+-- Runs the Lua blocks of the README and docs/, and checks their links.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local snippets = require("spec.support.snippets")

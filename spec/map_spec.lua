@@ -1,3 +1,4 @@
+-- transform, generate and swap_ranges.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

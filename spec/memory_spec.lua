@@ -1,3 +1,4 @@
+-- The memory limit, how gpuprim runs Lua's collector, and the GPU's memory pool.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local _1 = gp._1

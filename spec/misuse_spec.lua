@@ -1,5 +1,5 @@
--- The calls and their checks are in spec/misuse/. MISUSE_COUNT and MISUSE_SEED choose how many calls each
--- function gets, and which.
+-- Calls every function with random bad arguments. The calls and their checks are in spec/misuse/. MISUSE_COUNT and
+-- MISUSE_SEED choose how many calls each function gets, and which.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 
@@ -59,7 +59,7 @@ helpers.on_each_device("misuse", function(it, device)
     for source, good, options, accepted_here, refused_here in each_line_of_report(output) do
       assert(
         good == "a" or MAY_ALWAYS_REFUSE[source:match("[%w_]*$")],
-        source .. " accepts none of values.shapes"
+        source .. " accepts none of values.argument_lists"
       )
       assert(options ~= "0" or not source:find("^gp%.async%."), source .. " was given no options")
       is_reached[source], accepted, refused = true, accepted + accepted_here, refused + refused_here

@@ -1,3 +1,4 @@
+-- scatter, expand, adjacent_difference and replace_if.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")

@@ -1,3 +1,4 @@
+-- Compositions of placeholders, the limits on operators, and faults.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

@@ -1,3 +1,4 @@
+-- Pairwise order: scans and reductions of floats give the same bits at every size, alignment and thread count.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")
@@ -172,7 +173,7 @@ helpers.on_gpu("a float scan", function(it)
   end)
 
   it(
-    "stays right while long and short scans take turns on one stream and race on several #repeated",
+    "stays right while long and short scans alternate on one stream and race on several #repeated",
     function()
       local v = gp.vector("f64", 1 << 22):generate(gp.random.uniform(12))
       local expected = v:to("cpu"):inclusive_scan():to(v:device())

@@ -1,3 +1,4 @@
+-- Bad arguments to the primitives that are written in Lua, and the errors that they raise.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
@@ -217,7 +218,7 @@ helpers.on_each_device("a primitive's arguments", function(it)
     assert.is_nil(assert_raises("nested more than 100 deep", gp.unique, deep):find("'op'"))
   end)
 
-  it("lend their function's name to no finalizer that interrupts it", function()
+  it("do not put their function's name on the error of a finalizer that interrupts it", function()
     local v, messages = three(), {}
     local function fail()
       messages[#messages + 1] = select(2, pcall(gp.vector, "nope", 1))

@@ -1,3 +1,4 @@
+-- The examples that show the primitives: what each prints, and that its own check notices a wrong result.
 local examples = require("spec.support.examples")
 local helpers = require("spec.support.helpers")
 

@@ -1,3 +1,4 @@
+-- Errors that the primitives find in their data, such as an index outside a vector or unsorted input.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")

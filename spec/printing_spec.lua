@@ -1,3 +1,4 @@
+-- What tostring gives for operators, streams, futures and long sequences.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 
@@ -78,7 +79,7 @@ describe("an operator", function()
 end)
 
 helpers.on_each_device("printing", function(it, device)
-  it("shows an operator's vector by its shape, also once that is freed", function()
+  it("shows an operator's vector by its type and length, also once that is freed", function()
     local v = gp.vector("f32", 10)
     local op = gp.op.at(v, gp._1 + 1)
     assert.equal("gp.op.at(f32[10], _1 + 1)", tostring(op))

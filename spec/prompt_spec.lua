@@ -1,3 +1,4 @@
+-- describe and plot.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 

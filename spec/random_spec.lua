@@ -1,3 +1,4 @@
+-- The random generators: their exact bits, their distributions and their arguments.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

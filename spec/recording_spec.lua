@@ -1,3 +1,4 @@
+-- gp.record, and the replay of recordings.
 local gp = require("gpuprim")
 local calls = require("spec.support.calls")
 local cases = require("spec.support.cases")
@@ -213,8 +214,8 @@ helpers.on_each_device("a recording", function(it, device)
   it("keeps the state of an uninitialized vector that is collected meanwhile", function()
     local is_first, seen = gp.vector("bool", 1, true), gp.vector("i32", 1)
     local function count_replays()
-      local turns = gp.vector("i32", 1, gp.uninitialized)
-      gp.copy(turns:transform(gp.op.where(gp.op.at(is_first, 1), 1, _1 + 1), { out = turns }), seen)
+      local replays = gp.vector("i32", 1, gp.uninitialized)
+      gp.copy(replays:transform(gp.op.where(gp.op.at(is_first, 1), 1, _1 + 1), { out = replays }), seen)
     end
     local recording = gp.record(function()
       count_replays()
@@ -350,8 +351,8 @@ helpers.on_gpu("a recording", function(it, device)
       runs[k] = run
     end
     gp.trim()
-    for turn = 1, 100 do
-      local run = runs[turn % 2 + 1]
+    for round = 1, 100 do
+      local run = runs[round % 2 + 1]
       run.recording:run({ stream = run.stream })
     end
     for k, run in ipairs(runs) do

@@ -1,3 +1,4 @@
+-- The reductions that are built on reduce: sums, extremes, counts, finds and comparisons.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")

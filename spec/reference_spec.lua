@@ -1,3 +1,4 @@
+-- Checks the descriptions in lua/gpuprim/reference/ against the module, runs their examples, and tests gp.help.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local snippets = require("spec.support.snippets")
@@ -191,7 +192,7 @@ describe("gp.help", function()
     end
   end)
 
-  it("takes the other spellings of a name", function()
+  it("takes a name in its other forms", function()
     for topic, title in pairs({
       min = "gp.min(",
       ["op.min"] = "gp.op.min(",

@@ -1,3 +1,4 @@
+-- Binary searches, merges and set operations.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")

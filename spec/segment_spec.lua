@@ -1,3 +1,4 @@
+-- Scans with keys, in reverse and by Lua functions; and the test of associativity.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

@@ -1,4 +1,4 @@
--- The other specs run only the widest loops that the processor has.
+-- Runs the CPU's loops with each instruction set. The other specs use only the widest that the processor has.
 local helpers = require("spec.support.helpers")
 
 local function run_at(level, script)

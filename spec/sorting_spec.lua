@@ -1,3 +1,4 @@
+-- The sorts and shuffle.
 local cases = require("spec.support.cases")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
@@ -94,7 +95,7 @@ helpers.on_each_device("sorting", function(it)
     end
   end)
 
-  it("turns every part of a zip around, but for its NaNs", function()
+  it("reverses the order of every part of a zip, except for NaNs", function()
     local nan = 0 / 0
     local zip = gp.zip(gp.vector("f32", { nan, 1, 2, nan, 1, 2 }), gp.vector("u8", { 0, 1, 5, 3, 2, 5 }))
     assert_vector("i64", { 3, 6, 5, 2, 4, 1 }, zip:argsort({ descending = true }))

@@ -1,3 +1,4 @@
+-- The "did you mean" at the end of an error about a misspelt name.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 
@@ -49,7 +50,7 @@ describe("a misspelling", function()
     end
   end)
 
-  it("of a habit from elsewhere gets the way here", function()
+  it("that is another library's name gets gpuprim's", function()
     for text, advice in pairs({
       ["v:gt(1)"] = "v:transform(_1:gt(...))",
       ["v:reduce('add', 0)"] = "{ init = x }",
@@ -82,7 +83,7 @@ describe("a misspelling", function()
     end
   end)
 
-  it("is told from a look for a field that is not there", function()
+  it("is told apart from a test for a field that is not there", function()
     for _, object in ipairs({ gp, gp.op, gp.async, gp.range(1), gp._1, gp.async.sum(gp.range(1)) }) do
       for _, key in ipairs({ "n", "__name", "_33", "elephant", "sort\0", ("x"):rep(1000), true }) do
         assert.is_nil(object[key])

@@ -1,3 +1,4 @@
+-- Moving elements between Lua tables and vectors.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local assert_raises = helpers.assert_raises

@@ -1,3 +1,4 @@
+-- Vectors and slices: making, reading, writing, resizing and freeing them.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

@@ -1,3 +1,4 @@
+-- Ranges, the other views, and zips.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local model = require("spec.support.model")

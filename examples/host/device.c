@@ -1,3 +1,5 @@
+// Allocates, copies and frees the host's buffers: with the C library on the CPU, and with the CUDA
+// runtime on a GPU.
 #include "device.h"
 
 #include <stdlib.h>

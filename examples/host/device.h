@@ -22,7 +22,7 @@ const char *download(const device *home, void *to, const void *from, size_t byte
 void release_buffer(void *released);
 void close_device(device *closed);
 
-// By all processes. It is 0 on the CPU.
+// The GPU memory that all processes use together. It is 0 on the CPU.
 size_t gpu_bytes_in_use(const device *home);
 
 #endif

@@ -36,7 +36,7 @@ local function bounce(x, y, vx, vy)
   return x + depth * normal_x, y + depth * normal_y, vx + push * normal_x, vy + push * normal_y
 end
 
---- The dead move too, unseen, since a branch would save no time.
+--- Dead particles move too, though they are not drawn, since a branch would save no time.
 ---@param x number
 ---@param y number
 ---@param vx number
@@ -57,7 +57,7 @@ local function newborn(birth)
   local lean = f32((born[1] + birth) % JETS - JETS // 2) / (JETS // 2)
   local vx = 3.4 * lean + 0.3 * (random(first) - random(first + 1))
   local vy = 13.2 - 3.6 * lean * lean + 0.4 * (random(first + 2) - random(first + 3))
-  local head_start = time_step[1] * random(first + 4) -- or each frame's would fly as one band
+  local head_start = time_step[1] * random(first + 4) -- or each frame's new particles would fly as one band
   local life = SHORTEST_LIFE + (LONGEST_LIFE - SHORTEST_LIFE) * random(first + 5)
   return 0.3 * lean + vx * head_start, vy * head_start, vx, vy, life
 end
@@ -72,7 +72,7 @@ end
 ---@param born_before integer
 ---@param free integer
 ---@return integer seed, integer born, integer alive
-local function keep_books(old_seed, born_before, free)
+local function update_counters(old_seed, born_before, free)
   local births = math.min(free, births_per_frame)
   return old_seed + 1, born_before + births, #free_slots - free + births
 end
@@ -82,7 +82,7 @@ local frame = gp.record(function()
   particles:transform(move, { out = particles })
   buffers.life:indices_if(gp._1:eq(0), { out = free_slots, count = free_count })
   births:map(newborn):scatter(first_free_slots, particles, { mask = births:map(has_room), unique = true })
-  gp.zip(seed, born, free_count):transform(keep_books, { out = gp.zip(seed, born, alive) })
+  gp.zip(seed, born, free_count):transform(update_counters, { out = gp.zip(seed, born, alive) })
 end)
 
 local fountain = {}

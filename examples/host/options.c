@@ -1,3 +1,4 @@
+// Parses the command line.
 #include "options.h"
 
 #include <err.h>

@@ -1,3 +1,4 @@
+// The example host's command-line options.
 #ifndef OPTIONS_H
 #define OPTIONS_H
 

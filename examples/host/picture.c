@@ -1,3 +1,4 @@
+// Adds up the light of the particles in each pixel, and writes the picture with libpng.
 #include "picture.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+// Draws the particles into a PNG file.
 #ifndef PICTURE_H
 #define PICTURE_H
 

@@ -1,3 +1,4 @@
+# The example of a C host, and `make particles`, which runs it.
 PNG_LIBS ?= -lpng
 PARTICLES_SOURCES := $(wildcard examples/host/*.c)
 SPEC_PROGRAMS += $(BUILD)/particles

@@ -1,5 +1,6 @@
-// The library's worker threads allocate nothing, so there is no lock.
-#include "ledger.h"
+// Keeps the current shortage of memory, and the counts of what is allocated. The library's worker
+// threads allocate nothing, so there is no lock.
+#include "allocations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 enum { MAX_KINDS = 16 };
 
 static struct {
-  asker victim;
+  allocator failing_allocator;
   lua_Integer first, length, asked;
   bool is_on;
 } shortage;
@@ -17,8 +18,8 @@ static struct {
   lua_Integer count;
 } held[MAX_KINDS];
 
-void begin_shortage(asker victim, lua_Integer first, lua_Integer length) {
-  shortage = (__typeof__(shortage)){victim, first, length, .is_on = true};
+void begin_shortage(allocator failing_allocator, lua_Integer first, lua_Integer length) {
+  shortage = (__typeof__(shortage)){failing_allocator, first, length, .is_on = true};
 }
 
 lua_Integer end_shortage(void) {
@@ -26,8 +27,8 @@ lua_Integer end_shortage(void) {
   return shortage.asked;
 }
 
-bool is_refused(asker who) {
-  if (!shortage.is_on || who != shortage.victim) return false;
+bool is_refused(allocator who) {
+  if (!shortage.is_on || who != shortage.failing_allocator) return false;
   lua_Integer past_first = ++shortage.asked - shortage.first;
   return past_first >= 0 && past_first < shortage.length;
 }

@@ -1,20 +1,21 @@
-// Decides which allocations fail, and counts what has not been given back.
-#ifndef FAILING_LEDGER_H
-#define FAILING_LEDGER_H
+// Decides which allocations fail, and counts those that have not been freed. A shortage is a
+// stretch of allocations that fail.
+#ifndef FAILING_ALLOCATIONS_H
+#define FAILING_ALLOCATIONS_H
 
 #include <lua.h>
 #include <stdbool.h>
 
 // The library's allocations are those of its C code, from the C library and from the CUDA driver.
-typedef enum { BY_LUA, BY_LIBRARY } asker;
+typedef enum { BY_LUA, BY_LIBRARY } allocator;
 
-// Of the asker's allocations from now on, `length` fail in a row, starting with number `first`.
-void begin_shortage(asker victim, lua_Integer first, lua_Integer length);
+// Starts counting the allocator's allocations. `length` of them fail in a row, from number `first`.
+void begin_shortage(allocator failing_allocator, lua_Integer first, lua_Integer length);
 
-// Gives how many allocations the victim has asked for.
+// Gives how many allocations the failing allocator was asked for.
 lua_Integer end_shortage(void);
 
-bool is_refused(asker who);
+bool is_refused(allocator who);
 
 // `kind` is a literal, such as "events".
 void count_held(const char *kind, int change);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ledger.h"
+#include "allocations.h"
 
 STAND_IN_FOR(malloc);
 STAND_IN_FOR(calloc);

@@ -1,11 +1,12 @@
+// Replaces the CUDA driver's functions that allocate with ones that can fail, and that count.
 #include "gpu.h"
 
 #include <dlfcn.h>
 
+#include "allocations.h"
 #include "backend/cuda/gpu.h"
 #include "backend/cuda/loaded_kernel.h"
 #include "base/error.h"
-#include "ledger.h"
 
 static gp_driver_functions driver;
 static gp_gpu *primary;

@@ -1,19 +1,21 @@
+// The Lua functions through which a scenario starts a shortage of memory, and calls gpuprim.h.
 #include "host.h"
 
 #include <lauxlib.h>
 
+#include "allocations.h"
 #include "base/error.h"
 #include "gpu.h"
 #include "gpuprim.h"
-#include "ledger.h"
 #include "runtime/interop/dlpack.h"
 
-// (victim, first, length, fn) gives the number of allocations asked for, and then as pcall does.
+// call_in_shortage(allocator, first, length, fn) calls fn while those allocations fail. It returns
+// how many allocations were asked for, and then what pcall would.
 static int call_in_shortage(lua_State *L) {
   enum { FUNCTION = 4 };
-  static const char *const askers[] = {[BY_LUA] = "lua", [BY_LIBRARY] = "library", NULL};
+  static const char *const allocators[] = {[BY_LUA] = "lua", [BY_LIBRARY] = "library", NULL};
   lua_settop(L, FUNCTION);
-  begin_shortage(luaL_checkoption(L, 1, NULL, askers), luaL_checkinteger(L, 2),
+  begin_shortage(luaL_checkoption(L, 1, NULL, allocators), luaL_checkinteger(L, 2),
                  luaL_checkinteger(L, 3));
   int status = lua_pcall(L, 0, LUA_MULTRET, 0);
   lua_Integer asked = end_shortage();
@@ -31,35 +33,35 @@ static void check(lua_State *L, gpuprim_failure failure, int top) {
 }
 
 // A release too many or too few leaves this count other than 0.
-static void count_lent(int change) { count_held("buffers of the host", change); }
+static void count_shared(int change) { count_held("buffers of the host", change); }
 
 static void release_buffer(void *unused) {
   (void)unused;
-  count_lent(-1);
+  count_shared(-1);
 }
 
 // Gives a vector that shares the memory of its argument, which must outlast it.
 static int wrap(lua_State *L) {
   gpuprim_span span = gpuprim_checkspan(L, 1);
   check(L, gpuprim_wrap(L, span, release_buffer, NULL), 1);
-  count_lent(1);
+  count_shared(1);
   return 1;
 }
 
-static void (*delete_lent_tensor)(gp_tensor *tensor);
+static void (*original_deleter)(gp_tensor *tensor);
 
 static void release_tensor(gp_tensor *tensor) {
-  count_lent(-1);
-  delete_lent_tensor(tensor);
+  count_shared(-1);
+  original_deleter(tensor);
 }
 
 static int pass_through_dlpack(lua_State *L) {
   struct DLManagedTensorVersioned *exported;
   check(L, gpuprim_todlpack(L, 1, GPUPRIM_WAIT, &exported), 1);
   gp_tensor *tensor = (gp_tensor *)exported;
-  delete_lent_tensor = tensor->deleter;
+  original_deleter = tensor->deleter;
   tensor->deleter = release_tensor;
-  count_lent(1);
+  count_shared(1);
   gpuprim_failure failure = gpuprim_fromdlpack(L, exported);
   if (failure) tensor->deleter(tensor);
   check(L, failure, 1);

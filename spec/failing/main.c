@@ -8,11 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "allocations.h"
 #include "base/error.h"
 #include "gpu.h"
 #include "gpuprim.h"
 #include "host.h"
-#include "ledger.h"
 #include "plans.h"
 
 static lua_State *subject;

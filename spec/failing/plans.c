@@ -1,11 +1,12 @@
-// The table is private to gp_find_plan, and is known by being the one which that adds to.
+// Finds the table in which the library keeps the CPU's compiled programs, and frees them. The
+// table is private to gp_find_plan, so it is recognised as the one that gp_find_plan adds to.
 #include "plans.h"
 
 #include <stdlib.h>
 
+#include "allocations.h"
 #include "backend/cpu/plan.h"
 #include "ir/kernel_table.h"
-#include "ledger.h"
 
 STAND_IN_FOR(gp_find_plan);
 STAND_IN_FOR(gp_add_kernel);

@@ -1,5 +1,5 @@
 -- What is done while memory is short. Each `run` is given the module and the setting of trial.lua, and
--- returns what `result` spells. The other fields:
+-- returns values whose text is `result`. The other fields:
 --   writes     the inputs that its one call changes, and what they then hold
 --   starts     "state" if it opens the module itself; "process" if no kernel may be loaded yet
 --   only       the kind of device that it is for

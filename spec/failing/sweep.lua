@@ -1,10 +1,10 @@
--- failing-host sweep.lua DEVICE VICTIM SAMPLES FOLDER [NAME]
--- Fails each allocation of each scenario in turn, or SAMPLES of them if there are more. VICTIM is "lua" or
+-- failing-host sweep.lua DEVICE ALLOCATOR SAMPLES FOLDER [NAME]
+-- Fails each allocation of each scenario in turn, or SAMPLES of them if there are more. ALLOCATOR is "lua" or
 -- "library"; FOLDER is an empty one; NAME is a part of the names of the scenarios to run.
 local scenarios = require("spec.failing.scenarios")
 local subject = require("subject")
 
-local device, victim, samples, folder, wanted = ...
+local device, failing_allocator, samples, folder, wanted = ...
 samples = tonumber(samples) or math.maxinteger
 
 local ALL_LATER = math.maxinteger
@@ -26,7 +26,7 @@ local opened = 0
 local function open(number)
   opened = opened + 1
   subject.open()
-  call("prepare", number, device, ("%s/%s%d"):format(folder, victim, opened))
+  call("prepare", number, device, ("%s/%s%d"):format(folder, failing_allocator, opened))
 end
 
 local function close_without_leaks()
@@ -41,7 +41,7 @@ local function close_without_leaks()
 end
 
 local function run_trial(first, length)
-  return table.concat({ call("run", victim, first, length) }, " ")
+  return table.concat({ call("run", failing_allocator, first, length) }, " ")
 end
 
 local function run_last_trial(first, length)
@@ -75,7 +75,7 @@ local function sweep(number)
   local try = start_trials(number)
   local count = tonumber(try(1, 0):match("%d+")) -- with none failing
   local stride, trials, errors = (count - 1) // samples + 1, 0, 0
-  local lengths = scenarios[number].compiles and { 3 } or LENGTHS[victim] -- NVRTC is slow
+  local lengths = scenarios[number].compiles and { 3 } or LENGTHS[failing_allocator] -- NVRTC is slow
   for k, length in ipairs(lengths) do
     for first = 1 + (k - 1) * stride // #lengths, count, math.max(stride, 1) do
       local is_sound, outcome = pcall(try, first, length)

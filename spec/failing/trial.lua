@@ -7,7 +7,7 @@ local INPUTS = { x = { 5, 3, 8, 1, 9, 2 }, keys = { 1, 1, 2, 3, 3, 3 } }
 local trial = {}
 local scenario, device, folder, gp
 
-local function spell(...)
+local function as_text(...)
   local words = {}
   for k, value in ipairs({ ... }) do
     local list = type(value) == "userdata" and value:totable() or value
@@ -36,10 +36,10 @@ local function check_inputs(given, succeeded)
   local writes = scenario.writes or {}
   local is_done = succeeded
   for name, written in pairs(writes) do
-    is_done = is_done or spell(given[name]) == written
+    is_done = is_done or as_text(given[name]) == written
   end
   for name, elements in pairs(gp and INPUTS or {}) do
-    expect("the input " .. name, is_done and writes[name] or spell(elements), spell(given[name]))
+    expect("the input " .. name, is_done and writes[name] or as_text(elements), as_text(given[name]))
   end
 end
 
@@ -50,7 +50,7 @@ end
 
 local function check_outcome(given, asked, succeeded, ...)
   if succeeded then
-    expect("the result", scenario.result, spell(...))
+    expect("the result", scenario.result, as_text(...))
   elseif not is_about_memory(tostring((...))) then
     error("an error that is not about memory: " .. tostring((...)), 0)
   end
@@ -69,11 +69,11 @@ local function check_all_is_freed()
   end
 end
 
-local function run_in_shortage(victim, first, length)
+local function run_in_shortage(failing_allocator, first, length)
   local given = new_setting()
   return check_outcome(
     given,
-    host.call_in_shortage(victim, first, length, function()
+    host.call_in_shortage(failing_allocator, first, length, function()
       return scenario.run(gp, given)
     end)
   )
@@ -93,9 +93,9 @@ function trial.prepare(number, chosen_device, cache_folder)
   collectgarbage()
 end
 
---- Returns how many allocations the victim asked for, and "result" or "error".
-function trial.run(victim, first, length)
-  local asked, succeeded = run_in_shortage(victim, first, length)
+--- Returns how many allocations the failing allocator was asked for, and "result" or "error".
+function trial.run(failing_allocator, first, length)
+  local asked, succeeded = run_in_shortage(failing_allocator, first, length)
   local has_recovered, problem = pcall(trial.run_with_plenty)
   if not has_recovered then
     error("with memory to spare again: " .. problem, 0)

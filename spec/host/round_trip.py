@@ -82,7 +82,7 @@ class Peer:
             self.module.cuda.Device().synchronize()
 
 
-def lend_to_lua(lua, peer):
+def export_to_lua(lua, peer):
     array = peer.array([[1, 2, 3], [4, 5, 6]])
     peer.finish()
     lua.set_global("v", array)
@@ -95,7 +95,7 @@ def lend_to_lua(lua, peer):
     lua.run("assert(v:sum() == 112 and v[6] == 42) v:free() gp.synchronize()")
 
 
-def borrow_from_lua(lua, peer):
+def import_from_lua(lua, peer):
     lua.run("v = gp.vector('i32', { 1, 2, 3, 4 })")
     array = peer.adopt(lua.export("v:slice(2)"))
     array += 10
@@ -108,7 +108,7 @@ def borrow_from_lua(lua, peer):
     lua.run("assert(gp.stats().bytes_in_use == 0)")
 
 
-def exchange_each_type(lua, peer):
+def round_trip_each_type(lua, peer):
     for ours, theirs in TYPES.items():
         elements = "true, false" if ours == "bool" else "1, 0"
         array = peer.adopt(lua.export(f"gp.vector('{ours}', {{ {elements} }})"))
@@ -132,7 +132,7 @@ def main(module, package):
     if package == "numpy" and peer.module.lib.NumpyVersion(peer.module.__version__) < "2.2.5":
         sys.exit(MISSING)
     lua = State(module)
-    for step in lend_to_lua, borrow_from_lua, exchange_each_type, outlive_the_state:
+    for step in export_to_lua, import_from_lua, round_trip_each_type, outlive_the_state:
         step(lua, peer)
 
 

@@ -1,3 +1,4 @@
+# spec-host, the C program in which the specs of the C interface run, and `make test-threads`.
 SPEC_HOST_SOURCES := $(filter-out $(if $(CUDA_RUNTIME),,%/driver.c),$(wildcard spec/host/*.c))
 SPEC_PROGRAMS += $(BUILD)/spec-host
 

@@ -30,8 +30,8 @@ local function draw_options(names)
 end
 
 --- `options` lists the names that the function takes.
-return function(shapes, options)
-  local list = { table.unpack(pick(shapes)) }
+return function(argument_lists, options)
+  local list = { table.unpack(pick(argument_lists)) }
   if list[1] == "ints()" and math.random(3) == 1 then
     list[1] = "shared" -- which other arguments may overlap or damage
   end

@@ -46,7 +46,7 @@ end
 
 --- An unknown option's error lists the known ones.
 local function find_options(target)
-  local list = { table.unpack(target.shapes[#target.shapes]) }
+  local list = { table.unpack(target.argument_lists[#target.argument_lists]) }
   list[#list + 1] = "{ nope = 1 }"
   local succeeded, message = attempt(target, table.concat(list, ", "))
   local known = not succeeded and type(message) == "string" and message:match("options are ([%w_, ]+)")
@@ -57,22 +57,22 @@ local function find_options(target)
   return names
 end
 
---- Finds the shapes that the function accepts, and in its results further functions.
+--- Finds the argument lists that the function accepts, and in its results further functions.
 local function survey(target)
-  target.shapes, target.accepted, target.refused = {}, 0, 0
-  for _, shape in ipairs(values.shapes) do
-    local text = table.concat(shape, ", ")
+  target.argument_lists, target.accepted, target.refused = {}, 0, 0
+  for _, arguments in ipairs(values.argument_lists) do
+    local text = table.concat(arguments, ", ")
     local succeeded, results = attempt(target, text)
     if succeeded then
-      table.insert(target.shapes, shape)
+      table.insert(target.argument_lists, arguments)
       local source = ("(%s(%s))"):format(target.source, text)
-      if #target.shapes == 1 and targets.add_result(results[1], source) then
-        table.insert(values.shapes, { source })
+      if #target.argument_lists == 1 and targets.add_result(results[1], source) then
+        table.insert(values.argument_lists, { source })
         table.insert(values.groups.handle, source)
       end
     end
   end
-  target.shapes = target.shapes[1] and target.shapes or values.shapes
+  target.argument_lists = target.argument_lists[1] and target.argument_lists or values.argument_lists
   target.options = find_options(target)
 end
 
@@ -110,14 +110,14 @@ end
 
 gp.set_device(device)
 for _, target in ipairs(targets) do
-  target.has_good_call = attempt(target, table.concat(target.shapes[1], ", "))
+  target.has_good_call = attempt(target, table.concat(target.argument_lists[1], ", "))
 end
 
 for round = 1, rounds do
   math.randomseed(seed, round)
   local calls = {} -- drawn first, since math.random is also an argument
   for k, target in ipairs(shuffled(targets)) do
-    calls[k] = { target, mutate(target.shapes, target.options), math.random(20) == 1 }
+    calls[k] = { target, mutate(target.argument_lists, target.options), math.random(20) == 1 }
   end
   for _, call in ipairs(calls) do
     misuse(table.unpack(call))

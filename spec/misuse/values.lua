@@ -86,7 +86,7 @@ values.groups.flag = { "true", "false" }
 values.groups.plot = { '"line"', '"histogram"' }
 
 --- Lists of arguments, of which every function should accept one.
-values.shapes = { {} }
+values.argument_lists = { {} }
 for line in
   ([[
     ints()
@@ -122,7 +122,7 @@ for line in
     recording()
   ]]):gmatch("%S[^\n]*")
 do
-  table.insert(values.shapes, split(line))
+  table.insert(values.argument_lists, split(line))
 end
 
 return values

@@ -28,11 +28,11 @@ function calls.refill(v, seed)
 end
 
 local function collatz(x)
-  local turns = 0
+  local iterations = 0
   while x > 1 do
-    x, turns = x % 2 == 0 and x // 2 or 3 * x + 1, turns + 1
+    x, iterations = x % 2 == 0 and x // 2 or 3 * x + 1, iterations + 1
   end
-  return turns
+  return iterations
 end
 
 --- The arguments for each function's name. Those in `reading` return Lua values, or wait for a length.

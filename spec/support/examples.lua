@@ -1,3 +1,4 @@
+-- Runs the scripts in examples/, and can corrupt their results to see whether their own checks notice.
 local helpers = require("spec.support.helpers")
 
 local examples = {}

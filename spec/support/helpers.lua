@@ -1,3 +1,4 @@
+-- What most specs share: running on each device, comparing vectors bit for bit, and running other processes.
 local assert = require("luassert")
 local busted = require("busted")
 local gp = require("gpuprim")

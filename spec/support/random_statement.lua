@@ -204,9 +204,9 @@ function compound.numeric_for(scope)
   return lines(("for %s = %s do"):format(declare_all(inner, { type }), range), loop_body(inner), "end")
 end
 
---- A counter that only its loop assigns to, the statement that counts, and a test that the turns are used up.
+--- A counter that only its loop assigns to, the statement that counts, and a test that the iterations are used up.
 local function counter(scope)
-  local name = scope:fresh_name("turn")
+  local name = scope:fresh_name("iteration")
   local is_done = ("%s > %s %% 5"):format(name, expressions.of(scope, "int", 0))
   scope:declare({ name = name, type = "int" })
   return ("local %s = 0"):format(name), ("  %s = %s + 1"):format(name, name), is_done

@@ -62,21 +62,21 @@ end
 
 --- Input follows `> `, and goes on after `>> `. The other lines are its output, or the message of its error.
 function snippets.replay(session, transcript, first_line)
-  local turns, number = {}, first_line
+  local entries, number = {}, first_line
   for line in (transcript .. "\n"):gmatch("(.-)\n") do
-    local turn = turns[#turns]
+    local entry = entries[#entries]
     if line:find("^> ") then
-      turns[#turns + 1] = { input = line:sub(3), output = "", line = number }
+      entries[#entries + 1] = { input = line:sub(3), output = "", line = number }
     elseif line:find("^>> ") then
-      turn.input = turn.input .. "\n" .. line:sub(4)
+      entry.input = entry.input .. "\n" .. line:sub(4)
     else
-      turn.output = turn.output .. line .. "\n"
+      entry.output = entry.output .. line .. "\n"
     end
     number = number + 1
   end
-  for _, turn in ipairs(turns) do
-    enter(session, turn.input, turn.line)
-    session.globals.expect_output(turn.output, turn.line)
+  for _, entry in ipairs(entries) do
+    enter(session, entry.input, entry.line)
+    session.globals.expect_output(entry.output, entry.line)
   end
 end
 
