@@ -1,12 +1,14 @@
+# Builds, installs and checks gpuprim. Folders with rules of their own have a rules.mk.
+#
 # make                     builds the module and the static library into build/, and installs nothing
 # make demo                indexes a text file (FILE=path), after installing Lua if it is missing
 # make repl                starts a Lua prompt with gpuprim loaded
 # make particles           runs the example of a C host, which draws its frames into build/frames
-# make test                runs the specs on every device, after installing what they need likewise
+# make test                runs the specs on every device, after installing the packages they need
 # make test-large          runs the specs that need 5 GiB of memory on each device
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
 # make test-threads        runs Lua states on several threads under ThreadSanitizer
-# make test-gpu-sanitized  runs each kind of kernel under compute-sanitizer (see spec/gpu_sanitizer/rules.mk)
+# make test-gpu-sanitized  runs each kind of kernel on a GPU under compute-sanitizer
 # make test-compatible     checks that programs written for the release still work
 # make bench               times gpuprim beside its peers on each device; needs the CUDA toolkit
 # make lint, make format   check the code, and lay it out
@@ -16,7 +18,7 @@
 #
 # CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one. CUDA_ARCHS lists the GPUs for
 # which sorts and merges are compiled now; the driver compiles them for any other at first use.
-# docs/installing.md has the other variables.
+# docs/installing.md has the other variables, and docs/testing.md explains the checks.
 
 BUILD ?= build
 LUA ?= lua5.4
@@ -31,8 +33,9 @@ ifneq ($(INEXACT_FLAGS),)
   $(error $(INEXACT_FLAGS) would change gpuprim's results: take it out of CFLAGS and LDFLAGS)
 endif
 
-# Apart from CFLAGS, which a packager replaces. Contracting a * b + c would change results; without
-# errno and traps, sqrt and comparisons vectorise. `ld -r` and objcopy cannot work on LTO objects.
+# These are not in CFLAGS, which a packager replaces. Contracting a * b + c would change results.
+# Without errno and traps, sqrt and comparisons vectorise. `ld -r` and objcopy, which make the static
+# library, cannot work on LTO objects.
 REQUIRED_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp-contract=off \
   -fno-lto -fno-plt -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
   -Isrc -Ikernels $(LUA_CFLAGS) -DGP_LUA_BUNDLE=\"$(BUILD)/lua.bundle\"
@@ -59,6 +62,7 @@ else
   $(error CUDA must be yes or no, not '$(CUDA)')
 endif
 
+# The CPU's inner loops are compiled again for each wider instruction set, and chosen at run time.
 LOOP_FLAGS_avx2 = -mavx2 -mfma -mpopcnt
 LOOP_FLAGS_avx512 = $(LOOP_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 LOOP_LEVELS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
@@ -73,7 +77,7 @@ NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -Ikernels -DCCCL_DISABLE_NVTX --thre
 export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
 export LUA_CPATH_5_4 := $(abspath $(BUILD))/?.so;;
 
-.PHONY: all spec-programs demo test test-large test-sanitized bench lint format clean FORCE
+.PHONY: all kernels-without-cub spec-programs demo test test-large test-sanitized bench lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(MODULE) $(ARCHIVE)
@@ -84,7 +88,8 @@ ifneq ($(CUDA),yes)
 	@echo "gpuprim: built for the CPU only, without the CUDA toolkit (CUDA_HOME says where that is)."
 endif
 
-# One object, in which only the names of gpuprim.h can meet a host's.
+# Linked into one object whose only global names are those of gpuprim.h, so no other can clash with
+# a host's.
 $(ARCHIVE): $(KERNEL_OBJECTS) $(OBJECTS)
 	$(LD) -r --force-group-allocation -o $(@:.a=.o) $^ $(CUDA_RUNTIME)
 	objcopy -w -G 'gpuprim_*' -G luaopen_gpuprim $(@:.a=.o)
@@ -115,6 +120,7 @@ $(BUILD)/kernels/device/small_moves.o: kernels/device/small_moves.cu kernels/dev
 
 $(BUILD)/backend/cuda/codegen/kernel_files.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
 
+# The Lua sources, which the library embeds: each module's name and then its text, both ended by NUL.
 $(BUILD)/lua/base/embedded.o: $(BUILD)/lua.bundle
 $(BUILD)/lua.bundle: $(filter-out %/internal.lua,$(sort $(shell find lua -name '*.lua')))
 	@mkdir -p $(@D)
@@ -127,12 +133,15 @@ $(BUILD)/settings $(BUILD)/kernels/settings: FORCE
 	@mkdir -p $(@D)
 	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
 
-# Programs that the specs run. Each file adds its own to SPEC_PROGRAMS.
+# With this, CI tries every default architecture without paying for CUB's sort on each.
+kernels-without-cub: $(filter-out %/sort.o,$(KERNEL_OBJECTS))
+
+# Each rules.mk adds the programs that its specs run to SPEC_PROGRAMS.
 LUA_LIBS ?= $(shell pkg-config --libs lua5.4 2>/dev/null || echo -llua5.4)
 include $(wildcard bench/rules.mk examples/*/rules.mk spec/*/rules.mk tools/*/rules.mk)
 spec-programs: $(SPEC_PROGRAMS)
 
-# These build in a second make, which sees what has just been installed.
+# Targets that may install packages build in a second make, which sees what was installed.
 JOBS = $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_QUIETLY = $(MAKE) --no-print-directory -s $(JOBS)
 

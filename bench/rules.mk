@@ -1,4 +1,5 @@
-# The benchmark's peers are two Lua modules: `peers` for the GPU, and `cpu_peers`.
+# `make bench`. The code that gpuprim is timed against is built as two Lua modules: `peers` for the
+# GPU, and `cpu_peers`.
 .PHONY: bench-programs
 bench-programs: $(BUILD)/peers.so $(BUILD)/cpu_peers.so
 

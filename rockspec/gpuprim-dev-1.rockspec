@@ -1,3 +1,4 @@
+-- Tells LuaRocks how to build and install gpuprim, which it does through the Makefile.
 rockspec_format = "3.0"
 package = "gpuprim"
 version = "dev-1"

@@ -161,7 +161,7 @@ describe("the number of threads", function()
 end)
 
 helpers.on_gpu("a float scan", function(it)
-  it("gives the CPU's bits 100 times over #repeated", function()
+  it("gives the CPU's bits 100 times over", function()
     local v = gp.vector("f32", (1 << 24) + 4321):generate(gp.random.uniform(11, -1, 1))
     local expected = v:to("cpu"):inclusive_scan()
     helpers.assert_bytes(expected:tobytes(), v:inclusive_scan())
@@ -172,24 +172,21 @@ helpers.on_gpu("a float scan", function(it)
     end
   end)
 
-  it(
-    "stays right while long and short scans alternate on one stream and race on several #repeated",
-    function()
-      local v = gp.vector("f64", 1 << 22):generate(gp.random.uniform(12))
-      local expected = v:to("cpu"):inclusive_scan():to(v:device())
-      local lanes = model.tabulate(4, function()
-        return { stream = gp.stream(), input = v:clone() }
+  it("stays right while long and short scans alternate on one stream and race on several", function()
+    local v = gp.vector("f64", 1 << 22):generate(gp.random.uniform(12))
+    local expected = v:to("cpu"):inclusive_scan():to(v:device())
+    local lanes = model.tabulate(4, function()
+      return { stream = gp.stream(), input = v:clone() }
+    end)
+    math.randomseed(13)
+    for _ = 1, 40 do
+      local results = model.map(lanes, function(lane)
+        local n = math.random(1 << math.random(8, 22))
+        return lane.input:slice(1, n):inclusive_scan({ stream = lane.stream })
       end)
-      math.randomseed(13)
-      for _ = 1, 40 do
-        local results = model.map(lanes, function(lane)
-          local n = math.random(1 << math.random(8, 22))
-          return lane.input:slice(1, n):inclusive_scan({ stream = lane.stream })
-        end)
-        for _, result in ipairs(results) do
-          assert.is_true((result - expected:slice(1, #result)):all_of(_1:eq(0)))
-        end
+      for _, result in ipairs(results) do
+        assert.is_true((result - expected:slice(1, #result)):all_of(_1:eq(0)))
       end
     end
-  )
+  end)
 end)

@@ -1,6 +1,6 @@
 -- Runs StyLua on Lua 5.4 files.  Usage: lua5.4 tools/stylua.lua [--check] file...
--- The packaged StyLua parses only Lua 5.1, so it is shown stand-ins for the newer tokens, and they
--- are swapped back afterwards by their order.
+-- The packaged StyLua parses only Lua 5.1, so each newer token is replaced with an older one
+-- before formatting. Formatting keeps the tokens' order, by which the originals are then put back.
 
 local STAND_IN = { ["//"] = "/", ["<<"] = "..", [">>"] = "..", ["&"] = "..", ["|"] = "..", ["~"] = "-" }
 local SWAPPED_BACK = { ["/"] = true, [".."] = true, ["-"] = true }

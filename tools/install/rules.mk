@@ -1,3 +1,4 @@
+# `make install`, `make uninstall` and `make rock`. docs/installing.md explains their variables.
 PREFIX ?= /usr/local
 INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
 INST_ARCHIVEDIR ?= $(PREFIX)/lib
@@ -28,7 +29,7 @@ install: all
 	  install -D -m 644 /dev/stdin "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig/gpuprim.pc"
 	install -D -m 644 -t "$(DESTDIR)$(INST_METADIR)" $(DEFINITIONS)
 
-# Of the folders, only that of the definitions is gpuprim's own.
+# The definitions' folder is the only one that gpuprim does not share, so no other is removed.
 uninstall:
 	rm -f "$(DESTDIR)$(INST_LIBDIR)/gpuprim.so" "$(DESTDIR)$(INST_INCDIR)/gpuprim.h" \
 	  "$(DESTDIR)$(INST_ARCHIVEDIR)/libgpuprim.a" "$(DESTDIR)$(INST_ARCHIVEDIR)/pkgconfig/gpuprim.pc" \
