@@ -44,8 +44,8 @@ gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
 
 static bool fail_with(gp_fault_record *record) {
   static const char *const causes[GP_FAULT_KINDS + 1] = {
-      [GP_FAULT_RUNAWAY] = "a loop passed its limit of iterations (max_iterations, or max_turns, "
-                           "of a transform, scan or reduction)",
+      [GP_FAULT_RUNAWAY] = ("a loop passed its limit of iterations (max_iterations, or max_turns, "
+                            "of a transform, scan or reduction)"),
       [GP_FAULT_STEP] = "a for loop's step is zero",
       [GP_FAULT_DIVISION] = "integer division by zero",
       [GP_FAULT_INDEX] = "an index outside a vector",
