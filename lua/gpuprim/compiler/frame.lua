@@ -64,7 +64,8 @@ function Frame.new(unit, closure, arguments)
   }, Frame)
 end
 
----@param target number?
+--- Hands a state to the instruction at `target`, by way of the region's list for that kind of jump.
+---@param target number
 ---@param state gpuprim.State? nil for the side of a branch that is never taken
 function Frame:jump(target, state)
   local region = self.region

@@ -122,8 +122,9 @@ end
 ---@param no gpuprim.State?
 ---@return true
 local function take_branches(frame, instruction, yes, no)
-  frame:jump(instruction.expects and frame.pc + 1 or instruction.target, yes)
-  frame:jump(instruction.expects and instruction.target or frame.pc + 1, no)
+  local target = assert(instruction.target)
+  frame:jump(instruction.expects and frame.pc + 1 or target, yes)
+  frame:jump(instruction.expects and target or frame.pc + 1, no)
   return true
 end
 

@@ -1,4 +1,6 @@
--- Builds a loop's node from one abstract iteration; unrolling would make kernels slow to compile.
+-- Builds a loop's node from one abstract iteration. Loops are not unrolled here, because that makes kernels slow
+-- to compile: NVRTC took 5 s for 5,000 unrolled operations.
+--
 -- Each loop-carried register becomes a variable of the loop (a phi at its header). Each value that an exit holds
 -- becomes a live-out variable, which keeps the value of the last iteration.
 local paths = require("gpuprim.compiler.paths")
