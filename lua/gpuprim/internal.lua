@@ -25,7 +25,9 @@
 ---@class gpuprim.Internal
 ---@field public public fun(name: string, body: function): function
 ---@field did_you_mean fun(word: any, names: string[]): string "; did you mean 'name'?", or ""
----@field unknown_option fun(key: any, names: string[]): string the message
+---@field options table<string, integer> a bit for each option. A set of options is the sum of theirs
+---@field read_options fun(allowed: integer, given: any, description: string?): table<string, any>
+---@field check_argument_count fun(most: integer, ...)
 ---@field labelled fun(op: gpuprim.Operator, text: string): gpuprim.Operator the same, but it prints as the text
 ---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
 ---@field philox_second gpuprim.Operator words 2 and 3
@@ -57,6 +59,11 @@
 ---@field describe_operator fun(op: any, argument: string, arity: integer): device: string?, any, named: boolean
 ---@field describe_value fun(value: any): string
 ---@field check_element fun(value: any, argument: string, type: string)
+---@field check_one_part fun(seq: gpuprim.Sequence, argument: string)
+---@field check_output_parts fun(seq: gpuprim.Sequence, argument: string, results: integer)
+---@field check_length fun(argument: string, length: integer, expected: integer)
+---@field check_device fun(argument: string, device: string, expected: string)
+---@field check_not_number fun(op: any)
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
 ---@field zipped fun(seq: gpuprim.Sequence): ... what gp.zip was given, or nothing
 ---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean both can be written

@@ -51,17 +51,11 @@ return function(gp, internal)
   ---@param options any
   ---@return "f32"|"f64"
   local function check_float_type(options)
-    if options ~= nil and type(options) ~= "table" then
-      refuse("options", "expected a table, got " .. describe(options))
+    local float = internal.read_options(internal.options.type, options, describe(options)).type
+    if float ~= nil and float ~= "f32" and float ~= "f64" then
+      refuse("type", "expected 'f32' or 'f64'" .. internal.did_you_mean(float, { "f32", "f64" }))
     end
-    for name, value in next, options or {} do
-      if name ~= "type" then
-        error(internal.unknown_option(name, { "type" }), 0)
-      elseif value ~= "f32" and value ~= "f64" then
-        refuse("type", "expected 'f32' or 'f64'" .. internal.did_you_mean(value, { "f32", "f64" }))
-      end
-    end
-    return options and rawget(options, "type") or "f32"
+    return float or "f32"
   end
 
   --- The options may follow the seed directly.

@@ -8,6 +8,7 @@
 #include "lua/algorithm/sort.h"
 #include "lua/base/embedded.h"
 #include "lua/base/limits.h"
+#include "lua/base/options.h"
 #include "lua/base/suggestions.h"
 #include "lua/device/devices.h"
 #include "lua/device/future.h"
@@ -114,6 +115,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_open_limits(L);
   gpl_open_functions(L);
   gpl_open_graph(L);
+  gpl_open_options(L);
   gpl_open_internal_api(L);
   gpl_set_functions(L, gpl_fold_internals, 0);
   gpl_set_functions(L, gpl_select_internals, 0);

@@ -28,8 +28,8 @@ return function(gp, internal, tuples)
   ---@param length integer?
   ---@param expected integer?
   function Checks.check_length(argument, length, expected)
-    if length and expected and length ~= expected then
-      Checks.refuse(argument, "wrong length: expected " .. expected .. ", got " .. length)
+    if length and expected then
+      internal.check_length(argument, length, expected)
     end
   end
 
@@ -52,8 +52,7 @@ return function(gp, internal, tuples)
   ---@param device string?
   function Checks:meet(argument, device)
     if device and self.device and device ~= self.device then
-      local places = "a vector is on " .. device .. ", but the call runs on " .. self.device
-      Checks.refuse(argument, "devices are mixed: " .. places .. " (move it with :to)")
+      internal.check_device(argument, device, self.device)
     end
     self.device = self.device or device
   end
@@ -107,9 +106,7 @@ return function(gp, internal, tuples)
   ---@return string type
   function Checks:single(seq, argument, length)
     local types = self:input(seq, argument, length)
-    if #types > 1 then
-      Checks.refuse(argument, "expected single values, got tuples of " .. #types)
-    end
+    internal.check_one_part(seq, argument)
     return types[1]
   end
 
@@ -135,13 +132,10 @@ return function(gp, internal, tuples)
     if seq == nil then
       return nil
     end
-    local device, own_parts, own_length = internal.describe_output(seq, argument)
+    local device, _, own_length = internal.describe_output(seq, argument)
     self:meet(argument, device)
-    if parts and parts ~= own_parts then
-      Checks.refuse(
-        argument,
-        "it takes " .. own_parts .. " of the " .. parts .. " results; give a zip with one part for each"
-      )
+    if parts then
+      internal.check_output_parts(seq, argument, parts)
     end
     Checks.check_length(argument, own_length, length)
     return own_length
@@ -184,9 +178,7 @@ return function(gp, internal, tuples)
   ---@param parts integer
   ---@return gpuprim.Operator
   function Checks:combining(op, parts)
-    if type(op) == "number" then
-      Checks.refuse("op", "a number combines nothing; to start from it, write { init = " .. op .. " }")
-    end
+    internal.check_not_number(op)
     return (self:operator(op == nil and "add" or op, "op", 2 * parts))
   end
 

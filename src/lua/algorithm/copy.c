@@ -101,14 +101,14 @@ static gp_device *gpu_to_download_from(lua_State *L, const gp_device *target) {
 
 // Such a download is the GPU's work, so a stream of the CPU has nothing to say.
 static void choose_download_stream(lua_State *L, gpl_call *call, gp_device *gpu) {
-  int stream = call->option[GPL_STREAM];
-  if (stream && gp_is_cpu(gpl_check_stream(L, stream)->device)) call->option[GPL_STREAM] = 0;
+  int stream = call->options.index[GPL_STREAM];
+  if (stream && gp_is_cpu(gpl_check_stream(L, stream)->device)) call->options.index[GPL_STREAM] = 0;
   gpl_choose_stream(L, call, gpu);
 }
 
 static int to_device(lua_State *L) {
   (void)gpl_measure(L, 1, "seq");
-  gpl_call call = gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM));
+  gpl_call call = gpl_read_call_options(L, 3, GPL_ALLOW(GPL_STREAM));
   gp_device *target = gpl_check_device(L, 2, "device"), *gpu = gpu_to_download_from(L, target);
   if (gpu) {
     choose_download_stream(L, &call, gpu);
@@ -186,7 +186,7 @@ static int copy(lua_State *L) {
   if (lua_istable(L, 2)) return copy_to_table(L);
   gp_device *gpu = gpu_to_download_from(L, gp_device_of_sequence(gpl_check_sequence(L, 2, "dst")));
   gpl_call call =
-      gpu ? gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM)) : gpl_begin_call(L, 2, "dst", 3, 0);
+      gpu ? gpl_read_call_options(L, 3, GPL_ALLOW(GPL_STREAM)) : gpl_begin_call(L, 2, "dst", 3, 0);
   if (gpu) choose_download_stream(L, &call, gpu);
   gpl_target target;
   gpl_check_target(L, 2, "dst", &target);

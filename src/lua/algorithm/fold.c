@@ -31,24 +31,27 @@ static int push_parts(lua_State *L, int option, const char *argument) {
 
 // Sets all of the combiner but its operator.
 static void read_fold_options(lua_State *L, const gpl_call *call, gp_combiner *combiner) {
-  combiner->assume_associative = gpl_check_flag(L, call, GPL_ASSUME_ASSOCIATIVE);
+  combiner->assume_associative = gpl_flag(L, &call->options, GPL_ASSUME_ASSOCIATIVE);
   combiner->init_count = combiner->type_count = 0;
-  if (!call->option[GPL_INIT] && !call->option[GPL_TYPE]) return;
+  if (!call->options.index[GPL_INIT] && !call->options.index[GPL_TYPE]) return;
   int first = lua_gettop(L) + 1;
-  combiner->init_count = push_parts(L, call->option[GPL_INIT], "init");
+  combiner->init_count = push_parts(L, call->options.index[GPL_INIT], "init");
   for (int k = 0; k < combiner->init_count; k++)
     combiner->init[k] = gpl_check_operand(L, first + k, "init");
   first = lua_gettop(L) + 1;
-  combiner->type_count = push_parts(L, call->option[GPL_TYPE], "type");
+  combiner->type_count = push_parts(L, call->options.index[GPL_TYPE], "type");
   for (int k = 0; k < combiner->type_count; k++)
     combiner->type[k] = gpl_check_type(L, first + k, "type");
 }
 
+static void refuse_number(lua_State *L, int op) {
+  if (lua_type(L, op) != LUA_TNUMBER) return;
+  gpl_raise_argument(L, "op", "a number combines nothing; to start from it, write { init = %s }",
+                     gpl_describe(L, op));
+}
+
 static const gp_expr *check_combine(lua_State *L, int index, const gp_source *source) {
-  if (lua_type(L, index) == LUA_TNUMBER) {
-    gpl_raise_argument(L, "op", "a number combines nothing; to start from it, write { init = %s }",
-                       gpl_describe(L, index));
-  }
+  refuse_number(L, index);
   GPL_TRY(L, gp_check_result_count(gp_value_count(source)));
   return gpl_check_operator(L, index, "op", 2 * gp_value_count(source));
 }
@@ -96,8 +99,10 @@ static int scan(lua_State *L) {
   gp_scan_request request;
   gpl_call call = read_fold(L, GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_REVERSE), &request.source,
                             &request.combiner, &request.destination);
-  request.keys = call.option[GPL_KEYS] ? gpl_check_input(L, call.option[GPL_KEYS], "keys") : NULL;
-  request.reverse = gpl_check_flag(L, &call, GPL_REVERSE);
+  request.keys = call.options.index[GPL_KEYS]
+                     ? gpl_check_input(L, call.options.index[GPL_KEYS], "keys")
+                     : NULL;
+  request.reverse = gpl_flag(L, &call.options, GPL_REVERSE);
   request.exclusive = call.mode & EXCLUSIVE;
   request.call = prepare_fold(L, &call, &request.source, &request.combiner,
                               request.destination.out.sequence, request.keys);
@@ -155,10 +160,16 @@ static int accumulator_types(lua_State *L) {
   return count;
 }
 
+static int check_not_number(lua_State *L) {
+  refuse_number(L, 1);
+  return 0;
+}
+
 const gpl_function gpl_fold_internals[] = {
     {"scan", scan, IS_INTERNAL},
     {"reduce", reduce, IS_INTERNAL},
     {"accumulator_types", accumulator_types, 0},
+    {"check_not_number", check_not_number, 0},
     {0},
 };
 

@@ -1,7 +1,9 @@
 #include "lua/algorithm/internal_api.h"
 
+#include "algorithm/operands.h"
 #include "lua/algorithm/call.h"
 #include "lua/base/values.h"
+#include "lua/device/stream.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
@@ -54,6 +56,30 @@ static int describe_operator(lua_State *L) {
 
 static int check_element(lua_State *L) {
   (void)gpl_check_element(L, 1, gpl_check_type(L, 3, "type"), lua_tostring(L, 2), 0);
+  return 0;
+}
+
+static int check_one_part(lua_State *L) {
+  gpl_check_one_part(L, 1, lua_tostring(L, 2));
+  return 0;
+}
+
+static int check_output_parts(lua_State *L) {
+  gp_argument out = {gpl_to_sequence(L, 1), lua_tostring(L, 2)};
+  GPL_TRY(L, gp_check_out_parts(&out, (int)gpl_to_integer(L, 3)));
+  return 0;
+}
+
+static int check_length(lua_State *L) {
+  GPL_TRY(L, gp_check_length(lua_tostring(L, 1), gpl_to_integer(L, 2), gpl_to_integer(L, 3)));
+  return 0;
+}
+
+static int check_device(lua_State *L) {
+  const char *argument = lua_tostring(L, 1);
+  const gp_device *own = gpl_check_device(L, 2, argument),
+                  *expected = gpl_check_device(L, 3, argument);
+  GPL_TRY(L, gp_check_device(own, expected) || gp_blame(argument));
   return 0;
 }
 
@@ -147,6 +173,10 @@ static const gpl_function functions[] = {
     {"describe_operator", describe_operator, 0},
     {"describe_value", describe_value, 0},
     {"check_element", check_element, 0},
+    {"check_one_part", check_one_part, 0},
+    {"check_output_parts", check_output_parts, 0},
+    {"check_length", check_length, 0},
+    {"check_device", check_device, 0},
     {"is_stored", is_stored, 0},
     {"zipped", zipped, 0},
     {"overlap", overlap, 0},

@@ -2,32 +2,17 @@
 // cost of a small call.
 #include "lua/algorithm/request.h"
 
-#include "lua/base/values.h"
+#include "lua/device/stream.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 
-// The option max_iterations, under either of its names; 0 if it was not given.
-static int64_t check_max_iterations(lua_State *L, const gpl_call *call) {
-  int index = call->option[GPL_MAX_ITERATIONS], older = call->option[GPL_MAX_TURNS];
-  if (index && older)
-    gpl_raise_argument(L, "max_turns", "this is an older name of max_iterations; give only one");
-  const char *name = older ? "max_turns" : "max_iterations";
-  if (older) index = older;
-  if (!index) return 0;
-  int64_t limit = gpl_check_integer(L, index, name);
-  if (limit < 1) gpl_raise_expected(L, index, name, "at least 1");
-  return limit;
-}
-
 gpl_call gpl_read_algorithm_options(lua_State *L, int index, unsigned allowed) {
-  allowed |= GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_ITERATIONS) | GPL_ALLOW(GPL_MAX_TURNS);
-  gpl_call call = gpl_read_options(L, index, allowed);
-  call.max_iterations = check_max_iterations(L, &call);
-  return call;
+  return gpl_read_call_options(L, index,
+                               allowed | GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_ITERATIONS));
 }
 
 gp_argument gpl_check_out(lua_State *L, const gpl_call *call) {
-  int out = call->option[GPL_OUT];
+  int out = call->options.index[GPL_OUT];
   return (gp_argument){out ? gpl_check_sequence(L, out, "out") : NULL, "out"};
 }
 
@@ -60,10 +45,8 @@ gp_call gpl_call_on(lua_State *L, gp_stream *stream) {
 }
 
 gp_call gpl_prepare_call(lua_State *L, gpl_call *call, gp_device *device) {
-  gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, call));
-  gp_call placed = gpl_call_on(L, call->stream);
-  placed.max_iterations = call->max_iterations;
-  return placed;
+  gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, &call->options));
+  return (gp_call){gpl_builder(L), call->stream, gpl_name(L), call->options.max_iterations};
 }
 
 int gpl_push_new_outputs(lua_State *L, const gp_source *source, gp_destination *destination) {
@@ -76,7 +59,7 @@ int gpl_push_new_outputs(lua_State *L, const gp_source *source, gp_destination *
 
 int gpl_push_outputs(lua_State *L, const gpl_call *call, const gp_source *source,
                      gp_destination *destination) {
-  if (!call->option[GPL_OUT]) return gpl_push_new_outputs(L, source, destination);
-  lua_pushvalue(L, call->option[GPL_OUT]);
+  if (!call->options.index[GPL_OUT]) return gpl_push_new_outputs(L, source, destination);
+  lua_pushvalue(L, call->options.index[GPL_OUT]);
   return 1;
 }

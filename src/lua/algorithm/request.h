@@ -5,7 +5,7 @@
 #include "algorithm/operands.h"
 #include "lua/algorithm/call.h"
 
-// As gpl_read_options, for a function that runs an operator. `stream` and `max_iterations` are
+// As gpl_read_call_options, for a function that runs an operator. `stream` and `max_iterations` are
 // allowed too.
 gpl_call gpl_read_algorithm_options(lua_State *L, int index, unsigned allowed);
 

@@ -1,9 +1,6 @@
 #include "lua/base/suggestions.h"
 
-#include <stdio.h>
 #include <string.h>
-
-#include "lua/base/values.h"
 
 void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
   table = gpl_absolute_index(L, table);
@@ -57,40 +54,13 @@ void gpl_suggest_fields(lua_State *L, const char *prefix) {
   set_index(L, &(gpl_function){prefix, missing_field, 0});
 }
 
-static void consider_list(lua_State *L, gp_suggestion *suggestion, int list) {
-  for (int64_t k = 1; gpl_raw_get_at(L, list, k) == LUA_TSTRING; k++, lua_pop(L, 1))
-    gp_consider_name(suggestion, lua_tostring(L, -1));
-  lua_pop(L, 1);
-}
-
-const char *gpl_explain_unknown_option(lua_State *L, int key, int list) {
-  gp_suggestion suggestion = {.word = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key)
-                                                                      : gpl_describe(L, key)};
-  consider_list(L, &suggestion, list);
-  char shown[GP_LONGEST_NAME + 1];
-  (void)snprintf(shown, sizeof shown, "%s", suggestion.word);
-  lua_pushfstring(L, "unknown option '%s' (the options are ", shown);
-  for (int64_t k = 1; gpl_raw_get_at(L, list, k) == LUA_TSTRING; k++) {
-    lua_pushstring(L, (size_t)k < gpl_raw_length(L, list) ? ", " : ")");
-    lua_concat(L, 3);
-  }
-  lua_pop(L, 1);
-  return lua_pushfstring(L, "%s%s", lua_tostring(L, -1), gp_did_you_mean(&suggestion));
-}
-
-static int unknown_option(lua_State *L) {
-  luaL_checktype(L, 2, LUA_TTABLE);
-  gpl_explain_unknown_option(L, 1, 2);
-  return 1;
-}
-
 static int did_you_mean(lua_State *L) {
   gp_suggestion suggestion = {.word = lua_type(L, 1) == LUA_TSTRING ? lua_tostring(L, 1) : ""};
   luaL_checktype(L, 2, LUA_TTABLE);
-  consider_list(L, &suggestion, 2);
+  for (int k = 1; gpl_raw_get_at(L, 2, k) == LUA_TSTRING; k++, lua_pop(L, 1))
+    gp_consider_name(&suggestion, lua_tostring(L, -1));
   lua_pushstring(L, gp_did_you_mean(&suggestion));
   return 1;
 }
 
-const gpl_function gpl_suggestion_internals[] = {
-    {"did_you_mean", did_you_mean, 0}, {"unknown_option", unknown_option, 0}, {0}};
+const gpl_function gpl_suggestion_internals[] = {{"did_you_mean", did_you_mean, 0}, {0}};

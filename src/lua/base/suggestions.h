@@ -16,10 +16,7 @@ void gpl_refuse_misspelt_method(lua_State *L, int table, const char *other);
 void gpl_suggest_methods(lua_State *L);
 void gpl_suggest_fields(lua_State *L, const char *prefix);
 
-// Pushes the message for a key that is not in the list of names. Both indices are absolute.
-const char *gpl_explain_unknown_option(lua_State *L, int key, int list);
-
-// internal.did_you_mean and internal.unknown_option
+// internal.did_you_mean
 extern const gpl_function gpl_suggestion_internals[];
 
 #endif

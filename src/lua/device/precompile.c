@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "backend/cuda/precompile.h"
-#include "lua/algorithm/call.h"
+#include "lua/base/options.h"
 #include "lua/base/values.h"
 
 enum { MAX_LISTED = 64, MAX_DIGITS = 4 };
@@ -39,9 +39,10 @@ static int check_architectures(lua_State *L, int index, int architectures[MAX_LI
 
 static int precompile(lua_State *L) {
   if (!lua_isfunction(L, 1)) gpl_raise_expected(L, 1, "fn", "a function");
-  gpl_call call = gpl_read_options(L, 2, GPL_ALLOW(GPL_ARCH));
+  gpl_options options;
+  gpl_read_options(L, 2, GPL_ALLOW(GPL_ARCH), &options);
   int architectures[MAX_LISTED],
-      count = check_architectures(L, call.option[GPL_ARCH], architectures);
+      count = check_architectures(L, options.index[GPL_ARCH], architectures);
   gp_context *context = gpl_context(L);
   GPL_TRY(L, gp_begin_precompiling(context, architectures, count));
   lua_pushvalue(L, 1);

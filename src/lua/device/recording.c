@@ -3,6 +3,7 @@
 #include "lua/algorithm/call.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
+#include "lua/device/stream.h"
 #include "runtime/recording.h"
 #include "runtime/replay.h"
 
@@ -56,8 +57,8 @@ static gp_recording *check_usable(lua_State *L) {
 
 static int run(lua_State *L) {
   gp_device *device = check_usable(L)->device;
-  gpl_call call = gpl_read_options(L, 2, GPL_ALLOW(GPL_STREAM));
-  gpl_choose_stream(L, &call, device ? device : gpl_chosen_device(L, &call));
+  gpl_call call = gpl_read_call_options(L, 2, GPL_ALLOW(GPL_STREAM));
+  gpl_choose_stream(L, &call, device ? device : gpl_chosen_device(L, &call.options));
   GPL_TRY(L, gp_replay(check_usable(L), call.stream));
   lua_pushvalue(L, 1);
   return gpl_return(L, &call, 1, NULL);

@@ -1,6 +1,5 @@
 #include "lua/device/stream.h"
 
-#include "lua/algorithm/call.h"
 #include "lua/base/values.h"
 #include "runtime/devices.h"
 
@@ -25,9 +24,19 @@ gp_stream *gpl_check_stream(lua_State *L, int index) {
   return found->stream;
 }
 
+gp_device *gpl_chosen_device(lua_State *L, const gpl_options *options) {
+  int name = options->index[GPL_DEVICE], stream = options->index[GPL_STREAM];
+  if (name) return gpl_check_device(L, name, "device");
+  if (stream) return gpl_check_stream(L, stream)->device;
+  gp_device *device;
+  GPL_TRY(L, gp_default_device(gpl_context(L), &device));
+  return device;
+}
+
 static int new_stream(lua_State *L) {
-  gpl_call call = gpl_read_options(L, 1, GPL_ALLOW(GPL_DEVICE));
-  gp_device *device = gpl_chosen_device(L, &call);
+  gpl_options options;
+  gpl_read_options(L, 1, GPL_ALLOW(GPL_DEVICE), &options);
+  gp_device *device = gpl_chosen_device(L, &options);
   gpl_pace_collector(L);
   handle *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_STREAM, sizeof *made, 0);
   GPL_TRY(L, gp_new_stream(device, &made->stream));

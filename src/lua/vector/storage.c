@@ -164,7 +164,7 @@ static void append_sequence(lua_State *L, gp_stream *stream) {
 
 static int append(lua_State *L) {
   gp_vector *vector = check_resizable(L);
-  gpl_call call = gpl_read_options(L, 3, GPL_ALLOW(GPL_STREAM));
+  gpl_call call = gpl_read_call_options(L, 3, GPL_ALLOW(GPL_STREAM));
   gpl_choose_stream(L, &call, gp_device_of(vector));
   int type = lua_type(L, 2);
   if (type == LUA_TTABLE) {

@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lua/algorithm/call.h"
+#include "lua/base/options.h"
 #include "lua/base/values.h"
+#include "lua/device/stream.h"
 #include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
@@ -16,9 +17,11 @@ static int return_checked(lua_State *L, const char *argument) {
   return 1;
 }
 
-static gp_device *read_device(lua_State *L, int options) {
-  gpl_call call = gpl_read_options(L, options, GPL_ALLOW(GPL_DEVICE));
-  return call.option[GPL_DEVICE] ? gpl_chosen_device(L, &call) : NULL;
+// NULL if no device is named, for a view that can be computed on any.
+static gp_device *read_device(lua_State *L, int index) {
+  gpl_options options;
+  gpl_read_options(L, index, GPL_ALLOW(GPL_DEVICE), &options);
+  return options.index[GPL_DEVICE] ? gpl_chosen_device(L, &options) : NULL;
 }
 
 static gp_view counting(lua_State *L, int length, gp_device *device) {
