@@ -1,7 +1,8 @@
 // gpuprim's interface for C and C++ hosts; docs/embedding.md is its manual. Include Lua's headers
 // first (lua.hpp in C++), and link with `pkg-config --libs gpuprim` and Lua 5.4.
 //
-// Settings belong to one Lua state. States may run on different threads, each on one at a time.
+// Each setting belongs to one Lua state. Different states may run on different threads, but only
+// one thread may use a state at a time.
 #ifndef GPUPRIM_H
 #define GPUPRIM_H
 
@@ -23,27 +24,33 @@ struct DLManagedTensorVersioned; // from dlpack.h, version 1
 // and needs the base, string, table and math libraries.
 GPUPRIM_API int luaopen_gpuprim(struct lua_State *L);
 
-// NULL on success. Otherwise the cause, valid until this thread next uses gpuprim; the stack and
-// the settings are then as they were. Functions that return this never raise a Lua error.
+// NULL on success. Otherwise it is a message, which is valid until this thread next uses gpuprim,
+// and the Lua stack and the settings are unchanged. A function that returns this never raises a Lua
+// error.
 typedef const char *gpuprim_failure;
 
-// Bounds the memory of the state's vectors; SIZE_MAX lifts the bound. Scripts can only lower it.
+// Limits the memory of the state's vectors; SIZE_MAX removes the limit. A script can set a lower
+// limit, but not a higher one.
 GPUPRIM_API gpuprim_failure gpuprim_setmemorylimit(struct lua_State *L, size_t bytes);
 
-// Names the folder of the kernel cache, in place of the environment's. NULL turns that cache off.
+// Sets the folder in which compiled kernels are cached, whatever the environment variables say.
+// NULL turns that cache off.
 GPUPRIM_API gpuprim_failure gpuprim_setcache(struct lua_State *L, const char *folder);
 
-// Names a folder that gp.precompile has filled, or with NULL none. It is searched before the cache,
-// never written to, and trusted whoever owns it.
+// Sets a folder of kernels that gp.precompile has filled, or with NULL removes it. It is searched
+// before the cache and is never written to. Its kernels are loaded no matter who owns it.
 GPUPRIM_API gpuprim_failure gpuprim_setkernels(struct lua_State *L, const char *folder);
 
-// Makes `stream` the one on which a GPU ("cuda:0", ...) gets all work that names no other, after
-// the work so far. It must last until it is replaced or the state is closed. A stream of a context
-// other than the primary one must be given before the state first uses that GPU. With the
-// per-thread stream, the state and its tensors must stay on one thread.
+// Makes `stream` the default stream of a GPU ("cuda:0", ...): it gets all work that names no other
+// stream, ordered after the work queued so far. The stream must exist until it is replaced or the
+// state is closed.
+//
+// A stream of a CUDA context other than the primary one must be set before the state first uses
+// that GPU. With CUDA's per-thread stream, the state and its tensors must stay on one thread.
 GPUPRIM_API gpuprim_failure gpuprim_setstream(struct lua_State *L, const char *device,
                                               struct CUstream_st *stream);
 
+// Contiguous elements on a device.
 typedef struct {
   void *data;         // in the device's memory
   int64_t length;     // in elements
@@ -51,39 +58,42 @@ typedef struct {
   const char *device; // "cpu", "cuda:0", ...
 } gpuprim_span;
 
-// Pushes a vector whose elements are the host's buffer. Earlier work of the host's on the buffer
-// must be done, or queued on the stream that it gave.
+// Pushes a vector that uses the host's buffer as its memory, without a copy. The host's earlier
+// work on the buffer must be finished, or queued on the stream given to gpuprim_setstream.
 //
-// Unless it is NULL, release(owner) is called once, when the vector is gone and the work on it is
-// done: from within a later call of gpuprim or the collector, and at the latest from lua_close or
-// a tensor's deleter. It must not use the Lua state. After a failure it is not called.
+// Unless it is NULL, release(owner) is called once, when the vector is gone and the work on it has
+// finished. That happens within a later call of gpuprim or of the collector, and at the latest
+// within lua_close or a tensor's deleter. It must not use the Lua state. It is not called if
+// gpuprim_wrap fails.
 GPUPRIM_API gpuprim_failure gpuprim_wrap(struct lua_State *L, gpuprim_span buffer,
                                          void (*release)(void *owner), void *owner);
 
-// How the host's use of a vector comes after the work that gpuprim has queued on it.
+// How the host's use of a vector is ordered after the work that gpuprim has queued on it.
 typedef enum {
-  GPUPRIM_WAIT,     // the call waits for that work, and fails if it met a fault
-  GPUPRIM_ON_STREAM // the host's stream waits. Fails on a GPU for which the host has given none
+  GPUPRIM_WAIT,     // the call waits for that work, and fails if the work faulted
+  GPUPRIM_ON_STREAM // the host's stream waits. Fails on a GPU without gpuprim_setstream
 } gpuprim_order;
 
-// Gives the elements of the vector or slice at a stack index, for reading and writing. Before
-// gpuprim next uses that vector, the host's work on them must be done or queued on its stream.
-// The address holds until the vector is freed, resized or collected, and the names until the state
-// is closed.
+// Describes the elements of the vector or slice at a stack index, which the host may read and
+// write. Before gpuprim next uses that vector, the host's work on them must be finished, or queued
+// on its stream. `data` is valid until the vector is freed, resized or collected; `type` and
+// `device` are valid until the state is closed.
 GPUPRIM_API gpuprim_failure gpuprim_tospan(struct lua_State *L, int index, gpuprim_order order,
                                            gpuprim_span *span);
 
-// The same with GPUPRIM_WAIT, for a lua_CFunction: it raises a Lua error on failure.
+// As gpuprim_tospan with GPUPRIM_WAIT, for use in a lua_CFunction: it raises a Lua error on
+// failure.
 GPUPRIM_API gpuprim_span gpuprim_checkspan(struct lua_State *L, int index);
 
-// Gives a one-dimensional tensor that shares the memory of a vector or slice. That memory stays
-// until the tensor's deleter is called: on any thread, even after lua_close. Work on the tensor
-// must by then be done, or queued on the stream of a state that is still open.
+// Creates a one-dimensional tensor that shares the memory of a vector or slice. The memory stays
+// valid until the tensor's deleter is called, which may be on any thread, and even after lua_close.
+// By then, work on the tensor must be finished, or queued on the stream of a state that is still
+// open.
 GPUPRIM_API gpuprim_failure gpuprim_todlpack(struct lua_State *L, int index, gpuprim_order order,
                                              struct DLManagedTensorVersioned **tensor);
 
-// As gpuprim_wrap, for a writable tensor in row-major order without gaps, which is flattened. Its
-// deleter takes the place of `release`.
+// As gpuprim_wrap, for a writable, contiguous tensor in row-major order, which becomes one flat
+// vector. The tensor's deleter takes the place of `release`.
 GPUPRIM_API gpuprim_failure gpuprim_fromdlpack(struct lua_State *L,
                                                struct DLManagedTensorVersioned *tensor);
 

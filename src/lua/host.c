@@ -1,15 +1,21 @@
-// The functions of gpuprim.h. Each does its work in a protected call, as a function of the library.
+// Implements gpuprim.h, except for luaopen_gpuprim. A host calls these from outside Lua, where no
+// error may be raised. So each runs its work, a task, in a protected call. The task is wrapped like
+// any function of the library, and so can use the binding's checks and errors.
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpuprim.h"
+#include "lua/base/binding.h"
 #include "lua/vector/sequence.h"
 #include "runtime/devices.h"
 #include "runtime/interop/interop.h"
 #include "runtime/lifecycle.h"
 
-// A task is given the host's value, if any, as argument 1, and its request as argument 2.
+// A task's arguments: the Lua value that the host has named, or nil, and a pointer to the host's
+// other arguments.
 enum { SUBJECT = 1, REQUEST };
 
+// Runs under protection, since opening the state and wrapping the task may both run out of memory.
 static int start_task(lua_State *L) {
   const gpl_function *task = lua_touserdata(L, 3);
   lua_settop(L, REQUEST);
@@ -20,7 +26,7 @@ static int start_task(lua_State *L) {
   return lua_gettop(L);
 }
 
-// `subject` is a stack index, or 0. The task's results are left on the stack.
+// Runs a task, and leaves its results on the stack. `subject` is a stack index, or 0 for none.
 static gpuprim_failure attempt(lua_State *L, const char *name, lua_CFunction task, int subject,
                                const void *request) {
   if (!lua_checkstack(L, 4)) return "out of memory on the host";
@@ -107,7 +113,8 @@ static gp_vector *push_vector(lua_State *L) {
   return gpl_new_vector(L)->vector;
 }
 
-// Nothing can fail once the vector has the buffer.
+// The Lua object is created first. Once the vector owns the buffer nothing may fail, or the
+// collector would call `release` although the host was told of a failure.
 static int wrap(lua_State *L) {
   const wrap_request *request = request_of(L);
   gp_vector *vector = push_vector(L);
@@ -158,7 +165,7 @@ gpuprim_span gpuprim_checkspan(lua_State *L, int index) {
   gpuprim_failure failure =
       attempt(L, "checkspan", to_span, index, &(export_request){GPUPRIM_WAIT, &span});
   if (!failure) return span;
-  lua_pushstring(L, failure); // before a finalizer can replace it
+  lua_pushstring(L, failure); // a copy, since a finalizer could overwrite the message
   luaL_error(L, "%s", lua_tostring(L, -1));
   return span;
 }

@@ -1,4 +1,6 @@
-// Puts the module together.
+// luaopen_gpuprim, which puts the module together. It builds two tables: the module, and the
+// internal API, which only the parts of the library written in Lua see. lua/gpuprim/internal.lua
+// describes the latter.
 #include "gpuprim.h"
 #include "lua/algorithm/copy.h"
 #include "lua/algorithm/fold.h"
@@ -25,7 +27,8 @@
 #include "lua/vector/storage.h"
 #include "lua/vector/view.h"
 
-// Each is gp.name, gp.async.name and a method of sequences.
+// Each algorithm is registered three times: as gp.name, as gp.async.name and as a method of
+// sequences.
 static void set_algorithms(lua_State *L, int extra_mode) {
   gpl_set_functions(L, gpl_copy_algorithms, extra_mode);
   gpl_set_functions(L, gpl_map_algorithms, extra_mode);
@@ -45,8 +48,9 @@ static void open_sequences(lua_State *L) {
   lua_pop(L, 2);
 }
 
-// Its upvalues are a name and a Lua function, whose errors it raises as the named function's own.
-static int enter_lua(lua_State *L) {
+// The C wrapper of a public function that is written in Lua. Its upvalues are the public name and
+// the Lua function. It raises that function's errors again, with the name and the caller's line.
+static int call_lua_function(lua_State *L) {
   gpl_state *state = gpl_find_state(L);
   gpl_outer_call before = gpl_begin_outer_call(L, state, lua_tostring(L, lua_upvalueindex(1)));
   lua_pushvalue(L, lua_upvalueindex(2));
@@ -58,16 +62,18 @@ static int enter_lua(lua_State *L) {
   gpl_raise_as(L, lua_tostring(L, lua_upvalueindex(1)), lua_tostring(L, -1));
 }
 
-// A public function is entered through C: a tail call into Lua would lose the caller's line.
+// internal.public(name, body). The wrapper has to be a C function: after a tail call into a Lua
+// function, the caller's line is no longer on the call stack.
 static int make_public(lua_State *L) {
   lua_settop(L, 2);
   lua_pushvalue(L, 1);
-  (void)luaL_ref(L, LUA_REGISTRYINDEX); // the name is kept for good: fault records point to it
-  lua_pushcclosure(L, enter_lua, 2);
+  (void)luaL_ref(L, LUA_REGISTRYINDEX); // never released, since fault records point to the name
+  lua_pushcclosure(L, call_lua_function, 2);
   return 1;
 }
 
-// Each returns a function that is given the module and the internals, and adds to the module.
+// Each of these files returns a function, which gets the module and the internal API, and adds to
+// the module.
 static void add_lua_parts(lua_State *L, int module, int internal) {
   static const char *const parts[] = {"gpuprim.random", "gpuprim.deferred_compiler",
                                       "gpuprim.algorithms", "gpuprim.deferred_help"};
@@ -83,11 +89,12 @@ static void add_lua_parts(lua_State *L, int module, int internal) {
   lua_pop(L, 1);
 }
 
-static int greet(lua_State *L) {
+static int module_to_string(lua_State *L) {
   lua_pushliteral(L, "gpuprim " GPUPRIM_VERSION "; gp.help() lists its functions");
   return 1;
 }
 
+// Makes a misspelt field, such as gp.redcue, raise an error that suggests the right name.
 static void add_metatables(lua_State *L, int module) {
   static const char *const inner[][2] = {{"op", "op."}, {"random", "random."}, {"async", "async."}};
   for (size_t k = 0; k < sizeof inner / sizeof *inner; k++) {
@@ -98,7 +105,7 @@ static void add_metatables(lua_State *L, int module) {
   lua_pushvalue(L, module);
   gpl_suggest_fields(L, "");
   lua_getmetatable(L, -1);
-  gpl_set_functions(L, (const gpl_function[]){{"__tostring", greet, 0}, {0}}, 0);
+  gpl_set_functions(L, (const gpl_function[]){{"__tostring", module_to_string, 0}, {0}}, 0);
   lua_pop(L, 2);
 }
 

@@ -12,6 +12,7 @@ gpl_call gpl_read_call_options(lua_State *L, int index, unsigned allowed) {
   return call;
 }
 
+// Makes the stream wait for the future at index `future`.
 static void follow(lua_State *L, gp_stream *stream, int future) {
   const gp_event *event = gpl_check_event(L, future, "after");
   GPL_TRY(L, gp_follow_event(stream, event));

@@ -1,3 +1,5 @@
+// Copies sequences within a device, between devices, and to and from Lua. Transfers need contiguous
+// memory, so a view is first computed into temporary vectors.
 #include "lua/algorithm/copy.h"
 
 #include <limits.h>
@@ -12,6 +14,7 @@
 #include "lua/vector/target.h"
 #include "runtime/transfer.h"
 
+// The modes of to_lua.
 enum { AS_TABLE, AS_BYTES };
 
 int gpl_push_materialized(lua_State *L, int index, const char *argument, gp_stream *stream) {
@@ -29,7 +32,7 @@ int gpl_push_materialized(lua_State *L, int index, const char *argument, gp_stre
   return count;
 }
 
-// Frees the vector at `index` if gpl_push_materialized made it, from the sequence at `source`.
+// Frees the vector at `index` if it is a temporary one, and not the sequence at `source` itself.
 static void free_materialized(lua_State *L, int index, int source) {
   if (!lua_rawequal(L, index, source)) gp_free_vector(gpl_to_sequence(L, index)->vector);
 }
@@ -40,7 +43,8 @@ static void push_table(lua_State *L, int index) {
   gpl_download_into_table(L, index, lua_gettop(L));
 }
 
-// The vectors are freed only once all are read, so that a future can try again.
+// Replaces each of the top `count` vectors by what `push` makes of it. No vector is freed until all
+// are read, so that after an error a future can be waited for again.
 static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
   int first = lua_gettop(L) - count + 1;
   luaL_checkstack(L, count + LUA_MINSTACK, NULL);
@@ -83,7 +87,8 @@ static int clone(lua_State *L) {
   return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
-// Pinned memory is scarce, so the user gets a copy.
+// A future downloads into pinned memory. That is scarce, so the user gets a copy in ordinary
+// memory.
 static void push_unpinned(lua_State *L, int index) {
   gp_stream *stream = gp_stream_of(gpl_check_span(L, index, "seq").vector);
   gp_vector *clone = gpl_new_vector(L)->vector;
@@ -92,14 +97,16 @@ static void push_unpinned(lua_State *L, int index) {
 
 static void read_vectors(lua_State *L, int count) { read_each(L, count, push_unpinned); }
 
-// The GPU that argument 1 is on, if this is a call of gp.async that moves it to the CPU.
+// If this is a call of gp.async that moves argument 1 from a GPU to the CPU, returns that GPU.
+// Otherwise returns NULL.
 static gp_device *gpu_to_download_from(lua_State *L, const gp_device *target) {
   const gp_sequence *source = gpl_to_sequence(L, 1);
   gp_device *own = source ? gp_device_of_sequence(source) : NULL;
   return gpl_mode(L) & GPL_ASYNC && target && gp_is_cpu(target) && own != target ? own : NULL;
 }
 
-// Such a download is the GPU's work, so a stream of the CPU has nothing to say.
+// Such a download is queued on the GPU, so the option `stream` is ignored if it is a stream of the
+// CPU.
 static void choose_download_stream(lua_State *L, gpl_call *call, gp_device *gpu) {
   int stream = call->options.index[GPL_STREAM];
   if (stream && gp_is_cpu(gpl_check_stream(L, stream)->device)) call->options.index[GPL_STREAM] = 0;
@@ -118,7 +125,7 @@ static int to_device(lua_State *L) {
   return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
-// The two values are a table and a vector, and the table is left.
+// A gpl_reader of two values, a table and a vector. It fills the table, and leaves only that.
 static void read_into_table(lua_State *L, int count) {
   (void)count;
   int vector = lua_gettop(L);
@@ -140,11 +147,12 @@ static void copy_from_table(lua_State *L, gp_stream *stream, gpl_target *target)
   gpl_check_one_part(L, 2, "dst");
   gpl_table table = gpl_check_table(L, 1, target->type[0], "src");
   const char *elements = gpl_pack_table(L, &table);
-  GPL_TRY(L, gpl_locate(target) && gp_check_length("dst", target->length, table.length) &&
+  GPL_TRY(L, gpl_refresh_target(target) && gp_check_length("dst", target->length, table.length) &&
                  gp_upload_strided(gpl_builder(L), stream, target->span[0], elements));
 }
 
-// The CPU itself must space out or convert what it gets, and so waits for that.
+// `to` is on the stream's device, or else on the CPU. A download to the CPU can be queued if it is
+// a plain copy. If it needs a stride or a cast, the CPU has to wait for the elements and do that.
 static bool move_part(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from) {
   gp_device *target = gp_device_of(to.vector);
   if (target == stream->device) return gp_copy(builder, stream, to, from);
@@ -156,7 +164,7 @@ static bool move_part(gp_builder *builder, gp_stream *stream, gp_span to, gp_spa
 
 static bool copy_part(gp_builder *builder, gp_stream *stream, gpl_target *target, int k,
                       gp_span from) {
-  return gpl_locate(target) && gp_check_length("dst", target->length, from.length) &&
+  return gpl_refresh_target(target) && gp_check_length("dst", target->length, from.length) &&
          (!target->span[k].vector || move_part(builder, stream, target->span[k], from));
 }
 
@@ -169,6 +177,7 @@ static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
     gpl_raise_argument(L, "dst", "it has %d parts, but src has %d", target->count,
                        gp_part_count(source));
   const gp_device *destination = gp_device_of_sequence(target->sequence);
+  // A view on the destination's device is computed straight into the destination.
   if (source->view && (!own || own == (destination ? destination : stream->device))) {
     request.call = gpl_call_on(L, stream);
     request.destination.out = (gp_argument){target->sequence, "dst"};

@@ -1,3 +1,5 @@
+// Reads the arguments of scans and reductions into requests. One function serves all scans, one all
+// reductions, and one all_of, any_of, none_of and count_if.
 #include "lua/algorithm/fold.h"
 
 #include "algorithm/fold.h"
@@ -10,11 +12,15 @@
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
 
-// The details of a fold's name, and of a quantifier's.
+// The bits of the mode of `scan` and `reduce`. An internal fold applies a named operator to each
+// part of a zip, and an internal reduction returns vectors instead of waiting for numbers.
 enum { EXCLUSIVE = 1, TRANSFORMS = 2, IS_INTERNAL = 4 };
+// The mode of reduce_predicate is the operation that combines the bools, and whether to negate
+// them.
 enum { OP_MASK = 0xff, NEGATES = 0x100 };
 
-// An option that holds one value, or a list of them for a tuple. Leaves them on top of the stack.
+// Pushes the values of the option at index `option`, which is one value, or a list with one for
+// each part of a tuple. Returns how many, which is 0 if the option was not given.
 static int push_parts(lua_State *L, int option, const char *argument) {
   if (!option) return 0;
   if (!lua_istable(L, option)) {
@@ -44,6 +50,7 @@ static void read_fold_options(lua_State *L, const gpl_call *call, gp_combiner *c
     combiner->type[k] = gpl_check_type(L, first + k, "type");
 }
 
+// Thrust's reduce takes the initial value where ours takes the operator.
 static void refuse_number(lua_State *L, int op) {
   if (lua_type(L, op) != LUA_TNUMBER) return;
   gpl_raise_argument(L, "op", "a number combines nothing; to start from it, write { init = %s }",
@@ -88,6 +95,7 @@ static gpl_call read_fold(lua_State *L, unsigned allowed, gp_source *source, gp_
   return call;
 }
 
+// Chooses the device and the stream. An operator has a device if it reads a vector.
 static gp_call prepare_fold(lua_State *L, gpl_call *call, const gp_source *source,
                             const gp_combiner *combiner, const gp_sequence *out,
                             const gp_sequence *keys) {
@@ -145,6 +153,7 @@ static int reduce_predicate(lua_State *L) {
   return run_reduce(L, &call, &request, gpl_read_scalars);
 }
 
+// internal.accumulator_types, which runs nothing.
 static int accumulator_types(lua_State *L) {
   gpl_call call = gpl_read_algorithm_options(
       L, 3, GPL_FOLD_OPTIONS | GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_DEVICE));
@@ -152,9 +161,9 @@ static int accumulator_types(lua_State *L) {
   gp_source values = gpl_check_source(L, 1, "values");
   gp_combiner combiner;
   gpl_read_partwise_combiner(L, &call, 2, &values, &combiner);
-  gp_call core = prepare_fold(L, &call, &values, &combiner, out, NULL);
+  gp_call prepared = prepare_fold(L, &call, &values, &combiner, out, NULL);
   gp_type type[GP_MAX_RESULTS];
-  GPL_TRY(L, gp_find_segment_types(&core, &values, &combiner, out, type));
+  GPL_TRY(L, gp_find_segment_types(&prepared, &values, &combiner, out, type));
   int count = gp_value_count(&values);
   for (int k = 0; k < count; k++) lua_pushstring(L, gp_type_name(type[k]));
   return count;

@@ -1,14 +1,16 @@
-// Scans and reductions.
+// Scans and reductions, which are together called folds.
 #ifndef GPUPRIM_LUA_ALGORITHM_FOLD_H
 #define GPUPRIM_LUA_ALGORITHM_FOLD_H
 
 #include "algorithm/accumulator.h"
 #include "lua/algorithm/request.h"
 
+// The options that describe a fold's accumulator.
 #define GPL_FOLD_OPTIONS                                                                           \
   (GPL_ALLOW(GPL_INIT) | GPL_ALLOW(GPL_TYPE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE))
 
-// Reads the operator at `op` and those options. A named operator applies to each part of a zip.
+// Fills the combiner from the operator at `op` and those options. A named operator such as "add" is
+// applied to each part of a zip separately.
 void gpl_read_partwise_combiner(lua_State *L, const gpl_call *call, int op, const gp_source *source,
                                 gp_combiner *combiner);
 

@@ -1,3 +1,5 @@
+// Gives the algorithms written in Lua the checks and the calling conventions of those written in C.
+// Only the library calls these functions, so they check only what comes from the user.
 #include "lua/algorithm/internal_api.h"
 
 #include "algorithm/operands.h"
@@ -26,6 +28,7 @@ static int describe_input(lua_State *L) {
   return 2;
 }
 
+// Finds the memory of each part of a sequence that can be written.
 static bool find_storage(const gp_sequence *sequence, int64_t *length, gp_span *span) {
   return gp_measure(sequence, length) &&
          gp_find_storage(sequence, gp_forwards(*length == GP_ANY_LENGTH ? 0 : *length), span);
@@ -94,6 +97,7 @@ static int is_stored(lua_State *L) {
   return 1;
 }
 
+// A zip's user values are its sources.
 static int zipped(lua_State *L) {
   const gp_view *view = gpl_check_sequence(L, 1, "seq")->view;
   int count = view && view->kind == GP_VIEW_ZIP ? view->source_count : 0;
@@ -120,6 +124,8 @@ static int previous(lua_State *L) {
   return 1;
 }
 
+// The third result says whether the CPU's in-order scatter may be used. During gp.precompile it may
+// not, because the CPU's calls must then be those that a GPU would make.
 static int begin(lua_State *L) {
   gpl_call call = gpl_begin_device_call(L, 1);
   push_device(L, call.stream->device);
@@ -148,6 +154,7 @@ static int allocate(lua_State *L) {
   return 1;
 }
 
+// A gpl_reader for the searches, whose result 0 means "not found" and becomes nil.
 static void read_index(lua_State *L, int count) {
   gpl_read_scalars(L, count);
   if (gpl_to_integer(L, -1) != 0) return;
@@ -156,15 +163,15 @@ static void read_index(lua_State *L, int count) {
 }
 
 static int finish(lua_State *L) {
-  enum { READING = 1, SERIAL, RESULTS, PLACE };
-  static const char *const readings[] = {"vectors", "scalars", "index", NULL};
+  enum { READ_AS = 1, SERIAL, RESULTS, LOCATION };
+  static const char *const conversions[] = {"vectors", "scalars", "index", NULL};
   static gpl_reader *const readers[] = {NULL, gpl_read_scalars, read_index};
-  gpl_call call = gpl_begin_device_call(L, PLACE);
+  gpl_call call = gpl_begin_device_call(L, LOCATION);
   call.serial_before = gpl_to_integer(L, SERIAL);
   int count = (int)gpl_raw_length(L, RESULTS);
-  if (count == 0) count = 1; // for a nil
+  if (count == 0) count = 1; // without results, the call returns one nil
   for (int k = 1; k <= count; k++) gpl_raw_get_at(L, RESULTS, k);
-  return gpl_return(L, &call, count, readers[luaL_checkoption(L, READING, NULL, readings)]);
+  return gpl_return(L, &call, count, readers[luaL_checkoption(L, READ_AS, NULL, conversions)]);
 }
 
 static const gpl_function functions[] = {

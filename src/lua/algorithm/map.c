@@ -1,3 +1,4 @@
+// Reads the arguments of the elementwise algorithms into requests.
 #include "lua/algorithm/map.h"
 
 #include <inttypes.h>
@@ -37,6 +38,8 @@ static int cast(lua_State *L) {
   return transform(L); // a type's name is also the name of the cast to it
 }
 
+// The metamethods for a + b, -a and so on. The mode is the operation. Each sequence becomes an
+// input of a transform, and each number a constant in its operator.
 static int arithmetic(lua_State *L) {
   static const char *const sides[] = {"left operand", "right operand"};
   gp_expr named = gp_named_expr((gp_op)gpl_mode(L)), leaf[2], operation;
@@ -70,10 +73,11 @@ static int refuse_comparison(lua_State *L) {
 static void fill_with(lua_State *L, gp_stream *stream, gpl_target *target, int index,
                       const char *argument) {
   gp_value value[GP_MAX_ARGUMENTS];
-  gpl_check_parts(L, index, target, argument, 0, value);
+  gpl_check_target_value(L, index, target, argument, 0, value);
   for (int k = 0; k < target->count; k++) {
-    GPL_TRY(L, gpl_locate(target) && (!target->span[k].vector ||
-                                      gp_fill(gpl_builder(L), stream, target->span[k], value[k])));
+    GPL_TRY(L, gpl_refresh_target(target) &&
+                   (!target->span[k].vector ||
+                    gp_fill(gpl_builder(L), stream, target->span[k], value[k])));
   }
 }
 
@@ -86,6 +90,8 @@ static int fill(lua_State *L) {
   return gpl_return(L, &call, 1, NULL);
 }
 
+// A generator without parameters, such as math.random, cannot be a function of the index. So it is
+// not compiled, but called once for each element.
 static bool is_called_in_lua(lua_State *L, int index) {
   return lua_isfunction(L, index) && gpl_parameter_count(L, index) == 0;
 }
@@ -111,7 +117,7 @@ static void generate_in_lua(lua_State *L, gp_stream *stream, gpl_target *target,
   }
   for (int k = 0; k < parts; k++) {
     if (elements[k])
-      GPL_TRY(L, gpl_locate(target) &&
+      GPL_TRY(L, gpl_refresh_target(target) &&
                      gp_upload_strided(gpl_builder(L), stream, target->span[k], elements[k]));
   }
 }
@@ -155,9 +161,9 @@ static int generate_n(lua_State *L) {
 
 static int swap_ranges(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "a", 3, 0);
-  gp_call core = gpl_call_on(L, call.stream);
+  gp_call prepared = gpl_call_on(L, call.stream);
   gp_argument a = {gpl_check_input(L, 1, "a"), "a"}, b = {gpl_check_input(L, 2, "b"), "b"};
-  GPL_TRY(L, gp_swap_ranges(&core, a, b));
+  GPL_TRY(L, gp_swap_ranges(&prepared, a, b));
   lua_pushinteger(L, gpl_measure(L, 1, "a") + 1);
   return gpl_return(L, &call, 1, NULL);
 }

@@ -1,4 +1,5 @@
-// The algorithms that treat each element on its own, and arithmetic on whole vectors.
+// The algorithms that treat each element on its own (transform, cast, fill, generate and
+// swap_ranges), and arithmetic on whole vectors.
 #ifndef GPUPRIM_LUA_ALGORITHM_MAP_H
 #define GPUPRIM_LUA_ALGORITHM_MAP_H
 

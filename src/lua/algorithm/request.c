@@ -1,5 +1,5 @@
-// Requests are filled part by part and never cleared, since clearing their arrays would show in the
-// cost of a small call.
+// Fills the pieces of an algorithm's request. Callers set a request field by field and never clear
+// it, since clearing its arrays would add measurably to the cost of a small call.
 #include "lua/algorithm/request.h"
 
 #include "lua/device/stream.h"

@@ -1,3 +1,4 @@
+// Reads the arguments of the internal selection, scatter and histogram into requests.
 #include "lua/algorithm/select.h"
 
 #include "algorithm/scatter.h"
@@ -22,6 +23,7 @@ static int select_marked(lua_State *L) {
   return 0;
 }
 
+// The modes of `scatter`. In order, the last of several values for one offset wins.
 enum { ANY_ORDER, IN_ORDER };
 
 static int scatter(lua_State *L) {

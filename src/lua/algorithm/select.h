@@ -1,4 +1,5 @@
-// Selections, scatters and tallies for the library's Lua; lua/gpuprim/internal.lua describes them.
+// internal.select, scatter, scatter_in_order and histogram, on which algorithms written in Lua are
+// built. lua/gpuprim/internal.lua describes them.
 #ifndef GPUPRIM_LUA_ALGORITHM_SELECT_H
 #define GPUPRIM_LUA_ALGORITHM_SELECT_H
 

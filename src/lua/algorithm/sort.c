@@ -1,3 +1,4 @@
+// Passes vectors to the back ends' sort and merge.
 #include "lua/algorithm/sort.h"
 
 #include "algorithm/operands.h"
@@ -5,7 +6,8 @@
 #include "lua/algorithm/call.h"
 #include "lua/vector/sequence.h"
 
-// The library's Lua has checked all else, but a finalizer may have resized a vector since.
+// Finds a vector's elements, and checks its length once more. The caller in Lua has checked the
+// arguments, but a finalizer may have freed or resized a vector since.
 static bool resolve(const gp_sequence *sequence, const char *argument, int64_t length,
                     gp_span *span) {
   return (gp_resolve(sequence, span) || gp_blame(argument)) &&
@@ -25,6 +27,8 @@ static int sort(lua_State *L) {
   return 0;
 }
 
+// internal.merge takes these three arguments for each column, and then `descending` and the
+// options.
 enum { MERGED = 1, FROM_A, FROM_B, COLUMN_ARGUMENTS = FROM_B };
 
 static bool resolve_columns(lua_State *L, gp_merged_columns *columns) {

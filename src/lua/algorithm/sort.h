@@ -1,4 +1,5 @@
-// Sorts and merges for the library's Lua; lua/gpuprim/internal.lua describes them.
+// internal.sort and internal.merge, on which the sorts and merges written in Lua are built.
+// lua/gpuprim/internal.lua describes them.
 #ifndef GPUPRIM_LUA_ALGORITHM_SORT_H
 #define GPUPRIM_LUA_ALGORITHM_SORT_H
 

@@ -1,12 +1,16 @@
+// Embeds the bundle of Lua sources that the Makefile writes, and compiles a module from it when it
+// is first required.
 #include "lua/base/embedded.h"
 
 #include <string.h>
 
-// The Makefile's bundle has each module's name and then its text, each ended by a zero.
+// The bundle holds each module's name and then its source, each ended by a zero byte. An empty name
+// ends it.
 __asm__(".pushsection .rodata\n.globl gpl_bundle\n.hidden gpl_bundle\ngpl_bundle:\n"
         ".incbin \"" GP_LUA_BUNDLE "\"\n.byte 0\n.popsection");
 extern const char gpl_bundle[];
 
+// The upvalues of require_embedded.
 enum { GLOBALS = 1, LOADED };
 
 static const char *after(const char *text) { return text + strlen(text) + 1; }
@@ -20,7 +24,7 @@ static int require_embedded(lua_State *L) {
   if (!gpl_load_source(L, text, strlen(text), chunk_name, lua_upvalueindex(GLOBALS)))
     return lua_error(L);
   lua_call(L, 0, 1);
-  // A finalizer may have loaded it meanwhile, and all must share one.
+  // A finalizer may have loaded the module meanwhile. There must be only one copy, so use that.
   if (gpl_get_field(L, lua_upvalueindex(LOADED), name) != LUA_TNIL) return 1;
   lua_pop(L, 1);
   lua_pushvalue(L, -1);
@@ -28,7 +32,8 @@ static int require_embedded(lua_State *L) {
   return 1;
 }
 
-// They are copied, so that a host may take them from its scripts afterwards.
+// Copies the globals that the embedded files use, so that a host may afterwards remove them from
+// its scripts.
 static void push_globals(lua_State *L) {
   static const char *const names[] = {
       "assert", "error",  "getmetatable", "ipairs",       "math",   "next",  "pairs",    "pcall",

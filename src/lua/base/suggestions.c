@@ -1,3 +1,4 @@
+// The __index functions that turn a misspelt name into an error with a suggestion.
 #include "lua/base/suggestions.h"
 
 #include <string.h>
@@ -9,7 +10,8 @@ void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
   }
 }
 
-// Printers and test libraries probe values for short names such as `n`, and for ones like `__name`.
+// Pretty-printers and test libraries probe any value for short keys such as `n`, and for keys such
+// as `__name`. Those must get nil.
 static bool could_be_misspelt(lua_State *L, int key) {
   if (lua_type(L, key) != LUA_TSTRING) return false;
   const char *word = lua_tostring(L, key);
@@ -36,6 +38,7 @@ static int missing_method(lua_State *L) {
   return 0;
 }
 
+// This function is registered with the table's prefix as its name.
 static int missing_field(lua_State *L) {
   if (lua_istable(L, 1)) refuse_misspelt(L, 1, NULL, gpl_running(L)->name, "name");
   return 0;

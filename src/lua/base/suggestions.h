@@ -1,18 +1,20 @@
-// "Did you mean" for the keys of tables. Reading a missing field gives nil, as in any table,
-// unless its name is close to one that exists: then it raises.
+// "Did you mean" for the fields of the module and the methods of its objects. Reading a missing
+// field gives nil, as in any table, unless its name is close to one that exists: then it raises.
 #ifndef GPUPRIM_LUA_BASE_SUGGESTIONS_H
 #define GPUPRIM_LUA_BASE_SUGGESTIONS_H
 
 #include "base/suggest.h"
 #include "lua/base/binding.h"
 
+// Offers each string key of the table as a candidate for the suggestion.
 void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table);
 
-// For the key at index 2, which `table` lacks. `other` is one more name to consider, or NULL.
+// For an __index function whose key, argument 2, is not in the table of methods. Raises if the key
+// is close to a method's name, or to `other`, which may be NULL.
 void gpl_refuse_misspelt_method(lua_State *L, int table, const char *other);
 
-// Both give the table on top of the stack a metatable that does so. `prefix` leads to the table
-// from the module, as "op." does.
+// Both give the table on top of the stack a metatable that raises for misspelt keys. `prefix` is
+// the path from the module to the table, such as "op.".
 void gpl_suggest_methods(lua_State *L);
 void gpl_suggest_fields(lua_State *L, const char *prefix);
 

@@ -1,3 +1,4 @@
+// Describes, checks and converts plain Lua values.
 #include "lua/base/values.h"
 
 #include <inttypes.h>

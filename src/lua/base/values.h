@@ -1,31 +1,35 @@
-// Plain Lua values as arguments, and as elements.
+// Checks plain Lua values as arguments, and converts between them and vectors' elements. Throughout
+// the binding, `argument` is the parameter's name, for errors.
 #ifndef GPUPRIM_LUA_BASE_VALUES_H
 #define GPUPRIM_LUA_BASE_VALUES_H
 
 #include "lua/base/binding.h"
 
-// Pushes a short description of a value for an error, such as `1.5` or `a string ("abc")`.
+// Pushes a short description of a value for an error, such as `1.5`, `the string 'abc'` or `a
+// table`, and returns it. It may leave other values below it.
 const char *gpl_describe(lua_State *L, int index);
 
 // Pushes a short text, formatted as by printf. Lua's own formats for integers vary by version.
 __attribute__((format(printf, 2, 3))) void gpl_push_formatted(lua_State *L, const char *format,
                                                               ...);
 
+// Raises "argument 'name': expected ..., got ...".
 _Noreturn void gpl_raise_expected(lua_State *L, int index, const char *argument,
                                   const char *expected);
 
-// Raises if there are more than `count` arguments.
+// Raises if there are more than `count` arguments. Trailing nils do not count, and are dropped.
 void gpl_check_argument_count(lua_State *L, int count);
 
+// Both accept a float with a whole value, but no string. A length must not be negative.
 int64_t gpl_check_integer(lua_State *L, int index, const char *argument);
 int64_t gpl_check_length(lua_State *L, int index, const char *argument);
 
-// A string without a zero byte, at which C would cut it short.
+// A string that has no zero byte, and so means the same in C.
 const char *gpl_check_name(lua_State *L, int index, const char *argument);
 
 gp_type gpl_check_type(lua_State *L, int index, const char *argument);
 
-// False for anything but a number or a boolean.
+// Returns false for anything but a number or a boolean.
 bool gpl_to_literal(lua_State *L, int index, gp_literal *literal);
 
 static inline void gpl_push_literal(lua_State *L, gp_literal literal) {
@@ -38,16 +42,17 @@ static inline void gpl_push_literal(lua_State *L, gp_literal literal) {
   }
 }
 
-// False for a value that does not fit.
+// Converts a Lua value to an element of the type. Returns false if it does not fit.
 bool gpl_to_element(lua_State *L, int index, gp_type type, gp_value *value);
 
-// `position` is the element's index for an error, or 0.
+// As gpl_to_element, but raises. The error names `position` as the element's index, unless it is 0.
 gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *argument,
                            int64_t position);
 _Noreturn void gpl_raise_does_not_fit(lua_State *L, int index, gp_type type, const char *argument,
                                       int64_t position);
 
-// Pushes a buffer for elements on the host, which the collector frees.
+// Pushes a userdata with room for `count` elements. The collector frees it, so an error cannot leak
+// it.
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count);
 
 #endif

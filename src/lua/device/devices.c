@@ -1,3 +1,4 @@
+// Lists, describes and chooses devices, and controls their memory.
 #include "lua/device/devices.h"
 
 #include <math.h>
@@ -42,6 +43,7 @@ static int list_devices(lua_State *L) {
   return 1;
 }
 
+// Adds a line to gp.info's text. If `fact` is NULL, the line gives the latest failure instead.
 static void add_line(luaL_Buffer *text, const char *subject, const char *fact) {
   lua_pushfstring(text->L, "\n%s: %s%s", subject,
                   fact ? "" : "not available: ", fact ? fact : gp_last_error()->message);

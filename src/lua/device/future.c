@@ -1,3 +1,4 @@
+// The class of futures: ready, wait and await.
 #include "lua/device/future.h"
 
 #include "lua/base/suggestions.h"
@@ -9,26 +10,26 @@
 
 #define FUTURE "gpuprim.future"
 
-// Its user values are its results.
+// Its user values are the call's results.
 typedef struct {
   gp_event event;
+  // The call's launches have serial numbers from serial_before + 1 to last_serial.
   int64_t serial_before, last_serial;
-  int count;
-  gpl_reader *read; // NULL once the results are what the function returns
-  bool has_failed;  // then the first user value is the cause
+  int count;        // of the results
+  gpl_reader *read; // NULL if the results need no conversion, or have had it
+  bool has_failed;  // the first user value is then the error's message
 } future;
 
 void gpl_refuse_future_while_recording(lua_State *L) {
   GPL_TRY(L, gp_refuse_while_recording(gpl_context(L), "gp.async cannot be used"));
 }
 
-// Replaces a vector with one on the host, which has its elements as they are now once the stream
-// has come this far.
+// Replaces the vector at `index` by one on the host, into which the stream will download it.
 static void start_download(lua_State *L, gp_stream *stream, int index) {
   bool is_temporary = !lua_rawequal(L, index, 1);
   if (is_temporary && gp_is_cpu(stream->device)) return;
-  gp_vector *landing = gpl_new_vector(L)->vector;
-  GPL_TRY(L, gp_start_download(stream, landing, gpl_check_span(L, index, "seq")));
+  gp_vector *on_host = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_start_download(stream, on_host, gpl_check_span(L, index, "seq")));
   if (is_temporary) gp_free_vector(gpl_to_sequence(L, index)->vector);
   lua_replace(L, index);
 }
@@ -75,7 +76,8 @@ static int future_ready(lua_State *L) {
   return 1;
 }
 
-// An earlier call's fault is raised too, since the results may depend on it, but only once.
+// Waits for the work of the future, which is argument 1. Its own fault is raised at every wait. An
+// earlier call's fault is raised too, since the results may depend on that call, but only once.
 static void finish(lua_State *L, future *self) {
   gp_device *device = self->event.device;
   GPL_TRY(L, gp_refuse_reading(device->context) && gp_check_usable(device) &&
@@ -93,6 +95,7 @@ static void finish(lua_State *L, future *self) {
   GPL_TRY(L, gp_check_faults(device, self->last_serial));
 }
 
+// Converted results replace the vectors, so each later wait returns the same values.
 static int future_wait(lua_State *L) {
   future *self = check_future(L, 1, "self");
   lua_settop(L, 1);
@@ -140,7 +143,8 @@ static void add_result(luaL_Buffer *text, int number) {
   luaL_addvalue(text);
 }
 
-// It neither waits nor takes a fault from `wait`, so numbers show only once that has read them.
+// Printing must not wait, nor use up a fault that `wait` should raise. So results that need
+// converting are shown only after a wait.
 static int future_to_string(lua_State *L) {
   const future *self = check_future(L, 1, "self");
   const char *progress = self->has_failed ? "failed" : is_ready(L) ? "ready" : "running";

@@ -1,3 +1,5 @@
+// Reads gp.precompile's list of architectures, and runs its function while the CUDA back end
+// watches the calls.
 #include "lua/device/precompile.h"
 
 #include <stdlib.h>
@@ -9,6 +11,7 @@
 
 enum { MAX_LISTED = 64, MAX_DIGITS = 4 };
 
+// Takes "sm_90" or 90, and returns 90.
 static int check_architecture(lua_State *L, int index) {
   int64_t number = lua_type(L, index) == LUA_TNUMBER ? gpl_to_integer(L, index) : 0;
   const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
@@ -22,6 +25,8 @@ static int check_architecture(lua_State *L, int index) {
   return (int)number;
 }
 
+// Reads the option `arch`, whose index is 0 if it was not given. Returns how many architectures it
+// names.
 static int check_architectures(lua_State *L, int index, int architectures[MAX_LISTED]) {
   if (!index) return 0;
   if (!lua_istable(L, index)) {

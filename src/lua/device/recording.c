@@ -1,3 +1,5 @@
+// The class of recordings. The runtime does the recording; this file calls the user's function
+// while it does.
 #include "lua/device/recording.h"
 
 #include "lua/algorithm/call.h"
@@ -14,9 +16,11 @@ typedef struct {
   bool is_usable; // it is complete, and has not been freed
 } object;
 
-// What a finalizer does in the middle of the function is no part of it.
+// A finalizer may run in the middle of the recorded function. Its work must be done, and not
+// recorded.
 static bool is_interrupted(void *L) { return gpl_is_in_finalizer(L); }
 
+// Calls argument 1 with recording switched on, and returns the status of the protected call.
 static int capture(lua_State *L, gp_recording *recording) {
   gp_context *context = gpl_context(L);
   gp_recorder recorder = {recording, gpl_is_in_finalizer(L) ? NULL : is_interrupted, .data = L};

@@ -1,3 +1,4 @@
+// The class of streams, and the choice of a device from a call's options.
 #include "lua/device/stream.h"
 
 #include "lua/base/values.h"
@@ -5,6 +6,7 @@
 
 #define STREAM "gpuprim.stream"
 
+// It holds one reference to the stream, which may outlive it while vectors still use the stream.
 typedef struct {
   gp_stream *stream; // NULL once it is collected
 } handle;

@@ -5,6 +5,7 @@
 #include "lua/base/options.h"
 #include "runtime/stream.h"
 
+// Takes a device's name, and opens the device if need be.
 gp_device *gpl_check_device(lua_State *L, int index, const char *argument);
 gp_stream *gpl_check_stream(lua_State *L, int index);
 

@@ -1,3 +1,5 @@
+// Builds an operator's program for gp.explain, and has the code generator print it. This needs no
+// GPU.
 #include "lua/operator/explain.h"
 
 #include <stdlib.h>
@@ -32,7 +34,7 @@ static int explain(lua_State *L) {
   int count = lua_gettop(L) > 0 ? lua_gettop(L) - 1 : 0;
   const gp_expr *op = gpl_check_operator(L, 1, "op", count);
   for (int k = 0; k < count; k++) type[k] = gpl_check_type(L, 2 + k, "type");
-  // The collector owns the text, since pushing it may raise.
+  // A userdata owns the C string, since copying it into Lua may raise an error.
   gpl_new_class(L, GPL_CLASS_TEXT, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});
   char **source = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_TEXT, sizeof *source, 0);
   GPL_TRY(L, write_source(gpl_builder(L), op, type, count, source));

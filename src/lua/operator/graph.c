@@ -24,7 +24,7 @@ static void push_node(lua_State *L, gp_expr expr, int operands) {
   gpl_set_user_value(L, -2, KEPT_OPERANDS);
 }
 
-// The arguments of internal.node. The detail is the operator to apply, or a capture's number.
+// The arguments of internal.node. DETAIL is the operator to apply, or a capture's number.
 enum { KIND = 1, OPERANDS, LINE, DETAIL, RESULT_COUNT };
 
 static gp_expr describe_node(lua_State *L) {

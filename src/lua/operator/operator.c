@@ -1,3 +1,5 @@
+// The class of operators. Arithmetic on operators, and a call of one, compute nothing: they build a
+// new expression node that points to its operands.
 #include "lua/operator/operator.h"
 
 #include <stdio.h>
@@ -13,7 +15,7 @@
 #define OPERATOR "gpuprim.operator"
 #define NAMES "gpuprim.names" // the registry's table of operators by name
 
-bool gpl_names_operator(lua_State *L, int index) {
+bool gpl_is_operator_name(lua_State *L, int index) {
   lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
   lua_pushvalue(L, index);
   bool is_name = gpl_raw_get(L, -2) != LUA_TNIL;
@@ -54,7 +56,8 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
   return gpl_check_operand(L, index, argument);
 }
 
-// Pushes a node whose operands are the arguments from `first` on. It keeps argument 1 alive too.
+// Pushes a node whose operands are the arguments from `first` on. The node also keeps argument 1
+// alive, which is the callee or the vector if it is no operand.
 static gpl_node *push_node(lua_State *L, int first, const char *argument) {
   int count = lua_gettop(L) - first + 1;
   if (count > GP_MAX_ARGUMENTS)
@@ -87,7 +90,8 @@ static int push_results(lua_State *L, const gp_expr *expr) {
   return expr->result_count;
 }
 
-// Given only Lua values it gives Lua values, except that a cast makes a typed constant.
+// __call. If all arguments are plain Lua values, the operator is evaluated at once. A cast is the
+// exception: gp.op.f32(1) gives an operator, a constant that keeps its type.
 static int call(lua_State *L) {
   const gp_expr *callee = gpl_check_operand(L, 1, "self");
   int count = lua_gettop(L) - 1;
@@ -109,7 +113,7 @@ static int to_string(lua_State *L) {
   return 1;
 }
 
-// Gives an operator like the first argument, which prints as the second.
+// internal.labelled(op, text) returns a copy of the operator that prints as the text.
 static int labelled(lua_State *L) {
   const gp_expr *original = gpl_check_operand(L, 1, "op");
   const char *text = gpl_check_name(L, 2, "text");
@@ -148,6 +152,8 @@ static gp_expr *add_named(lua_State *L, int table, const char *name, gp_expr exp
   return &leaf->expr;
 }
 
+// Stores an operator for each operation, each of Thrust's names for one, and each cast. `syntax`
+// says how their compositions print: as _1:sqrt() or as a call of the name.
 static void add_names(lua_State *L, int table, int internal, gp_syntax syntax) {
   static const struct {
     const char *name;
@@ -176,7 +182,7 @@ void gpl_open_operators(lua_State *L, int module, int internal) {
                                              {"__tostring", to_string, 0},
                                              {0}};
   gpl_new_class(L, GPL_CLASS_OPERATOR, OPERATOR, metamethods);
-  gpl_push_function(L, &(gpl_function){"op", call, 0}, 0); // the name that its errors give
+  gpl_push_function(L, &(gpl_function){"op", call, 0}, 0); // its errors say "gpuprim.op"
   lua_setfield(L, -2, "__call");
   gpl_push_registry_table(L, NAMES);
   add_names(L, lua_gettop(L), internal, GP_AS_METHOD);
@@ -184,7 +190,8 @@ void gpl_open_operators(lua_State *L, int module, int internal) {
   lua_setfield(L, -2, "__index"); // _1:sqrt() calls the named operator
   lua_pop(L, 1);
 
-  lua_newtable(L); // a table of its own, so that what users do to gp.op changes no name
+  // gp.op is a second table, so that a script which changes it cannot change what "add" means.
+  lua_newtable(L);
   add_names(L, lua_gettop(L), internal, GP_AS_CALL);
   gpl_set_functions(L, (const gpl_function[]){{"at", at, 0}, {0}}, 0);
   lua_setfield(L, module, "op");

@@ -1,9 +1,11 @@
+// Copies a vector's bytes into a new Lua string, without the cost of page faults on one thread.
 #include "lua/vector/bytes.h"
 
 #include "base/host_memory.h"
 #include "lua/vector/sequence.h"
 #include "runtime/transfer.h"
 
+// The Lua state's own allocator, while allocate_once stands in for it.
 typedef struct {
   lua_State *L;
   lua_Alloc allocate;
@@ -18,8 +20,10 @@ static void *allocate_once(void *data, void *block, size_t old_size, size_t size
   return made;
 }
 
-// Lua fills a string as soon as it has allocated it, on one thread. So a long string's pages can
-// only be readied from within the allocator. The very next call must make the string.
+// Mapping a long string's pages on all threads is much faster than letting the copy fault them in.
+// But Lua fills a string as soon as it has allocated it, so that can only be done inside the
+// allocator. This replaces the allocator for one allocation; the very next call of Lua's API must
+// create the string.
 static void expect_string(lua_State *L, host_allocator *host, size_t size) {
   if (size < GP_PREFAULT_THRESHOLD) return;
   host->L = L;
@@ -27,7 +31,7 @@ static void expect_string(lua_State *L, host_allocator *host, size_t size) {
   lua_setallocf(L, allocate_once, host);
 }
 
-// No finalizer runs before Lua has copied the elements.
+// The elements' address stays valid, because Lua copies them before it runs any finalizer.
 static void push_from_host(lua_State *L, gp_span span) {
   host_allocator host;
   if (!gp_ready_for_host(span)) gpl_raise_last(L);

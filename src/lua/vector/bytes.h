@@ -4,6 +4,7 @@
 
 #include "lua/base/binding.h"
 
+// Pushes the bytes of the vector or slice at `index`, after waiting for the work on it.
 void gpl_push_bytes(lua_State *L, int index);
 
 #endif

@@ -1,3 +1,6 @@
+// Indexes sequences. Loops over v[i] must be fast, so an element is read straight from the host's
+// memory, or from a cached page of a GPU vector, where that is possible. Otherwise it is
+// downloaded, or for a view computed.
 #include "lua/vector/elements.h"
 
 #include <inttypes.h>
@@ -23,7 +26,7 @@ int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position
   }
 }
 
-// A zip's element is a list.
+// The slow path. It pushes nil outside the sequence, and a list for an element of a zip.
 static void fetch_element(lua_State *L, const gp_sequence *sequence, int64_t position) {
   gp_literal part[GP_MAX_ARGUMENTS];
   int count = gpl_read_element(L, sequence, position, part);
@@ -56,10 +59,12 @@ void gpl_read_scalars(lua_State *L, int count) {
   }
 }
 
+// __index, for elements and methods alike. Its own upvalue is the table of methods.
 static int get(lua_State *L) {
   int type = lua_type(L, 2);
   if (type == LUA_TNUMBER) {
-    push_element(L, gpl_check_sequence(L, 1, "v"), gpl_to_integer(L, 2)); // 0 for a fraction
+    push_element(L, gpl_check_sequence(L, 1, "v"),
+                 gpl_to_integer(L, 2)); // v[1.5] is nil, like v[0]
     return 1;
   }
   if (type == LUA_TUSERDATA) {
@@ -70,7 +75,7 @@ static int get(lua_State *L) {
   }
   lua_pushvalue(L, 2);
   if (gpl_raw_get(L, GPL_OWN_UPVALUE) != LUA_TNIL) return 1;
-  if (gpl_names_operator(L, 2)) {
+  if (gpl_is_operator_name(L, 2)) {
     const char *name = lua_tostring(L, 2);
     gpl_raise_as(L, name,
                  lua_pushfstring(
@@ -92,7 +97,7 @@ static int set(lua_State *L) {
               "index %" PRId64 " is outside 1..%" PRId64 "; append and resize make a vector longer",
               position, target.length);
   }
-  gpl_check_parts(L, 3, &target, "value", position, value);
+  gpl_check_target_value(L, 3, &target, "value", position, value);
   for (int k = 0; k < target.count; k++) {
     gp_span span = target.span[k];
     if (span.vector && !gp_write_element(gp_stream_of(span.vector), span.vector,

@@ -1,3 +1,5 @@
+// The __tostring of sequences. It also works on a freed vector, and while recording, when elements
+// cannot be read.
 #include "lua/vector/printing.h"
 
 #include <inttypes.h>
@@ -8,20 +10,21 @@
 #include "lua/vector/sequence.h"
 #include "runtime/recording.h"
 
+// What is known of a sequence without reading an element.
 typedef struct {
   int64_t length;
-  int count;
+  int count; // of its parts
   gp_type type[GP_MAX_ARGUMENTS];
-} shape;
+} summary;
 
-static bool find_shape(lua_State *L, const gp_sequence *sequence, shape *found) {
+static bool summarize(lua_State *L, const gp_sequence *sequence, summary *found) {
   found->count = gp_part_count(sequence);
   return gp_measure(sequence, &found->length) &&
          gp_find_types(gpl_builder(L), sequence, found->type);
 }
 
-// The values of one element, or with `part` NULL their types.
-static void add_tuple(luaL_Buffer *text, const shape *of, const gp_literal *part) {
+// Adds the parts of one element, or their types if `part` is NULL.
+static void add_tuple(luaL_Buffer *text, const summary *of, const gp_literal *part) {
   char digits[GP_ELEMENT_TEXT_SIZE];
   for (int k = 0; k < of->count; k++) {
     if (of->count > 1) luaL_addstring(text, k == 0 ? "(" : ", ");
@@ -31,22 +34,22 @@ static void add_tuple(luaL_Buffer *text, const shape *of, const gp_literal *part
   if (of->count > 1) luaL_addchar(text, ')');
 }
 
-static void add_shape(luaL_Buffer *text, const shape *of) {
+static void add_type_and_length(luaL_Buffer *text, const summary *of) {
   add_tuple(text, of, NULL);
   gpl_push_formatted(text->L, "[%" PRId64 "]", of->length);
   luaL_addvalue(text);
 }
 
 void gpl_add_type_and_length(luaL_Buffer *text, const gp_sequence *sequence) {
-  shape found;
-  if (find_shape(text->L, sequence, &found)) {
-    add_shape(text, &found);
+  summary found;
+  if (summarize(text->L, sequence, &found)) {
+    add_type_and_length(text, &found);
   } else {
     luaL_addstring(text, "a vector that is gone");
   }
 }
 
-static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, const shape *of) {
+static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, const summary *of) {
   enum { SHOWN_AT_EACH_END = 4 };
   gp_literal part[GP_MAX_ARGUMENTS];
   luaL_addstring(text, " {");
@@ -64,19 +67,19 @@ static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, const s
 
 static int to_string(lua_State *L) {
   const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
-  shape found;
+  summary found;
   if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) {
     lua_pushliteral(L, "gp.discard");
     return 1;
   }
-  if (!find_shape(L, sequence, &found)) {
+  if (!summarize(L, sequence, &found)) {
     lua_pushfstring(L, GPL_SEQUENCE " (%s)", gp_last_error()->message);
     return 1;
   }
   const gp_device *device = gp_device_of_sequence(sequence);
   luaL_Buffer text;
   luaL_buffinit(L, &text);
-  add_shape(&text, &found);
+  add_type_and_length(&text, &found);
   lua_pushfstring(L, "%s%s%s", sequence->view ? " view" : "", device ? " on " : "",
                   device ? device->name : "");
   luaL_addvalue(&text);

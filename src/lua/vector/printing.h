@@ -1,4 +1,4 @@
-// How sequences print: briefly, and from a few elements at each end.
+// How sequences print: their type, length and device, and a few elements from each end.
 #ifndef GPUPRIM_LUA_VECTOR_PRINTING_H
 #define GPUPRIM_LUA_VECTOR_PRINTING_H
 

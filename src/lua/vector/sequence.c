@@ -1,3 +1,5 @@
+// Creates and releases the objects of vectors, slices and views, and has the methods slice, free,
+// type and device.
 #include "lua/vector/sequence.h"
 
 #include <inttypes.h>
@@ -7,13 +9,14 @@
 #include "runtime/devices.h"
 #include "runtime/transfer.h"
 
-// A slice is a bare gp_sequence, with its vector's object as its user value.
+// The object of a vector. That of a slice is a gp_sequence alone, with the vector's object as its
+// user value.
 typedef struct {
   gp_sequence sequence;
   gp_vector own;
-} object;
+} vector_object;
 
-// Its user values are its sources, then its operator.
+// The object of a view. Its user values are its sources, and then its operator.
 typedef struct {
   gp_sequence sequence;
   gp_view view;
@@ -22,7 +25,7 @@ typedef struct {
 
 gp_sequence *gpl_new_vector(lua_State *L) {
   gpl_pace_collector(L);
-  object *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE, sizeof *made, 0);
+  vector_object *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_SEQUENCE, sizeof *made, 0);
   made->sequence.vector = &made->own;
   return &made->sequence;
 }
@@ -91,7 +94,8 @@ gp_span gpl_check_span(lua_State *L, int index, const char *argument) {
   return span;
 }
 
-// A slice of a slice refers to what that one does, so that they do not form a chain.
+// A slice of a slice refers directly to the underlying sequence, so repeated slicing builds no
+// chain.
 void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
   const gp_sequence *whole = gpl_check_sequence(L, index, "v");
   if (whole->is_slice || (whole->view && whole->view->kind == GP_VIEW_WINDOW)) {
@@ -129,11 +133,15 @@ static int slice(lua_State *L) {
   return 1;
 }
 
+// The mode of `release` as __gc. A recording that uses a vector goes on working when the vector is
+// collected, but not when it is freed.
 enum { IS_COLLECTED = 1 };
 
+// free, __close and __gc. A slice or a view only lets go of its sources.
 static int release(lua_State *L) {
   gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
-  if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD) return 0; // all share that one
+  if (sequence->view && sequence->view->kind == GP_VIEW_DISCARD)
+    return 0; // gp.discard stays usable
   if (sequence->vector && !sequence->is_slice) {
     (gpl_mode(L) == IS_COLLECTED ? gp_drop_vector : gp_free_vector)(sequence->vector);
   } else {

@@ -1,4 +1,6 @@
-// Vectors, slices and views as Lua objects.
+// Sequences as Lua objects. A sequence is a vector, which owns memory; a slice of a vector; or a
+// view, whose elements are computed from other sequences. All three share one class. An element of
+// a zip is a tuple, whose values are called its parts.
 #ifndef GPUPRIM_LUA_VECTOR_SEQUENCE_H
 #define GPUPRIM_LUA_VECTOR_SEQUENCE_H
 
@@ -7,21 +9,23 @@
 
 #define GPL_SEQUENCE "gpuprim.vector"
 
-// Pushes a vector without memory, which counts as freed until the core creates it.
+// Pushes a vector without memory, which counts as freed until a lower layer gives it some. This may
+// run the collector.
 gp_sequence *gpl_new_vector(lua_State *L);
 
 // Pushes a new vector with a copy of the host's elements.
 void gpl_push_vector_of(lua_State *L, gp_stream *stream, gp_type type, const void *elements,
                         int64_t count);
 
-// Pushes a view whose sources are the `source_count` sequences from `first` on. It keeps those
-// alive, and the value at `op` unless that is 0.
+// Pushes a view whose sources are the view.source_count sequences from index `first` on. The view
+// keeps those alive, and also the operator at index `op`, unless that is 0.
 void gpl_push_view(lua_State *L, gp_view view, int first, int op);
 
-// The elements must lie within the sequence.
+// Pushes `length` elements of a sequence from `offset` on, which counts from 0. The caller has
+// checked that they exist.
 void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length);
 
-// NULL for any other value.
+// Returns NULL unless the value is a sequence.
 static inline gp_sequence *gpl_to_sequence(lua_State *L, int index) {
   const gpl_state *state = gpl_state_of(L);
   gp_sequence *sequence = gpl_to_object(L, state, index, GPL_CLASS_SEQUENCE);
@@ -35,15 +39,19 @@ static inline gp_sequence *gpl_check_sequence(lua_State *L, int index, const cha
   return sequence;
 }
 
-// These also refuse a freed vector, a slice that no longer fits, and gp.discard.
+// These take a sequence that can be read. They raise for a freed vector, a slice whose vector has
+// become too short, and gp.discard. The last two return the length.
 const gp_sequence *gpl_check_input(lua_State *L, int index, const char *argument);
 int64_t gpl_length_of(lua_State *L, const gp_sequence *sequence, const char *argument);
 int64_t gpl_measure(lua_State *L, int index, const char *argument);
-gp_span gpl_check_span(lua_State *L, int index, const char *argument); // and any view
 
+// The elements of a vector or a slice. It raises as those above do, and for any view.
+gp_span gpl_check_span(lua_State *L, int index, const char *argument);
+
+// Raises if the sequence's elements are tuples.
 void gpl_check_one_part(lua_State *L, int index, const char *argument);
 
-// Gives the type of each part, and how many there are.
+// Stores the type of each part, and returns how many there are.
 int gpl_find_types(lua_State *L, int index, const char *argument, gp_type *type);
 
 extern const gpl_function gpl_sequence_methods[], gpl_sequence_metamethods[];

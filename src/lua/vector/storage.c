@@ -1,3 +1,4 @@
+// The constructors of vectors, and the methods resize, reserve, shrink_to_fit, capacity and append.
 #include "lua/vector/storage.h"
 
 #include "algorithm/map.h"
@@ -23,14 +24,15 @@ void gpl_push_uninitialized(lua_State *L) {
   gpl_new_object(L, gpl_find_state(L), GPL_CLASS_UNINITIALIZED, 1, 0);
 }
 
-// An optional value may be left out before the options.
-static int options_after_tail(lua_State *L, int index) {
+// The index of the options, which follow an optional value at `index` or take its place.
+static int options_after_value(lua_State *L, int index) {
   return lua_istable(L, index) ? index : index + 1;
 }
 
-// What new elements get: NULL for nothing, else `value`, which is zero unless one was given.
-static const gp_value *check_tail(lua_State *L, int index, gp_type type, bool is_uninitialized,
-                                  gp_value *value) {
+// Reads the optional value for new elements into `value`, and returns that, or NULL to leave them
+// uninitialized. By default they are zero, unless the vector was created uninitialized.
+static const gp_value *check_fill_value(lua_State *L, int index, gp_type type,
+                                        bool is_uninitialized, gp_value *value) {
   *value = (gp_value){0};
   if (lua_isnil(L, index) || lua_istable(L, index)) return is_uninitialized ? NULL : value;
   if (gpl_to_object(L, gpl_state_of(L), index, GPL_CLASS_UNINITIALIZED)) return NULL;
@@ -49,15 +51,15 @@ static int new_vector(lua_State *L) {
   if (lua_type(L, 2) != LUA_TNUMBER)
     gpl_raise_expected(L, 2, "n", "a length or a table of elements");
   int64_t length = gpl_check_length(L, 2, "n");
-  gpl_call call = gpl_begin_device_call(L, options_after_tail(L, 3));
+  gpl_call call = gpl_begin_device_call(L, options_after_value(L, 3));
   gp_value value;
-  const gp_value *tail = check_tail(L, 3, type, false, &value);
+  const gp_value *fill = check_fill_value(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
-  GPL_TRY(L, tail ? gp_new_vector(vector, call.stream, type, length) &&
+  GPL_TRY(L, fill ? gp_new_vector(vector, call.stream, type, length) &&
                         gp_free_unless(
-                            gp_fill(gpl_builder(L), call.stream, gp_whole(vector), *tail), vector)
+                            gp_fill(gpl_builder(L), call.stream, gp_whole(vector), *fill), vector)
                   : gp_new_persistent_vector(vector, call.stream, type, length));
-  vector->uninitialized = !tail;
+  vector->uninitialized = !fill;
   return gpl_return(L, &call, 1, NULL);
 }
 
@@ -71,7 +73,7 @@ static int from_bytes(lua_State *L) {
                        size, gp_type_size(type), gp_type_name(type));
   }
   gpl_call call = gpl_begin_device_call(L, 3);
-  if (type == GP_BOOL) { // kernels rely on 0 and 1
+  if (type == GP_BOOL) { // kernels rely on each bool being 0 or 1
     char *truths = gpl_new_buffer(L, type, (int64_t)size);
     for (size_t k = 0; k < size; k++) truths[k] = (char)(bytes[k] != 0);
     bytes = truths;
@@ -80,7 +82,8 @@ static int from_bytes(lua_State *L) {
   return gpl_return(L, &call, 1, NULL);
 }
 
-// For use inside GPL_TRY, where a finalizer may have freed the vector since the last look.
+// Argument 1, which must be a vector and no slice. Callers repeat this check inside GPL_TRY, since
+// a finalizer may have freed the vector between attempts.
 static gp_vector *check_whole(lua_State *L) {
   const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
   if (sequence->is_slice) gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
@@ -104,11 +107,11 @@ static int return_self(lua_State *L) {
 static int resize(lua_State *L) {
   const gp_vector *vector = check_whole(L);
   int64_t length = gpl_check_length(L, 2, "n");
-  gpl_call call = gpl_begin_call(L, 1, "v", options_after_tail(L, 3), 0);
+  gpl_call call = gpl_begin_call(L, 1, "v", options_after_value(L, 3), 0);
   gp_value value;
-  const gp_value *tail = check_tail(L, 3, vector->type, vector->uninitialized, &value);
+  const gp_value *fill = check_fill_value(L, 3, vector->type, vector->uninitialized, &value);
   gpl_pace_collector(L);
-  GPL_TRY(L, gp_resize(gpl_builder(L), call.stream, check_resizable(L), length, tail));
+  GPL_TRY(L, gp_resize(gpl_builder(L), call.stream, check_resizable(L), length, fill));
   return return_self(L);
 }
 
@@ -137,7 +140,7 @@ static int capacity(lua_State *L) {
 
 static void append_value(lua_State *L, gp_vector *vector, gp_stream *stream) {
   gp_value value = gpl_check_element(L, 2, vector->type, "value", 0);
-  if (vector->length < vector->capacity) { // no memory is taken, so no finalizer need run
+  if (vector->length < vector->capacity) { // the fast path, which allocates nothing
     if (gp_append_value(stream, vector, value)) return;
     gpl_recover(L, 1);
   }

@@ -1,4 +1,4 @@
-// Making vectors, and changing their length.
+// Creates vectors (gp.vector and gp.frombytes), and changes their length and capacity.
 #ifndef GPUPRIM_LUA_VECTOR_STORAGE_H
 #define GPUPRIM_LUA_VECTOR_STORAGE_H
 

@@ -1,3 +1,9 @@
+// Converts between tables and elements, in one pass.
+//
+// A table with a hole must be refused, but #t may stop at the hole, and examining every key would
+// be slow. So for each element that it reads, the pass also advances `next` by one key, without
+// looking at it. If no integer key is left at the end, there was no hole. Advancing is about half
+// of the pass's cost.
 #include "lua/vector/tables.h"
 
 #include <inttypes.h>
@@ -8,7 +14,8 @@
 #include "runtime/recording.h"
 #include "runtime/transfer.h"
 
-// Long tables pass through one small buffer: a whole one would cost page faults and a collection.
+// A long table passes through a buffer of this size, piece by piece. A buffer for all of it would
+// cost page faults, and then a collection.
 enum { PIECE_BYTES = 1 << 20 };
 
 static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -29,7 +36,7 @@ static int64_t packed_count(lua_State *L, int index) {
   return count;
 }
 
-// The length operator may stop at a hole, so this looks at all the keys.
+// The slow check, which examines every key. `packed` is the table's field `n`, or -1.
 static bool check_keys(lua_State *L, int index, int64_t packed) {
   int64_t count = 0, last = 0;
   bool has_others = false;
@@ -50,7 +57,8 @@ static _Noreturn void raise_for(lua_State *L, const gpl_table *table) {
   gpl_raise_last(L);
 }
 
-// A sparse table's length can be far more than Lua's memory holds, and must not size a buffer.
+// Whether Lua's heap is large enough to hold so many values. The length of a sparse table can be
+// far greater than that, and must then not be used to size a buffer.
 static bool is_plausible(lua_State *L, int64_t length) {
   enum { MOST_VALUES_PER_KIB = 128 };
   return length / MOST_VALUES_PER_KIB <= gpl_heap_kib(L);
@@ -74,15 +82,17 @@ gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *arg
     return table;
   }
   int64_t packed = packed_count(L, index);
-  bool is_doubtful = table.length == 0 || !is_plausible(L, table.length) || packed > table.length;
-  if (is_doubtful && !check_keys(L, index, packed)) raise_for(L, &table);
+  bool must_check_keys =
+      table.length == 0 || !is_plausible(L, table.length) || packed > table.length;
+  if (must_check_keys && !check_keys(L, index, packed)) raise_for(L, &table);
   return table;
 }
 
-// Converts a number if one question to Lua settles that. An integer that f64 would round must not
-// be rounded twice.
-static inline bool convert_quickly(lua_State *L, int index, gp_type type, int64_t least,
-                                   int64_t greatest, gp_value *value) {
+// The fast path, which needs one call of Lua's API. It returns false where gpl_to_element must
+// decide. That includes numbers from 2^53 on: going through a double could round such an integer
+// twice.
+static inline bool convert_number(lua_State *L, int index, gp_type type, int64_t least,
+                                  int64_t greatest, gp_value *value) {
   if (gp_is_float(type)) {
     double number = lua_tonumber(L, index);
     *value = type == GP_F32 ? gp_f32_value((float)number) : (gp_value){.f64 = number};
@@ -92,8 +102,9 @@ static inline bool convert_quickly(lua_State *L, int index, gp_type type, int64_
          value->i64 <= greatest;
 }
 
-// Packs `count` elements from offset `first` on, or as many as fit their type. It runs no Lua.
-// For each it also passes one key, after the one on top of the stack, which it replaces.
+// Converts `count` elements from offset `first` on into `to`, and returns how many it converted
+// before one did not fit. It runs no Lua code. The key on top of the stack is advanced once for
+// each element.
 static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t count, char *to) {
   gp_type type = table->type;
   size_t size = gp_type_size(type);
@@ -103,7 +114,7 @@ static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t
   for (; packed < count && lua_next(L, index); packed++, to += size) {
     gp_value value;
     bool is_number = gpl_raw_get_at(L, index, first + packed + 1) == LUA_TNUMBER;
-    if (!(is_number && convert_quickly(L, element, type, least, greatest, &value)) &&
+    if (!(is_number && convert_number(L, element, type, least, greatest, &value)) &&
         !gpl_to_element(L, element, type, &value))
       break;
     gp_store_value(to, value, size);
@@ -113,15 +124,15 @@ static int64_t pack(lua_State *L, const gpl_table *table, int64_t first, int64_t
   return packed;
 }
 
-// Pops the key that packing came to. It has passed as many keys as it found elements, so if no
-// integer is left, those were the elements' own. Counting is much quicker than looking at each.
+// Finishes the traversal from the key on top of the stack, which it pops. `pack` has passed one key
+// for each element, so if no integer key remains, the table has none beyond its elements.
 static bool check_other_keys(lua_State *L, const gpl_table *table) {
   bool has_integer = false;
   for (; lua_next(L, table->index); lua_pop(L, 1)) has_integer |= gpl_is_integer(L, -2);
   return !has_integer || check_keys(L, table->index, -1);
 }
 
-// A mistake in the keys comes first, since it may be why the value is nil.
+// A hole is reported in preference to the value, since it may be the reason why the value is nil.
 static _Noreturn void refuse_element(lua_State *L, const gpl_table *table, int64_t position) {
   gpl_raw_get_at(L, table->index, position);
   if (!check_keys(L, table->index, -1)) raise_for(L, table);
@@ -150,7 +161,7 @@ const char *gpl_pack_table(lua_State *L, const gpl_table *table) {
   return buffer;
 }
 
-// After a failure the vector is freed, for another try.
+// After a failure the vector is freed, so that GPL_TRY can create it again.
 static bool upload_in_pieces(lua_State *L, const gpl_table *table, gp_vector *vector,
                              char *buffer) {
   int64_t most = piece_length(table->type);
@@ -168,7 +179,7 @@ static bool upload_in_pieces(lua_State *L, const gpl_table *table, gp_vector *ve
   return true;
 }
 
-// In a recording each piece would be a step.
+// A recording gets the table whole, since each piece would be a step of its own.
 void gpl_upload_table(lua_State *L, const gpl_table *table, gp_stream *stream) {
   if (table->is_proxy || table->length <= piece_length(table->type) ||
       gp_active_recording(stream->device->context)) {
@@ -181,7 +192,8 @@ void gpl_upload_table(lua_State *L, const gpl_table *table, gp_stream *stream) {
                  upload_in_pieces(L, table, vector, buffer));
 }
 
-// Without a metatable, storing runs no Lua that could change the vector between two pieces.
+// A table with a metatable is filled from one whole download, since its __newindex could change the
+// vector between two pieces.
 void gpl_download_into_table(lua_State *L, int index, int table) {
   bool has_metatable = lua_getmetatable(L, table);
   if (has_metatable) lua_pop(L, 1);
@@ -193,7 +205,7 @@ void gpl_download_into_table(lua_State *L, int index, int table) {
   span = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
   if (!gp_check_length("seq", span.length, length)) gpl_raise_last(L);
   int64_t done = 0;
-  do { // even nothing cannot be read while recording
+  do { // runs for an empty vector too, since reading while recording must raise
     gp_span piece = {span.vector, span.offset + done, smaller(most, length - done), 0};
     if (!gp_download(gp_stream_of(span.vector), piece, buffer)) gpl_raise_last(L);
     for (int64_t k = 0; k < piece.length; k++) {

@@ -1,23 +1,24 @@
-// Elements from Lua's tables, and into them.
+// Copies elements from Lua tables into vectors, and back.
 #ifndef GPUPRIM_LUA_VECTOR_TABLES_H
 #define GPUPRIM_LUA_VECTOR_TABLES_H
 
 #include "lua/base/binding.h"
 #include "runtime/vector.h"
 
-// A Lua sequence whose values are to become elements.
+// A Lua table whose values, from key 1 on, are to become elements.
 typedef struct {
-  int index;
+  int index; // on the stack
   const char *argument;
   gp_type type;
   int64_t length;
-  bool is_proxy; // it has __len, so reading it may run Lua
+  bool is_proxy; // it has __len, so it is read through its metamethods, which may run any Lua
 } gpl_table;
 
-// Most mistakes in the keys come to light only when the values are read.
+// Finds the length of the table at `index`. Most holes are only detected later, when the values are
+// read.
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument);
 
-// Pushes a buffer with all the elements.
+// Pushes a buffer that holds all the elements, converted to their type, and returns it.
 const char *gpl_pack_table(lua_State *L, const gpl_table *table);
 
 // Pushes a new vector with the elements.

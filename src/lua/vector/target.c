@@ -1,3 +1,4 @@
+// Finds the memory behind a sequence that is written from the host, and converts values for it.
 #include "lua/vector/target.h"
 
 #include "lua/base/values.h"
@@ -9,7 +10,7 @@ static bool find_spans(gpl_target *target) {
          gp_blame(target->argument);
 }
 
-bool gpl_locate(gpl_target *target) {
+bool gpl_refresh_target(gpl_target *target) {
   int64_t length;
   if (!gp_measure(target->sequence, &length)) return gp_blame(target->argument);
   return gp_check_length(target->argument, length, target->length) && find_spans(target);
@@ -25,8 +26,8 @@ void gpl_check_target(lua_State *L, int index, const char *argument, gpl_target 
     target->type[k] = target->span[k].vector ? target->span[k].vector->type : GP_NO_TYPE;
 }
 
-void gpl_check_parts(lua_State *L, int index, const gpl_target *target, const char *argument,
-                     int64_t position, gp_value *value) {
+void gpl_check_target_value(lua_State *L, int index, const gpl_target *target, const char *argument,
+                            int64_t position, gp_value *value) {
   bool is_list = target->count > 1 && lua_istable(L, index);
   if (is_list && gpl_raw_length(L, index) != (size_t)target->count) {
     gpl_raise_argument(L, argument, "the zip has %d parts, but the list has %zu", target->count,

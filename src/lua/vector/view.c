@@ -1,3 +1,5 @@
+// range, constant, zip, map, gather, reversed and strided. Each checks its arguments and creates a
+// view; none computes an element.
 #include "lua/vector/view.h"
 
 #include <inttypes.h>
@@ -10,7 +12,8 @@
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 
-// A mistake in an operator or an index is raised here rather than at some later use.
+// Returns the view on top of the stack, after inferring its types. A mistake in its operator or its
+// indices is thus raised where the view is created, and not where it is first used.
 static int return_checked(lua_State *L, const char *argument) {
   gp_type type[GP_MAX_ARGUMENTS];
   (void)gpl_find_types(L, -1, argument, type);
@@ -24,6 +27,7 @@ static gp_device *read_device(lua_State *L, int index) {
   return options.index[GPL_DEVICE] ? gpl_chosen_device(L, &options) : NULL;
 }
 
+// The range 1, 2, ..., n, where n is the argument at index `length`.
 static gp_view counting(lua_State *L, int length, gp_device *device) {
   gp_view view = {
       .kind = GP_VIEW_RANGE, .length = gpl_check_length(L, length, "n"), .device = device};
@@ -37,24 +41,26 @@ static void push_range(lua_State *L, gp_view range) {
   gpl_push_view(L, range, 0, 0);
 }
 
-static double as_float(gp_literal number) {
+static double as_double(gp_literal number) {
   return number.type == GP_I64 ? (double)number.value.i64 : number.value.f64;
 }
 
-// As in a length, a float with a whole value counts as an integer if `may_round`.
-static gp_literal check_bound(lua_State *L, int index, const char *argument, bool may_round) {
+// With `may_be_integer`, a float with a whole value, such as 1e6, becomes an integer.
+static gp_literal check_bound(lua_State *L, int index, const char *argument, bool may_be_integer) {
   gp_literal bound;
   gp_value whole;
   if (lua_type(L, index) != LUA_TNUMBER || !gpl_to_literal(L, index, &bound) ||
-      !isfinite(as_float(bound)))
+      !isfinite(as_double(bound)))
     gpl_raise_expected(L, index, argument, "a finite number");
-  return may_round && gp_literal_to(bound, GP_I64, &whole) ? gp_integer_literal(whole.i64) : bound;
+  return may_be_integer && gp_literal_to(bound, GP_I64, &whole) ? gp_integer_literal(whole.i64)
+                                                                : bound;
 }
 
-// Anything above GP_MAX_LENGTH stands for too many.
+// The length of a range. To avoid overflow, any greater than GP_MAX_LENGTH is given as
+// GP_MAX_LENGTH + 1.
 static int64_t count_steps(gp_literal first, gp_literal last, gp_literal step) {
   if (first.type != GP_I64 || last.type != GP_I64 || step.type != GP_I64) {
-    double steps = floor((as_float(last) - as_float(first)) / as_float(step));
+    double steps = floor((as_double(last) - as_double(first)) / as_double(step));
     return (int64_t)fmin(fmax(steps, -1), (double)GP_MAX_LENGTH) + 1;
   }
   bool rises = step.value.i64 > 0;
@@ -64,7 +70,8 @@ static int64_t count_steps(gp_literal first, gp_literal last, gp_literal step) {
   return (steps < GP_MAX_LENGTH ? (int64_t)steps : GP_MAX_LENGTH) + 1;
 }
 
-// It holds what Lua's `for` would count: floats if `first` or `step` is one.
+// range(n) or range(first, last, [step]), and then the options. The elements are those of Lua's
+// numeric `for`: floats if `first` or `step` is a float.
 static int range(lua_State *L) {
   int given = lua_gettop(L) < 3 ? lua_gettop(L) : 3;
   while (given > 1 && (lua_isnil(L, given) || lua_istable(L, given))) given--;
@@ -76,12 +83,13 @@ static int range(lua_State *L) {
   gp_view view = {
       .kind = GP_VIEW_RANGE, .first = check_bound(L, 1, "first", false), .device = device};
   view.increment = given == 3 ? check_bound(L, 3, "step", false) : gp_integer_literal(1);
-  if (as_float(view.increment) == 0) gpl_raise_argument(L, "step", "it cannot be zero");
+  if (as_double(view.increment) == 0) gpl_raise_argument(L, "step", "it cannot be zero");
   view.length = count_steps(view.first, check_bound(L, 2, "last", true), view.increment);
   push_range(L, view);
   return 1;
 }
 
+// A constant is a map of a range, whose operator ignores the index.
 static int constant(lua_State *L) {
   gp_device *device = read_device(L, 3);
   const gp_expr *value = gpl_check_operand(L, 1, "value");
