@@ -7,11 +7,11 @@
 #endif
 
 #include "backend/cpu/backend.h"
-#include "backend/cpu/fold.h"
+#include "backend/cpu/fold/scan.h"
 #include "backend/cpu/memory.h"
-#include "backend/cpu/ordering.h"
 #include "backend/cpu/scatter.h"
 #include "backend/cpu/simd.h"
+#include "backend/cpu/sort.h"
 #include "backend/cpu/streaming.h"
 #include "base/error.h"
 #include "base/threads.h"

@@ -2,8 +2,8 @@
 #include <stdatomic.h>
 
 #include "backend/cpu/evaluator.h"
-#include "backend/cpu/ordering.h"
 #include "backend/cpu/sizes.h"
+#include "backend/cpu/sort.h"
 #include "base/threads.h"
 
 typedef struct {

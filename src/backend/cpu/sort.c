@@ -1,8 +1,8 @@
 // A radix sort from the lowest byte up. In each pass every thread counts the digits in its share of
 // the keys, and then moves them to the places that follow from all the counts.
+#include "backend/cpu/sort.h"
 #include "backend/cpu/evaluator.h"
 #include "backend/cpu/memory.h"
-#include "backend/cpu/ordering.h"
 #include "backend/cpu/sizes.h"
 #include "base/threads.h"
 

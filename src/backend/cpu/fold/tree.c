@@ -1,4 +1,4 @@
-#include "backend/cpu/tree.h"
+#include "backend/cpu/fold/tree.h"
 
 // The last of the prefixes that a level is to find.
 static size_t last_at(const gp_tree *tree, int level) {

@@ -1,4 +1,4 @@
-#include "backend/cpu/tile.h"
+#include "backend/cpu/fold/tile.h"
 
 #include <stdatomic.h>
 

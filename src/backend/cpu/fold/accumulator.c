@@ -1,4 +1,4 @@
-#include "backend/cpu/accumulator.h"
+#include "backend/cpu/fold/accumulator.h"
 
 #include "backend/cpu/sizes.h"
 

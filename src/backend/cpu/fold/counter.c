@@ -1,4 +1,4 @@
-#include "backend/cpu/counter.h"
+#include "backend/cpu/fold/counter.h"
 
 void gp_start_counter(gp_counter *runs, const gp_combiner *combiner, const gp_prefix *before) {
   runs->combiner = combiner;

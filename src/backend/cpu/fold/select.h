@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_SELECT_H
 #define GPUPRIM_CPU_SELECT_H
 
-#include "backend/cpu/tile.h"
+#include "backend/cpu/fold/tile.h"
 
 // `gathered` is a spare column for each of load's results.
 

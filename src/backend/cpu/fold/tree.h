@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CPU_TREE_H
 #define GPUPRIM_CPU_TREE_H
 
-#include "backend/cpu/accumulator.h"
+#include "backend/cpu/fold/accumulator.h"
 
 typedef struct {
   size_t count;      // of values

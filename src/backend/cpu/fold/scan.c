@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "backend/cpu/counter.h"
-#include "backend/cpu/fold.h"
-#include "backend/cpu/select.h"
+#include "backend/cpu/fold/counter.h"
+#include "backend/cpu/fold/scan.h"
+#include "backend/cpu/fold/select.h"
 #include "backend/cpu/streaming.h"
 #include "base/error.h"
 #include "base/threads.h"

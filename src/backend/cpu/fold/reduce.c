@@ -1,9 +1,9 @@
 // Threads find the totals of whole chunks, and the caller folds those and what is left.
 #include <stdlib.h>
 
-#include "backend/cpu/counter.h"
-#include "backend/cpu/fold.h"
-#include "backend/cpu/tile.h"
+#include "backend/cpu/fold/counter.h"
+#include "backend/cpu/fold/scan.h"
+#include "backend/cpu/fold/tile.h"
 #include "base/error.h"
 #include "base/threads.h"
 

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_CPU_TILE_H
 #define GPUPRIM_CPU_TILE_H
 
-#include "backend/cpu/tree.h"
+#include "backend/cpu/fold/tree.h"
 
 enum { GP_TILE_LEVELS = 4, GP_TILE = GP_BLOCK << GP_TILE_LEVELS };
 

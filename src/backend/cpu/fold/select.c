@@ -1,4 +1,4 @@
-#include "backend/cpu/select.h"
+#include "backend/cpu/fold/select.h"
 
 #include "backend/cpu/sizes.h"
 

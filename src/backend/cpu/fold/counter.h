@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_CPU_COUNTER_H
 #define GPUPRIM_CPU_COUNTER_H
 
-#include "backend/cpu/accumulator.h"
+#include "backend/cpu/fold/accumulator.h"
 
 enum { GP_COUNTER_DEPTH = 48 };
 
