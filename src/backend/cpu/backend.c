@@ -1,18 +1,23 @@
+// Fills the CPU back end's table of functions, and hands each job to the code for its kind of
+// kernel.
+#include "backend/cpu/backend.h"
+
 #include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
-#include "backend/cpu/backend.h"
+#include "backend/cpu/fold/reduce.h"
 #include "backend/cpu/fold/scan.h"
+#include "backend/cpu/histogram.h"
+#include "backend/cpu/map.h"
 #include "backend/cpu/memory.h"
+#include "backend/cpu/merge.h"
 #include "backend/cpu/scatter.h"
 #include "backend/cpu/simd.h"
 #include "backend/cpu/sort.h"
-#include "backend/cpu/streaming.h"
 #include "base/error.h"
 #include "base/threads.h"
 
@@ -41,7 +46,7 @@ static bool open_device(gp_device *device, void *const *host_stream) {
 
 static void close_device(gp_device *device) { free(device->faults); }
 
-// The C library's allocator is the pool.
+// The back end keeps no freed memory: the C library's allocator is its pool.
 static size_t pooled_bytes(gp_device *device) {
   (void)device;
   return 0;
@@ -49,40 +54,30 @@ static size_t pooled_bytes(gp_device *device) {
 
 static void trim(gp_device *device) { (void)device; }
 
-static bool write_value(gp_stream *stream, void *to, gp_value value, size_t size) {
-  (void)stream;
-  memcpy(to, &value, size);
-  return true;
-}
+// How the CPU runs one kind of kernel.
+typedef struct {
+  // Runs the job, given an evaluator for each worker thread. It fails only for lack of memory.
+  bool (*run)(gp_evaluator *evaluators, int workers);
+  // How many spare columns each evaluator needs for that. NULL means none.
+  size_t (*spare_columns)(const gp_job *job, int workers);
+} cpu_kernel;
 
-static void map_chunk(void *evaluators, int worker, int64_t chunk) {
-  gp_evaluator *evaluator = (gp_evaluator *)evaluators + worker;
-  int64_t end = gp_chunk_end(chunk, evaluator->job->length);
-  for (int64_t first = chunk * GP_CHUNK; first < end; first += GP_BLOCK) {
-    gp_seek(evaluator, first, gp_block_length(first, end));
-    gp_run_to_outputs(evaluator, first, gp_block_length(first, end));
-  }
-  if (evaluator->streams) gp_finish_streaming();
-}
+static const cpu_kernel kernels[GP_KERNEL_KIND_COUNT] = {
+    [GP_KERNEL_MAP] = {gp_cpu_map, NULL},
+    [GP_KERNEL_REDUCE] = {gp_cpu_reduce, gp_reduction_columns},
+    [GP_KERNEL_SCAN] = {gp_cpu_scan, gp_scan_columns},
+    [GP_KERNEL_SELECT] = {gp_cpu_scan, gp_scan_columns},
+    [GP_KERNEL_SCATTER] = {gp_cpu_scatter, NULL},
+    [GP_KERNEL_HISTOGRAM] = {gp_cpu_histogram, NULL},
+};
 
 static bool run_plan(const gp_plan *plan, const gp_job *job) {
+  const cpu_kernel *kernel = &kernels[job->program->kind];
   int workers = job->in_order ? 1 : gp_workers_for(job->length / GP_CHUNK);
-  size_t spare_columns = gp_traits_of(job->program)->scans        ? gp_scan_columns(job, workers)
-                         : job->program->kind == GP_KERNEL_REDUCE ? gp_reduction_columns(job)
-                                                                  : 0;
+  size_t spare_columns = kernel->spare_columns ? kernel->spare_columns(job, workers) : 0;
   gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns);
   if (!evaluators) return gp_fail_host_memory();
-  bool ran = true;
-  switch (job->program->kind) {
-  case GP_KERNEL_MAP:
-    if (evaluators->streams && workers > 1) gp_touch_outputs(job, workers);
-    gp_run_tasks(map_chunk, evaluators, workers, gp_chunk_count(job->length));
-    break;
-  case GP_KERNEL_SCATTER: gp_cpu_scatter(evaluators, workers); break;
-  case GP_KERNEL_HISTOGRAM: ran = gp_cpu_histogram(evaluators, workers); break;
-  case GP_KERNEL_REDUCE: ran = gp_cpu_reduce(evaluators, workers); break;
-  default: ran = gp_cpu_scan(evaluators, workers);
-  }
+  bool ran = kernel->run(evaluators, workers);
   for (int k = 0; k < workers; k++) {
     for (int kind = 0; kind < GP_FAULT_KINDS; kind++) {
       if (evaluators[k].faults & 2U << kind) *job->has_faulted = job->faults[kind] = 1;
@@ -97,9 +92,10 @@ static bool prepare(gp_device *device, const gp_job *job) {
   return gp_find_plan(device->context, job->program, &plan);
 }
 
-// A host may flush subnormals to zero, round another way, or trap.
+// A host may have set the processor to flush subnormals to zero, round another way, or trap. So a
+// job runs in the default floating-point mode, and the host's is restored afterwards.
 #ifdef __x86_64__
-// The whole environment includes that of the x87 unit, which no loop uses and is slow to set.
+// Only the SSE mode is set. fesetenv would also set that of the x87 unit, which is slow and unused.
 typedef unsigned float_mode;
 
 static float_mode reset_float_mode(void) {
@@ -133,7 +129,6 @@ static bool run(gp_stream *stream, const gp_job *job) {
 
 const gp_backend gp_cpu_backend = {
     .name = "cpu",
-
     .count_devices = count_devices,
     .describe = describe,
     .open_device = open_device,
@@ -144,7 +139,7 @@ const gp_backend gp_cpu_backend = {
     .allocate = gp_cpu_allocate,
     .release = gp_cpu_release,
     .clear = gp_cpu_clear,
-    .write_value = write_value,
+    .write_value = gp_cpu_write_value,
     .copy = gp_cpu_copy,
     .upload = gp_cpu_copy,
     .download = gp_cpu_copy,

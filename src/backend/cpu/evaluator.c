@@ -1,3 +1,4 @@
+// Lays out the evaluators' memory, and runs a routine's steps, including an operator's loops.
 #include "backend/cpu/evaluator.h"
 
 #include <stdlib.h>
@@ -6,41 +7,42 @@
 #include "backend/cpu/packing.h"
 #include "backend/cpu/streaming.h"
 
-// Room for one more value, and for each level of a direct tree to be rounded up
-// (backend/cpu/tree_loops.h).
+// A column has room for one more value, since a block has one more prefix than elements; and for
+// the levels of a tree, which specialised loops round up to whole vector registers.
 enum { COLUMN_PADDING = 9 * GP_CACHE_LINE };
 
-static void fill_presets(gp_evaluator *evaluator, size_t block) {
+static void fill_constants(gp_evaluator *evaluator, size_t block) {
   const gp_plan *plan = evaluator->plan;
-  for (int k = 0; k < plan->preset_count; k++) {
-    const gp_instruction *instruction = &plan->preset[k].instruction;
+  for (int k = 0; k < plan->constant_count; k++) {
+    const gp_instruction *instruction = &plan->constant[k].instruction;
     gp_value value = {.u64 = instruction->argument[0]};
     if (instruction->op == GP_OP_CONSTANT)
       value = evaluator->job->constant[instruction->argument[0]];
-    plan->loops->fill[instruction->type](evaluator->slot[plan->preset[k].slot], value, block);
+    plan->loops->fill[instruction->type](evaluator->slot[plan->constant[k].slot], value, block);
   }
 }
 
 gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count,
                                 size_t spare_columns) {
   size_t block = job->length > 0 ? gp_block_length(0, job->length) : 1;
-  size_t column_bytes = gp_whole_lines(block * sizeof(gp_value)) + COLUMN_PADDING;
-  size_t slot_bytes = gp_whole_lines(plan->slot_count * sizeof(void *));
-  size_t packing_bytes = gp_whole_lines(gp_packing_bytes(plan, block));
+  size_t column_bytes = gp_round_to_cache_lines(block * sizeof(gp_value)) + COLUMN_PADDING;
+  size_t slot_bytes = gp_round_to_cache_lines(plan->slot_count * sizeof(void *));
+  size_t packing_bytes = gp_round_to_cache_lines(gp_packing_bytes(plan, block));
   size_t own_bytes =
       slot_bytes + packing_bytes +
       (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
           column_bytes;
-  // glibc's aligned_alloc cannot reuse what it gave last time, once Lua's objects lie around that.
+  // This aligns by hand, because glibc's aligned_alloc cannot reuse the memory that it gave last
+  // time once Lua's objects lie around it.
   char *allocation = malloc((size_t)count * (sizeof(gp_evaluator) + own_bytes) + GP_CACHE_LINE);
   if (!allocation) return NULL;
   gp_evaluator *evaluators = (gp_evaluator *)(allocation + -(uintptr_t)allocation % GP_CACHE_LINE);
   for (int k = 0; k < count; k++) {
     char *next = (char *)(evaluators + count) + (size_t)k * own_bytes;
     void **slot = (void **)next;
-    char *packings = next + slot_bytes;
-    next = packings + packing_bytes;
-    slot[0] = NULL; // stands in for operands that a loop does not take
+    char *packing_stack = next + slot_bytes;
+    next = packing_stack + packing_bytes;
+    slot[0] = NULL; // stands in for operands that a step does not take
     for (int table = 0; table < job->program->table_count; table++)
       slot[GP_SLOT_TABLE + table] = job->table[table];
     for (uint32_t at = GP_SLOT_REGISTER; at < plan->slot_count; at++, next += column_bytes)
@@ -52,10 +54,10 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
                                    .column_bytes = column_bytes,
                                    .staging = next,
                                    .spare = next + (size_t)plan->staged_inputs * column_bytes,
-                                   .packings = packings,
-                                   .streams = gp_is_worth_streaming(job),
-                                   .lead = GP_BLOCK};
-    fill_presets(&evaluators[k], block);
+                                   .packing_stack = packing_stack,
+                                   .is_streaming = gp_is_worth_streaming(job),
+                                   .prefetch_distance = GP_BLOCK};
+    fill_constants(&evaluators[k], block);
   }
   return evaluators;
 }
@@ -64,7 +66,7 @@ static char *element_at(void *first, gp_type type, int64_t step, int64_t index) 
   return (char *)first + index * step * (int64_t)gp_type_size(type);
 }
 
-void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count) {
+void gp_bind_inputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
   char *staging = evaluator->staging;
   for (int k = 0; k < job->program->input_count; k++) {
@@ -79,6 +81,7 @@ void gp_seek(gp_evaluator *evaluator, int64_t first, size_t count) {
     evaluator->slot[GP_SLOT_INPUT + k] = elements;
     if (job->program->input[k].access & GP_LAGGED) {
       size_t size = gp_type_size(type);
+      // The very first element has none before it, and stands in for that itself.
       memcpy(staging, element_at(job->input[k], type, step, first > 0 ? first - 1 : 0), size);
       memcpy(staging + size, elements, (count - 1) * size);
       evaluator->slot[GP_SLOT_PREVIOUS + k] = staging;
@@ -105,46 +108,52 @@ static void run_range(gp_evaluator *evaluator, const gp_step *step, int length, 
   }
 }
 
-enum { RAN_AWAY = 2 << GP_FAULT_RUNAWAY };
+enum { RUNAWAY = 2 << GP_FAULT_RUNAWAY };
 
-// Returns how many elements take the turn. After one runaway no loop runs.
-static size_t begin_turn(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
+// Counts an iteration for each active element, and returns how many those are. Once any element has
+// exceeded the limit this returns 0, so no loop of the job goes on.
+static size_t begin_iteration(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
   int64_t most;
-  size_t going = evaluator->plan->loops->count_turn(
+  size_t active = evaluator->plan->loops->count_iteration(
       evaluator->slot[loop->out], evaluator->slot[loop->operand[0]], count, &most);
-  if (most > evaluator->job->max_iterations) evaluator->faults |= RAN_AWAY;
-  return evaluator->faults & RAN_AWAY ? 0 : going;
+  if (most > evaluator->job->max_iterations) evaluator->faults |= RUNAWAY;
+  return evaluator->faults & RUNAWAY ? 0 : active;
 }
 
-static void take_turns(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t going);
+static void iterate(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t active);
 
-static void finish_first(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  gp_pack(evaluator, loop, count);
-  take_turns(evaluator, loop, count, count);
-  gp_unpack(evaluator, loop, count);
+// Packs the first `count` active elements together, and runs the loop to its end for them.
+static void iterate_packed(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
+  const gp_loops *loops = evaluator->plan->loops;
+  gp_pack(loops, loop, evaluator->slot, &evaluator->packing_stack, count);
+  iterate(evaluator, loop, count, count);
+  gp_unpack(loops, loop, evaluator->slot, &evaluator->packing_stack, count);
 }
 
-// All elements turn, masked, while most are going. In a long loop one is sent ahead, which finds a
-// loop without end much sooner than a whole block would.
-static void take_turns(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t going) {
+// While more than half of the elements are active, the body runs on all of them, and its
+// assignments leave the finished ones unchanged. After that the active ones are packed together. In
+// a long loop, one element is first run to its end alone, which detects an endless loop much sooner
+// than a whole block would.
+static void iterate(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t active) {
   enum { LONG_LOOP = 1 << 14 };
-  for (int64_t turn = 0; 2 * going > count; turn++) {
-    if (turn == LONG_LOOP && count > GP_BLOCK / 16) finish_first(evaluator, loop, 1);
+  for (int64_t iteration = 0; 2 * active > count; iteration++) {
+    if (iteration == LONG_LOOP && count > GP_BLOCK / 16) iterate_packed(evaluator, loop, 1);
     run_range(evaluator, loop + 1, loop->body_length, count);
-    going = begin_turn(evaluator, loop, count);
+    active = begin_iteration(evaluator, loop, count);
   }
-  if (going > 0) finish_first(evaluator, loop, going);
+  if (active > 0) iterate_packed(evaluator, loop, active);
 }
 
 static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  if (evaluator->faults & RAN_AWAY || !memchr(evaluator->slot[loop->operand[0]], 1, count)) return;
+  if (evaluator->faults & RUNAWAY || !memchr(evaluator->slot[loop->operand[0]], 1, count)) return;
   if (loop->tests_first) run_range(evaluator, loop + 1, loop->body_length, count);
-  take_turns(evaluator, loop, count, begin_turn(evaluator, loop, count));
+  iterate(evaluator, loop, count, begin_iteration(evaluator, loop, count));
 }
 
-// With `last_out`, the last step writes there in place of its register.
+// With `last_out`, the last step writes there instead of to its register, which saves a copy.
 static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
                       void *last_out) {
+  // Each loop's counts of iterations start at 0.
   for (int k = 0; evaluator->job->program->has_loops && k < routine->step_count; k++) {
     if (!routine->step[k].loop)
       memset(evaluator->slot[routine->step[k].out], 0, evaluator->column_bytes);
@@ -176,9 +185,10 @@ void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, i
   const gp_job *job = evaluator->job;
   gp_type type = gp_result_type(job->program, gp_output_routine(job->program), k);
   char *to = element_at(job->output[k], type, job->output_step[k], first);
-  if (evaluator->streams) {
+  if (evaluator->is_streaming) {
+    // Only the first output prefetches the inputs.
     gp_stream_out(job, to, values, count, gp_type_size(type),
-                  k == 0 ? first + evaluator->lead : job->length);
+                  k == 0 ? first + evaluator->prefetch_distance : job->length);
   } else if (job->output_step[k] == 1) {
     memmove(to, values, count * gp_type_size(type));
   } else {
@@ -190,10 +200,11 @@ void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
   const gp_routine_plan *routine =
       &evaluator->plan->routine[gp_traits_of(job->program)->output_routine];
-  bool is_direct =
-      routine->ends_with_result && !job->program->has_strided_outputs && !evaluator->streams;
+  bool writes_to_output =
+      routine->ends_with_result && !job->program->has_strided_outputs && !evaluator->is_streaming;
   run_steps(evaluator, routine, count,
-            is_direct ? (char *)job->output[0] + (size_t)first * routine->result_size[0] : NULL);
-  for (int k = 0; !is_direct && k < routine->result_count; k++)
+            writes_to_output ? (char *)job->output[0] + (size_t)first * routine->result_size[0]
+                             : NULL);
+  for (int k = 0; !writes_to_output && k < routine->result_count; k++)
     gp_write_output(evaluator, k, evaluator->slot[routine->result[k]], first, count);
 }

@@ -1,7 +1,8 @@
-// The widest vector register that this file is compiled for, and its shuffles. They see bits in
-// words of 4 bytes, and take the size of an element, which is a constant 4 or 8.
-#ifndef GPUPRIM_CPU_LANES_H
-#define GPUPRIM_CPU_LANES_H
+// A vector register of the widest kind that the including file is compiled for, and the shuffles
+// that separate its even elements from its odd ones. A register is treated as words of 4 bytes.
+// Where a function takes the size of an element, that is a constant 4 or 8.
+#ifndef GPUPRIM_BACKEND_CPU_LANES_H
+#define GPUPRIM_BACKEND_CPU_LANES_H
 
 #include "backend/cpu/sizes.h"
 
@@ -18,15 +19,16 @@
 #endif
 
 #define GP_LANES_OF(T) T __attribute__((vector_size(4 * GP_WORDS)))
-typedef GP_LANES_OF(float) gp_lanes; // floats have the best shuffles
+typedef GP_LANES_OF(float) gp_lanes; // floats have the fastest shuffles
 
-// Word k of the result is word source(k) of a and then b.
+// Word k of the result is word number source(k) of a followed by b.
 #ifdef __clang__
 #define GP_SHUFFLE(a, b, source) __builtin_shufflevector(a, b, GP_EACH_WORD(source))
 #else
 #define GP_SHUFFLE(a, b, source) __builtin_shuffle(a, b, (GP_LANES_OF(int)){GP_EACH_WORD(source)})
 #endif
 
+// `index` counts whole registers. The address need not be aligned.
 GP_FOR_EACH_SIZE gp_lanes gp_lanes_at(const void *elements, size_t index) {
   gp_lanes lanes;
   memcpy(&lanes, (const char *)elements + index * sizeof lanes, sizeof lanes);
@@ -37,8 +39,10 @@ GP_FOR_EACH_SIZE void gp_set_lanes_at(void *elements, size_t index, gp_lanes lan
   memcpy((char *)elements + index * sizeof lanes, &lanes, sizeof lanes);
 }
 
-// Shuffles are cheap within 16 bytes. So elements picked from two registers come out mixed: 8 bytes
-// from a, 8 from b, and so on.
+// A shuffle is cheap if no word leaves its 16 bytes of the register. So the even (or odd) elements
+// of two registers a and b are picked in mixed order: 8 bytes from a, 8 from b, and so on. Unmixing
+// puts them in their natural order, and mixing is its inverse. A suffix _4 or _8 is the element's
+// size.
 #define GP_EVEN_4(k) ((k) / 4 * 4 + (k) % 2 * 2 + (k) / 2 % 2 * GP_WORDS)
 #define GP_ODD_4(k) (GP_EVEN_4(k) + 1)
 #define GP_EVEN_8(k) ((k) / 4 * 4 + (k) % 2 + (k) / 2 % 2 * GP_WORDS)
@@ -58,7 +62,7 @@ GP_FOR_EACH_SIZE gp_lanes gp_mixed_odds(gp_lanes a, gp_lanes b, size_t size) {
   return size == 4 ? GP_SHUFFLE(a, b, GP_ODD_4) : GP_SHUFFLE(a, b, GP_ODD_8);
 }
 
-// These two give back a and b, from their mixed evens and odds.
+// These two rebuild a and b from their evens and odds in mixed order.
 GP_FOR_EACH_SIZE gp_lanes gp_first_of(gp_lanes evens, gp_lanes odds, size_t size) {
   return size == 4 ? GP_SHUFFLE(evens, odds, GP_FIRST_4) : GP_SHUFFLE(evens, odds, GP_EVEN_8);
 }

@@ -1,8 +1,11 @@
+// Generates the loops from the lists of operations and types. Each applies a function of
+// kernels/common/scalar.h, as a GPU kernel does, which is why the devices give the same bits.
 #include "backend/cpu/loops.h"
 
+#include "backend/cpu/simd_level.h"
 #include "ir/primitives.h"
 
-// Clang warns of each loop that stays scalar, as those that call the C library must.
+// Clang warns of each loop that it cannot vectorise, such as those that call the C library.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
@@ -48,17 +51,18 @@ static void count_up(int64_t *out, int64_t first, size_t count) {
   EACH_ELEMENT { out[i] = first + (int64_t)i; }
 }
 
-static size_t count_turn(int64_t *turns, const uint8_t *going, size_t count, int64_t *most) {
-  int64_t going_count = 0, highest = 0;
-#pragma omp simd reduction(+ : going_count) reduction(max : highest)
+static size_t count_iteration(int64_t *iterations, const uint8_t *active, size_t count,
+                              int64_t *most) {
+  int64_t active_count = 0, highest = 0;
+#pragma omp simd reduction(+ : active_count) reduction(max : highest)
   for (size_t i = 0; i < count; i++) {
-    int64_t goes = going[i] != 0; // an uninitialized bool may be any byte
-    turns[i] += goes;
-    going_count += goes;
-    highest = turns[i] > highest ? turns[i] : highest;
+    int64_t is_active = active[i] != 0; // an uninitialised bool may be any byte
+    iterations[i] += is_active;
+    active_count += is_active;
+    highest = iterations[i] > highest ? iterations[i] : highest;
   }
   *most = highest;
-  return (size_t)going_count;
+  return (size_t)active_count;
 }
 
 static unsigned merge_faults(const uint8_t *faults, size_t count) {
@@ -78,6 +82,6 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
 
 const gp_loops GP_AT_LEVEL(gp_loops) = {.tree = &GP_AT_LEVEL(gp_tree_loops),
                                         .count_up = count_up,
-                                        .count_turn = count_turn,
+                                        .count_iteration = count_iteration,
                                         .merge_faults = merge_faults,
                                         GP_PRIMITIVES(LIST_PRIMITIVES) GP_TYPES(LIST_MOVES)};

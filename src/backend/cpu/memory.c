@@ -1,8 +1,12 @@
-// Adapts the host's memory functions to the table of a back end.
+// Adapts the host's memory functions to the interface of a back end. The stream plays no part,
+// since the CPU finishes each piece of work before it returns.
 #include "backend/cpu/memory.h"
+
+#include <string.h>
 
 #include "base/error.h"
 #include "base/host_memory.h"
+#include "runtime/context.h"
 
 bool gp_cpu_allocate(gp_stream *stream, size_t bytes, void **data) {
   *data = gp_allocate_on_host(bytes);
@@ -24,5 +28,11 @@ bool gp_cpu_copy(gp_stream *stream, void *to, const void *from, size_t bytes) {
 bool gp_cpu_clear(gp_stream *stream, void *to, size_t bytes) {
   (void)stream;
   gp_parallel_clear(to, bytes);
+  return true;
+}
+
+bool gp_cpu_write_value(gp_stream *stream, void *to, gp_value value, size_t size) {
+  (void)stream;
+  memcpy(to, &value, size);
   return true;
 }

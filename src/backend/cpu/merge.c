@@ -1,9 +1,11 @@
-// A stable merge. A binary search finds where each chunk of the output starts in the two inputs.
+// A stable merge. Each thread takes a chunk of the output, and finds by binary search where that
+// starts in the two inputs. A pass before that checks that the inputs are sorted.
+#include "backend/cpu/merge.h"
+
 #include <stdatomic.h>
 
-#include "backend/cpu/evaluator.h"
+#include "backend/cpu/blocks.h"
 #include "backend/cpu/sizes.h"
-#include "backend/cpu/sort.h"
 #include "base/threads.h"
 
 typedef struct {
@@ -11,7 +13,7 @@ typedef struct {
   atomic_bool is_unsorted;
 } merger;
 
-// The next element of each input.
+// The index of the next element of each input.
 typedef struct {
   int64_t a, b;
 } position;
@@ -21,18 +23,20 @@ GP_FOR_EACH_SIZE uint64_t rank_at(const gp_merge_job *job, const void *keys, int
   return gp_rank_of(job->order, gp_bits_at(keys, index, size), size);
 }
 
-GP_FOR_EACH_SIZE bool rises(const gp_merge_job *job, const void *keys, int64_t length,
-                            int64_t chunk, size_t size) {
+GP_FOR_EACH_SIZE bool is_sorted_in_chunk(const gp_merge_job *job, const void *keys, int64_t length,
+                                         int64_t chunk, size_t size) {
   bool all = true;
   for (int64_t i = chunk * GP_CHUNK, end = gp_chunk_end(chunk, length - 1); i < end; i++)
     all &= rank_at(job, keys, i, size) <= rank_at(job, keys, i + 1, size);
   return all;
 }
 
+// Of equal keys, the one from a goes first.
 GP_FOR_EACH_SIZE bool takes_b(const gp_merge_job *job, position at, size_t size) {
   return rank_at(job, job->column[0].b, at.b, size) < rank_at(job, job->column[0].a, at.a, size);
 }
 
+// Where the merge stands after `count` elements of output.
 GP_FOR_EACH_SIZE position position_after(const gp_merge_job *job, int64_t count, size_t size) {
   int64_t low = count > job->b_length ? count - job->b_length : 0;
   int64_t high = count < job->a_length ? count : job->a_length;
@@ -46,7 +50,8 @@ GP_FOR_EACH_SIZE position position_after(const gp_merge_job *job, int64_t count,
   return (position){low, count - low};
 }
 
-// Gives the position after the block.
+// Decides from the keys which input each of the next `count` elements comes from, and returns the
+// position after them. Every column is then moved by those choices.
 GP_FOR_EACH_SIZE position choose_sides(const gp_merge_job *job, position at, size_t count,
                                        bool *restrict from_b, size_t size) {
   for (size_t i = 0; i < count; i++) {
@@ -72,8 +77,8 @@ static void check_chunk(void *data, int worker, int64_t chunk) {
   merger *m = data;
   const gp_merge_job *job = m->job;
   size_t size = job->column[0].size;
-  if (!GP_WITH_SIZE(size, rises, job, job->column[0].a, job->a_length, chunk) ||
-      !GP_WITH_SIZE(size, rises, job, job->column[0].b, job->b_length, chunk))
+  if (!GP_WITH_SIZE(size, is_sorted_in_chunk, job, job->column[0].a, job->a_length, chunk) ||
+      !GP_WITH_SIZE(size, is_sorted_in_chunk, job, job->column[0].b, job->b_length, chunk))
     m->is_unsorted = true;
 }
 
@@ -95,7 +100,7 @@ static void merge_chunk(void *data, int worker, int64_t chunk) {
 
 bool gp_cpu_merge(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace) {
   (void)stream;
-  workspace->bytes = 1; // none is needed, but none would ask for the size again
+  workspace->bytes = 1; // none is needed, but without data this call only asks for the size
   if (!workspace->data) return true;
   merger m = {job, false};
   int64_t length = job->a_length + job->b_length;

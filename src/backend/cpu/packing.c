@@ -1,9 +1,12 @@
+// On the stack, a packing is a column of the packed elements' positions, followed by a column for
+// each slot that the loop carries.
 #include "backend/cpu/packing.h"
 
-// A packing is a column of the elements' positions, and then a column for each carried slot.
+#include "backend/cpu/blocks.h"
+
 typedef struct {
-  void *original;
-  gp_value room[];
+  void *original; // where the slot pointed before
+  gp_value values[];
 } column;
 
 static size_t column_bytes(size_t count) { return sizeof(column) + count * sizeof(gp_value); }
@@ -19,30 +22,30 @@ static column *take_column(char **next, size_t count) {
   return taken;
 }
 
-void gp_pack(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  const uint8_t *going = evaluator->slot[loop->operand[0]];
-  int64_t *position = (int64_t *)take_column(&evaluator->packings, count)->room;
-  for (size_t i = 0, found = 0; found < count; found += going[i++] != 0)
+void gp_pack(const gp_loops *loops, const gp_step *loop, void **slot, char **stack, size_t count) {
+  const uint8_t *active = slot[loop->operand[0]];
+  int64_t *position = (int64_t *)take_column(stack, count)->values;
+  for (size_t i = 0, found = 0; found < count; found += active[i++] != 0)
     position[found] = (int64_t)i;
   for (int k = 0; k < loop->carried_count; k++) {
     gp_carried carried = loop->carried[k];
-    column *packed = take_column(&evaluator->packings, count);
-    packed->original = evaluator->slot[carried.slot];
-    evaluator->plan->loops->gather[carried.type](packed->room, packed->original, position, count);
-    evaluator->slot[carried.slot] = packed->room;
+    column *packed = take_column(stack, count);
+    packed->original = slot[carried.slot];
+    loops->gather[carried.type](packed->values, packed->original, position, count);
+    slot[carried.slot] = packed->values;
   }
 }
 
-void gp_unpack(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  evaluator->packings -= (size_t)(1 + loop->carried_count) * column_bytes(count);
-  char *next = evaluator->packings;
-  const int64_t *position = (int64_t *)take_column(&next, count)->room;
+void gp_unpack(const gp_loops *loops, const gp_step *loop, void **slot, char **stack,
+               size_t count) {
+  *stack -= (size_t)(1 + loop->carried_count) * column_bytes(count);
+  char *next = *stack;
+  const int64_t *position = (int64_t *)take_column(&next, count)->values;
   for (int k = 0; k < loop->carried_count; k++) {
     gp_carried carried = loop->carried[k];
     const column *packed = take_column(&next, count);
     if (carried.is_written)
-      evaluator->plan->loops->scatter[carried.type](packed->original, packed->room, position,
-                                                    count);
-    evaluator->slot[carried.slot] = packed->original;
+      loops->scatter[carried.type](packed->original, packed->values, position, count);
+    slot[carried.slot] = packed->original;
   }
 }

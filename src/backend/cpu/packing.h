@@ -1,17 +1,19 @@
-// Brings the elements that are still in an operator's loop side by side, so that its further turns
-// spend nothing on those that have left.
-#ifndef GPUPRIM_CPU_PACKING_H
-#define GPUPRIM_CPU_PACKING_H
+// Gathers the elements that are still active in an operator's loop into shorter arrays, so that
+// later iterations spend no time on those that have finished.
+#ifndef GPUPRIM_BACKEND_CPU_PACKING_H
+#define GPUPRIM_BACKEND_CPU_PACKING_H
 
-#include "backend/cpu/evaluator.h"
+#include "backend/cpu/plan.h"
 
-// Packings may nest if each has at most half the elements of the one around it.
+// The size of the stack that holds packed arrays, for blocks of `block` elements. It allows for
+// packings to nest, if each has at most half the elements of the one around it.
 size_t gp_packing_bytes(const gp_plan *plan, size_t block);
 
-// Points the slots that the loop carries at copies of the first `count` elements that are going.
-void gp_pack(gp_evaluator *evaluator, const gp_step *loop, size_t count);
+// For each slot that the loop carries, pushes a copy of the first `count` active elements on the
+// stack, and points the slot at that copy.
+void gp_pack(const gp_loops *loops, const gp_step *loop, void **slot, char **stack, size_t count);
 
-// Undoes the latest packing, and puts what the loop has written where it belongs.
-void gp_unpack(gp_evaluator *evaluator, const gp_step *loop, size_t count);
+// Undoes the latest gp_pack, and copies what the loop has written back to the original arrays.
+void gp_unpack(const gp_loops *loops, const gp_step *loop, void **slot, char **stack, size_t count);
 
 #endif

@@ -1,3 +1,5 @@
+// Compiles a program into a plan: picks the loop for each instruction, and allocates registers in
+// one pass, reusing those whose values are dead.
 #include "backend/cpu/plan.h"
 
 #include <stdlib.h>
@@ -9,18 +11,19 @@
 typedef struct {
   const gp_program *program;
   gp_plan *plan;
-  gp_id loop; // the innermost one being planned
-  gp_id outer_loop[GP_MAX_INSTRUCTIONS];
+  gp_id loop;                            // the innermost LOOP instruction being planned, or 0
+  gp_id outer_loop[GP_MAX_INSTRUCTIONS]; // for each LOOP, the one around it
   gp_carried *next_carried;
-  int spare_count;
-  uint32_t spare[GP_MAX_INSTRUCTIONS]; // registers whose values are no longer needed
-  uint32_t slot[GP_MAX_INSTRUCTIONS];  // where each instruction's value is
-  bool is_temporary[GP_MAX_INSTRUCTIONS];
+  int free_count;
+  uint32_t free_register[GP_MAX_INSTRUCTIONS]; // a stack of those whose values are dead
+  uint32_t slot[GP_MAX_INSTRUCTIONS];          // where each instruction's value is
+  bool is_temporary[GP_MAX_INSTRUCTIONS];      // its register can be reused after its last use
   gp_id last_use[GP_MAX_INSTRUCTIONS];
 } planner;
 
+// Gives the step a register for its result, and returns that.
 static uint32_t add_step(planner *p, gp_step step) {
-  step.out = p->spare_count > 0 ? p->spare[--p->spare_count] : p->plan->slot_count++;
+  step.out = p->free_count > 0 ? p->free_register[--p->free_count] : p->plan->slot_count++;
   p->plan->step[p->plan->step_count++] = step;
   return step.out;
 }
@@ -33,8 +36,8 @@ static gp_loop *loop_for(const gp_loops *loops, const gp_program *program,
   return loops->primitive[instruction->op][operand_type];
 }
 
-// Operands are released only after the result has its register, so a step never writes what it
-// reads.
+// The operands' registers are freed only after the result has its own, so a step never writes what
+// it reads.
 static uint32_t plan_computation(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
   gp_step step = {.loop = loop_for(p->plan->loops, p->program, instruction)};
@@ -45,15 +48,16 @@ static uint32_t plan_computation(planner *p, gp_id id) {
   p->is_temporary[id] = true;
   for (int k = 0; k < count; k++) {
     gp_id operand = instruction->argument[k];
-    // What was computed before a loop is needed again in its next turn.
+    // A value from before the loop stays, since the next iteration needs it again.
     if (p->last_use[operand] == id && p->is_temporary[operand] && operand > p->loop) {
       p->is_temporary[operand] = false;
-      p->spare[p->spare_count++] = p->slot[operand];
+      p->free_register[p->free_count++] = p->slot[operand];
     }
   }
   return out;
 }
 
+// For a step whose `out` is already chosen.
 static uint32_t add_fixed_step(const planner *p, gp_step step) {
   p->plan->step[p->plan->step_count++] = step;
   return step.out;
@@ -67,7 +71,9 @@ static void carry(planner *p, gp_step *loop, gp_carried carried) {
   if (++loop->carried_count > p->plan->most_carried) p->plan->most_carried = loop->carried_count;
 }
 
-// Lists the counts of turns, and what the body uses from before it. Presets are alike everywhere.
+// Lists the slots that packing must copy: the counts of iterations of this loop and those inside
+// it, and each value from before the loop that its body uses. Constants are the same for all
+// elements, so they need no packing.
 static void list_carried(planner *p, gp_step *loop, gp_id start, gp_id end) {
   const gp_instruction *code = p->program->code;
   loop->carried = p->next_carried;
@@ -85,7 +91,7 @@ static void list_carried(planner *p, gp_step *loop, gp_id start, gp_id end) {
   }
 }
 
-// A loop's own slot holds the position of its step.
+// A LOOP has no value, so its entry in p->slot holds the position of its step instead.
 static uint32_t plan_loop_instruction(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
   gp_plan *plan = p->plan;
@@ -94,15 +100,16 @@ static uint32_t plan_loop_instruction(planner *p, gp_id id) {
   if (instruction->op == GP_OP_VARIABLE) {
     uint32_t slot = plan->slot_count++;
     if (!instruction->argument[0]) return slot;
+    // A cast to the same type is a copy.
     return add_fixed_step(
         p, (gp_step){.loop = plan->loops->cast[type][type], .out = slot, .operand = {first}});
   }
-  if (instruction->op == GP_OP_ASSIGN) { // elements that have stopped keep their values
-    uint32_t going = plan->step[p->slot[p->loop]].operand[0],
+  if (instruction->op == GP_OP_ASSIGN) { // elements that have finished keep their values
+    uint32_t active = plan->step[p->slot[p->loop]].operand[0],
              next = p->slot[instruction->argument[1]];
     return add_fixed_step(p, (gp_step){.loop = plan->loops->primitive[GP_OP_WHERE][type],
                                        .out = first,
-                                       .operand = {going, next, first}});
+                                       .operand = {active, next, first}});
   }
   if (instruction->op == GP_OP_LOOP) {
     p->outer_loop[id] = p->loop;
@@ -112,6 +119,7 @@ static uint32_t plan_loop_instruction(planner *p, gp_id id) {
                                 .tests_first = instruction->argument[1]});
     return (uint32_t)plan->step_count - 1;
   }
+  // A REPEAT, which ends the loop.
   plan->step[first].body_length = plan->step_count - 1 - (int)first;
   list_carried(p, &plan->step[first], p->loop, id);
   p->loop = p->outer_loop[p->loop];
@@ -133,17 +141,17 @@ static uint32_t plan_instruction(planner *p, gp_routine_plan *routine, gp_id id)
   case GP_OP_INDEX: return routine->index ? routine->index : (routine->index = plan->slot_count++);
   case GP_OP_CONSTANT:
   case GP_OP_SMALL:
-    plan->preset[plan->preset_count++] = (gp_preset){plan->slot_count, *instruction};
+    plan->constant[plan->constant_count++] = (gp_constant_slot){plan->slot_count, *instruction};
     return plan->slot_count++;
   default: return plan_computation(p, id);
   }
 }
 
-// Routines share no registers, so one's results stay put while another runs.
+// Routines share no registers, so the results of one stay valid while another runs.
 static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *routine) {
   gp_plan *plan = p->plan;
   int first_step = plan->step_count;
-  p->spare_count = 0;
+  p->free_count = 0;
   p->loop = 0;
   p->slot[0] = 0;
   gp_find_last_uses(p->program, source, p->last_use);
@@ -155,7 +163,8 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
   for (int k = 0; k < source->count; k++) {
     gp_type type = gp_result_type(p->program, source, k);
     uint32_t slot = p->slot[source->result[k]];
-    // Storing one result may overwrite the input that is another.
+    // A result that is just an input or parameter is copied, since storing another result may
+    // overwrite it.
     if (source->count > 1 && slot < GP_SLOT_REGISTER)
       slot = add_step(p, (gp_step){.loop = plan->loops->cast[type][type], .operand = {slot}});
     routine->result[k] = slot;
@@ -173,16 +182,17 @@ static bool is_parameter(const gp_program *program, gp_id id, int side, int part
          program->code[id].argument[0] == side * GP_MAX_PARTS + part;
 }
 
-static bool plan_direct_parts(const gp_program *program, gp_plan *plan) {
+// True if each part k of the combine routine is op(left k, right k), with specialised loops for op.
+static bool plan_specialised_parts(const gp_program *program, gp_plan *plan) {
   for (int k = 0; k < program->routine[GP_COMBINE].count; k++) {
     const gp_instruction *result = &program->code[program->routine[GP_COMBINE].result[k]];
-    gp_direct_part *part = &plan->direct[k];
-    part->loops = plan->loops->tree->direct_for(result->op, result->type);
+    gp_specialised_part *part = &plan->specialised[k];
+    part->loops = plan->loops->tree->find_specialised(result->op, result->type);
     if (!part->loops || !is_parameter(program, result->argument[0], 0, k) ||
         !is_parameter(program, result->argument[1], 1, k))
       return false;
     part->neutral = gp_identity_value(gp_operations[result->op].identity, result->type);
-    if (result->op == GP_OP_ADD && gp_is_float(result->type)) // 0 + -0 is 0
+    if (result->op == GP_OP_ADD && gp_is_float(result->type)) // 0 + -0 is 0, so 0 is not neutral
       part->neutral = result->type == GP_F32 ? (gp_value){.f32 = -0.0F} : (gp_value){.f64 = -0.0};
   }
   return true;
@@ -200,9 +210,10 @@ static size_t bound_on_carried(const gp_program *program) {
 }
 
 static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
-  // Routines share only parameters and so add up to no more than the program, and their copies.
+  // Routines share only parameters, so together they have at most a step for each instruction and a
+  // copy for each result.
   size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS;
-  gp_plan *plan = calloc(1, sizeof *plan + most * (sizeof(gp_step) + sizeof(gp_preset)) +
+  gp_plan *plan = calloc(1, sizeof *plan + most * (sizeof(gp_step) + sizeof(gp_constant_slot)) +
                                 bound_on_carried(program) * sizeof(gp_carried));
   planner *p = malloc(sizeof *p);
   if (!plan || !p) {
@@ -213,10 +224,10 @@ static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   plan->loops = loops;
   plan->slot_count = GP_SLOT_REGISTER;
   plan->step = (gp_step *)(plan + 1);
-  plan->preset = (gp_preset *)(plan->step + most);
+  plan->constant = (gp_constant_slot *)(plan->step + most);
   for (int k = 0; k < program->input_count; k++)
     plan->staged_inputs += __builtin_popcount(program->input[k].access);
-  p->next_carried = (gp_carried *)(plan->preset + most);
+  p->next_carried = (gp_carried *)(plan->constant + most);
   p->program = program;
   p->plan = plan;
   for (int k = 0; k < GP_ROUTINE_COUNT; k++)
@@ -224,7 +235,7 @@ static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   const gp_routine_plan *load = &plan->routine[GP_LOAD];
   plan->loads_an_input = load->result_count == 1 && load->step_count == 0 &&
                          plan->staged_inputs == 0 && load->result[0] < GP_SLOT_PREVIOUS;
-  plan->is_direct = plan_direct_parts(program, plan);
+  plan->is_specialised = plan_specialised_parts(program, plan);
   free(p);
   return plan;
 }

@@ -1,72 +1,81 @@
-// A program compiled for the CPU: each routine is a list of loops over a block of elements.
-#ifndef GPUPRIM_CPU_PLAN_H
-#define GPUPRIM_CPU_PLAN_H
+// A plan is a program compiled for the CPU. No machine code is generated: each routine becomes a
+// list of steps, and a step calls a precompiled loop that applies one operation to a whole block of
+// elements.
+#ifndef GPUPRIM_BACKEND_CPU_PLAN_H
+#define GPUPRIM_BACKEND_CPU_PLAN_H
 
 #include "backend/cpu/loops.h"
+#include "ir/program.h"
 #include "runtime/context.h"
 
-// A slot is a pointer to a block of values. These point outside the evaluator; registers follow.
+// Steps name their operands by slot: an index into a table of pointers, each to a block of values.
+// The first slots point at memory from elsewhere. The rest are registers, each with an array of its
+// own. Each constant here is the first slot of its group.
 enum {
   GP_SLOT_INPUT = 0,
-  GP_SLOT_PREVIOUS = GP_SLOT_INPUT + GP_MAX_INPUTS,
-  GP_SLOT_PARAMETER = GP_SLOT_PREVIOUS + GP_MAX_INPUTS,
+  GP_SLOT_PREVIOUS = GP_SLOT_INPUT + GP_MAX_INPUTS,     // each input, one element earlier
+  GP_SLOT_PARAMETER = GP_SLOT_PREVIOUS + GP_MAX_INPUTS, // left and right accumulators
   GP_SLOT_TABLE = GP_SLOT_PARAMETER + 2 * GP_MAX_PARTS,
   GP_SLOT_REGISTER = GP_SLOT_TABLE + GP_MAX_TABLES,
 };
 
-// A slot whose values last from one turn of an operator's loop to the next.
+// A slot whose values must last from one iteration of an operator's loop to the next.
 typedef struct {
   uint32_t slot;
   uint8_t type;
-  bool is_written;
+  bool is_written; // by the loop
 } gp_carried;
 
-// A step without a `loop` starts an operator's loop, whose body follows. Its operand is the
-// register that tells which elements are going, and in `out` it counts their turns.
+// slot[out] = loop(slot[operand[0]], ...)
+//
+// A step whose `loop` is NULL starts a loop of the user's operator, with the next `body_length`
+// steps as its body. Then operand[0] says which elements are active, which means still iterating,
+// and `out` counts each element's iterations. The fields after `operand` are for such steps only.
 typedef struct {
   gp_loop *loop;
   uint32_t out, operand[3];
   int body_length, carried_count;
   const gp_carried *carried;
-  bool tests_first;
+  bool tests_first; // the body runs once more than the limit counts, to test the condition
 } gp_step;
 
 typedef struct {
   const gp_step *step;
   int step_count, result_count;
-  uint32_t result[GP_MAX_PARTS];
-  size_t result_size[GP_MAX_PARTS];
-  uint32_t fault, index; // registers, or 0 if the routine has no use for them
-  bool ends_with_result; // its only result comes from its last step
+  uint32_t result[GP_MAX_PARTS];    // slots
+  size_t result_size[GP_MAX_PARTS]; // in bytes
+  uint32_t fault, index;            // slots for faults and for element indices, or 0 if unused
+  bool ends_with_result;            // it has one result, which its last step computes
 } gp_routine_plan;
 
-// A register that holds one number throughout a job.
+// A register that is filled with one number at the start of a job.
 typedef struct {
   uint32_t slot;
   gp_instruction instruction;
-} gp_preset;
+} gp_constant_slot;
 
-// A part of an accumulator that is combined by one operation on that part alone.
+// A part of an accumulator that is combined by one operation on that part alone, such as a sum, for
+// which there are faster loops.
 typedef struct {
-  const gp_direct_loops *loops;
-  gp_value neutral; // changes no value, so it can stand for an empty prefix
-} gp_direct_part;
+  const gp_specialised_loops *loops;
+  gp_value neutral; // combining with it changes no bit, so it can stand for an empty prefix
+} gp_specialised_part;
 
 typedef struct {
   const gp_loops *loops;
-  bool loads_an_input; // and nothing else, which is then read where it is
-  bool is_direct;      // all parts of the accumulator are
-  gp_direct_part direct[GP_MAX_PARTS];
+  bool loads_an_input; // the load routine only reads one contiguous input, so needs no copy
+  bool is_specialised; // every part of the accumulator has specialised loops
+  gp_specialised_part specialised[GP_MAX_PARTS];
   gp_routine_plan routine[GP_ROUTINE_COUNT];
   uint32_t slot_count;
-  int step_count, preset_count;
-  int most_carried;  // by any one loop
-  int staged_inputs; // columns needed for inputs that cannot be read where they are
-  gp_step *step;
-  gp_preset *preset;
+  int step_count, constant_count;
+  int most_carried;  // the most slots that any one loop carries
+  int staged_inputs; // how many copies of strided or lagged inputs a block needs
+  gp_step *step;     // of all routines
+  gp_constant_slot *constant;
 } gp_plan;
 
-// Compiles the program, unless that was done before.
+// Compiles the program, or finds it among the plans that the process has compiled before.
 bool gp_find_plan(gp_context *context, const gp_program *program, const gp_plan **plan);
 
 #endif

@@ -1,14 +1,15 @@
-// Code that moves elements of any type, and is compiled once for each size.
-#ifndef GPUPRIM_CPU_SIZES_H
-#define GPUPRIM_CPU_SIZES_H
+// Helpers for code that moves elements without regard to their type, and is compiled once for each
+// size of element.
+#ifndef GPUPRIM_BACKEND_CPU_SIZES_H
+#define GPUPRIM_BACKEND_CPU_SIZES_H
 
 #include <stdint.h>
 #include <string.h>
 
-// Such a function is copied into each caller, where its sizes are constants.
+// Such a function is inlined into each caller, where its size is a constant.
 #define GP_FOR_EACH_SIZE static inline __attribute__((always_inline))
 
-// Calls a GP_FOR_EACH_SIZE function, whose last parameter is an element's size.
+// Calls a GP_FOR_EACH_SIZE function, with `size` as a constant for its last parameter.
 #define GP_WITH_SIZE(size, function, ...)                                                          \
   ((size) == 1   ? function(__VA_ARGS__, 1)                                                        \
    : (size) == 2 ? function(__VA_ARGS__, 2)                                                        \

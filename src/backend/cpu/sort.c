@@ -1,17 +1,23 @@
-// A radix sort from the lowest byte up. In each pass every thread counts the digits in its share of
-// the keys, and then moves them to the places that follow from all the counts.
+// A stable radix sort with a byte for each digit, from the lowest byte up. Each thread has a
+// contiguous share of the keys. In each pass it counts the digits in its share, and then moves the
+// keys to the offsets that follow from all the threads' counts.
 #include "backend/cpu/sort.h"
-#include "backend/cpu/evaluator.h"
+
+#include <string.h>
+
+#include "backend/cpu/blocks.h"
 #include "backend/cpu/memory.h"
 #include "backend/cpu/sizes.h"
 #include "base/threads.h"
 
-// Elements are written in batches: the places of the 256 digits may all compete for one cache set.
+// Elements are collected in a batch for each digit and written together, because the destinations
+// of the 256 digits may all compete for one set of the cache.
 enum { DIGITS = 256, BATCH = 16 };
 
+// The working memory for one share of the keys.
 typedef struct {
-  int64_t place[DIGITS]; // at first the count
-  uint64_t key[DIGITS * BATCH], value[DIGITS * BATCH];
+  int64_t offset[DIGITS]; // first each digit's count, and then where its next key goes
+  uint64_t key[DIGITS * BATCH], value[DIGITS * BATCH]; // the batches
 } share;
 
 typedef struct {
@@ -21,7 +27,7 @@ typedef struct {
 typedef struct {
   const gp_sort_job *job;
   share *shares;
-  int share_count, shift;
+  int share_count, shift; // `shift` is the position of the pass's digit, in bits
   buffer from, to;
 } pass;
 
@@ -34,10 +40,11 @@ GP_FOR_EACH_SIZE void count_digits(pass p, int64_t number, size_t key_size) {
   int64_t count[DIGITS] = {0};
   for (int64_t i = start_of(&p, number), end = start_of(&p, number + 1); i < end; i++)
     count[gp_rank_of(order, gp_bits_at(p.from.keys, i, key_size), key_size) >> p.shift & 0xff]++;
-  memcpy(p.shares[number].place, count, sizeof count);
+  memcpy(p.shares[number].offset, count, sizeof count);
 }
 
-// No processor follows 256 streams by itself, so this fetches the lines of the digit's next batch.
+// No hardware prefetcher follows 256 streams, so this prefetches the lines for the digit's next
+// batch.
 GP_FOR_EACH_SIZE void write_column(char *to, const char *batch, size_t count, size_t size) {
   memcpy(to, batch, count * size);
   for (size_t at = GP_CACHE_LINE; at <= BATCH * size; at += GP_CACHE_LINE)
@@ -46,33 +53,33 @@ GP_FOR_EACH_SIZE void write_column(char *to, const char *batch, size_t count, si
 
 GP_FOR_EACH_SIZE void write_batch(buffer to, share *own, size_t digit, size_t count,
                                   size_t value_size, size_t key_size) {
-  size_t place = (size_t)own->place[digit], first = digit * BATCH;
-  write_column((char *)to.keys + place * key_size, (char *)own->key + first * key_size, count,
+  size_t offset = (size_t)own->offset[digit], first = digit * BATCH;
+  write_column((char *)to.keys + offset * key_size, (char *)own->key + first * key_size, count,
                key_size);
   if (value_size) {
-    write_column((char *)to.values + place * value_size, (char *)own->value + first * value_size,
+    write_column((char *)to.values + offset * value_size, (char *)own->value + first * value_size,
                  count, value_size);
   }
-  own->place[digit] += (int64_t)count;
+  own->offset[digit] += (int64_t)count;
 }
 
 GP_FOR_EACH_SIZE void distribute(pass p, int64_t number, size_t value_size, size_t key_size) {
   gp_order order = p.job->order;
   share *own = &p.shares[number];
-  uint32_t held[DIGITS] = {0};
+  uint32_t batched[DIGITS] = {0};
   for (int64_t i = start_of(&p, number), end = start_of(&p, number + 1); i < end; i++) {
     uint64_t key = gp_bits_at(p.from.keys, i, key_size);
     size_t digit = gp_rank_of(order, key, key_size) >> p.shift & 0xff;
-    int64_t slot = (int64_t)digit * BATCH + held[digit];
+    int64_t slot = (int64_t)digit * BATCH + batched[digit];
     gp_set_bits_at(own->key, slot, key, key_size);
     if (value_size)
       gp_set_bits_at(own->value, slot, gp_bits_at(p.from.values, i, value_size), value_size);
-    if (++held[digit] < BATCH) continue;
+    if (++batched[digit] < BATCH) continue;
     write_batch(p.to, own, digit, BATCH, value_size, key_size);
-    held[digit] = 0;
+    batched[digit] = 0;
   }
   for (size_t digit = 0; digit < DIGITS; digit++) {
-    if (held[digit]) write_batch(p.to, own, digit, held[digit], value_size, key_size);
+    if (batched[digit]) write_batch(p.to, own, digit, batched[digit], value_size, key_size);
   }
 }
 
@@ -92,17 +99,18 @@ static void distribute_share(void *data, int worker, int64_t number) {
   }
 }
 
-// False if all keys have one digit, so that the pass would move nothing.
-static bool turn_counts_into_places(const pass *p) {
-  int64_t place = 0;
+// Replaces the counts by offsets. False if all keys have the same digit, so the pass would move
+// nothing.
+static bool scan_counts(const pass *p) {
+  int64_t offset = 0;
   for (int digit = 0; digit < DIGITS; digit++) {
-    int64_t first = place;
+    int64_t first = offset;
     for (share *own = p->shares; own < p->shares + p->share_count; own++) {
-      int64_t count = own->place[digit];
-      own->place[digit] = place;
-      place += count;
+      int64_t count = own->offset[digit];
+      own->offset[digit] = offset;
+      offset += count;
     }
-    if (place - first == p->job->length) return false;
+    if (offset - first == p->job->length) return false;
   }
   return true;
 }
@@ -117,17 +125,17 @@ bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *worksp
   char *room = workspace->data;
   if (!room) return true;
 
-  buffer home = {job->keys, job->values}, spare = {room, room + values_at};
+  buffer result = {job->keys, job->values}, temporary = {room, room + values_at};
   pass p = {job, (share *)(room + shares_at), workers, 0,
             .from = {(void *)job->unsorted_keys, job->values}};
   for (; p.shift < 8 * (int)job->key_size; p.shift += 8) {
     gp_run_tasks(count_share, &p, workers, workers);
-    if (!turn_counts_into_places(&p)) continue;
-    p.to = p.from.keys == home.keys ? spare : home;
+    if (!scan_counts(&p)) continue;
+    p.to = p.from.keys == result.keys ? temporary : result;
     gp_run_tasks(distribute_share, &p, workers, workers);
     p.from = p.to;
   }
-  return p.from.keys == home.keys ||
-         (gp_cpu_copy(stream, home.keys, p.from.keys, key_bytes) &&
-          (!value_bytes || gp_cpu_copy(stream, home.values, p.from.values, value_bytes)));
+  return p.from.keys == result.keys ||
+         (gp_cpu_copy(stream, result.keys, p.from.keys, key_bytes) &&
+          (!value_bytes || gp_cpu_copy(stream, result.values, p.from.values, value_bytes)));
 }

@@ -1,3 +1,4 @@
+// Works on single accumulators by treating them as columns of length 1.
 #include "backend/cpu/fold/accumulator.h"
 
 #include "backend/cpu/sizes.h"
@@ -15,21 +16,21 @@ void gp_init_combiner(gp_combiner *combiner, gp_evaluator *evaluator) {
 void gp_initial_prefix(const gp_combiner *combiner, gp_prefix *prefix) {
   const gp_plan *plan = combiner->evaluator->plan;
   gp_columns value;
-  prefix->empty = plan->routine[GP_START].result_count == 0 && !plan->is_direct;
+  prefix->empty = plan->routine[GP_START].result_count == 0 && !plan->is_specialised;
   for (int k = 0; k < combiner->part_count; k++)
-    prefix->value.part[k] = plan->is_direct ? plan->direct[k].neutral : (gp_value){0};
-  gp_run_into(combiner->evaluator, GP_START, 1, gp_point_at(combiner, &value, &prefix->value));
+    prefix->value.part[k] = plan->is_specialised ? plan->specialised[k].neutral : (gp_value){0};
+  gp_run_into(combiner->evaluator, GP_START, 1, gp_columns_of(combiner, &value, &prefix->value));
 }
 
 void gp_combine(const gp_combiner *combiner, gp_accumulator *result, const gp_accumulator *left,
                 const gp_accumulator *right) {
   gp_columns to, a, b;
-  gp_combine_columns(combiner, gp_point_at(combiner, &to, result), gp_point_at(combiner, &a, left),
-                     gp_point_at(combiner, &b, right), 1);
+  gp_combine_columns(combiner, gp_columns_of(combiner, &to, result),
+                     gp_columns_of(combiner, &a, left), gp_columns_of(combiner, &b, right), 1);
 }
 
-const gp_columns *gp_point_at(const gp_combiner *combiner, gp_columns *columns,
-                              const gp_accumulator *value) {
+const gp_columns *gp_columns_of(const gp_combiner *combiner, gp_columns *columns,
+                                const gp_accumulator *value) {
   for (int k = 0; k < combiner->part_count; k++) columns->part[k] = (char *)&value->part[k];
   return columns;
 }

@@ -1,34 +1,35 @@
+// Keeps the counter's partial totals on a stack, and folds them into prefixes on demand.
 #include "backend/cpu/fold/counter.h"
 
-void gp_start_counter(gp_counter *runs, const gp_combiner *combiner, const gp_prefix *before) {
-  runs->combiner = combiner;
-  runs->count = 0;
-  runs->depth = runs->known = 0;
-  runs->prefix[0].empty = true;
-  if (before) runs->prefix[0] = *before;
+void gp_start_counter(gp_counter *counter, const gp_combiner *combiner, const gp_prefix *before) {
+  counter->combiner = combiner;
+  counter->count = 0;
+  counter->depth = counter->known = 0;
+  counter->prefix[0].empty = true;
+  if (before) counter->prefix[0] = *before;
 }
 
-void gp_count_run(gp_counter *runs, const gp_accumulator *total) {
-  for (int k = 0; runs->count % 2 == 0 && k < runs->combiner->part_count; k++)
-    runs->total[runs->depth].part[k] = total->part[k];
-  for (int64_t carry = runs->count++; carry & 1; carry >>= 1) {
-    gp_accumulator *left = &runs->total[--runs->depth];
-    gp_combine(runs->combiner, left, left, total);
+void gp_add_total(gp_counter *counter, const gp_accumulator *total) {
+  for (int k = 0; counter->count % 2 == 0 && k < counter->combiner->part_count; k++)
+    counter->total[counter->depth].part[k] = total->part[k];
+  for (int64_t carry = counter->count++; carry & 1; carry >>= 1) {
+    gp_accumulator *left = &counter->total[--counter->depth];
+    gp_combine(counter->combiner, left, left, total);
     total = left;
   }
-  if (runs->known > runs->depth) runs->known = runs->depth;
-  runs->depth++;
+  if (counter->known > counter->depth) counter->known = counter->depth;
+  counter->depth++;
 }
 
-const gp_prefix *gp_counted_prefix(gp_counter *runs) {
-  for (; runs->known < runs->depth; runs->known++) {
-    gp_prefix *before = &runs->prefix[runs->known], *after = before + 1;
+const gp_prefix *gp_prefix_so_far(gp_counter *counter) {
+  for (; counter->known < counter->depth; counter->known++) {
+    gp_prefix *before = &counter->prefix[counter->known], *after = before + 1;
     after->empty = false;
     if (before->empty) {
-      after->value = runs->total[runs->known];
+      after->value = counter->total[counter->known];
     } else {
-      gp_combine(runs->combiner, &after->value, &before->value, &runs->total[runs->known]);
+      gp_combine(counter->combiner, &after->value, &before->value, &counter->total[counter->known]);
     }
   }
-  return &runs->prefix[runs->depth];
+  return &counter->prefix[counter->depth];
 }

@@ -1,6 +1,8 @@
-// Pairwise order over equal runs, as a binary counter: one entry for each set bit of `count`.
-#ifndef GPUPRIM_CPU_COUNTER_H
-#define GPUPRIM_CPU_COUNTER_H
+// Combines the totals of consecutive tiles or chunks in pairwise order, as they arrive. It works
+// like a binary counter: there is a partial total for each set bit of the count, and a carry
+// combines two of equal size. After 7 totals it holds those of 4, 2 and 1.
+#ifndef GPUPRIM_BACKEND_CPU_FOLD_COUNTER_H
+#define GPUPRIM_BACKEND_CPU_FOLD_COUNTER_H
 
 #include "backend/cpu/fold/accumulator.h"
 
@@ -8,18 +10,21 @@ enum { GP_COUNTER_DEPTH = 48 };
 
 typedef struct {
   const gp_combiner *combiner;
-  int64_t count;
-  int depth, known; // prefixes are worked out when they are asked for, and known up to there
+  int64_t count; // of the totals added
+  // `depth` partial totals are held, the largest first. Prefixes are computed only when they are
+  // asked for, and are up to date as far as prefix[known].
+  int depth, known;
   gp_accumulator total[GP_COUNTER_DEPTH];
-  gp_prefix prefix[GP_COUNTER_DEPTH + 1];
+  gp_prefix prefix[GP_COUNTER_DEPTH + 1]; // prefix[k] is the prefix before total[k]
 } gp_counter;
 
-// `before` is NULL if nothing is.
-void gp_start_counter(gp_counter *runs, const gp_combiner *combiner, const gp_prefix *before);
+// `before` is the prefix before the first total, or NULL if that is empty.
+void gp_start_counter(gp_counter *counter, const gp_combiner *combiner, const gp_prefix *before);
 
-void gp_count_run(gp_counter *runs, const gp_accumulator *total);
+// All totals must be of the same number of elements, which is a power of two.
+void gp_add_total(gp_counter *counter, const gp_accumulator *total);
 
-// The prefix after the runs so far.
-const gp_prefix *gp_counted_prefix(gp_counter *runs);
+// The prefix after all the totals added so far.
+const gp_prefix *gp_prefix_so_far(gp_counter *counter);
 
 #endif

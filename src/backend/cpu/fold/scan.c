@@ -1,19 +1,25 @@
-// Threads share a scan so that memory is read once. Each draws the next tile, sweeps it up and
-// publishes its total, folds the earlier totals into its prefix, and sweeps down in its cache.
+// A single-pass scan, which reads memory once. A thread claims the next tile, sweeps it up and
+// publishes its total. It then combines the totals of all earlier tiles into the prefix before its
+// own, and sweeps that tile down while it is still in its cache.
+//
+// A selection is the same scan, followed by a gather in each block. In place it runs on one thread,
+// since a tile's outputs may overwrite the inputs of earlier tiles.
+#include "backend/cpu/fold/scan.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "backend/cpu/fold/counter.h"
-#include "backend/cpu/fold/scan.h"
 #include "backend/cpu/fold/select.h"
+#include "backend/cpu/fold/tile.h"
 #include "backend/cpu/streaming.h"
 #include "base/error.h"
 #include "base/threads.h"
 
 typedef struct {
-  _Atomic int is_published;
-  _Atomic int readers; // other threads that read the tile's inputs
+  _Atomic int is_published; // `total` is ready
+  _Atomic int readers;      // how many other threads are reading the tile's inputs
   gp_accumulator total;
 } tile_state;
 
@@ -23,14 +29,15 @@ typedef struct {
   _Atomic int64_t next_tile;
 } shared_scan;
 
+// One thread's state.
 typedef struct {
   gp_combiner combiner;
   gp_tile tile;
-  gp_columns gathered; // for a selection
-  gp_counter totals;   // of the tiles so far
+  gp_columns gathered; // a selection's working space
+  gp_counter totals;   // of the tiles so far, whichever thread scanned them
 } scanner;
 
-static int slots_for(const gp_job *job) {
+static int blocks_to_store(const gp_job *job) {
   return job->length < GP_TILE ? (int)((job->length + GP_BLOCK - 1) / GP_BLOCK)
                                : GP_TILE / GP_BLOCK;
 }
@@ -38,14 +45,14 @@ static int slots_for(const gp_job *job) {
 size_t gp_scan_columns(const gp_job *job, int workers) {
   const gp_program *program = job->program;
   return (size_t)GP_COMBINER_COLUMNS * program->routine[GP_COMBINE].count +
-         program->routine[GP_LOAD].count + gp_tile_columns(program, slots_for(job)) +
+         program->routine[GP_LOAD].count + gp_tile_columns(program, blocks_to_store(job)) +
          (workers > 1 ? gp_tile_columns(program, 1) : 0);
 }
 
 static void init_scanner(scanner *s, gp_evaluator *evaluator) {
   gp_prefix initial;
   gp_init_combiner(&s->combiner, evaluator);
-  gp_init_tile(&s->tile, &s->combiner, slots_for(evaluator->job));
+  gp_init_tile(&s->tile, &s->combiner, blocks_to_store(evaluator->job));
   gp_take_columns(evaluator, &s->gathered, evaluator->plan->routine[GP_LOAD].result_count, 1);
   gp_initial_prefix(&s->combiner, &initial);
   gp_start_counter(&s->totals, &s->combiner, &initial);
@@ -56,30 +63,32 @@ static void store_block(const scanner *s, int64_t first) {
   const gp_program *program = evaluator->job->program;
   bool shifts = program->routine[GP_SHIFT].count > 0;
   gp_columns results;
-  gp_skip(&s->combiner, &results, &s->tile.prefixes, shifts || !program->exclusive);
+  // An inclusive scan stores the prefix after each element, and the shift routine needs it too.
+  gp_offset_columns(&s->combiner, &results, &s->tile.prefixes, shifts || !program->exclusive);
   if (shifts) {
-    gp_bind(evaluator, 0, &s->tile.prefixes, s->combiner.part_count);
-    gp_bind(evaluator, 1, &results, s->combiner.part_count);
+    gp_bind_parameters(evaluator, 0, &s->tile.prefixes, s->combiner.part_count);
+    gp_bind_parameters(evaluator, 1, &results, s->combiner.part_count);
     gp_run(evaluator, GP_SHIFT, s->tile.block.count, &results);
   }
-  gp_bind(evaluator, 0, &results, s->combiner.part_count);
+  gp_bind_parameters(evaluator, 0, &results, s->combiner.part_count);
   gp_run_to_outputs(evaluator, first, s->tile.block.count);
 }
 
-// The tile is loaded, and the earlier ones are counted. `next` is the one to fetch meanwhile.
+// Sweeps the loaded tile down and stores its outputs. The totals of all earlier tiles must have
+// been added. `next` is the tile to prefetch meanwhile.
 static void finish_tile(scanner *s, int64_t next) {
   gp_evaluator *evaluator = s->combiner.evaluator;
-  gp_prefix before = *gp_counted_prefix(&s->totals);
+  gp_prefix before = *gp_prefix_so_far(&s->totals);
   if (gp_is_whole(&s->tile)) {
     gp_accumulator total;
     gp_total_of(&s->tile, &total);
-    gp_count_run(&s->totals, &total);
+    gp_add_total(&s->totals, &total);
   }
-  gp_sweep_top_down(&s->tile, &before, &gp_counted_prefix(&s->totals)->value);
-  evaluator->lead = next * GP_TILE - s->tile.first;
+  gp_sweep_top_down(&s->tile, &before, &gp_prefix_so_far(&s->totals)->value);
+  evaluator->prefetch_distance = next * GP_TILE - s->tile.first;
   for (int64_t first = s->tile.first; first < s->tile.end; first += GP_BLOCK) {
     gp_sweep_block_down(&s->tile, first);
-    if (evaluator->job->program->kind == GP_KERNEL_SELECT) {
+    if (gp_traits_of(evaluator->job->program)->writes == GP_WRITES_COMPACTED) {
       gp_select_from_block(&s->tile, &s->gathered, first);
     } else {
       store_block(s, first);
@@ -94,16 +103,17 @@ static void scan_alone(gp_evaluator *evaluator) {
     gp_load_tile(&s.tile, number, NULL);
     finish_tile(&s, number + 1);
   }
-  if (evaluator->job->length == 0) { // only a selection runs then
+  if (evaluator->job->length == 0) { // only a selection runs on no elements
     gp_columns none;
-    gp_point_at(&s.combiner, &none, &gp_counted_prefix(&s.totals)->value);
+    gp_columns_of(&s.combiner, &none, &gp_prefix_so_far(&s.totals)->value);
     gp_end_selection(&s.combiner, &s.gathered, &none);
   }
-  if (evaluator->streams) gp_finish_streaming();
+  if (evaluator->is_streaming) gp_finish_streaming();
 }
 
-// The tile's own thread may have lost its core. So after a short wait this one finds the total too.
-static void count_next_tile(scanner *s, gp_tile *spare, tile_state *state) {
+// The thread that claimed the tile may have lost its core. So if the total is not published after a
+// short spin, this thread computes it too, and no thread waits long for another.
+static void add_next_total(scanner *s, gp_tile *spare, tile_state *state) {
   gp_accumulator own;
   bool has_own = false;
   if (!gp_spin_while(&state->is_published, false)) {
@@ -112,11 +122,10 @@ static void count_next_tile(scanner *s, gp_tile *spare, tile_state *state) {
     atomic_fetch_sub(&state->readers, 1);
   }
   if (has_own) gp_total_of(spare, &own);
-  gp_count_run(&s->totals, has_own ? &own : &state->total);
+  gp_add_total(&s->totals, has_own ? &own : &state->total);
 }
 
-// The next tile is drawn early, so that it can be fetched while this one is written.
-static void scan_with_others(void *data, int worker, int64_t task) {
+static void scan_in_parallel(void *data, int worker, int64_t task) {
   (void)task;
   shared_scan *all = data;
   gp_evaluator *evaluator = &all->evaluators[worker];
@@ -130,12 +139,14 @@ static void scan_with_others(void *data, int worker, int64_t task) {
     gp_load_tile(&s.tile, number, NULL);
     if (gp_is_whole(&s.tile)) gp_total_of(&s.tile, &state->total);
     atomic_store(&state->is_published, true);
-    while (s.totals.count < number) count_next_tile(&s, &spare, &all->state[s.totals.count]);
-    while (atomic_load(&state->readers) > 0) sched_yield(); // outputs may replace the inputs
+    while (s.totals.count < number) add_next_total(&s, &spare, &all->state[s.totals.count]);
+    // The outputs may replace the inputs, which other threads may be reading.
+    while (atomic_load(&state->readers) > 0) sched_yield();
+    // The next tile is claimed early, so that it can be prefetched while this one is written.
     number = atomic_fetch_add(&all->next_tile, 1);
     finish_tile(&s, number);
   }
-  if (evaluator->streams) gp_finish_streaming();
+  if (evaluator->is_streaming) gp_finish_streaming();
 }
 
 bool gp_cpu_scan(gp_evaluator *evaluators, int workers) {
@@ -146,8 +157,8 @@ bool gp_cpu_scan(gp_evaluator *evaluators, int workers) {
   size_t tiles = (size_t)(evaluators->job->length / GP_TILE) + 1;
   shared_scan all = {evaluators, calloc(tiles, sizeof(tile_state)), 0};
   if (!all.state) return gp_fail_host_memory();
-  if (evaluators->streams) gp_touch_outputs(evaluators->job, workers);
-  gp_run_tasks(scan_with_others, &all, workers, workers);
+  if (evaluators->is_streaming) gp_touch_outputs(evaluators->job, workers);
+  gp_run_tasks(scan_in_parallel, &all, workers, workers);
   free(all.state);
   return true;
 }

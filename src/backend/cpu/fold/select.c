@@ -1,13 +1,16 @@
+// Lists the elements of a block that are to be stored, gathers them, and runs the store routine on
+// those alone.
 #include "backend/cpu/fold/select.h"
 
 #include "backend/cpu/sizes.h"
 
-static int64_t marks_before(const gp_combiner *combiner, const gp_columns *prefixes) {
+static int64_t marked_before(const gp_combiner *combiner, const gp_columns *prefixes) {
   int last = combiner->part_count - 1;
   return (int64_t)GP_WITH_SIZE(combiner->size[last], gp_bits_at, prefixes->part[last], 0);
 }
 
-// A count's lowest byte shows whether it has changed.
+// Lists the indices of the block's marked elements, or of the others. An element is marked if the
+// counts before and after it differ, which their lowest bytes are enough to show.
 static size_t list_elements(const gp_tile *tile, bool marked, int64_t *list) {
   int last = tile->combiner->part_count - 1;
   const char *marks = tile->prefixes.part[last];
@@ -19,10 +22,11 @@ static size_t list_elements(const gp_tile *tile, bool marked, int64_t *list) {
   return listed;
 }
 
-// Runs store on the listed elements: on the prefix before each, and its own further parts.
-static gp_columns store(const gp_combiner *combiner, const gp_columns *gathered,
-                        const gp_columns *prefixes, const gp_columns *loaded, const int64_t *list,
-                        size_t count) {
+// Runs the store routine on the listed elements. It is given the prefix before each, followed by
+// that element's results of load beyond the accumulator.
+static gp_columns run_store(const gp_combiner *combiner, const gp_columns *gathered,
+                            const gp_columns *prefixes, const gp_columns *loaded,
+                            const int64_t *list, size_t count) {
   gp_evaluator *evaluator = combiner->evaluator;
   const gp_program *program = evaluator->job->program;
   gp_columns results;
@@ -31,18 +35,19 @@ static gp_columns store(const gp_combiner *combiner, const gp_columns *gathered,
     evaluator->plan->loops->gather[type](
         gathered->part[k], (k < combiner->part_count ? prefixes : loaded)->part[k], list, count);
   }
-  gp_bind(evaluator, 0, gathered, program->routine[GP_LOAD].count);
+  gp_bind_parameters(evaluator, 0, gathered, program->routine[GP_LOAD].count);
   gp_run(evaluator, GP_STORE, count, &results);
   return results;
 }
 
-// Leaves out what lies before or after the outputs.
+// Writes to the outputs with this placement, from index `first` on, and leaves out what falls
+// outside them. `first` may be -1.
 static void write_placed(const gp_combiner *combiner, gp_placement placement,
                          const gp_columns *results, int64_t first, size_t count) {
   const gp_job *job = combiner->evaluator->job;
   const gp_routine_plan *routine = &combiner->evaluator->plan->routine[GP_STORE];
-  int64_t room = placement == GP_PLACE_COUNT ? 1 : job->capacity, skipped = first < 0;
-  int64_t end = first + (int64_t)count < room ? first + (int64_t)count : room;
+  int64_t capacity = placement == GP_PLACE_COUNT ? 1 : job->capacity, skipped = first < 0;
+  int64_t end = first + (int64_t)count < capacity ? first + (int64_t)count : capacity;
   for (int k = 0; first + skipped < end && k < routine->result_count; k++) {
     if (job->program->placement[k] != placement) continue;
     gp_write_output(combiner->evaluator, k,
@@ -55,14 +60,15 @@ void gp_select_from_block(const gp_tile *tile, const gp_columns *gathered, int64
   const gp_combiner *combiner = tile->combiner;
   const gp_columns *prefixes = &tile->prefixes;
   const gp_job *job = combiner->evaluator->job;
-  int64_t list[GP_BLOCK + 1], before = marks_before(combiner, prefixes);
+  int64_t list[GP_BLOCK + 1], before = marked_before(combiner, prefixes);
   size_t marked = list_elements(tile, true, list), rejected = 0;
   if (gp_places(job->program, GP_PLACE_REJECTED))
     rejected = list_elements(tile, false, list + marked);
-  // All at once, since the outputs may take the place of what was loaded.
+  // Both lists are gathered before anything is written, since the outputs may overwrite the inputs.
   gp_columns results =
-      store(combiner, gathered, prefixes, &tile->block.values, list, marked + rejected);
+      run_store(combiner, gathered, prefixes, &tile->block.values, list, marked + rejected);
   write_placed(combiner, GP_PLACE_KEPT, &results, before, marked);
+  // The prefix before a marked element is the total of the previous segment.
   write_placed(combiner, GP_PLACE_FOLDED, &results, before - 1, marked);
   const gp_routine_plan *routine = &combiner->evaluator->plan->routine[GP_STORE];
   for (int k = 0; k < routine->result_count; k++)
@@ -70,7 +76,7 @@ void gp_select_from_block(const gp_tile *tile, const gp_columns *gathered, int64
   write_placed(combiner, GP_PLACE_REJECTED, &results, first - before, rejected);
   if (first + (int64_t)tile->block.count < job->length) return;
   gp_columns last;
-  gp_skip(combiner, &last, prefixes, tile->block.count);
+  gp_offset_columns(combiner, &last, prefixes, tile->block.count);
   gp_end_selection(combiner, gathered, &last);
 }
 
@@ -80,8 +86,8 @@ void gp_end_selection(const gp_combiner *combiner, const gp_columns *gathered,
   gp_value zero = {0};
   gp_columns nothing;
   for (int k = 0; k < GP_MAX_PARTS; k++) nothing.part[k] = (char *)&zero;
-  int64_t marked = marks_before(combiner, last_prefix);
-  gp_columns results = store(combiner, gathered, last_prefix, &nothing, (int64_t[]){0}, 1);
+  int64_t marked = marked_before(combiner, last_prefix);
+  gp_columns results = run_store(combiner, gathered, last_prefix, &nothing, (int64_t[]){0}, 1);
   write_placed(combiner, GP_PLACE_FOLDED, &results, marked - 1, 1);
   write_placed(combiner, GP_PLACE_COUNT, &results, 0, 1);
   if (marked > job->capacity ||

@@ -1,7 +1,8 @@
-// Pairwise order over a tile of blocks. Each block climbs the lowest levels while it is in the
-// first-level cache. The higher ones are too short to repay a run each, so the blocks share them.
-#ifndef GPUPRIM_CPU_TILE_H
-#define GPUPRIM_CPU_TILE_H
+// Pairwise order over a tile of 16 blocks. Each block is swept up through the lowest four levels
+// while it is in the first-level cache. A higher level of one block is so short that it would cost
+// more in calls than in work, so one tree, the top, takes the totals of all the blocks.
+#ifndef GPUPRIM_BACKEND_CPU_FOLD_TILE_H
+#define GPUPRIM_BACKEND_CPU_FOLD_TILE_H
 
 #include "backend/cpu/fold/tree.h"
 
@@ -9,36 +10,40 @@ enum { GP_TILE_LEVELS = 4, GP_TILE = GP_BLOCK << GP_TILE_LEVELS };
 
 typedef struct {
   const gp_combiner *combiner;
-  int64_t first, end;
-  int slots; // for so many blocks; the latest ones can be swept down
-  gp_tree block, top;
-  gp_columns loaded, kept; // the first slot's
+  int64_t first, end;       // the tile's range of elements
+  int stored_blocks;        // how many of the blocks loaded last can still be swept down
+  gp_tree block, top;       // the current block's tree, and the tree above all blocks
+  gp_columns loaded, saved; // the stored blocks' `values` and `saved`, a column for each block
+  // The down-sweep's results for the top, and for the current block. Before the down-sweep,
+  // `prefixes` holds the top's totals.
   gp_columns top_prefixes, prefixes;
-  bool starts_empty;
+  bool starts_empty; // the prefix before the tile is empty
 } gp_tile;
 
 // How many of the evaluator's spare columns a tile takes.
-size_t gp_tile_columns(const gp_program *program, int slots);
+size_t gp_tile_columns(const gp_program *program, int stored_blocks);
 
-// There is one slot, or one for each block.
-void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int slots);
+// A scan stores all blocks of a tile. To find only a total or the last prefix, 1 is enough.
+void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int stored_blocks);
 
-// Loads the job's tile with that number, and builds its tree. Gives up and returns false once
-// `*is_needless`, if there is such a flag.
-bool gp_load_tile(gp_tile *tile, int64_t number, const _Atomic int *is_needless);
+// Loads the job's tile with that number, and sweeps it up. If `should_stop` is not NULL, this gives
+// up and returns false once that flag is set.
+bool gp_load_tile(gp_tile *tile, int64_t number, const _Atomic int *should_stop);
 
 static inline bool gp_is_whole(const gp_tile *tile) { return tile->end - tile->first == GP_TILE; }
 
-// Of a whole tile. It holds until the tile is swept down.
+// The tile must be whole, and not yet swept down.
 void gp_total_of(const gp_tile *tile, gp_accumulator *total);
 
-// A whole tile may be the end of a larger run, so it must be told the prefix `after` it.
+// Starts the down-sweep. A whole tile must also be given the prefix `after` it: in pairwise order,
+// its total may be combined with those of earlier tiles before it joins a prefix.
 void gp_sweep_top_down(gp_tile *tile, const gp_prefix *before, const gp_accumulator *after);
 
-// After that, makes `block` the one that starts at `first`, and finds its count + 1 `prefixes`.
+// After gp_sweep_top_down: makes the block that starts at `first` the current one, and finds its
+// `prefixes`, which are one more than its elements.
 void gp_sweep_block_down(gp_tile *tile, int64_t first);
 
-// Or points `last` at the prefix at the tile's end.
+// After gp_sweep_top_down: points `last` at the prefix after the tile's last element.
 void gp_find_last_prefix(gp_tile *tile, gp_columns *last);
 
 #endif
