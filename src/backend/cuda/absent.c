@@ -1,5 +1,5 @@
-// Stands in for the CUDA back end in a build without the CUDA toolkit. Whatever
-// needs a GPU fails with a message that says so.
+// Stands in for the CUDA back end in a build without the CUDA toolkit. Whatever needs a GPU fails
+// with a message that says so.
 #include "backend/cuda/backend.h"
 #include "backend/cuda/precompile.h"
 #include "base/error.h"

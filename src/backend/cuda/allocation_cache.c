@@ -1,5 +1,4 @@
-// The cache's ring. It only keeps addresses: the caller allocates and frees the
-// memory.
+// The cache's ring. It only keeps addresses: the caller allocates and frees the memory.
 #include "backend/cuda/allocation_cache.h"
 
 enum { LARGEST_ALLOCATION = 256 << 10, MAX_BYTES = 16 << 20, SEARCHED = 16 };

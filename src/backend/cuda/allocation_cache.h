@@ -1,6 +1,5 @@
-// Small allocations that a stream has released, kept for its next vectors of
-// the same size. Going through the driver's pool takes a third as long as a
-// launch for each.
+// Small allocations that a stream has released, kept for its next vectors of the same size. Going
+// through the driver's pool takes a third as long as a launch for each.
 #ifndef GPUPRIM_BACKEND_CUDA_ALLOCATION_CACHE_H
 #define GPUPRIM_BACKEND_CUDA_ALLOCATION_CACHE_H
 

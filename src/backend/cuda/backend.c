@@ -1,5 +1,4 @@
-// Fills the CUDA back end's tables of functions, and opens and closes its
-// devices.
+// Fills the CUDA back end's tables of functions, and opens and closes its devices.
 #include "backend/cuda/backend.h"
 
 #include <string.h>
@@ -75,9 +74,8 @@ static bool run(gp_stream *stream, const gp_job *job) {
   return GP_ON_GPU(gp_gpu_of(stream->device), gp_launch_job(stream, job));
 }
 
-// `cause` is NULL, or the CUDA runtime's message for a failure. Polling the
-// stream then shows whether CUDA has stopped for good, which has a message of
-// its own.
+// `cause` is NULL, or the CUDA runtime's message for a failure. Polling the stream then shows
+// whether CUDA has stopped for good, which has a message of its own.
 static bool is_queued(gp_stream *stream, const char *cause) {
   bool is_idle;
   return !cause || (gp_cuda_poll_stream(stream, &is_idle) && gp_fail("CUDA: %s", cause));

@@ -1,5 +1,5 @@
-// Finds the kernel cache's folder and size limit from the settings and the
-// environment, and evicts old kernels.
+// Finds the kernel cache's folder and size limit from the settings and the environment, and evicts
+// old kernels.
 #include "backend/cuda/cache_folder.h"
 
 #include <cuda.h>

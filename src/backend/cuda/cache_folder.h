@@ -1,5 +1,5 @@
-// The folder of the kernel cache: where it is, which of its files are trusted,
-// and how its size is limited.
+// The folder of the kernel cache: where it is, which of its files are trusted, and how its size is
+// limited.
 #ifndef GPUPRIM_BACKEND_CUDA_CACHE_FOLDER_H
 #define GPUPRIM_BACKEND_CUDA_CACHE_FOLDER_H
 
@@ -18,9 +18,9 @@ bool gp_find_cache_folder(const gp_cache_settings *settings, char folder[PATH_MA
 // The limit on the cache's size. It fails for a bad GPUPRIM_CACHE_MIB, but still gives the default.
 bool gp_find_cache_bound(size_t *bytes);
 
-// A kernel is code that will run, so a cached file that another user could have
-// written is ignored. `is_shipped` is for the folder of precompiled kernels
-// that the host has named, and so vouches for.
+// A kernel is code that will run, so a cached file that another user could have written is ignored.
+// `is_shipped` is for the folder of precompiled kernels that the host has named, and so vouches
+// for.
 bool gp_is_trusted(const struct stat *file, bool is_shipped);
 
 // Whether the folder has a trusted kernel for the architecture.
@@ -29,8 +29,8 @@ bool gp_holds_kernels(const char *folder, bool is_shipped, int architecture);
 // Creates the missing folders on the path to a file. Only the user can access them.
 void gp_make_folders_of(char *path);
 
-// Removes the least recently used kernels, finished or half written, until the
-// rest fit in `bound` bytes. It touches no other files.
+// Removes the least recently used kernels, finished or half written, until the rest fit in `bound`
+// bytes. It touches no other files.
 void gp_evict_kernels(const char *folder, size_t bound);
 
 #endif

@@ -1,5 +1,5 @@
-// Loads the CUDA driver, turns its results into gpuprim's errors, and remembers
-// when the process can no longer use CUDA.
+// Loads the CUDA driver, turns its results into gpuprim's errors, and remembers when the process
+// can no longer use CUDA.
 #include "backend/cuda/driver.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,4 @@
-// The CUDA driver, loaded at first use so that the module also loads where
-// there is none.
+// The CUDA driver, loaded at first use so that the module also loads where there is none.
 #ifndef GPUPRIM_BACKEND_CUDA_DRIVER_H
 #define GPUPRIM_BACKEND_CUDA_DRIVER_H
 

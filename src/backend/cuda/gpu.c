@@ -1,5 +1,4 @@
-// Inspects GPUs, opens their CUDA contexts, and makes a context current for the
-// length of a call.
+// Inspects GPUs, opens their CUDA contexts, and makes a context current for the length of a call.
 #include "backend/cuda/gpu.h"
 
 #include <pthread.h>
@@ -17,9 +16,8 @@ static _Thread_local struct {
   CUstreamCaptureMode host_mode;
 } entered;
 
-// The capture mode is relaxed meanwhile. In the default mode, a call of ours
-// that waits would invalidate a graph that the host is capturing on another
-// stream.
+// The capture mode is relaxed meanwhile. In the default mode, a call of ours that waits would
+// invalidate a graph that the host is capturing on another stream.
 bool gp_enter_gpu(const gp_gpu *gpu) {
   if (!gp_check_process() || !GP_CU(cuCtxPushCurrent, gpu->context)) return false;
   if (entered.depth++ > 0) return true;
@@ -133,9 +131,8 @@ bool gp_find_host_context(int ordinal, CUstream stream, CUcontext *context) {
   return true;
 }
 
-// A pool of our own leaves the settings of the host's pool alone. Without the
-// release threshold, it would give its free memory back to the system at every
-// wait.
+// A pool of our own leaves the settings of the host's pool alone. Without the release threshold, it
+// would give its free memory back to the system at every wait.
 static bool create_pool(gp_gpu *gpu, CUdevice device) {
   CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = device}};
@@ -165,8 +162,8 @@ static gp_gpu *new_gpu(int ordinal, CUcontext context) {
   return NULL;
 }
 
-// A host may reset the device between Lua states, which destroys our modules
-// and pinned memory. The gp_gpu that points to them must then be replaced.
+// A host may reset the device between Lua states, which destroys our modules and pinned memory. The
+// gp_gpu that points to them must then be replaced.
 static bool is_still_valid(const gp_gpu *gpu) {
   unsigned long long id;
   return gpu && gp_cu.cuCtxGetId(gpu->context, &id) == CUDA_SUCCESS && id == gpu->context_id;

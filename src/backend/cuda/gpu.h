@@ -1,8 +1,6 @@
-// What gpuprim keeps for one CUDA context on one GPU: its memory pools and its
-// loaded kernels.
-// All Lua states share the gp_gpu of a GPU's primary context, which lasts as
-// long as the process. If a host gives a stream of another context, that Lua
-// state gets a gp_gpu of its own.
+// What gpuprim keeps for one CUDA context on one GPU: its memory pools and its loaded kernels. All
+// Lua states share the gp_gpu of a GPU's primary context, which lasts as long as the process. If a
+// host gives a stream of another context, that Lua state gets a gp_gpu of its own.
 #ifndef GPUPRIM_BACKEND_CUDA_GPU_H
 #define GPUPRIM_BACKEND_CUDA_GPU_H
 

@@ -1,13 +1,12 @@
-// A recording's graph is one chain of nodes. They are added one by one, and
-// only sorts and merges are captured from a stream, because during a capture no
-// other thread of the host can wait for the whole context.
+// A recording's graph is one chain of nodes. They are added one by one, and only sorts and merges
+// are captured from a stream, because during a capture no other thread of the host can wait for the
+// whole context.
 //
-// From sm_90 on, a kernel that follows another starts early and waits for it
-// inside (a programmatic dependent launch). Short copies and fills are made
-// kernels, so that they start early too. Two things were tried and gained
-// nothing: giving all nodes the same split between shared memory and cache; and
-// letting the next kernel start as soon as the previous one begins, which also
-// made long reductions 15% slower.
+// From sm_90 on, a kernel that follows another starts early and waits for it inside (a programmatic
+// dependent launch). Short copies and fills are made kernels, so that they start early too. Two
+// things were tried and gained nothing: giving all nodes the same split between shared memory and
+// cache; and letting the next kernel start as soon as the previous one begins, which also made long
+// reductions 15% slower.
 #include "backend/cuda/graph.h"
 
 #include <stdlib.h>
@@ -45,9 +44,8 @@ static bool add_node(chain *c, CUgraphNodeParams node, bool can_start_early) {
                &node);
 }
 
-// A kernel may start early only if it has the instruction that waits. The GPU's
-// architecture does not tell, since the driver may have compiled the function
-// from PTX for an older one.
+// A kernel may start early only if it has the instruction that waits. The GPU's architecture does
+// not tell, since the driver may have compiled the function from PTX for an older one.
 static bool add_kernel(chain *c, CUfunction function, unsigned blocks, unsigned threads,
                        unsigned shared_bytes, void *parameters) {
   int ptx_architecture;

@@ -1,5 +1,5 @@
-// Device memory comes from the GPU's stream-ordered pool. In front of that
-// pool, a device's main stream keeps a cache of small allocations.
+// Device memory comes from the GPU's stream-ordered pool. In front of that pool, a device's main
+// stream keeps a cache of small allocations.
 #include "backend/cuda/memory.h"
 
 #include "backend/cuda/gpu.h"

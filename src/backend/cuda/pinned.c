@@ -1,5 +1,4 @@
-// Keeps pinned buffers in a queue for each power of two, and reuses those whose
-// transfers are done.
+// Keeps pinned buffers in a queue for each power of two, and reuses those whose transfers are done.
 #include "backend/cuda/pinned.h"
 
 #include <stdlib.h>
@@ -9,8 +8,8 @@
 
 enum { SMALLEST_POWER = 12, LARGEST_WHOLE_POWER = 28, MAX_POLLS = 4 };
 
-// If a queue holds this much and transfers are still using it, the next
-// transfer waits for the oldest buffer instead of pinning more.
+// If a queue holds this much and transfers are still using it, the next transfer waits for the
+// oldest buffer instead of pinning more.
 static const size_t MAX_BUSY_BYTES = (size_t)256 << 20;
 
 static int power_above(size_t bytes) {
@@ -19,9 +18,8 @@ static int power_above(size_t bytes) {
   return power;
 }
 
-// Sizes are rounded up to a power of two. Above 2^LARGEST_WHOLE_POWER that
-// would waste too much, so they are rounded to a sixteenth of that power, and
-// the buffers of one queue can differ in size.
+// Sizes are rounded up to a power of two. Above 2^LARGEST_WHOLE_POWER that would waste too much, so
+// they are rounded to a sixteenth of that power, and the buffers of one queue can differ in size.
 static size_t size_for(size_t bytes) {
   int power = power_above(bytes);
   size_t step = (size_t)1 << (power > LARGEST_WHOLE_POWER ? power - 4 : power);
@@ -72,9 +70,9 @@ static void put_last(gp_pinned_queue *onto, gp_pinned *buffer) {
   onto->bytes += buffer->bytes;
 }
 
-// Gives a buffer whose transfer is done; failing that, a busy one if the queue
-// holds `max_busy_bytes`; else NULL. A busy buffer goes to the back, so that
-// one stalled stream does not hide the other streams' buffers.
+// Gives a buffer whose transfer is done; failing that, a busy one if the queue holds
+// `max_busy_bytes`; else NULL. A busy buffer goes to the back, so that one stalled stream does not
+// hide the other streams' buffers.
 static gp_pinned *take_reusable(gp_pinned_queue *from, size_t max_busy_bytes) {
   for (int k = 0; from->first && k < MAX_POLLS; k++) {
     gp_pinned *first = take_first(from);

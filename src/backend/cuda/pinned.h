@@ -1,6 +1,5 @@
-// A pool of pinned (page-locked) host memory, without which a transfer cannot
-// be asynchronous. Pinning is slow and unpinning waits for the whole GPU, so
-// buffers are kept until gp.trim.
+// A pool of pinned (page-locked) host memory, without which a transfer cannot be asynchronous.
+// Pinning is slow and unpinning waits for the whole GPU, so buffers are kept until gp.trim.
 #ifndef GPUPRIM_BACKEND_CUDA_PINNED_H
 #define GPUPRIM_BACKEND_CUDA_PINNED_H
 

@@ -5,9 +5,9 @@
 
 enum { SCRATCH_STEP = 512 };
 
-// A scan marks each word that it publishes with a stamp, a number that grows by
-// 1 with each launch, so that it can tell new words from old. Stamps start just
-// short of wrapping around, so that every program and test crosses the wrap.
+// A scan marks each word that it publishes with a stamp, a number that grows by 1 with each launch,
+// so that it can tell new words from old. Stamps start just short of wrapping around, so that every
+// program and test crosses the wrap.
 static const unsigned FIRST_STAMP = 0xFFFFFFF8U;
 
 static void release_scratch(gp_stream *stream, gp_scratch *scratch) {

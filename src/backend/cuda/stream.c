@@ -1,5 +1,4 @@
-// Creates CUDA streams and events, waits for them, and orders one stream after
-// another.
+// Creates CUDA streams and events, waits for them, and orders one stream after another.
 #include "backend/cuda/stream.h"
 
 #include <stdlib.h>

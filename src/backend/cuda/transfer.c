@@ -1,10 +1,8 @@
 // Transfers go through pinned buffers:
-// - An upload, or a download of 32 MiB or more, moves in pieces. The CPU's
-// threads copy one piece between the caller's memory and a pinned buffer while
-// the GPU moves another.
+// - An upload, or a download of 32 MiB or more, moves in pieces. The CPU's threads copy one piece
+//   between the caller's memory and a pinned buffer while the GPU moves another.
 // - A shorter download goes straight to its destination.
-// - A download that does not wait, such as a future's, goes into one pinned
-// buffer.
+// - A download that does not wait, such as a future's, goes into one pinned buffer.
 #include "backend/cuda/transfer.h"
 
 #include <string.h>
@@ -43,10 +41,9 @@ static bool upload_piece(gp_stream *stream, void *to, const void *from, size_t b
   return queued;
 }
 
-// The caller's memory is never given to the driver, which would wait for the
-// stream if that memory is pageable, and read it after this returns if it is
-// pinned. All pieces ask for a buffer of the same size, so that if pinned
-// memory runs out, the later ones can wait for the first one's.
+// The caller's memory is never given to the driver, which would wait for the stream if that memory
+// is pageable, and read it after this returns if it is pinned. All pieces ask for a buffer of the
+// same size, so that if pinned memory runs out, the later ones can wait for the first one's.
 bool gp_cuda_upload(gp_stream *stream, void *to, const void *from, size_t bytes) {
   for (size_t done = 0; done < bytes; done += PIECE) {
     if (!GP_ON_GPU(gp_gpu_of(stream->device),

@@ -88,7 +88,7 @@ static void finish_tile(scanner *s, int64_t next) {
   evaluator->prefetch_distance = next * GP_TILE - s->tile.first;
   for (int64_t first = s->tile.first; first < s->tile.end; first += GP_BLOCK) {
     gp_sweep_block_down(&s->tile, first);
-    if (gp_traits_of(evaluator->job->program)->writes == GP_WRITES_COMPACTED) {
+    if (s->tile.is_selection) {
       gp_select_from_block(&s->tile, &s->gathered, first);
     } else {
       store_block(s, first);

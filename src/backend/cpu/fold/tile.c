@@ -17,6 +17,7 @@ void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int stored_blocks)
   int parts = combiner->part_count;
   tile->combiner = combiner;
   tile->stored_blocks = stored_blocks;
+  tile->is_selection = gp_traits_of(evaluator->job->program)->writes == GP_WRITES_COMPACTED;
   tile->block.levels = GP_TILE_LEVELS;
   gp_take_columns(evaluator, &tile->top.values, parts, 1);
   gp_take_columns(evaluator, &tile->top.saved, parts, 1);
@@ -32,7 +33,7 @@ void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int stored_blocks)
 // only a whole block of it, since an input has no padding.
 static bool stores_values(const gp_tile *tile) {
   const gp_evaluator *evaluator = tile->combiner->evaluator;
-  if (gp_traits_of(evaluator->job->program)->writes == GP_WRITES_COMPACTED) return true;
+  if (tile->is_selection) return true;
   return evaluator->plan->is_specialised &&
          (!evaluator->plan->loads_an_input || tile->block.count < GP_BLOCK);
 }

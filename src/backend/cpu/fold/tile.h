@@ -17,6 +17,7 @@ typedef struct {
   // The down-sweep's results for the top, and for the current block. Before the down-sweep,
   // `prefixes` holds the top's totals.
   gp_columns top_prefixes, prefixes;
+  bool is_selection; // the job is a selection, and not a scan or reduction
   bool starts_empty; // the prefix before the tile is empty
 } gp_tile;
 
