@@ -1,18 +1,25 @@
--- The algorithms that are written in Lua, over the C part's maps, folds, selections and sorts.
+-- Registers the algorithms that are written in Lua. Each file in algorithms/ defines a family of them.
+--
+-- Such an algorithm has no kernel of its own. Its body checks the arguments, composes views and operators
+-- from them, and hands those to a few functions in C: transform, and the scan, reduction, selection, scatter,
+-- histogram, sort and merge of internal.lua. Views are computed inside the kernel that reads them, so
+-- composing costs no pass over memory.
 
 ---@alias gpuprim.Sequence any a vector, slice, view or zip
 
---- What the files in algorithms/ share.
----@class gpuprim.Kit
----@field gp table the module's own functions, whatever users do to the module
+--- What the files in algorithms/ share. `define` makes a function, a method and an async function from a
+--- body.
+---@class gpuprim.Shared
+---@field gp table a copy of the module, which users cannot change
 ---@field internal gpuprim.Internal
 ---@field tuples gpuprim.Tuples
 ---@field define fun(name: string, parameters: string, options: string, body: fun(call: gpuprim.Call, ...): ...)
----@field select fun(call: gpuprim.Call, selection: gpuprim.Selection): ...
----@field NOWHERE integer a place that the C part's scatter and tally skip
----@field search gpuprim.Search
+---@field select fun(call: gpuprim.Call, selection: gpuprim.Selection): ... set by compacting.lua
+---@field NO_OFFSET integer an offset that internal.scatter and internal.histogram skip
+---@field search gpuprim.Search set by searching.lua
 
--- The files load at the first call of any of these, since they would take most of `require`'s time.
+-- The names are listed here because the files are loaded only at the first call of one of them. Loading them
+-- at once would take most of the time of require("gpuprim").
 local NAMES = [[
   adjacent_difference argsort binary_search copy_if count equal expand find find_if histogram indices_if
   inner_product is_sorted lower_bound max max_element merge merge_by_key min min_element mismatch
@@ -21,6 +28,7 @@ local NAMES = [[
   unique_by_key upper_bound
 ]]
 local NAMES_WITHOUT_ASYNC = "describe plot"
+-- In the order of loading, since some use what earlier ones add to gpuprim.Shared.
 local FAMILIES = "reducing compacting sorting searching merging scattering moving grouping summarising"
 
 ---@param own table
@@ -34,9 +42,9 @@ local function load_entries(own, internal)
     entries[name] =
       { [false] = entry(parameters, options, body, false), [true] = entry(parameters, options, body, true) }
   end
-  local kit = { gp = own, internal = internal, tuples = tuples, define = define, NOWHERE = -1 }
+  local shared = { gp = own, internal = internal, tuples = tuples, define = define, NO_OFFSET = -1 }
   for family in FAMILIES:gmatch("%S+") do
-    require("gpuprim.algorithms." .. family)(kit)
+    require("gpuprim.algorithms." .. family)(shared)
   end
   return entries
 end

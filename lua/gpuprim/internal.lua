@@ -1,5 +1,6 @@
+-- Describes the internal API: what the binding in src/lua gives the parts of the library that are written in
+-- Lua, besides the module itself. This file is for readers and for the type checker, and is never loaded.
 ---@meta
--- What the C part gives the Lua parts beside the module itself. This file is only for the type checker.
 
 --- The limits of src/base/limits.h that Lua needs.
 ---@class gpuprim.Limits
@@ -23,20 +24,32 @@
 ---@field line integer?
 
 ---@class gpuprim.Internal
+---@field limits gpuprim.Limits
+---@field methods table<string, function> the methods of sequences
+---
+--- Wraps `body` as a public function. Errors in it get the name and the caller's line.
 ---@field public public fun(name: string, body: function): function
+---
+--- Errors and options.
+---@field describe_value fun(value: any): string for an error, such as "the string 'abc'"
 ---@field did_you_mean fun(word: any, names: string[]): string "; did you mean 'name'?", or ""
----@field options table<string, integer> a bit for each option. A set of options is the sum of theirs
+---@field check_argument_count fun(most: integer, ...) raises if it is given more than `most` further values
+---@field options table<string, integer> a bit for each option. A set of options is the sum of their bits
+---
+--- Checks a table of options, or nil, and returns a copy. If it is neither, the error calls it `description`.
 ---@field read_options fun(allowed: integer, given: any, description: string?): table<string, any>
----@field check_argument_count fun(most: integer, ...)
+---
+--- Operators that are not public.
 ---@field labelled fun(op: gpuprim.Operator, text: string): gpuprim.Operator the same, but it prints as the text
 ---@field philox_first gpuprim.Operator words 0 and 1 of Philox4x32-10, from a key and a counter
 ---@field philox_second gpuprim.Operator words 2 and 3
 ---@field high_product gpuprim.Operator the upper half of the 128-bit product of two u64
 ---@field precedes_ascending gpuprim.Operator whether a sort puts one key strictly before another
 ---@field precedes_descending gpuprim.Operator the same for a descending sort
+---
+--- For the compiler of Lua functions.
 ---@field math table<string, function> Lua's own library
 ---@field modules table[] a copy of each module that the state has opened, since `require` may run again
----@field limits gpuprim.Limits
 ---@field node fun(kind: string, operands: any[], line: integer?, detail: any, results: integer?): gpuprim.Operator
 ---@field loop fun(fields: gpuprim.LoopFields): gpuprim.Operator
 ---@field arity fun(op: gpuprim.Operator): integer
@@ -46,45 +59,67 @@
 ---@field signature fun(value: any): any
 ---@field set_compiler fun(compile: function)
 ---
---- Controls, which src/compile/control.c describes.
----@field with_fault gpuprim.Operator
----@field both_faults gpuprim.Operator
----@field check gpuprim.Operator
----@field preconditions table<string, integer> what a check can complain of
+--- A fault is an error that a kernel finds in its data. Every value in a program carries its fault, if any.
+---@field with_fault gpuprim.Operator (a, b) gives the value of b with the fault of a
+---@field both_faults gpuprim.Operator (a, b) has a fault if either has
+---@field check gpuprim.Operator (holds, precondition) has a fault unless the bool holds
+---@field preconditions table<string, integer> what a check can report, as src/runtime/fault_log.h lists
 ---
---- Arguments. A device is nil for what suits any, and a length for an output that is all discarded.
----@field methods table<string, function> of sequences
+--- These check a user's argument, and describe it. The device is nil for one that suits any device, such as a
+--- range. The length is nil for an output whose parts are all gp.discard.
 ---@field describe_input fun(seq: any, argument: string): device: string?, types: string[]
 ---@field describe_output fun(seq: any, argument: string): device: string?, parts: integer, length: integer?
 ---@field describe_operator fun(op: any, argument: string, arity: integer): device: string?, any, named: boolean
----@field describe_value fun(value: any): string
----@field check_element fun(value: any, argument: string, type: string)
+---
+--- These raise the same errors as the algorithms that are written in C.
+---@field check_element fun(value: any, argument: string, type: string) the value must fit the type
 ---@field check_one_part fun(seq: gpuprim.Sequence, argument: string)
 ---@field check_output_parts fun(seq: gpuprim.Sequence, argument: string, results: integer)
 ---@field check_length fun(argument: string, length: integer, expected: integer)
 ---@field check_device fun(argument: string, device: string, expected: string)
----@field check_not_number fun(op: any)
+---@field check_not_number fun(op: any) for the operator of a fold
+---
+--- Sequences.
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
----@field zipped fun(seq: gpuprim.Sequence): ... what gp.zip was given, or nothing
----@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean both can be written
----@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view of the element before, or of the first itself
+---@field zipped fun(seq: gpuprim.Sequence): ... the sequences that a zip was made of; for any other, nothing
+---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean whether two outputs share memory
+---@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view whose element i is seq[max(i - 1, 1)]
 ---
---- A call. A place is a table of the options `device` and `stream`, and in `begin` also `after`.
----@field begin fun(place: table): device: string, serial: integer, can_go_in_order: boolean
----@field expect_future fun() these two raise while recording
----@field expect_length fun()
----@field allocate fun(type: string, length: integer, place: table): gpuprim.Sequence
----@field finish fun(reading: string, serial: integer, results: any[], place: table): ...
----@field finish_async fun(reading: string, serial: integer, results: any[], place: table): any
+--- A call. `location` is a table of the options `device` and `stream`, and for `begin` also `after`. `begin`
+--- makes the stream wait for `after`. Its `serial` is the number of the device's latest launch, by which a
+--- future tells the call's own faults from earlier ones.
+---@field begin fun(location: table): device: string, serial: integer, can_scatter_in_order: boolean
+---@field expect_future fun() raises while recording, when gp.async cannot be used
+---@field expect_length fun() raises while recording, when a result's length cannot be waited for
+---@field allocate fun(type: string, length: integer, location: table): gpuprim.Sequence uninitialized
 ---
---- Work; the headers in src/core say what each does. A named operator folds each part of a zip on
---- its own, and a reduction gives vectors of one element.
+--- These return the results, or a future for them. `read_as` is "vectors", "scalars" or "index".
+---@field finish fun(read_as: string, serial: integer, results: any[], location: table): ...
+---@field finish_async fun(read_as: string, serial: integer, results: any[], location: table): any
+---
+--- Folds, like inclusive_scan and reduce. But a named operator folds each part of a zip separately, and
+--- `reduce` returns vectors of one element without waiting.
 ---@field scan fun(seq: gpuprim.Sequence, op: any, options: table): ...
 ---@field reduce fun(seq: gpuprim.Sequence, op: any, options: table): ...
 ---@field accumulator_types fun(values: gpuprim.Sequence, op: any, options: table): ...
+---
+--- The first part of `marked` is a bool. Copies the other parts of each marked element to the option `out`, and
+--- writes their number to `count`. `first` marks element 1. Further parts of `out` get the unmarked elements if
+--- `rejected` is set, or else the fold of `values` by `op` from each mark to the next.
 ---@field select fun(marked: any, count: any, first: boolean?, rejected: boolean?, values: any, op: any, options: table)
----@field scatter fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
----@field scatter_in_order fun(values_and_places: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---
+--- The last part of `input` is an offset from 0, at which the other parts are stored in `dst`. Offsets outside
+--- are skipped. If one repeats, any value may win; in order, which only the CPU can do, the last wins.
+---@field scatter fun(input: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---@field scatter_in_order fun(input: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---
+--- Counts the elements for which `bin` gives each offset from 0. Returns false, and writes nothing, unless
+--- `counts` is a vector of 32- or 64-bit integers that the call does not read.
 ---@field histogram fun(seq: gpuprim.Sequence, bin: gpuprim.Operator, counts: gpuprim.Sequence, options: table): boolean
+---
+--- Sorts the vector `unsorted` into `keys`, and reorders `values` alike. With values, it must sort in place.
 ---@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, options: table)
----@field merge fun(...) the merged column, a's and b's, for each column; then descending and the options
+---
+--- Takes three vectors for each column: the output, a's and b's. Then come `descending` and the options. The
+--- first column holds the keys.
+---@field merge fun(...)

@@ -1,5 +1,5 @@
--- gp.random: operators from an index to a random number. Element i depends only on the seed and i,
--- so any slice of a sequence can be made anywhere, in any order.
+-- gp.random: operators that map an index to a random number, by the counter-based generator Philox. Element i
+-- depends only on the seed and i, so any part of a sequence can be computed on any device, in any order.
 
 ---@alias gpuprim.Operator any a composition, on which Lua's arithmetic builds further ones
 ---@alias gpuprim.Operand number|gpuprim.Operator
@@ -58,7 +58,7 @@ return function(gp, internal)
     return float or "f32"
   end
 
-  --- The options may follow the seed directly.
+  --- Separates a distribution's two optional parameters from the options, which may take the place of either.
   ---@param first any
   ---@param second any
   ---@param options any
@@ -74,7 +74,7 @@ return function(gp, internal)
     return first, second, check_float_type(options)
   end
 
-  --- A number comes back rounded to the type.
+  --- Checks a parameter. A number is returned rounded to the type.
   ---@param value any
   ---@param float "f32"|"f64"
   ---@param argument string
@@ -91,7 +91,7 @@ return function(gp, internal)
     return rounded
   end
 
-  --- A multiple of 2^-24 or 2^-53 in [0, 1).
+  --- Turns random bits into a multiple of 2^-24 or 2^-53 in [0, 1).
   ---@param bits gpuprim.Operator
   ---@param float "f32"|"f64"
   ---@return gpuprim.Operator
@@ -134,12 +134,13 @@ return function(gp, internal)
     if not is_operator(spread) and spread < 0 then
       refuse("sd", "it cannot be negative")
     end
-    -- Box and Muller's method. `depth` is never 0, and has all its bits near 0, where the tails are.
+    -- The Box-Muller transform. `radial` is uniform in (0, 1]. It is never 0, whose logarithm is infinite,
+    -- and it keeps all the random bits near 0, which is where the distribution's tails come from.
     seed = check_integer(seed, "seed")
     local first = internal.philox_first(seed, index)
     local second = float == "f32" and first >> 32 or internal.philox_second(seed, index)
-    local depth = float == "f32" and (first:u32():f32() + 1) * 2 ^ -32 or (first:f64() + 1) * 2 ^ -64
-    local standard = (-2 * depth:log()):sqrt() * (2 * math.pi * fraction(second, float)):cos()
+    local radial = float == "f32" and (first:u32():f32() + 1) * 2 ^ -32 or (first:f64() + 1) * 2 ^ -64
+    local standard = (-2 * radial:log()):sqrt() * (2 * math.pi * fraction(second, float)):cos()
     return op[float](centre) + op[float](spread) * standard
   end
 
@@ -155,7 +156,8 @@ return function(gp, internal)
     elseif not is_operator(lo) and not is_operator(hi) and lo > hi then
       refuse("hi", "it cannot be less than lo")
     end
-    -- Scaling all 128 bits leaves a bias below 2^-64. The count wraps to 0 for the whole range.
+    -- The offset from lo is 128 random bits times the count, divided by 2^128, which has a bias below 2^-64.
+    -- For the whole range of i64, the count wraps around to 0.
     local count = op.i64(hi):u64() - op.i64(lo):u64() + 1
     local upper, lower = internal.philox_first(seed, index), internal.philox_second(seed, index)
     local middle = upper * count
@@ -166,9 +168,10 @@ return function(gp, internal)
       or value
   end
 
+  --- An argument as the user would have written it, for printing the generator.
   ---@param value any an argument that has been checked
   ---@return string
-  local function as_typed(value)
+  local function source_text(value)
     if type(value) == "table" then
       return rawget(value, "type") and '{ type = "' .. value.type .. '" }' or "{}"
     end
@@ -180,7 +183,7 @@ return function(gp, internal)
     gp.random[name] = internal.public("random." .. name, function(...)
       local generator, texts = compose(...), {}
       for k = 1, math.min(select("#", ...), 4) do
-        texts[k] = as_typed((select(k, ...)))
+        texts[k] = source_text((select(k, ...)))
       end
       return internal.labelled(generator, "gp.random." .. name .. "(" .. table.concat(texts, ", ") .. ")")
     end)

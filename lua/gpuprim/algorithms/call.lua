@@ -1,4 +1,5 @@
--- One call of an algorithm: its device and stream, the vectors that it makes, and how it returns.
+-- The class Call: one call of an algorithm that is written in Lua. It knows the call's device and stream,
+-- frees its temporary vectors, and returns its results. It also has the methods of checks.lua.
 
 ---@param gp table
 ---@param internal gpuprim.Internal
@@ -6,13 +7,13 @@
 ---@return gpuprim.Call
 return function(gp, internal, tuples)
   ---@class gpuprim.Call: gpuprim.Checks
-  ---@field private names string of its parameters and options, between spaces
+  ---@field private names string those of its parameters and options, with a space on both sides of each
   ---@field private is_async boolean
-  ---@field private place table? the device and the stream, once work has begun
-  ---@field private serial integer the device's, before that
-  ---@field can_go_in_order boolean from then on: the work is the CPU's, and does not stand for a GPU's
-  ---@field private made gpuprim.Sequence[]
-  ---@field private is_kept table<gpuprim.Sequence, boolean>
+  ---@field private location table? the options `device` and `stream`, once `begin` has run
+  ---@field private serial integer the number of the device's latest launch before this call
+  ---@field can_scatter_in_order boolean set by `begin`: whether internal.scatter_in_order may be used
+  ---@field private temporaries gpuprim.Sequence[]
+  ---@field private is_kept table<gpuprim.Sequence, boolean> the temporaries that have become results
   local Call = require("gpuprim.algorithms.checks")(gp, internal, tuples)
   Call.__index = Call
 
@@ -22,20 +23,21 @@ return function(gp, internal, tuples)
   ---@return gpuprim.Call
   function Call.new(options, names, is_async)
     return setmetatable(
-      { options = options, names = names, is_async = is_async, made = {}, is_kept = {} },
+      { options = options, names = names, is_async = is_async, temporaries = {}, is_kept = {} },
       Call
     )
   end
 
-  --- Frees the temporary vectors, and after an error the results too.
+  --- Frees the temporary vectors, and after an error the results too. If the error blames an argument of some
+  --- inner function, that name is removed, since it would mean nothing to the user.
   ---@param failure any
   function Call:__close(failure)
-    for _, vector in ipairs(self.made) do
+    for _, vector in ipairs(self.temporaries) do
       if failure or not self.is_kept[vector] then
         vector:free()
       end
     end
-    if type(failure) == "string" then -- an inner function's parameter means nothing to the user
+    if type(failure) == "string" then
       local argument, problem = failure:match("^argument '([%w_]+)': (.*)")
       if argument and not self.names:find(" " .. argument .. "[ ?]") then
         error(problem, 0)
@@ -43,55 +45,57 @@ return function(gp, internal, tuples)
     end
   end
 
-  --- Settles the device, and lets the stream follow the option `after`.
-  ---@return table place
+  --- Fixes the device, and makes the stream wait for the option `after`. It runs by itself before the first
+  --- work, so all arguments must have been checked by then.
+  ---@return table location
   function Call:begin()
-    if not self.place then
+    if not self.location then
       local stream = self.options.stream
-      self.device, self.serial, self.can_go_in_order =
+      self.device, self.serial, self.can_scatter_in_order =
         internal.begin({ device = self.device, stream = stream, after = self.options.after })
-      self.place = { device = self.device, stream = stream }
+      self.location = { device = self.device, stream = stream }
     end
-    return self.place
+    return self.location
   end
 
-  --- Options for a function of the module that does part of the work.
+  --- Adds the call's stream and max_iterations to the options for an inner call, which does part of the work.
   ---@param options table?
   ---@return table
-  function Call:on(options)
+  function Call:inner_options(options)
     options = options or {}
     options.stream, options.max_iterations = self:begin().stream, self.options.max_iterations
     return options
   end
 
-  --- As `on`, with what the user has said about the accumulator.
+  --- As inner_options, for a scan or a reduction. It also passes on the user's options for the accumulator.
   ---@param options table
   ---@return table
-  function Call:folding(options)
+  function Call:fold_options(options)
     options.init, options.type = self.options.init, options.type or self.options.type
     options.assume_associative = options.assume_associative or self.options.assume_associative
-    return self:on(options)
+    return self:inner_options(options)
   end
 
   --- The types that a fold of `values` would work in.
   ---@param values gpuprim.Sequence
   ---@param op any
-  ---@param out gpuprim.Sequence? which has a say in them
+  ---@param out gpuprim.Sequence? whose types may decide them
   ---@return string[]
   function Call:accumulator_types(values, op, out)
     return {
-      internal.accumulator_types(values, op, self:folding({ out = out, device = self:begin().device })),
+      internal.accumulator_types(values, op, self:fold_options({ out = out, device = self:begin().device })),
     }
   end
 
-  --- The call frees these at its end, unless it returns them.
+  --- Makes vectors temporary: the call frees them at its end, unless it returns them.
   ---@return gpuprim.Sequence[]
   function Call:own(...)
     local vectors = { ... }
-    table.move(vectors, 1, #vectors, #self.made + 1, self.made)
+    table.move(vectors, 1, #vectors, #self.temporaries + 1, self.temporaries)
     return vectors
   end
 
+  --- A temporary vector, uninitialized.
   ---@param element_type string
   ---@param length integer
   ---@return gpuprim.Sequence
@@ -110,15 +114,16 @@ return function(gp, internal, tuples)
     return list
   end
 
+  --- Copies the elements of `seq` into `target`, casting if need be.
   ---@param seq gpuprim.Sequence
   ---@param target gpuprim.Sequence
   ---@return gpuprim.Sequence target
   function Call:write(seq, target)
     local _, parts = internal.describe_output(target, "out")
-    return gp.transform(seq, tuples.tuple(tuples.parts(parts)), self:on({ out = target }))
+    return gp.transform(seq, tuples.tuple(tuples.parts(parts)), self:inner_options({ out = target }))
   end
 
-  --- The parts of `seq`, each in a new vector.
+  --- Computes `seq` into temporary vectors, one for each part.
   ---@param seq gpuprim.Sequence
   ---@param types string[]?
   ---@return gpuprim.Sequence[]
@@ -128,24 +133,26 @@ return function(gp, internal, tuples)
     return columns
   end
 
-  --- What the algorithm returns: the results, read as asked, or else a future for that.
+  --- Gives what the algorithm returns: the results, or in gp.async a future for them. With `read_as`, each
+  --- result is a vector of one element, and that element is returned.
   ---@param results any[]
-  ---@param reading ("scalars"|"index")? an index of 0 reads as nil
+  ---@param read_as ("scalars"|"index")? an index of 0 means "not found", and is returned as nil
   ---@return any ...
-  function Call:finish(results, reading)
+  function Call:finish(results, read_as)
     for _, result in ipairs(results) do
-      self.is_kept[result] = self.is_async or not reading
+      self.is_kept[result] = self.is_async or not read_as
     end
-    local place = self:begin()
+    local location = self:begin()
     return (self.is_async and internal.finish_async or internal.finish)(
-      reading or "vectors",
+      read_as or "vectors",
       self.serial,
       results,
-      place
+      location
     )
   end
 
-  --- Finishes with the elements of `seq`, in `out` or in new vectors.
+  --- As finish, with the elements of `seq` as the result. They go to the option `out`, or else to new
+  --- vectors.
   ---@param seq gpuprim.Sequence
   ---@return any ...
   function Call:deliver(seq)

@@ -1,5 +1,6 @@
--- The methods of a call that check its arguments. A body uses them before it does any work, since
--- the arguments decide the device.
+-- The methods of a Call that check its arguments. A body must use them before it does any work, since the
+-- arguments decide the call's device. `argument` is always the parameter's name, for errors. The elements of
+-- a zip are tuples, whose values are called parts.
 
 ---@param gp table
 ---@param internal gpuprim.Internal
@@ -24,6 +25,7 @@ return function(gp, internal, tuples)
     Checks.refuse(argument, "expected " .. expected .. ", got " .. internal.describe_value(value))
   end
 
+  --- Checks nothing if either length is nil.
   ---@param argument string
   ---@param length integer?
   ---@param expected integer?
@@ -33,7 +35,7 @@ return function(gp, internal, tuples)
     end
   end
 
-  --- Calls `work`, and lays its errors to the argument.
+  --- Calls `work` with the further arguments, and reports any error in it as a mistake in `argument`.
   ---@param argument string
   ---@param work function
   ---@return any
@@ -47,10 +49,11 @@ return function(gp, internal, tuples)
     return result
   end
 
+  --- The first argument that has a device decides the call's, and all others must agree.
   ---@private
   ---@param argument string
   ---@param device string?
-  function Checks:meet(argument, device)
+  function Checks:unify_device(argument, device)
     if device and self.device and device ~= self.device then
       internal.check_device(argument, device, self.device)
     end
@@ -64,7 +67,7 @@ return function(gp, internal, tuples)
   ---@return string[] types
   function Checks:input(seq, argument, length)
     local device, types = internal.describe_input(seq, argument)
-    self:meet(argument, device)
+    self:unify_device(argument, device)
     Checks.check_length(argument, length and #seq, length)
     return types
   end
@@ -87,7 +90,7 @@ return function(gp, internal, tuples)
     return types
   end
 
-  --- Checks a sequence, and gives what it is sorted by.
+  --- Checks a sequence, and gives the keys to sort it by: its map by the option `by`, or else itself.
   ---@param seq any
   ---@param argument string
   ---@return gpuprim.Sequence
@@ -122,7 +125,7 @@ return function(gp, internal, tuples)
     return found
   end
 
-  --- Checks a sequence that is written, if there is one.
+  --- Checks a sequence that is written. It may be nil.
   ---@param seq any
   ---@param argument string
   ---@param parts integer? how many it must have
@@ -133,7 +136,7 @@ return function(gp, internal, tuples)
       return nil
     end
     local device, _, own_length = internal.describe_output(seq, argument)
-    self:meet(argument, device)
+    self:unify_device(argument, device)
     if parts then
       internal.check_output_parts(seq, argument, parts)
     end
@@ -141,7 +144,9 @@ return function(gp, internal, tuples)
     return own_length
   end
 
-  --- The options of an algorithm whose result's length depends on the data.
+  --- Checks `out` and `count` for an algorithm whose result's length depends on the data. With `count`, the
+  --- length is written to that vector. Without it, the call must wait for the length, which a recording
+  --- cannot do.
   ---@return gpuprim.Sequence? out
   ---@return gpuprim.Sequence? count
   function Checks:check_out_and_count()
@@ -169,11 +174,11 @@ return function(gp, internal, tuples)
   ---@return boolean is_named
   function Checks:operator(op, argument, arity)
     local device, checked, is_named = internal.describe_operator(op, argument, arity)
-    self:meet(argument, device)
+    self:unify_device(argument, device)
     return checked, is_named
   end
 
-  --- The operator of a fold, which adds if none is given.
+  --- Checks the operator of a scan or a reduction. The default is "add".
   ---@param op any
   ---@param parts integer
   ---@return gpuprim.Operator
@@ -182,7 +187,8 @@ return function(gp, internal, tuples)
     return (self:operator(op == nil and "add" or op, "op", 2 * parts))
   end
 
-  --- An operator on two tuples, as a function of their parts. A named one applies to each pair.
+  --- Checks an operator on two tuples, and returns a function that composes it with their parts. A named
+  --- operator is applied to each pair of parts separately.
   ---@param op any
   ---@param parts integer
   ---@return fun(left: gpuprim.Operator[], right: gpuprim.Operator[]): gpuprim.Operator[]
@@ -215,12 +221,13 @@ return function(gp, internal, tuples)
     end
   end
 
-  --- As `predicate`, but `pred` may be a sequence of bools, which is then zipped after `seq`.
+  --- As `predicate`, but `pred` may also be a sequence of bools, which then becomes one more part after those
+  --- of `seq`.
   ---@param seq gpuprim.Sequence
   ---@param pred any
   ---@param parts integer
   ---@return gpuprim.Operator holds
-  ---@return gpuprim.Sequence source whose parts that reads
+  ---@return gpuprim.Sequence source the sequence whose parts are the arguments of `holds`
   function Checks:condition(seq, pred, parts)
     if getmetatable(pred) ~= "gpuprim.vector" then
       return self:predicate(seq, pred, parts), seq
@@ -229,7 +236,8 @@ return function(gp, internal, tuples)
     return tuples.parts(1, parts)[1], gp.zip(seq, pred)
   end
 
-  --- A composition from the parts of `seq` to a bool. Without `pred`, `seq` holds the bools.
+  --- Checks a predicate, and gives it as a composition of the parts of `seq`. Without `pred`, the elements of
+  --- `seq` must be bools themselves.
   ---@param seq gpuprim.Sequence
   ---@param pred any
   ---@param parts integer
@@ -246,7 +254,8 @@ return function(gp, internal, tuples)
     return test(table.unpack(tuples.parts(parts)))
   end
 
-  --- One element as an operand for each part. For a zip that is a list.
+  --- Checks one element that the user gave as a value, or for a zip as a list. Gives an operand for each
+  --- part.
   ---@param x any
   ---@param argument string
   ---@param parts integer
@@ -266,13 +275,15 @@ return function(gp, internal, tuples)
       elseif type(value) ~= "number" and type(value) ~= "boolean" then
         Checks.expect(argument, "a number or a boolean", value)
       end
-      -- As an operator a number still adapts its type, but Lua no longer computes with it.
+      -- An operation on plain Lua values would be computed at once, so each becomes an operator. A number
+      -- still takes its type from what it meets.
       operands[k] = type(value) == "boolean" and gp.op.bool(value) or self:operator(value, argument, 0)
     end
     return operands
   end
 
-  --- As `element`, for one that is stored: it gets these types, which Lua values must fit.
+  --- As `element`, for one that will be stored. It is cast to these types, and a plain Lua value must fit its
+  --- type.
   ---@param x any
   ---@param argument string
   ---@param types string[]

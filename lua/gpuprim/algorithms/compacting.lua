@@ -1,20 +1,23 @@
--- The algorithms that keep some elements, in order and in one pass, and so find their result's length.
+-- Stream compaction: copy_if, remove_if, partition, indices_if, unique, reduce_by_key and their relatives.
+-- Each is one selection, a scan that counts the marked elements and stores each at the position that its
+-- count gives. So the result's length is only known afterwards.
 
+--- What to select, as an algorithm describes it to shared.select.
 ---@class gpuprim.Selection
 ---@field marked gpuprim.Sequence a bool for each element, then the parts to keep of it
----@field marks_first boolean?
----@field keeps_rejected boolean?
----@field least integer? a bound on the longest result's length, if that is not 0
----@field most integer? likewise, if that is not the input's
----@field values gpuprim.Sequence? folded from each mark to the next
+---@field marks_first boolean? the first element is marked, whatever its bool says
+---@field keeps_rejected boolean? the unmarked elements are a second result
+---@field least integer? a lower bound on the length of the longest result; by default 0
+---@field most integer? an upper bound on it; by default the input's length
+---@field values gpuprim.Sequence? are folded by `op` from each mark to the next, into a further result
 ---@field op any
----@field type string? of the accumulator, if that is not up to the user
----@field kept_types string[]? of new vectors, if they are not those of the parts
----@field result_types string[]? likewise, if they are not the accumulator's
+---@field type string? of that fold's accumulator, in place of the user's option
+---@field kept_types string[]? of new vectors for the kept parts; by default the parts' own
+---@field result_types string[]? of new vectors for the folds; by default the accumulator's
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
 
   ---@param call gpuprim.Call
   ---@param selection gpuprim.Selection
@@ -22,14 +25,14 @@ return function(kit)
   ---@param count gpuprim.Sequence
   local function run(call, selection, out, count)
     local s = selection
-    if out == gp.discard then -- stands for all the results
+    if out == gp.discard then -- one gp.discard stands for all the results
       local kept, discards = select("#", s.marked:type()) - 1, {}
       for k = 1, kept + (s.values and select("#", s.values:type()) or s.keeps_rejected and kept or 0) do
         discards[k] = out
       end
       out = tuples.zip(discards)
     end
-    local options = call:folding({ out = out, type = s.type })
+    local options = call:fold_options({ out = out, type = s.type })
     internal.select(s.marked, count, s.marks_first, s.keeps_rejected, s.values, s.op, options)
   end
 
@@ -43,12 +46,13 @@ return function(kit)
     return count[1]
   end
 
-  --- Room for the longest result, or if that cannot be had, for the length that a first pass finds.
+  --- Allocates vectors for the longest possible result. If memory does not suffice for that, a first pass
+  --- counts the elements, and the vectors get exactly that length.
   ---@param call gpuprim.Call
   ---@param selection gpuprim.Selection
   ---@param types string[]
   ---@return gpuprim.Sequence[]
-  local function make_room(call, selection, types)
+  local function allocate_results(call, selection, types)
     local columns, length = {}, #selection.marked
     for _, element_type in ipairs(types) do
       local succeeded, column = pcall(call.vector, call, element_type, selection.most or length)
@@ -60,7 +64,8 @@ return function(kit)
     for _, column in ipairs(columns) do
       column:free()
     end
-    for _, column in ipairs(call:vectors(types, selection.least or 0)) do -- fails sooner than a count
+    -- If even the shortest possible result does not fit, this raises without the cost of counting.
+    for _, column in ipairs(call:vectors(types, selection.least or 0)) do
       column:free()
     end
     local count = run_and_count(call, selection, gp.discard)
@@ -79,18 +84,20 @@ return function(kit)
       local folded = selection.result_types or call:accumulator_types(selection.values, selection.op)
       types = tuples.joined(types, folded)
     end
-    local columns = make_room(call, selection, types)
-    local count, place = run_and_count(call, selection, tuples.zip(columns)), { stream = call:begin().stream }
+    local columns = allocate_results(call, selection, types)
+    local count, options =
+      run_and_count(call, selection, tuples.zip(columns)), { stream = call:begin().stream }
     for k, column in ipairs(columns) do
-      column:resize(selection.keeps_rejected and k > kept and #selection.marked - count or count, place)
-      if #column < column:capacity() // 4 then -- copying so few costs little
-        pcall(column.shrink_to_fit, column, place)
+      column:resize(selection.keeps_rejected and k > kept and #selection.marked - count or count, options)
+      if #column < column:capacity() // 4 then -- mostly unused, and cheap to copy
+        pcall(column.shrink_to_fit, column, options)
       end
     end
     return columns
   end
 
-  function kit.select(call, selection)
+  --- Runs a selection and finishes the call, for each way of giving the options `out` and `count`.
+  function shared.select(call, selection)
     local out, count = call:check_out_and_count()
     local halves = out and out ~= gp.discard and selection.keeps_rejected and { internal.zipped(out) }
     if halves and #halves ~= 2 then
@@ -107,13 +114,15 @@ return function(kit)
     local length = run_and_count(call, selection, out)
     if halves then
       return call:finish({
-        tuples.front(halves[1], length),
-        tuples.front(halves[2], #selection.marked - length),
+        tuples.prefix(halves[1], length),
+        tuples.prefix(halves[2], #selection.marked - length),
       })
     end
-    return call:finish({ tuples.front(out, length) })
+    return call:finish({ tuples.prefix(out, length) })
   end
 
+  --- A sequence for gpuprim.Selection's `marked`, in which the elements whose predicate equals `wanted` are
+  --- marked.
   ---@param call gpuprim.Call
   ---@param seq any
   ---@param pred any
@@ -128,7 +137,7 @@ return function(kit)
   for name, wanted in pairs({ copy_if = true, remove_if = false, partition = true }) do
     define(name, "seq pred?", "out count", function(call, seq, pred)
       local marked, keeps_all = mark_where(call, seq, pred, wanted), name == "partition"
-      return kit.select(
+      return shared.select(
         call,
         { marked = marked, keeps_rejected = keeps_all, least = keeps_all and #seq // 2 or 0 }
       )
@@ -137,7 +146,7 @@ return function(kit)
 
   define("indices_if", "seq pred?", "out count", function(call, seq, pred)
     local flags = gp.map(seq, call:predicate(seq, pred, #call:input(seq, "seq")))
-    return kit.select(call, { marked = gp.zip(flags, tuples.indices(#seq)), kept_types = { "i64" } })
+    return shared.select(call, { marked = gp.zip(flags, tuples.indices(#seq)), kept_types = { "i64" } })
   end)
 
   --- Marks each key that differs from the one before.
@@ -153,13 +162,13 @@ return function(kit)
   end
 
   define("unique", "seq", "out count", function(call, seq)
-    return kit.select(call, { marked = mark_changes(call, seq, "seq"), marks_first = true })
+    return shared.select(call, { marked = mark_changes(call, seq, "seq"), marks_first = true })
   end)
 
   define("unique_by_key", "keys values", "out count", function(call, keys, values)
     local marked = mark_changes(call, keys, "keys")
     call:input(values, "values", #keys)
-    return kit.select(call, { marked = gp.zip(marked, values), marks_first = true })
+    return shared.select(call, { marked = gp.zip(marked, values), marks_first = true })
   end)
 
   define(
@@ -169,12 +178,12 @@ return function(kit)
     function(call, keys, values, op)
       local marked = mark_changes(call, keys, "keys")
       local combine = call:combining(op, #call:input(values, "values", #keys))
-      return kit.select(call, { marked = marked, marks_first = true, values = values, op = combine })
+      return shared.select(call, { marked = marked, marks_first = true, values = values, op = combine })
     end
   )
 
   define("run_length_encode", "seq", "out count", function(call, seq)
-    return kit.select(call, {
+    return shared.select(call, {
       marked = mark_changes(call, seq, "seq"),
       marks_first = true,
       values = gp.constant(gp.op.u32(1), #seq),

@@ -1,12 +1,14 @@
--- histogram and reduce_segments.
+-- histogram and reduce_segments. A histogram is counted in C, from an operator that gives each element's bin,
+-- and most of this file composes that operator so that rounding puts no element in the wrong bin.
+-- reduce_segments scatters a mark to each segment's start, and has a selection fold from mark to mark.
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
   local op, _1, _2, _3 = gp.op, gp._1, gp._2, gp._3
-  local NOWHERE = kit.NOWHERE
+  local NO_OFFSET = shared.NO_OFFSET
 
-  --- Whether a * b < c * d, in 128 bits.
+  --- Whether a * b < c * d, for u64 operands and exact products of 128 bits.
   ---@param a gpuprim.Operator
   ---@param b gpuprim.Operator
   ---@param c gpuprim.Operator
@@ -22,6 +24,7 @@ return function(kit)
     return op.i64(math.tointeger(whole) or math.tointeger(whole - 2 ^ 64)):u64()
   end
 
+  --- Whether the element is less than `bound`, which may lie outside the range of its type.
   ---@param is_u64 boolean
   ---@param bound number a whole one
   ---@return gpuprim.Operator
@@ -33,7 +36,8 @@ return function(kit)
     return is_u64 and _1:lt(bits_of(bound)) or _1:i64():lt(bits_of(bound):i64())
   end
 
-  --- For integers that a float would round: an estimate, corrected by one either way.
+  --- The bin of an integer that a float would round. It is estimated in f64, and corrected by at most one in
+  --- exact arithmetic.
   ---@param is_u64 boolean
   ---@param bins integer
   ---@param lo number
@@ -47,10 +51,11 @@ return function(kit)
       bin = bin - is_product_less(distance, count, bin, width)
       bin = bin + ~is_product_less(distance, count, bin + 1, width)
     end
-    return op.where(~is_below(is_u64, lo) & is_below(is_u64, hi), bin:i64(), NOWHERE)
+    return op.where(~is_below(is_u64, lo) & is_below(is_u64, hi), bin:i64(), NO_OFFSET)
   end
 
-  --- For narrow integers in a narrow range, without floats. What is outside gets `bins` or more.
+  --- The bin of an integer of up to 32 bits in a short range, by a multiplication and a shift. An element
+  --- outside the range gets `bins` or more.
   ---@param bins integer
   ---@param lo integer
   ---@param width integer from `bins` to 2^16, so that rounding the factor up changes no bin
@@ -61,6 +66,8 @@ return function(kit)
       or op.min(distance, width):u64() * op.u32(-(-(bins << 32) // width)):u64() >> 32
   end
 
+  --- An operator from an element to its bin, from 0. An element outside [lo, hi) gets an offset that is
+  --- skipped.
   ---@param element_type string
   ---@param bins integer
   ---@param lo number
@@ -68,8 +75,8 @@ return function(kit)
   ---@return gpuprim.Operator
   local function bin_of(element_type, bins, lo, hi)
     local width = hi * 1.0 - lo
-    local is_spanned = lo >= -2 ^ 63 and hi <= (lo < 0 and 2 ^ 63 or 2 ^ 64) -- by i64 or u64
-    if is_spanned and lo % 1 == 0 and hi % 1 == 0 and element_type:find("^[iu]") then
+    local fits_64_bits = lo >= -2 ^ 63 and hi <= (lo < 0 and 2 ^ 63 or 2 ^ 64) -- as i64, or as u64
+    if fits_64_bits and lo % 1 == 0 and hi % 1 == 0 and element_type:find("^[iu]") then
       local is_narrow = not element_type:find("64")
         and lo >= (element_type == "u32" and 0 or -1 << 31)
         and hi < 1 << 31
@@ -84,13 +91,15 @@ return function(kit)
     if width * bins == math.huge then
       scaled = (x - lo) / width * bins
     elseif element_type ~= "f64" and bins / width < math.huge then
-      -- Faster than dividing. The nudge outweighs all rounding, so an edge stays in its own bin.
+      -- Multiplying is faster than dividing. The factor is enlarged by more than all rounding errors, so an
+      -- element on a bin's lower edge cannot fall into the bin below.
       scaled = (x - lo) * (bins / width * (1 + 2 ^ -50))
     end
-    return op.where(x:ge(lo) & x:lt(hi), op.min(scaled:i32(), bins - 1), NOWHERE)
+    return op.where(x:ge(lo) & x:lt(hi), op.min(scaled:i32(), bins - 1), NO_OFFSET)
   end
 
-  -- A frame loop asks for the same bins again and again, and composing them takes longer than a launch.
+  -- The latest operator from bin_of. A loop over frames asks for the same bins every time, and composing the
+  -- operator takes longer than launching the kernel.
   local last = {}
 
   ---@param call gpuprim.Call
@@ -119,15 +128,16 @@ return function(kit)
         { type = element_type, bins = count, lo = lo, hi = hi, bin = bin_of(element_type, count, lo, hi) }
     end
     local bin = last.bin
-    if out and internal.histogram(seq, bin, out, call:on()) then
+    if out and internal.histogram(seq, bin, out, call:inner_options()) then
       return call:finish({ out })
     end
     local counts = call:vector("i64", count)
-    internal.histogram(seq, bin, counts, call:on())
+    internal.histogram(seq, bin, counts, call:inner_options())
     return call:finish({ out and call:write(counts, out) or counts })
   end)
 
-  --- The folds of the segments that are not empty, after that of anything before the first start.
+  --- Gives the fold of each segment that is not empty. If elements come before the first segment, their fold
+  --- is an extra first result.
   ---@param call gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param spans gpuprim.Sequence where each segment starts, and the next
@@ -137,14 +147,14 @@ return function(kit)
   local function fold_segments(call, seq, spans, combine, types)
     local length = #seq
     local marks = call:vector("bool", length):fill(false, { stream = call:begin().stream })
-    local place = tuples.checked(
+    local offset = tuples.with_check(
       _1:ge(1) & _1:le(_2) & _2:le(length + 1),
       "bad_starts",
-      op.where(_1:lt(_2), _1 - 1, NOWHERE)
+      op.where(_1:lt(_2), _1 - 1, NO_OFFSET)
     )
-    internal.scatter(spans:map(gp.tuple(op.bool(true), place)), marks, call:on())
+    internal.scatter(spans:map(gp.tuple(op.bool(true), offset)), marks, call:inner_options())
     local folds = call:vectors(types, math.min(#spans + 1, length))
-    local options = call:folding({ out = tuples.zip(folds), type = types })
+    local options = call:fold_options({ out = tuples.zip(folds), type = types })
     internal.select(marks, call:vector("i64", 1), true, false, seq, combine, options)
     return folds
   end
@@ -163,23 +173,28 @@ return function(kit)
       local spans = gp.zip(starts:map("i64"), following)
       local folds = fold_segments(call, seq, spans, combine, types)
 
-      local is_filled = _1:lt(_2)
+      -- The folds skip the empty segments, so a segment finds its fold by its rank among the others.
+      local is_nonempty = _1:lt(_2)
       local ranks = call:vector(tuples.index_type(#starts), #starts)
-      gp.inclusive_scan(spans:map(is_filled), call:on({ out = ranks }))
+      gp.inclusive_scan(spans:map(is_nonempty), call:inner_options({ out = ranks }))
       local results = tuples.at(folds, _3:i64() + op.at(starts, 1):gt(1))
+      -- An empty segment gets what a reduction of no elements gives. If that is nothing, it is a fault.
       local nothing = gp.zip(seq, gp.range(#seq, { device = call:begin().device })):slice(1, 0)
       local identity = call:own(
         internal.reduce(
           nothing:map(tuples.tuple(tuples.parts(parts))),
           combine,
-          call:folding({ type = types })
+          call:fold_options({ type = types })
         )
       )
       if identity[1] then
-        results = tuples.where(is_filled, results, tuples.at(identity, 1))
+        results = tuples.where(is_nonempty, results, tuples.at(identity, 1))
       else
-        results =
-          tuples.where(tuples.checked(is_filled, "empty_segment", is_filled), results, tuples.zeros(types))
+        results = tuples.where(
+          tuples.with_check(is_nonempty, "empty_segment", is_nonempty),
+          results,
+          tuples.zeros(types)
+        )
       end
       return call:deliver(gp.zip(spans, ranks):map(tuples.tuple(results)))
     end

@@ -1,5 +1,6 @@
--- Merges and set operations. The C part merges by one vector of keys. All else reads a view of the
--- merged sequence, in which each element finds its source by a binary search.
+-- Merges and set operations. internal.merge merges by one vector of keys. For a zip of keys, each element of
+-- the result finds its source by a binary search instead. A set operation is a selection from a view whose
+-- elements find their source, and their equal in the other input, by such searches.
 
 --- Which elements a set operation keeps of each input: "all", or only those that are "matched" or
 --- "unmatched" in the other. The k-th of equal elements matches the other input's k-th.
@@ -10,9 +11,10 @@ local SET_OPERATIONS = {
   set_symmetric_difference = { a = "unmatched", b = "unmatched" },
 }
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, search, define = kit.gp, kit.internal, kit.tuples, kit.search, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, search, define =
+    shared.gp, shared.internal, shared.tuples, shared.search, shared.define
   local op, position = gp.op, gp._1
 
   --- Two inputs, as columns of the same types.
@@ -21,6 +23,7 @@ return function(kit)
   ---@field b gpuprim.Sequence[]
   ---@field types string[]
 
+  --- Checks two inputs, and casts each pair of their parts to a common type.
   ---@param call gpuprim.Call
   ---@param a any
   ---@param b any
@@ -41,22 +44,23 @@ return function(kit)
     return sides
   end
 
-  --- `value`, with a fault if either input falls at this position.
+  --- Gives `value`, with a fault if either input is out of order at this position.
   ---@param keys gpuprim.Sides
   ---@param descending boolean?
   ---@param value gpuprim.Operator
   ---@return gpuprim.Operator
-  local function checking_order(keys, descending, value)
+  local function with_order_check(keys, descending, value)
     local falls = {}
     for k, columns in ipairs({ keys.a, keys.b }) do
       local is_out_of_order =
         tuples.precedes(tuples.at(columns, position + 1), tuples.at(columns, position), descending)
       falls[k] = op.land(position:lt(#columns[1]), is_out_of_order)
     end
-    return tuples.checked(~(falls[1] | falls[2]), "unsorted", value)
+    return tuples.with_check(~(falls[1] | falls[2]), "unsorted", value)
   end
 
-  --- For a position in the merged sequence: the next index in each input, and whether b's is taken.
+  --- For a position in the merged sequence: the index of the next element in each input, and whether b's
+  --- comes first. This is the binary search known as merge path.
   ---@param keys gpuprim.Sides
   ---@param descending boolean?
   ---@return gpuprim.Operator i
@@ -78,7 +82,7 @@ return function(kit)
     return i, j, op.land(j:le(b_length), op.lor(i:gt(a_length), b_comes_first(i, j)))
   end
 
-  --- Whether the C part can merge straight into `out`.
+  --- The vectors behind `out`, if internal.merge can write straight into them.
   ---@param out gpuprim.Sequence
   ---@param all gpuprim.Sides
   ---@return gpuprim.Sequence[]? columns
@@ -132,7 +136,7 @@ return function(kit)
       return merge_stored(call, all)
     end
     local i, j, takes_b = locate(keys, call.options.descending)
-    takes_b = checking_order(keys, call.options.descending, takes_b)
+    takes_b = with_order_check(keys, call.options.descending, takes_b)
     return call:deliver(
       gp.range(length):map(tuples.tuple(tuples.where(takes_b, tuples.at(all.b, j), tuples.at(all.a, i))))
     )
@@ -152,7 +156,8 @@ return function(kit)
     end
   )
 
-  --- How many equal elements come before the one at `index`, or 0 where that is not `needed`.
+  --- How many elements equal to the one at `index` come before it. Where `needed` is false it gives 0 without
+  --- a search.
   ---@param columns gpuprim.Sequence[]
   ---@param index gpuprim.Operator
   ---@param needed gpuprim.Operator
@@ -173,7 +178,8 @@ return function(kit)
     return rule == "all" and op.bool(true) or rule == "matched" and is_matched or ~is_matched
   end
 
-  --- Runs over a's elements, and on to b's length so as to check all of that.
+  --- For an operation that keeps only elements of a: whether the one at this position is kept, and its parts.
+  --- Positions may run on past a's end, so that the order of all of b is checked too.
   ---@param sides gpuprim.Sides
   ---@param rules table
   ---@param descending boolean?
@@ -188,7 +194,9 @@ return function(kit)
     return op.land(exists, is_kept), tuples.where(exists, element, tuples.zeros(sides.types))
   end
 
-  --- In the merged order, an element's equals in b lie just ahead, and those in a just behind.
+  --- For an operation that keeps elements of both: whether the one at this position of the merged sequence is
+  --- kept, and its parts. Equal elements of a come before those of b, so an element of a finds its match
+  --- ahead in b, and one of b finds it behind in a.
   ---@param sides gpuprim.Sides
   ---@param rules table
   ---@param descending boolean?
@@ -212,11 +220,11 @@ return function(kit)
       local is_kept, element = (rules.b and filter_merged or filter_first)(sides, rules, descending)
       local positions = gp.range(rules.b and #a + #b or math.max(#a, #b))
       local marked =
-        positions:map(gp.tuple(checking_order(sides, descending, is_kept), table.unpack(element)))
+        positions:map(gp.tuple(with_order_check(sides, descending, is_kept), table.unpack(element)))
       local least = rules.a == "all" and math.max(#a, #b)
         or rules.a == "unmatched" and math.max(#a - #b, 0)
         or 0
-      return kit.select(call, { marked = marked, least = least, most = rules.b and #positions or #a })
+      return shared.select(call, { marked = marked, least = least, most = rules.b and #positions or #a })
     end)
   end
 end

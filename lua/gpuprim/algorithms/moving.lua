@@ -1,12 +1,13 @@
--- expand, and two transforms with names of their own.
+-- replace_if and adjacent_difference, which are one transform each, and expand. expand scans the counts, and
+-- each element of its result then finds its source by a binary search in those totals.
 
-local BEYOND_ANY_LENGTH = 1 << 61 -- two of them still add up
+local BEYOND_ANY_LENGTH = 1 << 61 -- but small enough that the sum of two does not overflow
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
   local op, _1, _2 = gp.op, gp._1, gp._2
-  local NOWHERE = kit.NOWHERE
+  local NO_OFFSET = shared.NO_OFFSET
 
   define("replace_if", "seq pred x", "out", function(call, seq, pred, x)
     local types = call:input(seq, "seq")
@@ -27,22 +28,24 @@ return function(kit)
     )
   end)
 
-  --- Where each value's copies end. Counts that would overflow stay beyond any length.
+  --- The index at which each value's copies end. The sums saturate, so that an overflow cannot look like a
+  --- short result.
   ---@param call gpuprim.Call
   ---@param counts gpuprim.Sequence
   ---@return gpuprim.Sequence
   local function find_ends(call, counts)
-    local count = tuples.checked(_1:ge(0), "negative_count", op.clamp(_1, 0, BEYOND_ANY_LENGTH):i64())
-    local options = call:on({ out = call:vector("i64", #counts), assume_associative = true })
+    local count = tuples.with_check(_1:ge(0), "negative_count", op.clamp(_1, 0, BEYOND_ANY_LENGTH):i64())
+    local options = call:inner_options({ out = call:vector("i64", #counts), assume_associative = true })
     return gp.inclusive_scan(counts:map(count), op.min(_1 + _2, BEYOND_ANY_LENGTH), options)
   end
 
+  --- The vector `count` must be able to hold any length that the result may have.
   ---@param call gpuprim.Call
   ---@param count gpuprim.Sequence
-  ---@param room integer? nil if the result is discarded
-  local function check_count(call, count, room)
-    if room then
-      internal.check_element(room, "count", count:type())
+  ---@param capacity integer? nil if the result is discarded
+  local function check_count(call, count, capacity)
+    if capacity then
+      internal.check_element(capacity, "count", count:type())
     elseif not count:type():find("64") then
       call.refuse("count", "it needs 64 bits, since nothing bounds the length")
     end
@@ -52,32 +55,35 @@ return function(kit)
     local types = call:input(values, "values")
     call:integers(counts, "counts", #values)
     local out, count = call:check_out_and_count()
-    local room = call:output(out, "out", out ~= gp.discard and #types or nil)
+    local capacity = call:output(out, "out", out ~= gp.discard and #types or nil)
     if count then
-      check_count(call, count, room)
+      check_count(call, count, capacity)
     end
     local ends = find_ends(call, counts)
     local total = #ends > 0 and op.at(ends, #ends) or op.i64(0)
-    local source = kit.search.bound({ ends }, { _1 }, false, false, math.max(#ends, 1))
+    local source = shared.search.bound({ ends }, { _1 }, false, false, math.max(#ends, 1))
+    -- With `count` the host never learns the length, so this covers all of `out` and skips what lies beyond
+    -- the total.
     if count then
-      if room and #ends > 0 then
+      if capacity and #ends > 0 then
         local is_used = _1:le(total)
         local copy = tuples.where(is_used, tuples.at(tuples.columns(values), source), tuples.zeros(types))
         local placed = gp.zip(
-          gp.range(room):map(tuples.tuple(copy)),
-          gp.range(room):map(op.where(is_used, _1 - 1, NOWHERE))
+          gp.range(capacity):map(tuples.tuple(copy)),
+          gp.range(capacity):map(op.where(is_used, _1 - 1, NO_OFFSET))
         )
-        internal.scatter(placed, out, call:on())
+        internal.scatter(placed, out, call:inner_options())
       end
-      local fits = total:le(room or BEYOND_ANY_LENGTH - 1)
-      call:write(gp.constant(tuples.checked(fits, "too_short", total), 1), count) -- it may lie in `values`
+      local fits = total:le(capacity or BEYOND_ANY_LENGTH - 1)
+      -- `count` is written last, since it may be a slice of `values`.
+      call:write(gp.constant(tuples.with_check(fits, "too_short", total), 1), count)
       return call:finish({ out })
     end
     local length = #ends > 0 and ends[#ends] or 0
-    if length > (room or length) then
-      call.refuse("out", "it is too short: the result has " .. length .. " elements, and it has " .. room)
+    if length > (capacity or length) then
+      call.refuse("out", "it is too short: the result has " .. length .. " elements, and it has " .. capacity)
     end
-    call.options.out = out and tuples.front(out, length)
+    call.options.out = out and tuples.prefix(out, length)
     return call:deliver(values:gather(call.blame("counts", gp.range, length):map(source)))
   end)
 end

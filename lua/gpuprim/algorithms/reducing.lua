@@ -1,25 +1,27 @@
--- The algorithms that are one reduction.
+-- The algorithms that are one reduction of a view: sums, extremes, counts, finds and comparisons of
+-- sequences.
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
   local op, _1, _2 = gp.op, gp._1, gp._2
 
+  --- Reduces `seq` into the option `out`, or else to Lua values, and finishes the call.
   ---@param call gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param combine any
   ---@param options table?
-  ---@param reading "index"?
+  ---@param read_as "index"?
   ---@return any ...
-  local function reduce(call, seq, combine, options, reading)
+  local function reduce(call, seq, combine, options, read_as)
     local out = call.options.out
     call:output(out, "out")
-    options = call:folding(options or {})
+    options = call:fold_options(options or {})
     options.out = out
     if out then
       return call:finish({ internal.reduce(seq, combine, options) })
     end
-    return call:finish(call:own(internal.reduce(seq, combine, options)), reading or "scalars")
+    return call:finish(call:own(internal.reduce(seq, combine, options)), read_as or "scalars")
   end
 
   define("sum", "seq", "out init type", function(call, seq)
@@ -41,10 +43,11 @@ return function(kit)
     return reduce(call, products(total:find("^f") and tuples.common_type(wide, total) or wide), "add")
   end)
 
-  --- The first NaN beats every number, as it does in the operators min and max.
+  --- An operator that keeps the lesser or the greater of two tuples, and the left one if they tie. A NaN wins
+  --- over every number, as it does in the operators min and max.
   ---@param name "min"|"max"
   ---@param parts integer
-  ---@param carried integer how many parts come first and are not compared
+  ---@param carried integer how many more parts come first, such as an index, and are not compared
   ---@return gpuprim.Operator
   local function keep_extreme(name, parts, carried)
     local size = carried + parts
@@ -69,6 +72,8 @@ return function(kit)
     end)
   end
 
+  --- Maps each element to its index if `holds`, and otherwise to 0. The reduction keeps the first that is not
+  --- 0.
   ---@param call gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param holds gpuprim.Operator of the parts of `seq`
@@ -81,6 +86,7 @@ return function(kit)
     return reduce(call, found, op.where(_1:ne(0), _1, _2), options, "index")
   end
 
+  --- Checks `seq` and `x`, and gives a predicate for the elements that equal `x`.
   ---@param call gpuprim.Call
   ---@param seq any
   ---@param x any

@@ -1,57 +1,65 @@
--- scatter. The C part stores values at places that do not repeat, so repeats are sorted together first.
+-- scatter. internal.scatter needs offsets that do not repeat, so values with the same offset are first sorted
+-- together and reduced to one. Atomic operations would be faster, but their order varies, and with it the
+-- bits of a sum of floats.
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
   local op, _1, _2 = gp.op, gp._1, gp._2
-  local NOWHERE = kit.NOWHERE
+  local NO_OFFSET = shared.NO_OFFSET
 
-  --- Offsets from 0. Those that the mask leaves out, and those that fault, are outside 0..length - 1.
+  --- Turns indices from 1 into offsets from 0. One that the mask leaves out, or that faults, lies outside
+  --- 0..length - 1 and so is skipped.
   ---@param indices gpuprim.Sequence
   ---@param mask gpuprim.Sequence?
   ---@param length integer
   ---@return gpuprim.Sequence
-  local function places_of(indices, mask, length)
-    local offset = _1:i64() - 1
-    local place = tuples.checked(offset:u64():lt(length), "outside", offset)
-    return mask and gp.zip(indices, mask):map(op.where(_2, place, NOWHERE)) or indices:map(place)
+  local function offsets_of(indices, mask, length)
+    local from_zero = _1:i64() - 1
+    local offset = tuples.with_check(from_zero:u64():lt(length), "outside", from_zero)
+    return mask and gp.zip(indices, mask):map(op.where(_2, offset, NO_OFFSET)) or indices:map(offset)
   end
 
-  --- Sorts the values by place, and leaves a place only to the last that has it.
+  --- Sorts the values by offset. Of those with the same offset, the last keeps it and the others get
+  --- NO_OFFSET.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
-  ---@param places gpuprim.Sequence
+  ---@param offsets gpuprim.Sequence
   ---@param length integer
   ---@return gpuprim.Sequence values
-  ---@return gpuprim.Sequence places
-  ---@return gpuprim.Sequence keys the sorted places
-  local function group_by_place(call, values, places, length)
-    local count = #places
-    local keys = call:store(places:map(op.min(_1:u64(), length)), { tuples.index_type(length) })[1]
+  ---@return gpuprim.Sequence offsets
+  ---@return gpuprim.Sequence keys the sorted offsets, none of them removed
+  local function sort_by_offset(call, values, offsets, length)
+    local count = #offsets
+    local keys = call:store(offsets:map(op.min(_1:u64(), length)), { tuples.index_type(length) })[1]
     local order = call:store(tuples.indices(count))[1]
     internal.sort(keys, keys, order, false, { stream = call:begin().stream })
     local is_last = op.lor(_2:eq(count), op.at(keys, _2 + 1):ne(_1))
-    return values:gather(order), gp.zip(keys, gp.range(count)):map(op.where(is_last, _1:i64(), NOWHERE)), keys
+    return values:gather(order),
+      gp.zip(keys, gp.range(count)):map(op.where(is_last, _1:i64(), NO_OFFSET)),
+      keys
   end
 
-  --- What `dst` holds at each place, combined with the value. It is stored, since `dst` will change.
+  --- Combines each value with the element that `dst` has at its offset. The results are stored, and not left
+  --- as a view, since `dst` is about to change.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
-  ---@param places gpuprim.Sequence
+  ---@param offsets gpuprim.Sequence
   ---@param dst gpuprim.Sequence
   ---@param combine function
   ---@return gpuprim.Sequence
-  local function combine_with_held(call, values, places, dst, combine)
+  local function combine_with_current(call, values, offsets, dst, combine)
     local types = { dst:type() }
     local own = tuples.parts(#types, 1)
     local combined = tuples.cast(combine(tuples.at(tuples.columns(dst), _1 + 1), own), types)
     local results = tuples.where(_1:u64():lt(#dst), combined, tuples.zeros(types))
     return tuples.zip(
-      call:store(call.blame("op", gp.map, gp.zip(places, values), tuples.tuple(results)), types)
+      call:store(call.blame("op", gp.map, gp.zip(offsets, values), tuples.tuple(results)), types)
     )
   end
 
-  --- One element for each index. As an operand of `op` it only adapts to the types of `dst`.
+  --- A sequence of `count` copies of `x`. Without the option `op`, x must fit the types of `dst`. With it, x
+  --- is only an operand, and is promoted with those types as in arithmetic.
   ---@param call gpuprim.Call
   ---@param x any
   ---@param dst any
@@ -70,20 +78,21 @@ return function(kit)
     return call.blame("values", gp.map, gp.range(count), tuples.tuple(parts))
   end
 
-  --- At the last value of each place, the fold of all its values.
+  --- Scans the values by offset, so that the last value of each offset becomes the fold of them all.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
-  ---@param keys gpuprim.Sequence the sorted places, in which `length` stands for none
+  ---@param keys gpuprim.Sequence the sorted offsets, in which `length` stands for none
   ---@param length integer
   ---@param types string[]
   ---@return gpuprim.Sequence
-  local function fold_by_place(call, values, keys, length, types)
-    if call.options.mask then -- each skipped value gets a key of its own, since op could fault on it
+  local function fold_by_offset(call, values, keys, length, types)
+    -- Each value that the mask leaves out gets a key of its own, so that op never runs on it and cannot fault.
+    if call.options.mask then
       keys = gp.zip(keys, gp.range(#keys)):map(op.where(_1:lt(length), _1, -_2))
     end
     local totals = tuples.zip(call:vectors(types, #values))
     values = values:map(tuples.tuple(tuples.cast(tuples.parts(#types), types)))
-    return internal.scan(values, call.options.op, call:folding({ keys = keys, out = totals }))
+    return internal.scan(values, call.options.op, call:fold_options({ keys = keys, out = totals }))
   end
 
   define(
@@ -110,24 +119,24 @@ return function(kit)
       end
       local combine = options.op ~= nil and call:binary(options.op, #types)
       if combine then
-        for k, held in ipairs(call:input(dst, "dst")) do
-          types[k] = call.blame("values", tuples.common_type, held, types[k])
+        for k, current in ipairs(call:input(dst, "dst")) do
+          types[k] = call.blame("values", tuples.common_type, current, types[k])
         end
       end
 
-      local places = places_of(indices, options.mask, length)
+      local offsets = offsets_of(indices, options.mask, length)
       call:begin()
-      local goes_in_order = not options.unique and not combine and call.can_go_in_order
-      if not options.unique and not goes_in_order then
+      local is_in_order = not options.unique and not combine and call.can_scatter_in_order
+      if not options.unique and not is_in_order then
         local keys
-        values, places, keys = group_by_place(call, values, places, length)
-        values = combine and fold_by_place(call, values, keys, length, types) or values
+        values, offsets, keys = sort_by_offset(call, values, offsets, length)
+        values = combine and fold_by_offset(call, values, keys, length, types) or values
       end
       if combine then
-        values = combine_with_held(call, values, places, dst, combine)
+        values = combine_with_current(call, values, offsets, dst, combine)
       end
-      local scatter = goes_in_order and internal.scatter_in_order or internal.scatter
-      scatter(gp.zip(values, places), dst, call:on())
+      local scatter = is_in_order and internal.scatter_in_order or internal.scatter
+      scatter(gp.zip(values, offsets), dst, call:inner_options())
       return call:finish({ dst })
     end
   )

@@ -1,21 +1,22 @@
--- Binary searches, as loops in a composition.
+-- lower_bound, upper_bound and binary_search, and the searches that other algorithms share. A search is a
+-- loop within an operator, so searching for many needles is one map.
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
   local op = gp.op
 
   ---@class gpuprim.Search
   local search = {}
-  kit.search = search
+  shared.search = search
 
-  --- The first index from `low` to before `high` at which `holds`, or else `high`. That must hold
-  --- for all later indices too.
+  --- The first index from `low` to `high` - 1 for which `holds` is true, or else `high`. It must be true for
+  --- all later indices too.
   ---@param low gpuprim.Operand
   ---@param high gpuprim.Operand
-  ---@param most integer a bound on `high`
+  ---@param most integer an upper bound on `high`, which decides the type of the indices
   ---@param holds fun(index: gpuprim.Operator): gpuprim.Operator
-  ---@param can_fault boolean whether reading an element inside the bounds can
+  ---@param can_fault boolean whether reading an element within the bounds can fault
   ---@return gpuprim.Operator
   function search.first_where(low, high, most, holds, can_fault)
     local index = op[tuples.index_type(2 * most)]
@@ -23,6 +24,7 @@ return function(kit)
     local from, to = internal.node("variable", {}), internal.node("variable", {})
     local middle = (from + to) >> 1
     local found = holds(middle)
+    -- The index is always within the bounds, so for a stored sequence the read's fault can be dropped.
     found = can_fault and found or internal.with_fault(from, found)
     local next_from, next_to = op.where(found, from, middle + 1), op.where(found, middle, to)
     local loop = internal.loop({
@@ -36,6 +38,7 @@ return function(kit)
     return op.i64(internal.with_fault(loop, from))
   end
 
+  --- Computing an element of a view can fault, as by a division by zero. Reading a stored one cannot.
   ---@param columns gpuprim.Sequence[]
   ---@return boolean
   function search.can_fault(columns)
@@ -47,12 +50,13 @@ return function(kit)
     return false
   end
 
-  --- The first index whose element does not precede the needle, or with `is_upper` follows it.
+  --- The first index whose element does not precede the needle. With `is_upper`, the first whose element
+  --- follows it.
   ---@param columns gpuprim.Sequence[]
   ---@param needle gpuprim.Operator[]
   ---@param descending boolean?
   ---@param is_upper boolean?
-  ---@param limit gpuprim.Operand? it is known to be no later than this
+  ---@param limit gpuprim.Operand? an index that the result is known not to exceed
   ---@return gpuprim.Operator
   function search.bound(columns, needle, descending, is_upper, limit)
     local past_end = #columns[1] + 1

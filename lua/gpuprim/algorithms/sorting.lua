@@ -1,11 +1,13 @@
--- Sorts. The C part sorts one vector of keys, with perhaps one of values. All else sorts indices by
--- each part of the keys in turn, from the last, and then moves the elements once.
+-- The sorts, and shuffle. internal.sort sorts one vector of keys, and can reorder one vector of values with
+-- it. For anything else, indices are sorted by each part of the keys, from the last part to the first, which
+-- works because the sort is stable. The elements are then gathered once.
 
-local CAN_BE_CARRIED = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
+-- The types of values that internal.sort can reorder: those of 4 and 8 bytes.
+local IS_SORT_VALUE_TYPE = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, tuples, define = kit.gp, kit.internal, kit.tuples, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
 
   ---@param call gpuprim.Call
   ---@param unsorted gpuprim.Sequence
@@ -29,6 +31,7 @@ return function(kit)
     return order
   end
 
+  --- Sorts `seq` by `keys`, into `out` or new vectors, and finishes the call.
   ---@param call gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param keys gpuprim.Sequence
@@ -40,7 +43,8 @@ return function(kit)
     if keys ~= seq or second then
       return call:deliver(seq:gather(sort_order(call, keys)))
     end
-    -- `out` is written only once the sort has all its memory.
+    -- `out` must not be written before the sort has got all its memory, so that a failure leaves it
+    -- unchanged.
     local is_stored = internal.is_stored(seq)
     if
       is_stored
@@ -85,7 +89,7 @@ return function(kit)
       by == keys
       and internal.is_stored(keys)
       and internal.is_stored(values)
-      and CAN_BE_CARRIED[values:type()]
+      and IS_SORT_VALUE_TYPE[values:type()]
     then
       sort(call, keys, keys, values)
     else
@@ -98,7 +102,8 @@ return function(kit)
     call:input(v, "v")
     call:output(v, "v")
     local key = type(seed) == "number" and math.tointeger(seed) or call.expect("seed", "an integer", seed)
-    -- The second half of the generator's bits, so that gp.random.uniform of the seed is unrelated.
+    -- Sorts by random keys. They are the second half of Philox's output, so they are unrelated to what
+    -- gp.random.uniform gives for the same seed.
     return sort_by(call, v, gp.range(#v):map(internal.philox_second(key, gp._1)), v)
   end)
 end

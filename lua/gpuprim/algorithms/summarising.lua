@@ -1,58 +1,62 @@
 -- describe and plot. The device reduces the sequence, and only a few numbers are downloaded.
 
-local MOST_CELLS = 1000
+-- The greatest width or height of a plot, in characters.
+local MAX_CELLS = 1000
 
+--- What one pass finds out about a sequence.
 ---@class gpuprim.Extent
 ---@field seq gpuprim.Sequence of numbers; bools have become 0 and 1
 ---@field type string
 ---@field is_float boolean
----@field counts gpuprim.Operator whether an element is taken into account
----@field count integer of those that are
+---@field is_counted gpuprim.Operator whether an element is taken into account, which a NaN never is
+---@field count integer how many are
 ---@field least number
 ---@field greatest number
 
----@param kit gpuprim.Kit
-return function(kit)
-  local gp, internal, define = kit.gp, kit.internal, kit.define
+---@param shared gpuprim.Shared
+return function(shared)
+  local gp, internal, define = shared.gp, shared.internal, shared.define
   local op, _1 = gp.op, gp._1
   local drawing = require("gpuprim.drawing")
 
+  -- These combine two ranges (least, greatest), and two of (least, greatest, count).
   local WIDEN = gp.tuple(op.min(_1, gp._3), op.max(gp._2, gp._4))
   local WIDEN_AND_COUNT = gp.tuple(WIDEN(_1, gp._2, gp._4, gp._5), gp._3 + gp._6)
   local IS_NUMBER, IS_FINITE = ~_1:isnan(), _1:abs():lt(math.huge)
 
-  --- An element as its own least and greatest. One that does not count widens nothing.
+  --- An element as a range (least, greatest). One that is not counted gives an empty range.
   ---@param value gpuprim.Operator a float
-  ---@param counts gpuprim.Operator
+  ---@param is_counted gpuprim.Operator
   ---@return gpuprim.Operator
-  local function bounds(value, counts)
-    return gp.tuple(op.where(counts, value, math.huge), op.where(counts, value, -math.huge))
+  local function bounds(value, is_counted)
+    return gp.tuple(op.where(is_counted, value, math.huge), op.where(is_counted, value, -math.huge))
   end
 
   ---@param call gpuprim.Call
   ---@param seq any
-  ---@param float_counts gpuprim.Operator
+  ---@param is_float_counted gpuprim.Operator
   ---@return gpuprim.Extent
-  local function measure(call, seq, float_counts)
+  local function measure(call, seq, is_float_counted)
     local element_type = call:single(seq, "seq")
     local is_float = element_type:find("^f") ~= nil
-    local counts = is_float and float_counts or op.bool(true)
+    local is_counted = is_float and is_float_counted or op.bool(true)
     seq = element_type == "bool" and seq:map("u8") or seq
-    local start = gp.tuple(is_float and bounds(_1, counts) or gp.tuple(_1, _1), counts:i64())
+    local start = gp.tuple(is_float and bounds(_1, is_counted) or gp.tuple(_1, _1), is_counted:i64())
     local least, greatest, count =
-      gp.transform_reduce(seq, start, WIDEN_AND_COUNT, call:on({ assume_associative = true }))
+      gp.transform_reduce(seq, start, WIDEN_AND_COUNT, call:inner_options({ assume_associative = true }))
     return {
       seq = seq,
       type = element_type,
       is_float = is_float,
-      counts = counts,
+      is_counted = is_counted,
       count = count or 0,
       least = least,
       greatest = greatest,
     }
   end
 
-  --- A power of two that takes the elements near 1, so that no sum or square leaves the range.
+  --- A power of two that scales the largest element to about 1, so that sums and squares neither overflow nor
+  --- underflow.
   ---@param extent gpuprim.Extent
   ---@return number
   local function scale_of(extent)
@@ -60,10 +64,11 @@ return function(kit)
     return size > 0 and size < math.huge and 2.0 ^ -math.max(math.floor(math.log(size, 2)), -1022) or 1.0
   end
 
-  --- How far an integer is above the least: exact, where the integer itself may not fit a float.
+  --- How far an integer element is above the least. This difference is exact, and often fits a float where
+  --- the element itself does not.
   ---@param extent gpuprim.Extent
   ---@return gpuprim.Operator u64
-  local function rise(extent)
+  local function above_least(extent)
     return _1:u64() - op.i64(extent.least):u64()
   end
 
@@ -75,11 +80,12 @@ return function(kit)
     ---@param value gpuprim.Operator
     ---@return number
     local function mean_of(value)
-      return gp.transform_reduce(extent.seq, op.where(extent.counts, value, 0), call:on()) / extent.count
+      return gp.transform_reduce(extent.seq, op.where(extent.is_counted, value, 0), call:inner_options())
+        / extent.count
     end
     local scale = scale_of(extent)
     local value = _1:f64() * scale
-    local offset = extent.is_float and value - extent.least * scale or rise(extent):f64()
+    local offset = extent.is_float and value - extent.least * scale or above_least(extent):f64()
     return mean_of(value) / scale, math.sqrt(mean_of((offset - mean_of(offset)):square())) / scale
   end
 
@@ -111,7 +117,8 @@ return function(kit)
     return setmetatable(summary, Summary)
   end)
 
-  --- The least and greatest of each column's elements, and of the next one's first, so that they join.
+  --- The least and the greatest element in each column of a line plot. Neighbouring columns share one
+  --- element, so that the line has no gaps.
   ---@param call gpuprim.Call
   ---@param extent gpuprim.Extent
   ---@param columns integer fewer than the elements
@@ -119,15 +126,15 @@ return function(kit)
   ---@return number[] highs
   local function column_bounds(call, extent, columns)
     local lows, highs = call:vector("f64", columns), call:vector("f64", columns)
-    local pairs_of_bounds, out = extent.seq:map(bounds(_1:f64(), extent.counts)), gp.zip(lows, highs)
+    local pairs_of_bounds, out = extent.seq:map(bounds(_1:f64(), extent.is_counted)), gp.zip(lows, highs)
     local steps, first = #extent.seq - 1, 1
     for k = 1, columns do
       local last = 1 + steps // columns * k + steps % columns * k // columns
-      local options = call:on({ out = out:slice(k, k), assume_associative = true })
+      local options = call:inner_options({ out = out:slice(k, k), assume_associative = true })
       gp.reduce(pairs_of_bounds:slice(first, last), WIDEN, options)
       first = last
     end
-    return gp.totable(lows, call:on()), gp.totable(highs, call:on())
+    return gp.totable(lows, call:inner_options()), gp.totable(highs, call:inner_options())
   end
 
   ---@param extent gpuprim.Extent
@@ -146,7 +153,7 @@ return function(kit)
     if length > columns then
       lows, highs = column_bounds(call, extent, columns)
     else
-      lows = gp.totable(extent.seq:map("f64"), call:on())
+      lows = gp.totable(extent.seq:map("f64"), call:inner_options())
     end
     return drawing.frame(drawing.line(lows, highs, width, height), width, {
       top = label(extent, extent.greatest),
@@ -156,7 +163,8 @@ return function(kit)
     })
   end
 
-  --- Each bin of integers spans equally many, or their counts would look like a comb.
+  --- An operator that gives an element's bin, and the number of bins. For integers, all bins span the same
+  --- whole number of values; otherwise evenly spread data would give bars of alternating heights.
   ---@param extent gpuprim.Extent
   ---@param most integer at least 2
   ---@return gpuprim.Operator bin from 0
@@ -165,7 +173,7 @@ return function(kit)
     if not extent.is_float or extent.least == extent.greatest then
       local span = op.i64(extent.is_float and 0 or extent.greatest - extent.least):u64()
       local size = op.i64((span // most + 1)()):u64()
-      return extent.is_float and op.i32(0) or rise(extent) // size, (span // size)() + 1
+      return extent.is_float and op.i32(0) or above_least(extent) // size, (span // size)() + 1
     end
     local scale = scale_of(extent)
     local low, high = extent.least * scale, extent.greatest * scale
@@ -174,9 +182,14 @@ return function(kit)
 
   function PLOTS.histogram(call, extent, width, height)
     local bin, bins = binning(extent, width)
-    local tally = call:vector("i64", bins)
-    internal.histogram(extent.seq, op.where(extent.counts, bin:i32(), kit.NOWHERE), tally, call:on())
-    local counts = gp.totable(tally, call:on())
+    local histogram = call:vector("i64", bins)
+    internal.histogram(
+      extent.seq,
+      op.where(extent.is_counted, bin:i32(), shared.NO_OFFSET),
+      histogram,
+      call:inner_options()
+    )
+    local counts = gp.totable(histogram, call:inner_options())
     return drawing.frame(drawing.bars(counts, width // bins, height), width // bins * bins, {
       top = tostring(math.max(table.unpack(counts))),
       bottom = "0",
@@ -192,8 +205,8 @@ return function(kit)
   local function check_cells(call, name, default)
     local given = call.options[name]
     local cells = given == nil and default or type(given) == "number" and math.tointeger(given) or 0
-    if cells < 2 or cells > MOST_CELLS then
-      call.expect(name, "an integer from 2 to " .. MOST_CELLS, given)
+    if cells < 2 or cells > MAX_CELLS then
+      call.expect(name, "an integer from 2 to " .. MAX_CELLS, given)
     end
     return cells
   end

@@ -1,4 +1,5 @@
--- Elements as lists of parts, and the compositions that compare them.
+-- Helpers for composing operators over elements that may be tuples, as those of a zip are. Such an element is
+-- handled as a list with one operator for each of its values, or parts. A single value is a list of one.
 
 ---@param gp table
 ---@param internal gpuprim.Internal
@@ -37,6 +38,7 @@ return function(gp, internal)
     return #sequences == 1 and sequences[1] or gp.zip(table.unpack(sequences))
   end
 
+  --- A new list with the entries of both.
   ---@generic T
   ---@param first T[]
   ---@param second T[]
@@ -45,7 +47,8 @@ return function(gp, internal)
     return table.move(second, 1, #second, #first + 1, { table.unpack(first) })
   end
 
-  --- A sequence for each part: the vector or slice that holds it, if there is one.
+  --- A sequence for each part of `seq`. It is the vector or slice that holds the part, if there is one, and
+  --- otherwise a view.
   ---@param seq gpuprim.Sequence
   ---@return gpuprim.Sequence[]
   function tuples.columns(seq)
@@ -60,13 +63,13 @@ return function(gp, internal)
     return columns
   end
 
-  --- The first `length` elements of an output, whose parts may all be discarded.
+  --- The first `length` elements of an output. One whose parts are all gp.discard is returned as it is.
   ---@param out gpuprim.Sequence
   ---@param length integer
   ---@return gpuprim.Sequence
-  function tuples.front(out, length)
-    local _, _, room = internal.describe_output(out, "out")
-    return room and out:slice(1, length) or out
+  function tuples.prefix(out, length)
+    local _, _, capacity = internal.describe_output(out, "out")
+    return capacity and out:slice(1, length) or out
   end
 
   ---@param parts gpuprim.Operator[]
@@ -90,6 +93,7 @@ return function(gp, internal)
     return parts
   end
 
+  --- The parts of the element at `index`.
   ---@param columns gpuprim.Sequence[]
   ---@param index gpuprim.Operand
   ---@return gpuprim.Operator[]
@@ -113,7 +117,7 @@ return function(gp, internal)
     return parts
   end
 
-  --- By ==, so a NaN differs from everything.
+  --- Whether any parts differ. They are compared by ==, so a NaN differs from everything.
   ---@param a gpuprim.Operator[]
   ---@param b gpuprim.Operator[]
   ---@return gpuprim.Operator
@@ -139,12 +143,14 @@ return function(gp, internal)
     return result
   end
 
-  --- `value`, with a fault unless the condition holds.
+  --- Gives `value`, with a fault unless the condition holds. This is how an algorithm reports bad data, such
+  --- as an unsorted input: the check runs inside its kernel, and the error is raised when a result is next
+  --- read.
   ---@param holds gpuprim.Operator
-  ---@param precondition string a name from runtime/faults.h
+  ---@param precondition string a key of internal.preconditions, which chooses the message
   ---@param value gpuprim.Operator
   ---@return gpuprim.Operator
-  function tuples.checked(holds, precondition, value)
+  function tuples.with_check(holds, precondition, value)
     return internal.with_fault(
       internal.both_faults(internal.check(holds, internal.preconditions[precondition]), value),
       value
@@ -159,14 +165,14 @@ return function(gp, internal)
     return a == b and a or gp.range(0):map(op.min(op[a](gp._1), op[b](gp._1))):type()
   end
 
-  --- The narrowest fast type for the numbers up to `most`.
+  --- The type in which to compute indices up to `most`. 32 bits are faster where they suffice.
   ---@param most integer
   ---@return "u32"|"i64"
   function tuples.index_type(most)
     return most < 1 << 32 and "u32" or "i64"
   end
 
-  --- The indices of a sequence, in such a type.
+  --- The view 1, 2, ..., length, in that type.
   ---@param length integer
   ---@return gpuprim.Sequence
   function tuples.indices(length)
