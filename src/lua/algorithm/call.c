@@ -1,6 +1,7 @@
 // Chooses a call's stream, orders it after other work, and returns its results.
 #include "lua/algorithm/call.h"
 
+#include "compile/view.h"
 #include "lua/device/stream.h"
 #include "lua/vector/sequence.h"
 #include "runtime/event.h"

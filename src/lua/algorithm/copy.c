@@ -5,13 +5,16 @@
 #include <limits.h>
 
 #include "algorithm/map.h"
+#include "compile/view.h"
+#include "lua/algorithm/call.h"
 #include "lua/algorithm/request.h"
-#include "lua/base/values.h"
+#include "lua/base/options.h"
 #include "lua/device/stream.h"
 #include "lua/vector/bytes.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
 #include "lua/vector/target.h"
+#include "runtime/span.h"
 #include "runtime/transfer.h"
 
 // The modes of to_lua.

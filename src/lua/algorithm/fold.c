@@ -3,14 +3,20 @@
 #include "lua/algorithm/fold.h"
 
 #include "algorithm/fold.h"
+#include "algorithm/operands.h"
 #include "algorithm/select.h"
+#include "base/types.h"
 #include "compile/expression.h"
+#include "lua/algorithm/call.h"
 #include "lua/algorithm/request.h"
+#include "lua/base/options.h"
 #include "lua/base/values.h"
+#include "lua/device/future.h"
 #include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
+#include "runtime/vector.h"
 
 // The bits of the mode of `scan` and `reduce`. An internal fold applies a named operator to each
 // part of a zip, and an internal reduction returns vectors instead of waiting for numbers.

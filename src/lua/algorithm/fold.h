@@ -4,6 +4,7 @@
 
 #include "algorithm/accumulator.h"
 #include "lua/algorithm/request.h"
+#include "lua/base/options.h"
 
 // The options that describe a fold's accumulator.
 #define GPL_FOLD_OPTIONS                                                                           \

@@ -3,13 +3,19 @@
 #include "lua/algorithm/internal_api.h"
 
 #include "algorithm/operands.h"
+#include "base/types.h"
+#include "compile/view.h"
 #include "lua/algorithm/call.h"
 #include "lua/base/values.h"
+#include "lua/device/future.h"
 #include "lua/device/stream.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"
+#include "runtime/fault_log.h"
 #include "runtime/recording.h"
+#include "runtime/span.h"
+#include "runtime/vector.h"
 
 static void push_device(lua_State *L, const gp_device *device) {
   lua_pushstring(L, device ? device->name : NULL);

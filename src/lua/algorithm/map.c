@@ -4,8 +4,11 @@
 #include <inttypes.h>
 
 #include "algorithm/map.h"
+#include "base/types.h"
 #include "compile/expression.h"
+#include "lua/algorithm/call.h"
 #include "lua/algorithm/request.h"
+#include "lua/base/options.h"
 #include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"

@@ -2,6 +2,8 @@
 // it, since clearing its arrays would add measurably to the cost of a small call.
 #include "lua/algorithm/request.h"
 
+#include "compile/view.h"
+#include "lua/base/options.h"
 #include "lua/device/stream.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"

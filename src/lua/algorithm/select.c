@@ -4,7 +4,10 @@
 #include "algorithm/scatter.h"
 #include "algorithm/select.h"
 #include "lua/algorithm/fold.h"
+#include "lua/algorithm/request.h"
+#include "lua/base/options.h"
 #include "lua/vector/sequence.h"
+#include "runtime/vector.h"
 
 static int select_marked(lua_State *L) {
   enum { MARKED = 1, COUNT, MARKS_FIRST, KEEPS_REJECTED, VALUES, OP, OPTIONS };

@@ -3,8 +3,10 @@
 
 #include "algorithm/operands.h"
 #include "algorithm/sort.h"
+#include "compile/view.h"
 #include "lua/algorithm/call.h"
 #include "lua/vector/sequence.h"
+#include "runtime/span.h"
 
 // Finds a vector's elements, and checks its length once more. The caller in Lua has checked the
 // arguments, but a finalizer may have freed or resized a vector since.

@@ -1,6 +1,6 @@
-// The parts of Lua's C API that differ between versions of Lua. The rest of the binding uses only
-// what every version since 5.1 has, and these functions, so a port changes this file. They are
-// written for Lua 5.4.
+// The parts of Lua's C API that differ between versions of Lua. They are written here for Lua 5.4.
+// Besides them, the binding uses only the API of Lua 5.1, LUA_OK and lua_copy, so a port of its C
+// is made in this file.
 //
 // The binding also sets metatable fields that older versions ignore: __name, __pairs, __close, and
 // the metamethods of // and the bitwise operators.

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/suggest.h"
-#include "runtime/vector.h"
+#include "base/types.h"
 
 const char *gpl_describe(lua_State *L, int index) {
   enum { SHOWN = 40 };

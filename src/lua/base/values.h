@@ -3,6 +3,7 @@
 #ifndef GPUPRIM_LUA_BASE_VALUES_H
 #define GPUPRIM_LUA_BASE_VALUES_H
 
+#include "base/types.h"
 #include "lua/base/binding.h"
 
 // Pushes a short description of a value for an error, such as `1.5`, `the string 'abc'` or `a

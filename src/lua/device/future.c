@@ -5,8 +5,11 @@
 #include "lua/base/values.h"
 #include "lua/vector/printing.h"
 #include "lua/vector/sequence.h"
+#include "runtime/event.h"
+#include "runtime/faults.h"
 #include "runtime/recording.h"
 #include "runtime/transfer.h"
+#include "runtime/vector.h"
 
 #define FUTURE "gpuprim.future"
 

@@ -3,6 +3,7 @@
 #include "lua/device/recording.h"
 
 #include "lua/algorithm/call.h"
+#include "lua/base/options.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
 #include "lua/device/stream.h"

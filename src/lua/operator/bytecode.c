@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "ir/kernel_table.h"
 
 // The registry's keys. Only their addresses matter.
 static char BY_HASH, BY_FUNCTION;

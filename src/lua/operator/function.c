@@ -6,6 +6,9 @@
 
 #include <lualib.h>
 
+#include "base/types.h"
+#include "compile/expression.h"
+#include "compile/view.h"
 #include "lua/base/values.h"
 #include "lua/operator/bytecode.h"
 #include "lua/operator/node.h"

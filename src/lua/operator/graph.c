@@ -2,6 +2,7 @@
 // operations. Only lua/gpuprim/compiler/ calls these, so they trust their arguments.
 #include "lua/operator/graph.h"
 
+#include "ir/operations.h"
 #include "lua/operator/node.h"
 
 // The user values of a node, which keep alive what it points to.

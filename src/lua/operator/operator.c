@@ -5,7 +5,10 @@
 #include <stdio.h>
 
 #include "algorithm/evaluation.h"
+#include "base/suggest.h"
+#include "base/types.h"
 #include "compile/expression_printer.h"
+#include "ir/operations.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
 #include "lua/operator/function.h"

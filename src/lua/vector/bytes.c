@@ -3,7 +3,9 @@
 
 #include "base/host_memory.h"
 #include "lua/vector/sequence.h"
+#include "runtime/span.h"
 #include "runtime/transfer.h"
+#include "runtime/vector.h"
 
 // The Lua state's own allocator, while allocate_once stands in for it.
 typedef struct {

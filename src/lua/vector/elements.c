@@ -6,13 +6,15 @@
 #include <inttypes.h>
 
 #include "algorithm/evaluation.h"
-#include "compile/load.h"
+#include "base/types.h"
+#include "compile/view.h"
 #include "lua/base/suggestions.h"
 #include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/target.h"
-#include "runtime/transfer.h"
+#include "runtime/element.h"
+#include "runtime/span.h"
 
 int gpl_read_element(lua_State *L, const gp_sequence *sequence, int64_t position,
                      gp_literal *part) {

@@ -4,7 +4,9 @@
 
 #include <inttypes.h>
 
+#include "base/types.h"
 #include "compile/expansion.h"
+#include "compile/view.h"
 #include "lua/base/values.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/sequence.h"

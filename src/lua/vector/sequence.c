@@ -4,10 +4,13 @@
 
 #include <inttypes.h>
 
+#include "base/types.h"
 #include "compile/expansion.h"
 #include "lua/base/values.h"
 #include "runtime/devices.h"
+#include "runtime/span.h"
 #include "runtime/transfer.h"
+#include "runtime/vector.h"
 
 // The object of a vector. That of a slice is a gp_sequence alone, with the vector's object as its
 // user value.

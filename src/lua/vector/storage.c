@@ -3,12 +3,17 @@
 
 #include "algorithm/map.h"
 #include "algorithm/resize.h"
+#include "base/types.h"
+#include "compile/view.h"
 #include "lua/algorithm/call.h"
 #include "lua/algorithm/copy.h"
+#include "lua/base/options.h"
 #include "lua/base/values.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
 #include "runtime/lifecycle.h"
+#include "runtime/span.h"
+#include "runtime/vector.h"
 
 #define UNINITIALIZED "gpuprim.uninitialized"
 

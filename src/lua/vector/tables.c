@@ -9,9 +9,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/types.h"
 #include "lua/base/values.h"
 #include "lua/vector/sequence.h"
 #include "runtime/recording.h"
+#include "runtime/span.h"
 #include "runtime/transfer.h"
 
 // A long table passes through a buffer of this size, piece by piece. A buffer for all of it would

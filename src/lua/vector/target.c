@@ -3,6 +3,7 @@
 
 #include "lua/base/values.h"
 #include "lua/vector/sequence.h"
+#include "runtime/span.h"
 
 static bool find_spans(gpl_target *target) {
   return (gp_find_storage(target->sequence, gp_forwards(target->length), target->span) &&

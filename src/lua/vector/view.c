@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/limits.h"
+#include "base/types.h"
+#include "compile/expression.h"
+#include "compile/view.h"
 #include "lua/base/options.h"
 #include "lua/base/values.h"
 #include "lua/device/stream.h"
