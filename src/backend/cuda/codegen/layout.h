@@ -4,7 +4,7 @@
 
 #include "backend/cuda/codegen/variant.h"
 
-// kernels/block/access.cuh and kernels/device/scan.cuh say what these mean.
+// kernels/block/access.cuh and kernels/block/scan_pipeline.cuh say what these mean.
 typedef struct {
   int threads, items, in_width, out_width, depth;
   bool shifts_in, shifts_out;
