@@ -5,8 +5,8 @@
 // clang-format off
 #define GP_KERNEL_FILES(X) \
   X(scalar_types, h, "kernels/common/scalar_types.h") X(order, h, "kernels/common/order.h") X(scalar, h, "kernels/common/scalar.h") X(arguments, h, "kernels/common/arguments.h") X(turns, cuh, "kernels/common/loop.cuh") X(access, cuh, "kernels/block/access.cuh") X(tree, cuh, "kernels/block/tree.cuh") X(map, cuh, "kernels/device/map.cuh") X(reduce, cuh, "kernels/device/reduce.cuh") \
-  X(exchange, cuh, "kernels/block/tile_state.cuh") X(lookback, cuh, "kernels/block/lookback.cuh") X(tile, cuh, "kernels/block/scan_tile.cuh") X(scan, cuh, "kernels/block/scan_pipeline.cuh") X(stores, cuh, "kernels/common/predicated_store.cuh") X(select, cuh, "kernels/block/select_tile.cuh") \
-  X(scatter, cuh, "kernels/device/scatter.cuh") X(tally, cuh, "kernels/device/histogram.cuh") X(chain, cuh, "kernels/common/dependent_launch.cuh") X(short_scan, cuh, "kernels/device/short_scan.cuh") X(pack, cuh, "kernels/common/pack.cuh") X(shelf, cuh, "kernels/block/shared_tile.cuh") X(grains, cuh, "kernels/block/narrow_scan_tile.cuh")
+  X(exchange, cuh, "kernels/block/tile_state.cuh") X(lookback, cuh, "kernels/block/lookback.cuh") X(tile, cuh, "kernels/device/scan.cuh") X(scan, cuh, "kernels/block/scan_pipeline.cuh") X(stores, cuh, "kernels/common/predicated_store.cuh") X(select, cuh, "kernels/device/select.cuh") \
+  X(scatter, cuh, "kernels/device/scatter.cuh") X(tally, cuh, "kernels/device/histogram.cuh") X(chain, cuh, "kernels/common/dependent_launch.cuh") X(short_scan, cuh, "kernels/device/short_scan.cuh") X(pack, cuh, "kernels/common/pack.cuh") X(shelf, cuh, "kernels/block/shared_tile.cuh") X(grains, cuh, "kernels/device/narrow_scan.cuh")
 // clang-format on
 
 #define GP_DECLARE_FILE(name, extension, path) extern const char gp_file_##name##_##extension[];

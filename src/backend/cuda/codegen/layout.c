@@ -139,7 +139,7 @@ static void lay_out_grains(gp_layout *layout, element_sizes in, element_sizes ou
   park_tiles(layout, size, room_to_park(layout, shared_bytes));
 }
 
-// Room is planned for every element to be marked. See kernels/block/select_tile.cuh.
+// Room is planned for every element to be marked. See kernels/device/select.cuh.
 static void lay_out_select(gp_layout *layout, const gp_program *program, element_sizes in,
                            int shared_bytes) {
   const gp_routine *load = &program->routine[GP_LOAD];

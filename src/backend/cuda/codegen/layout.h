@@ -8,7 +8,7 @@
 typedef struct {
   int threads, items, in_width, out_width, depth;
   bool shifts_in, shifts_out;
-  int grain;         // the elements in each item of a scan; see kernels/block/narrow_scan_tile.cuh
+  int grain;         // the elements in each item of a scan; see kernels/device/narrow_scan.cuh
   int parts;         // of a reduction's span
   bool is_short;     // a scan by kernels/device/short_scan.cuh
   int most_tiles;    // of such a scan
