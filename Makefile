@@ -71,7 +71,7 @@ OBJECTS := $(SOURCES:src/%.c=$(BUILD)/%.o) $(LOOP_OBJECTS)
 MODULE := $(BUILD)/gpuprim.so
 ARCHIVE := $(BUILD)/libgpuprim.a
 COMPILE = $(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -MMD -MP
-NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -Ikernels -DCCCL_DISABLE_NVTX --threads 0 \
+NVCC = $(CUDA_HOME)/bin/nvcc -O3 -std=c++17 -Ikernels -DCCCL_DISABLE_NVTX --threads 0 -MMD -MP \
   -Xcompiler -fPIC,-fvisibility=hidden,-fno-gnu-unique
 
 export LUA_PATH_5_4 := $(CURDIR)/?.lua;;
@@ -108,16 +108,17 @@ $(BUILD)/backend/cpu/%-avx512.o: src/backend/cpu/%.c $(BUILD)/settings
 	$(COMPILE) $(LOOP_FLAGS_avx512) '-DGP_AT_LEVEL(name)=name##_avx512' -c -o $@ $<
 
 # From one PTX for all, so that nvcc's front end, which takes most of the time, runs once.
-$(BUILD)/kernels/%.o: kernels/%.cu kernels/common/order.h kernels/common/sort_jobs.h $(BUILD)/kernels/settings
+$(BUILD)/kernels/%.o: kernels/%.cu $(BUILD)/kernels/settings
 	@mkdir -p $(@D)
 	$(NVCC) -arch=compute_75 -code=compute_75 $(CUDA_ARCHS:%=-code=sm_%) -c -o $@ $<
 
 # This one differs between architectures.
-$(BUILD)/kernels/device/small_moves.o: kernels/device/small_moves.cu kernels/device/small_moves.h kernels/common/dependent_launch.cuh $(BUILD)/kernels/settings
+$(BUILD)/kernels/device/small_moves.o: kernels/device/small_moves.cu $(BUILD)/kernels/settings
 	@mkdir -p $(@D)
 	$(NVCC) -gencode=arch=compute_75,code=compute_75 \
 	  $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) -c -o $@ $<
 
+# The headers of the generated kernels, which the library embeds.
 $(BUILD)/backend/cuda/codegen/kernel_files.o: $(wildcard kernels/*/*.h kernels/*/*.cuh)
 
 # The Lua sources, which the library embeds: each module's name and then its text, both ended by NUL.
@@ -170,6 +171,14 @@ $(BUILD)/compile-kernel: tools/compile_kernel.c src/backend/cuda/codegen/kernel_
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lnvrtc
 
+# Each header in kernels/ must compile alone. NVRTC gets no folder but kernels/ to search, so a
+# header that it reads cannot use the toolkit's. The .cu files are compiled alone by every build.
+.PHONY: lint-kernels
+lint: lint-kernels
+lint-kernels: $(BUILD)/compile-kernel
+	$(CC) -std=c11 -fsyntax-only -Wall -Werror -Ikernels $(wildcard kernels/*/*.h)
+	$< --headers-in kernels $(addprefix sm_90 ,$(wildcard kernels/*/*.cuh))
+
 C_FILES = $(shell find src kernels bench tools examples spec -regex '.*\.\([ch]\|cuh?\|cpp\)')
 LUA_FILES = $(shell find lua meta spec examples bench tools -name '*.lua')
 SHELL_FILES = $(shell grep -rlE '^.!/.*(/| )(ba)?sh$$' .ci tools spec)
@@ -191,4 +200,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(KERNEL_OBJECTS:.o=.d)

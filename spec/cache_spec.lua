@@ -314,7 +314,7 @@ describe("the bound of the kernel cache", function()
   with_nvrtc("makes precompile raise before it would remove a kernel that it has just stored", function()
     local script = [[compile(function()
         for type in ("i8 u8 i16 u16 i32 u32 i64 u64 f32 f64"):gmatch("%w+") do tripling(type)() end
-      end, { 75, 80, 86, 89, 90 })]]
+      end, { 75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121 })]]
     local output = run(script, ONE_MIB)
     assert.matches("more than the cache's 1 MiB; raise GPUPRIM_CACHE_MIB", output)
     assert.is_true(tonumber(in_cache("cat * | wc -c")) <= 1 << 20)
@@ -377,11 +377,32 @@ local RESULTS = [[
 40]]
 
 describe("the text of the kernels", function()
+  with_nvrtc("is part of the cache's key, though generated source only includes it", function()
+    local file <close> = assert(io.open(package.searchpath("gpuprim", package.cpath), "rb"))
+    local edited, count =
+      file:read("a"):gsub("GPUPRIM_KERNELS_COMMON_PACK_CUH", "GPUPRIM_KERNELS_COMMON_PACK_NEW")
+    assert.equal(2, count)
+    helpers.write_file(folder .. "/gpuprim.so", edited)
+    assert.equal(COMPILED, precompile())
+    assert.equal(COMPILED, precompile(("LUA_CPATH_5_4='%s/?.so'"):format(folder)))
+    assert.equal(FOUND, precompile())
+  end)
+
+  with_nvrtc("comes from the library, whatever files the working directory holds", function()
+    for _, place in ipairs({ "", "/device", "/common" }) do
+      shell(("mkdir -p %s%s/common"):format(folder, place))
+      for _, name in ipairs({ "program.cuh", "utility.cuh" }) do
+        helpers.write_file(("%s%s/common/%s"):format(folder, place, name), "#error not the library's header")
+      end
+    end
+    assert.equal(COMPILED, precompile("env -C " .. folder))
+  end)
+
   it("includes no header, which a machine without the toolkit would lack", function()
     assert.equal(RESULTS, run(WORKLOAD .. "io.write(work())", "GPUPRIM_DUMP_DIR=" .. folder))
     local files = shell("ls " .. folder)
-    for _, shape in ipairs({ "map", "reduce", "scan_acc", "scan_select", "scatter", "tally", "loops1" }) do
-      assert.matches(shape, files)
+    for _, kind in ipairs({ "map", "reduce", "scan_acc", "scan_select", "scatter", "histogram", "loops1" }) do
+      assert.matches(kind, files)
     end
     -- Here the preprocessor has no folder to search, as NVRTC has none.
     local command = "LD_PRELOAD= cc -E -x c++ -undef -nostdinc -D__CUDACC__ -D__CUDACC_RTC__ %s/*.cu"

@@ -1,6 +1,10 @@
-// Compiles kernels that GPUPRIM_DUMP_DIR kept, as the library would; it needs no GPU. For each, it
-// prints the bytes of a thread's stack, the bytes of those that are spills, and the two arguments.
-// Usage: compile-kernel sm_90 kernel.cu [sm_75 kernel.cu]...
+// Compiles CUDA files with NVRTC and the library's options. It needs no GPU.
+// Usage: compile-kernel [--headers-in folder] sm_90 file [sm_75 file]...
+//
+// The files are kernels that GPUPRIM_DUMP_DIR kept. For each, it prints the
+// bytes of a thread's stack, the bytes of those that are spills, and the two
+// arguments. With --headers-in, they are headers instead, whose includes are in
+// that folder, and it prints only errors.
 #include <nvrtc.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -21,27 +25,31 @@ static char *read_text(const char *path) {
   return text;
 }
 
-static bool compile(const char *architecture, const char *path) {
+static bool print_stack_use(const char *log, const char *architecture, const char *path) {
+  const char *entry = log ? strstr(log, "Function properties for gpuprim_") : NULL;
+  char stack[16], spills[16];
+  return entry &&
+         sscanf(entry, "%*[^\n]%*[^0-9]%15s bytes stack frame, %15s", stack, spills) == 2 &&
+         printf("%s %s %s %s\n", stack, spills, architecture, path) > 0;
+}
+
+// `folder` is NULL for a kernel.
+static bool compile(const char *folder, const char *architecture, const char *path) {
   char target[64], *source = read_text(path);
   (void)snprintf(target, sizeof target, "--gpu-architecture=%s", architecture);
-  const char *options[] = {target, GP_NVRTC_OPTIONS, "--ptxas-options=--verbose"};
+  const char *options[] = {target, GP_NVRTC_OPTIONS, "--ptxas-options=--verbose", "-I", folder};
+  int option_count = (int)(sizeof options / sizeof *options) - (folder ? 0 : 2);
   nvrtcProgram program = NULL;
   nvrtcResult result = nvrtcCreateProgram(&program, source, path, 0, NULL, NULL);
   free(source);
-  if (result == NVRTC_SUCCESS)
-    result = nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
+  if (result == NVRTC_SUCCESS) result = nvrtcCompileProgram(program, option_count, options);
 
   size_t size = 0;
   (void)nvrtcGetProgramLogSize(program, &size);
   char *log = calloc(size + 1, 1);
   if (log) (void)nvrtcGetProgramLog(program, log);
-  const char *entry = log ? strstr(log, "Function properties for gpuprim_") : NULL;
-  char stack[16], spills[16];
-  bool compiled = result == NVRTC_SUCCESS && entry &&
-                  sscanf(entry, "%*[^\n]%*[^0-9]%15s bytes stack frame, %15s", stack, spills) == 2;
-  if (compiled) {
-    (void)printf("%s %s %s %s\n", stack, spills, architecture, path);
-  } else {
+  bool compiled = result == NVRTC_SUCCESS && (folder || print_stack_use(log, architecture, path));
+  if (!compiled) {
     (void)fprintf(stderr, "%s for %s: %s\n%s\n", path, architecture, nvrtcGetErrorString(result),
                   log ? log : "");
   }
@@ -51,13 +59,15 @@ static bool compile(const char *architecture, const char *path) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 3 || argc % 2 == 0) {
-    (void)fputs("usage: compile-kernel sm_90 kernel.cu [sm_75 kernel.cu]...\n", stderr);
+  const char *folder = argc > 2 && strcmp(argv[1], "--headers-in") == 0 ? argv[2] : NULL;
+  int first = folder ? 3 : 1;
+  if (argc < first + 2 || argc % 2 == 0) {
+    (void)fputs("usage: compile-kernel [--headers-in folder] sm_90 file [sm_75 file]...\n", stderr);
     return EXIT_FAILURE;
   }
-  // Several of these may share one pipe.
+  // Whole lines, since several of these processes may write to one pipe.
   (void)setvbuf(stdout, NULL, _IOLBF, 0);
   bool compiled = true;
-  for (int k = 1; k < argc; k += 2) compiled &= compile(argv[k], argv[k + 1]);
+  for (int k = first; k < argc; k += 2) compiled &= compile(folder, argv[k], argv[k + 1]);
   return compiled ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,31 +1,53 @@
-// Finds the prefix before a tile. One warp of each block folds the totals of all earlier tiles
-// itself, so nothing waits on a chain of other blocks. 32 tiles make a group, and 32 groups a span.
+// Finds the prefix before a tile of a scan. One warp of each block combines the totals of all
+// earlier tiles by itself, in pairwise order. Unlike in a decoupled look-back, no block uses
+// another's prefix, so there is no chain of waits, and the order never depends on timing.
+//
+// 32 tiles make a group, and 32 groups make a supergroup. A block's tiles only ever rise, so it
+// keeps what it has combined, and reads just the totals from there on.
+#ifndef GPUPRIM_KERNELS_BLOCK_LOOKBACK_CUH
+#define GPUPRIM_KERNELS_BLOCK_LOOKBACK_CUH
 
-// The groups taken in at a time: as far as registers allow, more than all blocks draw in a turn.
-constexpr int WINDOW = ACC_WORDS <= 4 ? 8 : ACC_WORDS <= 8 ? 4 : ACC_WORDS <= 16 ? 2 : 1;
+#include "block/tile_state.cuh"
+#include "block/tree.cuh"
+#include "common/pack.cuh"
+#include "common/program.cuh"
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
 
-// The fold so far, in shared memory.
-struct History {
-  static constexpr int SPAN_BITS = 22;
-  alignas(16) Acc tile_tree[WINDOW * 32]; // over each group in the window
-  Acc group_total[64];                    // a ring, with room for a span and a window beyond it
-  // Indexed by bit: the latest block of 2^bit spans, and the prefix that ends with it.
-  Acc span_block[SPAN_BITS], span_prefix[SPAN_BITS];
+// The totals that a block has combined so far, in shared memory. A tile is the work of WARPS warps.
+// The whole look-back warp calls each method.
+template <class Program, int WARPS> struct LookbackState {
+  using Params = KernelParams<Program>;
+  using Acc = typename Program::Acc;
+  using Prefix = ::Prefix<Program>;
 
-  DEVICE Prefix after_spans(const Params &p, gp_u32 spans) const {
-    return spans ? Prefix{span_prefix[__ffs(spans) - 1], false} : Prefix::initial(p);
+  // The groups that are read at a time. As far as registers allow, they hold more tiles than the
+  // whole grid takes in one step of its pipeline.
+  static constexpr int WORDS = Words<Program>::COUNT;
+  static constexpr int WINDOW = WORDS <= 4 ? 8 : WORDS <= 8 ? 4 : WORDS <= 16 ? 2 : 1;
+  static constexpr int SUPERGROUP_BITS = 22;
+
+  alignas(16) Acc tile_tree[WINDOW * 32]; // the tree over each group in the window
+  Acc group_total[64]; // a ring, with room for a supergroup and a window beyond it
+  // Indexed by bit: the total of the latest range of 2^bit supergroups, and the prefix after it.
+  Acc range_total[SUPERGROUP_BITS], range_prefix[SUPERGROUP_BITS];
+
+  DEVICE Prefix after_supergroups(const Params &p, gp_u32 count) const {
+    return count ? Prefix{range_prefix[__ffs(count) - 1], false} : Prefix::initial(p);
   }
 
-  DEVICE Acc group_tree(const Params &p, gp_u32 span) const {
-    return build_lane_tree(p, group_total[span % 2 * 32 + lane_index()]);
+  // This lane's node in the tree over a supergroup's groups.
+  DEVICE Acc group_tree(const Params &p, gp_u32 supergroup) const {
+    return build_lane_tree(p, group_total[supergroup % 2 * 32 + lane_index()]);
   }
 
-  // Lanes take runs of tiles here, which needs fewer steps than a lane tree for each group.
-  DEVICE void take_in(const Params &p, gp_u32 first_group, gp_u32 tile,
-                      const Glimpse (&glimpse)[WINDOW]) {
+  // Builds the tree over each group in the window, as far as `tile`. Each lane takes a run of
+  // adjacent tiles, which needs fewer steps than a tree over the lanes for each group.
+  DEVICE void add_window(const Params &p, gp_u32 first_group, gp_u32 tile,
+                         const PolledTotal<Program> (&polled)[WINDOW]) {
     int lane = lane_index();
     FOR_UNROLLED (int row = 0; row < WINDOW; row++)
-      tile_tree[row * 32 + lane] = glimpse[row].total((first_group + row) * 32 + lane <= tile);
+      tile_tree[row * 32 + lane] = polled[row].total((first_group + row) * 32 + lane <= tile);
     __syncwarp();
     Pack<Acc, WINDOW> pack = Pack<Acc, WINDOW>::read(tile_tree + lane * WINDOW);
     Acc run[WINDOW];
@@ -38,26 +60,28 @@ struct History {
     __syncwarp();
   }
 
-  // Writes only at a bit that is clear in `span`: what earlier spans left stays readable, and
-  // closing the latest span again does no harm.
-  DEVICE void close_span(const Params &p, gp_u32 span) {
-    Acc block = from_lane(group_tree(p, span), 31);
+  // Adds a complete supergroup, carrying as a binary counter does. It writes only at a bit that is
+  // clear in `supergroup`. So what earlier ones left stays readable, and adding the latest one
+  // again does no harm.
+  DEVICE void add_supergroup(const Params &p, gp_u32 supergroup) {
+    Acc total = from_lane<Program>(group_tree(p, supergroup), 31);
     int bit = 0;
-    for (; span >> bit & 1; bit++) block = combine(p, span_block[bit], block);
-    Acc prefix = after_spans(p, span >> bit << bit).then(p, block).value;
+    for (; supergroup >> bit & 1; bit++) total = Program::combine(p, range_total[bit], total);
+    Acc prefix = after_supergroups(p, supergroup >> bit << bit).then(p, total).value;
     if (lane_index() == 0) {
-      span_prefix[bit] = prefix;
-      span_block[bit] = block;
+      range_prefix[bit] = prefix;
+      range_total[bit] = total;
     }
     __syncwarp();
   }
 
-  // boundary[w] is the prefix before warp w of `tile`, and boundary[WARPS] the one after the tile.
+  // Sets boundary[w] to the prefix before warp w of `tile`, and boundary[WARPS] to the one after
+  // the tile. `own_group` is this lane's node in the tree over the tile's group.
   DEVICE void find_boundaries(const Params &p, gp_u32 tile, Acc own_group, const Acc *warp_tree,
                               Acc *boundary) const {
     int lane = lane_index();
     gp_u32 tiles_before = tile + (lane == WARPS);
-    Prefix prefix = after_spans(p, tiles_before / 1024);
+    Prefix prefix = after_supergroups(p, tiles_before / 1024);
     prefix = extend_by_lanes(p, prefix, group_tree(p, tile / 1024), tiles_before / 32 % 32);
     prefix = extend_by_lanes(p, prefix, own_group, tiles_before % 32);
     prefix = extend_by_lanes<WARPS>(p, prefix, warp_tree[lane % WARPS], lane % WARPS);
@@ -65,34 +89,41 @@ struct History {
   }
 };
 
-// Keeps a History up to date.
-struct Lookback {
-  gp_u32 stamp;
-  gp_u32 groups = 0; // the whole ones that were taken in; the window starts after them
-  Glimpse glimpse[WINDOW] = {};
+// The look-back warp's registers, with which it keeps a LookbackState up to date.
+template <class Program, int WARPS> struct Lookback {
+  using Params = KernelParams<Program>;
+  using State = LookbackState<Program, WARPS>;
+  static constexpr int WINDOW = State::WINDOW;
 
-  // Asks for the window's totals, without waiting. The tile's own stands in for later ones.
-  DEVICE void look(const Params &p, gp_u32 tile) {
+  gp_u32 epoch;
+  gp_u32 groups = 0; // the complete groups that were added; the window starts after them
+  PolledTotal<Program> polled[WINDOW] = {};
+
+  // Starts to load the window's totals. Lanes beyond `tile` load that tile's total instead.
+  DEVICE void poll(const Params &p, gp_u32 tile) {
     FOR_UNROLLED (int row = 0; row < WINDOW; row++)
-      glimpse[row].look(total_slot(p, min((groups + row) * 32 + lane_index(), tile)));
+      polled[row].poll(total_slot(p, min((groups + row) * 32 + lane_index(), tile)));
   }
 
-  DEVICE bool sees_all() const {
-    gp_u32 differences = 0;
-    FOR_UNROLLED (int row = 0; row < WINDOW; row++) differences |= glimpse[row].differences(stamp);
-    return __all_sync(~0u, differences == 0);
+  DEVICE bool all_published() const {
+    gp_u32 stale = 0;
+    FOR_UNROLLED (int row = 0; row < WINDOW; row++) stale |= polled[row].stale_bits(epoch);
+    return __all_sync(~0u, stale == 0);
   }
 
-  // Follows a look for the same tile. Gives the lane tree over the tile's own group.
-  DEVICE Acc catch_up(const Params &p, History &history, gp_u32 tile) {
-    for (;; look(p, tile)) {
-      if (!sees_all()) continue;
-      history.take_in(p, groups, tile, glimpse);
+  // Waits for the totals up to `tile` and adds them. A poll for that tile must come first. Returns
+  // this lane's node in the tree over the tile's group.
+  DEVICE typename Program::Acc catch_up(const Params &p, State &state, gp_u32 tile) {
+    for (;; poll(p, tile)) {
+      if (!all_published()) continue;
+      state.add_window(p, groups, tile, polled);
       int passed = (int)min(tile / 32 - groups, (gp_u32)WINDOW);
       gp_u32 complete = passed < WINDOW ? (tile + 1) / 32 : groups + WINDOW;
-      if (complete / 32 > groups / 32) history.close_span(p, groups / 32);
+      if (complete / 32 > groups / 32) state.add_supergroup(p, groups / 32);
       groups += passed;
-      if (passed < WINDOW) return history.tile_tree[passed * 32 + lane_index()];
+      if (passed < WINDOW) return state.tile_tree[passed * 32 + lane_index()];
     }
   }
 };
+
+#endif

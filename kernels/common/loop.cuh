@@ -1,36 +1,46 @@
-// Runs an operator's loop for one element, and bounds its turns. Turns are dealt out in bursts.
-// Between bursts a loop looks whether another has run away, so a kernel of endless loops soon ends.
+// Runs one of an operator's loops for one element, and limits its iterations. They run in batches.
+// Between batches the loop checks whether any thread has reached the limit, so a kernel full of
+// endless loops soon ends.
 //
-// A turn is a function. turn(true) runs it and sets `going`. turn(false) is a trial, which gives
-// false and changes nothing if the turn would be the last for any reason but a for loop's limit.
+// The generated code passes the loop's body as a lambda:
+// - body(true) runs a full iteration, and sets the variable `going` to whether another follows.
+// - body(false) runs a speculative one. If the loop would end there, for any reason but a for
+//   loop's limit, it returns false and changes no variable.
+#ifndef GPUPRIM_KERNELS_COMMON_LOOP_CUH
+#define GPUPRIM_KERNELS_COMMON_LOOP_CUH
 
-// The index of a for loop that counts by 1, while it is no greater than its limit.
+#include "common/arguments.h"
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
+
+// The index of a for loop that counts up by 1, and its limit. The index is never above the limit.
 template <class T> struct Counter {
   T &index;
   gp_u64 limit;
 
-  __device__ __forceinline__ gp_u32 turns_before_last(gp_u32 most) const {
-    gp_u64 turns = limit - (gp_u64)index;
-    return turns < most ? (gp_u32)turns : most;
+  DEVICE gp_u32 iterations_before_last(gp_u32 most) const {
+    gp_u64 iterations = limit - (gp_u64)index;
+    return iterations < most ? (gp_u32)iterations : most;
   }
 };
 
-struct Turns {
+struct Loop {
   static constexpr int UNROLLED = 8;
-  gp_u32 burst, later_bursts;
+  gp_u32 batch; // the iterations left in the current batch
+  gp_u32 later_batches;
 
-  __device__ __forceinline__ explicit Turns(const gp_arguments &p)
-      : burst(p.first_burst), later_bursts(p.later_bursts) {
-    __builtin_assume(burst > 0);
+  DEVICE explicit Loop(const gp_arguments &p)
+      : batch(p.first_batch), later_batches(p.later_batches) {
+    __builtin_assume(batch > 0);
   }
 
-  // False if the loop must stop.
-  __device__ __forceinline__ bool allow(const gp_arguments &p) {
-    if (burst > 0) return true;
+  // Starts the next batch if this one is used up, or reports that there is none.
+  DEVICE bool may_continue(const gp_arguments &p) {
+    if (batch > 0) return true;
     if (*p.stopped) return false;
-    if (later_bursts > 0) {
-      later_bursts--;
-      burst = GP_BURST;
+    if (later_batches > 0) {
+      later_batches--;
+      batch = GP_BATCH_ITERATIONS;
       return true;
     }
     *p.stopped = 1;
@@ -39,62 +49,60 @@ struct Turns {
     return false;
   }
 
-  template <class Turn>
-  __device__ __forceinline__ void run(const gp_arguments &p, const gp_boolean &going, Turn turn) {
-    while (going && allow(p)) finish_burst(going, turn);
+  template <class Body> DEVICE void run(const gp_arguments &p, const gp_boolean &going, Body body) {
+    while (going && may_continue(p)) finish_batch(going, body);
   }
 
-  template <class Turn>
-  __device__ __forceinline__ void finish_burst(const gp_boolean &going, Turn turn) {
+  template <class Body> DEVICE void finish_batch(const gp_boolean &going, Body body) {
     do {
-      turn(true);
-    } while ((--burst != 0) & going);
+      body(true);
+    } while ((--batch != 0) & going);
   }
 
-  // For a short turn, whose bookkeeping would cost as much as its work. Trials need none of it: a
-  // full turn follows them, so what they leave for after the loop is never computed, and the index
-  // follows from their count.
-  template <class T, class Turn>
-  __device__ __forceinline__ void skim(const gp_arguments &p, const gp_boolean &going,
-                                       Counter<T> counter, Turn turn) {
-    while (going && allow(p)) {
+  // For a short body, where counting and testing would cost as much as the work. Speculative
+  // iterations need neither: the index follows from their number, and a full iteration always comes
+  // after them, so values that only code after the loop reads are not computed in them.
+  template <class T, class Body>
+  DEVICE void run_unrolled(const gp_arguments &p, const gp_boolean &going, Counter<T> counter,
+                           Body body) {
+    while (going && may_continue(p)) {
       T first = counter.index;
-      gp_u32 done = run_trials(counter.turns_before_last(burst - 1) / UNROLLED * UNROLLED,
-                               counter.index, turn);
+      gp_u32 done = speculate(counter.iterations_before_last(batch - 1) / UNROLLED * UNROLLED,
+                              counter.index, body);
       counter.index = (T)((gp_u64)first + done);
-      burst -= done;
-      finish_burst(going, turn);
+      batch -= done;
+      finish_batch(going, body);
     }
   }
 
-  template <class Turn>
-  __device__ __forceinline__ void skim(const gp_arguments &p, const gp_boolean &going, Turn turn) {
+  // The same for a loop without a counter.
+  template <class Body>
+  DEVICE void run_unrolled(const gp_arguments &p, const gp_boolean &going, Body body) {
     gp_u32 unused = 0;
-    skim(p, going, Counter<gp_u32>{unused, ~0ULL}, turn);
+    run_unrolled(p, going, Counter<gp_u32>{unused, ~0ULL}, body);
   }
 
-  // Gives how many succeeded.
-  template <class T, class Turn>
-  static __device__ __forceinline__ gp_u32 run_trials(gp_u32 count, T &index, Turn turn) {
+  // Runs up to `count` speculative iterations, and returns how many succeeded.
+  template <class T, class Body> static DEVICE gp_u32 speculate(gp_u32 count, T &index, Body body) {
     gp_u64 first = index;
-#pragma unroll 1
-    for (gp_u32 done = 0; done < count; done += UNROLLED) {
-      if (!run_trials_from<0>(done, first, index, turn)) return done;
+    FOR_ROLLED (gp_u32 done = 0; done < count; done += UNROLLED) {
+      if (!speculate_from<0>(done, first, index, body)) return done;
     }
     return count;
   }
 
-  // If trial K fails, adds K to `done`. Written in C++, that would cost an instruction in each
-  // trial that succeeds.
-  template <int K, class T, class Turn>
-  static __device__ __forceinline__ bool run_trials_from(gp_u32 &done, gp_u64 first, T &index,
-                                                         Turn turn) {
+  // If iteration K of the unrolled group fails, adds K to `done`. Written in C++, that addition
+  // would cost an instruction in each iteration that succeeds.
+  template <int K, class T, class Body>
+  static DEVICE bool speculate_from(gp_u32 &done, gp_u64 first, T &index, Body body) {
     index = (T)(first + (done + K));
-    if (!turn(false)) {
+    if (!body(false)) {
       asm volatile("add.u32 %0, %0, %1;" : "+r"(done) : "n"(K));
       return false;
     }
-    if constexpr (K + 1 < UNROLLED) return run_trials_from<K + 1>(done, first, index, turn);
+    if constexpr (K + 1 < UNROLLED) return speculate_from<K + 1>(done, first, index, body);
     return true;
   }
 };
+
+#endif

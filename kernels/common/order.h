@@ -3,12 +3,10 @@
 //
 // The order has two forms that must agree: a comparison of two values, which programs use, and a
 // rank computed from a key's bits, which radix sorts and merges use.
-#ifndef GPUPRIM_ORDER_H
-#define GPUPRIM_ORDER_H
+#ifndef GPUPRIM_KERNELS_COMMON_ORDER_H
+#define GPUPRIM_KERNELS_COMMON_ORDER_H
 
-#ifndef __CUDACC_RTC__
 #include "common/scalar_types.h"
-#endif
 
 // Whether a comes strictly before b. scalar.h defines these two operations for every type.
 #define GP_PRECEDES_ASCENDING(a, b) (((a) == (a)) & !((b) <= (a)))

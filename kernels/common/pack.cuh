@@ -1,19 +1,12 @@
-// Neighbouring values as raw bits, so that nothing waits for a load until a value is asked for.
-//
-// NVRTC's time grows with a kernel's length, and most with its branches. So long loops that run
-// only at a vector's ends stay rolled.
+// Pack: a few adjacent values, kept as raw bits and moved in words of up to 16 bytes. Since the
+// bits are not unpacked until a value is asked for, nothing waits for a load before then.
+#ifndef GPUPRIM_KERNELS_COMMON_PACK_CUH
+#define GPUPRIM_KERNELS_COMMON_PACK_CUH
 
-#define DEVICE __device__ __forceinline__
-#define FOR_UNROLLED _Pragma("unroll") for
-#define FOR_ROLLED _Pragma("unroll 1") for
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
 
-__host__ __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
-__host__ __device__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
-
-DEVICE int lane_index() { return threadIdx.x % 32; }
-// The shuffle shows the compiler that all lanes agree, which spares registers and tests.
-DEVICE int warp_index() { return __shfl_sync(~0u, threadIdx.x / 32, 0); }
-
+// The widest word that divides a pack of this size.
 template <int BYTES> struct Bits { using Type = uint4; };
 template <> struct Bits<8> { using Type = uint2; };
 template <> struct Bits<4> { using Type = gp_u32; };
@@ -48,7 +41,8 @@ template <class T, int N> struct Pack {
   // The rest is for packs of one word.
   static constexpr int REGISTERS = (BYTES + 3) / 4;
 
-  // As operator[]. A dot product takes a byte out in one step, and in a unit with time to spare.
+  // The same as operator[], but faster for unsigned bytes. A dot product extracts one in a single
+  // instruction, which runs on a unit that is otherwise idle.
   DEVICE T element(int i) const {
     if constexpr (sizeof(T) > 1 || T(-1) < 0 || N < 4) {
       return (*this)[i];
@@ -61,7 +55,7 @@ template <class T, int N> struct Pack {
     }
   }
 
-  // How many values lie between the last aligned pack's start and `address`.
+  // How many values `address` lies beyond the nearest aligned address at or below it.
   static DEVICE int misalignment(const T *address) {
     return (gp_u32)(gp_u64)address / sizeof(T) % N;
   }
@@ -89,7 +83,8 @@ template <class T, int N> struct Pack {
     return of((const T *)bits);
   }
 
-  // Reads only the values at `begin` to `end`, and leaves the others zero.
+  // Reads only the values from `begin` up to but excluding `end`, and leaves the others zero. The
+  // rolled loop shifts each value in, since a variable index would put the pack on the stack.
   static DEVICE Pack read_some(const T *from, int begin, int end) {
     T values[N] = {};
     Pack pack = {};
@@ -102,9 +97,10 @@ template <class T, int N> struct Pack {
     return pack;
   }
 
-  // To global memory. The compiler splits a plain store, and may not put it together again.
+  // One store to global memory. The compiler would split a plain one, and may not join it again.
   DEVICE void write_whole(T *to) const { __stwb((Word *)to, word[0]); }
 
+  // Writes the first `count` values one by one.
   DEVICE void write_some(T *to, int count) const {
     if constexpr (N <= 4) {
       FOR_UNROLLED (int i = 0; i < N; i++) {
@@ -116,8 +112,9 @@ template <class T, int N> struct Pack {
     }
   }
 
-  // A whole warp writes ROWS rows that follow each other, to any address. Each aligned word comes
-  // from two lanes, and the N values left over at the two ends go one from each of the first lanes.
+  // A whole warp writes ROWS * 32 adjacent packs to an address that may be unaligned. own[r]
+  // belongs at index first + r * 32 * N. Each aligned word is put together from two lanes' packs.
+  // That leaves N values at the two ends, of which the first N lanes write one each.
   template <int ROWS>
   static DEVICE void write_shifted(const Pack (&own)[ROWS], T *vector, gp_i64 first) {
     int lane = lane_index(), head = (N - misalignment(vector)) % N, source = lane < head ? 0 : 31;
@@ -129,7 +126,9 @@ template <class T, int N> struct Pack {
       if (has_next || lane < 31) aligned.write_whole(to + row * 32 * N + head);
     }
     Pack end = own[ROWS - 1].unless(lane == 0, own[0]).from_lane(source);
-    int place = (lane < head ? 0 : (32 * ROWS - 1) * N) - lane * (N - 1);
-    if (lane < N) to[place] = end.shifted(end, lane)[0];
+    int index = (lane < head ? 0 : (32 * ROWS - 1) * N) - lane * (N - 1);
+    if (lane < N) to[index] = end.shifted(end, lane)[0];
   }
 };
+
+#endif

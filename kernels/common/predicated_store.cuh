@@ -1,5 +1,12 @@
-// Stores under a predicate. Given an `if`, ptxas branches around each store and works out its whole
-// address inside.
+// Conditional stores as single predicated instructions. Given an `if` instead, ptxas branches
+// around each store, and computes its whole address inside the branch.
+#ifndef GPUPRIM_KERNELS_COMMON_PREDICATED_STORE_CUH
+#define GPUPRIM_KERNELS_COMMON_PREDICATED_STORE_CUH
+
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
+
+// These use the variables `wanted`, `address` and `value`. The kinds are asm constraints.
 #define STORE_IF(space, address_kind, width, value_kind, U)                                        \
   {                                                                                                \
     U bits = 0;                                                                                    \
@@ -24,3 +31,8 @@ template <class T> DEVICE void store_global_if(bool wanted, T *to, T value) {
   size_t address = __cvta_generic_to_global(to);
   STORE_ANY_IF("global", "l")
 }
+
+#undef STORE_ANY_IF
+#undef STORE_IF
+
+#endif

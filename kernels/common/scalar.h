@@ -1,17 +1,16 @@
 // What each primitive operation means for one element. The C compiler and NVRTC both read this
 // file, which is why the devices agree. Every function is total: where an operation faults (integer
 // division by zero) it returns 0 here, and the program computes the fault as a value of its own.
-#ifndef GPUPRIM_SCALAR_H
-#define GPUPRIM_SCALAR_H
+#ifndef GPUPRIM_KERNELS_COMMON_SCALAR_H
+#define GPUPRIM_KERNELS_COMMON_SCALAR_H
 
-#ifndef __CUDACC_RTC__
 #include "common/order.h"
 #include "common/scalar_types.h"
-#endif
 
 #ifdef __CUDACC__
 #define GP_POPCOUNT(x) __popcll(x)
 #define GP_HIGH_PRODUCT(a, b) __umul64hi(a, b)
+// Calls an operation without inlining it, which keeps a long program quick to compile.
 template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T... operand) {
   return operation(operand...);
 }
@@ -66,7 +65,8 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
           : a >= (gp_##F)(most)  ? (most)                                                          \
                                  : (gp_##T)a)
 
-// Left to itself, NVRTC compares bytes as such, and masks each operand for that.
+// min and max of integers and bools. For unsigned bytes NVRTC would mask each operand before it
+// compares them, so those use the 32-bit instruction.
 #ifdef __CUDACC__
 #define GP_EXACT_EXTREME(name, T, plain)                                                           \
   GP_INLINE gp_##T gp_##name##_##T(gp_##T a, gp_##T b) {                                           \
@@ -80,6 +80,7 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
 #define GP_EXACT_EXTREME GP_BINARY
 #endif
 
+// Integers and bools.
 #define GP_EXACT_TYPE(T, U)                                                                        \
   GP_ANY_TYPE(T, U)                                                                                \
   GP_EXACT_EXTREME(min, T, b < a ? b : a)                                                          \
@@ -125,13 +126,13 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
   GP_BINARY(mod, T, b == 0 ? 0 : a % b)                                                            \
   GP_BINARY(fmod, T, gp_mod_##T(a, b))
 
-// A NaN in b wins by default, and signs order the zeros. | and & avoid branches.
+// A NaN in either operand is the result, and -0 is less than +0. | and & avoid branches.
 #define GP_FLOAT_EXTREMES(T)                                                                       \
   GP_INLINE int gp_sign_##T(gp_##T a) { return (int)(gp_to_bits_##T(a) >> (8 * sizeof a - 1)); }   \
   GP_BINARY(min, T, (a != a) | (a < b) | ((a == b) & gp_sign_##T(a)) ? a : b)                      \
   GP_BINARY(max, T, (a != a) | (a > b) | ((a == b) & gp_sign_##T(b)) ? a : b)
 
-// From sm_80 on, one instruction means the same for f32. Without it a scan waits on arithmetic.
+// From sm_80 on, one instruction does that for f32. Without it, arithmetic limits a scan's speed.
 #define GP_NATIVE_EXTREME(name)                                                                    \
   GP_INLINE gp_f32 gp_##name##_f32(gp_f32 a, gp_f32 b) {                                           \
     gp_f32 result;                                                                                 \
@@ -139,6 +140,7 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
     return result;                                                                                 \
   }
 
+// `f` is the suffix of the type's functions in <math.h>.
 #define GP_FLOAT_TYPE(T, U, f)                                                                     \
   GP_ANY_TYPE(T, U)                                                                                \
   GP_PLAIN_CASTS(T, a)                                                                             \
@@ -202,7 +204,7 @@ GP_INLINE gp_u64 gp_philox(gp_u64 key, gp_u64 counter, int second_half) {
   gp_u32 key0 = (gp_u32)key, key1 = (gp_u32)(key >> 32);
   gp_u32 x0 = (gp_u32)counter, x1 = (gp_u32)(counter >> 32), x2 = 0, x3 = 0;
 #pragma GCC unroll 10
-  for (int turn = 0; turn < 10; turn++) {
+  for (int round = 0; round < 10; round++) {
     gp_u64 first = (gp_u64)x0 * 0xD2511F53U, second = (gp_u64)x2 * 0xCD9E8D57U;
     x0 = (gp_u32)(second >> 32) ^ x1 ^ key0;
     x1 = (gp_u32)second;

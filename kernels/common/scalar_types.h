@@ -1,7 +1,7 @@
 // The element types, under the names that generated code uses. They are spelled out because NVRTC
 // has no <stdint.h>. The C compiler, nvcc and NVRTC all read this file.
-#ifndef GPUPRIM_SCALAR_TYPES_H
-#define GPUPRIM_SCALAR_TYPES_H
+#ifndef GPUPRIM_KERNELS_COMMON_SCALAR_TYPES_H
+#define GPUPRIM_KERNELS_COMMON_SCALAR_TYPES_H
 
 typedef unsigned char gp_boolean; // always 0 or 1
 typedef signed char gp_i8;

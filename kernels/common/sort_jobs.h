@@ -1,13 +1,13 @@
 // What a back end is given to sort or merge. The C compiler and nvcc both read this file.
-#ifndef GPUPRIM_ORDERING_JOBS_H
-#define GPUPRIM_ORDERING_JOBS_H
+#ifndef GPUPRIM_KERNELS_COMMON_SORT_JOBS_H
+#define GPUPRIM_KERNELS_COMMON_SORT_JOBS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
 #include "common/order.h"
 
-// Without `data`, a back end only says how many bytes the job needs.
+// Temporary memory for a job. If `data` is NULL, the back end runs nothing and only sets `bytes`.
 typedef struct {
   void *data;
   size_t bytes;
@@ -15,7 +15,8 @@ typedef struct {
 
 static inline size_t gp_aligned_for_workspace(size_t bytes) { return (bytes + 255) / 256 * 256; }
 
-// Values have 4 or 8 bytes, or 0 if there are none. Keys alone may come from elsewhere.
+// Sorts `keys` in place, and `values` with them. A value has 4 or 8 bytes, or 0 if there are none.
+// Without values, `unsorted_keys` may differ from `keys`, and is then read and left as it is.
 typedef struct {
   gp_order order;
   int64_t length;
@@ -43,7 +44,8 @@ typedef struct {
 extern "C" {
 #endif
 
-// These queue the job in the current context, and give NULL or the cause of a failure.
+// The CUDA kernels. These queue the job in the current context, and return NULL or an error
+// message.
 struct CUstream_st;
 const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace,
                           struct CUstream_st *stream);

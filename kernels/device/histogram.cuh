@@ -1,50 +1,73 @@
-// output[load(inputs[i], i)] += 1. Resident blocks count in shared memory if the bins fit there,
-// and add their counts to the output at the end. The host starts enough blocks for 32 bits to do.
+// The histogram: output[offset] += 1 for each element. The Program also has Offset, the Field of
+// Entry that holds the element's bin. An element whose bin is outside the output is skipped.
+//
+// Each block loops over many tiles. If the bins fit in shared memory it counts there, and adds its
+// counts to the output at the end. The host starts enough blocks that those counts fit in 32 bits.
+#ifndef GPUPRIM_KERNELS_DEVICE_HISTOGRAM_CUH
+#define GPUPRIM_KERNELS_DEVICE_HISTOGRAM_CUH
 
-extern __shared__ gp_u32 counter[];
+#include "block/access.cuh"
+#include "common/arguments.h"
+#include "common/dependent_launch.cuh"
+#include "common/program.cuh"
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
 
+extern __shared__ gp_u32 shared_bins[];
+
+// The type of this size that atomicAdd takes.
 template <int BYTES> struct Unsigned { using Type = unsigned long long; };
 template <> struct Unsigned<4> { using Type = unsigned; };
 
-constexpr int TILE = THREADS * ITEMS, STRIDE = THREADS * IN_WIDTH;
+template <class Program, class Tuning, class = typename Program::Outputs> struct HistogramKernel;
 
-template <class Add>
-DEVICE void add_tile(const Params &p, gp_i64 first, int count, gp_u32 &faults, Add add) {
-  Inputs<STRIDE> inputs;
-  Entry entry[ITEMS];
-  inputs.fetch(p, first, count);
-  inputs.transform(p, first, count, entry, faults);
-  FOR_UNROLLED (int item = 0; item < ITEMS; item++) {
-    bool exists = item / IN_WIDTH * STRIDE + item % IN_WIDTH < count;
-    if (exists && entry[item].PLACE_PART < (gp_u32)p.capacity) add(entry[item].PLACE_PART);
-  }
-}
+template <class Program, class Tuning, class Output>
+struct HistogramKernel<Program, Tuning, List<Output>> {
+  using Params = KernelParams<Program>;
+  static constexpr int BLOCK_THREADS = Tuning::THREADS, MIN_BLOCKS = 1;
+  static constexpr int ITEMS = Tuning::ITEMS, TILE = BLOCK_THREADS * ITEMS;
+  static constexpr int WIDTH = Tuning::IN_WIDTH, STRIDE = BLOCK_THREADS * WIDTH;
+  static constexpr auto BIN = Program::Offset::MEMBER;
 
-// Whole tiles have code of their own, without the tests for the end.
-template <class Add> DEVICE void for_each_place(const Params &p, gp_u32 &faults, Add add) {
-  int own = threadIdx.x * IN_WIDTH;
-  gp_i64 tile = (gp_i64)blockIdx.x * TILE;
-  for (; tile + TILE <= p.length; tile += (gp_i64)gridDim.x * TILE)
-    add_tile(p, tile + own, TILE, faults, add);
-  if (tile < p.length) add_tile(p, tile + own, (int)(p.length - tile) - own, faults, add);
-}
-
-extern "C" __global__ void __launch_bounds__(THREADS, 1)
-    gpuprim_tally(const __grid_constant__ Params p) {
-  follow_last_kernel();
-#define DECLARE_BINS(field, T, address, step) auto *bin = (Unsigned<sizeof(T)>::Type *)address;
-  EACH_OUTPUT(DECLARE_BINS)
-  gp_u32 faults = 0;
-  if (p.capacity > GP_TALLY_COUNTERS) {
-    for_each_place(p, faults, [&](gp_u32 place) { atomicAdd(bin + place, 1); });
-  } else {
-    for (int k = threadIdx.x; k < p.capacity; k += THREADS) counter[k] = 0;
-    __syncthreads();
-    for_each_place(p, faults, [&](gp_u32 place) { atomicAdd(counter + place, 1); });
-    __syncthreads();
-    for (int k = threadIdx.x; k < p.capacity; k += THREADS) {
-      if (counter[k]) atomicAdd(bin + k, counter[k]);
+  template <class Add>
+  static DEVICE void add_tile(const Params &p, gp_i64 first, int count, gp_u32 &faults, Add add) {
+    InputLoader<Program, Tuning, STRIDE> inputs;
+    typename Program::Entry entry[ITEMS];
+    inputs.fetch(p, first, count);
+    inputs.transform(p, first, count, entry, faults);
+    FOR_UNROLLED (int item = 0; item < ITEMS; item++) {
+      bool exists = item / WIDTH * STRIDE + item % WIDTH < count;
+      if (exists && entry[item].*BIN < (gp_u32)p.capacity) add(entry[item].*BIN);
     }
   }
-  report(p, faults);
-}
+
+  // Calls add(bin) for each of the block's elements. Whole tiles get code of their own, without the
+  // tests for the end of the input.
+  template <class Add> static DEVICE void add_tiles(const Params &p, gp_u32 &faults, Add add) {
+    gp_i64 tile = (gp_i64)blockIdx.x * TILE;
+    int own = threadIdx.x * WIDTH;
+    for (; tile + TILE <= p.length; tile += (gp_i64)gridDim.x * TILE)
+      add_tile(p, tile + own, TILE, faults, add);
+    if (tile < p.length) add_tile(p, tile + own, (int)(p.length - tile) - own, faults, add);
+  }
+
+  static DEVICE void run(const Params &p) {
+    wait_for_previous_kernel();
+    auto *bins = (typename Unsigned<sizeof(typename Output::Type)>::Type *)Output::address(p);
+    gp_u32 faults = 0;
+    if (p.capacity > GP_MAX_SHARED_BINS) {
+      add_tiles(p, faults, [&](gp_u32 bin) { atomicAdd(bins + bin, 1); });
+    } else {
+      for (int k = threadIdx.x; k < p.capacity; k += BLOCK_THREADS) shared_bins[k] = 0;
+      __syncthreads();
+      add_tiles(p, faults, [&](gp_u32 bin) { atomicAdd(shared_bins + bin, 1); });
+      __syncthreads();
+      for (int k = threadIdx.x; k < p.capacity; k += BLOCK_THREADS) {
+        if (shared_bins[k]) atomicAdd(bins + k, shared_bins[k]);
+      }
+    }
+    report_faults(p, faults);
+  }
+};
+
+#endif

@@ -1,46 +1,71 @@
-// outputs[i] = load(inputs[i], i). Many small blocks keep more of the memory system busy than a few
-// that loop. A thread reads all its elements before it writes any, so an output may be an input.
+// The elementwise kernel: outputs[i] = load(inputs[i], i). A thread reads all its elements before
+// it writes any, so an output may also be an input.
+//
+// Each block takes one tile, since many small blocks keep more of the memory system busy than a few
+// that loop. On an H200 the time varied by under 1% for 128 to 512 threads and 16 to 64 bytes a
+// thread.
+#ifndef GPUPRIM_KERNELS_DEVICE_MAP_CUH
+#define GPUPRIM_KERNELS_DEVICE_MAP_CUH
 
-static_assert(IN_WIDTH == OUT_WIDTH, "a thread writes the elements it read");
+#include "block/access.cuh"
+#include "common/dependent_launch.cuh"
+#include "common/program.cuh"
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
 
-#define COUNT_ONE(field, T, address, step) +1
-constexpr int OUTPUTS = 0 EACH_OUTPUT(COUNT_ONE);
+template <class Program, class Tuning, class = typename Program::Inputs,
+          class = typename Program::Outputs>
+struct MapKernel;
 
-// A zero that waits for all the loads. A swap would otherwise store where a load is still under
-// way, which makes it three times slower.
-template <class Loaded> DEVICE gp_u32 zero_after(const Params &p, const Loaded &inputs) {
-  gp_u32 seen = 0;
-#define SEE(field, T, address, step) seen |= inputs.field.row(address, row)[0] != T();
-  FOR_UNROLLED (int row = 0; row < Loaded::ROWS; row++) {
-    EACH_INPUT(SEE)
-  }
-  return seen & (gp_u32)((gp_u64)p.length >> 63);
-}
+template <class Program, class Tuning, class... Input, class... Output>
+struct MapKernel<Program, Tuning, List<Input...>, List<Output...>> {
+  using Params = KernelParams<Program>;
+  static constexpr int BLOCK_THREADS = Tuning::THREADS, MIN_BLOCKS = 0;
+  static constexpr int ITEMS = Tuning::ITEMS, TILE = BLOCK_THREADS * ITEMS;
+  static constexpr int WIDTH = Tuning::IN_WIDTH, ROWS = ITEMS / WIDTH;
+  static_assert(Tuning::OUT_WIDTH == WIDTH, "a thread writes the elements that it read");
 
-extern "C" __global__ void __launch_bounds__(THREADS)
-    gpuprim_map(const __grid_constant__ Params p) {
-  follow_last_kernel();
-  // Shifted rows are cheaper to write if they follow each other.
-  constexpr int ROWS = ITEMS / IN_WIDTH, STRIDE = (SHIFTS_OUT ? 32 : THREADS) * IN_WIDTH;
-  int share = SHIFTS_OUT ? warp_index() * 32 * ITEMS : 0;
-  int own = share + (SHIFTS_OUT ? lane_index() : (int)threadIdx.x) * IN_WIDTH;
-  gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + own;
-  int in_tile = count_from(p, tile, THREADS * ITEMS), count = in_tile - own;
-  gp_u32 faults = 0;
-  if (HAS_LOOPS && count <= 0) return;
+  // Unaligned outputs are cheaper to write if all of a warp's rows are adjacent.
+  static constexpr bool SHIFTS_OUT = Tuning::SHIFTS_OUT;
+  static constexpr int STRIDE = (SHIFTS_OUT ? 32 : BLOCK_THREADS) * WIDTH;
+  using Loader = InputLoader<Program, Tuning, STRIDE>;
 
-  Inputs<STRIDE> inputs;
-  Acc values[ITEMS];
-  inputs.fetch(p, first, count);
-  inputs.transform(p, first, count, values, faults);
-  if (OUTPUTS > 1) first += zero_after(p, inputs);
-  if (SHIFTS_OUT && in_tile - share >= 32 * ITEMS) {
-    write_rows<ROWS>(p, values, first, faults);
-  } else {
+  // Returns a zero that depends on all the loads. Without it, a swap would store to an address
+  // whose load is still in flight, which makes it three times slower.
+  static DEVICE gp_u32 zero_after(const Params &p, const Loader &inputs) {
+    gp_u32 seen = 0;
     FOR_UNROLLED (int row = 0; row < ROWS; row++) {
-      write_outputs<OUT_WIDTH>(p, values + row * OUT_WIDTH, first + row * STRIDE,
-                               count - row * STRIDE, faults);
+      ((seen |=
+        inputs.template rows<Input>().row(Input::address(p), row)[0] != typename Input::Type()),
+       ...);
     }
+    return seen & (gp_u32)((gp_u64)p.length >> 63);
   }
-  report(p, faults);
-}
+
+  static DEVICE void run(const Params &p) {
+    wait_for_previous_kernel();
+    int warp_start = SHIFTS_OUT ? warp_index() * 32 * ITEMS : 0;
+    int own = warp_start + (SHIFTS_OUT ? lane_index() : (int)threadIdx.x) * WIDTH;
+    gp_i64 tile = (gp_i64)blockIdx.x * TILE, first = tile + own;
+    int in_tile = count_from(p, tile, TILE), count = in_tile - own;
+    gp_u32 faults = 0;
+    if (Program::HAS_LOOPS && count <= 0) return;
+
+    Loader inputs;
+    typename Program::Acc values[ITEMS];
+    inputs.fetch(p, first, count);
+    inputs.transform(p, first, count, values, faults);
+    if (sizeof...(Output) > 1) first += zero_after(p, inputs);
+    if (SHIFTS_OUT && in_tile - warp_start >= 32 * ITEMS) {
+      OutputWriter<Program, Tuning, WIDTH, ROWS>::write_warp_rows(p, values, first, faults);
+    } else {
+      FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+        OutputWriter<Program, Tuning, WIDTH>::write_row(
+            p, values + row * WIDTH, first + row * STRIDE, count - row * STRIDE, faults);
+      }
+    }
+    report_faults(p, faults);
+  }
+};
+
+#endif

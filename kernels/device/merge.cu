@@ -1,9 +1,14 @@
 // A stable merge in the order of order.h, which also finds out whether its inputs are sorted, and
 // stays within them if they are not. nvcc compiles this ahead of time.
 //
-// A binary search finds where each tile of the output starts in the two inputs. A block brings its
-// share of both into shared memory, where each thread searches again and merges a short run.
+// This is the merge path method. A binary search finds where each tile of the output starts in the
+// two inputs. A block brings its part of both into shared memory, where each thread searches again
+// and merges a short run.
+#include <stdint.h>
+
+#include "common/order.h"
 #include "common/sort_jobs.h"
+#include "common/utility.cuh"
 
 namespace {
 
@@ -11,9 +16,6 @@ constexpr int THREADS = 256;
 // Odd, so that neighbouring threads' runs start in different banks.
 template <class Bits> constexpr int ITEMS = sizeof(Bits) < 8 ? 15 : 9;
 template <class Bits> constexpr int TILE = THREADS *ITEMS<Bits>;
-
-#define DEVICE __device__ __forceinline__
-#define FOR_UNROLLED _Pragma("unroll") for
 
 // How many of the first `count` merged elements come from a. precedes(j, i) compares b[j] to a[i].
 template <class Index, class Precedes>
@@ -35,7 +37,8 @@ template <class Bits> DEVICE Bits rank(const gp_merge_job &job, Bits key) {
 
 DEVICE void report_unsorted(const gp_merge_job &job) { *job.is_unsorted = *job.has_faulted = 1; }
 
-// Also compares the neighbours on either side of each cut, which no tile holds both of.
+// Sets cut[t] to the number of a's elements before tile t. It also checks the order of the two
+// elements on either side of each cut, since no tile holds both.
 template <class Bits, class Index>
 __global__ void cut_into_tiles(const __grid_constant__ gp_merge_job job, int64_t tiles,
                                Index *cut) {
@@ -52,8 +55,8 @@ __global__ void cut_into_tiles(const __grid_constant__ gp_merge_job job, int64_t
     report_unsorted(job);
 }
 
-// A tile's share of the inputs, numbered as one list: first a's, then b's.
-struct Share {
+// The ranges of the two inputs that make up a tile, numbered as one list: first a's, then b's.
+struct TileRanges {
   int64_t a_first, b_first;
   int a_count, count;
 
@@ -64,40 +67,43 @@ struct Share {
 };
 
 template <class T, int N>
-DEVICE void move_column(const gp_merge_job &job, int k, Share share, const uint16_t *source) {
+DEVICE void move_column(const gp_merge_job &job, int k, TileRanges ranges, const uint16_t *source) {
   T value[N];
   FOR_UNROLLED (int row = 0; row < N; row++) {
     int at = row * THREADS + threadIdx.x;
-    if (at < share.count) value[row] = share.read<T>(job.column[k].a, job.column[k].b, source[at]);
+    if (at < ranges.count)
+      value[row] = ranges.read<T>(job.column[k].a, job.column[k].b, source[at]);
   }
-  T *merged = (T *)job.column[k].merged + share.a_first + share.b_first + threadIdx.x;
+  T *merged = (T *)job.column[k].merged + ranges.a_first + ranges.b_first + threadIdx.x;
   FOR_UNROLLED (int row = 0; row < N; row++) {
-    if (row * THREADS + (int)threadIdx.x < share.count) merged[row * THREADS] = value[row];
+    if (row * THREADS + (int)threadIdx.x < ranges.count) merged[row * THREADS] = value[row];
   }
 }
 
-// Notes where each element of this thread's run comes from. Gives false if some input falls. If
-// none does and each run ends where the next begins, all neighbours have been compared.
+// Notes in `source` where each element of this thread's run comes from. Returns false if it meets
+// two elements of an input that are out of order. If no thread does, and each run ends where the
+// next begins, then every adjacent pair has been checked.
 template <class Bits>
-DEVICE bool merge_run(Share share, const Bits *ranks, uint16_t *source, int *start, int &end) {
-  int first = min((int)threadIdx.x * ITEMS<Bits>, share.count);
+DEVICE bool merge_run(TileRanges ranges, const Bits *ranks, uint16_t *source, int *start,
+                      int &end) {
+  int first = min((int)threadIdx.x * ITEMS<Bits>, ranges.count);
   int i = start[threadIdx.x] =
-      taken_from_a(first, share.a_count, share.count - share.a_count,
-                   [&](int j, int i) { return ranks[share.a_count + j] < ranks[i]; });
-  int j = share.a_count + first - i;
+      taken_from_a(first, ranges.a_count, ranges.count - ranges.a_count,
+                   [&](int j, int i) { return ranks[ranges.a_count + j] < ranks[i]; });
+  int j = ranges.a_count + first - i;
   Bits x = ranks[i], y = ranks[j];
-  bool rises = true;
+  bool is_sorted = true;
   FOR_UNROLLED (int item = 0; item < ITEMS<Bits>; item++) {
-    if (first + item >= share.count) break;
-    bool takes_b = j < share.count && (i >= share.a_count || y < x);
+    if (first + item >= ranges.count) break;
+    bool takes_b = j < ranges.count && (i >= ranges.a_count || y < x);
     int taken = takes_b ? j++ : i++;
     source[first + item] = (uint16_t)taken;
     Bits next = ranks[taken + 1];
-    rises &= next >= (takes_b ? y : x) || taken + 1 == share.a_count;
+    is_sorted &= next >= (takes_b ? y : x) || taken + 1 == ranges.a_count;
     (takes_b ? y : x) = next;
   }
   end = i;
-  return rises;
+  return is_sorted;
 }
 
 template <class Bits, class Index>
@@ -111,12 +117,12 @@ __global__ void __launch_bounds__(THREADS, 4)
           a_count = (int64_t)cut[blockIdx.x + 1] - cut[blockIdx.x];
   int count = (int)min(job.a_length + job.b_length - first, (int64_t)TILE<Bits>);
   if (a_count < 0 || a_count > count) return report_unsorted(job);
-  Share share = {(int64_t)cut[blockIdx.x], first - cut[blockIdx.x], (int)a_count, count};
+  TileRanges ranges = {(int64_t)cut[blockIdx.x], first - cut[blockIdx.x], (int)a_count, count};
 
   Bits key[N];
   FOR_UNROLLED (int row = 0; row < N; row++) {
-    key[row] = share.read<Bits>(job.column[0].a, job.column[0].b,
-                                min(row * THREADS + (int)threadIdx.x, count - 1));
+    key[row] = ranges.read<Bits>(job.column[0].a, job.column[0].b,
+                                 min(row * THREADS + (int)threadIdx.x, count - 1));
   }
   FOR_UNROLLED (int row = 0; row < N; row++)
     tile[row * THREADS + threadIdx.x] = rank(job, key[row]);
@@ -124,12 +130,12 @@ __global__ void __launch_bounds__(THREADS, 4)
   __syncthreads();
 
   int end;
-  bool rises = merge_run(share, tile, source, start, end);
+  bool is_sorted = merge_run(ranges, tile, source, start, end);
   __syncthreads();
-  if (!rises || end != (threadIdx.x + 1 < THREADS ? start[threadIdx.x + 1] : share.a_count))
+  if (!is_sorted || end != (threadIdx.x + 1 < THREADS ? start[threadIdx.x + 1] : ranges.a_count))
     report_unsorted(job);
 
-  // A rank does not tell which zero or NaN its key was.
+  // The keys replace their ranks, since a rank does not tell which zero or NaN its key was.
   FOR_UNROLLED (int row = 0; row < N; row++) tile[row * THREADS + threadIdx.x] = key[row];
   __syncthreads();
   Bits *merged = (Bits *)job.column[0].merged + first + threadIdx.x;
@@ -139,22 +145,22 @@ __global__ void __launch_bounds__(THREADS, 4)
   }
   for (int k = 1; k < job.column_count; k++) {
     switch (job.column[k].size) {
-    case 1: move_column<uint8_t, N>(job, k, share, source); break;
-    case 2: move_column<uint16_t, N>(job, k, share, source); break;
-    case 4: move_column<uint32_t, N>(job, k, share, source); break;
-    default: move_column<uint64_t, N>(job, k, share, source);
+    case 1: move_column<uint8_t, N>(job, k, ranges, source); break;
+    case 2: move_column<uint16_t, N>(job, k, ranges, source); break;
+    case 4: move_column<uint32_t, N>(job, k, ranges, source); break;
+    default: move_column<uint64_t, N>(job, k, ranges, source);
     }
   }
 }
 
 template <class Bits, class Index>
 void merge_with(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
-  constexpr int CUTTERS = 64; // few to a block, to spread their waits over the whole GPU
+  constexpr int SEARCH_THREADS = 64; // small blocks spread the searches over the whole GPU
   int64_t tiles = (job.a_length + job.b_length + TILE<Bits> - 1) / TILE<Bits>;
   workspace.bytes = (tiles + 1) * sizeof(Index);
   Index *cut = (Index *)workspace.data;
   if (!cut) return;
-  cut_into_tiles<Bits><<<tiles / CUTTERS + 1, CUTTERS, 0, stream>>>(job, tiles, cut);
+  cut_into_tiles<Bits><<<tiles / SEARCH_THREADS + 1, SEARCH_THREADS, 0, stream>>>(job, tiles, cut);
   merge_tiles<Bits><<<tiles, THREADS, 0, stream>>>(job, cut);
 }
 

@@ -1,89 +1,120 @@
-// Takes the place of tile.cuh for narrow inputs, whose accumulators would fill the shelves with too
-// few bytes of memory. The shelf's items are then the totals of grains of GRAIN neighbours. Beside
-// those the inputs are parked as they are, and loaded again when the grain's prefix is known.
+// The scan of a long input whose elements have one or two bytes. With an accumulator for each
+// element, the tiles that fit in shared memory would cover too few bytes of input to keep global
+// memory busy. So this worker stages the inputs as they are, and one total for each chunk of
+// IN_WIDTH adjacent elements. Once a chunk's prefix is known, it runs the program's load again.
+//
+// These scans wait for arithmetic as much as for memory. On an H200, extracting bytes with a dot
+// product (Pack::element) brought the max of u8 from 1.29 times a copy's time to 1.04. 512 workers
+// were slower than 256.
+#ifndef GPUPRIM_KERNELS_DEVICE_NARROW_SCAN_CUH
+#define GPUPRIM_KERNELS_DEVICE_NARROW_SCAN_CUH
 
-static_assert(IN_WIDTH == GRAIN && OUT_WIDTH == GRAIN, "a grain is one lane's part of a row");
+#include "block/access.cuh"
+#include "block/scan_pipeline.cuh"
+#include "block/shared_tile.cuh"
+#include "block/tree.cuh"
+#include "common/pack.cuh"
+#include "common/program.cuh"
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
 
-using Grain = Inputs<GRAIN, GRAIN, false>;
+template <class Program, class Tuning, class = typename Program::Inputs> struct NarrowScanWorker;
 
-// The parked inputs follow the accumulators' columns.
-DEVICE char *start_of_grains(Shelf shelf) {
-  char *room = (char *)parked;
-#define SKIP_COLUMN(field, T) shelf.take_column<T>(room);
-  EACH_PART(SKIP_COLUMN)
-  return room;
-}
+template <class Program, class Tuning, class... Input>
+struct NarrowScanWorker<Program, Tuning, List<Input...>>
+    : ScanWorkerBase<Program, Tuning, Tuning::IN_WIDTH> {
+  static constexpr int ITEMS = Tuning::ITEMS, CHUNK = Tuning::IN_WIDTH;
+  static_assert(Tuning::OUT_WIDTH == CHUNK, "a chunk is one row of the inputs and of the outputs");
+  using Base = ScanWorkerBase<Program, Tuning, CHUNK>;
+  using Params = KernelParams<Program>;
+  using Acc = typename Program::Acc;
+  using Rows = typename Base::template Rows<CHUNK>;
+  using typename Base::Registers, typename Base::WarpTile;
 
-template <class T> DEVICE Pack<T, GRAIN> &parked_grain(Shelf shelf, char *&room, int row) {
-  return shelf.take_column<Pack<T, GRAIN>>(room).first[shelf.base + row * 32 + lane_index()];
-}
-
-// Gives the tree over this lane's grain in a row.
-DEVICE void load_grain(const Params &p, Shelf shelf, Rows<GRAIN> rows, int row,
-                       Acc (&values)[GRAIN], gp_u32 &faults) {
-  Grain grain;
-  char *room = start_of_grains(shelf);
-#define GET_GRAIN(field, T, address, step) grain.field.word[0] = parked_grain<T>(shelf, room, row);
-  EACH_INPUT(GET_GRAIN)
-  grain.transform(p, rows.first + row * rows.STRIDE, rows.count - row * rows.STRIDE, values,
-                  faults);
-  build_run_tree(p, values);
-}
-
-DEVICE Acc park(const Params &p, TileInputs &inputs, gp_u32 tile, gp_u32 next, Shelf shelf,
-                gp_u32 &faults) {
-  FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
-    char *room = start_of_grains(shelf);
-#define PUT_GRAIN(field, T, address, step)                                                         \
-  parked_grain<T>(shelf, room, row) = inputs.field.row(address, row);
-    EACH_INPUT(PUT_GRAIN)
+  // This lane's chunk of an input in shared memory. The inputs' arrays follow the accumulators'.
+  // `next` is the start of this input's array, and moves past it.
+  template <class I>
+  static DEVICE Pack<typename I::Type, CHUNK> &staged_chunk(WarpTile warp_tile, char *&next,
+                                                            int row) {
+    return warp_tile.template take_column<Pack<typename I::Type, CHUNK>>(next)
+        .first[warp_tile.base + row * 32 + lane_index()];
   }
-  fetch(p, inputs, next);
 
-  Rows<GRAIN> rows(p, tile);
-  FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
-    Acc values[GRAIN];
-    load_grain(p, shelf, rows, row, values, faults);
-    shelf.put_at(row * 32 + lane_index(), values[GRAIN - 1]);
+  // Sets `values` to the tree over this lane's chunk in a row.
+  static DEVICE void load_chunk(const Params &p, WarpTile warp_tile, Rows rows, int row,
+                                Acc (&values)[CHUNK], gp_u32 &faults) {
+    InputLoader<Program, Tuning, CHUNK, CHUNK, false> chunk;
+    char *next = warp_tile.end();
+    ((chunk.template rows<Input>().word[0] = staged_chunk<Input>(warp_tile, next, row)), ...);
+    chunk.transform(p, rows.first + row * Rows::STRIDE, rows.count - row * Rows::STRIDE, values,
+                    faults);
+    build_run_tree(p, values);
   }
-  __syncwarp();
-  Acc run[ITEMS];
-  shelf.get<ITEMS>(run);
-  return park_tree(p, run, shelf);
-}
 
-DEVICE void resolve_grain(const Params &p, Shelf shelf, Rows<GRAIN> rows, int row, Prefix start,
-                          Acc (&values)[GRAIN]) {
-  int item = row * 32 + lane_index();
-  Prefix before = item > 0 ? Prefix{shelf.at(item - 1), false} : start;
-  gp_u32 reported = 0;
-  load_grain(p, shelf, rows, row, values, reported);
-  resolve_run_tree(p, before, values);
-  values[GRAIN - 1] = shelf.at(item);
-  make_results(p, before.value, values);
-}
-
-DEVICE void finish(const Params &p, gp_u32 tile, Shelf shelf, const Acc *boundary, gp_u32 &faults) {
-  int warp = warp_index();
-  Prefix start = {boundary[warp], tile == 0 && warp == 0};
-  Acc run[ITEMS];
-  shelf.get<ITEMS>(run);
-  resolve_warp(p, run, start, boundary[warp + 1]);
-  shelf.put<ITEMS>(run);
-  __syncwarp();
-
-  Rows<GRAIN> rows(p, tile);
-  Acc values[ITEMS][GRAIN];
-  if (rows.is_whole()) {
-    FOR_UNROLLED (int row = 0; row < ITEMS; row++)
-      resolve_grain(p, shelf, rows, row, start, values[row]);
-    write_rows<ITEMS>(p, values[0], rows.first, faults);
-  } else {
-    FOR_ROLLED (int row = 0; row < ITEMS; row++) {
-      resolve_grain(p, shelf, rows, row, start, values[0]);
-      write_outputs<GRAIN>(p, values[0], rows.first + row * rows.STRIDE,
-                           rows.count - row * rows.STRIDE, faults);
+  static DEVICE Acc stage(const Params &p, Registers &inputs, gp_u32 tile, gp_u32 next_tile,
+                          WarpTile warp_tile, gp_u32 &faults) {
+    FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
+      char *next = warp_tile.end();
+      ((staged_chunk<Input>(warp_tile, next, row) =
+            inputs.template rows<Input>().row(Input::address(p), row)),
+       ...);
     }
+    Base::fetch(p, inputs, next_tile);
+
+    Rows rows(p, tile);
+    FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
+      Acc values[CHUNK];
+      load_chunk(p, warp_tile, rows, row, values, faults);
+      warp_tile.put_at(row * 32 + lane_index(), values[CHUNK - 1]);
+    }
+    __syncwarp();
+    Acc run[ITEMS];
+    warp_tile.template get<ITEMS>(run);
+    return Base::stage_tree(p, run, warp_tile);
   }
-  __syncwarp();
-}
+
+  // Sets `values` to the scan's results for this lane's chunk in a row. The warp's tile must hold
+  // the prefix after each chunk, and `start` is the prefix before the first.
+  static DEVICE void resolve_chunk(const Params &p, WarpTile warp_tile, Rows rows, int row,
+                                   Prefix<Program> start, Acc (&values)[CHUNK]) {
+    int item = row * 32 + lane_index();
+    Prefix<Program> before = item > 0 ? Prefix<Program>{warp_tile.at(item - 1), false} : start;
+    gp_u32 already_counted = 0;
+    load_chunk(p, warp_tile, rows, row, values, already_counted);
+    resolve_run_tree(p, before, values);
+    values[CHUNK - 1] = warp_tile.at(item);
+    make_results(p, before.value, values);
+  }
+
+  static DEVICE void finish(const Params &p, gp_u32 tile, WarpTile warp_tile, const Acc *boundary,
+                            gp_u32 &faults) {
+    int warp = warp_index();
+    Prefix<Program> start = {boundary[warp], tile == 0 && warp == 0};
+    Acc run[ITEMS];
+    warp_tile.template get<ITEMS>(run);
+    resolve_warp(p, run, start, boundary[warp + 1]);
+    warp_tile.template put<ITEMS>(run);
+    __syncwarp();
+
+    Rows rows(p, tile);
+    Acc values[ITEMS][CHUNK];
+    if (rows.is_whole()) {
+      FOR_UNROLLED (int row = 0; row < ITEMS; row++)
+        resolve_chunk(p, warp_tile, rows, row, start, values[row]);
+      OutputWriter<Program, Tuning, CHUNK, ITEMS>::write_warp_rows(p, values[0], rows.first,
+                                                                   faults);
+    } else {
+      FOR_ROLLED (int row = 0; row < ITEMS; row++) {
+        resolve_chunk(p, warp_tile, rows, row, start, values[0]);
+        OutputWriter<Program, Tuning, CHUNK>::write_row(
+            p, values[0], rows.first + row * Rows::STRIDE, rows.count - row * Rows::STRIDE, faults);
+      }
+    }
+    __syncwarp();
+  }
+};
+
+template <class Program, class Tuning>
+using NarrowScanKernel = ScanPipeline<Program, Tuning, NarrowScanWorker<Program, Tuning>>;
+
+#endif

@@ -1,24 +1,39 @@
-// outputs[place] = load(inputs[i], i), where PLACE_PART names the field that holds the place.
-// Neighbouring lanes take neighbouring elements, so that places in order make whole accesses.
+// The scatter: outputs[offset] = store(load(inputs[i], i)). The Program also has Offset, the Field
+// of Entry that holds the offset. An element whose offset is outside the outputs is skipped.
+//
+// Adjacent lanes take adjacent elements, so that offsets in order give coalesced stores.
+#ifndef GPUPRIM_KERNELS_DEVICE_SCATTER_CUH
+#define GPUPRIM_KERNELS_DEVICE_SCATTER_CUH
 
-static_assert(IN_WIDTH == 1, "a row is one element");
+#include "block/access.cuh"
+#include "common/dependent_launch.cuh"
+#include "common/program.cuh"
+#include "common/scalar_types.h"
+#include "common/utility.cuh"
 
-extern "C" __global__ void __launch_bounds__(THREADS)
-    gpuprim_scatter(const __grid_constant__ Params p) {
-  follow_last_kernel();
-  gp_i64 tile = (gp_i64)blockIdx.x * (THREADS * ITEMS), first = tile + threadIdx.x;
-  int count = count_from(p, tile, THREADS * ITEMS) - (int)threadIdx.x;
-  gp_u32 faults = 0;
-  if (HAS_LOOPS && count <= 0) return;
+template <class Program, class Tuning> struct ScatterKernel {
+  static constexpr int BLOCK_THREADS = Tuning::THREADS, MIN_BLOCKS = 0;
+  static constexpr int ITEMS = Tuning::ITEMS, TILE = BLOCK_THREADS * ITEMS;
+  static_assert(Tuning::IN_WIDTH == 1, "a row is one element");
 
-  Inputs<THREADS> inputs;
-  Entry entry[ITEMS];
-  inputs.fetch(p, first, count);
-  inputs.transform(p, first, count, entry, faults);
-  FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
-    gp_u64 place = entry[row].PLACE_PART;
-    if (row * THREADS < count && place < (gp_u64)p.capacity)
-      write_outputs<1>(p, entry + row, place, 1, faults);
+  static DEVICE void run(const KernelParams<Program> &p) {
+    wait_for_previous_kernel();
+    gp_i64 tile = (gp_i64)blockIdx.x * TILE, first = tile + threadIdx.x;
+    int count = count_from(p, tile, TILE) - (int)threadIdx.x;
+    gp_u32 faults = 0;
+    if (Program::HAS_LOOPS && count <= 0) return;
+
+    InputLoader<Program, Tuning, BLOCK_THREADS> inputs;
+    typename Program::Entry entry[ITEMS];
+    inputs.fetch(p, first, count);
+    inputs.transform(p, first, count, entry, faults);
+    FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
+      gp_u64 offset = entry[row].*Program::Offset::MEMBER;
+      if (row * BLOCK_THREADS < count && offset < (gp_u64)p.capacity)
+        OutputWriter<Program, Tuning, 1>::write_row(p, entry + row, offset, 1, faults);
+    }
+    report_faults(p, faults);
   }
-  report(p, faults);
-}
+};
+
+#endif

@@ -1,11 +1,12 @@
-// A kernel for a graph's short copies and fills. The C compiler and nvcc both read this file.
-#ifndef GPUPRIM_SMALL_MOVES_H
-#define GPUPRIM_SMALL_MOVES_H
+// The kernel for short copies and fills in a CUDA graph. The C compiler and nvcc both read this
+// file.
+#ifndef GPUPRIM_KERNELS_DEVICE_SMALL_MOVES_H
+#define GPUPRIM_KERNELS_DEVICE_SMALL_MOVES_H
 
 #include <stdint.h>
 
-// A block moves a share of the bytes. Longer moves are better left to the driver.
-enum { GP_SMALL_MOVE_THREADS = 256, GP_SMALL_MOVE_SHARE = 1024, GP_SMALL_MOVE_BYTES = 64 << 10 };
+// Each block moves a tile of bytes. The driver is faster beyond GP_SMALL_MOVE_BYTES.
+enum { GP_SMALL_MOVE_THREADS = 256, GP_SMALL_MOVE_TILE = 1024, GP_SMALL_MOVE_BYTES = 64 << 10 };
 
 typedef struct {
   char *to;
@@ -18,7 +19,7 @@ typedef struct {
 extern "C" {
 #endif
 
-// Finds it in the current context, and gives NULL or the cause of a failure.
+// Finds the kernel in the current context. Returns NULL or an error message.
 struct CUfunc_st;
 const char *gp_find_small_move(struct CUfunc_st **kernel);
 

@@ -1,11 +1,18 @@
-// CUB's radix sort in the order of order.h. nvcc compiles this ahead of time, since CUB's headers
-// would cost NVRTC seconds at each first use.
+// The sort: CUB's radix sort, given a digit extractor for the order of order.h and a tuning of our
+// own. That takes CUB's internal interfaces, and compiles with CUB 3.0 to 3.2. CUB launches through
+// the CUDA runtime, so the module carries a private copy of that.
+//
+// nvcc compiles this ahead of time, since CUB's headers would cost NVRTC seconds at each first use.
 #include <cub/device/dispatch/dispatch_radix_sort.cuh>
+
+#include <stdint.h>
+#include <type_traits>
 
 #include "common/sort_jobs.h"
 
 namespace {
 
+// A type of our own, for which CUB's traits can be specialised.
 template <class T> struct Key { T value; };
 
 // CUB hands a "decomposer" to its kernels, and from there to the traits below.
@@ -21,7 +28,8 @@ using BitsOf = std::conditional_t<std::is_integral_v<T>, T,
 // pass, and is short of integer units. CUB also needs the last rank to be all ones.
 template <class T> __device__ T rank(T key, Ordering by, T) { return key ^ (T)by.flip; }
 
-// Adding 0 leaves one zero, and in 32 bits one NaN: 0x7fffffff.
+// The fma negates a descending key. Its addition of 0 also makes -0 into +0, and in 32 bits makes
+// every NaN into 0x7fffffff.
 __device__ uint32_t rank(uint32_t key, Ordering by, float) {
   int bits = __float_as_int(__fmaf_rn(__uint_as_float(key), by.flip & 1 ? -1.0f : 1.0f, 0.0f));
   return bits ^ (bits >> 31 | INT32_MIN);
@@ -98,8 +106,9 @@ template <class T, class Value, int THREADS, int ITEMS> struct Tuning {
   };
 };
 
+// Copies the result into the caller's buffer if CUB's last pass left it in the other one.
 template <class T>
-cudaError_t bring_back(cub::DoubleBuffer<T> sorted, size_t bytes, cudaStream_t stream) {
+cudaError_t copy_back(cub::DoubleBuffer<T> sorted, size_t bytes, cudaStream_t stream) {
   if (sorted.selector == 0 || bytes == 0) return cudaSuccess;
   return cudaMemcpyAsync(sorted.Alternate(), sorted.Current(), bytes, cudaMemcpyDeviceToDevice,
                          stream);
@@ -125,8 +134,8 @@ cudaError_t sort_with(const gp_sort_job &job, gp_workspace &workspace, cudaStrea
   cudaError_t result = Sort::Dispatch(at(rest_at), rest, keys, values, job.length, 0, 8 * sizeof(T),
                                       in_place, stream, Ordering{job.order.flip});
   workspace.bytes = rest_at + rest;
-  if (result == cudaSuccess) result = bring_back(keys, key_bytes, stream);
-  return result == cudaSuccess ? bring_back(values, value_bytes, stream) : result;
+  if (result == cudaSuccess) result = copy_back(keys, key_bytes, stream);
+  return result == cudaSuccess ? copy_back(values, value_bytes, stream) : result;
 }
 
 template <class T>
@@ -153,6 +162,6 @@ const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace, cudaS
                                             : sort<uint64_t>;
   cudaError_t result = sort_of_size(*job, *workspace, stream);
   if (result == cudaSuccess) return nullptr;
-  cudaGetLastError(); // or CUB would find it again in the next call
+  cudaGetLastError(); // clears the error, which CUB would otherwise report in the next call
   return cudaGetErrorString(result);
 }

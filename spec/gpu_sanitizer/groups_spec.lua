@@ -16,7 +16,7 @@ local function tiles_in(folder)
   local tiles = {}
   for name in helpers.shell("ls " .. folder):gmatch("%S+") do
     local file <close> = assert(io.open(folder .. "/" .. name))
-    local kind, items = name:gsub("tally", "histogram"):match("(%a+)_acc%d+_items(%d+)")
+    local kind, items = name:match("(%a+)_acc%d+_items(%d+)")
     -- A warp of a reduction takes 64 runs of items.
     local runs = kind == "reduce" and 32 * 64 or file:read("a"):match("%f[%w_]THREADS = (%d+)")
     tiles[("%s %d"):format(kind, runs * items)] = true

@@ -1,3 +1,4 @@
+// Loads NVRTC with dlopen, and compiles a kernel's source into a cubin.
 #include "backend/cuda/compiler.h"
 
 #include <dlfcn.h>
@@ -47,7 +48,7 @@ static bool fail_with_log(nvrtcProgram program, nvrtcResult result, int architec
 static nvrtcResult build(nvrtcProgram program, int architecture, gp_binary *cubin) {
   char target[32];
   (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
-  // To reach a disk cache of its own, NVRTC would start CUDA.
+  // Without --no-cache, NVRTC would initialise CUDA in order to reach a disk cache of its own.
   const char *options[] = {target, "--no-cache", GP_NVRTC_OPTIONS};
   nvrtcResult result =
       nvrtc.nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
@@ -78,7 +79,9 @@ bool gp_compile(const char *source, int architecture, gp_binary *cubin) {
   *cubin = (gp_binary){0};
   if (!gp_check_compiler(architecture)) return false;
   nvrtcProgram program = NULL;
-  nvrtcResult result = nvrtc.nvrtcCreateProgram(&program, source, "gpuprim.cu", 0, NULL, NULL);
+  nvrtcResult result =
+      nvrtc.nvrtcCreateProgram(&program, source, "gpuprim.cu", gp_kernel_file_count,
+                               gp_kernel_file_texts, gp_kernel_file_names);
   if (result == NVRTC_SUCCESS) result = build(program, architecture, cubin);
   bool compiled = result == NVRTC_SUCCESS || fail_with_log(program, result, architecture);
   if (!compiled) free(cubin->bytes);

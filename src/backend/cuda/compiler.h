@@ -1,11 +1,11 @@
-// NVRTC, loaded only when a kernel is not in the disk cache.
-#ifndef GPUPRIM_CUDA_COMPILER_H
-#define GPUPRIM_CUDA_COMPILER_H
+// Compiles kernels with NVRTC, which is loaded only when a kernel is not in the disk cache.
+#ifndef GPUPRIM_BACKEND_CUDA_COMPILER_H
+#define GPUPRIM_BACKEND_CUDA_COMPILER_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-// `bytes` is to be passed to free.
+// A compiled kernel. Its holder must free `bytes`.
 typedef struct {
   char *bytes;
   size_t size;
@@ -14,6 +14,7 @@ typedef struct {
 // Fails if there is no NVRTC, or one that does not know the architecture.
 bool gp_check_compiler(int architecture);
 
+// The source may include the files that codegen/kernel_files.h holds. 90 stands for sm_90.
 bool gp_compile(const char *source, int architecture, gp_binary *cubin);
 
 #endif

@@ -1,11 +1,13 @@
-// A file holds a header, the recipe, the source and the cubin. Recipe and source are compared
-// whole, so the hash in the file's name only has to find it.
+// Reads and writes the cache's files. Each holds a header, the generated source
+// and the cubin. The header and the source are compared whole, so the hash in a
+// file's name only has to find it.
 #include "backend/cuda/disk_cache.h"
 
 #include <cuda.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,24 +22,37 @@
 #include "base/hash.h"
 #include "ir/kernel_table.h"
 
-enum { MAX_CUBIN_BYTES = 1 << 28, RECIPE_SIZE = 128 };
+enum { MAX_CUBIN_BYTES = 1 << 28, RECIPE_SIZE = 192 };
 
 #define TEXT_OF(...) #__VA_ARGS__
 #define EXPANDED_TEXT_OF(...) TEXT_OF(__VA_ARGS__)
 
-// All that makes a kernel beside its source. NVRTC's own version cannot be part of it, since a
-// kernel must be found where there is no NVRTC; the toolkit's stands in.
+// The recipe is all that determines a kernel beside its generated source: the architecture, the
+// included files, NVRTC's options and the toolkit's version. That version stands in for NVRTC's
+// own, since a kernel must also be found where there is no NVRTC.
 typedef struct {
   char recipe[RECIPE_SIZE];
   uint64_t source_size;
   uint64_t cubin_size, cubin_hash;
 } header;
 
+static uint64_t kernel_files_hash;
+
+static void hash_kernel_files(void) {
+  uint64_t hashes[GP_MAX_KERNEL_FILES] = {0};
+  for (int k = 0; k < gp_kernel_file_count; k++)
+    hashes[k] = gp_hash(gp_kernel_file_texts[k], strlen(gp_kernel_file_texts[k]));
+  kernel_files_hash = gp_hash(hashes, sizeof hashes);
+}
+
 static header header_for(gp_kernel_key key) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, hash_kernel_files);
   header made = {.source_size = strlen(key.source)};
-  _Static_assert(sizeof EXPANDED_TEXT_OF(GP_NVRTC_OPTIONS) + 40 < RECIPE_SIZE, "the recipe fits");
-  (void)snprintf(made.recipe, RECIPE_SIZE, "gpuprim sm_%d cuda %d %s", key.architecture,
-                 CUDA_VERSION, EXPANDED_TEXT_OF(GP_NVRTC_OPTIONS));
+  _Static_assert(sizeof EXPANDED_TEXT_OF(GP_NVRTC_OPTIONS) + 64 < RECIPE_SIZE, "the recipe fits");
+  (void)snprintf(made.recipe, RECIPE_SIZE, "gpuprim sm_%d cuda %d files %016" PRIx64 " %s",
+                 key.architecture, CUDA_VERSION, kernel_files_hash,
+                 EXPANDED_TEXT_OF(GP_NVRTC_OPTIONS));
   return made;
 }
 
@@ -80,7 +95,7 @@ static bool read_from(const char *folder, bool is_shipped, gp_kernel_key key, gp
   struct stat about;
   bool found = fstat(file, &about) == 0 && gp_is_trusted(&about, is_shipped) &&
                read_kernel(file, key, cubin);
-  if (found && !is_shipped) (void)futimens(file, NULL); // the least recently used go first
+  if (found && !is_shipped) (void)futimens(file, NULL); // eviction goes by this time
   (void)close(file);
   return found;
 }
@@ -129,7 +144,7 @@ static bool write_to(const char *path, gp_kernel_key key, gp_binary cubin) {
   return false;
 }
 
-// Past this limit, a write would end the process by a signal.
+// A write beyond the process's limit on file sizes would end the process with SIGXFSZ.
 static bool may_write(size_t bytes) {
   struct rlimit limit;
   errno = EFBIG;

@@ -1,7 +1,7 @@
 // Compiled kernels on disk. The cache only saves time: whatever goes wrong with it, the kernel is
 // compiled instead.
-#ifndef GPUPRIM_CUDA_DISK_CACHE_H
-#define GPUPRIM_CUDA_DISK_CACHE_H
+#ifndef GPUPRIM_BACKEND_CUDA_DISK_CACHE_H
+#define GPUPRIM_BACKEND_CUDA_DISK_CACHE_H
 
 #include "backend/cuda/compiler.h"
 #include "runtime/context.h"
@@ -11,6 +11,8 @@ typedef struct {
   int architecture;
 } gp_kernel_key;
 
+// Shipped kernels are in a read-only folder that the host names; cached ones are in the user's own.
+// A read returns false unless it finds an intact, trusted file.
 bool gp_read_shipped_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary *cubin);
 bool gp_read_cached_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary *cubin);
 bool gp_write_cached_kernel(const gp_cache_settings *settings, gp_kernel_key key, gp_binary cubin);

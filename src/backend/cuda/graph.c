@@ -59,7 +59,7 @@ static bool add_kernel(chain *c, CUfunction function, unsigned blocks, unsigned 
 static bool add_small_move(chain *c, gp_small_move move) {
   CUfunction function;
   const char *cause = gp_find_small_move(&function);
-  unsigned blocks = (move.bytes - 1) / GP_SMALL_MOVE_SHARE + 1;
+  unsigned blocks = (move.bytes - 1) / GP_SMALL_MOVE_TILE + 1;
   return cause ? gp_fail("CUDA: %s", cause)
                : add_kernel(c, function, blocks, GP_SMALL_MOVE_THREADS, 0, &move);
 }

@@ -1,8 +1,12 @@
+// Loads kernels into a GPU's context, and keeps them in its table by program
+// and variant.
 #include "backend/cuda/kernel.h"
 
 #include <stdlib.h>
 
 #include "backend/cuda/codegen/source.h"
+#include "backend/cuda/codegen/variant.h"
+#include "backend/cuda/compiler.h"
 #include "backend/cuda/disk_cache.h"
 #include "base/error.h"
 
@@ -12,6 +16,7 @@ static bool load_cubin(gp_binary cubin, CUmodule *module) {
   return loaded;
 }
 
+// A stored kernel that the driver refuses is compiled again, unless that could not help.
 static bool load_module(gp_device *device, const char *source, CUmodule *module) {
   gp_context *context = device->context;
   gp_kernel_key key = {source, gp_gpu_of(device)->architecture};
@@ -30,13 +35,14 @@ static bool load_module(gp_device *device, const char *source, CUmodule *module)
   return load_cubin(cubin, module);
 }
 
-static bool prepare_function(const gp_gpu *gpu, const char *name, gp_kernel *kernel) {
-  int blocks = 0, parked_bytes = kernel->layout.parked_bytes;
+static bool prepare_function(const gp_gpu *gpu, gp_kernel *kernel) {
+  const char *name = kernel->plan.kind->entry;
+  int blocks = 0, shared_bytes = kernel->plan.layout.shared_bytes;
   bool prepared = GP_CU(cuModuleGetFunction, &kernel->function, kernel->module, name) &&
                   GP_CU(cuFuncSetAttribute, kernel->function,
-                        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, parked_bytes) &&
+                        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes) &&
                   GP_CU(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel->function,
-                        kernel->layout.block_threads, (size_t)parked_bytes);
+                        kernel->plan.layout.block_threads, (size_t)shared_bytes);
   kernel->resident_blocks = blocks * gpu->multiprocessors;
   return prepared && (blocks > 0 || gp_fail("the operator needs more than this GPU has"));
 }
@@ -44,13 +50,12 @@ static bool prepare_function(const gp_gpu *gpu, const char *name, gp_kernel *ker
 static bool build(gp_device *device, const gp_program *program, unsigned variant,
                   gp_kernel *kernel) {
   gp_gpu *gpu = gp_gpu_of(device);
-  kernel->layout = gp_choose_layout(program, variant, gpu->shared_bytes);
-  char *source = gp_kernel_source(program, &kernel->layout);
+  kernel->plan = gp_plan_kernel(program, variant, gpu->shared_bytes);
+  char *source = gp_kernel_source(program, &kernel->plan);
   bool loaded = source && load_module(device, source, &kernel->module);
   free(source);
   if (!loaded) return false;
-  if (prepare_function(gpu, gp_kernel_name(program), kernel) &&
-      gp_add_kernel(&gpu->kernels, program, variant, kernel))
+  if (prepare_function(gpu, kernel) && gp_add_kernel(&gpu->kernels, program, variant, kernel))
     return true;
   (void)gp_cu.cuModuleUnload(kernel->module);
   return false;

@@ -1,14 +1,19 @@
+// Works out a launch's grid, scratch memory and parameters from its job and its
+// kind of kernel.
 #include "backend/cuda/launch.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "backend/cuda/codegen/kinds.h"
+#include "backend/cuda/codegen/layout.h"
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/memory.h"
 #include "backend/cuda/scratch.h"
 #include "base/error.h"
 
-// Within the limit on a grid, with room for a scan's spare tickets.
+// Within CUDA's limit on a grid. It also keeps a scan's tickets, one for each tile and one more for
+// each block, within 32 bits.
 static const int64_t MAX_TILES = INT64_C(1) << 30;
 
 static void pack_words(const gp_job *job, uint64_t *word) {
@@ -23,24 +28,42 @@ static void pack_words(const gp_job *job, uint64_t *word) {
   memcpy(word + at.constants, job->constant, (size_t)(at.count - at.constants) * sizeof *word);
 }
 
+static int64_t count_tiles(const gp_job *job, const gp_kernel_plan *plan) {
+  int64_t elements = job->length + plan->kind->has_end_element;
+  return elements > 0 ? (elements - 1) / plan->layout.tile + 1 : 1;
+}
+
 static int64_t count_blocks(const gp_job *job, const gp_kernel *kernel, int64_t tiles) {
-  int64_t most = kernel->resident_blocks;
-  if (job->program->kind == GP_KERNEL_HISTOGRAM)
-    most += job->length >> 31; // a block counts in 32 bits
-  else if (!gp_traits_of(job->program)->scans || kernel->layout.is_short)
-    most = tiles;
+  gp_grid grid = kernel->plan.kind->grid;
+  if (grid == GP_BLOCK_PER_TILE) return tiles;
+  int64_t most = kernel->resident_blocks + (grid == GP_COUNTING_BLOCKS ? job->length >> 31 : 0);
   return tiles < most ? tiles : most;
 }
 
-static unsigned count_threads(const gp_job *job, const gp_layout *layout) {
-  int64_t per_warp = 32 * (int64_t)layout->items;
-  bool has_idle_warps = layout->is_short && job->length < (int64_t)layout->threads * layout->items;
-  return (unsigned)(has_idle_warps ? (job->length / per_warp + 1) * 32 : layout->block_threads);
+static unsigned count_threads(const gp_job *job, const gp_kernel_plan *plan) {
+  int64_t per_warp = 32 * (int64_t)plan->layout.items;
+  bool has_idle_warps = plan->kind->shrinks_single_tile && job->length < plan->layout.tile;
+  return (unsigned)(has_idle_warps ? (job->length / per_warp + 1) * 32
+                                   : plan->layout.block_threads);
+}
+
+// After its header, a reduction keeps an accumulator for each bit of the length and for each tile,
+// and reads those in whole runs. A scan keeps a 64-bit word for each 32 bits of a tile's total.
+static size_t scratch_bytes(const gp_kernel_plan *plan, int64_t tiles) {
+  const gp_layout *layout = &plan->layout;
+  size_t header = GP_SCRATCH_HEADER_WORDS * sizeof(uint64_t);
+  if (plan->kind->scratch == GP_NO_SCRATCH || (plan->kind->shrinks_single_tile && tiles == 1))
+    return 0;
+  if (plan->kind->scratch == GP_REDUCE_SCRATCH)
+    return header +
+           (size_t)(GP_LENGTH_BITS + tiles + layout->items) * (size_t)layout->accumulator_size;
+  return header + (size_t)tiles * (size_t)layout->field_words * sizeof(uint64_t);
 }
 
 static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, int64_t tiles,
                                  void *stop_flag) {
-  int64_t later_bursts = job->max_iterations < GP_BURST ? 0 : job->max_iterations / GP_BURST - 1;
+  int64_t later_batches =
+      job->max_iterations < GP_BATCH_ITERATIONS ? 0 : job->max_iterations / GP_BATCH_ITERATIONS - 1;
   return (gp_arguments){job->length,
                         job->capacity,
                         job->faults,
@@ -48,8 +71,8 @@ static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, i
                         scratch->data,
                         (unsigned)(scratch->bytes / sizeof(uint64_t)),
                         (unsigned)tiles,
-                        (unsigned)(job->max_iterations - later_bursts * GP_BURST),
-                        (unsigned)(later_bursts < UINT32_MAX ? later_bursts : UINT32_MAX),
+                        (unsigned)(job->max_iterations - later_batches * GP_BATCH_ITERATIONS),
+                        (unsigned)(later_batches < UINT32_MAX ? later_batches : UINT32_MAX),
                         stop_flag};
 }
 
@@ -58,24 +81,22 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
   const gp_program *program = job->program;
   const gp_kernel *kernel;
   if (!gp_kernel_for(stream->device, job, &kernel)) return false;
-  const gp_layout *layout = &kernel->layout;
-  int64_t places = job->length + (program->kind == GP_KERNEL_SELECT); // one is for its end
-  int64_t tiles = places > 0 ? (places - 1) / gp_elements_per_block(program, layout) + 1 : 1;
+  const gp_kernel_plan *plan = &kernel->plan;
+  int64_t tiles = count_tiles(job, plan);
   if (tiles > MAX_TILES)
     return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
 
-  bool is_scan = gp_traits_of(program)->scans;
-  gp_scratch *scratch = is_scan ? &scratches->scan : &scratches->reduce;
-  if (((is_scan && (tiles > 1 || !layout->is_short)) || program->kind == GP_KERNEL_REDUCE) &&
-      !gp_reserve_scratch(stream, scratch, gp_scratch_bytes(program, layout, tiles)))
-    return false;
+  gp_scratch *scratch =
+      plan->kind->scratch == GP_SCAN_SCRATCH ? &scratches->scan : &scratches->reduce;
+  size_t bytes = scratch_bytes(plan, tiles);
+  if (bytes > 0 && !gp_reserve_scratch(stream, scratch, bytes)) return false;
   if (program->has_loops && !gp_reserve_scratch(stream, &scratches->stop_flag, sizeof(unsigned)))
     return false;
 
   launch->function = kernel->function;
   launch->blocks = (unsigned)count_blocks(job, kernel, tiles);
-  launch->threads = count_threads(job, layout);
-  launch->shared_bytes = (unsigned)layout->parked_bytes;
+  launch->threads = count_threads(job, plan);
+  launch->shared_bytes = (unsigned)plan->layout.shared_bytes;
   launch->stop_flag = program->has_loops ? scratches->stop_flag.data : NULL;
   launch->parameters.arguments = arguments_of(job, scratch, tiles, launch->stop_flag);
   pack_words(job, launch->parameters.word);
@@ -90,8 +111,8 @@ bool gp_launch_job(gp_stream *stream, const gp_job *job) {
   CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                              .value.programmaticStreamSerializationAllowed = 1};
   bool can_start_early = gp_gpu_of(stream->device)->architecture >= GP_FIRST_TO_START_EARLY;
-  CUlaunchConfig shape = {
+  CUlaunchConfig config = {
       launch.blocks,  1, 1, launch.threads, 1, 1, launch.shared_bytes, gp_handle_of(stream), &early,
       can_start_early};
-  return GP_CU(cuLaunchKernelEx, &shape, launch.function, (void *[]){&launch.parameters}, NULL);
+  return GP_CU(cuLaunchKernelEx, &config, launch.function, (void *[]){&launch.parameters}, NULL);
 }

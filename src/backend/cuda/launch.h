@@ -1,11 +1,16 @@
 // Turns a job into the launch of a kernel. The GPU's context must be current.
-#ifndef GPUPRIM_CUDA_LAUNCH_H
-#define GPUPRIM_CUDA_LAUNCH_H
+#ifndef GPUPRIM_BACKEND_CUDA_LAUNCH_H
+#define GPUPRIM_BACKEND_CUDA_LAUNCH_H
 
 #include "backend/cuda/stream_state.h"
+#include "common/arguments.h"
+#include "ir/program.h"
 
-enum { GP_FIRST_TO_START_EARLY = 90 }; // see kernels/common/dependent_launch.cuh
+// From this architecture on, a kernel may start before the previous one has ended, and waits for it
+// by itself (programmatic dependent launch).
+enum { GP_FIRST_TO_START_EARLY = 90 };
 
+// All that a launch needs, whether it goes to a stream or into a graph.
 typedef struct {
   CUfunction function;
   unsigned blocks, threads, shared_bytes;
@@ -16,7 +21,7 @@ typedef struct {
   } parameters;
 } gp_cuda_launch;
 
-// Finds the kernel, and grows the scratches in the stream's order if need be.
+// Finds the kernel. If its scratch memory is too small, that is replaced in the stream's order.
 bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *job,
                     gp_cuda_launch *launch);
 

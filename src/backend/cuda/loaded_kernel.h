@@ -2,13 +2,13 @@
 #ifndef GPUPRIM_BACKEND_CUDA_LOADED_KERNEL_H
 #define GPUPRIM_BACKEND_CUDA_LOADED_KERNEL_H
 
-#include "backend/cuda/codegen/layout.h"
+#include "backend/cuda/codegen/kinds.h"
 #include "backend/cuda/driver.h"
 
 typedef struct {
   CUmodule module;
   CUfunction function;
-  gp_layout layout;
+  gp_kernel_plan plan;
   int resident_blocks; // how many blocks the GPU runs at once
 } gp_kernel;
 

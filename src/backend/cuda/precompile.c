@@ -1,9 +1,14 @@
+// Implements gp.precompile, by watching a context's jobs and storing the kernel
+// of each.
 #include "backend/cuda/precompile.h"
 
 #include <stdlib.h>
 
 #include "backend/cuda/cache_folder.h"
+#include "backend/cuda/codegen/kinds.h"
 #include "backend/cuda/codegen/source.h"
+#include "backend/cuda/codegen/variant.h"
+#include "backend/cuda/compiler.h"
 #include "backend/cuda/disk_cache.h"
 #include "backend/cuda/gpu.h"
 #include "base/error.h"
@@ -13,8 +18,8 @@ enum { MAX_ARCHITECTURES = 32 }; // more than gp_shared_bytes_of knows
 typedef struct {
   int architecture[MAX_ARCHITECTURES], architecture_count;
   int64_t kernel_count;
-  size_t bytes, bound;
-  gp_kernel_table done;
+  size_t bytes, bound;  // of the kernels so far, and the cache's limit
+  gp_kernel_table done; // used as a set
 } precompiler;
 
 static bool store(gp_context *context, gp_kernel_key key) {
@@ -38,8 +43,8 @@ static bool store_variant(gp_context *context, const gp_program *program, unsign
   if (gp_find_kernel(&p->done, program, variant)) return true;
   for (int k = 0; k < p->architecture_count; k++) {
     int architecture = p->architecture[k];
-    gp_layout layout = gp_choose_layout(program, variant, gp_shared_bytes_of(architecture));
-    char *source = gp_kernel_source(program, &layout);
+    gp_kernel_plan plan = gp_plan_kernel(program, variant, gp_shared_bytes_of(architecture));
+    char *source = gp_kernel_source(program, &plan);
     bool stored = source && store(context, (gp_kernel_key){source, architecture});
     free(source);
     if (!stored) return false;
@@ -50,12 +55,14 @@ static bool store_variant(gp_context *context, const gp_program *program, unsign
 }
 
 static bool observe(gp_context *context, const gp_job *job) {
-  if (job->program->kind == GP_KERNEL_SCATTER && job->in_order)
+  // Only the CPU scatters in order. A GPU would sort first, which takes kernels that this job does
+  // not show.
+  if (gp_traits_of(job->program)->writes == GP_WRITES_ANYWHERE && job->in_order)
     return gp_fail(
         "a GPU takes other steps for this recording's scatter; record it within gp.precompile");
   unsigned variant = gp_variant_of(job);
   return store_variant(context, job->program, variant) &&
-         store_variant(context, job->program, gp_twin_of(job->program, variant));
+         store_variant(context, job->program, gp_variant_for_other_lengths(job->program, variant));
 }
 
 static bool add_architecture(precompiler *p, int architecture) {

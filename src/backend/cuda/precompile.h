@@ -1,7 +1,7 @@
 // Compiles the kernel of every job that a context runs meanwhile, on whichever device, into the
 // disk cache. That needs NVRTC, but no driver.
-#ifndef GPUPRIM_CUDA_PRECOMPILE_H
-#define GPUPRIM_CUDA_PRECOMPILE_H
+#ifndef GPUPRIM_BACKEND_CUDA_PRECOMPILE_H
+#define GPUPRIM_BACKEND_CUDA_PRECOMPILE_H
 
 #include "runtime/context.h"
 

@@ -1,3 +1,5 @@
+// Writes the files of GPUPRIM_DUMP_DIR. Each holds one kernel with its includes
+// expanded, so it compiles by itself.
 #include "backend/cuda/codegen/dump.h"
 
 #include <errno.h>
@@ -7,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/cuda/codegen/kernel_files.h"
+#include "backend/cuda/codegen/kinds.h"
 #include "backend/cuda/codegen/source.h"
+#include "backend/cuda/codegen/variant.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "ir/kernel_table.h"
@@ -17,9 +22,38 @@ static const char *dump_folder(void) {
   return folder && *folder ? folder : NULL;
 }
 
-static bool write_text(const char *path, const char *text) {
+// The number of the kernel file that this line includes, or -1.
+static int included_file(const char *line) {
+  static const char start[] = "#include \"";
+  if (strncmp(line, start, sizeof start - 1) != 0) return -1;
+  const char *name = line + sizeof start - 1;
+  for (int k = 0; k < gp_kernel_file_count; k++) {
+    size_t length = strlen(gp_kernel_file_names[k]);
+    if (strncmp(name, gp_kernel_file_names[k], length) == 0 && name[length] == '"') return k;
+  }
+  return -1;
+}
+
+// Replaces the first include of each kernel file with its text, and drops later ones. That is right
+// as long as no such include is conditional.
+static void write_expanded(FILE *file, const char *text, bool *is_written) {
+  for (size_t length; *text; text += length) {
+    length = strcspn(text, "\n");
+    length += text[length] == '\n';
+    int k = included_file(text);
+    if (k < 0) {
+      (void)fwrite(text, 1, length, file);
+    } else if (!is_written[k]) {
+      is_written[k] = true;
+      write_expanded(file, gp_kernel_file_texts[k], is_written);
+    }
+  }
+}
+
+static bool write_text(const char *path, const char *source) {
   FILE *file = fopen(path, "we");
-  bool written = file && fputs(text, file) >= 0;
+  if (file) write_expanded(file, source, (bool[GP_MAX_KERNEL_FILES]){false});
+  bool written = file && !ferror(file);
   if (file && fclose(file) != 0) written = false;
   return written || gp_fail("GPUPRIM_DUMP_DIR: cannot write %.500s: %s", path, strerror(errno));
 }
@@ -27,17 +61,15 @@ static bool write_text(const char *path, const char *text) {
 // The part of the name before the hash is the same for kernels that differ only in their operators.
 static bool write_source(const char *folder, const gp_program *program, unsigned variant) {
   enum { H100_SHARED_BYTES = 227 << 10 };
-  gp_layout layout = gp_choose_layout(program, variant, H100_SHARED_BYTES);
-  char path[PATH_MAX], *source = gp_kernel_source(program, &layout);
+  gp_kernel_plan plan = gp_plan_kernel(program, variant, H100_SHARED_BYTES);
+  const gp_layout *layout = &plan.layout;
+  char path[PATH_MAX], *source = gp_kernel_source(program, &plan);
   if (!source) return false;
   (void)snprintf(path, sizeof path,
                  "%s/%s%s_acc%d_items%d_in%d%s_out%d%s_init%d_loops%d-%016" PRIx64 ".cu", folder,
-                 gp_kernel_name(program),
-                 program->kind == GP_KERNEL_SELECT ? "_select"
-                 : layout.is_short                 ? "_short"
-                                                   : "",
-                 layout.accumulator_size, layout.items * layout.grain, layout.in_width,
-                 layout.shifts_in ? "s" : "", layout.out_width, layout.shifts_out ? "s" : "",
+                 plan.kind->entry, plan.kind->dump_suffix ? plan.kind->dump_suffix : "",
+                 layout->accumulator_size, layout->items * layout->chunk, layout->in_width,
+                 layout->shifts_in ? "s" : "", layout->out_width, layout->shifts_out ? "s" : "",
                  (program->routine[GP_START].count > 0) + program->exclusive, program->has_loops,
                  gp_hash(source, strlen(source)));
   bool written = write_text(path, source);
@@ -45,6 +77,7 @@ static bool write_source(const char *folder, const gp_program *program, unsigned
   return written;
 }
 
+// Each kernel is written once in a process.
 static bool dump(const char *folder, const gp_program *program, unsigned variant) {
   static gp_kernel_table dumped;
   return gp_find_kernel(&dumped, program, variant) ||
@@ -56,8 +89,9 @@ static bool observe(gp_context *context, const gp_job *job) {
   (void)context;
   const char *folder = dump_folder();
   unsigned variant = gp_variant_of(job);
-  return !folder || (dump(folder, job->program, variant) &&
-                     dump(folder, job->program, gp_twin_of(job->program, variant)));
+  return !folder ||
+         (dump(folder, job->program, variant) &&
+          dump(folder, job->program, gp_variant_for_other_lengths(job->program, variant)));
 }
 
 void gp_dump_kernels_of(gp_context *context) {

@@ -1,6 +1,6 @@
 // GPUPRIM_DUMP_DIR: keeps the CUDA source of each kernel that is called for, on any device.
-#ifndef GPUPRIM_CODEGEN_DUMP_H
-#define GPUPRIM_CODEGEN_DUMP_H
+#ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_DUMP_H
+#define GPUPRIM_BACKEND_CUDA_CODEGEN_DUMP_H
 
 #include "runtime/context.h"
 

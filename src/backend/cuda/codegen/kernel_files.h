@@ -1,19 +1,20 @@
-// The text of the files in kernels/.
-#ifndef GPUPRIM_CODEGEN_KERNEL_FILES_H
-#define GPUPRIM_CODEGEN_KERNEL_FILES_H
+// The files in kernels/ that generated source can include. Their text is built into the library,
+// and NVRTC gets it as a list of headers, so compiling a kernel reads nothing from the disk.
+#ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_KERNEL_FILES_H
+#define GPUPRIM_BACKEND_CUDA_CODEGEN_KERNEL_FILES_H
 
-// clang-format off
-#define GP_KERNEL_FILES(X) \
-  X(scalar_types, h, "kernels/common/scalar_types.h") X(order, h, "kernels/common/order.h") X(scalar, h, "kernels/common/scalar.h") X(arguments, h, "kernels/common/arguments.h") X(turns, cuh, "kernels/common/loop.cuh") X(access, cuh, "kernels/block/access.cuh") X(tree, cuh, "kernels/block/tree.cuh") X(map, cuh, "kernels/device/map.cuh") X(reduce, cuh, "kernels/device/reduce.cuh") \
-  X(exchange, cuh, "kernels/block/tile_state.cuh") X(lookback, cuh, "kernels/block/lookback.cuh") X(tile, cuh, "kernels/device/scan.cuh") X(scan, cuh, "kernels/block/scan_pipeline.cuh") X(stores, cuh, "kernels/common/predicated_store.cuh") X(select, cuh, "kernels/device/select.cuh") \
-  X(scatter, cuh, "kernels/device/scatter.cuh") X(tally, cuh, "kernels/device/histogram.cuh") X(chain, cuh, "kernels/common/dependent_launch.cuh") X(short_scan, cuh, "kernels/device/short_scan.cuh") X(pack, cuh, "kernels/common/pack.cuh") X(shelf, cuh, "kernels/block/shared_tile.cuh") X(grains, cuh, "kernels/device/narrow_scan.cuh")
-// clang-format on
+// A name is the path under kernels/, as an #include spells it.
+extern const char *const gp_kernel_file_names[], *const gp_kernel_file_texts[];
+extern const int gp_kernel_file_count;
+enum { GP_MAX_KERNEL_FILES = 64 };
 
-#define GP_DECLARE_FILE(name, extension, path) extern const char gp_file_##name##_##extension[];
-GP_KERNEL_FILES(GP_DECLARE_FILE)
-
-// NVRTC's options for them, after the one that names the architecture. Contracting a * b + c would
-// give other bits than the CPU's. Warnings of unused functions would bury an error in the log.
-#define GP_NVRTC_OPTIONS "--std=c++17", "--fmad=false", "--disable-warnings", "--minimal"
+// NVRTC's options, apart from the architecture.
+// - Contracting a * b + c would give other bits than the CPU's.
+// - Warnings about unused functions would bury an error in the log.
+// - Kernels use nothing of the toolkit's headers, which would add seconds to each compile, and
+//   which a machine that only runs gpuprim lacks.
+// - NVRTC would otherwise look for includes in the working directory too.
+#define GP_NVRTC_OPTIONS                                                                           \
+  "--std=c++17", "--fmad=false", "--disable-warnings", "--minimal", "--no-source-include"
 
 #endif

@@ -1,31 +1,68 @@
-// How a kernel spreads its elements over threads. No result depends on any of this.
-#ifndef GPUPRIM_CODEGEN_LAYOUT_H
-#define GPUPRIM_CODEGEN_LAYOUT_H
+// Chooses how a kernel divides its elements among threads, to fit the program's types and the GPU's
+// shared memory. No result depends on the layout, since pairwise order is the same at every size.
+// The measurements behind each choice are at the top of that kernel's file in kernels/device.
+#ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_LAYOUT_H
+#define GPUPRIM_BACKEND_CUDA_CODEGEN_LAYOUT_H
 
-#include "backend/cuda/codegen/variant.h"
+#include <stdbool.h>
 
-// kernels/block/access.cuh and kernels/block/scan_pipeline.cuh say what these mean.
+#include "ir/program.h"
+
+enum { GP_ACCESS_BYTES = 16 }; // the widest load or store
+
+// One program can need several kernels. A variant is a set of these flags, which say what else
+// about a job the kernel is compiled for.
+enum {
+  GP_UNALIGNED_INPUTS = 1,  // some input is strided, or not aligned for the widest access
+  GP_UNALIGNED_OUTPUTS = 2, // the same for the outputs
+  GP_LONG_REDUCTION = 4, // the input is so long that larger tiles are worth their saving of memory
+  GP_SHORT_SCAN = 8,     // the input is short enough for kernels/device/short_scan.cuh
+};
+
 typedef struct {
-  int threads, items, in_width, out_width, depth;
-  bool shifts_in, shifts_out;
-  int grain;         // the elements in each item of a scan; see kernels/device/narrow_scan.cuh
-  int parts;         // of a reduction's span
-  bool is_short;     // a scan by kernels/device/short_scan.cuh
-  int most_tiles;    // of such a scan
-  int block_threads; // with a scan's helpers
+  // The kernel gets these as its Tuning. The last three are 0 for kernels that have no such member.
+  int threads, items;         // the threads that handle elements, and the items of each
+  int in_width, out_width;    // the adjacent elements in one load or store
+  bool shifts_in, shifts_out; // whether those accesses may be unaligned
+  int stages;                 // the steps for which a pipelined scan keeps a tile
+  int warp_tiles;             // the pieces of 32 * items elements in a reduction's tile
+  int max_tiles;              // of a short scan
+
+  int chunk;         // the elements that one item stands for: 1, except in a narrow scan
+  int tile;          // the elements that a block takes at a time
+  int block_threads; // `threads`, and the helper warps of a pipelined scan
+  int shared_bytes;  // of dynamic shared memory
   int accumulator_size, accumulator_alignment;
-  int part_bytes,
-      part_words;   // of all its parts: without padding, and each in 4-byte words of its own
-  int parked_bytes; // dynamic shared memory
+  int field_bytes; // the accumulator's size without padding
+  int field_words; // its size in 32-bit words, if no two fields share a word
 } gp_layout;
 
-// `shared_bytes` is the most shared memory that a block can have.
-gp_layout gp_choose_layout(const gp_program *program, unsigned variant, int shared_bytes);
+// The bytes in one element of all the inputs or outputs together, and of the widest of them.
+typedef struct {
+  int total, widest;
+} gp_element_sizes;
 
-// A reduction's span, or another kernel's tile.
-int64_t gp_elements_per_block(const gp_program *program, const gp_layout *layout);
+typedef struct {
+  const gp_program *program;
+  unsigned variant;
+  int max_shared_bytes; // that a block can have on this GPU
+  gp_element_sizes in, out;
+} gp_layout_request;
 
-size_t gp_scratch_bytes(const gp_program *program, const gp_layout *layout, int64_t tiles);
+// The part of the choice that is particular to a kernel. It finds the accumulator measured, and it
+// must set `items`. Whatever else it leaves alone gets a default.
+typedef void gp_tuner(gp_layout *layout, const gp_layout_request *request);
+gp_tuner gp_tune_map, gp_tune_reduce, gp_tune_scan, gp_tune_narrow_scan, gp_tune_short_scan,
+    gp_tune_select, gp_tune_scatter, gp_tune_histogram;
+
+gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned variant,
+                           int max_shared_bytes);
+
+// The greatest length that the short kernel takes for a scan's program, or 0 if it takes none.
+int gp_longest_short_scan(const gp_program *program);
+
+// Whether a scan's program is one for kernels/device/narrow_scan.cuh.
+bool gp_suits_narrow_scan(const gp_program *program);
 
 // Where each kind of word starts among a kernel's parameters. The inputs' addresses come first.
 typedef struct {

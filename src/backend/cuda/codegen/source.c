@@ -1,21 +1,27 @@
+// Writes the Program and Tuning classes that kernels/common/program.cuh
+// describes, and a __global__ function that runs a kernel template on them.
+// Instruction n of a routine becomes the variable tn, and result k becomes the
+// field vk of a struct.
 #include "backend/cuda/codegen/source.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/cuda/codegen/kernel_files.h"
+#include "backend/cuda/codegen/layout.h"
 #include "backend/cuda/codegen/weight.h"
 #include "base/error.h"
 
-// A kernel calls each routine dozens of times; heavier ones are not inlined, to compile in time.
+// A kernel calls each routine dozens of times. To keep compiles short, a routine is not inlined if
+// its weight (about its number of GPU instructions) is above these.
 enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48 };
 
 // In a routine heavier than this, library calls are not inlined either.
 enum { MAX_INLINING_WEIGHT = 32 * GP_LIBRARY_CALL_WEIGHT };
 
-// Skimming copies a turn nine times. One that holds a loop always weighs more than this.
-enum { MAX_SKIMMED_TURN = 40 };
+// Unrolling emits a loop's body 8 + 1 times, so only a body up to this weight is unrolled. One that
+// holds another loop always weighs more.
+enum { MAX_UNROLLED_BODY = 40 };
 
 #define SCALAR_NAME(id, name, scalar, kind) #scalar,
 #define SOURCE_KIND(id, name, scalar, kind) #kind,
@@ -25,7 +31,8 @@ static const char *const source_kind[] = {GP_TYPES(SOURCE_KIND)};
 typedef struct {
   const gp_program *program;
   gp_words words;
-  gp_id *last_use;
+  gp_id *last_use;  // for the current routine; 0 for an instruction that it does not use
+  bool is_in_class; // routines are static members, rather than free functions
   FILE *stream;
   char *text;
   size_t size;
@@ -95,19 +102,20 @@ static int weight_between(const writer *w, int first, int end) {
   return weight;
 }
 
-// See kernels/common/loop.cuh.
+// Ends the lambda that is a loop's body, and hands it to the Loop of kernels/common/loop.cuh.
 static void put_repeat(writer *w, int id, bool is_heavy) {
   const gp_instruction *code = w->program->code;
   int loop = code[id].argument[0], limit = code[id].argument[2], index = code[loop].argument[2];
-  bool skims = !is_heavy && weight_between(w, loop + 1, id) <= MAX_SKIMMED_TURN;
-  put(w, "  return true;\n  };\n  turns%d.%s(p, t%d, ", loop, skims ? "skim" : "run",
+  bool unrolls = !is_heavy && weight_between(w, loop + 1, id) <= MAX_UNROLLED_BODY;
+  put(w, "  return true;\n  };\n  loop%d.%s(p, t%d, ", loop, unrolls ? "run_unrolled" : "run",
       code[loop].argument[0]);
-  if (skims && limit)
+  if (unrolls && limit)
     put(w, "Counter<gp_%s>{t%d, (gp_u64)t%d}, ", scalar_name[code[index].type], index, limit);
-  put(w, "turn%d);\n", loop);
+  put(w, "body%d);\n", loop);
 }
 
-// A trial ends before the first of the assignments that lead up to its loop's end.
+// A loop's body ends with its assignments. A speculative iteration that would be the loop's last
+// must change no variable, so it returns before the first of them.
 static void put_assignment(writer *w, int id) {
   const gp_instruction *code = w->program->code;
   int end = id, previous = id - 1;
@@ -123,8 +131,9 @@ static void put_statement(writer *w, int id, bool is_heavy) {
   const uint16_t *argument = instruction->argument;
   const char *type = scalar_name[instruction->type];
   if (instruction->op == GP_OP_LOOP) {
-    if (argument[1]) put(w, "  turns%d.burst += t%d;\n", id, argument[0]);
-    put(w, "  auto turn%d = [&](bool is_full) __attribute__((always_inline)) {\n", id);
+    // An iteration that only tests the condition does not count towards the limit.
+    if (argument[1]) put(w, "  loop%d.batch += t%d;\n", id, argument[0]);
+    put(w, "  auto body%d = [&](bool is_full) __attribute__((always_inline)) {\n", id);
   } else if (instruction->op == GP_OP_REPEAT) {
     put_repeat(w, id, is_heavy);
   } else if (instruction->op == GP_OP_ASSIGN) {
@@ -143,14 +152,14 @@ static void put_routine(writer *w, const gp_routine *routine, const char *signat
   const gp_program *program = w->program;
   gp_find_last_uses(program, routine, w->last_use);
   int weight = weight_between(w, 1, program->length);
-  put(w, "\n__device__ %s %s {\n", weight > max_inlined ? "__noinline__" : "__forceinline__",
-      signature);
-  // A loop that polls may leave its warp apart, and ptxas 13.0 overlooks that across a call: the
-  // caller's shuffles then read lanes that have not returned.
+  put(w, "\n%s__device__ %s %s {\n", w->is_in_class ? "static " : "",
+      weight > max_inlined ? "__noinline__" : "__forceinline__", signature);
+  // A loop may leave its warp diverged, and ptxas 13.0 overlooks that across a call. The caller's
+  // shuffles would then read lanes that have not returned.
   bool must_rejoin = program->has_loops && weight > max_inlined;
   if (must_rejoin) put(w, "  const unsigned lanes = __activemask();\n");
   for (int id = 1; id < program->length; id++) {
-    if (w->last_use[id] && program->code[id].op == GP_OP_LOOP) put(w, "  Turns turns%d(p);\n", id);
+    if (w->last_use[id] && program->code[id].op == GP_OP_LOOP) put(w, "  Loop loop%d(p);\n", id);
   }
   for (int id = 1; id < program->length; id++) {
     if (w->last_use[id]) put_statement(w, id, weight > MAX_INLINING_WEIGHT);
@@ -162,13 +171,14 @@ static void put_routine(writer *w, const gp_routine *routine, const char *signat
   put(w, "};\n}\n");
 }
 
+// Ends a struct with a field for each of the routine's results from `first` on.
 static void put_fields(writer *w, const gp_routine *routine, int first) {
   for (int k = first; k < routine->count; k++)
     put(w, " gp_%s v%d;", scalar_name[gp_result_type(w->program, routine, k)], k);
   put(w, " };\n");
 }
 
-static void put_operator(writer *w, int accumulator_alignment) {
+static void put_load(writer *w, int accumulator_alignment) {
   const gp_program *program = w->program;
   put(w, "struct In {");
   for (int k = 0; k < program->input_count; k++) {
@@ -180,9 +190,9 @@ static void put_operator(writer *w, int accumulator_alignment) {
   if (accumulator_alignment) put(w, "alignas(%d) ", accumulator_alignment);
   put(w, "Acc {");
   put_fields(w, gp_accumulator_routine(program), 0);
-  if (program->kind == GP_KERNEL_SELECT) {
+  if (gp_traits_of(program)->accumulator_routine != GP_LOAD) {
     put(w, "struct Entry : Acc {");
-    put_fields(w, &program->routine[GP_LOAD], program->routine[GP_COMBINE].count);
+    put_fields(w, &program->routine[GP_LOAD], gp_accumulator_routine(program)->count);
   } else {
     put(w, "using Entry = Acc;\n");
   }
@@ -190,10 +200,10 @@ static void put_operator(writer *w, int accumulator_alignment) {
               "Entry load(const Params &p, In in, gp_i64 index, gp_u32 &fault)", MAX_INLINED_LOAD);
 }
 
-static void put_fold(writer *w) {
+static void put_combine(writer *w) {
   const gp_routine *routine = w->program->routine;
-  put(w, "\nconstexpr bool HAS_INIT = %d, EXCLUSIVE = %d, SELECTS = %d;\n",
-      routine[GP_START].count > 0, w->program->exclusive, w->program->kind == GP_KERNEL_SELECT);
+  put(w, "\nstatic constexpr bool HAS_INIT = %d, EXCLUSIVE = %d;\n", routine[GP_START].count > 0,
+      w->program->exclusive);
   put_routine(w, &routine[GP_COMBINE], "Acc combine(const Params &p, Acc left, Acc right)",
               MAX_INLINED_COMBINE);
   put_routine(w, &routine[GP_START], "Acc start(const Params &p)", MAX_INLINED_LOAD);
@@ -201,155 +211,153 @@ static void put_fold(writer *w) {
     put_routine(w, &routine[GP_SHIFT], "Acc shift(const Params &p, Acc left, Acc right)",
                 MAX_INLINED_LOAD);
   } else {
-    put(w,
-        "\n__device__ __forceinline__ Acc shift(const Params &, Acc left, Acc) { return left; }\n");
+    put(w, "\nstatic DEVICE Acc shift(const Params &, Acc left, Acc) { return left; }\n");
   }
 }
 
 static void put_store(writer *w) {
-  const gp_routine *store = &w->program->routine[GP_STORE];
-  if (w->program->kind == GP_KERNEL_MAP) {
-    put(w, "using Out = Acc;\n__device__ __forceinline__ Out store(const Params &, Acc value, "
-           "gp_u32 &) { return value; }\n");
+  if (gp_traits_of(w->program)->output_routine == GP_LOAD) {
+    put(w, "\nusing Out = Acc;\n"
+           "static DEVICE Out store(const Params &, Acc value, gp_u32 &) { return value; }\n");
     return;
   }
+  const gp_routine *store = &w->program->routine[GP_STORE];
   put(w, "\nstruct Out {");
   put_fields(w, store, 0);
   put_routine(w, store, "Out store(const Params &p, Entry left, gp_u32 &fault)", MAX_INLINED_LOAD);
 }
 
-static void put_vector(writer *w, int number, gp_type type, int address, bool is_strided,
-                       int step) {
-  put(w, " X(v%d, gp_%s, (gp_%s *)p.word[%d], ", number, scalar_name[type], scalar_name[type],
-      address);
-  if (is_strided) {
-    put(w, "(gp_i64)p.word[%d])", step);
-  } else {
-    put(w, "1)");
-  }
+enum { NONE = -1 };
+
+// `address` and `step` are indices of parameter words. A contiguous vector's step is NONE.
+static void put_vector(writer *w, const char *owner, int k, gp_type type, int address, int step) {
+  put(w, "Vector<gp_%s, &%s::v%d, %d", scalar_name[type], owner, k, address);
+  if (step != NONE) put(w, ", %d", step);
+  put(w, ">");
 }
 
-static void put_inputs(writer *w, const char *list, int access) {
-  put(w, "#define %s(X)", list);
-  for (int k = 0; k < w->program->input_count; k++) {
-    int own = w->program->input[k].access;
-    if ((own & access) == access)
-      put_vector(w, k, w->program->input[k].type, k, own & GP_STRIDED, w->words.input_steps + k);
+static void put_inputs(writer *w, const char *list, bool only_lagged) {
+  put(w, "using %s = List<", list);
+  for (int k = 0, listed = 0; k < w->program->input_count; k++) {
+    int access = w->program->input[k].access;
+    if (only_lagged && !(access & GP_LAGGED)) continue;
+    put(w, "%s%s", listed++ ? ", " : "", only_lagged ? "Lagged<" : "");
+    put_vector(w, "In", k, w->program->input[k].type, k,
+               access & GP_STRIDED ? w->words.input_steps + k : NONE);
+    if (only_lagged) put(w, ", &In::v%d_previous>", k);
   }
-  put(w, "\n");
+  put(w, ">;\n");
 }
 
-enum { NO_PART = -1, ANY_PLACEMENT = -1 };
-
-static void put_parts(writer *w, const char *list, const gp_routine *routine, int except) {
-  put(w, "#define %s(X)", list);
-  for (int k = 0; k < routine->count; k++) {
-    if (k != except)
-      put(w, " X(v%d, gp_%s)", k, scalar_name[gp_result_type(w->program, routine, k)]);
-  }
-  put(w, "\n");
-}
-
+// Lists the outputs with one gp_placement, or all of them for NONE.
 static void put_outputs(writer *w, const char *list, int placement) {
   const gp_program *program = w->program;
   const gp_routine *outputs = gp_output_routine(program);
-  put(w, "#define %s(X)", list);
-  for (int k = 0; k < outputs->count; k++) {
-    if (placement != ANY_PLACEMENT && program->placement[k] != placement) continue;
-    put_vector(w, k, gp_result_type(program, outputs, k), w->words.outputs + k,
-               program->has_strided_outputs, w->words.output_steps + k);
+  put(w, "using %s = List<", list);
+  for (int k = 0, listed = 0; k < outputs->count; k++) {
+    if (placement != NONE && program->placement[k] != placement) continue;
+    put(w, "%s", listed++ ? ", " : "");
+    put_vector(w, "Out", k, gp_result_type(program, outputs, k), w->words.outputs + k,
+               program->has_strided_outputs ? w->words.output_steps + k : NONE);
   }
-  put(w, "\n");
+  put(w, ">;\n");
 }
 
-static void put_layout(writer *w, const gp_layout *layout) {
-  const gp_program *program = w->program;
-  put(w, "\nconstexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d, DEPTH = %d;\n",
-      layout->threads, layout->items, layout->in_width, layout->out_width, layout->depth);
-  put(w, "constexpr int PARTS = %d, GRAIN = %d;\n", layout->parts, layout->grain);
-
-  put(w, "constexpr bool HAS_LOOPS = %d, SHIFTS_IN = %d, SHIFTS_OUT = %d;\n", program->has_loops,
-      layout->shifts_in, layout->shifts_out);
-  put(w, "struct Params : gp_arguments { gp_u64 word[%d]; };\n", w->words.count);
-  put_inputs(w, "EACH_INPUT", 0);
-  put_inputs(w, "EACH_LAGGED_INPUT", GP_LAGGED);
-  put_parts(w, "EACH_PART", gp_accumulator_routine(program), NO_PART);
-  put_outputs(w, "EACH_OUTPUT", ANY_PLACEMENT);
+// The accumulator's fields are a prefix of Entry's, so &Entry::vk names a field of either.
+static void put_field(writer *w, const gp_routine *routine, int k) {
+  put(w, "Field<gp_%s, &Entry::v%d>", scalar_name[gp_result_type(w->program, routine, k)], k);
 }
 
+static void put_field_list(writer *w, const char *list, const gp_routine *routine, int except) {
+  put(w, "using %s = List<", list);
+  for (int k = 0, listed = 0; k < routine->count; k++) {
+    if (k == except) continue;
+    put(w, "%s", listed++ ? ", " : "");
+    put_field(w, routine, k);
+  }
+  put(w, ">;\n");
+}
+
+// The further members that kernels/device/select.cuh asks for.
 static void put_selection(writer *w) {
   const gp_program *program = w->program;
-  int count_part = program->routine[GP_COMBINE].count - 1;
-  put(w, "#define COUNT_PART v%d\nconstexpr bool REJECTS = %d, FOLDS = %d;\n", count_part,
-      gp_places(program, GP_PLACE_REJECTED), count_part > 0);
-  put_parts(w, "EACH_VALUE", &program->routine[GP_COMBINE], count_part);
-  put_parts(w, "EACH_PARKED", &program->routine[GP_LOAD], count_part);
-  put_outputs(w, "EACH_KEPT", GP_PLACE_KEPT);
-  put_outputs(w, "EACH_REJECTED", GP_PLACE_REJECTED);
-  put_outputs(w, "EACH_FOLDED", GP_PLACE_FOLDED);
-  put_outputs(w, "EACH_COUNT", GP_PLACE_COUNT);
+  int count_field = gp_accumulator_routine(program)->count - 1;
+  put(w, "static constexpr bool REJECTS = %d, FOLDS = %d;\n", gp_places(program, GP_PLACE_REJECTED),
+      count_field > 0);
+  put_field_list(w, "ValueFields", gp_accumulator_routine(program), count_field);
+  put_field_list(w, "StagedFields", &program->routine[GP_LOAD], count_field);
+  put_outputs(w, "KeptOutputs", GP_PLACE_KEPT);
+  put_outputs(w, "RejectedOutputs", GP_PLACE_REJECTED);
+  put_outputs(w, "FoldedOutputs", GP_PLACE_FOLDED);
+  put_outputs(w, "CountOutputs", GP_PLACE_COUNT);
 }
 
-static void put_scan(writer *w, const gp_layout *layout) {
-  put(w, "%s", gp_file_exchange_cuh);
-  if (layout->is_short) {
-    put(w, "\nconstexpr int MOST_TILES = %d;\n%s", layout->most_tiles, gp_file_short_scan_cuh);
-    return;
+static void put_descriptions(writer *w, const gp_cuda_kind *kind) {
+  const gp_routine *accumulator = gp_accumulator_routine(w->program);
+  put(w, "\n");
+  put_inputs(w, "Inputs", false);
+  put_inputs(w, "LaggedInputs", true);
+  put_outputs(w, "Outputs", NONE);
+  put_field_list(w, "Fields", accumulator, NONE);
+  if (kind->last_field) {
+    put(w, "using %s = ", kind->last_field);
+    put_field(w, accumulator, accumulator->count - 1);
+    put(w, ";\n");
   }
-  if (w->program->kind == GP_KERNEL_SELECT) {
-    put(w, "%s%s", gp_file_stores_cuh, gp_file_select_cuh);
-  } else {
-    put(w, "%s%s", gp_file_shelf_cuh, layout->grain > 1 ? gp_file_grains_cuh : gp_file_tile_cuh);
-  }
-  put(w, "%s%s", gp_file_lookback_cuh, gp_file_scan_cuh);
+  if (gp_traits_of(w->program)->writes == GP_WRITES_COMPACTED) put_selection(w);
 }
 
-static void put_shape(writer *w, const gp_layout *layout) {
-  gp_kernel_kind kind = w->program->kind;
-  if (kind == GP_KERNEL_MAP) {
-    put(w, "%s", gp_file_map_cuh);
-  } else if (kind == GP_KERNEL_SCATTER || kind == GP_KERNEL_HISTOGRAM) {
-    put(w, "#define PLACE_PART v%d\n%s", w->program->routine[GP_LOAD].count - 1,
-        kind == GP_KERNEL_HISTOGRAM ? gp_file_tally_cuh : gp_file_scatter_cuh);
-  } else {
-    put_fold(w);
-    if (kind == GP_KERNEL_SELECT) put_selection(w);
-    put(w, "%s", gp_file_tree_cuh);
-    if (kind == GP_KERNEL_REDUCE) {
-      put(w, "%s", gp_file_reduce_cuh);
-    } else {
-      put_scan(w, layout);
-    }
-  }
+static void put_program(writer *w, const gp_kernel_plan *plan) {
+  w->is_in_class = true;
+  put(w, "\nstruct Program {\nstatic constexpr int WORDS = %d;\n", w->words.count);
+  put(w, "static constexpr bool HAS_LOOPS = %d;\n", w->program->has_loops);
+  put(w, "using Params = KernelParams<Program>;\n");
+  put_load(w, plan->layout.accumulator_alignment);
+  put_store(w);
+  if (plan->kind->combines) put_combine(w);
+  put_descriptions(w, plan->kind);
+  put(w, "};\nstatic_assert(sizeof(Program::Acc) == %d, \"the host sizes memory by this\");\n",
+      plan->layout.accumulator_size);
 }
 
-char *gp_kernel_source(const gp_program *program, const gp_layout *layout) {
+static void put_tuning(writer *w, const gp_layout *layout) {
+  put(w, "\nstruct Tuning {\n");
+  put(w, "  static constexpr int THREADS = %d, ITEMS = %d, IN_WIDTH = %d, OUT_WIDTH = %d;\n",
+      layout->threads, layout->items, layout->in_width, layout->out_width);
+  put(w, "  static constexpr bool SHIFTS_IN = %d, SHIFTS_OUT = %d;\n", layout->shifts_in,
+      layout->shifts_out);
+  if (layout->stages) put(w, "  static constexpr int STAGES = %d;\n", layout->stages);
+  if (layout->warp_tiles) put(w, "  static constexpr int WARP_TILES = %d;\n", layout->warp_tiles);
+  if (layout->max_tiles) put(w, "  static constexpr int MAX_TILES = %d;\n", layout->max_tiles);
+  put(w, "};\n");
+}
+
+static void put_entry(writer *w, const gp_kernel_plan *plan) {
+  put(w, "\nusing Kernel = %s<Program, Tuning>;\n", plan->kind->template_name);
+  put(w,
+      "static_assert(Kernel::BLOCK_THREADS == %d && Kernel::TILE == %d, \"the host's launch\");\n",
+      plan->layout.block_threads, plan->layout.tile);
+  put(w,
+      "extern \"C\" __global__ void __launch_bounds__(Kernel::BLOCK_THREADS, Kernel::MIN_BLOCKS)\n"
+      "    %s(const __grid_constant__ KernelParams<Program> p) {\n  Kernel::run(p);\n}\n",
+      plan->kind->entry);
+}
+
+char *gp_kernel_source(const gp_program *program, const gp_kernel_plan *plan) {
   writer w;
   if (!start_text(&w, program)) return NULL;
-  put(&w, "%s%s", gp_file_scalar_types_h, gp_file_order_h);
-  put(&w, "%s%s%s%s", gp_file_scalar_h, gp_file_arguments_h, gp_file_chain_cuh,
-      program->has_loops ? gp_file_turns_cuh : "");
-  put_layout(&w, layout);
-  put_operator(&w, layout->accumulator_alignment);
-  put(&w, "static_assert(sizeof(Acc) == %d, \"the host sizes memory by this\");\n",
-      layout->accumulator_size);
-  put_store(&w);
-  put(&w, "%s%s", gp_file_pack_cuh, gp_file_access_cuh);
-  put_shape(&w, layout);
+  if (program->has_loops) put(&w, "#include \"common/loop.cuh\"\n");
+  put(&w, "#include \"common/program.cuh\"\n#include \"common/scalar.h\"\n#include \"%s\"\n",
+      plan->kind->file);
+  put_program(&w, plan);
+  put_tuning(&w, &plan->layout);
+  put_entry(&w, plan);
   return finish_text(&w);
 }
 
 char *gp_operator_source(const gp_program *program) {
   writer w;
   if (!start_text(&w, program)) return NULL;
-  put_operator(&w, 0);
+  put_load(&w, 0);
   return finish_text(&w);
-}
-
-const char *gp_kernel_name(const gp_program *program) {
-  static const char *const names[] = {
-      [GP_KERNEL_MAP] = "gpuprim_map",         [GP_KERNEL_REDUCE] = "gpuprim_reduce",
-      [GP_KERNEL_SCAN] = "gpuprim_scan",       [GP_KERNEL_SELECT] = "gpuprim_scan",
-      [GP_KERNEL_SCATTER] = "gpuprim_scatter", [GP_KERNEL_HISTOGRAM] = "gpuprim_tally"};
-  return names[program->kind];
 }

@@ -1,22 +1,14 @@
-// What chooses a job's kernel beside its program: its vectors' alignment and its length.
-#ifndef GPUPRIM_CODEGEN_VARIANT_H
-#define GPUPRIM_CODEGEN_VARIANT_H
+// Finds a job's variant: the flags, listed in layout.h, by which its alignment and length choose
+// among its program's kernels.
+#ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_VARIANT_H
+#define GPUPRIM_BACKEND_CUDA_CODEGEN_VARIANT_H
 
 #include "ir/program.h"
 
-enum { GP_ACCESS_BYTES = 16 }; // the widest load or store
-
-// The flags of a variant.
-enum { GP_UNALIGNED_INPUTS = 1, GP_UNALIGNED_OUTPUTS = 2, GP_LONG_SPANS = 4, GP_SHORT_SCAN = 8 };
-
 unsigned gp_variant_of(const gp_job *job);
 
-enum { GP_LONGEST_SHORT_SCAN = 1 << 20 };
-int gp_longest_short_scan(const gp_program *program); // 0 if it has no short kernel
-
-// A scan's variant for the other lengths, or the same one if it serves all.
-static inline unsigned gp_twin_of(const gp_program *program, unsigned variant) {
-  return gp_longest_short_scan(program) > 0 ? variant ^ GP_SHORT_SCAN : variant;
-}
+// Most scans have one kernel for short inputs and one for long inputs. Given the variant of either,
+// returns that of the other. For any other program it returns `variant`.
+unsigned gp_variant_for_other_lengths(const gp_program *program, unsigned variant);
 
 #endif

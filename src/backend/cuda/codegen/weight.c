@@ -1,3 +1,4 @@
+// The weight of each instruction. Inputs and constants weigh nothing.
 #include "backend/cuda/codegen/weight.h"
 
 int gp_weight_of(const gp_instruction *instruction) {

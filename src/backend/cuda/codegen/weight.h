@@ -1,11 +1,14 @@
-// About how many of a GPU's instructions one of a program's takes.
-#ifndef GPUPRIM_CODEGEN_WEIGHT_H
-#define GPUPRIM_CODEGEN_WEIGHT_H
+// Estimates the cost of a program's instructions, for decisions about inlining
+// and unrolling.
+#ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_WEIGHT_H
+#define GPUPRIM_BACKEND_CUDA_CODEGEN_WEIGHT_H
 
 #include "ir/program.h"
 
+// The weight of a division, or of a function from the math library.
 enum { GP_LIBRARY_CALL_WEIGHT = 24 };
 
+// About how many GPU instructions this one takes.
 int gp_weight_of(const gp_instruction *instruction);
 
 #endif

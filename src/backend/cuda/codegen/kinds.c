@@ -1,0 +1,58 @@
+// The table of CUDA kernels. Each gp_kernel_kind has a row, and the scan has two more.
+#include "backend/cuda/codegen/kinds.h"
+
+#include "ir/kernel_kind.h"
+
+enum { SHORT_SCAN = GP_KERNEL_KIND_COUNT, NARROW_SCAN, ROW_COUNT };
+
+static const gp_cuda_kind kinds[ROW_COUNT] = {
+    [GP_KERNEL_MAP] = {"device/map.cuh", "MapKernel", "gpuprim_map",
+                       .variant_flags = GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS,
+                       .tune = gp_tune_map},
+
+    [GP_KERNEL_REDUCE] = {"device/reduce.cuh", "ReduceKernel", "gpuprim_reduce", .combines = true,
+                          .variant_flags = GP_UNALIGNED_INPUTS | GP_LONG_REDUCTION,
+                          .tune = gp_tune_reduce, .scratch = GP_REDUCE_SCRATCH},
+
+    [GP_KERNEL_SCAN] = {"device/scan.cuh", "ScanKernel", "gpuprim_scan", .combines = true,
+                        .variant_flags = GP_UNALIGNED_INPUTS | GP_UNALIGNED_OUTPUTS | GP_SHORT_SCAN,
+                        .tune = gp_tune_scan, .grid = GP_RESIDENT_BLOCKS,
+                        .scratch = GP_SCAN_SCRATCH},
+
+    [GP_KERNEL_SELECT] = {"device/select.cuh", "SelectKernel", "gpuprim_scan", "_select",
+                          .combines = true, .last_field = "Count",
+                          .variant_flags = GP_UNALIGNED_INPUTS, .tune = gp_tune_select,
+                          .grid = GP_RESIDENT_BLOCKS, .scratch = GP_SCAN_SCRATCH,
+                          .has_end_element = true},
+
+    [GP_KERNEL_SCATTER] = {"device/scatter.cuh", "ScatterKernel", "gpuprim_scatter",
+                           .last_field = "Offset", .tune = gp_tune_scatter},
+
+    [GP_KERNEL_HISTOGRAM] = {"device/histogram.cuh", "HistogramKernel", "gpuprim_histogram",
+                             .last_field = "Offset", .variant_flags = GP_UNALIGNED_INPUTS,
+                             .tune = gp_tune_histogram, .grid = GP_COUNTING_BLOCKS},
+
+    // These are chosen once the variant is known, so the scan's own row has their flags.
+    [SHORT_SCAN] = {"device/short_scan.cuh", "ShortScanKernel", "gpuprim_scan", "_short",
+                    .combines = true, .tune = gp_tune_short_scan, .scratch = GP_SCAN_SCRATCH,
+                    .shrinks_single_tile = true},
+
+    [NARROW_SCAN] = {"device/narrow_scan.cuh", "NarrowScanKernel", "gpuprim_scan", .combines = true,
+                     .tune = gp_tune_narrow_scan, .grid = GP_RESIDENT_BLOCKS,
+                     .scratch = GP_SCAN_SCRATCH},
+};
+
+static const gp_cuda_kind *kind_for(const gp_program *program, unsigned variant) {
+  if (variant & GP_SHORT_SCAN) return &kinds[SHORT_SCAN];
+  if (program->kind == GP_KERNEL_SCAN && gp_suits_narrow_scan(program)) return &kinds[NARROW_SCAN];
+  return &kinds[program->kind];
+}
+
+unsigned gp_variant_flags_of(const gp_program *program) {
+  return kinds[program->kind].variant_flags;
+}
+
+gp_kernel_plan gp_plan_kernel(const gp_program *program, unsigned variant, int max_shared_bytes) {
+  const gp_cuda_kind *kind = kind_for(program, variant);
+  return (gp_kernel_plan){kind, gp_choose_layout(kind->tune, program, variant, max_shared_bytes)};
+}

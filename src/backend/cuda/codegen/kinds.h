@@ -1,0 +1,57 @@
+// What the CUDA back end knows about each kind of kernel: its source, its tuning and its launch.
+// The rest of the back end reads this table instead of testing for a kind.
+#ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_KINDS_H
+#define GPUPRIM_BACKEND_CUDA_CODEGEN_KINDS_H
+
+#include <stdbool.h>
+
+#include "backend/cuda/codegen/layout.h"
+#include "ir/program.h"
+
+// How many blocks a launch has.
+typedef enum {
+  GP_BLOCK_PER_TILE,
+  GP_RESIDENT_BLOCKS, // at most as many as the GPU runs at once; each takes many tiles
+  GP_COUNTING_BLOCKS, // the same, but always enough that a block counts its elements in 32 bits
+} gp_grid;
+
+// What a kernel's blocks exchange through global memory.
+typedef enum {
+  GP_NO_SCRATCH,
+  GP_REDUCE_SCRATCH, // a count of finished blocks, and accumulators
+  GP_SCAN_SCRATCH,   // a ticket counter, and the tiles' totals in words that carry an epoch
+} gp_scratch_use;
+
+typedef struct {
+  const char *file;          // under kernels/
+  const char *template_name; // of the class in that file
+  const char *entry;         // the __global__ function's name, which profilers show
+  const char *dump_suffix;   // in the names of dumps, tells apart kinds with one entry; or NULL
+
+  bool combines;          // its Program has `combine`, `start` and `shift`
+  const char *last_field; // the name by which it asks for the accumulator's last field, or NULL
+
+  unsigned variant_flags; // those that it has different kernels for
+  gp_tuner *tune;
+
+  gp_grid grid;
+  gp_scratch_use scratch;
+  bool has_end_element; // the tiles cover one more element than the inputs have
+  // A launch of one tile needs no scratch, and only the warps that have elements or follow the
+  // last.
+  bool shrinks_single_tile;
+} gp_cuda_kind;
+
+// All that determines a kernel's source and launch, beside its program.
+typedef struct {
+  const gp_cuda_kind *kind;
+  gp_layout layout;
+} gp_kernel_plan;
+
+// The flags that a variant of this program can have.
+unsigned gp_variant_flags_of(const gp_program *program);
+
+// `max_shared_bytes` is the most shared memory that a block can have on the GPU.
+gp_kernel_plan gp_plan_kernel(const gp_program *program, unsigned variant, int max_shared_bytes);
+
+#endif
