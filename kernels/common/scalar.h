@@ -133,12 +133,17 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
   GP_BINARY(max, T, (a != a) | (a > b) | ((a == b) & gp_sign_##T(b)) ? a : b)
 
 // From sm_80 on, one instruction does that for f32. Without it, arithmetic limits a scan's speed.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 #define GP_NATIVE_EXTREME(name)                                                                    \
   GP_INLINE gp_f32 gp_##name##_f32(gp_f32 a, gp_f32 b) {                                           \
     gp_f32 result;                                                                                 \
     asm(#name ".NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));                             \
     return result;                                                                                 \
   }
+#define GP_F32_EXTREMES GP_NATIVE_EXTREME(min) GP_NATIVE_EXTREME(max)
+#else
+#define GP_F32_EXTREMES GP_FLOAT_EXTREMES(f32)
+#endif
 
 // `f` is the suffix of the type's functions in <math.h>.
 #define GP_FLOAT_TYPE(T, U, f)                                                                     \
@@ -174,30 +179,6 @@ template <auto operation, class... T> __device__ __noinline__ auto gp_outlined(T
   GP_UNARY(log10, T, log10##f(a))                                                                  \
   GP_UNARY(tanh, T, tanh##f(a))
 
-GP_EXACT_TYPE(boolean, u8)
-GP_PLAIN_CASTS(boolean, a != 0)
-GP_INTEGER_TYPE(i8, u8, -128, 127)
-GP_INTEGER_TYPE(u8, u8, 0, 255)
-GP_INTEGER_TYPE(i16, u16, -32768, 32767)
-GP_INTEGER_TYPE(u16, u16, 0, 65535)
-GP_INTEGER_TYPE(i32, u32, -0x7fffffff - 1, 0x7fffffff)
-GP_INTEGER_TYPE(u32, u32, 0, 0xffffffffU)
-GP_INTEGER_TYPE(i64, u64, -0x7fffffffffffffffLL - 1, 0x7fffffffffffffffLL)
-GP_INTEGER_TYPE(u64, u64, 0, 0xffffffffffffffffULL)
-GP_SIGNED_ARITHMETIC(i32, u32, 32)
-GP_SIGNED_ARITHMETIC(i64, u64, 64)
-GP_UNSIGNED_ARITHMETIC(u32, i32, 32)
-GP_UNSIGNED_ARITHMETIC(u64, i64, 64)
-GP_FLOAT_TYPE(f32, u32, f)
-GP_FLOAT_TYPE(f64, u64, )
-GP_FLOAT_EXTREMES(f64)
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-GP_NATIVE_EXTREME(min)
-GP_NATIVE_EXTREME(max)
-#else
-GP_FLOAT_EXTREMES(f32)
-#endif
-
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) of the counter {low, high, 0, 0}. Returns
 // output words 0 and 1, or 2 and 3, the earlier word in the low half.
 GP_INLINE gp_u64 gp_philox(gp_u64 key, gp_u64 counter, int second_half) {
@@ -215,8 +196,37 @@ GP_INLINE gp_u64 gp_philox(gp_u64 key, gp_u64 counter, int second_half) {
   }
   return second_half ? (gp_u64)x3 << 32 | x2 : (gp_u64)x1 << 32 | x0;
 }
-GP_BINARY(philox_first, u64, gp_philox(a, b, 0))
-GP_BINARY(philox_second, u64, gp_philox(a, b, 1))
-GP_BINARY(high_product, u64, GP_HIGH_PRODUCT(a, b))
+
+// Each of these defines all the operations whose operands, or whose cast's target, have one type.
+#define GP_DEFINE_boolean GP_EXACT_TYPE(boolean, u8) GP_PLAIN_CASTS(boolean, a != 0)
+#define GP_DEFINE_i8 GP_INTEGER_TYPE(i8, u8, -128, 127)
+#define GP_DEFINE_u8 GP_INTEGER_TYPE(u8, u8, 0, 255)
+#define GP_DEFINE_i16 GP_INTEGER_TYPE(i16, u16, -32768, 32767)
+#define GP_DEFINE_u16 GP_INTEGER_TYPE(u16, u16, 0, 65535)
+#define GP_DEFINE_i32                                                                              \
+  GP_INTEGER_TYPE(i32, u32, -0x7fffffff - 1, 0x7fffffff) GP_SIGNED_ARITHMETIC(i32, u32, 32)
+#define GP_DEFINE_u32 GP_INTEGER_TYPE(u32, u32, 0, 0xffffffffU) GP_UNSIGNED_ARITHMETIC(u32, i32, 32)
+#define GP_DEFINE_i64                                                                              \
+  GP_INTEGER_TYPE(i64, u64, -0x7fffffffffffffffLL - 1, 0x7fffffffffffffffLL)                       \
+  GP_SIGNED_ARITHMETIC(i64, u64, 64)
+#define GP_DEFINE_u64                                                                              \
+  GP_INTEGER_TYPE(u64, u64, 0, 0xffffffffffffffffULL)                                              \
+  GP_UNSIGNED_ARITHMETIC(u64, i64, 64)                                                             \
+  GP_BINARY(philox_first, u64, gp_philox(a, b, 0))                                                 \
+  GP_BINARY(philox_second, u64, gp_philox(a, b, 1))                                                \
+  GP_BINARY(high_product, u64, GP_HIGH_PRODUCT(a, b))
+#define GP_DEFINE_f32 GP_FLOAT_TYPE(f32, u32, f) GP_F32_EXTREMES
+#define GP_DEFINE_f64 GP_FLOAT_TYPE(f64, u64, ) GP_FLOAT_EXTREMES(f64)
+
+// Generated CUDA source names only the types that its program has, since defining all of them would
+// add up to a tenth to a small kernel's compile time.
+#ifndef __CUDACC__
+// clang-format off
+GP_DEFINE_boolean
+GP_DEFINE_i8 GP_DEFINE_i16 GP_DEFINE_i32 GP_DEFINE_i64
+GP_DEFINE_u8 GP_DEFINE_u16 GP_DEFINE_u32 GP_DEFINE_u64
+GP_DEFINE_f32 GP_DEFINE_f64
+// clang-format on
+#endif
 
 #endif

@@ -307,6 +307,16 @@ static void put_descriptions(writer *w, const gp_cuda_kind *kind) {
   if (gp_traits_of(w->program)->writes == GP_WRITES_COMPACTED) put_selection(w);
 }
 
+// Has kernels/common/scalar.h define the operations on each type that the program uses.
+static void put_operations(writer *w) {
+  unsigned defined = 0;
+  for (int id = 1; id < w->program->length; id++) {
+    unsigned type = w->program->code[id].type;
+    if (!(defined >> type & 1)) put(w, "GP_DEFINE_%s\n", scalar_name[type]);
+    defined |= 1U << type;
+  }
+}
+
 static void put_program(writer *w, const gp_kernel_plan *plan) {
   w->is_in_class = true;
   put(w, "\nstruct Program {\nstatic constexpr int WORDS = %d;\n", w->words.count);
@@ -349,6 +359,7 @@ char *gp_kernel_source(const gp_program *program, const gp_kernel_plan *plan) {
   if (program->has_loops) put(&w, "#include \"common/loop.cuh\"\n");
   put(&w, "#include \"common/program.cuh\"\n#include \"common/scalar.h\"\n#include \"%s\"\n",
       plan->kind->file);
+  put_operations(&w);
   put_program(&w, plan);
   put_tuning(&w, &plan->layout);
   put_entry(&w, plan);
