@@ -7,12 +7,6 @@
 #include "runtime/event.h"
 #include "runtime/lifecycle.h"
 
-gpl_call gpl_read_call_options(lua_State *L, int index, unsigned allowed) {
-  gpl_call call = {.mode = gpl_mode(L)};
-  gpl_read_options(L, index, allowed, &call.options);
-  return call;
-}
-
 // Makes the stream wait for the future at index `future`.
 static void follow(lua_State *L, gp_stream *stream, int future) {
   const gp_event *event = gpl_check_event(L, future, "after");

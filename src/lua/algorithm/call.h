@@ -8,15 +8,23 @@
 
 typedef struct {
   gpl_options options;
-  int mode;          // of the running function
-  gp_stream *stream; // NULL until it is chosen
+  int mode;            // of the running function
+  gp_builder *builder; // the state's. Use it only after the stream is chosen
+  gp_stream *stream;   // NULL until it is chosen
   // A device numbers its launches that can fault. This is the latest number before the call began,
   // by which a future tells the call's own faults from earlier ones.
   int64_t serial_before;
 } gpl_call;
 
-// Starts a call by reading its options, which are the last argument, at `index`.
-gpl_call gpl_read_call_options(lua_State *L, int index, unsigned allowed);
+// Starts a call by reading its options, which are the last argument, at `index`. In gp.async,
+// `after` is allowed too.
+static inline gpl_call gpl_read_call_options(lua_State *L, int index, unsigned allowed) {
+  const gpl_function_info *running = gpl_running(L);
+  gpl_call call = {.mode = running->mode, .builder = running->state->builder};
+  if (call.mode & (GPL_ASYNC | GPL_TAKES_AFTER)) allowed |= GPL_ALLOW(GPL_AFTER);
+  gpl_read_options(L, index, allowed, &call.options);
+  return call;
+}
 
 // Sets call->stream to the option `stream`, or else to the device's main stream. Makes that stream
 // wait for the futures in the option `after`.

@@ -73,14 +73,14 @@ static int refuse_comparison(lua_State *L) {
   gpl_raise(L, "vectors have no order; to compare elements, write v:transform(_1:lt(x))");
 }
 
-static void fill_with(lua_State *L, gp_stream *stream, gpl_target *target, int index,
+static void fill_with(lua_State *L, const gpl_call *call, gpl_target *target, int index,
                       const char *argument) {
   gp_value value[GP_MAX_ARGUMENTS];
   gpl_check_target_value(L, index, target, argument, 0, value);
   for (int k = 0; k < target->count; k++) {
     GPL_TRY(L, gpl_refresh_target(target) &&
                    (!target->span[k].vector ||
-                    gp_fill(gpl_builder(L), stream, target->span[k], value[k])));
+                    gp_fill(call->builder, call->stream, target->span[k], value[k])));
   }
 }
 
@@ -88,7 +88,7 @@ static int fill(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "v", 3, 0);
   gpl_target target;
   gpl_check_target(L, 1, "v", &target);
-  fill_with(L, call.stream, &target, 2, "value");
+  fill_with(L, &call, &target, 2, "value");
   lua_pushvalue(L, 1);
   return gpl_return(L, &call, 1, NULL);
 }
@@ -133,7 +133,7 @@ static void generate_into(lua_State *L, gpl_call *call, int generator) {
   request.destination.out = (gp_argument){target.sequence, "v"};
   prepare_transform(L, call, &request);
   if (lua_type(L, generator) == LUA_TNUMBER) {
-    fill_with(L, call->stream, &target, generator, "g");
+    fill_with(L, call, &target, generator, "g");
   } else if (is_called_in_lua(L, generator)) {
     generate_in_lua(L, call->stream, &target, generator);
   } else {

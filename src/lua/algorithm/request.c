@@ -48,7 +48,7 @@ gp_call gpl_call_on(lua_State *L, gp_stream *stream) {
 
 gp_call gpl_prepare_call(lua_State *L, gpl_call *call, gp_device *device) {
   gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, &call->options));
-  return (gp_call){gpl_builder(L), call->stream, gpl_name(L), call->options.max_iterations};
+  return (gp_call){call->builder, call->stream, gpl_name(L), call->options.max_iterations};
 }
 
 int gpl_push_new_outputs(lua_State *L, const gp_source *source, gp_destination *destination) {

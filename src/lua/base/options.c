@@ -112,7 +112,6 @@ static const char *advice_for(lua_State *L, int index, unsigned allowed) {
 }
 
 void gpl_read_options(lua_State *L, int index, unsigned allowed, gpl_options *options) {
-  *options = (gpl_options){0};
   if (lua_gettop(L) != index) {
     gpl_check_argument_count(L, index);
     lua_settop(L, index);
@@ -122,7 +121,6 @@ void gpl_read_options(lua_State *L, int index, unsigned allowed, gpl_options *op
   if (type == LUA_TNIL) return;
   if (type != LUA_TTABLE)
     raise_not_a_table(L, gpl_describe(L, index), advice_for(L, index, allowed));
-  if (gpl_mode(L) & (GPL_ASYNC | GPL_TAKES_AFTER)) allowed |= GPL_ALLOW(GPL_AFTER);
   read_table(L, index, allowed, options);
   options->max_iterations = check_max_iterations(L, options, NULL);
 }

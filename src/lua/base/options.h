@@ -41,7 +41,8 @@ typedef struct {
 
 // Reads the options at `index`, which may be nil or absent, and leaves their values on the stack
 // above it. Raises for an argument after them, an option that is not allowed, a flag that is no
-// boolean, and a bad max_iterations. Other values are checked where they are used.
+// boolean, and a bad max_iterations. Other values are checked where they are used. `options` must
+// start as all zeros.
 void gpl_read_options(lua_State *L, int index, unsigned allowed, gpl_options *options);
 
 // An option that is true or false. It is false if it was not given.

@@ -44,7 +44,7 @@ static int check_architectures(lua_State *L, int index, int architectures[MAX_LI
 
 static int precompile(lua_State *L) {
   if (!lua_isfunction(L, 1)) gpl_raise_expected(L, 1, "fn", "a function");
-  gpl_options options;
+  gpl_options options = {0};
   gpl_read_options(L, 2, GPL_ALLOW(GPL_ARCH), &options);
   int architectures[MAX_LISTED],
       count = check_architectures(L, options.index[GPL_ARCH], architectures);

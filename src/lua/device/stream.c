@@ -36,7 +36,7 @@ gp_device *gpl_chosen_device(lua_State *L, const gpl_options *options) {
 }
 
 static int new_stream(lua_State *L) {
-  gpl_options options;
+  gpl_options options = {0};
   gpl_read_options(L, 1, GPL_ALLOW(GPL_DEVICE), &options);
   gp_device *device = gpl_chosen_device(L, &options);
   gpl_pace_collector(L);

@@ -61,8 +61,8 @@ static int new_vector(lua_State *L) {
   const gp_value *fill = check_fill_value(L, 3, type, false, &value);
   gp_vector *vector = gpl_new_vector(L)->vector;
   GPL_TRY(L, fill ? gp_new_vector(vector, call.stream, type, length) &&
-                        gp_free_unless(
-                            gp_fill(gpl_builder(L), call.stream, gp_whole(vector), *fill), vector)
+                        gp_free_unless(gp_fill(call.builder, call.stream, gp_whole(vector), *fill),
+                                       vector)
                   : gp_new_persistent_vector(vector, call.stream, type, length));
   vector->uninitialized = !fill;
   return gpl_return(L, &call, 1, NULL);

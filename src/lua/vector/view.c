@@ -26,7 +26,7 @@ static int return_checked(lua_State *L, const char *argument) {
 
 // NULL if no device is named, for a view that can be computed on any.
 static gp_device *read_device(lua_State *L, int index) {
-  gpl_options options;
+  gpl_options options = {0};
   gpl_read_options(L, index, GPL_ALLOW(GPL_DEVICE), &options);
   return options.index[GPL_DEVICE] ? gpl_chosen_device(L, &options) : NULL;
 }
