@@ -3,7 +3,8 @@
 // launch, and 0.3 us a node of a graph.
 //
 // No kernel signals its successor early (griddepcontrol.launch_dependents). Doing so at a kernel's
-// start gained nothing, and made long reductions 15% slower.
+// start gained nothing, and made long reductions 15% slower. Giving all of a graph's kernels the
+// same split between shared memory and L1 cache gained nothing either.
 #ifndef GPUPRIM_KERNELS_COMMON_DEPENDENT_LAUNCH_CUH
 #define GPUPRIM_KERNELS_COMMON_DEPENDENT_LAUNCH_CUH
 

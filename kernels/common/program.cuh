@@ -2,7 +2,7 @@
 // template of a Program and a Tuning. src/backend/cuda/codegen/source.c writes those two classes,
 // and a __global__ function that calls the kernel's `run`.
 //
-// A Program says what to compute:
+// A Program says what to compute. Its routines take the KernelParams first.
 //   In, Acc, Out     structs for one element of the inputs, the accumulator and the outputs
 //   Entry            what `load` returns: an Acc, with further fields in a selection
 //   load, store      In -> Entry and Entry -> Out. Each may also set a fault

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <type_traits>
 
+#include "common/order.h"
 #include "common/sort_jobs.h"
 
 namespace {
@@ -23,23 +24,6 @@ struct Ordering {
 template <class T>
 using BitsOf = std::conditional_t<std::is_integral_v<T>, T,
                                   std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-
-// These rise as order.h's ranks do, in fewer instructions: CUB asks for a key's digit three times a
-// pass, and is short of integer units. CUB also needs the last rank to be all ones.
-template <class T> __device__ T rank(T key, Ordering by, T) { return key ^ (T)by.flip; }
-
-// The fma negates a descending key. Its addition of 0 also makes -0 into +0, and in 32 bits makes
-// every NaN into 0x7fffffff.
-__device__ uint32_t rank(uint32_t key, Ordering by, float) {
-  int bits = __float_as_int(__fmaf_rn(__uint_as_float(key), by.flip & 1 ? -1.0f : 1.0f, 0.0f));
-  return bits ^ (bits >> 31 | INT32_MIN);
-}
-
-__device__ uint64_t rank(uint64_t key, Ordering by, double) {
-  double value = __fma_rn(__longlong_as_double(key), by.flip & 1 ? -1.0 : 1.0, 0.0);
-  int64_t bits = __double_as_longlong(value);
-  return value != value ? UINT64_MAX : bits ^ (bits >> 63 | INT64_MIN);
-}
 
 } // namespace
 
@@ -60,7 +44,7 @@ template <class T> struct cub::detail::radix::traits_t<Key<T>, false> {
     uint32_t first_bit, mask;
 
     __device__ uint32_t Digit(Bits key) const {
-      return (uint32_t)(rank(key, by, T()) >> first_bit) & mask;
+      return (uint32_t)(gp_radix_rank(key, by.flip, T()) >> first_bit) & mask;
     }
   };
   template <class, class> using digit_extractor_t = Digits;

@@ -5,10 +5,10 @@
 
 #include "runtime/context.h"
 
-// With no architectures, it is for those of this machine's GPUs.
+// If `count` is 0, it compiles for the architectures of this machine's GPUs.
 bool gp_begin_precompiling(gp_context *context, const int *architectures, int count);
 
-// Gives the number of kernels, over all the architectures, that are now in the cache.
+// Returns the number of kernels, over all the architectures, that are now in the cache.
 int64_t gp_end_precompiling(gp_context *context);
 
 #endif

@@ -5,10 +5,10 @@
 
 enum { SCRATCH_STEP = 512 };
 
-// A scan marks each word that it publishes with a stamp, a number that grows by 1 with each launch,
-// so that it can tell new words from old. Stamps start just short of wrapping around, so that every
-// program and test crosses the wrap.
-static const unsigned FIRST_STAMP = 0xFFFFFFF8U;
+// A scan marks each word that it publishes with an epoch, a number that grows by 1 with each
+// launch, so that it can tell new words from old. Epochs start just short of wrapping around, so
+// that every program and test crosses the wrap.
+static const unsigned FIRST_EPOCH = 0xFFFFFFF8U;
 
 static void release_scratch(gp_stream *stream, gp_scratch *scratch) {
   if (scratch->data) gp_cuda_release(stream, scratch->data, scratch->bytes);
@@ -31,7 +31,7 @@ bool gp_reserve_scratch(gp_stream *stream, gp_scratch *scratch, size_t bytes) {
   *scratch = (gp_scratch){data, bytes};
   stream->device->context->stats.bytes_scratch += bytes;
   // The first word counts the tiles that a scan has claimed, or a reduction's finished blocks.
-  if (gp_set_words(stream, data, FIRST_STAMP, bytes / 4) && gp_set_words(stream, data, 0, 1))
+  if (gp_set_words(stream, data, FIRST_EPOCH, bytes / 4) && gp_set_words(stream, data, 0, 1))
     return true;
   release_scratch(stream, scratch);
   return false;
