@@ -28,11 +28,10 @@ typedef struct {
   const char *entry;         // the __global__ function's name, which profilers show
   const char *dump_suffix;   // in the names of dumps, tells apart kinds with one entry; or NULL
 
-  bool combines;          // its Program has `combine`, `start` and `shift`
-  const char *last_field; // the name by which it asks for the accumulator's last field, or NULL
+  const char *last_field; // its Program's name for the accumulator's last field, or NULL
 
-  unsigned variant_flags; // those that it has different kernels for
   gp_tuner *tune;
+  unsigned variant_flags; // those that it has different kernels for
 
   gp_grid grid;
   gp_scratch_use scratch;
@@ -40,6 +39,8 @@ typedef struct {
   // A launch of one tile needs no scratch, and only the warps that have elements or follow the
   // last.
   bool shrinks_single_tile;
+
+  bool combines; // its Program has `combine`, `start` and `shift`
 } gp_cuda_kind;
 
 // All that determines a kernel's source and launch, beside its program.
