@@ -62,6 +62,27 @@ helpers.on_each_device("plot", function(it)
     assert.equal("nothing to plot", gp.vector("f64", 0):plot())
   end)
 
+  it("limits the loops of a view by max_iterations", function()
+    local function counted(x)
+      local count = 0
+      while count < x do
+        count = count + 1
+      end
+      return count
+    end
+    for _, kind in ipairs({ "line", "histogram" }) do
+      for _, length in ipairs({ 6, 60 }) do
+        local v = gp.range(length):clone()
+        local view, options = v:map(counted), { kind = kind, width = 4 }
+        local expected = v:plot(options)
+        options.max_iterations = length
+        assert.equal(expected, view:plot(options))
+        options.max_iterations = length - 2
+        assert_raises("a loop passed its limit", view.plot, view, options)
+      end
+    end
+  end)
+
   it("shows one spike among millions, from a few transfers", function()
     local v <close> = gp.vector("f64", 1 << 22)
     v[1 + #v * 9 // 16] = 5

@@ -58,7 +58,13 @@ return function(gp, internal, tuples)
     return self.location
   end
 
-  --- Adds the call's stream and max_iterations to the options for an inner call, which does part of the work.
+  --- The options for an inner call that runs no operator, and so takes only the stream.
+  ---@return table
+  function Call:stream_option()
+    return { stream = self:begin().stream }
+  end
+
+  --- Adds the call's stream and max_iterations to the options for an inner call that runs an operator.
   ---@param options table?
   ---@return table
   function Call:inner_options(options)

@@ -85,8 +85,7 @@ return function(shared)
       types = tuples.joined(types, folded)
     end
     local columns = allocate_results(call, selection, types)
-    local count, options =
-      run_and_count(call, selection, tuples.zip(columns)), { stream = call:begin().stream }
+    local count, options = run_and_count(call, selection, tuples.zip(columns)), call:stream_option()
     for k, column in ipairs(columns) do
       column:resize(selection.keeps_rejected and k > kept and #selection.marked - count or count, options)
       if #column < column:capacity() // 4 then -- mostly unused, and cheap to copy

@@ -146,7 +146,7 @@ return function(shared)
   ---@return gpuprim.Sequence[]
   local function fold_segments(call, seq, spans, combine, types)
     local length = #seq
-    local marks = call:vector("bool", length):fill(false, { stream = call:begin().stream })
+    local marks = call:vector("bool", length):fill(false, call:stream_option())
     local offset = tuples.with_check(
       _1:ge(1) & _1:le(_2) & _2:le(length + 1),
       "bad_starts",

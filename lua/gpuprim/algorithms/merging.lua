@@ -117,7 +117,7 @@ return function(shared)
     for k, column in ipairs(merged) do
       arguments = tuples.joined(arguments, { column, all.a[k], all.b[k] })
     end
-    local settings = { call.options.descending or false, { stream = call:begin().stream } }
+    local settings = { call.options.descending or false, call:stream_option() }
     internal.merge(table.unpack(tuples.joined(arguments, settings)))
     return call:finish(direct and { out } or out and { call:write(tuples.zip(merged), out) } or merged)
   end

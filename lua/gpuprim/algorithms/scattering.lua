@@ -33,7 +33,7 @@ return function(shared)
     local count = #offsets
     local keys = call:store(offsets:map(op.min(_1:u64(), length)), { tuples.index_type(length) })[1]
     local order = call:store(tuples.indices(count))[1]
-    internal.sort(keys, keys, order, false, { stream = call:begin().stream })
+    internal.sort(keys, keys, order, false, call:stream_option())
     local is_last = op.lor(_2:eq(count), op.at(keys, _2 + 1):ne(_1))
     return values:gather(order),
       gp.zip(keys, gp.range(count)):map(op.where(is_last, _1:i64(), NO_OFFSET)),

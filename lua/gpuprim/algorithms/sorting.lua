@@ -14,7 +14,7 @@ return function(shared)
   ---@param keys gpuprim.Sequence
   ---@param values gpuprim.Sequence?
   local function sort(call, unsorted, keys, values)
-    internal.sort(unsorted, keys, values, call.options.descending, { stream = call:begin().stream })
+    internal.sort(unsorted, keys, values, call.options.descending, call:stream_option())
   end
 
   --- The indices that put the keys in order.

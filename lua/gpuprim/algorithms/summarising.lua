@@ -134,7 +134,7 @@ return function(shared)
       gp.reduce(pairs_of_bounds:slice(first, last), WIDEN, options)
       first = last
     end
-    return gp.totable(lows, call:inner_options()), gp.totable(highs, call:inner_options())
+    return gp.totable(lows, call:stream_option()), gp.totable(highs, call:stream_option())
   end
 
   ---@param extent gpuprim.Extent
@@ -153,7 +153,7 @@ return function(shared)
     if length > columns then
       lows, highs = column_bounds(call, extent, columns)
     else
-      lows = gp.totable(extent.seq:map("f64"), call:inner_options())
+      lows = gp.totable(call:store(extent.seq, { "f64" })[1], call:stream_option())
     end
     return drawing.frame(drawing.line(lows, highs, width, height), width, {
       top = label(extent, extent.greatest),
@@ -189,7 +189,7 @@ return function(shared)
       histogram,
       call:inner_options()
     )
-    local counts = gp.totable(histogram, call:inner_options())
+    local counts = gp.totable(histogram, call:stream_option())
     return drawing.frame(drawing.bars(counts, width // bins, height), width // bins * bins, {
       top = tostring(math.max(table.unpack(counts))),
       bottom = "0",
