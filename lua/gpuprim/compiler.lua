@@ -29,7 +29,7 @@ local values = require("gpuprim.compiler.values")
 ---@field internal gpuprim.Internal
 ---@field intrinsics table<function, function> how to compile a call of each known C function
 ---@field budget gpuprim.Budget
----@field prototypes table<table, gpuprim.Routine> the decoded functions, by their signatures
+---@field prototypes table<table, gpuprim.LoweredPrototype> the decoded functions, by their signatures
 ---@field representations table<string, table<integer, integer>> for each loop, of each register that it carries
 ---@field graph gpuprim.Graph
 ---@field captures gpuprim.Captures

@@ -14,8 +14,8 @@ local _1, _2 = gp._1, gp._2
 -- fifth tile for each, the pipeline fills and its first buffer is used again.
 local FULL_PIPELINE = 132 * 5
 
--- Look-back combines the totals of 32 tiles into a group, and those of 32 groups into a span.
-local PAST_A_GROUP, PAST_A_SPAN = 33, 32 * 32 + 1
+-- Look-back combines the totals of 32 tiles into a group, and those of 32 groups into a supergroup.
+local PAST_A_GROUP, PAST_A_SUPERGROUP = 33, 32 * 32 + 1
 
 --- For each count of whole tiles, the case runs with a part of another tile beyond them.
 local function tiled(name, kernel, tile, counts, run)
@@ -111,8 +111,8 @@ return {
     tiled("copy_if", "select", 8192, { FULL_PIPELINE }, copy_if),
   },
   {
-    name = "long-scan-spans",
-    tiled("with a loop, whose tiles are small", "scan", 2048, { PAST_A_SPAN }, scan_with_loop),
+    name = "long-scan-supergroups",
+    tiled("with a loop, whose tiles are small", "scan", 2048, { PAST_A_SUPERGROUP }, scan_with_loop),
   },
   {
     name = "long-scan",

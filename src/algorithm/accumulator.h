@@ -23,18 +23,18 @@ typedef struct {
   gp_values values;
   gp_type type[GP_MAX_RESULTS]; // of the accumulator's parts
   bool can_fault;               // in the operator or the init
-  bool has_combine; // the accumulator needs no further parts, so the combine routine is complete
+  bool has_combine; // the combine routine is complete: there are no faults or segments to track
 } gp_fold;
 
 // Infers the types and checks the operator, once fold->values is loaded. A segmented fold starts
-// again from time to time, and so needs a further part.
+// again at each segment, so its accumulator will get one more part to track that.
 bool gp_begin_fold(gp_fold *fold, gp_builder *builder, const gp_combiner *combiner,
                    bool is_segmented);
 
 // Whether there is an init: the given one, or else the operator's identity.
 bool gp_can_supply_init(const gp_combiner *combiner);
 
-// That init, cast to the accumulator's types.
+// Emits that init, cast to the accumulator's types.
 bool gp_expand_init(const gp_fold *fold, gp_term *init);
 
 // The parameters for the values of the left (0) or right (1) accumulator.

@@ -9,7 +9,8 @@
 // The results of an operator that reads no placeholder.
 bool gp_evaluate(gp_builder *builder, const gp_expr *expr, gp_literal *result);
 
-// The parts of an element of a measured sequence. The index is from 0, and inside the sequence.
+// Computes each part of one element. The index is from 0, and must be below the length that
+// gp_measure has just given.
 bool gp_evaluate_element(gp_builder *builder, const gp_sequence *sequence, int64_t index,
                          gp_literal *part);
 

@@ -20,7 +20,7 @@ typedef struct {
   gp_term part[GP_MAX_PARTS];
 } parts;
 
-// Which parts the accumulator has.
+// What the routines are built from: the fold, and which parts its accumulator has.
 typedef struct {
   const gp_fold *fold;
   gp_builder *builder;

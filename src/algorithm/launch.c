@@ -13,7 +13,7 @@ typedef struct {
   gp_stream *stream;
   bool has_overlap; // some input or table must be copied first
   int copy_count;
-  gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES]; // of those
+  gp_vector copy[GP_MAX_INPUTS + GP_MAX_TABLES]; // the copies, which are freed after the launch
 } launch;
 
 typedef enum { ELEMENTWISE, WITH_PREVIOUS, ANYWHERE } read_pattern;
@@ -29,9 +29,9 @@ static bool keeps(const gp_builder *builder, int output, gp_span source) {
          gp_same_span(builder->input[loaded->argument[0]], source);
 }
 
-// Whether an output can safely be the very same span as a source. It can if each element is read
-// only at the index being written. A selection writes at or before that index, so it may also read
-// the previous element, provided that it writes the elements back unchanged.
+// Whether an output can safely be the very same span as an input or a table. It can if each element
+// is read only at the index being written. A selection writes at or before that index, so it may
+// also read the previous element, provided that it writes the elements back unchanged.
 static bool may_coincide(const gp_builder *builder, int output, gp_span source, read_pattern how) {
   gp_write_pattern writes = gp_traits_of(&builder->program)->writes;
   gp_span written = builder->output[output];

@@ -23,10 +23,10 @@ typedef struct {
 // Where the results go: to `out`, or if that has no sequence, to new vectors.
 typedef struct {
   gp_argument out;
-  gp_vector *created[GP_MAX_RESULTS]; // one for each value, which the call gives its memory
+  gp_vector *created[GP_MAX_RESULTS]; // one for each value; the call allocates their memory
 } gp_destination;
 
-// A source, as terms of the program being built.
+// A source once it is loaded: a term of the program being built for each of its values.
 typedef struct {
   gp_progression elements;
   int count;

@@ -5,7 +5,7 @@
 
 #include "algorithm/operands.h"
 
-// Where two elements have one offset, either may win.
+// Where a scatter has two elements for one offset, either may win.
 typedef struct {
   gp_call call;
   gp_argument input; // its last part is the offset, and the others are stored

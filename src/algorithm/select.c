@@ -9,47 +9,47 @@
 #include "compile/expansion.h"
 #include "compile/typing.h"
 
-// The sizes of a request, and its outputs.
+// A request's sizes, and the spans of its outputs.
 typedef struct {
   int64_t length, capacity;    // of the input, and of `out`
   int kept_count, out_count;   // the parts of a marked element, and of `out`
   gp_span out[GP_MAX_OUTPUTS]; // the last is the count's
-} extent;
+} operands;
 
-static bool find_count(const gp_select_request *request, extent *e) {
+static bool find_count(const gp_select_request *request, operands *o) {
   const gp_sequence *count = request->count;
   int64_t length;
-  gp_span *span = &e->out[e->out_count];
+  gp_span *span = &o->out[o->out_count];
   if (!gp_measure_on(request->call.stream->device, count, "count", &length)) return false;
   if (count->view || length != 1 || !gp_resolve(count, span) || span->vector->type == GP_BOOL ||
       gp_is_float(span->vector->type))
     return gp_fail("argument 'count': expected a vector of one integer");
   gp_value unused;
-  return gp_literal_to(gp_integer_literal(e->length), span->vector->type, &unused) ||
+  return gp_literal_to(gp_integer_literal(o->length), span->vector->type, &unused) ||
          gp_fail("argument 'count': %s cannot count up to %" PRId64,
-                 gp_type_name(span->vector->type), e->length);
+                 gp_type_name(span->vector->type), o->length);
 }
 
-static bool measure(const gp_select_request *request, extent *e) {
+static bool measure(const gp_select_request *request, operands *o) {
   const gp_device *device = request->call.stream->device;
   const gp_sequence *out = request->out.sequence;
-  if (!gp_measure_on(device, request->marked, "seq", &e->length) ||
-      !gp_measure_on(device, out, "out", &e->capacity))
+  if (!gp_measure_on(device, request->marked, "seq", &o->length) ||
+      !gp_measure_on(device, out, "out", &o->capacity))
     return false;
-  if (e->capacity == GP_ANY_LENGTH) e->capacity = e->length;
-  e->kept_count = gp_part_count(request->marked) - 1;
-  e->out_count = e->kept_count * (1 + request->keeps_rejected) +
+  if (o->capacity == GP_ANY_LENGTH) o->capacity = o->length;
+  o->kept_count = gp_part_count(request->marked) - 1;
+  o->out_count = o->kept_count * (1 + request->keeps_rejected) +
                  (request->values.input_count ? gp_value_count(&request->values) : 0);
-  if (!gp_check_result_count(e->out_count) || !gp_check_out_parts(&request->out, e->out_count))
+  if (!gp_check_result_count(o->out_count) || !gp_check_out_parts(&request->out, o->out_count))
     return false;
-  if (!gp_find_storage(out, gp_forwards(e->capacity), e->out)) return gp_blame("out");
-  return find_count(request, e) && (gp_check_disjoint(e->out, e->out_count + 1) || gp_blame("out"));
+  if (!gp_find_storage(out, gp_forwards(o->capacity), o->out)) return gp_blame("out");
+  return find_count(request, o) && (gp_check_disjoint(o->out, o->out_count + 1) || gp_blame("out"));
 }
 
-static bool read_marked(gp_builder *builder, const gp_select_request *request, const extent *e,
+static bool read_marked(gp_builder *builder, const gp_select_request *request, const operands *o,
                         gp_term *part) {
-  if (!gp_read(builder, request->marked, gp_forwards(e->length), false, part)) return false;
-  gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, part, e->kept_count + 1));
+  if (!gp_read(builder, request->marked, gp_forwards(o->length), false, part)) return false;
+  gp_add_fault(builder, GP_LOAD, gp_take_faults(builder, part, o->kept_count + 1));
   part[0] = gp_cast(builder, part[0], GP_BOOL);
   if (request->marks_first) {
     gp_term index = gp_index(builder);
@@ -76,19 +76,19 @@ static void place(gp_builder *builder, gp_span out, int part, gp_placement place
   gp_add_result(builder, GP_STORE, gp_parameter(builder, 0, part, type), out.vector->type);
 }
 
-static void place_all(gp_builder *builder, const gp_select_request *request, const extent *e,
+static void place_all(gp_builder *builder, const gp_select_request *request, const operands *o,
                       const gp_term *kept) {
   const gp_routine *load = &builder->program.routine[GP_LOAD];
-  place(builder, e->out[e->out_count], load->count - 1, GP_PLACE_COUNT);
-  for (int k = 0; k < e->kept_count; k++) {
-    gp_span rejected = request->keeps_rejected ? e->out[e->kept_count + k] : (gp_span){0};
-    if (!e->out[k].vector && !rejected.vector) continue;
+  place(builder, o->out[o->out_count], load->count - 1, GP_PLACE_COUNT);
+  for (int k = 0; k < o->kept_count; k++) {
+    gp_span rejected = request->keeps_rejected ? o->out[o->kept_count + k] : (gp_span){0};
+    if (!o->out[k].vector && !rejected.vector) continue;
     gp_add_result(builder, GP_LOAD, kept[k], gp_term_type(builder, kept[k]));
-    place(builder, e->out[k], load->count - 1, GP_PLACE_KEPT);
+    place(builder, o->out[k], load->count - 1, GP_PLACE_KEPT);
     place(builder, rejected, load->count - 1, GP_PLACE_REJECTED);
   }
-  for (int k = e->kept_count; !request->keeps_rejected && k < e->out_count; k++)
-    place(builder, e->out[k], k - e->kept_count, GP_PLACE_FOLDED);
+  for (int k = o->kept_count; !request->keeps_rejected && k < o->out_count; k++)
+    place(builder, o->out[k], k - o->kept_count, GP_PLACE_FOLDED);
 }
 
 // `out` has a span for each value.
@@ -101,27 +101,27 @@ static bool begin_segment_fold(gp_fold *fold, gp_builder *builder, const gp_sour
 }
 
 bool gp_select(const gp_select_request *request) {
-  extent e;
+  operands o;
   gp_term part[GP_MAX_ARGUMENTS];
-  if (!measure(request, &e)) return false;
+  if (!measure(request, &o)) return false;
   gp_type count_type =
-      e.length < UINT32_MAX ? GP_U32 : GP_U64; // a kernel also counts the end as marked
+      o.length < UINT32_MAX ? GP_U32 : GP_U64; // a kernel also counts the end as marked
   gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_SELECT);
   if (request->values.input_count == 0) {
-    if (!read_marked(builder, request, &e, part)) return false;
+    if (!read_marked(builder, request, &o, part)) return false;
     build_count(builder, part[0], count_type);
   } else {
     gp_fold fold;
     if (!begin_segment_fold(&fold, builder, &request->values, &request->combiner,
-                            e.out + e.kept_count) ||
-        !gp_check_length(request->values.input[0].name, fold.values.elements.length, e.length) ||
-        !read_marked(builder, request, &e, part) ||
+                            o.out + o.kept_count) ||
+        !gp_check_length(request->values.input[0].name, fold.values.elements.length, o.length) ||
+        !read_marked(builder, request, &o, part) ||
         !gp_build_segment_fold(&fold, part[0], count_type))
       return false;
   }
-  place_all(builder, request, &e, part + 1);
+  place_all(builder, request, &o, part + 1);
   return gp_launch(&request->call,
-                   (gp_launch_parameters){.length = e.length, .capacity = e.capacity});
+                   (gp_launch_parameters){.length = o.length, .capacity = o.capacity});
 }
 
 bool gp_find_segment_types(const gp_call *call, const gp_source *values,

@@ -13,7 +13,7 @@ typedef struct {
   bool marks_first;          // the first element is marked, whatever its bool says
   bool keeps_rejected;
   gp_source values;     // if it has an input, that is reduced from each mark up to the next
-  gp_combiner combiner; // for that
+  gp_combiner combiner; // the operator and options of that reduction
   gp_argument out;
   const gp_sequence *count; // a vector of one integer, which gets the number of marked elements
 } gp_select_request;

@@ -32,7 +32,7 @@ typedef struct {
   _Atomic bool has_worker;
 } task_range;
 
-// No lock guards it, since workers that arrive together would put each other to sleep.
+// The pool has no lock, since workers that arrive together would put each other to sleep on one.
 typedef struct {
   _Atomic bool is_busy; // the thread that sets this owns `current`, `started` and the ranges
   batch current;

@@ -7,8 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
-// The columns: the identifier, the name that users see, the name in kernel code (gp_i8), and what a
-// cast from the type is named after (gp_f32_from_signed). gp_common_type relies on the order.
+// The table of types. Its columns are the identifier, the name that users see, the name in kernel
+// code (gp_i8), and what a cast from the type is named after (gp_f32_from_signed). gp_common_type
+// relies on the order.
 #define GP_TYPES(X)                                                                                \
   X(BOOL, "bool", boolean, unsigned)                                                               \
   X(I8, "i8", i8, signed)                                                                          \

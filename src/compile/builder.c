@@ -98,7 +98,7 @@ bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
 gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type) {
   gp_value value;
   if (!gp_literal_to(literal, type, &value))
-    value = gp_fold_cast(literal.value, literal.type, type);
+    value = gp_compute_cast(literal.value, literal.type, type);
   return gp_emit_constant(builder, type, value);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
   gp_walk walk;
-  uint64_t associative[GP_ASSOCIATIVE_SLOTS]; // hashes of operators that have passed that check
+  uint64_t associative[GP_ASSOCIATIVE_SLOTS]; // hashes of operators that were found associative
 } gp_builder;
 
 // A point to which building can be taken back.
@@ -112,7 +112,8 @@ static inline gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
   return term;
 }
 
-// A fault value that is nonzero wherever either is.
+// A fault value is a u8 that the program computes beside a result, and that is nonzero where the
+// result faults. The id 0 stands for none. This gives one that is nonzero wherever `a` or `b` is.
 static inline gp_id gp_merge_faults(gp_builder *builder, gp_id a, gp_id b) {
   if (!a || a == b) return b;
   return b ? gp_emit(builder, GP_OP_MAX, GP_U8, a, b, 0) : a;

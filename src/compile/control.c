@@ -35,7 +35,7 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
 }
 
 // Faults unless `holds`. `precondition` is a Lua number, the gp_precondition to report. A program
-// has only one.
+// can report only one.
 static gp_term check(gp_builder *builder, gp_term holds, gp_term precondition) {
   gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
                             gp_small(builder, GP_BOOL, 1));

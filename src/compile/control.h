@@ -1,7 +1,7 @@
 // The operations that make a compiled Lua function behave as Lua would, where
-// that depends on types: truth, equality and for loops. Others order its
-// faults. Statements run one after another, so a function carries the faults
-// met so far as a value of their own.
+// that depends on types: truth, equality and for loops. The rest decide which of its faults count.
+// Lua runs statements one after another, so a compiled function carries the faults met so far as a
+// value of their own.
 #ifndef GPUPRIM_COMPILE_CONTROL_H
 #define GPUPRIM_COMPILE_CONTROL_H
 

@@ -5,7 +5,8 @@
 #include "ir/program.h"
 
 // Either the result of an instruction, or a Lua number or boolean that has no instruction yet,
-// since its type depends on the operand that it will meet. It fits in two registers.
+// since its type depends on the operand that it will meet. A term is kept to 16 bytes, so that it
+// is passed in two registers.
 typedef struct {
   gp_id id;    // 0 for a Lua value
   gp_id fault; // a u8 that is nonzero where computing the value faults; 0 if it never can

@@ -191,7 +191,7 @@ static void fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *res
   gp_value value[MAX_FOLDED] = {{0}};
   for (gp_id id = mark.length; id < program->length; id++)
     value[id - mark.length] =
-        gp_fold_instruction(program, builder->constant, id, value, mark.length);
+        gp_compute_instruction(program, builder->constant, id, value, mark.length);
   if (result->fault && value[result->fault - mark.length].u8) return;
   *result = gp_literal_term(gp_literal_from(type, &value[result->id - mark.length]));
   gp_rewind(builder, mark);

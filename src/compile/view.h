@@ -57,7 +57,7 @@ static inline bool gp_measure(const gp_sequence *sequence, int64_t *length) {
 bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const char *argument,
                    int64_t *length);
 
-// The following are for a sequence that was measured, and elements that lie within it.
+// The following are for a sequence that gp_measure has accepted, and elements that lie within it.
 
 // Where the elements of a window or a strided view are in its source.
 gp_progression gp_within_source(const gp_view *view, gp_progression elements);

@@ -8,7 +8,8 @@
 #include "compile/nodes.h"
 #include "compile/term.h"
 
-// Calls, tuples and the nodes that track faults do not count as operations, but take room.
+// There is room for many more nodes than operations, since calls, tuples and the nodes that track
+// faults do not count as operations.
 enum { GP_MAX_NODES = 8 * GP_MAX_OPERATIONS, GP_MEMO_SLOTS = 32768 };
 
 // What placeholders and upvalues stand for in one call of an operator.

@@ -16,7 +16,7 @@
   CASE(PAIR(GP_##FROM, GP_##TO), GP_CALL_CAST(To, FROM, From, kind, READ))
 #define CAST_CASES(id, name, T, kind) GP_EACH_OF_ALL(CAST_CASE, id, T, kind)
 
-gp_value gp_fold_cast(gp_value a, gp_type from, gp_type to) {
+gp_value gp_compute_cast(gp_value a, gp_type from, gp_type to) {
   gp_value value = {0};
   switch (PAIR(from, to)) {
     GP_TYPES(CAST_CASES)
@@ -30,7 +30,7 @@ gp_value gp_fold_cast(gp_value a, gp_type from, gp_type to) {
 #define PRIMITIVE_CASES(id, name, arity, rule, identity, TYPES)                                    \
   GP_EACH_OF_##TYPES(PRIMITIVE_CASE, id, name, arity, rule)
 
-static gp_value fold_primitive(gp_op op, gp_type type, gp_value a, gp_value b, gp_value c) {
+static gp_value compute_primitive(gp_op op, gp_type type, gp_value a, gp_value b, gp_value c) {
   gp_value value = {0};
   switch (PAIR(op, type)) {
     GP_PRIMITIVES(PRIMITIVE_CASES)
@@ -39,17 +39,17 @@ static gp_value fold_primitive(gp_op op, gp_type type, gp_value a, gp_value b, g
   return value;
 }
 
-gp_value gp_fold_instruction(const gp_program *program, const gp_value *constant, gp_id id,
-                             const gp_value *known, gp_id first) {
+gp_value gp_compute_instruction(const gp_program *program, const gp_value *constant, gp_id id,
+                                const gp_value *known, gp_id first) {
   const gp_instruction *instruction = &program->code[id];
   if (instruction->op == GP_OP_CONSTANT) return constant[instruction->argument[0]];
   if (instruction->op == GP_OP_SMALL)
-    return gp_fold_cast((gp_value){.u64 = instruction->argument[0]}, GP_U64, instruction->type);
+    return gp_compute_cast((gp_value){.u64 = instruction->argument[0]}, GP_U64, instruction->type);
   gp_value operand[3] = {{0}};
   for (int k = 0; k < gp_operand_count(instruction); k++)
     operand[k] = known[instruction->argument[k] - first];
   gp_type type = gp_operand_type(program, instruction);
   return instruction->op == GP_OP_CAST
-             ? gp_fold_cast(operand[0], type, instruction->type)
-             : fold_primitive(instruction->op, type, operand[0], operand[1], operand[2]);
+             ? gp_compute_cast(operand[0], type, instruction->type)
+             : compute_primitive(instruction->op, type, operand[0], operand[1], operand[2]);
 }

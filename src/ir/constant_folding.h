@@ -5,11 +5,11 @@
 
 #include "ir/program.h"
 
-gp_value gp_fold_cast(gp_value a, gp_type from, gp_type to);
+gp_value gp_compute_cast(gp_value a, gp_type from, gp_type to);
 
 // The value of instruction `id`, which is a constant, a cast or a primitive. Its operands lie at or
 // after `first`, and known[k] is the value of instruction first + k.
-gp_value gp_fold_instruction(const gp_program *program, const gp_value *constant, gp_id id,
-                             const gp_value *known, gp_id first);
+gp_value gp_compute_instruction(const gp_program *program, const gp_value *constant, gp_id id,
+                                const gp_value *known, gp_id first);
 
 #endif

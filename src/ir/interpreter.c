@@ -56,7 +56,7 @@ bool gp_interpret_combine(const gp_interpreter *interpreter, const gp_value *lef
     case GP_OP_REPEAT:
       if (!branch(interpreter, &id)) return false;
       break;
-    default: value[id] = gp_fold_instruction(program, interpreter->constant, id, value, 0);
+    default: value[id] = gp_compute_instruction(program, interpreter->constant, id, value, 0);
     }
   }
   const gp_routine *combine = &program->routine[GP_COMBINE];

@@ -22,7 +22,7 @@ typedef enum {
   GP_RULE_CONTROL,    // none: see GP_CONTROLS
 } gp_rule;
 
-// The value that an associative operation leaves any other unchanged with.
+// The identity of an associative operation: combining any value with it gives that value.
 typedef enum {
   GP_NO_IDENTITY,
   GP_IDENTITY_ZERO,
@@ -73,7 +73,7 @@ typedef enum {
   X(TANH, tanh, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                  \
   X(WHERE, where, 3, CHOICE, GP_NO_IDENTITY, ALL)
 
-// These serve the library's own Lua, and have no public name.
+// These serve the library's own Lua, and have no public name. GP_FIRST_INTERNAL names the first.
 #define GP_INTERNAL_PRIMITIVES(X)                                                                  \
   X(ATAN2, atan2, 2, FLOAT, GP_NO_IDENTITY, FLOATS)                                                \
   X(LOG2, log2, 1, FLOAT, GP_NO_IDENTITY, FLOATS)                                                  \

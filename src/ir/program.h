@@ -10,7 +10,7 @@
 
 // Room for what an operator within the users' limits turns into.
 enum {
-  GP_MAX_PARTS = GP_MAX_RESULTS + 2,   // an accumulator may add a status and a segment flag
+  GP_MAX_PARTS = GP_MAX_RESULTS + 2,   // an accumulator may also track faults and segments' starts
   GP_MAX_OUTPUTS = GP_MAX_RESULTS + 1, // a selection adds its count
   GP_MAX_CONSTANTS = 2048,
   GP_MAX_INSTRUCTIONS = 32768,
@@ -58,7 +58,8 @@ typedef struct {
   gp_instruction code[GP_MAX_INSTRUCTIONS];
 } gp_program;
 
-// An input is read elementwise, and a table at indices that the program computes.
+// A program with the numbers and addresses of one call. An input is a vector that is read
+// elementwise, and a table is one that is read at indices that the program computes.
 typedef struct {
   const gp_program *program;
   const gp_value *constant;

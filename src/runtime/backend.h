@@ -46,15 +46,16 @@ typedef struct {
                          gp_deleter *deleter);
   bool (*queue_download)(gp_stream *stream, void *to, const void *from, size_t bytes);
 
-  // An event is a point in a stream's work. A stream follows it, and the host waits for it.
+  // An event is a point in a stream's work. `follow_event` makes a stream's later work wait for it,
+  // and `wait_event` makes the calling thread wait.
   bool (*record_event)(gp_stream *stream, void **event);
   bool (*follow_event)(gp_stream *stream, void *event);
   bool (*poll_event)(gp_device *device, void *event, bool *reached);
   bool (*wait_event)(gp_device *device, void *event);
   void (*drop_event)(gp_device *device, void *event);
 
-  // A graph runs a list of commands in one launch. If these are given different streams for one
-  // graph, the caller has made each follow the one before.
+  // A graph runs a list of commands in one launch. When a graph moves to another stream, the caller
+  // first makes that stream wait for the previous one.
   bool (*build_graph)(gp_stream *stream, const gp_command *commands, size_t count, void **graph);
   bool (*run_graph)(gp_stream *stream, void *graph);
   void (*drop_graph)(gp_stream *stream, void *graph);

@@ -28,8 +28,8 @@ static void release_memory(gp_shared_buffer *buffer) {
   buffer->stream = NULL;
 }
 
-// A recording of a freed or resized vector cannot run again, so it keeps only the buffer, to say
-// why.
+// A recording of a freed or resized vector cannot run again, so the memory is released at once. The
+// struct stays, since its state gives the error for a replay.
 void gp_release_buffer_if_unused(gp_shared_buffer *buffer) {
   if (buffer->owner || buffer->exports > 0 || buffer->downloads > 0) return;
   if (buffer->stream && (buffer->recordings == 0 || buffer->state != GP_INTACT))

@@ -12,7 +12,7 @@ typedef struct {
   // The last stream to touch the memory. The memory is released in that stream's order, so queued
   // work needs no reference to the vector.
   gp_stream *stream;
-  int64_t written_by; // a serial number: no later launch has affected the elements
+  int64_t written_by; // the device's `serial` at the last write; later faults cannot affect it
   gp_read_cache *read_cache;
 } gp_access_state;
 
@@ -37,8 +37,8 @@ typedef struct {
   size_t recordings, exports, downloads; // how many of each still use it
   size_t reference_index;                // where the latest recording to use it lists it
 
-  gp_event download_event; // follows the last download into it, until the host has waited for that
-  int64_t download_serial; // no later launch on that event's device affected what is downloaded
+  gp_event download_event; // marks the end of the last download into it, until that is waited for
+  int64_t download_serial; // the greatest `written_by` of the vectors that were downloaded
 
   bool is_foreign; // the memory goes back through `deleter`, and not to the back end
   bool is_in_use;  // its bytes count towards the memory limit

@@ -1,5 +1,5 @@
 // One piece of work for a device, as data, so that it can be executed at once or kept by a
-// recording.
+// recording. The manual and the errors call a recording's commands its steps.
 #ifndef GPUPRIM_RUNTIME_COMMAND_H
 #define GPUPRIM_RUNTIME_COMMAND_H
 

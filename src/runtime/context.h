@@ -23,12 +23,12 @@ struct gp_device {
   const gp_backend *backend;
   int ordinal;
   char name[GP_DEVICE_NAME_SIZE];
-  // Takes the work that names no stream, and heads the list of streams. NULL until the device is
-  // opened.
+  // The default stream: it takes the work that names no other, and heads the list of streams. NULL
+  // until the device is opened.
   gp_stream *main_stream;
   bool has_host_stream; // the main stream's work goes to a stream that the host gave
   gp_fault_log *faults;
-  int64_t serial; // of the latest launch that can fault
+  int64_t serial; // launches that can fault are numbered, and this is the latest number
   void *native;   // the back end's
 };
 
@@ -45,7 +45,8 @@ typedef struct {
   char *shipped; // a read-only folder of precompiled kernels, or NULL
 } gp_cache_settings;
 
-// Is shown each job before it runs, on whichever device. By giving false it fails the call.
+// A function that sees each job before it runs, on whichever device. If it returns false, the call
+// fails. With these, CUDA kernels can be dumped or precompiled for work that runs on the CPU.
 typedef bool gp_observer(gp_context *context, const gp_job *job);
 
 // Either may be NULL.
@@ -61,9 +62,9 @@ struct gp_context {
   gp_device *default_device;         // NULL until it is asked for
   gp_stats stats;
   size_t memory_limit;      // in force now
-  size_t host_memory_limit; // the host's, above which a script cannot raise that
+  size_t host_memory_limit; // set by the host program; a script cannot choose a higher one
   size_t bytes_recorded;    // of recordings' commands, which count towards the limit
-  size_t bytes_wrapped;     // of the host's buffers, which do not
+  size_t bytes_wrapped;     // of the host program's own buffers, which do not count
   gp_cache_settings cache;
   gp_observers observers;
   struct gp_recorder *recorder; // set during gp.record

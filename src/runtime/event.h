@@ -4,7 +4,7 @@
 
 #include "runtime/context.h"
 
-// Without `native`, as on the CPU, there is nothing to wait for.
+// `native` is the back end's event. If it is NULL, as on the CPU, there is nothing to wait for.
 typedef struct {
   gp_device *device;
   void *native;

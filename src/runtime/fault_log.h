@@ -14,7 +14,7 @@ enum { GP_FAULT_RECORDS = 4096 };
 
 // A recorded launch has its record's address built in, and cannot get a new one at each replay. So
 // further records are shared by all recordings, one for each caller and precondition. Their serial
-// number is 0, so whoever next looks for faults finds them.
+// number is 0, which counts as earlier than any launch, so the next check for faults reports them.
 enum { GP_REPLAY_RECORDS = 256 };
 
 // What an algorithm can require of its data, and report by a GP_FAULT_CHECK. The columns: the
@@ -22,11 +22,11 @@ enum { GP_REPLAY_RECORDS = 256 };
 #define GP_PRECONDITIONS(X)                                                                        \
   X(UNSORTED, "unsorted", "an input is not sorted")                                                \
   X(NEGATIVE_COUNT, "negative_count", "a count is negative")                                       \
-      X(BAD_STARTS, "bad_starts", "the starts fall, or lie outside 1..#seq + 1")                   \
-          X(EMPTY_SEGMENT, "empty_segment",                                                        \
-            "a segment is empty, and there is no 'init' or known identity")                        \
-              X(TOO_SHORT, "too_short", "'out' is too short for the result")                       \
-                  X(OUTSIDE, "outside", "an index is outside 'dst'")
+  X(BAD_STARTS, "bad_starts", "the starts fall, or lie outside 1..#seq + 1")                       \
+  X(EMPTY_SEGMENT, "empty_segment",                                                                \
+    "a segment is empty, and there is no 'init' or known identity")                                \
+  X(TOO_SHORT, "too_short", "'out' is too short for the result")                                   \
+  X(OUTSIDE, "outside", "an index is outside 'dst'")
 
 #define GP_PRECONDITION_ID(id, name, message) GP_##id,
 typedef enum { GP_PRECONDITIONS(GP_PRECONDITION_ID) GP_PRECONDITION_COUNT } gp_precondition;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// A page takes little longer to download than one element.
+// In bytes. A page of this size takes little longer to download than one element.
 enum { GP_READ_CACHE_PAGE = 1 << 16 };
 
 typedef struct gp_read_cache gp_read_cache;

@@ -19,7 +19,8 @@ bool gp_refuse_reading(const gp_context *context) {
          gp_fail("a result cannot be read while recording; keep it in a vector with 'out'");
 }
 
-// Gives the list with room for one more, or NULL. A list is full at each power of two.
+// Gives the list with room for one more, or NULL. Its capacity doubles and is not stored: the list
+// is full whenever its count is 0 or a power of two.
 static void *grown(void *list, size_t count, size_t size) {
   return count & (count - 1) ? list : realloc(list, (count ? 2 * count : 1) * size);
 }

@@ -11,7 +11,7 @@ enum {
   GP_USE_READ = 1,
   GP_USE_WRITTEN = 2,
   GP_USE_MEASURED = 4, // it was empty, so no command touches it, but it must stay empty
-  GP_USE_CREATED = 8,  // during the recording
+  GP_USE_CREATED = 8,  // it was created during the recording
 };
 
 typedef struct {
@@ -68,7 +68,7 @@ static inline gp_fault_record *gp_fault_record_for(gp_device *device, const char
 bool gp_refuse_while_recording(const gp_context *context, const char *what);
 bool gp_refuse_reading(const gp_context *context);
 
-// `device` is the buffer's.
+// Notes how the recording uses a buffer, which is on `device`, and keeps the buffer alive.
 bool gp_record_buffer(gp_recording *recording, gp_shared_buffer *buffer, gp_device *device,
                       unsigned uses);
 

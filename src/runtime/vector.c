@@ -76,7 +76,8 @@ void gp_count_as_in_use(gp_vector *wrapped) {
 }
 
 // Whether the recording being made keeps the memory as that of a temporary vector. An uninitialized
-// vector that is only dropped is none: it may carry its elements from one replay to the next.
+// vector that is collected, and not freed, does not count as temporary: it may carry its elements
+// from one replay to the next.
 static bool keep_for_reuse(const gp_vector *vector, gp_buffer_state state) {
   gp_recorder *recorder = gp_device_of(vector)->context->recorder;
   if (state == GP_RESIZED || (state == GP_INTACT && vector->uninitialized)) return false;

@@ -9,7 +9,7 @@
 typedef struct {
   gp_access_state access; // without a stream, the vector is freed
   gp_type type;
-  bool uninitialized; // it was made so, and resize then leaves new elements uninitialized too
+  bool uninitialized; // made with gp.uninitialized, so resize does not fill new elements either
   void *data;
   int64_t length, capacity;
   gp_shared_buffer *buffer; // NULL unless the memory is shared
@@ -21,7 +21,7 @@ static inline gp_device *gp_device_of(const gp_vector *vector) {
 }
 static inline bool gp_is_freed(const gp_vector *vector) { return !vector->access.stream; }
 
-// The host may then change the elements at any time.
+// Whether the host program has the memory too, and so may change the elements at any time.
 static inline bool gp_is_shared_with_host(const gp_vector *vector) {
   return vector->buffer && (vector->buffer->is_foreign || vector->buffer->exports > 0);
 }
@@ -63,7 +63,8 @@ bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity);
 bool gp_make_room(gp_vector *vector, gp_stream *stream, int64_t length);
 
 // One of these must come before any work on a vector is issued. They order the stream after all
-// earlier work on the vector. While recording, they note the use, and each replay does that.
+// earlier work on the vector. While recording they only note the use, and each replay orders its
+// own stream.
 bool gp_acquire_for_reading(gp_vector *vector, gp_stream *stream);
 bool gp_acquire_for_writing(gp_vector *vector, gp_stream *stream);
 

@@ -4,7 +4,7 @@ local values = require("gpuprim.compiler.values")
 
 --- A Lua function that can be inlined: one that the operator makes, or a captured one.
 ---@class gpuprim.Closure: gpuprim.Value
----@field proto gpuprim.Routine
+---@field proto gpuprim.LoweredPrototype
 ---@field upvalues gpuprim.Upvalue[]? nil for a captured function
 
 --- An upvalue is open (`frame` and `register`), closed (`value`), or a captured function's (`owner` and `number`).
@@ -29,7 +29,7 @@ local values = require("gpuprim.compiler.values")
 ---@field unit gpuprim.Unit
 ---@field graph gpuprim.Graph
 ---@field closure gpuprim.Closure
----@field proto gpuprim.Routine
+---@field proto gpuprim.LoweredPrototype
 ---@field arguments gpuprim.Value[]
 ---@field depth integer
 ---@field is_in_other_file boolean? whether it or a caller is from another file than the operator

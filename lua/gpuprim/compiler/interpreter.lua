@@ -182,12 +182,12 @@ end
 
 ---@param unit gpuprim.Unit
 ---@param callee gpuprim.Capture a Lua function
----@return gpuprim.Routine
+---@return gpuprim.LoweredPrototype
 local function prototype_of(unit, callee)
   if not unit.prototypes[callee.signature] then
     local bytes = unit.internal.bytecode(callee.raw)
     unit.budget:check_bytecode(bytes)
-    unit.prototypes[callee.signature] = frontend.decode(bytes) --[[@as gpuprim.Routine]]
+    unit.prototypes[callee.signature] = frontend.decode(bytes) --[[@as gpuprim.LoweredPrototype]]
   end
   return unit.prototypes[callee.signature]
 end

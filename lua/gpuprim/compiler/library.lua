@@ -38,7 +38,7 @@ function library.element(graph, state, vector, index)
 end
 
 --- A call that is being compiled.
----@class gpuprim.Call
+---@class gpuprim.LibraryCall
 ---@field graph gpuprim.Graph
 ---@field state gpuprim.State
 ---@field name string
@@ -100,7 +100,7 @@ function Call:compose(form, detail, count, operands)
   return table.unpack(results)
 end
 
----@type table<string, fun(call: gpuprim.Call): gpuprim.Value, gpuprim.Value?>
+---@type table<string, fun(call: gpuprim.LibraryCall): gpuprim.Value, gpuprim.Value?>
 local MATH = {}
 
 for name in ("abs ceil floor sqrt exp log10 sin cos tan tanh asin acos"):gmatch("%S+") do
@@ -192,7 +192,7 @@ local function make_generator(make, ...)
   return made
 end
 
----@param intrinsics table<function, fun(call: gpuprim.Call): ...>
+---@param intrinsics table<function, fun(call: gpuprim.LibraryCall): ...>
 ---@param gp table
 local function add_module(intrinsics, gp)
   local placeholders = { gp._2, gp._3, gp._4 }
@@ -218,7 +218,7 @@ end
 
 --- How to compile a call of each C function that an operator may use.
 ---@param internal gpuprim.Internal
----@return table<function, fun(call: gpuprim.Call): ...>
+---@return table<function, fun(call: gpuprim.LibraryCall): ...>
 function library.intrinsics(internal)
   local intrinsics = {}
   for name, build in pairs(MATH) do
@@ -243,7 +243,7 @@ local function refuse_c_function(callee)
 end
 
 ---@param unit gpuprim.Unit
----@param call gpuprim.Call
+---@param call gpuprim.LibraryCall
 ---@param callee gpuprim.Capture
 ---@param effect_before_arguments gpuprim.Node?
 ---@return gpuprim.Node

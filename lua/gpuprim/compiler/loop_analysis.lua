@@ -1,7 +1,7 @@
 -- Finds a function's loops, and the registers that each carries from one iteration to the next.
 
 --- A prototype that has been lowered and analysed. Both happen when it is first called.
----@class gpuprim.Routine: gpuprim.Prototype
+---@class gpuprim.LoweredPrototype: gpuprim.Prototype
 ---@field code gpuprim.Instruction[]
 ---@field loops table<integer, gpuprim.Loop> by their first instructions
 ---@field liveness gpuprim.Liveness?
@@ -104,7 +104,7 @@ local function read_by_closures(proto)
 end
 
 --- The registers that the loop writes and that are live at its header. One that a closure captures counts as live.
----@param proto gpuprim.Routine
+---@param proto gpuprim.LoweredPrototype
 ---@param loop gpuprim.Loop
 ---@param budget gpuprim.Budget
 ---@return integer[]

@@ -107,7 +107,7 @@ local function count_down(x)
   return x
 end
 
-local function verdict(action)
+local function raises_or_not(action)
   local succeeded = pcall(function()
     action()
     gp.synchronize()
@@ -118,17 +118,17 @@ end
 --- Each pair of calls differs in one option, which decides whether it raises.
 local function effects(found)
   for _, most in ipairs({ 10, 1000 }) do
-    found["100 iterations with max_turns " .. most] = verdict(function()
+    found["100 iterations with max_turns " .. most] = raises_or_not(function()
       gp.vector("i64", { 100 }):transform(count_down, { max_turns = most })
     end)
   end
   for _, assumes in ipairs({ false, true }) do
-    found["a scan by subtraction with assume_associative " .. tostring(assumes)] = verdict(function()
+    found["a scan by subtraction with assume_associative " .. tostring(assumes)] = raises_or_not(function()
       gp.range(2):inclusive_scan(_1 - _2, { assume_associative = assumes })
     end)
   end
   for _, size in ipairs({ 2, 3 }) do
-    found["3 elements selected into an out of " .. size] = verdict(function()
+    found["3 elements selected into an out of " .. size] = raises_or_not(function()
       gp.range(3):copy_if(_1:gt(0), { out = gp.vector("i64", size) })
     end)
   end

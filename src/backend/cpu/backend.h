@@ -1,4 +1,4 @@
-// The CPU back end, which counter programs on the host's threads with vector instructions.
+// The CPU back end, which runs programs on the host's threads with vector instructions.
 #ifndef GPUPRIM_BACKEND_CPU_BACKEND_H
 #define GPUPRIM_BACKEND_CPU_BACKEND_H
 

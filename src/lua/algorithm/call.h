@@ -8,8 +8,8 @@
 
 typedef struct {
   gpl_options options;
-  int mode;            // of the running function
-  gp_builder *builder; // the state's. Use it only after the stream is chosen
+  int mode;            // the running function's bits, such as GPL_ASYNC
+  gp_builder *builder; // the Lua state's one builder. Use it only after the stream is chosen
   gp_stream *stream;   // NULL until it is chosen
   // A device numbers its launches that can fault. This is the latest number before the call began,
   // by which a future tells the call's own faults from earlier ones.

@@ -1,5 +1,6 @@
 // The table of options that is the last argument of most functions. Every option of the library is
-// named and checked here, for the functions written in C and for those written in Lua alike.
+// named here, and every such table is read here, for the functions written in C and for those
+// written in Lua alike.
 #ifndef GPUPRIM_LUA_BASE_OPTIONS_H
 #define GPUPRIM_LUA_BASE_OPTIONS_H
 

@@ -85,7 +85,7 @@ static void place_variable(lua_State *L, int number) {
   lua_pop(L, 1);
 }
 
-// Lays out a loop's named fields as the operands that compile/expression.h describes.
+// Lays out a loop's named fields as the operands that compile/nodes.h describes.
 static int loop(lua_State *L) {
   lua_settop(L, LOOP_FIELDS);
   lua_newtable(L);

@@ -15,7 +15,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void take_lock(void) { pthread_mutex_lock(&lock); }
 static void drop_lock(void) { pthread_mutex_unlock(&lock); }
 
-// A child must not inherit the lock from a thread that it does not have.
+// The lock is held across a fork. Otherwise the child could find it held by a thread that exists
+// only in the parent.
 __attribute__((constructor)) static void guard_forks(void) {
   pthread_atfork(take_lock, drop_lock, drop_lock);
 }

@@ -5,7 +5,8 @@
 
 #include "runtime/vector.h"
 
-// It must be the start of a block from malloc, which is freed some time after the return.
+// An export must lie at the start of a block from malloc. That block is freed some time after
+// gp_return_export.
 typedef struct gp_export {
   gp_context *context;
   gp_shared_buffer *buffer;
