@@ -6,6 +6,7 @@
 #include "lua/algorithm/fold.h"
 #include "lua/algorithm/internal_api.h"
 #include "lua/algorithm/map.h"
+#include "lua/algorithm/scatter.h"
 #include "lua/algorithm/select.h"
 #include "lua/algorithm/sort.h"
 #include "lua/base/embedded.h"
@@ -126,6 +127,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_open_internal_api(L);
   gpl_set_functions(L, gpl_fold_internals, 0);
   gpl_set_functions(L, gpl_select_internals, 0);
+  gpl_set_functions(L, gpl_scatter_internals, 0);
   gpl_set_functions(L, gpl_sort_internals, 0);
   gpl_set_functions(L, gpl_suggestion_internals, 0);
 

@@ -1,5 +1,5 @@
-// internal.select, scatter, scatter_in_order and histogram, on which algorithms written in Lua are
-// built. lua/gpuprim/internal.lua describes them.
+// internal.select, on which the compactions and the reductions by key are built in Lua.
+// lua/gpuprim/internal.lua describes it.
 #ifndef GPUPRIM_LUA_ALGORITHM_SELECT_H
 #define GPUPRIM_LUA_ALGORITHM_SELECT_H
 
