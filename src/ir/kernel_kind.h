@@ -43,11 +43,9 @@ typedef enum {
 } gp_write_pattern;
 
 typedef struct {
-  const char *name;
   gp_write_pattern writes;
   gp_routine_id output_routine;      // its results are the outputs
   gp_routine_id accumulator_routine; // its results have the accumulator's types
-  bool scans;                        // each element needs the combination of all before it
   bool runs_when_empty;              // it writes a result even for no elements
 } gp_kernel_traits;
 
