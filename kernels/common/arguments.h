@@ -15,6 +15,9 @@ typedef enum {
   GP_FAULT_CHECK, // an algorithm's input breaks a precondition; the host keeps the message
   GP_FAULT_KINDS
 } gp_fault;
+
+// A scan or reduction whose operator can fault keeps that code in its accumulator. There, this
+// marks a good value, and 0 marks padding, on which no loop may run.
 enum { GP_NO_FAULT = 1 };
 
 // A loop runs in batches of this many iterations. Between them it checks whether it must stop.

@@ -31,7 +31,9 @@ typedef struct {
   gp_term marked; // for a selection: whether a segment starts at the element
 } layout;
 
-static gp_term byte(const layout *acc, int value) { return gp_small(acc->builder, GP_U8, value); }
+static gp_term byte(const layout *acc, int value) {
+  return gp_immediate(acc->builder, GP_U8, value);
+}
 
 static gp_term byte_test(const layout *acc, gp_op comparison, gp_term term, int value) {
   return gp_binary(acc->builder, comparison, term, byte(acc, value));
@@ -89,7 +91,7 @@ static bool build_combine(const layout *acc) {
   gp_term restarts = {0};
   if (acc->flags)
     restarts = gp_binary(acc->builder, GP_OP_NE, right.part[acc->flags],
-                         gp_small(acc->builder, acc->flags_type, 0));
+                         gp_immediate(acc->builder, acc->flags_type, 0));
   if (!combine(acc, &left, &right, restarts.id, &result)) return false;
   if (acc->flags) choose(acc, restarts, &right, &result);
   if (acc->marked.id) {
@@ -125,10 +127,10 @@ static bool find_segment_start(const layout *acc, gp_term *starts) {
       !gp_read(builder, keys, elements, true, previous))
     return gp_blame("keys");
   // Without an init, nothing lies before the first segment.
-  *starts = gp_small(builder, GP_BOOL, 0);
+  *starts = gp_immediate(builder, GP_BOOL, 0);
   if (acc->variant.has_init) {
     gp_term index = gp_index(builder);
-    *starts = gp_binary(builder, GP_OP_EQ, index, gp_small(builder, GP_I64, 1));
+    *starts = gp_binary(builder, GP_OP_EQ, index, gp_immediate(builder, GP_I64, 1));
   }
   for (int k = 0; k < gp_part_count(keys); k++) {
     *starts =
@@ -154,7 +156,7 @@ static bool build_load(const layout *acc) {
             : gp_choice(builder, starts, byte(acc, STARTS_WITHIN | STARTS_AT_END), byte(acc, 0));
     if (acc->variant.has_init) {
       parts init, started;
-      gp_term continues = gp_binary(builder, GP_OP_BXOR, starts, gp_small(builder, GP_BOOL, 1));
+      gp_term continues = gp_binary(builder, GP_OP_BXOR, starts, gp_immediate(builder, GP_BOOL, 1));
       if (!load_init(acc, &init) || !combine(acc, &init, &loaded, continues.id, &started))
         return false;
       choose(acc, starts, &started, &loaded);

@@ -68,6 +68,6 @@ bool gp_histogram(const gp_histogram_request *request, bool *is_done) {
   *is_done = gp_type_size(type) >= 4 && !gp_is_float(type) && !is_read(builder, o.out[0]);
   if (!*is_done) return true;
   builder->output[0] = o.out[0];
-  gp_add_result(builder, GP_STORE, gp_small(builder, type, 0), type); // declares the output
+  gp_add_result(builder, GP_STORE, gp_immediate(builder, type, 0), type); // declares the output
   return gp_clear(request->call.stream, o.out[0]) && launch(&request->call, &o, GP_U32);
 }

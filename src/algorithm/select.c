@@ -54,7 +54,7 @@ static bool read_marked(gp_builder *builder, const gp_select_request *request, c
   if (request->marks_first) {
     gp_term index = gp_index(builder);
     part[0] = gp_binary(builder, GP_OP_BOR, part[0],
-                        gp_binary(builder, GP_OP_EQ, index, gp_small(builder, GP_I64, 1)));
+                        gp_binary(builder, GP_OP_EQ, index, gp_immediate(builder, GP_I64, 1)));
   }
   return true;
 }

@@ -103,13 +103,14 @@ gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type) {
 }
 
 gp_id gp_fault_if(gp_builder *builder, gp_id condition, gp_fault kind) {
-  gp_id fault = gp_emit_small(builder, GP_U8, 2 << kind), none = gp_emit_small(builder, GP_U8, 0);
+  gp_id fault = gp_emit_immediate(builder, GP_U8, 2 << kind),
+        none = gp_emit_immediate(builder, GP_U8, 0);
   return gp_emit(builder, GP_OP_WHERE, GP_U8, condition, fault, none);
 }
 
 void gp_guard_unless(gp_builder *builder, gp_id condition) {
   gp_id opposite =
-      gp_emit(builder, GP_OP_BXOR, GP_BOOL, condition, gp_emit_small(builder, GP_BOOL, 1), 0);
+      gp_emit(builder, GP_OP_BXOR, GP_BOOL, condition, gp_emit_immediate(builder, GP_BOOL, 1), 0);
   builder->guard = builder->guard
                        ? gp_emit(builder, GP_OP_BAND, GP_BOOL, builder->guard, opposite, 0)
                        : opposite;

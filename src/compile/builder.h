@@ -71,13 +71,14 @@ static inline bool gp_check_size(const gp_builder *builder) {
   return !builder->overflowed || gp_fail("the operator is too large");
 }
 
-// A small integer belongs to the program, so the kernel's compiler sees its value.
-static inline gp_id gp_emit_small(gp_builder *builder, gp_type type, int integer) {
-  return gp_emit(builder, GP_OP_SMALL, type, integer, 0, 0);
+// An immediate is a small integer that belongs to the program, so the kernel's compiler sees its
+// value.
+static inline gp_id gp_emit_immediate(gp_builder *builder, gp_type type, int integer) {
+  return gp_emit(builder, GP_OP_IMMEDIATE, type, integer, 0, 0);
 }
 
-static inline gp_term gp_small(gp_builder *builder, gp_type type, int integer) {
-  return (gp_term){.id = gp_emit_small(builder, type, integer)};
+static inline gp_term gp_immediate(gp_builder *builder, gp_type type, int integer) {
+  return (gp_term){.id = gp_emit_immediate(builder, type, integer)};
 }
 
 // The element's index, from 1.

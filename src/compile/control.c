@@ -38,7 +38,7 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
 // can report only one.
 static gp_term check(gp_builder *builder, gp_term holds, gp_term precondition) {
   gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
-                            gp_small(builder, GP_BOOL, 1));
+                            gp_immediate(builder, GP_BOOL, 1));
   builder->precondition = (gp_precondition)(precondition.literal_value.u64 % GP_PRECONDITION_COUNT);
   return boolean(
       true, gp_merge_faults(builder, holds.fault, gp_fault_if(builder, fails.id, GP_FAULT_CHECK)));
@@ -56,7 +56,7 @@ bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_
     *result = boolean(false, 0);
     break;
   case GP_OP_TRUTH: // every number is true
-    *result = is_bool(builder, a) ? a : a.id ? gp_small(builder, GP_BOOL, 1) : boolean(true, 0);
+    *result = is_bool(builder, a) ? a : a.id ? gp_immediate(builder, GP_BOOL, 1) : boolean(true, 0);
     break;
   case GP_OP_BOTH_FAULTS:
     *result = boolean(true, gp_merge_faults(builder, a.fault, operand[1].fault));

@@ -14,8 +14,9 @@ static gp_term offset_at(gp_builder *builder, gp_position at) {
   gp_term offset = at.computed;
   if (!offset.id) {
     gp_term index = gp_index(builder);
-    offset = gp_binary(builder, GP_OP_SUB, index, gp_small(builder, GP_I64, 1 + at.previous));
-    if (at.previous) offset = gp_binary(builder, GP_OP_MAX, offset, gp_small(builder, GP_I64, 0));
+    offset = gp_binary(builder, GP_OP_SUB, index, gp_immediate(builder, GP_I64, 1 + at.previous));
+    if (at.previous)
+      offset = gp_binary(builder, GP_OP_MAX, offset, gp_immediate(builder, GP_I64, 0));
   }
   if (at.elements.step != 1)
     offset = gp_binary(builder, GP_OP_MUL, offset, integer(builder, at.elements.step));
@@ -62,8 +63,8 @@ bool gp_check_bounds(gp_builder *builder, const gp_sequence *sequence, gp_term i
   int64_t length;
   if (!gp_measure(sequence, &length))
     return gp_fail("a sequence that is indexed: %s", gp_last_error()->message);
-  gp_term offset =
-      gp_binary(builder, GP_OP_SUB, gp_cast(builder, index, GP_I64), gp_small(builder, GP_I64, 1));
+  gp_term offset = gp_binary(builder, GP_OP_SUB, gp_cast(builder, index, GP_I64),
+                             gp_immediate(builder, GP_I64, 1));
   // As a u64, an offset below 0 is past the end too.
   gp_id end = gp_emit_constant(builder, GP_U64, (gp_value){.i64 = length < 0 ? 0 : length});
   checked->is_outside =

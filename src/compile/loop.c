@@ -29,8 +29,8 @@ static gp_term holds_without_fault(gp_builder *builder, gp_term condition) {
   gp_term holds = gp_cast(builder, condition, GP_BOOL);
   holds.fault = 0;
   if (!condition.fault) return holds;
-  gp_term is_valid =
-      gp_binary(builder, GP_OP_EQ, (gp_term){.id = condition.fault}, gp_small(builder, GP_U8, 0));
+  gp_term is_valid = gp_binary(builder, GP_OP_EQ, (gp_term){.id = condition.fault},
+                               gp_immediate(builder, GP_U8, 0));
   return gp_binary(builder, GP_OP_BAND, holds, is_valid);
 }
 
@@ -47,8 +47,9 @@ void gp_open_loop(gp_loop *loop) {
   if (builder->guard)
     enters = gp_binary(builder, GP_OP_BAND, enters, (gp_term){.id = builder->guard});
   loop->integer_limit = loop->is_counted ? find_integer_limit(loop) : 0;
-  loop->fault = declare(builder, GP_U8,
-                        loop->enters.fault ? loop->enters.fault : gp_emit_small(builder, GP_U8, 0));
+  loop->fault =
+      declare(builder, GP_U8,
+              loop->enters.fault ? loop->enters.fault : gp_emit_immediate(builder, GP_U8, 0));
   loop->active = declare(builder, GP_BOOL, enters.id);
   for (gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
     v->current = v->init;

@@ -65,7 +65,8 @@ static bool working_type(const gp_builder *builder, gp_op op, const gp_term *ope
 }
 
 static gp_id fault_if_zero(gp_builder *builder, gp_id divisor, gp_type type) {
-  gp_id is_zero = gp_emit(builder, GP_OP_EQ, GP_BOOL, divisor, gp_emit_small(builder, type, 0), 0);
+  gp_id is_zero =
+      gp_emit(builder, GP_OP_EQ, GP_BOOL, divisor, gp_emit_immediate(builder, type, 0), 0);
   return gp_fault_if(builder, is_zero, GP_FAULT_DIVISION);
 }
 
@@ -85,7 +86,7 @@ gp_term gp_binary(gp_builder *builder, gp_op op, gp_term a, gp_term b) {
 
 gp_id gp_choose_fault(gp_builder *builder, gp_id condition, gp_id yes, gp_id no) {
   if (yes == no) return yes;
-  gp_id none = gp_emit_small(builder, GP_U8, 0);
+  gp_id none = gp_emit_immediate(builder, GP_U8, 0);
   return gp_emit(builder, GP_OP_WHERE, GP_U8, condition, yes ? yes : none, no ? no : none);
 }
 
@@ -107,11 +108,11 @@ static gp_term lower(gp_builder *builder, gp_op op, gp_term a, gp_term b, gp_ter
   case GP_OP_SQUARE: return gp_binary(builder, GP_OP_MUL, a, a);
   case GP_OP_CLAMP: return gp_binary(builder, GP_OP_MIN, gp_binary(builder, GP_OP_MAX, a, b), c);
   case GP_OP_IDENTITY: return a;
-  case GP_OP_LAND: return gp_choice(builder, a, b, gp_small(builder, GP_BOOL, 0));
-  case GP_OP_LOR: return gp_choice(builder, a, gp_small(builder, GP_BOOL, 1), b);
+  case GP_OP_LAND: return gp_choice(builder, a, b, gp_immediate(builder, GP_BOOL, 0));
+  case GP_OP_LOR: return gp_choice(builder, a, gp_immediate(builder, GP_BOOL, 1), b);
   case GP_OP_LNOT:
   case GP_OP_BNOT:
-    return type == GP_BOOL ? gp_binary(builder, GP_OP_BXOR, a, gp_small(builder, GP_BOOL, 1))
+    return type == GP_BOOL ? gp_binary(builder, GP_OP_BXOR, a, gp_immediate(builder, GP_BOOL, 1))
                            : primitive(builder, op, a, b, c);
   case GP_OP_FLOOR:
   case GP_OP_CEIL:
@@ -145,7 +146,7 @@ static gp_term shift_count(gp_builder *builder, gp_term count, gp_type type) {
                      .fault = count.fault};
   }
   if (own > GP_I32) {
-    gp_term most = gp_small(builder, own, BEYOND_ANY_WIDTH);
+    gp_term most = gp_immediate(builder, own, BEYOND_ANY_WIDTH);
     count = gp_binary(builder, GP_OP_MIN, count, most);
     if (gp_is_signed(own))
       count =

@@ -43,7 +43,7 @@ gp_value gp_compute_instruction(const gp_program *program, const gp_value *const
                                 const gp_value *known, gp_id first) {
   const gp_instruction *instruction = &program->code[id];
   if (instruction->op == GP_OP_CONSTANT) return constant[instruction->argument[0]];
-  if (instruction->op == GP_OP_SMALL)
+  if (instruction->op == GP_OP_IMMEDIATE)
     return gp_compute_cast((gp_value){.u64 = instruction->argument[0]}, GP_U64, instruction->type);
   gp_value operand[3] = {{0}};
   for (int k = 0; k < gp_operand_count(instruction); k++)

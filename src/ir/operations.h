@@ -124,7 +124,7 @@ typedef enum {
   GP_OP_INPUT,     // (the input's number, whether to read the previous element)
   GP_OP_PARAMETER, // (GP_MAX_PARTS * side + part), where side 0 is the left accumulator
   GP_OP_CONSTANT,  // (its number among the job's constants)
-  GP_OP_SMALL,     // (an integer below 2^16), which is part of the program and not of the job
+  GP_OP_IMMEDIATE, // (an integer below 2^16), which is part of the program and not of the job
   GP_OP_INDEX,     // (): the element's index, from 1
 
   // A loop is its VARIABLEs, a LOOP, the body, an ASSIGN for each variable, and a REPEAT.

@@ -93,14 +93,15 @@ void gp_bind_inputs(gp_evaluator *evaluator, int64_t first, size_t count) {
 }
 
 static void run_step(void *const *slot, const gp_step *step, void *out, size_t count) {
-  step->loop(out, slot[step->operand[0]], slot[step->operand[1]], slot[step->operand[2]], count);
+  step->simd_loop(out, slot[step->operand[0]], slot[step->operand[1]], slot[step->operand[2]],
+                  count);
 }
 
 static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count);
 
 static void run_range(gp_evaluator *evaluator, const gp_step *step, int length, size_t count) {
   for (const gp_step *end = step + length; step < end; step += 1 + step->body_length) {
-    if (step->loop) {
+    if (step->simd_loop) {
       run_step(evaluator->slot, step, evaluator->slot[step->out], count);
     } else {
       run_loop(evaluator, step, count);
@@ -155,7 +156,7 @@ static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, s
                       void *last_out) {
   // Each loop's counts of iterations start at 0.
   for (int k = 0; evaluator->job->program->has_loops && k < routine->step_count; k++) {
-    if (!routine->step[k].loop)
+    if (!routine->step[k].simd_loop)
       memset(evaluator->slot[routine->step[k].out], 0, evaluator->column_bytes);
   }
   run_range(evaluator, routine->step, routine->step_count - (last_out != NULL), count);

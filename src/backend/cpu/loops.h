@@ -8,13 +8,13 @@
 
 // out[i] = operation(a[i], b[i], c[i]), where the operation may ignore b and c. `out` either is one
 // of the operands or does not overlap them.
-typedef void gp_loop(void *out, const void *a, const void *b, const void *c, size_t count);
+typedef void gp_simd_loop(void *out, const void *a, const void *b, const void *c, size_t count);
 
 typedef struct {
-  gp_loop *primitive[GP_OPERATION_COUNT][GP_TYPE_COUNT]; // by the type of the last operand
-  gp_loop *cast[GP_TYPE_COUNT][GP_TYPE_COUNT];           // [to][from]
+  gp_simd_loop *primitive[GP_OPERATION_COUNT][GP_TYPE_COUNT]; // by the type of the last operand
+  gp_simd_loop *cast[GP_TYPE_COUNT][GP_TYPE_COUNT];           // [to][from]
   // Looks up offsets a in the table c, whose length is in b. Outside the table it gives 0.
-  gp_loop *at[GP_TYPE_COUNT];
+  gp_simd_loop *at[GP_TYPE_COUNT];
   void (*fill[GP_TYPE_COUNT])(void *out, gp_value value, size_t count);
   // A copy with strides, which are in elements.
   void (*move[GP_TYPE_COUNT])(void *out, int64_t out_step, const void *in, int64_t in_step,

@@ -1,4 +1,4 @@
-// The CPU back end's memory. These fill the slots of the same names in runtime/backend.h.
+// The CPU back end's memory. These implement the functions of the same names in runtime/backend.h.
 #ifndef GPUPRIM_BACKEND_CPU_MEMORY_H
 #define GPUPRIM_BACKEND_CPU_MEMORY_H
 

@@ -1,4 +1,4 @@
-// The CPU back end's merge, which fills the slot of that name in runtime/backend.h.
+// The CPU back end's merge, as runtime/backend.h describes it.
 #ifndef GPUPRIM_BACKEND_CPU_MERGE_H
 #define GPUPRIM_BACKEND_CPU_MERGE_H
 

@@ -1,5 +1,5 @@
-// Compiles a program into a plan: picks the loop for each instruction, and allocates registers in
-// one pass, reusing those whose values are dead.
+// Compiles a program into a plan: picks the SIMD loop for each instruction, and allocates registers
+// in one pass, reusing those whose values are dead.
 #include "backend/cpu/plan.h"
 
 #include <stdlib.h>
@@ -28,8 +28,8 @@ static uint32_t add_step(planner *p, gp_step step) {
   return step.out;
 }
 
-static gp_loop *loop_for(const gp_loops *loops, const gp_program *program,
-                         const gp_instruction *instruction) {
+static gp_simd_loop *simd_loop_for(const gp_loops *loops, const gp_program *program,
+                                   const gp_instruction *instruction) {
   gp_type operand_type = gp_operand_type(program, instruction);
   if (instruction->op == GP_OP_AT) return loops->at[instruction->type];
   if (instruction->op == GP_OP_CAST) return loops->cast[instruction->type][operand_type];
@@ -40,7 +40,7 @@ static gp_loop *loop_for(const gp_loops *loops, const gp_program *program,
 // it reads.
 static uint32_t plan_computation(planner *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
-  gp_step step = {.loop = loop_for(p->plan->loops, p->program, instruction)};
+  gp_step step = {.simd_loop = simd_loop_for(p->plan->loops, p->program, instruction)};
   int count = gp_operand_count(instruction);
   for (int k = 0; k < count; k++) step.operand[k] = p->slot[instruction->argument[k]];
   if (instruction->op == GP_OP_AT) step.operand[2] = GP_SLOT_TABLE + instruction->argument[2];
@@ -83,7 +83,7 @@ static void list_carried(planner *p, gp_step *loop, gp_id start, gp_id end) {
       carry(p, loop, (gp_carried){p->plan->step[p->slot[id]].out, GP_I64, true});
     for (int k = 0; k < gp_operand_count(&code[id]); k++) {
       gp_id used = code[id].argument[k];
-      if (used >= start || code[used].op == GP_OP_CONSTANT || code[used].op == GP_OP_SMALL)
+      if (used >= start || code[used].op == GP_OP_CONSTANT || code[used].op == GP_OP_IMMEDIATE)
         continue;
       bool is_own = code[used].op == GP_OP_VARIABLE && code[used].argument[1] == start;
       carry(p, loop, (gp_carried){p->slot[used], code[used].type, is_own});
@@ -102,12 +102,12 @@ static uint32_t plan_loop_instruction(planner *p, gp_id id) {
     if (!instruction->argument[0]) return slot;
     // A cast to the same type is a copy.
     return add_fixed_step(
-        p, (gp_step){.loop = plan->loops->cast[type][type], .out = slot, .operand = {first}});
+        p, (gp_step){.simd_loop = plan->loops->cast[type][type], .out = slot, .operand = {first}});
   }
   if (instruction->op == GP_OP_ASSIGN) { // elements that have finished keep their values
     uint32_t active = plan->step[p->slot[p->loop]].operand[0],
              next = p->slot[instruction->argument[1]];
-    return add_fixed_step(p, (gp_step){.loop = plan->loops->primitive[GP_OP_WHERE][type],
+    return add_fixed_step(p, (gp_step){.simd_loop = plan->loops->primitive[GP_OP_WHERE][type],
                                        .out = first,
                                        .operand = {active, next, first}});
   }
@@ -140,7 +140,7 @@ static uint32_t plan_instruction(planner *p, gp_routine_plan *routine, gp_id id)
   case GP_OP_PARAMETER: return GP_SLOT_PARAMETER + instruction->argument[0];
   case GP_OP_INDEX: return routine->index ? routine->index : (routine->index = plan->slot_count++);
   case GP_OP_CONSTANT:
-  case GP_OP_SMALL:
+  case GP_OP_IMMEDIATE:
     plan->constant[plan->constant_count++] = (gp_constant_slot){plan->slot_count, *instruction};
     return plan->slot_count++;
   default: return plan_computation(p, id);
@@ -166,7 +166,7 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
     // A result that is just an input or parameter is copied, since storing another result may
     // overwrite it.
     if (source->count > 1 && slot < GP_SLOT_REGISTER)
-      slot = add_step(p, (gp_step){.loop = plan->loops->cast[type][type], .operand = {slot}});
+      slot = add_step(p, (gp_step){.simd_loop = plan->loops->cast[type][type], .operand = {slot}});
     routine->result[k] = slot;
     routine->result_size[k] = gp_type_size(type);
   }

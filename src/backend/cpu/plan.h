@@ -26,13 +26,14 @@ typedef struct {
   bool is_written; // by the loop
 } gp_carried;
 
-// slot[out] = loop(slot[operand[0]], ...)
+// slot[out] = simd_loop(slot[operand[0]], ...)
 //
-// A step whose `loop` is NULL starts a loop of the user's operator, with the next `body_length`
-// steps as its body. Then operand[0] says which elements are active, which means still iterating,
-// and `out` counts each element's iterations. The fields after `operand` are for such steps only.
+// A step whose `simd_loop` is NULL starts a loop of the user's operator, with the next
+// `body_length` steps as its body. Then operand[0] says which elements are active, which means
+// still iterating, and `out` counts each element's iterations. The fields after `operand` are for
+// such steps only.
 typedef struct {
-  gp_loop *loop;
+  gp_simd_loop *simd_loop;
   uint32_t out, operand[3];
   int body_length, carried_count;
   const gp_carried *carried;

@@ -1,4 +1,4 @@
-// The CPU back end's sort, which fills the slot of that name in runtime/backend.h.
+// The CPU back end's sort, as runtime/backend.h describes it.
 #ifndef GPUPRIM_BACKEND_CPU_SORT_H
 #define GPUPRIM_BACKEND_CPU_SORT_H
 

@@ -3,10 +3,8 @@
 // whole context.
 //
 // From sm_90 on, a kernel that follows another starts early and waits for it inside (a programmatic
-// dependent launch). Short copies and fills are made kernels, so that they start early too. Two
-// things were tried and gained nothing: giving all nodes the same split between shared memory and
-// cache; and letting the next kernel start as soon as the previous one begins, which also made long
-// reductions 15% slower.
+// dependent launch). Short copies and fills are made kernels, so that they start early too.
+// kernels/common/dependent_launch.cuh has the measurements.
 #include "backend/cuda/graph.h"
 
 #include <stdlib.h>

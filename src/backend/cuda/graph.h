@@ -1,4 +1,4 @@
-// Runs a recording's commands as a CUDA graph. These fill the slots of the same names in
+// Runs a recording's commands as a CUDA graph. These implement the functions of the same names in
 // runtime/backend.h.
 #ifndef GPUPRIM_BACKEND_CUDA_GRAPH_H
 #define GPUPRIM_BACKEND_CUDA_GRAPH_H

@@ -17,7 +17,7 @@
 static const int64_t MAX_TILES = INT64_C(1) << 30;
 
 static void pack_words(const gp_job *job, uint64_t *word) {
-  gp_words at = gp_words_of(job->program);
+  gp_word_offsets at = gp_word_offsets_of(job->program);
   memcpy(word, job->input, (size_t)at.outputs * sizeof *word);
   memcpy(word + at.outputs, job->output, (size_t)(at.tables - at.outputs) * sizeof *word);
   memcpy(word + at.tables, job->table, (size_t)(at.input_steps - at.tables) * sizeof *word);

@@ -4,7 +4,7 @@
 
 #include "runtime/backend.h"
 
-// These fill the slots of the same names in runtime/backend.h.
+// These implement the functions of the same names in runtime/backend.h.
 size_t gp_cuda_pooled_bytes(gp_device *device);
 bool gp_cuda_allocate(gp_stream *stream, size_t bytes, void **data);
 void gp_cuda_release(gp_stream *stream, void *data, size_t bytes);

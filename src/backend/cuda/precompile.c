@@ -55,8 +55,8 @@ static bool store_variant(gp_context *context, const gp_program *program, unsign
 }
 
 static bool observe(gp_context *context, const gp_job *job) {
-  // Only the CPU scatters in order. A GPU would sort first, which takes kernels that this job does
-  // not show.
+  // Only the CPU scatters in order. A GPU would sort first, with kernels that cannot be derived
+  // from this job.
   if (gp_traits_of(job->program)->writes == GP_WRITES_ANYWHERE && job->in_order)
     return gp_fail(
         "a GPU takes other steps for this recording's scatter; record it within gp.precompile");

@@ -1,5 +1,5 @@
-// Compiles the kernel of every job that a context runs meanwhile, on whichever device, into the
-// disk cache. That needs NVRTC, but no driver.
+// Between these two calls, the kernel of every job that the context runs, on whichever device, is
+// compiled into the disk cache. That needs NVRTC, but no driver.
 #ifndef GPUPRIM_BACKEND_CUDA_PRECOMPILE_H
 #define GPUPRIM_BACKEND_CUDA_PRECOMPILE_H
 

@@ -1,4 +1,5 @@
-// Allocates the scratch memory of scans, reductions and loops.
+// Allocates scratch memory: the device memory through which the blocks of a scan, a reduction or a
+// kernel with loops communicate.
 #ifndef GPUPRIM_BACKEND_CUDA_SCRATCH_H
 #define GPUPRIM_BACKEND_CUDA_SCRATCH_H
 

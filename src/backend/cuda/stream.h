@@ -1,4 +1,4 @@
-// CUDA streams and events. These fill the slots of the same names in runtime/backend.h.
+// CUDA streams and events. These implement the functions of the same names in runtime/backend.h.
 #ifndef GPUPRIM_BACKEND_CUDA_STREAM_H
 #define GPUPRIM_BACKEND_CUDA_STREAM_H
 

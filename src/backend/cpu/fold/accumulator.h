@@ -22,22 +22,22 @@ typedef struct {
   int part_count;
   const size_t *size;     // of each part, in bytes
   gp_columns right, sums; // working space for one level of a tree
-} gp_combiner;
+} gp_cpu_combiner;
 
 // How many of the evaluator's spare columns a combiner takes for each part.
 enum { GP_COMBINER_COLUMNS = 2 };
 
-// Starts taking the evaluator's spare columns from the first, which ends any earlier use of them.
-void gp_init_combiner(gp_combiner *combiner, gp_evaluator *evaluator);
+// Takes the first of the evaluator's spare columns. Any that were taken before are free again.
+void gp_init_combiner(gp_cpu_combiner *combiner, gp_evaluator *evaluator);
 
 // The prefix before the first element.
-void gp_initial_prefix(const gp_combiner *combiner, gp_prefix *prefix);
+void gp_initial_prefix(const gp_cpu_combiner *combiner, gp_prefix *prefix);
 
 // `result` may be the same as `left` or `right`.
-void gp_combine(const gp_combiner *combiner, gp_accumulator *result, const gp_accumulator *left,
+void gp_combine(const gp_cpu_combiner *combiner, gp_accumulator *result, const gp_accumulator *left,
                 const gp_accumulator *right);
 
-static inline void gp_combine_columns(const gp_combiner *combiner, const gp_columns *results,
+static inline void gp_combine_columns(const gp_cpu_combiner *combiner, const gp_columns *results,
                                       const gp_columns *left, const gp_columns *right,
                                       size_t count) {
   gp_bind_parameters(combiner->evaluator, 0, left, combiner->part_count);
@@ -46,17 +46,17 @@ static inline void gp_combine_columns(const gp_combiner *combiner, const gp_colu
 }
 
 // Points `rest` at what follows the first `count` accumulators of `columns`.
-static inline void gp_offset_columns(const gp_combiner *combiner, gp_columns *rest,
+static inline void gp_offset_columns(const gp_cpu_combiner *combiner, gp_columns *rest,
                                      const gp_columns *columns, size_t count) {
   for (int k = 0; k < combiner->part_count; k++)
     rest->part[k] = columns->part[k] + count * combiner->size[k];
 }
 
 // Points `columns` at a single accumulator, and returns them.
-const gp_columns *gp_columns_of(const gp_combiner *combiner, gp_columns *columns,
+const gp_columns *gp_columns_of(const gp_cpu_combiner *combiner, gp_columns *columns,
                                 const gp_accumulator *value);
 
-void gp_copy_one(const gp_combiner *combiner, const gp_columns *to, size_t to_index,
+void gp_copy_one(const gp_cpu_combiner *combiner, const gp_columns *to, size_t to_index,
                  const gp_columns *from, size_t from_index);
 
 #endif

@@ -1,7 +1,8 @@
 // Keeps the counter's partial totals on a stack, and folds them into prefixes on demand.
 #include "backend/cpu/fold/counter.h"
 
-void gp_start_counter(gp_counter *counter, const gp_combiner *combiner, const gp_prefix *before) {
+void gp_start_counter(gp_counter *counter, const gp_cpu_combiner *combiner,
+                      const gp_prefix *before) {
   counter->combiner = combiner;
   counter->count = 0;
   counter->depth = counter->known = 0;

@@ -9,7 +9,7 @@
 enum { GP_COUNTER_DEPTH = 48 };
 
 typedef struct {
-  const gp_combiner *combiner;
+  const gp_cpu_combiner *combiner;
   int64_t count; // of the totals added
   // `depth` partial totals are held, the largest first. Prefixes are computed only when they are
   // asked for, and are up to date as far as prefix[known].
@@ -19,7 +19,8 @@ typedef struct {
 } gp_counter;
 
 // `before` is the prefix before the first total, or NULL if that is empty.
-void gp_start_counter(gp_counter *counter, const gp_combiner *combiner, const gp_prefix *before);
+void gp_start_counter(gp_counter *counter, const gp_cpu_combiner *combiner,
+                      const gp_prefix *before);
 
 // All totals must be of the same number of elements, which is a power of two.
 void gp_add_total(gp_counter *counter, const gp_accumulator *total);

@@ -32,19 +32,20 @@ static void add_tile_totals(gp_counter *totals, gp_tile *tile, int64_t first, in
 
 static void total_chunk(void *data, int worker, int64_t chunk) {
   const chunks *all = data;
-  gp_combiner combiner;
+  gp_cpu_combiner combiner;
   gp_tile tile;
   gp_counter totals;
   gp_init_combiner(&combiner, &all->evaluators[worker]);
   gp_init_tile(&tile, &combiner, 1);
   gp_start_counter(&totals, &combiner, NULL);
   add_tile_totals(&totals, &tile, chunk * GP_CHUNK, (chunk + 1) * GP_CHUNK);
-  // A chunk is a power of two of tiles, so the counter ends with a single partial total.
+  // The number of tiles in a chunk is a power of two, so the counter ends with a single partial
+  // total.
   all->total[chunk] = totals.total[0];
 }
 
 // Combines `before` with the elements from `first` on, and stores the result.
-static void finish(const gp_combiner *combiner, int64_t first, const gp_prefix *before) {
+static void finish(const gp_cpu_combiner *combiner, int64_t first, const gp_prefix *before) {
   int64_t length = combiner->evaluator->job->length;
   gp_tile tile;
   gp_counter totals;
@@ -67,7 +68,7 @@ bool gp_cpu_reduce(gp_evaluator *evaluators, int workers) {
     if (!all.total) return gp_fail_host_memory();
     gp_run_tasks(total_chunk, &all, workers, chunk_count);
   }
-  gp_combiner combiner;
+  gp_cpu_combiner combiner;
   gp_prefix initial;
   gp_counter totals;
   gp_init_combiner(&combiner, evaluators);

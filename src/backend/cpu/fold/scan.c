@@ -31,7 +31,7 @@ typedef struct {
 
 // One thread's state.
 typedef struct {
-  gp_combiner combiner;
+  gp_cpu_combiner combiner;
   gp_tile tile;
   gp_columns gathered; // a selection's working space
   gp_counter totals;   // of the tiles so far, whichever thread scanned them

@@ -4,7 +4,7 @@
 
 #include "backend/cpu/sizes.h"
 
-static int64_t marked_before(const gp_combiner *combiner, const gp_columns *prefixes) {
+static int64_t marked_before(const gp_cpu_combiner *combiner, const gp_columns *prefixes) {
   int last = combiner->part_count - 1;
   return (int64_t)GP_WITH_SIZE(combiner->size[last], gp_bits_at, prefixes->part[last], 0);
 }
@@ -24,7 +24,7 @@ static size_t list_elements(const gp_tile *tile, bool marked, int64_t *list) {
 
 // Runs the store routine on the listed elements. It is given the prefix before each, followed by
 // that element's results of load beyond the accumulator.
-static gp_columns run_store(const gp_combiner *combiner, const gp_columns *gathered,
+static gp_columns run_store(const gp_cpu_combiner *combiner, const gp_columns *gathered,
                             const gp_columns *prefixes, const gp_columns *loaded,
                             const int64_t *list, size_t count) {
   gp_evaluator *evaluator = combiner->evaluator;
@@ -42,7 +42,7 @@ static gp_columns run_store(const gp_combiner *combiner, const gp_columns *gathe
 
 // Writes to the outputs with this placement, from index `first` on, and leaves out what falls
 // outside them. `first` may be -1.
-static void write_placed(const gp_combiner *combiner, gp_placement placement,
+static void write_placed(const gp_cpu_combiner *combiner, gp_placement placement,
                          const gp_columns *results, int64_t first, size_t count) {
   const gp_job *job = combiner->evaluator->job;
   const gp_routine_plan *routine = &combiner->evaluator->plan->routine[GP_STORE];
@@ -57,7 +57,7 @@ static void write_placed(const gp_combiner *combiner, gp_placement placement,
 }
 
 void gp_select_from_block(const gp_tile *tile, const gp_columns *gathered, int64_t first) {
-  const gp_combiner *combiner = tile->combiner;
+  const gp_cpu_combiner *combiner = tile->combiner;
   const gp_columns *prefixes = &tile->prefixes;
   const gp_job *job = combiner->evaluator->job;
   int64_t list[GP_BLOCK + 1], before = marked_before(combiner, prefixes);
@@ -80,7 +80,7 @@ void gp_select_from_block(const gp_tile *tile, const gp_columns *gathered, int64
   gp_end_selection(combiner, gathered, &last);
 }
 
-void gp_end_selection(const gp_combiner *combiner, const gp_columns *gathered,
+void gp_end_selection(const gp_cpu_combiner *combiner, const gp_columns *gathered,
                       const gp_columns *last_prefix) {
   const gp_job *job = combiner->evaluator->job;
   gp_value zero = {0};

@@ -10,7 +10,7 @@
 void gp_select_from_block(const gp_tile *tile, const gp_columns *gathered, int64_t first);
 
 // Stores the count and the last segment's total, and reports a fault if the outputs were too short.
-void gp_end_selection(const gp_combiner *combiner, const gp_columns *gathered,
+void gp_end_selection(const gp_cpu_combiner *combiner, const gp_columns *gathered,
                       const gp_columns *last_prefix);
 
 #endif

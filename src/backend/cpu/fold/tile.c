@@ -12,7 +12,7 @@ size_t gp_tile_columns(const gp_program *program, int stored_blocks) {
          (size_t)stored_blocks * program->routine[GP_LOAD].count;
 }
 
-void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int stored_blocks) {
+void gp_init_tile(gp_tile *tile, const gp_cpu_combiner *combiner, int stored_blocks) {
   gp_evaluator *evaluator = combiner->evaluator;
   int parts = combiner->part_count;
   tile->combiner = combiner;
@@ -86,7 +86,7 @@ void gp_total_of(const gp_tile *tile, gp_accumulator *total) {
 }
 
 void gp_sweep_top_down(gp_tile *tile, const gp_prefix *before, const gp_accumulator *after) {
-  const gp_combiner *combiner = tile->combiner;
+  const gp_cpu_combiner *combiner = tile->combiner;
   gp_columns one;
   tile->starts_empty = before->empty;
   gp_copy_one(combiner, &tile->prefixes, 0, gp_columns_of(combiner, &one, &before->value), 0);
@@ -96,7 +96,7 @@ void gp_sweep_top_down(gp_tile *tile, const gp_prefix *before, const gp_accumula
 }
 
 void gp_sweep_block_down(gp_tile *tile, int64_t first) {
-  const gp_combiner *combiner = tile->combiner;
+  const gp_cpu_combiner *combiner = tile->combiner;
   gp_columns above;
   gp_offset_columns(combiner, &above, &tile->top_prefixes, move_to_block(tile, first));
   if (combiner->evaluator->plan->is_specialised && !stores_values(tile)) load_block(tile, first);

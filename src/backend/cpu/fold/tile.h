@@ -9,7 +9,7 @@
 enum { GP_TILE_LEVELS = 4, GP_TILE = GP_BLOCK << GP_TILE_LEVELS };
 
 typedef struct {
-  const gp_combiner *combiner;
+  const gp_cpu_combiner *combiner;
   int64_t first, end;       // the tile's range of elements
   int stored_blocks;        // how many of the blocks loaded last can still be swept down
   gp_tree block, top;       // the current block's tree, and the tree above all blocks
@@ -25,7 +25,7 @@ typedef struct {
 size_t gp_tile_columns(const gp_program *program, int stored_blocks);
 
 // A scan stores all blocks of a tile. To find only a total or the last prefix, 1 is enough.
-void gp_init_tile(gp_tile *tile, const gp_combiner *combiner, int stored_blocks);
+void gp_init_tile(gp_tile *tile, const gp_cpu_combiner *combiner, int stored_blocks);
 
 // Loads the job's tile with that number, and sweeps it up. If `should_stop` is not NULL, this gives
 // up and returns false once that flag is set.

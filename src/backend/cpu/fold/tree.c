@@ -12,7 +12,8 @@ static size_t last_at(const gp_tree *tree, int level) {
 // values lie one after another.
 static size_t saved_at(const gp_tree *tree, int level) { return (last_at(tree, level) + 1) / 2; }
 
-static void sweep_up(const gp_combiner *combiner, const gp_tree *tree, const gp_columns *totals) {
+static void sweep_up(const gp_cpu_combiner *combiner, const gp_tree *tree,
+                     const gp_columns *totals) {
   const gp_tree_loops *loops = combiner->evaluator->plan->loops->tree;
   const gp_columns *values = &tree->values;
   gp_columns left;
@@ -31,8 +32,8 @@ static void sweep_up(const gp_combiner *combiner, const gp_tree *tree, const gp_
 
 // A level's even prefixes are those of the level above. Each odd one is the even one before it,
 // combined with the pair's left value.
-static void sweep_down(const gp_combiner *combiner, const gp_tree *tree, const gp_columns *above,
-                       bool starts_empty, const gp_columns *prefixes) {
+static void sweep_down(const gp_cpu_combiner *combiner, const gp_tree *tree,
+                       const gp_columns *above, bool starts_empty, const gp_columns *prefixes) {
   const gp_tree_loops *loops = combiner->evaluator->plan->loops->tree;
   const gp_columns *odd = &combiner->right;
   gp_columns left;
@@ -56,14 +57,14 @@ static void sweep_down(const gp_combiner *combiner, const gp_tree *tree, const g
 // reads the totals of the step before, which are saved one after another.
 static size_t quads_at(const gp_tree *tree, int step) { return last_at(tree, 2 * step + 2) + 1; }
 
-static char *values_at(const gp_combiner *combiner, const gp_tree *tree, int k, int step) {
+static char *values_at(const gp_cpu_combiner *combiner, const gp_tree *tree, int k, int step) {
   char *values = step == 0 ? tree->values.part[k] : tree->saved.part[k];
   for (int earlier = 0; earlier < step - 1; earlier++)
     values += gp_round_to_cache_lines(quads_at(tree, earlier) * combiner->size[k]);
   return values;
 }
 
-void gp_sweep_up(const gp_combiner *combiner, const gp_tree *tree, const gp_columns *totals) {
+void gp_sweep_up(const gp_cpu_combiner *combiner, const gp_tree *tree, const gp_columns *totals) {
   const gp_plan *plan = combiner->evaluator->plan;
   if (!plan->is_specialised) sweep_up(combiner, tree, totals);
   for (int k = 0; plan->is_specialised && k < combiner->part_count; k++) {
@@ -75,7 +76,7 @@ void gp_sweep_up(const gp_combiner *combiner, const gp_tree *tree, const gp_colu
   }
 }
 
-void gp_sweep_down(const gp_combiner *combiner, const gp_tree *tree, const gp_columns *above,
+void gp_sweep_down(const gp_cpu_combiner *combiner, const gp_tree *tree, const gp_columns *above,
                    bool starts_empty, const gp_columns *prefixes) {
   const gp_plan *plan = combiner->evaluator->plan;
   if (!plan->is_specialised) sweep_down(combiner, tree, above, starts_empty, prefixes);

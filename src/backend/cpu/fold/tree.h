@@ -14,12 +14,12 @@ typedef struct {
 } gp_tree;
 
 // Gives the total of each whole group of 2^levels values.
-void gp_sweep_up(const gp_combiner *combiner, const gp_tree *tree, const gp_columns *totals);
+void gp_sweep_up(const gp_cpu_combiner *combiner, const gp_tree *tree, const gp_columns *totals);
 
 // `above` has the prefix before each such group. This gives the prefix before each value, and the
 // one after the last value unless the tree is a whole block. With `starts_empty`, the very first
 // prefix is empty.
-void gp_sweep_down(const gp_combiner *combiner, const gp_tree *tree, const gp_columns *above,
+void gp_sweep_down(const gp_cpu_combiner *combiner, const gp_tree *tree, const gp_columns *above,
                    bool starts_empty, const gp_columns *prefixes);
 
 #endif

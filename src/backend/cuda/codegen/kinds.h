@@ -31,13 +31,13 @@ typedef struct {
   const char *last_field; // its Program's name for the accumulator's last field, or NULL
 
   gp_tuner *tune;
-  unsigned variant_flags; // those that it has different kernels for
+  unsigned variant_flags; // the flags of layout.h that give this kind a different kernel
 
   gp_grid grid;
   gp_scratch_use scratch;
   bool has_end_element; // the tiles cover one more element than the inputs have
-  // A launch of one tile needs no scratch, and only the warps that have elements or follow the
-  // last.
+  // A launch of one tile needs no scratch, and only enough warps to reach just past the last
+  // element.
   bool shrinks_single_tile;
 
   bool combines; // its Program has `combine`, `start` and `shift`

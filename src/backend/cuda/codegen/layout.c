@@ -252,8 +252,8 @@ gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned v
   return layout;
 }
 
-gp_words gp_words_of(const gp_program *program) {
-  gp_words words = {.outputs = program->input_count};
+gp_word_offsets gp_word_offsets_of(const gp_program *program) {
+  gp_word_offsets words = {.outputs = program->input_count};
   words.tables = words.outputs + gp_output_routine(program)->count;
   words.input_steps = words.tables + program->table_count;
   words.output_steps = words.input_steps + program->input_count;

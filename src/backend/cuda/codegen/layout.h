@@ -1,6 +1,7 @@
 // Chooses how a kernel divides its elements among threads, to fit the program's types and the GPU's
 // shared memory. No result depends on the layout, since pairwise order is the same at every size.
-// The measurements behind each choice are at the top of that kernel's file in kernels/device.
+// Measurements of other layouts are at the top of each kernel's file, and for the pipelined scan in
+// kernels/block/scan_pipeline.cuh.
 #ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_LAYOUT_H
 #define GPUPRIM_BACKEND_CUDA_CODEGEN_LAYOUT_H
 
@@ -49,8 +50,8 @@ typedef struct {
   gp_element_sizes in, out;
 } gp_layout_request;
 
-// The part of the choice that is particular to a kernel. It finds the accumulator measured, and it
-// must set `items`. Whatever else it leaves alone gets a default.
+// The part of the choice that is particular to a kernel. The accumulator's sizes are set already,
+// and it must set `items`. Whatever else it leaves alone gets a default.
 typedef void gp_tuner(gp_layout *layout, const gp_layout_request *request);
 gp_tuner gp_tune_map, gp_tune_reduce, gp_tune_scan, gp_tune_narrow_scan, gp_tune_short_scan,
     gp_tune_select, gp_tune_scatter, gp_tune_histogram;
@@ -64,11 +65,12 @@ int gp_longest_short_scan(const gp_program *program);
 // Whether a scan's program is one for kernels/device/narrow_scan.cuh.
 bool gp_suits_narrow_scan(const gp_program *program);
 
-// Where each kind of word starts among a kernel's parameters. The inputs' addresses come first.
+// A kernel's parameter ends with 64-bit words: the call's addresses, steps and constants. This says
+// where each kind starts. The inputs' addresses come first.
 typedef struct {
   int outputs, tables, input_steps, output_steps, constants, count;
-} gp_words;
+} gp_word_offsets;
 
-gp_words gp_words_of(const gp_program *program);
+gp_word_offsets gp_word_offsets_of(const gp_program *program);
 
 #endif

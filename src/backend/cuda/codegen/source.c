@@ -30,7 +30,7 @@ static const char *const source_kind[] = {GP_TYPES(SOURCE_KIND)};
 
 typedef struct {
   const gp_program *program;
-  gp_words words;
+  gp_word_offsets words;
   gp_id *last_use;  // for the current routine; 0 for an instruction that it does not use
   bool is_in_class; // routines are static members, rather than free functions
   FILE *stream;
@@ -47,7 +47,8 @@ __attribute__((format(printf, 2, 3))) static void put(writer *w, const char *for
 }
 
 static bool start_text(writer *w, const gp_program *program) {
-  *w = (writer){program, gp_words_of(program), .last_use = malloc(program->length * sizeof(gp_id))};
+  *w = (writer){program, gp_word_offsets_of(program),
+                .last_use = malloc(program->length * sizeof(gp_id))};
   if (w->last_use) w->stream = open_memstream(&w->text, &w->size);
   if (w->stream) return true;
   free(w->last_use);
@@ -69,7 +70,7 @@ static void put_value(writer *w, const gp_instruction *instruction, bool is_heav
   switch (instruction->op) {
   case GP_OP_VARIABLE: put(w, "t%d", argument[0]); return;
   case GP_OP_INDEX: put(w, "index + 1"); return;
-  case GP_OP_SMALL: put(w, "%d", argument[0]); return;
+  case GP_OP_IMMEDIATE: put(w, "%d", argument[0]); return;
   case GP_OP_INPUT: put(w, "in.v%d%s", argument[0], argument[1] ? "_previous" : ""); return;
   case GP_OP_PARAMETER:
     put(w, "%s.v%d", argument[0] < GP_MAX_PARTS ? "left" : "right", argument[0] % GP_MAX_PARTS);
