@@ -25,8 +25,8 @@ struct DLManagedTensorVersioned; // from dlpack.h, version 1
 GPUPRIM_API int luaopen_gpuprim(struct lua_State *L);
 
 // NULL on success. Otherwise it is a message, which is valid until this thread next uses gpuprim,
-// and the Lua stack and the settings are unchanged. A function that returns this never raises a Lua
-// error.
+// and the Lua stack and the settings are unchanged.
+// A function that returns this never raises a Lua error.
 typedef const char *gpuprim_failure;
 
 // Limits the memory of the state's vectors; SIZE_MAX removes the limit. A script can set a lower
@@ -81,14 +81,14 @@ typedef enum {
 GPUPRIM_API gpuprim_failure gpuprim_tospan(struct lua_State *L, int index, gpuprim_order order,
                                            gpuprim_span *span);
 
-// As gpuprim_tospan with GPUPRIM_WAIT, for use in a lua_CFunction: it raises a Lua error on
-// failure.
+// As gpuprim_tospan with GPUPRIM_WAIT, for use in a lua_CFunction:
+// it raises a Lua error on failure.
 GPUPRIM_API gpuprim_span gpuprim_checkspan(struct lua_State *L, int index);
 
 // Creates a one-dimensional tensor that shares the memory of a vector or slice. The memory stays
 // valid until the tensor's deleter is called, which may be on any thread, and even after lua_close.
-// By then, work on the tensor must be finished, or queued on the stream of a state that is still
-// open.
+// By then, work on the tensor must be finished, or queued on the stream of a state
+// that is still open.
 GPUPRIM_API gpuprim_failure gpuprim_todlpack(struct lua_State *L, int index, gpuprim_order order,
                                              struct DLManagedTensorVersioned **tensor);
 

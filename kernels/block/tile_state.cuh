@@ -4,8 +4,8 @@
 //
 // Launches are numbered by an epoch. Every published 64-bit word holds 32 bits of data and the
 // epoch, which shows whether this launch wrote it. So the scratch memory needs no clearing. The
-// epoch is kept in that memory too, so no argument changes between launches, and a graph can replay
-// them.
+// epoch is kept in that memory too, so no argument changes between launches,
+// and a graph can replay them.
 #ifndef GPUPRIM_KERNELS_BLOCK_TILE_STATE_CUH
 #define GPUPRIM_KERNELS_BLOCK_TILE_STATE_CUH
 

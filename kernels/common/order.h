@@ -2,8 +2,8 @@
 // -0 ties with +0, and NaNs come last in either direction and tie with each other.
 //
 // The order has three forms that must agree: a comparison of two values, which programs use; a rank
-// computed from a key's bits, which merges and the CPU's sort use; and a cheaper rank for the GPU's
-// sort.
+// computed from a key's bits, which merges and the CPU's sort use;
+// and a cheaper rank for the GPU's sort.
 #ifndef GPUPRIM_KERNELS_COMMON_ORDER_H
 #define GPUPRIM_KERNELS_COMMON_ORDER_H
 

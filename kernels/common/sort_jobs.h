@@ -44,8 +44,8 @@ typedef struct {
 extern "C" {
 #endif
 
-// The CUDA kernels. These queue the job in the current context, and return NULL or an error
-// message.
+// The CUDA kernels. These queue the job in the current context, and return NULL or
+// an error message.
 struct CUstream_st;
 const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace,
                           struct CUstream_st *stream);

@@ -2,8 +2,8 @@
 // it writes any, so an output may also be an input.
 //
 // Each block takes one tile, since many small blocks keep more of the memory system busy than a few
-// that loop. On an H200 the time varied by under 1% for 128 to 512 threads and 16 to 64 bytes a
-// thread.
+// that loop. On an H200 the time varied by under 1% for 128 to 512 threads and 16
+// to 64 bytes a thread.
 #ifndef GPUPRIM_KERNELS_DEVICE_MAP_CUH
 #define GPUPRIM_KERNELS_DEVICE_MAP_CUH
 

@@ -21,8 +21,8 @@ template <class Program, class Tuning> struct ScanWorker : ScanWorkerBase<Progra
   static constexpr int ITEMS = Tuning::ITEMS;
   static constexpr int IN_WIDTH = Tuning::IN_WIDTH, OUT_WIDTH = Tuning::OUT_WIDTH;
 
-  // The next tile is fetched as soon as the inputs' registers are free, so that loads are always in
-  // flight.
+  // The next tile is fetched as soon as the inputs' registers are free,
+  // so that loads are always in flight.
   static DEVICE Acc stage(const Params &p, Registers &inputs, gp_u32 tile, gp_u32 next,
                           WarpTile warp_tile, gp_u32 &faults) {
     typename Base::template Rows<IN_WIDTH> rows(p, tile);

@@ -1,5 +1,5 @@
-// The kernel for short copies and fills in a CUDA graph. The C compiler and nvcc both read this
-// file.
+// The kernel for short copies and fills in a CUDA graph.
+// The C compiler and nvcc both read this file.
 #ifndef GPUPRIM_KERNELS_DEVICE_SMALL_MOVES_H
 #define GPUPRIM_KERNELS_DEVICE_SMALL_MOVES_H
 

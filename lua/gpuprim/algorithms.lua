@@ -7,8 +7,8 @@
 
 ---@alias gpuprim.Sequence any a vector, slice, view or zip
 
---- What the files in algorithms/ share. `define` makes a function, a method and an async function from a
---- body.
+--- What the files in algorithms/ share. `define` makes a function, a method and an async function
+--- from a body.
 ---@class gpuprim.Shared
 ---@field gp table a copy of the module, which users cannot change
 ---@field internal gpuprim.Internal

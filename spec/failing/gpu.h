@@ -1,5 +1,5 @@
-// Makes the CUDA driver's allocations fail on demand, and counts them. Failures are in
-// gp_last_error.
+// Makes the CUDA driver's allocations fail on demand, and counts them.
+// Failures are in gp_last_error.
 #ifndef FAILING_GPU_H
 #define FAILING_GPU_H
 

@@ -1,6 +1,6 @@
 // failing-host SCRIPT ARGUMENT...
-// Runs a script in an ordinary Lua state. Its module "subject" controls another, the one under
-// test.
+// Runs a script in an ordinary Lua state. Its module "subject" controls another,
+// the one under test.
 #include <lauxlib.h>
 #include <lualib.h>
 #include <stdio.h>

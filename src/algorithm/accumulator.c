@@ -66,8 +66,8 @@ static gp_type infer_type(const gp_fold *fold, int k) {
   const gp_expr *op = fold->combiner->op;
   gp_type type = join_out(fold, k, gp_term_type(fold->builder, fold->values.term[k]));
   gp_write_pattern writes = gp_traits_of(&fold->builder->program)->writes;
-  // A total of integers is kept in 64 bits, so that it does not overflow. A scan's prefixes are
-  // not.
+  // A total of integers is kept in 64 bits, so that it does not overflow.
+  // A scan's prefixes are not.
   bool is_total = writes != GP_WRITES_ELEMENTWISE && op->kind == GP_EXPR_NAMED &&
                   (op->op == GP_OP_ADD || op->op == GP_OP_MUL);
   // In a selection, bits that `out` would drop only slow the kernel down.

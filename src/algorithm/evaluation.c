@@ -37,8 +37,8 @@ static bool run_in_temporaries(gp_builder *builder, const gp_term *term, int cou
   return evaluated;
 }
 
-// Arithmetic on Lua numbers is not work on a device, so it is not counted, dumped, precompiled or
-// recorded.
+// Arithmetic on Lua numbers is not work on a device, so it is not counted, dumped,
+// precompiled or recorded.
 static bool run_unobserved(gp_builder *builder, const gp_term *term, int count,
                            gp_literal *result) {
   gp_context *context = builder->context;

@@ -1,5 +1,5 @@
-// The algorithms that treat each element on its own: transform, swap, fill and
-// copy.
+// The algorithms that treat each element on its own: transform, swap,
+// fill and copy.
 #ifndef GPUPRIM_ALGORITHM_MAP_H
 #define GPUPRIM_ALGORITHM_MAP_H
 

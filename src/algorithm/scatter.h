@@ -23,8 +23,8 @@ typedef struct {
 } gp_histogram_request;
 
 // Counts the elements in each bin, by atomic additions. Those need `out` to be a vector of 32- or
-// 64-bit integers that the call does not read. If it is not, `is_done` is false and nothing is
-// written.
+// 64-bit integers that the call does not read.
+// If it is not, `is_done` is false and nothing is written.
 bool gp_histogram(const gp_histogram_request *request, bool *is_done);
 
 #endif

@@ -31,8 +31,8 @@ void gp_name_line(int line);
 #define gp_blame(name) (gp_name_argument(name), false)
 #define gp_blame_line(line) (gp_name_line(line), false)
 
-// Clears `out_of_memory`. For a failure after part of the work was done, which a retry would
-// repeat.
+// Clears `out_of_memory`. For a failure after part of the work was done,
+// which a retry would repeat.
 #define gp_fail_without_retry() (gp_set_error(false, "%s", gp_last_error()->message), false)
 
 #endif

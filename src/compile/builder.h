@@ -71,8 +71,8 @@ static inline bool gp_check_size(const gp_builder *builder) {
   return !builder->overflowed || gp_fail("the operator is too large");
 }
 
-// An immediate is a small integer that belongs to the program, so the kernel's compiler sees its
-// value.
+// An immediate is a small integer that belongs to the program, so the kernel's compiler
+// sees its value.
 static inline gp_id gp_emit_immediate(gp_builder *builder, gp_type type, int integer) {
   return gp_emit(builder, GP_OP_IMMEDIATE, type, integer, 0, 0);
 }

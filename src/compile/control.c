@@ -1,5 +1,4 @@
-// Lowers each control operation to primitives, now that its operands have
-// types.
+// Lowers each control operation to primitives, now that its operands have types.
 #include "compile/control.h"
 
 #include "compile/typing.h"

@@ -207,8 +207,8 @@ static bool is_control(gp_op op) {
   return op < GP_OPERATION_COUNT && gp_operations[op].rule == GP_RULE_CONTROL;
 }
 
-// Applies a named operator or an operation that reads no table. `result` may be one of the
-// operands.
+// Applies a named operator or an operation that reads no table.
+// `result` may be one of the operands.
 static bool apply(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
                   gp_term *result) {
   if (is_control(expr->op)) return gp_apply_control(builder, expr->op, operand, result);

@@ -1,5 +1,4 @@
-// Composes operators, and refuses wrong numbers of arguments and stray Lua
-// booleans.
+// Composes operators, and refuses wrong numbers of arguments and stray Lua booleans.
 #include "compile/expression.h"
 
 #include "base/error.h"

@@ -1,5 +1,5 @@
-// Types one operation by the rule in its row of the table, and lowers it to
-// primitives.
+// Types one operation by the rule in its row of the table, and lowers
+// it to primitives.
 #include "compile/typing.h"
 
 #include "base/error.h"

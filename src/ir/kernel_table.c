@@ -1,5 +1,5 @@
-// A hash table with chaining, whose keys are the bytes of programs. Insertion is a
-// compare-and-swap.
+// A hash table with chaining, whose keys are the bytes of programs.
+// Insertion is a compare-and-swap.
 #include "ir/kernel_table.h"
 
 #include <stdatomic.h>
@@ -17,8 +17,8 @@ typedef struct gp_kernel_entry {
   unsigned char program[];
 } entry;
 
-// Only the instructions are hashed. The fields before them are long, and rarely the only
-// difference.
+// Only the instructions are hashed. The fields before them are long,
+// and rarely the only difference.
 static entry *_Atomic *bucket_of(gp_kernel_table *table, const gp_program *program) {
   uint64_t hash = program->kind, word;
   _Static_assert(sizeof word == sizeof *program->code, "an instruction is one word");

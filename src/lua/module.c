@@ -28,8 +28,8 @@
 #include "lua/vector/storage.h"
 #include "lua/vector/view.h"
 
-// Each algorithm is registered three times: as gp.name, as gp.async.name and as a method of
-// sequences.
+// Each algorithm is registered three times: as gp.name, as gp.async.name and
+// as a method of sequences.
 static void set_algorithms(lua_State *L, int extra_mode) {
   gpl_set_functions(L, gpl_copy_algorithms, extra_mode);
   gpl_set_functions(L, gpl_map_algorithms, extra_mode);

@@ -51,8 +51,8 @@ void gp_disown_buffer(gp_shared_buffer *buffer, gp_buffer_state state);
 // To be called after `recordings` or `exports` has fallen.
 void gp_release_buffer_if_unused(gp_shared_buffer *buffer);
 
-// Notes that a download into the buffer, which is on the CPU, has just been queued on a GPU's
-// stream.
+// Notes that a download into the buffer, which is on the CPU, has just been queued
+// on a GPU's stream.
 void gp_note_download(gp_shared_buffer *buffer, gp_stream *stream, int64_t serial);
 
 // These take NULL for a vector without a buffer. The CPU must await downloads before it touches the

@@ -85,8 +85,8 @@ struct gp_context {
 
 static inline bool gp_is_cpu(const gp_device *device) { return !device->backend->gpu; }
 
-// Fails for a GPU that the process has lost, as after a fork. Its fault log must then not be
-// touched.
+// Fails for a GPU that the process has lost, as after a fork.
+// Its fault log must then not be touched.
 static inline bool gp_check_usable(const gp_device *device) {
   return gp_is_cpu(device) || device->backend->gpu->check_process();
 }

@@ -7,8 +7,8 @@
 // The name is "cpu", "cuda" or "cuda:N".
 bool gp_open_device(gp_context *context, const char *name, gp_device **device);
 
-// The one that was set, else GPUPRIM_DEVICE's, else the first GPU if it can run kernels, else the
-// CPU.
+// The one that was set, else GPUPRIM_DEVICE's, else the first GPU if it can run kernels,
+// else the CPU.
 bool gp_default_device(gp_context *context, gp_device **device);
 
 void gp_device_name(const gp_backend *backend, int ordinal, char name[GP_DEVICE_NAME_SIZE]);

@@ -28,8 +28,8 @@ gp_fault_record *gp_replay_fault_record(gp_device *device, const char *caller,
   return record;
 }
 
-// A record whose fault has not been reported yet is not reused, unless that is true of every
-// record.
+// A record whose fault has not been reported yet is not reused, unless that is true
+// of every record.
 gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
                                      gp_precondition precondition) {
 

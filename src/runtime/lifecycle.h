@@ -7,15 +7,15 @@
 bool gp_open_context(gp_context **context, const gp_backend *cpu, const gp_backend *gpu);
 
 // Waits for all work. The context's vectors, streams, events and recordings must have been
-// released. If tensors are still exported, its devices stay open until the last of those is
-// deleted.
+// released. If tensors are still exported, its devices stay open until the last
+// of those is deleted.
 void gp_close_context(gp_context *context);
 
 // Waits for all work, and reports any fault.
 bool gp_synchronize(gp_context *context);
 
-// Releases the memory of deleted tensors, and runs the deferred releases that are due. It never
-// waits.
+// Releases the memory of deleted tensors, and runs the deferred releases that are due.
+// It never waits.
 void gp_run_due_releases(gp_context *context);
 static inline void gp_poll_releases(gp_context *context) {
   if (context->returned_exports || context->first_deferred) gp_run_due_releases(context);

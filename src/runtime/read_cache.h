@@ -1,6 +1,6 @@
 // Host copies of the pages of a GPU vector that were read lately, so that a loop over its elements
-// costs a transfer for each page and not for each element. Offsets are in bytes. NULL is an empty
-// cache.
+// costs a transfer for each page and not for each element. Offsets are in bytes.
+// NULL is an empty cache.
 #ifndef GPUPRIM_RUNTIME_READ_CACHE_H
 #define GPUPRIM_RUNTIME_READ_CACHE_H
 

@@ -46,8 +46,8 @@ bool gp_share(gp_vector *vector);
 void gp_free_vector(gp_vector *vector);
 void gp_drop_vector(gp_vector *vector);
 
-// Returns `is_written`. If a new vector could not be filled, it is freed, so the call can be
-// retried.
+// Returns `is_written`. If a new vector could not be filled, it is freed,
+// so the call can be retried.
 static inline bool gp_free_unless(bool is_written, gp_vector *vector) {
   if (!is_written) gp_free_vector(vector);
   return is_written;
@@ -58,8 +58,8 @@ bool gp_check_resizable(const gp_vector *vector);
 // Moves the elements to memory for exactly `capacity`, which is at least the length.
 bool gp_set_capacity(gp_vector *vector, gp_stream *stream, int64_t capacity);
 
-// Makes room for `length` elements. The capacity doubles, so appending takes amortised constant
-// time.
+// Makes room for `length` elements. The capacity doubles, so appending takes
+// amortised constant time.
 bool gp_make_room(gp_vector *vector, gp_stream *stream, int64_t length);
 
 // One of these must come before any work on a vector is issued. They order the stream after all

@@ -157,8 +157,8 @@ return function(gp, internal, tuples)
     )
   end
 
-  --- As finish, with the elements of `seq` as the result. They go to the option `out`, or else to new
-  --- vectors.
+  --- As finish, with the elements of `seq` as the result.
+  --- They go to the option `out`, or else to new vectors.
   ---@param seq gpuprim.Sequence
   ---@return any ...
   function Call:deliver(seq)

@@ -254,8 +254,8 @@ return function(gp, internal, tuples)
     return test(table.unpack(tuples.parts(parts)))
   end
 
-  --- Checks one element that the user gave as a value, or for a zip as a list. Gives an operand for each
-  --- part.
+  --- Checks one element that the user gave as a value, or for a zip as a list.
+  --- Gives an operand for each part.
   ---@param x any
   ---@param argument string
   ---@param parts integer
@@ -282,8 +282,8 @@ return function(gp, internal, tuples)
     return operands
   end
 
-  --- As `element`, for one that will be stored. It is cast to these types, and a plain Lua value must fit its
-  --- type.
+  --- As `element`, for one that will be stored.
+  --- It is cast to these types, and a plain Lua value must fit its type.
   ---@param x any
   ---@param argument string
   ---@param types string[]

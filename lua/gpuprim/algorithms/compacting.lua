@@ -120,8 +120,8 @@ return function(shared)
     return call:finish({ tuples.prefix(out, length) })
   end
 
-  --- A sequence for gpuprim.Selection's `marked`, in which the elements whose predicate equals `wanted` are
-  --- marked.
+  --- A sequence for gpuprim.Selection's `marked`, in which the elements whose predicate equals
+  --- `wanted` are marked.
   ---@param call gpuprim.Call
   ---@param seq any
   ---@param pred any

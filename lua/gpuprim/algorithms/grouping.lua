@@ -66,8 +66,8 @@ return function(shared)
       or op.min(distance, width):u64() * op.u32(-(-(bins << 32) // width)):u64() >> 32
   end
 
-  --- An operator from an element to its bin, from 0. An element outside [lo, hi) gets an offset that is
-  --- skipped.
+  --- An operator from an element to its bin, from 0.
+  --- An element outside [lo, hi) gets an offset that is skipped.
   ---@param element_type string
   ---@param bins integer
   ---@param lo number

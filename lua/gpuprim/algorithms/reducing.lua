@@ -1,5 +1,4 @@
--- The algorithms that are one reduction of a view: sums, extremes, counts, finds and comparisons of
--- sequences.
+-- The algorithms that are one reduction of a view: sums, extremes, counts, finds and comparisons.
 
 ---@param shared gpuprim.Shared
 return function(shared)
@@ -72,8 +71,8 @@ return function(shared)
     end)
   end
 
-  --- Maps each element to its index if `holds`, and otherwise to 0. The reduction keeps the first that is not
-  --- 0.
+  --- Maps each element to its index if `holds`, and otherwise to 0.
+  --- The reduction keeps the first that is not 0.
   ---@param call gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param holds gpuprim.Operator of the parts of `seq`

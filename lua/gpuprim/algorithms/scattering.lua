@@ -20,8 +20,8 @@ return function(shared)
     return mask and gp.zip(indices, mask):map(op.where(_2, offset, NO_OFFSET)) or indices:map(offset)
   end
 
-  --- Sorts the values by offset. Of those with the same offset, the last keeps it and the others get
-  --- NO_OFFSET.
+  --- Sorts the values by offset. Of those with the same offset, the last keeps it and the
+  --- others get NO_OFFSET.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
   ---@param offsets gpuprim.Sequence

@@ -43,8 +43,8 @@ return function(shared)
     if keys ~= seq or second then
       return call:deliver(seq:gather(sort_order(call, keys)))
     end
-    -- `out` must not be written before the sort has got all its memory, so that a failure leaves it
-    -- unchanged.
+    -- `out` must not be written before the sort has got all its memory, so that a failure
+    -- leaves it unchanged.
     local is_stored = internal.is_stored(seq)
     if
       is_stored

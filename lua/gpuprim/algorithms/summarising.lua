@@ -55,8 +55,8 @@ return function(shared)
     }
   end
 
-  --- A power of two that scales the largest element to about 1, so that sums and squares neither overflow nor
-  --- underflow.
+  --- A power of two that scales the largest element to about 1, so that sums and squares neither
+  --- overflow nor underflow.
   ---@param extent gpuprim.Extent
   ---@return number
   local function scale_of(extent)

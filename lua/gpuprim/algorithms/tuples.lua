@@ -144,8 +144,8 @@ return function(gp, internal)
   end
 
   --- Gives `value`, with a fault unless the condition holds. This is how an algorithm reports bad data, such
-  --- as an unsorted input: the check runs inside its kernel, and the error is raised when a result is next
-  --- read.
+  --- as an unsorted input: the check runs inside its kernel, and the error is raised when a result
+  --- is next read.
   ---@param holds gpuprim.Operator
   ---@param precondition string a key of internal.preconditions, which chooses the message
   ---@param value gpuprim.Operator

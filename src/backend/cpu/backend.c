@@ -1,5 +1,5 @@
-// Fills the CPU back end's table of functions, and hands each job to the code for its kind of
-// kernel.
+// Fills the CPU back end's table of functions, and hands each job to the code
+// for its kind of kernel.
 #include "backend/cpu/backend.h"
 
 #include <fenv.h>

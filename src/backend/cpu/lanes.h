@@ -41,8 +41,8 @@ GP_FOR_EACH_SIZE void gp_set_lanes_at(void *elements, size_t index, gp_lanes lan
 
 // A shuffle is cheap if no word leaves its 16 bytes of the register. So the even (or odd) elements
 // of two registers a and b are picked in mixed order: 8 bytes from a, 8 from b, and so on. Unmixing
-// puts them in their natural order, and mixing is its inverse. A suffix _4 or _8 is the element's
-// size.
+// puts them in their natural order, and mixing is its inverse.
+// A suffix _4 or _8 is the element's size.
 #define GP_EVEN_4(k) ((k) / 4 * 4 + (k) % 2 * 2 + (k) / 2 % 2 * GP_WORDS)
 #define GP_ODD_4(k) (GP_EVEN_4(k) + 1)
 #define GP_EVEN_8(k) ((k) / 4 * 4 + (k) % 2 + (k) / 2 % 2 * GP_WORDS)

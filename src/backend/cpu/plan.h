@@ -1,6 +1,6 @@
 // A plan is a program compiled for the CPU. No machine code is generated: each routine becomes a
-// list of steps, and a step calls a precompiled loop that applies one operation to a whole block of
-// elements.
+// list of steps, and a step calls a precompiled loop that applies one operation
+// to a whole block of elements.
 #ifndef GPUPRIM_BACKEND_CPU_PLAN_H
 #define GPUPRIM_BACKEND_CPU_PLAN_H
 

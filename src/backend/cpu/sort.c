@@ -43,8 +43,8 @@ GP_FOR_EACH_SIZE void count_digits(pass p, int64_t number, size_t key_size) {
   memcpy(p.shares[number].offset, count, sizeof count);
 }
 
-// No hardware prefetcher follows 256 streams, so this prefetches the lines for the digit's next
-// batch.
+// No hardware prefetcher follows 256 streams, so this prefetches the lines
+// for the digit's next batch.
 GP_FOR_EACH_SIZE void write_column(char *to, const char *batch, size_t count, size_t size) {
   memcpy(to, batch, count * size);
   for (size_t at = GP_CACHE_LINE; at <= BATCH * size; at += GP_CACHE_LINE)
@@ -99,8 +99,8 @@ static void distribute_share(void *data, int worker, int64_t number) {
   }
 }
 
-// Replaces the counts by offsets. False if all keys have the same digit, so the pass would move
-// nothing.
+// Replaces the counts by offsets. False if all keys have the same digit,
+// so the pass would move nothing.
 static bool scan_counts(const pass *p) {
   int64_t offset = 0;
   for (int digit = 0; digit < DIGITS; digit++) {

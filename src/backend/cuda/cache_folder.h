@@ -1,5 +1,5 @@
-// The folder of the kernel cache: where it is, which of its files are trusted, and how its size is
-// limited.
+// The folder of the kernel cache: where it is, which of its files are trusted,
+// and how its size is limited.
 #ifndef GPUPRIM_BACKEND_CUDA_CACHE_FOLDER_H
 #define GPUPRIM_BACKEND_CUDA_CACHE_FOLDER_H
 
@@ -19,8 +19,8 @@ bool gp_find_cache_folder(const gp_cache_settings *settings, char folder[PATH_MA
 bool gp_find_cache_bound(size_t *bytes);
 
 // A kernel is code that will run, so a cached file that another user could have written is ignored.
-// `is_shipped` is for the folder of precompiled kernels that the host has named, and so vouches
-// for.
+// `is_shipped` is for the folder of precompiled kernels that the host has named,
+// and so vouches for.
 bool gp_is_trusted(const struct stat *file, bool is_shipped);
 
 // Whether the folder has a trusted kernel for the architecture.

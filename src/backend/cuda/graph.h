@@ -1,5 +1,5 @@
-// Runs a recording's commands as a CUDA graph. These implement the functions of the same names in
-// runtime/backend.h.
+// Runs a recording's commands as a CUDA graph.
+// These implement the functions of the same names in runtime/backend.h.
 #ifndef GPUPRIM_BACKEND_CUDA_GRAPH_H
 #define GPUPRIM_BACKEND_CUDA_GRAPH_H
 

@@ -1,5 +1,5 @@
-// Copies between the host and a GPU. These implement the functions of the same names in
-// runtime/backend.h.
+// Copies between the host and a GPU. These implement the functions
+// of the same names in runtime/backend.h.
 #ifndef GPUPRIM_BACKEND_CUDA_TRANSFER_H
 #define GPUPRIM_BACKEND_CUDA_TRANSFER_H
 

@@ -90,8 +90,8 @@ static int clone(lua_State *L) {
   return gpl_return(L, &call, push_clones(L, call.stream), NULL);
 }
 
-// A future downloads into pinned memory. That is scarce, so the user gets a copy in ordinary
-// memory.
+// A future downloads into pinned memory. That is scarce, so the user gets a copy
+// in ordinary memory.
 static void push_unpinned(lua_State *L, int index) {
   gp_stream *stream = gp_stream_of(gpl_check_span(L, index, "seq").vector);
   gp_vector *clone = gpl_new_vector(L)->vector;
@@ -108,8 +108,8 @@ static gp_device *gpu_to_download_from(lua_State *L, const gp_device *target) {
   return gpl_mode(L) & GPL_ASYNC && target && gp_is_cpu(target) && own != target ? own : NULL;
 }
 
-// Such a download is queued on the GPU, so the option `stream` is ignored if it is a stream of the
-// CPU.
+// Such a download is queued on the GPU, so the option `stream` is ignored if it is a stream
+// of the CPU.
 static void choose_download_stream(lua_State *L, gpl_call *call, gp_device *gpu) {
   int stream = call->options.index[GPL_STREAM];
   if (stream && gp_is_cpu(gpl_check_stream(L, stream)->device)) call->options.index[GPL_STREAM] = 0;

@@ -21,8 +21,8 @@
 // The bits of the mode of `scan` and `reduce`. An internal fold applies a named operator to each
 // part of a zip, and an internal reduction returns vectors instead of waiting for numbers.
 enum { EXCLUSIVE = 1, TRANSFORMS = 2, IS_INTERNAL = 4 };
-// The mode of reduce_predicate is the operation that combines the bools, and whether to negate
-// them.
+// The mode of reduce_predicate is the operation that combines the bools,
+// and whether to negate them.
 enum { OP_MASK = 0xff, NEGATES = 0x100 };
 
 // Pushes the values of the option at index `option`, which is one value, or a list with one for

@@ -29,8 +29,8 @@ static int sort(lua_State *L) {
   return 0;
 }
 
-// internal.merge takes these three arguments for each column, and then `descending` and the
-// options.
+// internal.merge takes these three arguments for each column, and then `descending`
+// and the options.
 enum { MERGED = 1, FROM_A, FROM_B, COLUMN_ARGUMENTS = FROM_B };
 
 static bool resolve_columns(lua_State *L, gp_merged_columns *columns) {

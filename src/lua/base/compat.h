@@ -51,8 +51,8 @@ static inline int64_t gpl_to_integer(lua_State *L, int index) { return lua_toint
 // For a value that may need all 64 bits. Lengths and counts fit a double, and need no such care.
 static inline void gpl_push_int64(lua_State *L, int64_t integer) { lua_pushinteger(L, integer); }
 
-// Tables. Each function that gets a value pushes it and returns its type; each that sets one pops
-// it.
+// Tables. Each function that gets a value pushes it and returns its type;
+// each that sets one pops it.
 
 static inline int gpl_get_field(lua_State *L, int table, const char *name) {
   return lua_getfield(L, table, name);

@@ -52,8 +52,8 @@ gp_value gpl_check_element(lua_State *L, int index, gp_type type, const char *ar
 _Noreturn void gpl_raise_does_not_fit(lua_State *L, int index, gp_type type, const char *argument,
                                       int64_t position);
 
-// Pushes a userdata with room for `count` elements. The collector frees it, so an error cannot leak
-// it.
+// Pushes a userdata with room for `count` elements.
+// The collector frees it, so an error cannot leak it.
 char *gpl_new_buffer(lua_State *L, gp_type type, int64_t count);
 
 #endif

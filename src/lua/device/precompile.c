@@ -25,8 +25,8 @@ static int check_architecture(lua_State *L, int index) {
   return (int)number;
 }
 
-// Reads the option `arch`, whose index is 0 if it was not given. Returns how many architectures it
-// names.
+// Reads the option `arch`, whose index is 0 if it was not given.
+// Returns how many architectures it names.
 static int check_architectures(lua_State *L, int index, int architectures[MAX_LISTED]) {
   if (!index) return 0;
   if (!lua_istable(L, index)) {

@@ -17,8 +17,8 @@ typedef struct {
   bool is_usable; // it is complete, and has not been freed
 } object;
 
-// A finalizer may run in the middle of the recorded function. Its work must be done, and not
-// recorded.
+// A finalizer may run in the middle of the recorded function.
+// Its work must be done, and not recorded.
 static bool is_interrupted(void *L) { return gpl_is_in_finalizer(L); }
 
 // Calls argument 1 with recording switched on, and returns the status of the protected call.

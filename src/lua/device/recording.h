@@ -4,8 +4,8 @@
 
 #include "lua/base/binding.h"
 
-// Adds `record` and `run` to the module, which is on top of the stack, and `run` to its table
-// `async`.
+// Adds `record` and `run` to the module, which is on top of the stack,
+// and `run` to its table `async`.
 void gpl_open_recordings(lua_State *L);
 
 #endif

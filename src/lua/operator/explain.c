@@ -1,5 +1,5 @@
-// Builds an operator's program for gp.explain, and has the code generator print it. This needs no
-// GPU.
+// Builds an operator's program for gp.explain, and has the code generator print it.
+// This needs no GPU.
 #include "lua/operator/explain.h"
 
 #include <stdlib.h>

@@ -97,8 +97,8 @@ gp_span gpl_check_span(lua_State *L, int index, const char *argument) {
   return span;
 }
 
-// A slice of a slice refers directly to the underlying sequence, so repeated slicing builds no
-// chain.
+// A slice of a slice refers directly to the underlying sequence, so repeated slicing
+// builds no chain.
 void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
   const gp_sequence *whole = gpl_check_sequence(L, index, "v");
   if (whole->is_slice || (whole->view && whole->view->kind == GP_VIEW_WINDOW)) {

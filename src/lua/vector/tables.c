@@ -91,8 +91,8 @@ gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *arg
 }
 
 // The fast path, which needs one call of Lua's API. It returns false where gpl_to_element must
-// decide. That includes numbers from 2^53 on: going through a double could round such an integer
-// twice.
+// decide. That includes numbers from 2^53 on: going through a double could round such
+// an integer twice.
 static inline bool convert_number(lua_State *L, int index, gp_type type, int64_t least,
                                   int64_t greatest, gp_value *value) {
   if (gp_is_float(type)) {

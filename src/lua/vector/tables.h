@@ -14,8 +14,8 @@ typedef struct {
   bool is_proxy; // it has __len, so it is read through its metamethods, which may run any Lua
 } gpl_table;
 
-// Finds the length of the table at `index`. Most holes are only detected later, when the values are
-// read.
+// Finds the length of the table at `index`.
+// Most holes are only detected later, when the values are read.
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument);
 
 // Pushes a buffer that holds all the elements, converted to their type, and returns it.

@@ -17,8 +17,8 @@ typedef struct {
   gp_span span[GP_MAX_ARGUMENTS];
 } gpl_target;
 
-// Fills `target` from the sequence at `index`. Raises if it cannot be written, or if its parts
-// overlap.
+// Fills `target` from the sequence at `index`.
+// Raises if it cannot be written, or if its parts overlap.
 void gpl_check_target(lua_State *L, int index, const char *argument, gpl_target *target);
 
 // Looks the spans up again, since a finalizer may have freed or resized a vector. Fails if so.

@@ -1,5 +1,5 @@
-// Passes returned exports to the thread that may release their memory. One lock serves all
-// contexts.
+// Passes returned exports to the thread that may release their memory.
+// One lock serves all contexts.
 #include "runtime/interop/export.h"
 
 #include <pthread.h>

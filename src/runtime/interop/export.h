@@ -5,8 +5,8 @@
 
 #include "runtime/vector.h"
 
-// An export must lie at the start of a block from malloc. That block is freed some time after
-// gp_return_export.
+// An export must lie at the start of a block from malloc.
+// That block is freed some time after gp_return_export.
 typedef struct gp_export {
   gp_context *context;
   gp_shared_buffer *buffer;

@@ -1,5 +1,5 @@
-// Shares elements between the host and vectors without a copy: as plain buffers, or as DLPack
-// tensors.
+// Shares elements between the host and vectors without a copy: as plain buffers,
+// or as DLPack tensors.
 #ifndef GPUPRIM_RUNTIME_INTEROP_INTEROP_H
 #define GPUPRIM_RUNTIME_INTEROP_INTEROP_H
 

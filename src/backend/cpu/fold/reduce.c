@@ -39,8 +39,8 @@ static void total_chunk(void *data, int worker, int64_t chunk) {
   gp_init_tile(&tile, &combiner, 1);
   gp_start_counter(&totals, &combiner, NULL);
   add_tile_totals(&totals, &tile, chunk * GP_CHUNK, (chunk + 1) * GP_CHUNK);
-  // The number of tiles in a chunk is a power of two, so the counter ends with a single partial
-  // total.
+  // The number of tiles in a chunk is a power of two, so the counter ends
+  // with a single partial total.
   all->total[chunk] = totals.total[0];
 }
 

@@ -36,8 +36,8 @@ typedef struct {
   gp_grid grid;
   gp_scratch_use scratch;
   bool has_end_element; // the tiles cover one more element than the inputs have
-  // A launch of one tile needs no scratch, and only enough warps to reach just past the last
-  // element.
+  // A launch of one tile needs no scratch, and only enough warps to reach just past
+  // the last element.
   bool shrinks_single_tile;
 
   bool combines; // its Program has `combine`, `start` and `shift`

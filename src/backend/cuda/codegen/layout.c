@@ -165,8 +165,8 @@ void gp_tune_narrow_scan(gp_layout *layout, const gp_layout_request *request) {
   layout->chunk = chunk;
 }
 
-// With a wider accumulator the GPU runs fewer blocks at once, and the widest do not fit in
-// registers.
+// With a wider accumulator the GPU runs fewer blocks at once, and the widest do not
+// fit in registers.
 int gp_longest_short_scan(const gp_program *program) {
   const gp_routine *load = &program->routine[GP_LOAD];
   if (load->count > MAX_SHORT_SCAN_FIELDS || program->input_count > MAX_SHORT_SCAN_INPUTS) return 0;

@@ -1,7 +1,7 @@
 // Chooses how a kernel divides its elements among threads, to fit the program's types and the GPU's
 // shared memory. No result depends on the layout, since pairwise order is the same at every size.
-// Measurements of other layouts are at the top of each kernel's file, and for the pipelined scan in
-// kernels/block/scan_pipeline.cuh.
+// Measurements of other layouts are at the top of each kernel's file,
+// and for the pipelined scan in kernels/block/scan_pipeline.cuh.
 #ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_LAYOUT_H
 #define GPUPRIM_BACKEND_CUDA_CODEGEN_LAYOUT_H
 
