@@ -86,14 +86,20 @@ template <class T, int N> struct Pack {
   // Reads only the values from `begin` up to but excluding `end`, and leaves the others zero. The
   // rolled loop shifts each value in, since a variable index would put the pack on the stack.
   static DEVICE Pack read_some(const T *from, int begin, int end) {
-    T values[N] = {};
-    Pack pack = {};
     if constexpr (N <= 4) {
+      T values[N];
       FOR_UNROLLED (int i = 0; i < N; i++) values[i] = i >= begin && i < end ? from[i] : T();
       return of(values);
     }
-    FOR_ROLLED (int i = 0; i < N; i++, pack = pack.shifted(of(values), 1))
-      values[0] = i >= begin && i < end ? from[i] : T();
+    Pack pack = {};
+    FOR_ROLLED (int i = 0; i < N; i++) {
+      // Declared outside the loop, this took a register, which made unaligned u8 scans 4% slower on
+      // an H200.
+      Pack next = {};
+      T value = i >= begin && i < end ? from[i] : T();
+      memcpy(next.word, &value, sizeof value);
+      pack = pack.shifted(next, 1);
+    }
     return pack;
   }
 
