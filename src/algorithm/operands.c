@@ -70,7 +70,7 @@ bool gp_load_values(gp_builder *builder, const gp_source *source, gp_argument ou
   if (!gp_check_result_count(gp_value_count(source)) ||
       !load_inputs(builder, source, reverse, values))
     return false;
-  if (values->has_out && !resolve_out(builder, source, &out, values)) return false;
+  if (out.sequence && !resolve_out(builder, source, &out, values)) return false;
   if (source->input_count == 0) values->term[values->count++] = gp_index(builder);
   if (!source->transform) return true;
   if (!gp_expand(builder, source->transform, values->term, values->count, GP_MAX_OPERATIONS,
