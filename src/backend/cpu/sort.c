@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "backend/cpu/blocks.h"
-#include "backend/cpu/memory.h"
 #include "backend/cpu/sizes.h"
+#include "base/host_memory.h"
 #include "base/threads.h"
 
 // Elements are collected in a batch for each digit and written together, because the destinations
@@ -116,6 +116,7 @@ static bool scan_counts(const pass *p) {
 }
 
 bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
+  (void)stream;
   size_t key_bytes = (size_t)job->length * job->key_size;
   size_t value_bytes = (size_t)job->length * job->value_size;
   size_t values_at = gp_aligned_for_workspace(key_bytes);
@@ -135,7 +136,9 @@ bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *worksp
     gp_run_tasks(distribute_share, &p, workers, workers);
     p.from = p.to;
   }
-  return p.from.keys == result.keys ||
-         (gp_cpu_copy(stream, result.keys, p.from.keys, key_bytes) &&
-          (!value_bytes || gp_cpu_copy(stream, result.values, p.from.values, value_bytes)));
+  if (p.from.keys != result.keys) {
+    gp_parallel_copy(result.keys, p.from.keys, key_bytes);
+    if (value_bytes) gp_parallel_copy(result.values, p.from.values, value_bytes);
+  }
+  return true;
 }
