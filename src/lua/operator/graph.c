@@ -1,5 +1,6 @@
-// Builds expression nodes for the compiler of Lua functions, and answers its questions about
-// operations. Only lua/gpuprim/compiler/ calls these, so they trust their arguments.
+// Builds expression nodes for the compiler of Lua functions and for the binary searches, and
+// answers the compiler's questions about operations. Only the library's own Lua calls these, so
+// they trust their arguments.
 #include "lua/operator/graph.h"
 
 #include "ir/operations.h"
