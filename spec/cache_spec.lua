@@ -378,9 +378,8 @@ local RESULTS = [[
 
 describe("the text of the kernels", function()
   with_nvrtc("is part of the cache's key, though generated source only includes it", function()
-    local file <close> = assert(io.open(package.searchpath("gpuprim", package.cpath), "rb"))
-    local edited, count =
-      file:read("a"):gsub("GPUPRIM_KERNELS_COMMON_PACK_CUH", "GPUPRIM_KERNELS_COMMON_PACK_NEW")
+    local library = helpers.read_file(package.searchpath("gpuprim", package.cpath))
+    local edited, count = library:gsub("GPUPRIM_KERNELS_COMMON_PACK_CUH", "GPUPRIM_KERNELS_COMMON_PACK_NEW")
     assert.equal(2, count)
     helpers.write_file(folder .. "/gpuprim.so", edited)
     assert.equal(COMPILED, precompile())

@@ -65,8 +65,7 @@ end
 
 --- Checks the structure and the sums. `counts` has the number of pixels of each colour.
 local function read_png(path)
-  local file <close> = assert(io.open(path, "rb"))
-  local content, names, chunks, position = file:read("a"), {}, {}, 9
+  local content, names, chunks, position = helpers.read_file(path), {}, {}, 9
   assert.equal("\137PNG\r\n\26\n", content:sub(1, 8))
   while position <= #content do
     local length = string.unpack(">I4", content, position)

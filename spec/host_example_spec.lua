@@ -60,8 +60,7 @@ end
 
 --- The compressed pixels of a PNG of the right size and kind.
 local function read_picture(path)
-  local file <close> = assert(io.open(path, "rb"))
-  local content, chunks, position, name = file:read("a"), {}, 9, nil
+  local content, chunks, position, name = helpers.read_file(path), {}, 9, nil
   assert.equal("\137PNG\r\n\26\n", content:sub(1, 8))
   while position <= #content do
     local data

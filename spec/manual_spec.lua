@@ -3,11 +3,6 @@ local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local snippets = require("spec.support.snippets")
 
-local function read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read("a")
-end
-
 local function exists(path)
   local file <close> = io.open(path)
   return file ~= nil
@@ -16,7 +11,7 @@ end
 --- A page's Lua blocks, and its text outside all blocks.
 local function parse(path)
   local blocks, prose, number, open = {}, {}, 0, nil
-  for line in read(path):gmatch("(.-)\n") do
+  for line in helpers.read_file(path):gmatch("(.-)\n") do
     local language = line:match("^%s*```(%w*)")
     number = number + 1
     if language then
@@ -55,7 +50,7 @@ helpers.on_each_device("the manual", function(it)
     local blocks = parse(path)
     if #blocks > 0 and path ~= "docs/reference.md" then -- reference_spec runs that page's
       it("prints what " .. path .. " says", function()
-        assert.matches("[-\n]> ", read(path), 1, false, "the page shows no result")
+        assert.matches("[-\n]> ", helpers.read_file(path), 1, false, "the page shows no result")
         run_page(path, blocks)
       end)
     end
@@ -89,7 +84,7 @@ describe("the manual", function()
   it("has each page in the README's table", function()
     for _, path in ipairs(pages) do
       assert.is_true(
-        path == "README.md" or read("README.md"):find("](" .. path .. ") |", 1, true) ~= nil,
+        path == "README.md" or helpers.read_file("README.md"):find("](" .. path .. ") |", 1, true) ~= nil,
         path
       )
     end

@@ -100,7 +100,7 @@ describe("the released variable", function()
   end)
 
   it("GPUPRIM_LONG_SCANS is named in the module", function()
-    assert.truthy(released.read(helpers.build .. "/gpuprim.so"):find("GPUPRIM_LONG_SCANS\0", 1, true))
+    assert.truthy(helpers.read_file(helpers.build .. "/gpuprim.so"):find("GPUPRIM_LONG_SCANS\0", 1, true))
   end)
 
   helpers.on_gpu("GPUPRIM_LONG_SCANS", function(it, device)

@@ -9,11 +9,6 @@ function released.quote(text)
   return "'" .. text:gsub("'", [['\'']]) .. "'"
 end
 
-function released.read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read("a")
-end
-
 --- Loads a Lua module of the release. `require` might find today's module of that name.
 local function load_module(name)
   local path = ("%s/lua/%s.lua"):format(released.folder, (name:gsub("%.", "/")))

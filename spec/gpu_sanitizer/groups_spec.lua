@@ -15,10 +15,10 @@ local RUN_ON_CPU = [[
 local function tiles_in(folder)
   local tiles = {}
   for name in helpers.shell("ls " .. folder):gmatch("%S+") do
-    local file <close> = assert(io.open(folder .. "/" .. name))
+    local source = helpers.read_file(folder .. "/" .. name)
     local kind, items = name:match("(%a+)_acc%d+_items(%d+)")
     -- A warp of a reduction takes 64 runs of items.
-    local runs = kind == "reduce" and 32 * 64 or file:read("a"):match("%f[%w_]THREADS = (%d+)")
+    local runs = kind == "reduce" and 32 * 64 or source:match("%f[%w_]THREADS = (%d+)")
     tiles[("%s %d"):format(kind, runs * items)] = true
   end
   return tiles

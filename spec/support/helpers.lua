@@ -115,6 +115,11 @@ function helpers.shell(command)
   return output, select(3, pipe:close())
 end
 
+function helpers.read_file(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read("a")
+end
+
 function helpers.write_file(path, text)
   local file <close> = assert(io.open(path, "wb"))
   file:write(text)

@@ -23,7 +23,7 @@ return function(device)
   for _, name in ipairs(PICTURES) do
     local path = released.folder .. "/" .. name
     found[name] = facts.outcome(function()
-      return facts.digest(released.read(path))
+      return facts.digest(helpers.read_file(path))
     end)
     os.remove(path)
   end

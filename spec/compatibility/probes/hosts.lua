@@ -14,7 +14,7 @@ end
 
 --- As `pkg-config --libs` gives them, which not every machine with a GPU has.
 local function static_libraries()
-  local text = released.read(prefix .. "/lib/pkgconfig/gpuprim.pc")
+  local text = helpers.read_file(prefix .. "/lib/pkgconfig/gpuprim.pc")
   return (
     text:match("\nLibs: ([^\n]*)"):gsub("%${libdir}", { ["${libdir}"] = text:match("libdir=([^\n]*)") })
   )
