@@ -16,10 +16,6 @@ expect eof {} timeout { exit 72 }
 exit [lindex [wait] 3]
 ]]
 
-local function quoted(text)
-  return "'" .. text:gsub("'", "'\\''") .. "'"
-end
-
 --- What the prompt answers to each line, after the greeting at index 0.
 local function converse(device, lines)
   -- The module is built already, and perhaps with other flags than make would choose.
@@ -31,9 +27,9 @@ local function converse(device, lines)
   )
   local output, status
   helpers.in_folder(function(folder)
-    local words = { "expect", "-f", folder .. "/typist", quoted(command) }
+    local words = { "expect", "-f", folder .. "/typist", helpers.quote(command) }
     for _, line in ipairs(lines) do
-      words[#words + 1] = quoted(line)
+      words[#words + 1] = helpers.quote(line)
     end
     helpers.write_file(folder .. "/typist", TYPIST)
     output, status = helpers.shell(table.concat(words, " "))

@@ -4,11 +4,6 @@ local released = {
   prefix = os.getenv("INSTALLED"),
 }
 
---- A word for the shell.
-function released.quote(text)
-  return "'" .. text:gsub("'", [['\'']]) .. "'"
-end
-
 --- Loads a Lua module of the release. `require` might find today's module of that name.
 local function load_module(name)
   local path = ("%s/lua/%s.lua"):format(released.folder, (name:gsub("%.", "/")))

@@ -109,6 +109,11 @@ function helpers.at_offset(type, elements, offset)
   return gp.copy(elements, whole:slice(offset + 1, offset + #elements)), whole
 end
 
+--- The text as one word for the shell.
+function helpers.quote(text)
+  return "'" .. text:gsub("'", "'\\''") .. "'"
+end
+
 function helpers.shell(command)
   local pipe = assert(io.popen(command .. " 2>&1"))
   local output = pipe:read("a")

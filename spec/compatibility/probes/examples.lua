@@ -12,7 +12,7 @@ local function without_rounding_errors(output)
 end
 
 return function(device)
-  local found, folder = {}, released.quote(released.folder)
+  local found, folder = {}, helpers.quote(released.folder)
   for name in helpers.shell("ls " .. folder .. "/examples"):gmatch("([%w_]+)%.lua\n") do
     local command = "cd %s && GPUPRIM_DEVICE=%s LUA_PATH_5_4= %s examples/%s.lua %s"
     local output, status =

@@ -3,7 +3,7 @@
 -- and the shared module, as a program that was compiled earlier meets it.
 local helpers = require("spec.support.helpers")
 local released = require("spec.compatibility.released")
-local quote, folder, prefix = released.quote, released.folder, released.prefix
+local quote, folder, prefix = helpers.quote, released.folder, released.prefix
 
 local MODULE = prefix .. "/lib/lua/5.4/gpuprim.so"
 
