@@ -14,8 +14,7 @@ static bool run_into(gp_builder *builder, const gp_term *term, int count, gp_vec
   for (int k = 0; k < count; k++) {
     gp_type type = gp_term_type(builder, term[k]);
     if (!gp_new_vector(&temporary[k], stream, type, 1)) return false;
-    builder->output[k] = gp_whole(&temporary[k]);
-    gp_add_result(builder, GP_LOAD, term[k], type);
+    gp_add_map_output(builder, gp_whole(&temporary[k]), term[k]);
   }
   gp_call call = {builder, stream, "a direct call, or of a view's element", 0};
   if (!gp_launch(&call, (gp_launch_parameters){.length = 1})) return false;
@@ -42,7 +41,7 @@ static bool run_in_temporaries(gp_builder *builder, const gp_term *term, int cou
 static bool run_unobserved(gp_builder *builder, const gp_term *term, int count,
                            gp_literal *result) {
   gp_context *context = builder->context;
-  if (!gp_open_device(context, "cpu", &builder->device)) return false;
+  if (!gp_open_device(context, context->cpu_backend->name, &builder->device)) return false;
   gp_stats stats = context->stats;
   gp_observers observers = context->observers;
   gp_recorder *recorder = context->recorder;

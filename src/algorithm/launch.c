@@ -186,13 +186,18 @@ void gp_add_map_output(gp_builder *builder, gp_span to, gp_term term) {
   gp_add_result(builder, GP_LOAD, term, to.vector->type);
 }
 
+bool gp_add_map_copy(gp_builder *builder, gp_span to, gp_span from) {
+  gp_term element;
+  if (!gp_add_input(builder, from, false, &element)) return false;
+  gp_add_map_output(builder, to, element);
+  return true;
+}
+
 bool gp_launch_copy(gp_builder *builder, gp_stream *stream, gp_span to, gp_span from) {
   if (to.vector->type == from.vector->type && to.skip == 0 && !gp_overlap(to, from))
     return gp_copy_bytes(stream, to, from);
   gp_call call = {builder, stream, "copy", 0};
-  gp_term element;
-  if (!gp_add_input(gp_begin_program_for(&call, GP_KERNEL_MAP), from, false, &element))
-    return false;
-  gp_add_map_output(builder, to, element);
-  return gp_launch(&call, (gp_launch_parameters){.length = to.length});
+  gp_begin_program_for(&call, GP_KERNEL_MAP);
+  return gp_add_map_copy(builder, to, from) &&
+         gp_launch(&call, (gp_launch_parameters){.length = to.length});
 }

@@ -28,6 +28,9 @@ static inline gp_builder *gp_begin_program_for(const gp_call *call, gp_kernel_ki
 // Makes `term`, cast to the span's type, the next output of a map.
 void gp_add_map_output(gp_builder *builder, gp_span to, gp_term term);
 
+// Likewise, with the elements of `from` as that output.
+bool gp_add_map_copy(gp_builder *builder, gp_span to, gp_span from);
+
 // builder->output must be set.
 bool gp_launch(const gp_call *call, gp_launch_parameters parameters);
 

@@ -15,13 +15,6 @@ bool gp_transform(const gp_transform_request *request) {
   return gp_launch_into(&request->call, &request->destination, &values);
 }
 
-static bool move(gp_builder *builder, gp_span to, gp_span from) {
-  gp_term term;
-  if (!gp_add_input(builder, from, false, &term)) return false;
-  gp_add_map_output(builder, to, term);
-  return true;
-}
-
 // The spans of the first `length` elements of the parts of a range that is swapped.
 static bool find_swapped(const gp_argument *range, int64_t length, int64_t own_length,
                          gp_span *span) {
@@ -52,7 +45,7 @@ bool gp_swap_ranges(const gp_call *call, gp_argument a, gp_argument b) {
   for (int k = 0; k < parts; k++) {
     gp_span first = span[k], second = span[parts + k];
     if (!gp_same_span(first, second) &&
-        (!move(builder, first, second) || !move(builder, second, first)))
+        (!gp_add_map_copy(builder, first, second) || !gp_add_map_copy(builder, second, first)))
       return false;
   }
   return gp_check_disjoint(builder->output, builder->program.routine[GP_LOAD].count) &&
