@@ -116,8 +116,8 @@ bool gp_close_loop(const gp_loop *loop) {
   gp_builder *builder = loop->builder;
   gp_id active =
       gp_emit(builder, GP_OP_CAST, GP_BOOL, holds_without_fault(builder, loop->continues).id, 0, 0);
-  gp_id repeats =
-      active; // leaves an integer counter aside, which a back end may test in its own way
+  // This leaves an integer counter aside, which a back end may test in its own way.
+  gp_id repeats = active;
   if (loop->is_counted) {
     gp_term is_below_limit;
     if (!gp_apply_control(builder, GP_OP_FOR_CONTINUES,

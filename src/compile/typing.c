@@ -180,6 +180,9 @@ static bool apply(gp_builder *builder, gp_op op, const gp_term *operand, gp_term
   return true;
 }
 
+// Arithmetic on Lua numbers alone gives a Lua number, so that in x * (dt / 2) the right operand
+// still adapts to the type of x.
+//
 // If the instructions since `mark`, which read only constants, give a type that Lua has, replaces
 // them with their result. One that faults is kept, since the fault counts only if it is reached.
 static void fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result) {

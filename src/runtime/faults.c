@@ -32,7 +32,6 @@ gp_fault_record *gp_replay_fault_record(gp_device *device, const char *caller,
 // of every record.
 gp_fault_record *gp_new_fault_record(gp_device *device, const char *caller,
                                      gp_precondition precondition) {
-
   gp_fault_record *record;
   int skipped = 0;
   do {
