@@ -41,15 +41,31 @@ struct Loop {
   // Starts the next batch if this one is used up, or reports that there is none.
   DEVICE bool may_continue(const gp_arguments &p) {
     if (batch > 0) return true;
+    return add_batch(p);
+  }
+
+  // Adds a batch, if there is one, to what is left of this one. False if the loop must end.
+  DEVICE bool add_batch(const gp_arguments &p) {
     if (must_stop(p)) return false;
     if (later_batches > 0) {
       later_batches--;
-      batch = GP_BATCH_ITERATIONS;
-      return true;
+      batch += GP_BATCH_ITERATIONS;
     }
+    if (batch > 0) return true;
     stop_launch(p);
     write_fault(p.faults, GP_FAULT_STOPS, site, element);
     return false;
+  }
+
+  // For a counted loop: how many of the iterations that it wants it may run now. If that is not
+  // all, it is a multiple of GROUP, unless the limit is that near.
+  template <int GROUP> DEVICE gp_u32 take(const gp_arguments &p, gp_u32 wanted, bool has_faulted) {
+    if (wanted > batch) {
+      if (has_faulted || !add_batch(p)) return 0;
+      if (wanted > batch) wanted = batch < GROUP ? batch : batch / GROUP * GROUP;
+    }
+    batch -= wanted;
+    return wanted;
   }
 
   template <class Body> DEVICE void run(const gp_arguments &p, const gp_boolean &going, Body body) {

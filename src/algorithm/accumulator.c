@@ -95,7 +95,7 @@ static bool choose_types(gp_fold *fold, bool *may_widen) {
             : init.id                ? gp_term_type(fold->builder, init)
                                      : infer_type(fold, k);
     if (may_widen[k] && combiner->init_count > 0 &&
-        !gp_join_types(*type, gp_literal_type_beside(gp_literal_of(init), *type), type))
+        !gp_join_types(*type, gp_type_beside(fold->builder, init, *type), type))
       return gp_blame("init");
     fold->can_fault |= init.fault != 0;
   }
@@ -250,8 +250,8 @@ bool gp_begin_fold(gp_fold *fold, gp_builder *builder, const gp_combiner *combin
   gp_checkpoint mark = gp_checkpoint_of(builder);
   bool may_widen[GP_MAX_RESULTS] = {0};
   // The option `check` must change neither the types nor the verdict on the operator.
-  bool check = builder->check;
-  builder->check = false;
+  bool check = builder->options.check;
+  builder->options.check = false;
   if (!choose_types(fold, may_widen) || !widen_types(fold, may_widen, mark)) return false;
   // All the operations that have an identity are associative.
   bool is_associative = combiner->assume_associative || identity_of(combiner->op) != GP_NO_IDENTITY;
@@ -260,7 +260,7 @@ bool gp_begin_fold(gp_fold *fold, gp_builder *builder, const gp_combiner *combin
   if (fold->doubt && !gp_find_rounding(&builder->program, mark.length, fold->rounding))
     return false;
 
-  builder->check = check;
+  builder->options.check = check;
   if (check && !rebuild_with_checks(fold, mark)) return false;
   fold->can_fault |= builder->program.routine[GP_COMBINE].fault != 0;
   fold->has_combine = !is_segmented && !fold->can_fault;

@@ -92,10 +92,9 @@ static inline bool prepare_source(launch *l, gp_span span, read_pattern how, voi
   return gp_acquire_for_reading(span.vector, l->stream);
 }
 
-static bool prepare_and_run(launch *l, gp_job *job) {
-  gp_builder *builder = l->builder;
-  gp_program *program = &builder->program;
-  gp_context *context = builder->context;
+static bool prepare_vectors(launch *l, gp_job *job) {
+  const gp_builder *builder = l->builder;
+  const gp_program *program = &builder->program;
   bool compacts = gp_traits_of(program)->writes == GP_WRITES_COMPACTED;
   for (int k = 0; k < program->input_count; k++) {
     if (!prepare_source(l, builder->input[k], read_pattern_of(program, k), &job->input[k]))
@@ -109,14 +108,26 @@ static bool prepare_and_run(launch *l, gp_job *job) {
     if (!gp_acquire_for_writing(builder->output[k].vector, l->stream)) return false;
     job->output[k] = gp_span_data(builder->output[k]);
     job->output_step[k] = gp_step_of(builder->output[k]);
-    program->has_strided_outputs |= job->output_step[k] != 1;
     // In place, a later chunk of a selection writes over what an earlier one reads.
     for (int input = 0; compacts && input < program->input_count; input++)
       job->in_order |= job->input[input] == job->output[k];
   }
+  return true;
+}
+
+// Later calls may have other numbers, so both forms of the program get their kernels.
+static bool precompile(gp_builder *builder, gp_job *job) {
+  gp_observer *observe = builder->context->observers.precompile_job;
+  return gp_finish_program(builder, job, GP_ASSUMING_FORM) && observe(builder->context, job) &&
+         gp_finish_program(builder, job, GP_GENERAL_FORM) && observe(builder->context, job) &&
+         gp_finish_program(builder, job, GP_FITTING_FORM);
+}
+
+static bool issue(const gp_call *call, gp_job *job) {
+  gp_context *context = call->builder->context;
   return (!context->observers.dump_job || context->observers.dump_job(context, job)) &&
-         (!context->observers.precompile_job || context->observers.precompile_job(context, job)) &&
-         gp_issue(l->stream, (gp_command){GP_RUN, .job = job});
+         (!context->observers.precompile_job || precompile(call->builder, job)) &&
+         gp_issue(call->stream, (gp_command){GP_RUN, .job = job});
 }
 
 static bool can_fault(const gp_program *program, gp_launch_parameters parameters) {
@@ -140,17 +151,19 @@ static bool write_directly(const gp_call *call, gp_launch_parameters parameters,
   launch l = {builder, call->stream, has_overlap, 0, NULL};
   // Set field by field: clearing the large arrays would show in the cost of a small call.
   gp_job job;
-  job.program = &builder->program;
-  job.constant = builder->constant;
   job.length = parameters.length;
   job.capacity = parameters.capacity;
   job.in_order = parameters.in_order;
   job.max_iterations = call->max_iterations > 0 ? call->max_iterations : GP_DEFAULT_MAX_ITERATIONS;
   job.is_interrupted = &device->faults->is_interrupted;
   job.faults = (gp_fault_channel){0};
-  if (can_fault(job.program, parameters) && !prepare_faults(call, &job.faults)) return false;
+  for (int k = 0; k < gp_output_routine(&builder->program)->count; k++)
+    builder->program.has_strided_outputs |= gp_step_of(builder->output[k]) != 1;
+  if (!gp_finish_program(builder, &job, GP_FITTING_FORM) ||
+      (can_fault(job.program, parameters) && !prepare_faults(call, &job.faults)))
+    return false;
 
-  bool ran = prepare_and_run(&l, &job);
+  bool ran = prepare_vectors(&l, &job) && issue(call, &job);
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);
   free(l.copy);
   return ran;

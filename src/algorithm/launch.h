@@ -12,12 +12,12 @@ typedef struct {
   gp_stream *stream;
   const char *caller;     // the public function's name, for errors. It must be a static string
   int64_t max_iterations; // of a loop, for one element; 0 for the default
-  bool check;             // the option of that name
+  gp_operator_options options;
 } gp_call;
 
 // A call with the default options.
 static inline gp_call gp_plain_call(gp_builder *builder, gp_stream *stream, const char *caller) {
-  return (gp_call){builder, stream, caller, .check = builder->context->checks_by_default};
+  return (gp_call){builder, stream, caller, .options = builder->context->defaults};
 }
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 
 static inline gp_builder *gp_begin_program_for(const gp_call *call, gp_kernel_kind kind) {
   gp_begin_program(call->builder, call->stream->device, kind);
-  call->builder->check = call->check;
+  call->builder->options = call->options;
   return call->builder;
 }
 

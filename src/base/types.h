@@ -45,6 +45,9 @@ typedef union {
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a value's first bytes are its low bits");
 
+// Holds every value of every integer type, and sums of them.
+__extension__ typedef __int128 gp_wide_integer;
+
 // A Lua value: its type is GP_BOOL, GP_I64 or GP_F64.
 typedef struct {
   gp_type type;

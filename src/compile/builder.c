@@ -16,12 +16,16 @@ bool gp_new_builder(gp_builder **builder, gp_context *context) {
   return true;
 }
 
-void gp_free_builder(gp_builder *builder) { free(builder); }
+void gp_free_builder(gp_builder *builder) {
+  if (builder) gp_clear_optimiser_cache(&builder->optimised);
+  free(builder);
+}
 
 void gp_begin_program(gp_builder *builder, gp_device *device, gp_kernel_kind kind) {
   builder->device = device;
   builder->overflowed = false;
-  builder->check = builder->context->checks_by_default;
+  builder->may_gain_by_optimising = false;
+  builder->options = builder->context->defaults;
   builder->depth = 0;
   builder->guard = 0;
   builder->sites.count = 0;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "compile/walk.h"
+#include "optimise/cache.h"
 #include "runtime/span.h"
 
 enum { GP_ASSOCIATIVE_SLOTS = 256 };
@@ -14,7 +15,8 @@ typedef struct {
   gp_context *context;
   gp_device *device; // NULL until a vector decides it
   bool overflowed;   // there was no room for an instruction, a constant or a site
-  bool check;        // the option of that name
+  bool may_gain_by_optimising; // it has a choice, a loop, a table or a division of integers
+  gp_operator_options options;
   int depth;         // of the views and loops being expanded
   // Both sides of a choice are computed, but a loop on the side that is not taken might never end.
   // So loops are entered only where this bool holds. 0 means everywhere.
@@ -26,6 +28,7 @@ typedef struct {
   gp_walk walk;
   gp_fault_site site[GP_MAX_SITES];
   uint64_t associative[GP_ASSOCIATIVE_SLOTS]; // the verdicts on operators that were tried
+  gp_optimiser_cache optimised;
 } gp_builder;
 
 // A point to which building can be taken back.
@@ -62,6 +65,7 @@ static inline gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, 
     program->length--;
   }
   program->has_loops |= op == GP_OP_LOOP;
+  builder->may_gain_by_optimising |= op == GP_OP_WHERE || op == GP_OP_LOOP || op == GP_OP_AT || op == GP_OP_IDIV || op == GP_OP_MOD;
   program->code[program->length] =
       (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
   return program->length++;
@@ -104,8 +108,20 @@ bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *ter
 // Makes the span available to GP_OP_AT, as table `number`.
 bool gp_add_table(gp_builder *builder, gp_span span, int *number);
 
+// The type of a float that no operand gives one.
+static inline gp_type gp_default_float(const gp_builder *builder) {
+  return builder->options.prefers_f32 ? GP_F32 : GP_F64;
+}
+
 static inline gp_type gp_term_type(const gp_builder *builder, gp_term term) {
-  return term.id ? (gp_type)builder->program.code[term.id].type : term.literal_type;
+  if (term.id) return (gp_type)builder->program.code[term.id].type;
+  return term.literal_type == GP_F64 ? gp_default_float(builder) : term.literal_type;
+}
+
+// As gp_literal_type_beside, for a Lua value under the option `float`.
+static inline gp_type gp_type_beside(const gp_builder *builder, gp_term number, gp_type other) {
+  gp_type type = gp_literal_type_beside(gp_literal_of(number), other);
+  return type == GP_F64 && other != GP_F64 ? gp_default_float(builder) : type;
 }
 
 // The fault of a Lua number that becomes 0 or infinite as an f32 follows any that the term has.
@@ -113,7 +129,7 @@ gp_id gp_check_f32_range(gp_builder *builder, gp_term number);
 
 static inline gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
   if (!term.id) {
-    if (builder->check && type == GP_F32) term.fault = gp_check_f32_range(builder, term);
+    if (builder->options.check && type == GP_F32) term.fault = gp_check_f32_range(builder, term);
     term.id = gp_emit_literal(builder, gp_literal_of(term), type);
   } else if (gp_term_type(builder, term) != type) {
     term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
@@ -170,6 +186,13 @@ void gp_guard_unless(gp_builder *builder, gp_id condition);
 static inline void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_id fault) {
   gp_id *merged = &builder->program.routine[routine].fault;
   *merged = gp_merge_faults(builder, *merged, fault);
+}
+
+// Gives the job, whose length is set, the program in an optimised form and that form's constants.
+static inline bool gp_finish_program(gp_builder *builder, gp_job *job, gp_form form) {
+  job->program = &builder->program;
+  job->constant = builder->constant;
+  return !builder->may_gain_by_optimising || gp_optimise_job(&builder->optimised, job, form);
 }
 
 // Appends a result, cast to `type`, and adds its fault to the routine's.

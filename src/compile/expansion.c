@@ -9,6 +9,7 @@
 #include "compile/bit_library.h"
 #include "compile/control.h"
 #include "compile/expression.h"
+#include "compile/fast_math.h"
 #include "compile/load.h"
 #include "compile/loop.h"
 #include "compile/overflow.h"
@@ -151,12 +152,23 @@ static bool bind_variables(const gp_loop *loop, const gp_expr *expr, gp_scope sc
   return true;
 }
 
+// Whether a loop's condition is true in every call. A captured value, or one that follows from
+// numbers, is a constant of the job, which the optimiser cannot see.
+static bool always_holds(const gp_expr *condition) {
+  if (condition->kind == GP_EXPR_OPERATION && (condition->op == GP_OP_WITH_FAULT || condition->op == GP_OP_AFTER_EFFECT))
+    condition = condition->operand[1];
+  return condition->kind == GP_EXPR_LITERAL && condition->literal.type == GP_BOOL &&
+         condition->literal.value.u8;
+}
+
 static bool expand_loop_body(gp_loop *loop, const gp_expr *expr, gp_scope scope) {
   gp_builder *builder = loop->builder;
   gp_id outer_guard = builder->guard;
   builder->guard = loop->active;
   bool built = bind_variables(loop, expr, scope, false) &&
                evaluate(builder, expr->operand[GP_LOOP_CONTINUES], scope, &loop->continues);
+  if (built && always_holds(expr->operand[GP_LOOP_CONTINUES]))
+    loop->continues.id = gp_emit_immediate(builder, GP_BOOL, true);
   for (int k = 0; built && k < loop->count; k++)
     built = evaluate(builder, variable_operand(expr, k, GP_VARIABLE_NEXT), scope,
                      &loop->variable[k].next);
@@ -223,11 +235,19 @@ static bool apply(gp_builder *builder, const gp_expr *expr, const gp_term *opera
     }
     if (expr->is_checked && gp_widen_to_float(expr->op, operand, result)) return true;
   }
-  if (builder->check && expr->is_checked)
+  if (builder->options.check && expr->is_checked)
     return gp_apply_checked(builder, expr->op, operand, expr->is_from_luajit && !expr->is_cdata,
                             result);
   if (expr->op != GP_OP_CAST) return gp_apply_operation(builder, expr->op, operand, result);
   *result = gp_cast(builder, operand[0], expr->cast_to);
+  return true;
+}
+
+static inline bool apply_and_relax(gp_builder *builder, const gp_expr *expr, const gp_term *operand,
+                                   bool is_relaxed, gp_term *result) {
+  gp_id first = builder->program.length;
+  if (!apply(builder, expr, operand, result)) return false;
+  if (is_relaxed) *result = gp_relax(builder, first, *result);
   return true;
 }
 
@@ -243,7 +263,11 @@ static bool visit_inner(gp_builder *builder, const gp_expr *expr, const gp_scope
   if (expr->kind == GP_EXPR_LOOP) return walk_loop(builder, expr, *scope);
   walk->count.operations += is_operation(expr);
   if (walk->count.operations > walk->max_operations) return gp_fail_too_many_operations(walk);
-  walk->frame[walk->count.frames++] = (gp_frame){expr, *scope, 0, walk->count.terms};
+  // A generator, which prints as a text, gives the same numbers under `fast`.
+  int frames = walk->count.frames++;
+  bool is_relaxed = walk->is_relaxed && expr->syntax != GP_AS_TEXT &&
+                    (frames == 0 || walk->frame[frames - 1].is_relaxed);
+  walk->frame[frames] = (gp_frame){expr, *scope, 0, walk->count.terms, is_relaxed};
   return true;
 }
 
@@ -293,9 +317,9 @@ static bool apply_frame(gp_builder *builder, const gp_frame *frame, gp_term *res
     *result = gp_relocate(builder, *result, expr->operand[0]->place);
     return true;
   default:
-    return apply(builder, expr,
+    return apply_and_relax(builder, expr,
                  expr->kind == GP_EXPR_NAMED ? &builder->walk.term[frame->scope.first] : result,
-                 result);
+                 frame->is_relaxed, result);
   }
 }
 
@@ -357,8 +381,10 @@ bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument
   gp_walk *walk = &builder->walk;
   if (!gp_check_arity(expr, argument_count)) return false;
   bool is_nested = walk->is_active;
+  // A fold's own operator stays exact, since its tests of associativity count each rounding.
+  if (!is_nested) walk->is_relaxed = builder->options.fast && max_operations == GP_MAX_OPERATIONS;
   if (!is_nested && expr->kind == GP_EXPR_NAMED) // one operation needs no walk
-    return apply(builder, expr, argument, result) && gp_check_size(builder);
+    return apply_and_relax(builder, expr, argument, walk->is_relaxed, result) && gp_check_size(builder);
   if (!is_nested) gp_start_walk(walk, max_operations);
   int first = walk->count.terms;
   if (first >= GP_MAX_NODES) return gp_fail_too_many_operations(walk);

@@ -6,7 +6,7 @@
 
 void gp_prepare_loop(gp_loop *loop) {
   // `enters` carries the faults of all that comes before the loop, but for those of `check`.
-  bool check = loop->builder->check;
+  bool check = loop->builder->options.check;
   if (check)
     loop->enters.fault = gp_merge_faults(loop->builder, loop->enters.fault, loop->limit.fault);
   loop->limit.fault = 0;
@@ -68,7 +68,7 @@ void gp_open_loop(gp_loop *loop) {
     } else if (v->init.id) {
       v->current.id = declare(builder, gp_term_type(builder, v->init), v->init.id);
     }
-    v->fault = builder->check && v->current.id ? declare_fault(builder, v->init.fault, site) : 0;
+    v->fault = builder->options.check && v->current.id ? declare_fault(builder, v->init.fault, site) : 0;
     v->current.fault = v->fault;
   }
   loop->start = gp_emit(builder, GP_OP_LOOP, GP_BOOL, loop->active, loop->tests_first,

@@ -24,7 +24,7 @@ bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int co
   *common = typed;
   for (int k = 0; has_numbers && k < count; k++) {
     if (!operand[k].id &&
-        !gp_join_types(*common, gp_literal_type_beside(gp_literal_of(operand[k]), typed), common))
+        !gp_join_types(*common, gp_type_beside(builder, operand[k], typed), common))
       return false;
   }
   return true;
@@ -53,7 +53,7 @@ static bool working_type(const gp_builder *builder, gp_op op, const gp_term *ope
   if (!gp_common_type_of(builder, operand, operation->arity, type)) return false;
   switch (operation->rule) {
   case GP_RULE_LOGIC: return require_bool(op, *type);
-  case GP_RULE_FLOAT: *type = gp_is_float(*type) ? *type : GP_F64; return true;
+  case GP_RULE_FLOAT: *type = gp_is_float(*type) ? *type : gp_default_float(builder); return true;
   case GP_RULE_ARITHMETIC:
   case GP_RULE_ROUNDING: *type = gp_widened(*type); return true;
   case GP_RULE_BITWISE:
@@ -215,8 +215,13 @@ bool gp_apply_operation(gp_builder *builder, gp_op op, const gp_term *operand, g
   bool only_lua_values = true;
   for (int k = 0; only_lua_values && k < gp_operations[op].arity; k++)
     only_lua_values = !operand[k].id && !operand[k].fault;
+  if (!only_lua_values) return apply(builder, op, operand, result);
+  // Lua numbers alone are computed as Lua would, whatever the option `float` says.
   gp_checkpoint mark = gp_checkpoint_of(builder);
-  if (!apply(builder, op, operand, result)) return false;
-  if (only_lua_values) gp_fold_constants(builder, mark, result);
-  return true;
+  bool prefers_f32 = builder->options.prefers_f32;
+  builder->options.prefers_f32 = false;
+  bool applied = apply(builder, op, operand, result);
+  builder->options.prefers_f32 = prefers_f32;
+  if (applied) gp_fold_constants(builder, mark, result);
+  return applied;
 }

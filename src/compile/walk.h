@@ -24,6 +24,7 @@ typedef struct {
   const gp_expr *expr;
   gp_scope scope;
   int next_operand, first_term;
+  bool is_relaxed; // the option `fast` applies
 } gp_frame;
 
 // A slot of the hash table: one result of a node in one scope. A slot whose scope is from an
@@ -42,6 +43,7 @@ typedef struct {
   bool is_active;
   uint64_t first_serial, last_serial; // of this walk's scopes
   int max_operations, visits;
+  bool is_relaxed; // as in a frame, for the outermost
   gp_walk_counts count;
   gp_literal number[GP_MAX_NUMBERS]; // the distinct ones so far, for the limit on them
   gp_frame frame[GP_MAX_NODES];

@@ -40,14 +40,7 @@ static gp_value compute_primitive(gp_op op, gp_type type, gp_value a, gp_value b
   return value;
 }
 
-// `type` is that of the operands, and `to` that of a cast's result.
-typedef struct {
-  gp_op op;
-  gp_type type, to;
-  gp_value operand[3];
-} computation;
-
-static gp_value compute(const computation *c) {
+static gp_value compute(const gp_computation *c) {
   return c->op == GP_OP_CAST
              ? compute_cast(c->operand[0], c->type, c->to)
              : compute_primitive(c->op, c->type, c->operand[0], c->operand[1], c->operand[2]);
@@ -55,18 +48,18 @@ static gp_value compute(const computation *c) {
 
 // The result must be a device's, whatever floating-point mode the host has set. The volatile copies
 // keep the arithmetic between the two changes of mode.
-static gp_value compute_in_default_mode(const computation *c) {
+gp_value gp_compute(const gp_computation *c) {
   if (!(gp_is_float(c->type) || gp_is_float(c->to)) || gp_is_float_mode_default())
     return compute(c);
   gp_float_mode host_mode = gp_reset_float_mode();
-  const computation *volatile copy = c;
+  const gp_computation *volatile copy = c;
   volatile gp_value result = compute(copy);
   gp_restore_float_mode(&host_mode);
   return result;
 }
 
 gp_value gp_compute_cast(gp_value a, gp_type from, gp_type to) {
-  return compute_in_default_mode(&(computation){GP_OP_CAST, from, to, {a}});
+  return gp_compute(&(gp_computation){GP_OP_CAST, from, to, {a}});
 }
 
 static gp_value compute_fault(const gp_instruction *instruction, gp_id id,
@@ -83,9 +76,9 @@ gp_value gp_compute_instruction(const gp_program *program, const gp_value *const
   if (instruction->op == GP_OP_CONSTANT) return constant[instruction->argument[0]];
   if (instruction->op == GP_OP_IMMEDIATE)
     return gp_compute_cast((gp_value){.u64 = instruction->argument[0]}, GP_U64, instruction->type);
-  computation c = {instruction->op, gp_operand_type(program, instruction), .to = instruction->type};
+  gp_computation c = {instruction->op, gp_operand_type(program, instruction), .to = instruction->type};
   for (int k = 0; k < gp_operand_count(instruction); k++)
     c.operand[k] = known[instruction->argument[k] - first];
   return gp_gives_fault(instruction) ? compute_fault(instruction, id, c.operand)
-                                     : compute_in_default_mode(&c);
+                                     : gp_compute(&c);
 }

@@ -5,6 +5,14 @@
 
 #include "ir/program.h"
 
+// A cast or a primitive. `type` is that of the operands, and `to` that of a cast's result.
+typedef struct {
+  gp_op op;
+  gp_type type, to;
+  gp_value operand[3];
+} gp_computation;
+
+gp_value gp_compute(const gp_computation *c);
 gp_value gp_compute_cast(gp_value a, gp_type from, gp_type to);
 
 // The value of instruction `id`, which is a constant, a cast or a primitive. Its operands lie at or

@@ -24,12 +24,6 @@ bool gp_open_interpreter(gp_interpreter *interpreter, const gp_program *program,
 
 void gp_close_interpreter(gp_interpreter *interpreter) { free(interpreter->value); }
 
-static gp_id end_of_loop(const gp_program *program, gp_id loop) {
-  gp_id id = loop;
-  while (program->code[id].op != GP_OP_REPEAT || program->code[id].argument[0] != loop) id++;
-  return id;
-}
-
 // Counts an iteration of the loop, and returns whether it may run.
 static bool may_iterate(const gp_interpreter *interpreter, gp_id loop) {
   enum { ITERATIONS_BETWEEN_POLLS = 64 };
@@ -46,7 +40,7 @@ static bool branch(const gp_interpreter *interpreter, gp_id *id) {
   bool enters = code[*id].op == GP_OP_LOOP;
   gp_id loop = enters ? *id : code[*id].argument[0];
   if (!interpreter->value[code[loop].argument[0]].u8) {
-    if (enters) *id = end_of_loop(interpreter->program, loop);
+    if (enters) *id = gp_end_of_region(interpreter->program, loop);
     return true;
   }
   *id = loop;
@@ -102,7 +96,7 @@ static gp_fault find_fault(const gp_interpreter *interpreter, const gp_job *job,
     else if (!step(interpreter, &id))
       return (gp_fault){gp_runaway_site(program, id), GP_FAULT_STOPS, element, 0};
   }
-  gp_id origin = gp_origin_of_fault(value[program->routine[GP_LOAD].fault]);
+  gp_id origin = gp_origin_of_fault(value[gp_detailed_fault(program)]);
   if (!origin) return (gp_fault){GP_FAULT_CHANGED, GP_FAULT_OVERALL, GP_NO_ELEMENT, 0};
   const uint16_t *argument = program->code[origin].argument;
   return (gp_fault){argument[1], GP_FAULT_IN_INPUT, element, value[argument[2]].i64};
@@ -120,7 +114,7 @@ bool gp_interpret_fault(const gp_job *job, int64_t element, gp_interrupt *interr
                                 .last_use = (gp_id *)(value + program->length),
                                 .interrupt = interrupt,
                                 .worker = worker};
-  gp_find_last_uses(program, &(gp_routine){.fault = program->routine[GP_LOAD].fault},
+  gp_find_last_uses(program, &(gp_routine){.fault = gp_detailed_fault(program)},
                     interpreter.last_use);
   *fault = find_fault(&interpreter, job, element);
   free(value);

@@ -160,13 +160,16 @@ typedef enum {
 
   // Instructions that are not in the table. Each comment gives the instruction's arguments.
   GP_OP_CAST = GP_OPERATION_COUNT, // (value)
-  GP_OP_AT,        // (u64 offset, the table's length, the table's number); 0 outside the table
+  GP_OP_AT,        // (unsigned offset, the table's length, the table's number); 0 outside it
+  GP_OP_READ,      // the same, for an offset that the optimiser knows to be inside the table
+  GP_OP_WIDE_READ, // a READ whose adjacent elements an unrolled loop loads together
+  GP_OP_QUOTIENT,  // (dividend, multiplier, shift): IDIV by the divisor that those two come from
   GP_OP_LENGTH,    // only in expressions: a table's length becomes a constant
   GP_OP_INPUT,     // (the input's number, whether to read the previous element)
   GP_OP_PARAMETER, // (GP_MAX_PARTS * side + part), where side 0 is the left accumulator
   GP_OP_CONSTANT,  // (its number among the job's constants)
   GP_OP_IMMEDIATE, // (an integer below 2^16), which is part of the program and not of the job
-  GP_OP_INDEX,     // (): the element's index, from 1
+  GP_OP_INDEX,     // (): the element's index, from 1. It is an i64, or the low half of that
 
   // A fault value is a u8 that is computed beside a result: a site's gp_site_byte, or else 0.
   GP_OP_FAULT,        // (whether it faults; the site; the offset that the site checks, or 0)
@@ -174,7 +177,7 @@ typedef enum {
   GP_OP_CHOOSE_FAULT, // (condition, a, b), as GP_OP_WHERE
 
   // A loop is its VARIABLEs, a LOOP, the body, an ASSIGN for each variable, and a REPEAT.
-  // (initial value or 0; its LOOP; for the bool that says whether to iterate and for the fault that
+  // (initial value or 0; its LOOP or FOR; for the bool that says whether to iterate and for the fault that
   // ended the loop, the site of a runaway, and for others 0)
   GP_OP_VARIABLE,
   // (the bool variable that says whether to iterate; whether the last iteration only tests, and so
@@ -182,6 +185,23 @@ typedef enum {
   GP_OP_LOOP,
   GP_OP_ASSIGN, // (variable, its value for the next iteration)
   GP_OP_REPEAT, // (its LOOP; whether to go on, leaving aside the counter; the counter's limit or 0)
+
+  // A counted loop runs a number of iterations that is known at its start, and holds no other loop.
+  // It is its VARIABLEs, a FOR, the body, the ASSIGNs and an END_FOR. The value of the FOR is the
+  // number of the iteration, a u32 from 0.
+  GP_OP_FOR, // (whether it is entered; the number of iterations, at least 1; the site of a runaway)
+  // (its FOR; a variable that lets the loop end early once it is true, or 0; the unroll factor)
+  GP_OP_END_FOR,
+
+  // The instructions between these two are needed only where the condition has the given value, and
+  // only there may their values be used. It does no harm to run them elsewhere.
+  GP_OP_IF,     // (condition; that value)
+  GP_OP_END_IF, // (its IF)
+
+  // These never leave the optimiser.
+  GP_OP_UNLIKELY,       // (a bool that is expected to be false), which is also its value
+  GP_OP_MULTIPLIER,     // (divisor), for GP_OP_QUOTIENT
+  GP_OP_QUOTIENT_SHIFT, // (divisor), likewise
 } gp_op;
 
 typedef struct {

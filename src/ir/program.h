@@ -1,5 +1,6 @@
 // What a back end is given to run. A program is a list of typed instructions in static single
-// assignment form. A job adds the numbers and addresses of one call, so calls can share a kernel.
+// assignment form, apart from the variables of its loops. Pairs of instructions enclose regions:
+// loops, and branches. A job adds the numbers and addresses of one call, so calls can share a kernel.
 #ifndef GPUPRIM_IR_PROGRAM_H
 #define GPUPRIM_IR_PROGRAM_H
 
@@ -15,6 +16,7 @@ enum {
   GP_MAX_OUTPUTS = GP_MAX_RESULTS + 1, // a selection adds its count
   GP_MAX_CONSTANTS = 2048,
   GP_MAX_INSTRUCTIONS = 32768,
+  GP_MAX_BRANCH_DEPTH = 24, // of IFs within IFs
 };
 
 // The position of an instruction, which also names its value. Position 0 means none.
@@ -52,6 +54,10 @@ typedef struct {
   uint8_t kind, exclusive, input_count, table_count, has_strided_outputs, has_loops;
   uint8_t placement[GP_MAX_PARTS]; // a gp_placement for each output of a selection
   uint16_t constant_count, length;
+  // These are 0 unless the load routine is optimised. Its instructions then run from
+  // `first_optimised` to the end, and its fault is only a bool. Where that is true, a back end takes
+  // the cold path: it computes `detailed_fault`, the fault value of the routine as it was before.
+  gp_id first_optimised, detailed_fault;
   struct {
     uint8_t type, access;
   } input[GP_MAX_INPUTS];
@@ -106,9 +112,45 @@ static inline bool gp_can_be_stopped(const gp_job *job) {
   return job->program->has_loops || gp_is_long_job(job->program, job->length);
 }
 
-// The site that a LOOP reports if it passes its limit.
+static inline bool gp_starts_loop(gp_op op) { return op == GP_OP_LOOP || op == GP_OP_FOR; }
+static inline bool gp_ends_loop(gp_op op) { return op == GP_OP_REPEAT || op == GP_OP_END_FOR; }
+static inline bool gp_starts_region(gp_op op) { return op == GP_OP_IF || gp_starts_loop(op); }
+static inline bool gp_ends_region(gp_op op) { return op == GP_OP_END_IF || gp_ends_loop(op); }
+static inline bool gp_reads_table(gp_op op) { return op >= GP_OP_AT && op <= GP_OP_WIDE_READ; }
+static inline bool gp_is_leaf(gp_op op) { return op >= GP_OP_INPUT && op <= GP_OP_INDEX; }
+
+static inline bool gp_is_constant(gp_op op) {
+  return op == GP_OP_CONSTANT || op == GP_OP_IMMEDIATE;
+}
+
+// The instruction that ends the region which starts at `start`.
+gp_id gp_end_of_region(const gp_program *program, gp_id start);
+
+// Whether a LOOP is the version with bounds checks of the FOR before it, and so seldom runs. The two
+// have one site, and share one limit on their iterations.
+bool gp_is_second_version(const gp_program *program, gp_id loop);
+
+// The site that a loop reports if it passes its limit.
 static inline int gp_runaway_site(const gp_program *program, gp_id loop) {
-  return program->code[program->code[loop].argument[0]].argument[2];
+  const gp_instruction *start = &program->code[loop];
+  return start->op == GP_OP_FOR ? start->argument[2] : program->code[start->argument[0]].argument[2];
+}
+
+// The fault value from which the site of a fault in the load routine is found, or 0.
+static inline gp_id gp_detailed_fault(const gp_program *program) {
+  return program->first_optimised ? program->detailed_fault : program->routine[GP_LOAD].fault;
+}
+
+// If a read's offset is some value plus the number of a counted loop's iteration, gives that value.
+// Otherwise 0.
+gp_id gp_first_offset(const gp_program *program, gp_id read);
+
+// A primitive of one or two operands has this as its third argument if it may be approximated.
+enum { GP_APPROXIMATE = 1 };
+
+static inline bool gp_is_approximate(const gp_instruction *instruction) {
+  return instruction->op < GP_OPERATION_COUNT && gp_operations[instruction->op].arity < 3 &&
+         instruction->argument[2] == GP_APPROXIMATE;
 }
 
 // Whether an instruction gives a fault value.
@@ -127,8 +169,15 @@ static inline gp_type gp_operand_type(const gp_program *program,
   return (gp_type)program->code[instruction->argument[gp_operand_count(instruction) - 1]].type;
 }
 
+// The instruction with each id that it names replaced by map[id].
+gp_instruction gp_renumber(gp_instruction instruction, const gp_id *map);
+
+// Appends the instructions for which `last_use` is not 0, and sets map[id] to the new id of each.
+void gp_copy_live(gp_program *to, const gp_program *from, const gp_id *last_use, gp_id *map);
+
 // Liveness analysis. Sets last_use[id] to the last instruction of the routine that reads id, to
-// program->length for the routine's results, and to 0 for instructions outside the routine.
+// program->length for the routine's results, and to 0 for instructions outside the routine. An
+// optimised routine keeps all its regions, since a loop without results can still run away.
 void gp_find_last_uses(const gp_program *program, const gp_routine *routine, gp_id *last_use);
 
 #endif

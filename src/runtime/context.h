@@ -66,6 +66,12 @@ typedef struct {
   gp_kernel_table dumped;      // the state of the former
 } gp_observers;
 
+// The options that change how an operator computes.
+typedef struct {
+  bool check, fast;
+  bool prefers_f32; // the option `float` is "f32"
+} gp_operator_options;
+
 struct gp_context {
   const gp_backend *cpu_backend, *gpu_backend;
   gp_device device[1 + GP_MAX_GPUS]; // the CPU, and then the GPUs by ordinal
@@ -76,7 +82,7 @@ struct gp_context {
   size_t host_memory_limit; // set by the host program; a script cannot choose a higher one
   size_t bytes_recorded;    // of recordings' commands, which count towards the limit
   size_t bytes_wrapped;     // of the host program's own buffers, which do not count
-  bool checks_by_default;   // the default of the option `check`
+  gp_operator_options defaults; // which gp.configure sets
   gp_cache_settings cache;
   gp_observers observers;
   struct gp_recorder *recorder; // set during gp.record

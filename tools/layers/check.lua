@@ -17,6 +17,7 @@ local RANKS = {
   ["kernels/device"] = 3,
   ["src/base"] = 4,
   ["src/ir"] = 5,
+  ["src/optimise"] = 6,
   ["src/runtime"] = 6,
   ["src/compile"] = 7,
   ["src/algorithm"] = 8,

@@ -12,7 +12,7 @@ lint-coefficients:
 	python3 -B tools/math/derive.py --check
 	ruff check -q --no-cache --line-length 100 tools/math
 
-ACCURACY_NEEDS = $(addprefix $(COMMON_BUILD)/,backend/cpu/loops.o backend/cpu/tree_loops.o backend/cpu/simd.o \
+ACCURACY_NEEDS = $(addprefix $(COMMON_BUILD)/,$(patsubst %,backend/cpu/simd/%.o,$(SIMD_LOOPS) choice) \
   ir/operations.o $(patsubst src/%.c,%.o,$(wildcard src/base/*.c))) $(LOOP_OBJECTS)
 $(BUILD)/accuracy: $(wildcard tools/math/accuracy/*) $(ACCURACY_NEEDS)
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $(filter-out %.h,$^) -lmpfr -lm

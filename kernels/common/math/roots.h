@@ -34,12 +34,22 @@ GP_INLINE real TYPED(any_rsqrt)(real x) {
 #ifdef __CUDACC__
 GP_RARELY_CALLED real TYPED(unusual_rsqrt)(real x) { return TYPED(any_rsqrt)(x); }
 
-// This is the inner loop of many simulations, and a branch costs a GPU less than the selections.
-GP_INLINE real TYPED(rsqrt)(real x) {
+GP_INLINE bool TYPED(is_unusual_for_rsqrt)(real x) {
   real_bits least = TYPED(bits_of)(1 / TYPED(power_of_two)(BIAS - 2));
   real_bits most = TYPED(bits_of)(TYPED(power_of_two)(BIAS - 2));
+  return TYPED(bits_of)(x) - least > most - least;
+}
+
+// This is the inner loop of many simulations, and a branch costs a GPU less than the selections.
+GP_INLINE real TYPED(rsqrt)(real x) {
   real y = TYPED(ordinary_rsqrt)(x);
-  return TYPED(bits_of)(x) - least > most - least ? TYPED(unusual_rsqrt)(x) : y;
+  return TYPED(is_unusual_for_rsqrt)(x) ? TYPED(unusual_rsqrt)(x) : y;
+}
+
+// For kernels/common/counted_loop.cuh. Without the branch, a group's iterations can overlap.
+GP_INLINE real TYPED(speculative_rsqrt)(real x, bool &has_met_rare_case) {
+  has_met_rare_case |= TYPED(is_unusual_for_rsqrt)(x);
+  return TYPED(ordinary_rsqrt)(x);
 }
 #else
 GP_INLINE real TYPED(rsqrt)(real x) { return TYPED(any_rsqrt)(x); }

@@ -9,6 +9,7 @@ return function(gp, internal, tuples)
   ---@class gpuprim.Call: gpuprim.Checks
   ---@field private names string those of its parameters and options, with a space on both sides of each
   ---@field is_async boolean
+  ---@field private former_float string? the default of `float` before the call, if that has changed it
   ---@field private location table? the options `device` and `stream`, once `begin` has run
   ---@field private serial integer the number of the device's latest launch before this call
   ---@field can_scatter_in_order boolean set by `begin`: whether internal.scatter_in_order may be used
@@ -16,6 +17,7 @@ return function(gp, internal, tuples)
   ---@field private is_kept table<gpuprim.Sequence, boolean> the temporaries that have become results
   local Call = require("gpuprim.algorithms.checks")(gp, internal, tuples)
   Call.__index = Call
+  local configure = gp.configure
 
   ---@param options table<string, any>
   ---@param names string
@@ -28,11 +30,25 @@ return function(gp, internal, tuples)
     )
   end
 
+  --- Runs an algorithm's body. The option `float` is the default meanwhile, since it decides the types of
+  --- views, which the body asks for in many ways.
+  ---@param body function
+  ---@return any ...
+  function Call:run(body, ...)
+    if self.options.float then
+      self.former_float = configure({ float = self.options.float }).float
+    end
+    return body(self, ...)
+  end
+
   --- Frees the temporary vectors, and after an error the results too. If a failure blames an argument of some
   --- inner function, that name is removed, since it would mean nothing to the user.
   ---@param has_failed boolean
   ---@param raised any the error, if it has
   function Call:close(has_failed, raised)
+    if self.former_float then
+      configure({ float = self.former_float })
+    end
     for _, vector in ipairs(self.temporaries) do
       if has_failed or not self.is_kept[vector] then
         vector:free()
@@ -72,20 +88,20 @@ return function(gp, internal, tuples)
     return { stream = self:begin().stream }
   end
 
-  --- Adds the call's stream, max_iterations and check to the options for an inner call that runs an operator.
+  --- Adds the call's stream, max_iterations, check and fast to the options for an inner call that runs an operator.
   ---@param options table?
   ---@return table
   function Call:inner_options(options)
     options = options or {}
     options.stream, options.max_iterations = self:begin().stream, self.options.max_iterations
-    options.check = self.options.check
+    options.check, options.fast = self.options.check, self.options.fast
     return options
   end
 
   --- The option `check`, or its default.
   ---@return boolean
   function Call:is_checked()
-    return self.options.check or self.options.check == nil and gp.configure().check
+    return self.options.check or self.options.check == nil and configure().check
   end
 
   --- As inner_options, for a scan or a reduction. It also passes on the user's options for the accumulator.

@@ -2,7 +2,7 @@
 -- options checked, and gives the body a new Call.
 local compat = require("gpuprim.compat")
 
-local COMMON_OPTIONS = " max_iterations check stream"
+local COMMON_OPTIONS = " max_iterations check float fast stream"
 
 ---@param internal gpuprim.Internal
 ---@param Call gpuprim.Call
@@ -28,7 +28,7 @@ return function(internal, Call)
         internal.expect_future()
       end
       local call = Call.new(internal.read_options(allowed, arguments[count + 1]), names, is_async)
-      return internal.call_and_close(Call.close, body, call, compat.unpack(arguments, 1, count))
+      return internal.call_and_close(Call.close, Call.run, call, body, compat.unpack(arguments, 1, count))
     end
   end
 

@@ -1,6 +1,6 @@
 -- The reference on the algorithms whose result's length depends on the data. catalogue.lua explains the format.
 
-local OPTIONS = "compaction.out count max_iterations check stream"
+local OPTIONS = "compaction.out count max_iterations check float fast stream"
 
 ---@type gpuprim.FamilyDescription
 return {
@@ -56,7 +56,7 @@ return {
   },
   {
     "reduce_by_key(keys: Sequence, values: Sequence, op?: Operator): Sequence, ...Sequence",
-    options = "compaction.out count init type assume_associative max_iterations check stream",
+    options = "compaction.out count init type assume_associative max_iterations check float fast stream",
     text = [[
       For each run of keys, the key and the run's values combined by `op`, which is `"add"` by default. The bits
       are those that a scan with `keys` gives at the run's end. For a zip, a named operator applies to each

@@ -8,7 +8,7 @@ return {
     separately.]],
   {
     "scatter(values: Sequence|Operand|Operand[], indices: Sequence, dst: Sequence): Sequence",
-    options = "mask op unique assume_associative max_iterations check stream",
+    options = "mask op unique assume_associative max_iterations check float fast stream",
     text = [=[
       Sets each `dst[indices[i]]` to `values[i]`, cast to the type of `dst`, and returns `dst`. `values` may also
       be a single value for all the indices. If an index repeats, its last value is stored. An index outside `dst`
@@ -19,7 +19,7 @@ return {
   },
   {
     "histogram(seq: Sequence, bins: integer, lo: number, hi: number): Sequence",
-    options = "out max_iterations check stream",
+    options = "out max_iterations check float fast stream",
     text = [[
       Divides [lo, hi) into `bins` bins of equal width, and counts the elements in each, as `i64`. Elements
       outside that range and NaNs are not counted.
@@ -31,7 +31,7 @@ return {
   },
   {
     "reduce_segments(seq: Sequence, starts: Sequence, op?: Operator): ...Sequence",
-    options = "out init type assume_associative max_iterations check stream",
+    options = "out init type assume_associative max_iterations check float fast stream",
     text = [[
       Reduces each segment of `seq` by `op`, which is `"add"` by default. Segment k runs from index `starts[k]` to
       just before `starts[k + 1]`, and the last one to the end. `starts` must not decrease, and must lie in

@@ -14,7 +14,7 @@ return {
   {
     "describe(seq: Sequence): Summary",
     has_async = false,
-    options = "max_iterations check stream",
+    options = "max_iterations check float fast stream",
     text = [[
       The count, least, greatest, mean and standard deviation of the elements, in a table that prints as one line.
       It does not take a zip.]],
@@ -26,7 +26,7 @@ return {
   {
     "plot(seq: Sequence): string",
     has_async = false,
-    options = "kind width height max_iterations check stream",
+    options = "kind width height max_iterations check float fast stream",
     text = [[
       A chart of the elements, or of their distribution, as UTF-8 text. The elements are reduced on their device,
       so only a few numbers are downloaded. It does not take a zip.]],

@@ -1,8 +1,8 @@
 -- The reference on the reductions. catalogue.lua explains the format.
 
-local OPTIONS = "reductions.out max_iterations check stream"
-local SUM_OPTIONS = "reductions.out init type max_iterations check stream"
-local FOLD_OPTIONS = "reductions.out init type assume_associative max_iterations check stream"
+local OPTIONS = "reductions.out max_iterations check float fast stream"
+local SUM_OPTIONS = "reductions.out init type max_iterations check float fast stream"
+local FOLD_OPTIONS = "reductions.out init type assume_associative max_iterations check float fast stream"
 
 ---@type gpuprim.FamilyDescription
 return {
@@ -124,7 +124,7 @@ return {
   },
   {
     "is_sorted(seq: Sequence): boolean",
-    options = "reductions.out descending by max_iterations check stream",
+    options = "reductions.out descending by max_iterations check float fast stream",
     text = "Whether the elements are already in the order that `sort` would give them.",
     example = [[gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true]],
   },

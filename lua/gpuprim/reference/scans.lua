@@ -1,6 +1,6 @@
 -- The reference on the scans. catalogue.lua explains the format.
 
-local OPTIONS = "out init type keys reverse assume_associative max_iterations check stream"
+local OPTIONS = "out init type keys reverse assume_associative max_iterations check float fast stream"
 
 ---@type gpuprim.FamilyDescription
 return {

@@ -1,7 +1,7 @@
 -- The reference on binary searches, merges and set operations. catalogue.lua explains the format.
 
-local OPTIONS = "out descending max_iterations check stream"
-local SET_OPTIONS = "compaction.out count descending max_iterations check stream"
+local OPTIONS = "out descending max_iterations check float fast stream"
+local SET_OPTIONS = "compaction.out count descending max_iterations check float fast stream"
 
 ---@type gpuprim.FamilyDescription
 return {

@@ -6,13 +6,13 @@ return {
   text = "These work element by element, in one pass.",
   {
     "transform(seq: Sequence, op: Operator): ...Sequence",
-    options = "out max_iterations check stream",
+    options = "out max_iterations check float fast stream",
     text = "Applies `op` to each element, and returns a new vector for each of its results.",
     example = [[gp.range(3):transform(_1 * _1) --> i64[3] on cpu {1, 4, 9}]],
   },
   {
     "cast(seq: Sequence, type: Type): Sequence",
-    options = "out max_iterations check stream",
+    options = "out max_iterations check float fast stream",
     text = "The elements converted to another type, by the rules of the casts such as `gp.op.u8`.",
     example = [[gp.vector("f32", { 1.9, 300 }):cast("u8") --> u8[2] on cpu {1, 255}]],
   },
@@ -24,7 +24,7 @@ return {
   },
   {
     "generate(v: Sequence, g: Operator): Sequence",
-    options = "max_iterations check stream",
+    options = "max_iterations check float fast stream",
     text = [[
       Sets each `v[i]` to `g(i)`, cast to the type of `v`, and returns `v`. If `g` is a number, this is `fill`.
 
@@ -34,7 +34,7 @@ return {
   },
   {
     "generate_n(v: Sequence, n: integer, g: Operator): integer",
-    options = "max_iterations check stream",
+    options = "max_iterations check float fast stream",
     text = "Like `generate`, but only for the first `n` elements. Returns `n + 1`.",
     example = [[
       v = gp.vector("i64", 3)
@@ -52,7 +52,7 @@ return {
   },
   {
     "replace_if(seq: Sequence, pred: Operator|Sequence, x: Value|Value[]): ...Sequence",
-    options = "out max_iterations check stream",
+    options = "out max_iterations check float fast stream",
     text = [[
       A copy in which `x` replaces each element for which `pred` is true. `x` must fit the type. `pred` may also
       be a sequence of `bool`s that says which elements to replace.]],
@@ -60,7 +60,7 @@ return {
   },
   {
     "adjacent_difference(seq: Sequence, op?: Operator): ...Sequence",
-    options = "out max_iterations check stream",
+    options = "out max_iterations check float fast stream",
     text = [[
       The first element, followed by `op(seq[i], seq[i - 1])` for each later one. `op` is `"sub"` by default. For
       a zip, a named operator applies to each sequence separately.]],

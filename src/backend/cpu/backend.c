@@ -12,8 +12,9 @@
 #include "backend/cpu/memory.h"
 #include "backend/cpu/merge.h"
 #include "backend/cpu/scatter.h"
-#include "backend/cpu/simd.h"
+#include "backend/cpu/simd/choice.h"
 #include "backend/cpu/sort.h"
+#include "backend/cpu/work.h"
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/threads.h"
@@ -74,17 +75,32 @@ static const cpu_kernel kernels[GP_KERNEL_KIND_COUNT] = {
     [GP_KERNEL_HISTOGRAM] = {gp_cpu_histogram, NULL},
 };
 
+static bool report_faults(gp_evaluator *evaluators, int count) {
+  for (int k = 0; k < count; k++) {
+    if (evaluators[k].lacks_memory) return gp_fail_host_memory() || gp_fail_without_retry();
+    gp_note_fault(evaluators, evaluators[k].fault);
+  }
+  return !evaluators->fault.site || gp_fail_with_fault(evaluators->job->faults.sites, &evaluators->fault);
+}
+
+// Only a map can share out less than a chunk. Any other kernel with few elements and much work on
+// each has the threads run its load routine beforehand.
 static bool run_plan(const gp_plan *plan, const gp_job *job, gp_interrupt *interrupt) {
   const cpu_kernel *kernel = &kernels[job->program->kind];
-  int workers = job->in_order ? 1 : gp_workers_for(job->length / GP_CHUNK);
+  int loaders = gp_workers_for_load(plan, job);
+  int workers = kernel->run == gp_cpu_map && !job->in_order ? loaders : gp_workers_for(job->length / GP_CHUNK);
+  bool preloads = loaders > workers && kernel->run != gp_cpu_map;
+  if (job->in_order) workers = 1;
+  int count = preloads ? loaders : workers;
   size_t spare_columns = kernel->spare_columns ? kernel->spare_columns(job, workers) : 0;
-  gp_evaluator *evaluators = gp_new_evaluators(plan, job, workers, spare_columns, interrupt);
+  gp_evaluator *evaluators = gp_new_evaluators(plan, job, count, spare_columns, interrupt);
   if (!evaluators) return gp_fail_host_memory();
+  gp_columns loaded;
+  loaded.part[0] = NULL;
   // After an interrupt the values are garbage, so their faults mean nothing.
-  bool ran = kernel->run(evaluators, workers) && gp_check_uninterrupted(interrupt);
-  for (int k = 1; k < workers; k++) gp_note_fault(evaluators, evaluators[k].fault);
-  if (ran && evaluators->fault.site)
-    ran = gp_fail_with_fault(job->faults.sites, &evaluators->fault);
+  bool ran = (!preloads || gp_preload(evaluators, loaders, &loaded)) && kernel->run(evaluators, workers) &&
+             gp_check_uninterrupted(interrupt) && report_faults(evaluators, count);
+  free(loaded.part[0]);
   free(evaluators->allocation);
   return ran;
 }

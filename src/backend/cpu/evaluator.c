@@ -1,9 +1,10 @@
-// Lays out the evaluators' memory, and runs a routine's steps, including an operator's loops.
+// Lays out the evaluators' memory, and runs a routine on a block and notes its faults.
 #include "backend/cpu/evaluator.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/cpu/block_interpreter.h"
 #include "backend/cpu/packing.h"
 #include "backend/cpu/streaming.h"
 #include "ir/interpreter.h"
@@ -19,7 +20,12 @@ static void fill_constants(gp_evaluator *evaluator, size_t block) {
     gp_value value = {.u64 = instruction->argument[0]};
     if (instruction->op == GP_OP_CONSTANT)
       value = evaluator->job->constant[instruction->argument[0]];
-    plan->loops->fill[instruction->type](evaluator->slot[plan->constant[k].slot], value, block);
+    uint32_t slot = plan->constant[k].slot;
+    if (evaluator->scalar) evaluator->scalar[slot] = value;
+    if (plan->constant[k].fills)
+      plan->loops->fill[instruction->type](evaluator->slot[slot], value, block);
+    else
+      memcpy(evaluator->slot[slot], &value, sizeof value);
   }
 }
 
@@ -29,8 +35,9 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
   size_t column_bytes = gp_round_to_cache_lines(block * sizeof(gp_value)) + COLUMN_PADDING;
   size_t slot_bytes = gp_round_to_cache_lines(plan->slot_count * sizeof(void *));
   size_t packing_bytes = gp_round_to_cache_lines(gp_packing_bytes(plan, block));
+  size_t scalar_bytes = job->program->has_loops ? gp_round_to_cache_lines(plan->slot_count * sizeof(gp_value)) : 0;
   size_t own_bytes =
-      slot_bytes + packing_bytes +
+      slot_bytes + scalar_bytes + packing_bytes +
       (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
           column_bytes;
   // This aligns by hand, because glibc's aligned_alloc cannot reuse the memory that it gave last
@@ -41,7 +48,8 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
   for (int k = 0; k < count; k++) {
     char *next = (char *)(evaluators + count) + (size_t)k * own_bytes;
     void **slot = (void **)next;
-    char *packing_stack = next + slot_bytes;
+    gp_value *scalar = scalar_bytes ? (gp_value *)(next + slot_bytes) : NULL;
+    char *packing_stack = next + slot_bytes + scalar_bytes;
     next = packing_stack + packing_bytes;
     slot[0] = NULL; // stands in for operands that a step does not take
     for (int table = 0; table < job->program->table_count; table++)
@@ -52,6 +60,7 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
                                    .allocation = allocation,
                                    .job = job,
                                    .slot = slot,
+.scalar = scalar,
                                    .column_bytes = column_bytes,
                                    .staging = next,
                                    .spare = next + (size_t)plan->staged_inputs * column_bytes,
@@ -92,81 +101,29 @@ void gp_bind_inputs(gp_evaluator *evaluator, int64_t first, size_t count) {
       staging += evaluator->column_bytes;
     }
   }
-  uint32_t index = evaluator->plan->routine[GP_LOAD].index;
-  if (index) evaluator->plan->loops->count_up(evaluator->slot[index], first + 1, count);
-}
-
-static void run_step(void *const *slot, const gp_step *step, void *out, size_t count) {
-  step->simd_loop(out, slot[step->operand[0]], slot[step->operand[1]], slot[step->operand[2]],
-                  count);
-}
-
-static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count);
-
-static void run_range(gp_evaluator *evaluator, const gp_step *step, int length, size_t count) {
-  enum { STEP_OVERHEAD = 16 }; // in elements
-  evaluator->work += (size_t)(length + 1) * (count + STEP_OVERHEAD);
-  for (const gp_step *end = step + length; step < end; step += 1 + step->body_length) {
-    if (step->simd_loop) {
-      run_step(evaluator->slot, step, evaluator->slot[step->out], count);
-    } else {
-      run_loop(evaluator, step, count);
-    }
-  }
-}
-
-// Counts an iteration for each active element, and returns how many those are. Once any element has
-// exceeded the limit, and after an interrupt, this returns 0, so no loop of the job goes on.
-static size_t begin_iteration(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  int64_t most;
-  size_t active = evaluator->plan->loops->count_iteration(
-      evaluator->slot[loop->out], evaluator->slot[loop->operand[0]], count, &most);
-  if (most > evaluator->job->max_iterations) evaluator->has_run_away = true;
-  return evaluator->has_run_away || !gp_may_go_on(evaluator) ? 0 : active;
-}
-
-static void iterate(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t active);
-
-// Packs the first `count` active elements together, and runs the loop to its end for them.
-static void iterate_packed(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
   const gp_loops *loops = evaluator->plan->loops;
-  gp_pack(loops, loop, evaluator->slot, &evaluator->packing_stack, count);
-  iterate(evaluator, loop, count, count);
-  gp_unpack(loops, loop, evaluator->slot, &evaluator->packing_stack, count);
-}
-
-// While more than half of the elements are active, the body runs on all of them, and its
-// assignments leave the finished ones unchanged. After that the active ones are packed together. In
-// a long loop, one element is first run to its end alone, which detects an endless loop much sooner
-// than a whole block would.
-static void iterate(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t active) {
-  enum { LONG_LOOP = 1 << 14 };
-  for (int64_t iteration = 0; 2 * active > count; iteration++) {
-    if (iteration == LONG_LOOP && count > GP_BLOCK / 16) iterate_packed(evaluator, loop, 1);
-    run_range(evaluator, loop + 1, loop->body_length, count);
-    active = begin_iteration(evaluator, loop, count);
-  }
-  if (active > 0) iterate_packed(evaluator, loop, active);
-}
-
-static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  if (evaluator->has_run_away || !memchr(evaluator->slot[loop->operand[0]], 1, count)) return;
-  if (loop->tests_first) run_range(evaluator, loop + 1, loop->body_length, count);
-  iterate(evaluator, loop, count, begin_iteration(evaluator, loop, count));
+  const gp_routine_plan *load = &evaluator->plan->routine[GP_LOAD];
+  if (load->index) loops->count_up(evaluator->slot[load->index], first + 1, count);
+  if (load->low_index) loops->count_up_low(evaluator->slot[load->low_index], (uint32_t)(first + 1), count);
 }
 
 static bool is_load(const gp_evaluator *evaluator, const gp_routine_plan *routine) {
   return routine == &evaluator->plan->routine[GP_LOAD];
 }
 
+static bool starts_loop(const gp_step *step) {
+  return step->kind == GP_STEP_LOOP || step->kind == GP_STEP_FOR;
+}
+
 // The counts of iterations show which loop and which element it was.
 static void note_runaway(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count) {
   for (const gp_step *step = routine->step; step < routine->step + routine->step_count; step++) {
-    const int64_t *iterations = evaluator->slot[step->out];
-    for (int64_t i = 0; !step->simd_loop && i < (int64_t)count; i++) {
+    if (!starts_loop(step)) continue;
+    const int64_t *iterations = evaluator->slot[step->region->iterations];
+    for (int64_t i = 0; i < (int64_t)count; i++) {
       if (iterations[i] <= evaluator->job->max_iterations) continue;
       int64_t element = is_load(evaluator, routine) ? evaluator->first_input + i : GP_NO_ELEMENT;
-      gp_note_fault(evaluator, (gp_fault){step->site, GP_FAULT_STOPS, element, 0});
+      gp_note_fault(evaluator, (gp_fault){step->region->site, GP_FAULT_STOPS, element, 0});
     }
   }
 }
@@ -175,15 +132,14 @@ static void note_runaway(gp_evaluator *evaluator, const gp_routine_plan *routine
 static void note_first_fault(gp_evaluator *evaluator, const gp_routine_plan *routine) {
   const uint8_t *faults = evaluator->slot[routine->fault];
   int64_t i = 0;
-  while (faults[i] <= GP_NO_FAULT) i++;
+  while (faults[i] <= routine->no_fault) i++;
   gp_fault fault = {faults[i], GP_FAULT_IN_RESULT, evaluator->first_result + i, 0};
   if (is_load(evaluator, routine)) {
     fault = (gp_fault){faults[i], GP_FAULT_IN_INPUT, evaluator->first_input + i, 0};
     if (gp_fault_precedes(&fault, &evaluator->fault) &&
         !gp_interpret_fault(evaluator->job, fault.element, evaluator->interrupt, evaluator->worker,
                             &fault))
-      fault = (gp_fault){faults[i], GP_FAULT_IN_RESULT, GP_NO_ELEMENT,
-                         0}; // only the site's byte is known
+      evaluator->lacks_memory = true;
   }
   gp_note_fault(evaluator, fault);
 }
@@ -193,34 +149,45 @@ static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, s
                       void *last_out) {
   // Each loop's counts of iterations start at 0.
   for (int k = 0; evaluator->job->program->has_loops && k < routine->step_count; k++) {
-    if (!routine->step[k].simd_loop)
-      memset(evaluator->slot[routine->step[k].out], 0, evaluator->column_bytes);
+    if (starts_loop(&routine->step[k]))
+      memset(evaluator->slot[routine->step[k].region->iterations], 0, count * sizeof(int64_t));
   }
-  run_range(evaluator, routine->step, routine->step_count - (last_out != NULL), count);
+  gp_run_steps(evaluator, routine->step, routine->step_count - (last_out != NULL), count);
   // This comes before the last step, which may overwrite the inputs.
   if (evaluator->has_run_away) {
     if (!evaluator->fault.site || evaluator->fault.stage != GP_FAULT_STOPS)
       note_runaway(evaluator, routine, count);
   } else if (routine->fault && evaluator->plan->loops->merge_faults(evaluator->slot[routine->fault],
-                                                                    count) > GP_NO_FAULT) {
+                                                                    count) > routine->no_fault) {
     note_first_fault(evaluator, routine);
   }
-  if (last_out) run_step(evaluator->slot, &routine->step[routine->step_count - 1], last_out, count);
+  if (last_out) gp_run_loop_of(evaluator->slot, &routine->step[routine->step_count - 1], last_out, count);
+}
+
+static bool is_preloaded(const gp_evaluator *evaluator, gp_routine_id id) {
+  return id == GP_LOAD && evaluator->preloaded;
 }
 
 void gp_run_into(gp_evaluator *evaluator, gp_routine_id id, size_t count, const gp_columns *to) {
   const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  run_steps(evaluator, routine, count, routine->ends_with_result ? to->part[0] : NULL);
-  for (int k = 0; !routine->ends_with_result && k < routine->result_count; k++) {
-    memmove(to->part[k], evaluator->slot[routine->result[k]], count * routine->result_size[k]);
+  if (routine->ends_with_result && !is_preloaded(evaluator, id)) {
+    run_steps(evaluator, routine, count, to->part[0]);
+    return;
   }
+  gp_columns results;
+  gp_run(evaluator, id, count, &results);
+  for (int k = 0; k < routine->result_count; k++)
+    memmove(to->part[k], results.part[k], count * routine->result_size[k]);
 }
 
 void gp_run(gp_evaluator *evaluator, gp_routine_id id, size_t count, gp_columns *results) {
   const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  run_steps(evaluator, routine, count, NULL);
-  for (int k = 0; k < routine->result_count; k++)
-    results->part[k] = evaluator->slot[routine->result[k]];
+  bool is_known = is_preloaded(evaluator, id);
+  if (!is_known) run_steps(evaluator, routine, count, NULL);
+  for (int k = 0; k < routine->result_count; k++) {
+    results->part[k] = is_known ? evaluator->preloaded->part[k] + (size_t)evaluator->first_input * routine->result_size[k]
+                                : evaluator->slot[routine->result[k]];
+  }
 }
 
 void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, int64_t first,

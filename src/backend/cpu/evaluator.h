@@ -19,6 +19,8 @@ typedef struct {
   const gp_job *job;
   void *allocation;          // of all the job's evaluators
   void **slot;               // for each of the plan's slots, where its values are now
+  gp_value *scalar;          // for each slot, its value in the scalar interpreter
+  const gp_columns *preloaded; // the load routine's results for all elements, or NULL
   size_t column_bytes;       // enough for a block of any type, with padding
   char *staging;             // columns for copies of inputs that cannot be read in place
   char *spare;               // columns for the caller, which gp_take_columns hands out
@@ -29,6 +31,7 @@ typedef struct {
   int64_t first_input;       // the index of the first element that load is given
   int64_t first_result;      // and of the first result that store gives
   gp_fault fault;            // the one to report, of those met so far
+  bool lacks_memory;         // to find the details of a fault
   bool has_run_away;         // a loop has passed its limit
   gp_interrupt *interrupt;
   int worker;

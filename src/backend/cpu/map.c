@@ -1,24 +1,17 @@
-// Each thread takes a chunk at a time, and runs the program on its blocks in order.
+// Runs the program on each block, and stores its results.
 #include "backend/cpu/map.h"
 
 #include "backend/cpu/streaming.h"
-#include "base/threads.h"
+#include "backend/cpu/work.h"
 
-static void map_chunk(void *evaluators, int worker, int64_t chunk) {
-  gp_evaluator *evaluator = (gp_evaluator *)evaluators + worker;
-  int64_t end = gp_chunk_end(chunk, evaluator->job->length);
-  for (int64_t first = chunk * GP_CHUNK; first < end && gp_may_go_on(evaluator);
-       first += GP_BLOCK) {
-    gp_bind_inputs(evaluator, first, gp_block_length(first, end));
-    gp_run_to_outputs(evaluator, first, gp_block_length(first, end));
-  }
-  if (evaluator->is_streaming) gp_finish_streaming();
+static void map_block(gp_evaluator *evaluator, int64_t first, size_t count, const void *unused) {
+  (void)unused;
+  gp_run_to_outputs(evaluator, first, count);
 }
 
 bool gp_cpu_map(gp_evaluator *evaluators, int workers) {
-  const gp_job *job = evaluators->job;
-  if (evaluators->is_streaming && workers > 1)
-    gp_touch_outputs(job, workers, evaluators->interrupt);
-  gp_run_tasks(map_chunk, evaluators, workers, gp_chunk_count(job->length), evaluators->interrupt);
+  bool is_streaming = evaluators->is_streaming;
+  if (is_streaming && workers > 1) gp_touch_outputs(evaluators->job, workers, evaluators->interrupt);
+  gp_run_blocks(evaluators, workers, (gp_block_work){map_block, .finish = is_streaming ? gp_finish_streaming : NULL});
   return true;
 }

@@ -1,5 +1,5 @@
 // On the stack, a packing is a column of the packed elements' positions, followed by a column for
-// each slot that the loop carries.
+// each slot that the region carries.
 #include "backend/cpu/packing.h"
 
 #include "backend/cpu/blocks.h"
@@ -22,29 +22,30 @@ static column *take_column(char **next, size_t count) {
   return taken;
 }
 
-void gp_pack(const gp_loops *loops, const gp_step *loop, void **slot, char **stack, size_t count) {
-  const uint8_t *active = slot[loop->operand[0]];
+void gp_pack(const gp_loops *loops, const gp_region_plan *region, void **slot, char **stack, size_t count) {
+  const uint8_t *active = slot[region->mask];
   int64_t *position = (int64_t *)take_column(stack, count)->values;
   for (size_t i = 0, found = 0; found < count; found += active[i++] != 0)
     position[found] = (int64_t)i;
-  for (int k = 0; k < loop->carried_count; k++) {
-    gp_carried carried = loop->carried[k];
+  for (int k = 0; k < region->carried_count; k++) {
+    gp_carried carried = region->carried[k];
     column *packed = take_column(stack, count);
     packed->original = slot[carried.slot];
-    loops->gather[carried.type](packed->values, packed->original, position, count);
+    if (carried.is_uniform) continue;
+    if (carried.is_read) loops->gather[carried.type](packed->values, packed->original, position, count);
     slot[carried.slot] = packed->values;
   }
 }
 
-void gp_unpack(const gp_loops *loops, const gp_step *loop, void **slot, char **stack,
+void gp_unpack(const gp_loops *loops, const gp_region_plan *region, void **slot, char **stack,
                size_t count) {
-  *stack -= (size_t)(1 + loop->carried_count) * column_bytes(count);
+  *stack -= (size_t)(1 + region->carried_count) * column_bytes(count);
   char *next = *stack;
   const int64_t *position = (int64_t *)take_column(&next, count)->values;
-  for (int k = 0; k < loop->carried_count; k++) {
-    gp_carried carried = loop->carried[k];
+  for (int k = 0; k < region->carried_count; k++) {
+    gp_carried carried = region->carried[k];
     const column *packed = take_column(&next, count);
-    if (carried.is_written)
+    if (carried.is_written && !carried.is_uniform)
       loops->scatter[carried.type](packed->original, packed->values, position, count);
     slot[carried.slot] = packed->original;
   }

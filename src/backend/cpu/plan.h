@@ -4,49 +4,17 @@
 #ifndef GPUPRIM_BACKEND_CPU_PLAN_H
 #define GPUPRIM_BACKEND_CPU_PLAN_H
 
-#include "backend/cpu/loops.h"
-#include "ir/program.h"
+#include "backend/cpu/simd/loops.h"
+#include "backend/cpu/step.h"
 #include "runtime/context.h"
-
-// Steps name their operands by slot: an index into a table of pointers, each to a block of values.
-// The first slots point at memory from elsewhere. The rest are registers, each with an array of its
-// own. Each constant here is the first slot of its group.
-enum {
-  GP_SLOT_INPUT = 0,
-  GP_SLOT_PREVIOUS = GP_SLOT_INPUT + GP_MAX_INPUTS,     // each input, one element earlier
-  GP_SLOT_PARAMETER = GP_SLOT_PREVIOUS + GP_MAX_INPUTS, // left and right accumulators
-  GP_SLOT_TABLE = GP_SLOT_PARAMETER + 2 * GP_MAX_PARTS,
-  GP_SLOT_REGISTER = GP_SLOT_TABLE + GP_MAX_TABLES,
-};
-
-// A slot whose values must last from one iteration of an operator's loop to the next.
-typedef struct {
-  uint32_t slot;
-  uint8_t type;
-  bool is_written; // by the loop
-} gp_carried;
-
-// slot[out] = simd_loop(slot[operand[0]], ...)
-//
-// A step whose `simd_loop` is NULL starts a loop of the user's operator, with the next
-// `body_length` steps as its body. Then operand[0] says which elements are active, which means
-// still iterating, and `out` counts each element's iterations. The fields after `operand` are for
-// such steps only.
-typedef struct {
-  gp_simd_loop *simd_loop;
-  uint32_t out, operand[3];
-  int body_length, carried_count;
-  const gp_carried *carried;
-  int site;         // of a runaway
-  bool tests_first; // the body runs once more than the limit counts, to test the condition
-} gp_step;
 
 typedef struct {
   const gp_step *step;
   int step_count, result_count;
   uint32_t result[GP_MAX_PARTS];    // slots
   size_t result_size[GP_MAX_PARTS]; // in bytes
-  uint32_t fault, index;            // slots for faults and for element indices, or 0 if unused
+  uint32_t fault, index, low_index; // slots for faults and for i64 and i32 indices, or 0 if unused
+  uint8_t no_fault;                 // the greatest value of `fault` that is none
   bool ends_with_result;            // it has one result, which its last step computes
 } gp_routine_plan;
 
@@ -54,6 +22,7 @@ typedef struct {
 typedef struct {
   uint32_t slot;
   gp_instruction instruction;
+  bool fills; // otherwise only its first value is read
 } gp_constant_slot;
 
 // A part of an accumulator that is combined by one operation on that part alone, such as a sum, for
@@ -72,7 +41,8 @@ typedef struct {
   gp_routine_plan routine[GP_ROUTINE_COUNT];
   uint32_t slot_count;
   int step_count, constant_count;
-  int most_carried;  // the most slots that any one loop carries
+  int weight;        // of the load routine, with each loop's body once
+  int most_carried;  // the most slots that any one region carries
   int staged_inputs; // how many copies of strided or lagged inputs a block needs
   gp_step *step;     // of all routines
   gp_constant_slot *constant;

@@ -11,7 +11,7 @@
 gpl_call gpl_read_algorithm_options(lua_State *L, int index, unsigned allowed) {
   return gpl_read_call_options(L, index,
                                allowed | GPL_ALLOW(GPL_STREAM) | GPL_ALLOW(GPL_MAX_ITERATIONS) |
-                                   GPL_ALLOW(GPL_CHECK));
+                                   GPL_OPERATOR_OPTIONS);
 }
 
 gp_argument gpl_check_out(lua_State *L, const gpl_call *call) {
@@ -51,7 +51,7 @@ gp_call gpl_prepare_call(lua_State *L, gpl_call *call, gp_device *device) {
   gpl_choose_stream(L, call, device ? device : gpl_chosen_device(L, &call->options));
   gp_call prepared = gp_plain_call(call->builder, call->stream, gpl_name(L));
   prepared.max_iterations = call->options.max_iterations;
-  if (call->options.index[GPL_CHECK]) prepared.check = gpl_flag(L, &call->options, GPL_CHECK);
+  gpl_apply_operator_options(L, &call->options, &prepared.options);
   return prepared;
 }
 

@@ -31,6 +31,8 @@ static const struct {
     [GPL_MAX_ITERATIONS] = NAME("max_iterations"),
     [GPL_MAX_TURNS] = NAME("max_turns"),
     [GPL_CHECK] = NAME("check"),
+    [GPL_FLOAT_TYPE] = NAME("float"),
+    [GPL_FAST] = NAME("fast"),
     [GPL_DEVICE] = NAME("device"),
     [GPL_STREAM] = NAME("stream"),
     [GPL_AFTER] = NAME("after"),
@@ -43,7 +45,7 @@ _Static_assert(GPL_OPTION_COUNT < 32, "a set of options is an unsigned");
 // The options that are true or false.
 static const unsigned FLAGS = GPL_ALLOW(GPL_REVERSE) | GPL_ALLOW(GPL_DESCENDING) |
                               GPL_ALLOW(GPL_UNIQUE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE) |
-                              GPL_ALLOW(GPL_CHECK);
+                              GPL_ALLOW(GPL_CHECK) | GPL_ALLOW(GPL_FAST);
 
 // The key and the value of each option stay on the stack. The rest is room for whatever the calling
 // function goes on to push, so that it need not check the stack again.
@@ -72,6 +74,13 @@ static int find_option(lua_State *L, int key, unsigned allowed) {
   raise_unknown_option(L, key, allowed);
 }
 
+static void check_float(lua_State *L, int index) {
+  size_t size = 0;
+  const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &size) : "";
+  if (strlen(name) != size || !gp_is_float(gp_type_named(name)))
+    gpl_raise_expected(L, index, "float", "'f32' or 'f64'");
+}
+
 // The table at `index` must be on top of the stack.
 static inline void read_table(lua_State *L, int index, unsigned allowed, gpl_options *options) {
   if (allowed & GPL_ALLOW(GPL_MAX_ITERATIONS)) allowed |= GPL_ALLOW(GPL_MAX_TURNS);
@@ -80,6 +89,7 @@ static inline void read_table(lua_State *L, int index, unsigned allowed, gpl_opt
     int option = find_option(L, key, allowed);
     if (FLAGS & GPL_ALLOW(option) && !lua_isboolean(L, key + 1))
       gpl_raise_expected(L, key + 1, names[option].text, "true or false");
+    if (option == GPL_FLOAT_TYPE) check_float(L, key + 1);
     options->index[option] = (int16_t)(key + 1);
     lua_pushvalue(L, key);
   }

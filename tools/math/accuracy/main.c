@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/cpu/simd.h"
+#include "backend/cpu/simd/choice.h"
 #include "base/error.h"
 #include "base/threads.h"
 #include "common/math/parts.h"

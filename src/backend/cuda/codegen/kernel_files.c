@@ -11,6 +11,7 @@
   X(arguments, "common/arguments.h")                                                               \
   X(fault, "common/fault.h")                                                                       \
   X(order, "common/order.h")                                                                       \
+  X(quotient, "common/quotient.h") \
   X(scalar, "common/scalar.h")                                                                     \
   X(scalar_types, "common/scalar_types.h")                                                         \
   X(each_type, "common/math/each_type.h")                                                          \
@@ -23,6 +24,8 @@
   FAMILY(X, power)                                                                                 \
   FAMILY(X, roots)                                                                                 \
   FAMILY(X, trigonometric)                                                                         \
+  X(approximate, "common/approximate.cuh") \
+  X(counted_loop, "common/counted_loop.cuh") \
   X(dependent_launch, "common/dependent_launch.cuh")                                               \
   X(reporting, "common/fault.cuh")                                                                 \
   X(loop, "common/loop.cuh")                                                                       \
@@ -62,8 +65,12 @@ enum { COUNT = sizeof gp_kernel_file_names / sizeof *gp_kernel_file_names };
 _Static_assert(COUNT <= (int)GP_MAX_KERNEL_FILES, "raise GP_MAX_KERNEL_FILES");
 const int gp_kernel_file_count = COUNT;
 
-const char *gp_family_header(gp_op op) {
-  switch (op) {
+const char *gp_header_for(const gp_instruction *instruction) {
+  if (gp_is_approximate(instruction)) return "common/approximate.cuh";
+  switch (instruction->op) {
+  case GP_OP_LOOP: return "common/loop.cuh";
+  case GP_OP_FOR: return "common/counted_loop.cuh";
+  case GP_OP_QUOTIENT: return "common/quotient.h";
   case GP_OP_ERF: return FAMILY_HEADER(erf);
   case GP_OP_EXP:
   case GP_OP_EXP2:

@@ -3,15 +3,16 @@
 #ifndef GPUPRIM_BACKEND_CUDA_CODEGEN_KERNEL_FILES_H
 #define GPUPRIM_BACKEND_CUDA_CODEGEN_KERNEL_FILES_H
 
-#include "ir/operations.h"
+#include "ir/program.h"
 
 // A name is the path under kernels/, as an #include spells it.
 extern const char *const gp_kernel_file_names[], *const gp_kernel_file_texts[];
 extern const int gp_kernel_file_count;
 enum { GP_MAX_KERNEL_FILES = 64 };
 
-// The file that defines a library function, such as exp. NULL for any other operation.
-const char *gp_family_header(gp_op op);
+// The file that an instruction needs, such as that of exp or of loops. NULL if it needs none but
+// those that every kernel includes.
+const char *gp_header_for(const gp_instruction *instruction);
 
 // NVRTC's options, apart from the architecture.
 // - Contracting a * b + c would give other bits than the CPU's.

@@ -4,15 +4,16 @@
 #include <limits.h>
 #include <stdint.h>
 
-#include "backend/cuda/codegen/weight.h"
 #include "common/arguments.h"
 #include "common/shared_memory.h"
+#include "ir/weight.h"
 
 enum {
   THREADS = 256,
   MAX_ITEMS = 16,
   RUN_BYTES = 64, // of input that a thread holds at a time in a reduction, selection or histogram
   REDUCE_WARP_TILES = 64,
+  LEAST_WARP_TILES = 32, // one for each lane of the warp that reduces their totals
 
   SCAN_REGISTER_BYTES = 256, // that a thread spends on inputs, and again on accumulators
   SCAN_STAGED_BYTES = 160,   // for one thread and tile: 128 of values, and the flags of keys
@@ -160,6 +161,11 @@ void gp_tune_reduce(gp_layout *layout, const gp_layout_request *request) {
   layout->warp_tiles = REDUCE_WARP_TILES * (has_large_tiles ? larger(size / 4, 1) : 1);
   int most = items_within(2 * RUN_BYTES, size, MAX_ITEMS);
   layout->items = items_within(RUN_BYTES, request->in.total, most);
+  if (request->program->has_loops && !(request->variant & GP_LONG_REDUCTION)) {
+    // Each element is much work, so few must fill the GPU.
+    layout->items = 1;
+    layout->warp_tiles = LEAST_WARP_TILES;
+  }
   layout->tile = layout->warp_tiles * 32 * layout->items;
   layout->static_bytes = reduce_bytes(layout);
 }
@@ -216,8 +222,8 @@ void gp_tune_scan(gp_layout *layout, const gp_layout_request *request) {
 }
 
 bool gp_suits_narrow_scan(const gp_program *program) {
-  int weight = 0, input_bytes = input_sizes(program).total;
-  for (gp_id id = 1; id < program->length; id++) weight += gp_weight_of(&program->code[id]);
+  int weight = gp_weight_between(program, NULL, 1, program->length);
+  int input_bytes = input_sizes(program).total;
   return input_bytes > 0 && input_bytes <= 2 &&
          result_sizes(program, gp_accumulator_routine(program)).total <= 8 &&
          weight <= MAX_NARROW_SCAN_WEIGHT && program->table_count == 0 &&

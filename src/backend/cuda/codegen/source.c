@@ -1,185 +1,41 @@
 // Writes the Program and Tuning classes that kernels/common/program.cuh
 // describes, and a __global__ function that runs a kernel template on them.
-// Instruction n of a routine becomes the variable tn, and result k becomes the
-// field vk of a struct.
+// Result k of a routine becomes the field vk of a struct.
 #include "backend/cuda/codegen/source.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "backend/cuda/codegen/kernel_files.h"
 #include "backend/cuda/codegen/layout.h"
-#include "backend/cuda/codegen/weight.h"
+#include "backend/cuda/codegen/routine.h"
 #include "base/error.h"
+#include "ir/weight.h"
 
 // A kernel calls each routine dozens of times. To keep compiles short, a routine is not inlined if
 // its weight (about its number of GPU instructions) is above these.
 enum { MAX_INLINED_LOAD = 128, MAX_INLINED_COMBINE = 48 };
 
-// In a routine heavier than this, library calls are not inlined either.
-enum { MAX_INLINING_WEIGHT = 32 * GP_LIBRARY_CALL_WEIGHT };
-
-// Unrolling emits a loop's body 8 + 1 times, so only a body up to this weight is unrolled. One that
-// holds another loop always weighs more.
-enum { MAX_UNROLLED_BODY = 40 };
-
-#define SCALAR_NAME(id, name, scalar, kind) #scalar,
-#define SOURCE_KIND(id, name, scalar, kind) #kind,
-static const char *const scalar_name[] = {GP_TYPES(SCALAR_NAME)};
-static const char *const source_kind[] = {GP_TYPES(SOURCE_KIND)};
-
-// How much a routine's fault values say.
-typedef enum {
-  WHETHER, // only whether there is a fault, which is the cheapest
-  SITE,    // the site's byte, which an accumulator can carry
-  IN_FULL, // a Fault of kernels/common/fault.cuh. Such a routine is cold, and returns only that
-} fault_detail;
-
 typedef struct {
   const gp_program *program;
   gp_word_offsets words;
-  gp_id *last_use;     // for the current routine; 0 for an instruction that it does not use
-  bool is_in_class;    // routines are static members, rather than free functions
-  fault_detail detail; // of the current routine
-  FILE *stream;
-  char *text;
-  size_t size;
-  bool has_failed; // a memory stream that cannot grow does not set its error flag
+  gp_id *last_use;  // for the current routine; 0 for an instruction that it does not use
+  bool is_in_class; // routines are static members, rather than free functions
+  gp_text text;
 } writer;
 
-__attribute__((format(printf, 2, 3))) static void put(writer *w, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  w->has_failed |= vfprintf(w->stream, format, arguments) < 0;
-  va_end(arguments);
-}
+#define put(w, ...) gp_put(&(w)->text, __VA_ARGS__)
 
 static bool start_text(writer *w, const gp_program *program) {
-  *w = (writer){program, gp_word_offsets_of(program),
-                .last_use = malloc(program->length * sizeof(gp_id))};
-  if (w->last_use) w->stream = open_memstream(&w->text, &w->size);
-  if (w->stream) return true;
+  *w = (writer){program, gp_word_offsets_of(program), .last_use = malloc(program->length * sizeof(gp_id))};
+  if (w->last_use ? gp_open_text(&w->text) : gp_fail_host_memory()) return true;
   free(w->last_use);
-  return gp_fail_host_memory();
+  return false;
 }
 
 static char *finish_text(writer *w) {
-  bool failed = fclose(w->stream) != 0 || w->has_failed;
   free(w->last_use);
-  if (!failed && w->text) return w->text;
-  free(w->text);
-  (void)gp_fail_host_memory();
-  return NULL;
-}
-
-static void put_fault(writer *w, const gp_instruction *instruction) {
-  int a = instruction->argument[0], b = instruction->argument[1], c = instruction->argument[2];
-  const char *type = w->detail == IN_FULL ? "Fault" : "gp_u8";
-  if (instruction->op == GP_OP_VARIABLE) {
-    put(w, "%s(t%d)", type, a);
-  } else if (instruction->op == GP_OP_CHOOSE_FAULT) {
-    put(w, "t%d ? %s(t%d) : %s(t%d)", a, type, b, type, c);
-  } else if (instruction->op == GP_OP_FIRST_FAULT) {
-    if (w->detail == WHETHER) put(w, "t%d | t%d", a, b);
-    if (w->detail == SITE) put(w, "t%d > GP_NO_FAULT ? t%d : t%d", a, a, b);
-    if (w->detail == IN_FULL) put(w, "t%d.site ? t%d : t%d", a, a, b);
-  } else if (w->detail == IN_FULL) {
-    put(w, "Fault(t%d ? %d : 0", a, b);
-    if (c) put(w, ", t%d", c);
-    put(w, ")");
-  } else {
-    put(w, "t%d ? %d : 0", a, w->detail == SITE ? gp_site_byte(b) : 1);
-  }
-}
-
-static void put_value(writer *w, const gp_instruction *instruction, bool is_heavy) {
-  const char *type = scalar_name[instruction->type];
-  const uint16_t *argument = instruction->argument;
-  switch (instruction->op) {
-  case GP_OP_VARIABLE: put(w, "t%d", argument[0]); return;
-  case GP_OP_INDEX: put(w, "index + 1"); return;
-  case GP_OP_IMMEDIATE: put(w, "%d", argument[0]); return;
-  case GP_OP_INPUT: put(w, "in.v%d%s", argument[0], argument[1] ? "_previous" : ""); return;
-  case GP_OP_PARAMETER:
-    put(w, "%s.v%d", argument[0] < GP_MAX_PARTS ? "left" : "right", argument[0] % GP_MAX_PARTS);
-    return;
-  case GP_OP_CONSTANT:
-    put(w, "gp_from_bits_%s(p.word[%d])", type, w->words.constants + argument[0]);
-    return;
-  case GP_OP_CAST:
-    put(w, "gp_%s_from_%s(t%d)", type, source_kind[w->program->code[argument[0]].type],
-        argument[0]);
-    return;
-  case GP_OP_AT:
-    put(w, "t%d < t%d ? ((const gp_%s *)p.word[%d])[t%d] : 0", argument[0], argument[1], type,
-        w->words.tables + argument[2], argument[0]);
-    return;
-  default: break;
-  }
-  int count = gp_operand_count(instruction);
-  bool is_outlined = is_heavy && gp_weight_of(instruction) >= GP_LIBRARY_CALL_WEIGHT;
-  put(w, "%sgp_%s_%s%s", is_outlined ? "gp_outlined<" : "", gp_operations[instruction->op].name,
-      scalar_name[w->program->code[argument[count - 1]].type], is_outlined ? ">" : "");
-  for (int k = 0; k < count; k++) put(w, "%st%d", k ? ", " : "(", argument[k]);
-  put(w, ")");
-}
-
-static int weight_between(const writer *w, int first, int end) {
-  int weight = 0;
-  for (int id = first; id < end; id++)
-    weight += w->last_use[id] ? gp_weight_of(&w->program->code[id]) : 0;
-  return weight;
-}
-
-// Ends the lambda that is a loop's body, and hands it to the Loop of kernels/common/loop.cuh.
-static void put_repeat(writer *w, int id, bool is_heavy) {
-  const gp_instruction *code = w->program->code;
-  int loop = code[id].argument[0], limit = code[id].argument[2], index = code[loop].argument[2];
-  bool unrolls =
-      !is_heavy && w->detail != IN_FULL && weight_between(w, loop + 1, id) <= MAX_UNROLLED_BODY;
-  put(w, "  return true;\n  };\n  loop%d.%s(p, t%d, ", loop, unrolls ? "run_unrolled" : "run",
-      code[loop].argument[0]);
-  if (unrolls && limit)
-    put(w, "Counter<gp_%s>{t%d, (gp_u64)t%d}, ", scalar_name[code[index].type], index, limit);
-  put(w, "body%d);\n", loop);
-}
-
-// A loop's body ends with its assignments. A speculative iteration that would be the loop's last
-// must change no variable, so it returns before the first of them.
-static void put_assignment(writer *w, int id) {
-  const gp_instruction *code = w->program->code;
-  int end = id, previous = id - 1;
-  while (code[end].op == GP_OP_ASSIGN) end++;
-  while (!w->last_use[previous]) previous--;
-  if (code[previous].op != GP_OP_ASSIGN)
-    put(w, "  if (!is_full && !t%d) return false;\n", code[end].argument[1]);
-  put(w, "  t%d = t%d;\n", code[id].argument[0], code[id].argument[1]);
-}
-
-static void put_statement(writer *w, int id, bool is_heavy) {
-  const gp_instruction *instruction = &w->program->code[id];
-  const uint16_t *argument = instruction->argument;
-  const char *type = scalar_name[instruction->type];
-  if (instruction->op == GP_OP_LOOP) {
-    // An iteration that only tests the condition does not count towards the limit.
-    if (argument[1]) put(w, "  loop%d.batch += t%d;\n", id, argument[0]);
-    put(w, "  auto body%d = [&](bool is_full) __attribute__((always_inline)) {\n", id);
-  } else if (instruction->op == GP_OP_REPEAT) {
-    put_repeat(w, id, is_heavy);
-  } else if (instruction->op == GP_OP_ASSIGN) {
-    put_assignment(w, id);
-  } else if (instruction->op == GP_OP_VARIABLE && !argument[0]) {
-    put(w, "  gp_%s t%d = 0;\n", type, id);
-  } else if (gp_gives_fault(instruction)) {
-    put(w, "  %s t%d = ", w->detail == IN_FULL ? "Fault" : "gp_u8", id);
-    put_fault(w, instruction);
-    put(w, ";\n");
-  } else {
-    put(w, "  %sgp_%s t%d = ", instruction->op == GP_OP_VARIABLE ? "" : "const ", type, id);
-    put_value(w, instruction, is_heavy);
-    put(w, ";\n");
-  }
+  return gp_close_text(&w->text);
 }
 
 // Whether the routine makes a byte of a fault value, as for an accumulator, and does not just test
@@ -197,33 +53,19 @@ static bool keeps_site(const writer *w) {
   return false;
 }
 
-// `element` is the expression for the index that a runaway loop reports.
-static void put_statements(writer *w, const char *element) {
-  const gp_program *program = w->program;
-  bool is_heavy = weight_between(w, 1, program->length) > MAX_INLINING_WEIGHT;
-  for (gp_id id = 1; id < program->length; id++) {
-    if (w->last_use[id] && program->code[id].op == GP_OP_LOOP)
-      put(w, "  Loop loop%d(p, %d, %s);\n", id, gp_runaway_site(program, id), element);
-  }
-  for (int id = 1; id < program->length; id++) {
-    if (w->last_use[id]) put_statement(w, id, is_heavy);
-  }
-}
-
 static void put_routine(writer *w, const gp_routine *routine, const char *signature,
                         int max_inlined) {
   const gp_program *program = w->program;
   bool is_load = routine == &program->routine[GP_LOAD];
   gp_find_last_uses(program, routine, w->last_use);
-  w->detail = is_load && !keeps_site(w) ? WHETHER : SITE;
-  int weight = weight_between(w, 1, program->length);
+  int weight = gp_weight_between(program, w->last_use, 1, program->length);
   put(w, "\n%s__device__ %s %s {\n", w->is_in_class ? "static " : "",
       weight > max_inlined ? "__noinline__" : "__forceinline__", signature);
   // A loop may leave its warp diverged, and ptxas 13.0 overlooks that across a call. The caller's
   // shuffles would then read lanes that have not returned.
   bool must_rejoin = program->has_loops && weight > max_inlined;
   if (must_rejoin) put(w, "  const unsigned lanes = __activemask();\n");
-  put_statements(w, is_load ? "index" : "GP_NO_ELEMENT");
+  gp_put_statements(&w->text, program, w->last_use, is_load && !keeps_site(w) ? GP_WHETHER : GP_SITE, is_load ? "index" : "GP_NO_ELEMENT");
   if (must_rejoin) put(w, "  __syncwarp(lanes);\n");
   if (routine->fault) put(w, "  fault = t%d;\n", routine->fault);
   put(w, "  return {");
@@ -231,32 +73,31 @@ static void put_routine(writer *w, const gp_routine *routine, const char *signat
   put(w, "};\n}\n");
 }
 
-// The part of the load routine that its fault depends on, once more.
+// The cold path: the part of the load routine that its fault depends on, as the user wrote it.
 static void put_fault_finder(writer *w) {
   const gp_routine *routine = w->program->routine;
-  gp_id fault = routine[GP_LOAD].fault;
+  gp_id fault = gp_detailed_fault(w->program);
   put(w, "\nstatic constexpr bool LOAD_CAN_FAULT = %d, STORE_CAN_FAULT = %d;\n", fault != 0,
       routine[GP_STORE].fault != 0);
   if (!fault) return;
-  w->detail = IN_FULL;
   gp_find_last_uses(w->program, &(gp_routine){.fault = fault}, w->last_use);
   put(w, "\nstatic DEVICE Fault find_fault(const Params &p, In in, gp_i64 index) {\n");
-  put_statements(w, "index");
+  gp_put_statements(&w->text, w->program, w->last_use, GP_IN_FULL, "index");
   put(w, "  return t%d;\n}\n", fault);
 }
 
 // Ends a struct with a field for each of the routine's results from `first` on.
 static void put_fields(writer *w, const gp_routine *routine, int first) {
   for (int k = first; k < routine->count; k++)
-    put(w, " gp_%s v%d;", scalar_name[gp_result_type(w->program, routine, k)], k);
+    put(w, " gp_%s v%d;", gp_scalar_names[gp_result_type(w->program, routine, k)], k);
   put(w, " };\n");
 }
 
-static void put_load(writer *w, int accumulator_alignment) {
+static void put_load(writer *w, int accumulator_alignment, int max_inlined) {
   const gp_program *program = w->program;
   put(w, "struct In {");
   for (int k = 0; k < program->input_count; k++) {
-    put(w, " gp_%s v%d", scalar_name[program->input[k].type], k);
+    put(w, " gp_%s v%d", gp_scalar_names[program->input[k].type], k);
     if (program->input[k].access & GP_LAGGED) put(w, ", v%d_previous", k);
     put(w, ";");
   }
@@ -271,7 +112,7 @@ static void put_load(writer *w, int accumulator_alignment) {
     put(w, "using Entry = Acc;\n");
   }
   put_routine(w, &program->routine[GP_LOAD],
-              "Entry load(const Params &p, In in, gp_i64 index, gp_u32 &fault)", MAX_INLINED_LOAD);
+              "Entry load(const Params &p, In in, gp_i64 index, gp_u32 &fault)", max_inlined);
 }
 
 static void put_combine(writer *w) {
@@ -305,7 +146,7 @@ enum { NONE = -1 };
 
 // `address` and `step` are indices of parameter words. A contiguous vector's step is NONE.
 static void put_vector(writer *w, const char *owner, int k, gp_type type, int address, int step) {
-  put(w, "Vector<gp_%s, &%s::v%d, %d", scalar_name[type], owner, k, address);
+  put(w, "Vector<gp_%s, &%s::v%d, %d", gp_scalar_names[type], owner, k, address);
   if (step != NONE) put(w, ", %d", step);
   put(w, ">");
 }
@@ -339,7 +180,7 @@ static void put_outputs(writer *w, const char *list, int placement) {
 
 // The accumulator's fields are a prefix of Entry's, so &Entry::vk names a field of either.
 static void put_field(writer *w, const gp_routine *routine, int k) {
-  put(w, "Field<gp_%s, &Entry::v%d>", scalar_name[gp_result_type(w->program, routine, k)], k);
+  put(w, "Field<gp_%s, &Entry::v%d>", gp_scalar_names[gp_result_type(w->program, routine, k)], k);
 }
 
 static void put_field_list(writer *w, const char *list, const gp_routine *routine, int except) {
@@ -381,14 +222,15 @@ static void put_descriptions(writer *w, const gp_cuda_kind *kind) {
   if (gp_traits_of(w->program)->writes == GP_WRITES_COMPACTED) put_selection(w);
 }
 
-// Includes only the library functions that the program uses, since each header takes time to parse.
-static void put_families(writer *w) {
-  bool is_included[GP_OPERATION_COUNT] = {false};
+// Includes only what the program uses, since each header takes time to parse.
+static void put_includes(writer *w) {
+  bool is_included[2][UINT8_MAX + 1] = {{false}};
   for (int id = 1; id < w->program->length; id++) {
-    gp_op op = w->program->code[id].op;
-    if (!gp_family_header(op) || is_included[op]) continue;
-    put(w, "#include \"%s\"\n", gp_family_header(op));
-    is_included[op] = true;
+    const gp_instruction *instruction = &w->program->code[id];
+    bool *was_seen = &is_included[gp_is_approximate(instruction)][instruction->op];
+    if (!*was_seen && gp_header_for(instruction))
+      put(w, "#include \"%s\"\n", gp_header_for(instruction));
+    *was_seen = true;
   }
 }
 
@@ -397,9 +239,16 @@ static void put_operations(writer *w) {
   unsigned defined = 0;
   for (int id = 1; id < w->program->length; id++) {
     unsigned type = w->program->code[id].type;
-    if (!(defined >> type & 1)) put(w, "GP_DEFINE_%s\n", scalar_name[type]);
+    if (!(defined >> type & 1)) put(w, "GP_DEFINE_%s\n", gp_scalar_names[type]);
     defined |= 1U << type;
   }
+}
+
+// A kernel calls load once for each item, and a scan does so in several places.
+static int most_inlined_load(const gp_kernel_plan *plan) {
+  int items = plan->layout.items;
+  if (plan->kind->scratch == GP_SCAN_SCRATCH || items > 4) return MAX_INLINED_LOAD;
+  return items == 1 ? INT_MAX : 2 * MAX_INLINED_LOAD;
 }
 
 static void put_program(writer *w, const gp_kernel_plan *plan) {
@@ -407,7 +256,7 @@ static void put_program(writer *w, const gp_kernel_plan *plan) {
   put(w, "\nstruct Program {\nstatic constexpr int WORDS = %d;\n", w->words.count);
   put(w, "static constexpr bool HAS_LOOPS = %d;\n", w->program->has_loops);
   put(w, "using Params = KernelParams<Program>;\n");
-  put_load(w, plan->layout.accumulator_alignment);
+  put_load(w, plan->layout.accumulator_alignment, most_inlined_load(plan));
   put_store(w);
   put_fault_finder(w);
   if (plan->kind->combines) put_combine(w);
@@ -447,10 +296,9 @@ static void put_entry(writer *w, const gp_kernel_plan *plan) {
 char *gp_kernel_source(const gp_program *program, const gp_kernel_plan *plan) {
   writer w;
   if (!start_text(&w, program)) return NULL;
-  if (program->has_loops) put(&w, "#include \"common/loop.cuh\"\n");
   put(&w, "#include \"common/program.cuh\"\n#include \"common/scalar.h\"\n#include \"%s\"\n",
       plan->kind->file);
-  put_families(&w);
+  put_includes(&w);
   put_operations(&w);
   put_program(&w, plan);
   put_tuning(&w, &plan->layout);
@@ -461,6 +309,6 @@ char *gp_kernel_source(const gp_program *program, const gp_kernel_plan *plan) {
 char *gp_operator_source(const gp_program *program) {
   writer w;
   if (!start_text(&w, program)) return NULL;
-  put_load(&w, 0);
+  put_load(&w, 0, MAX_INLINED_LOAD);
   return finish_text(&w);
 }

@@ -26,9 +26,9 @@ static bool is_short_scan(const gp_job *job) {
 }
 
 // Larger tiles leave fewer totals, which saves scratch memory. A shorter input needs its many
-// blocks to fill the GPU, and totals of a single field are small anyway.
+// blocks to fill the GPU. Totals of a single field are small anyway, but for the tiles of a loop.
 static bool is_long_reduction(const gp_job *job) {
-  return job->length >= LONG_REDUCTION_LENGTH && job->program->routine[GP_LOAD].count > 1;
+  return job->length >= LONG_REDUCTION_LENGTH && (job->program->routine[GP_LOAD].count > 1 || job->program->has_loops);
 }
 
 static bool any_unaligned(void *const *address, const int64_t *step, int count) {
@@ -52,6 +52,8 @@ unsigned gp_variant_of(const gp_job *job) {
 }
 
 unsigned gp_variant_for_other_lengths(const gp_program *program, unsigned variant) {
+  if (program->has_loops && gp_variant_flags_of(program) & GP_LONG_REDUCTION)
+    return variant ^ GP_LONG_REDUCTION;
   bool has_two = gp_variant_flags_of(program) & GP_SHORT_SCAN && gp_longest_short_scan(program) > 0;
   return has_two ? variant ^ GP_SHORT_SCAN : variant;
 }

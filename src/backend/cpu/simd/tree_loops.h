@@ -1,7 +1,7 @@
 // Vectorised loops for the levels of the tree by which scans and reductions combine values in
 // pairs. There is a table of them for each level of vector instructions.
-#ifndef GPUPRIM_BACKEND_CPU_TREE_LOOPS_H
-#define GPUPRIM_BACKEND_CPU_TREE_LOOPS_H
+#ifndef GPUPRIM_BACKEND_CPU_SIMD_TREE_LOOPS_H
+#define GPUPRIM_BACKEND_CPU_SIMD_TREE_LOOPS_H
 
 #include "ir/operations.h"
 

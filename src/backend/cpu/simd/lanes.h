@@ -1,8 +1,8 @@
 // A vector register of the widest kind that the including file is compiled for, and the shuffles
 // that separate its even elements from its odd ones. A register is treated as words of 4 bytes.
 // Where a function takes the size of an element, that is a constant 4 or 8.
-#ifndef GPUPRIM_BACKEND_CPU_LANES_H
-#define GPUPRIM_BACKEND_CPU_LANES_H
+#ifndef GPUPRIM_BACKEND_CPU_SIMD_LANES_H
+#define GPUPRIM_BACKEND_CPU_SIMD_LANES_H
 
 #include "backend/cpu/sizes.h"
 

@@ -1,9 +1,9 @@
 // The tree's loops are written with explicit shuffles, because for AVX2, GCC turns the plain loops
 // into code that is slower than its SSE2 code.
-#include "backend/cpu/tree_loops.h"
+#include "backend/cpu/simd/tree_loops.h"
 
-#include "backend/cpu/lanes.h"
-#include "backend/cpu/simd_level.h"
+#include "backend/cpu/simd/lanes.h"
+#include "backend/cpu/simd/level.h"
 #include "backend/cpu/sizes.h"
 
 // These two handle whole registers of elements of 4 or 8 bytes. They return the first pair that is

@@ -1,8 +1,8 @@
 // Chooses which set of compiled loops the CPU back end uses.
-#ifndef GPUPRIM_BACKEND_CPU_SIMD_H
-#define GPUPRIM_BACKEND_CPU_SIMD_H
+#ifndef GPUPRIM_BACKEND_CPU_SIMD_CHOICE_H
+#define GPUPRIM_BACKEND_CPU_SIMD_CHOICE_H
 
-#include "backend/cpu/loops.h"
+#include "backend/cpu/simd/loops.h"
 
 typedef struct {
   const char *name;

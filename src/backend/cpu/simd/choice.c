@@ -1,5 +1,5 @@
 // Detects the vector instructions of the processor.
-#include "backend/cpu/simd.h"
+#include "backend/cpu/simd/choice.h"
 
 #include <stdlib.h>
 #include <string.h>

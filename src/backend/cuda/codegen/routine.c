@@ -1,0 +1,253 @@
+// A loop's body becomes a lambda for kernels/common/loop.cuh or counted_loop.cuh, and a branch an
+// `if`.
+#include "backend/cuda/codegen/routine.h"
+
+#include "backend/cuda/codegen/layout.h"
+#include "ir/weight.h"
+
+// To keep compiles short, library calls are not inlined in a routine heavier than this. Within a
+// loop they are worth more time.
+enum { MAX_INLINING_WEIGHT = 32 * GP_LIBRARY_CALL_WEIGHT, MAX_WEIGHT_IN_LOOPS = 4 * MAX_INLINING_WEIGHT };
+
+// Unrolling emits a LOOP's body 8 + 1 times, so only a body up to this weight is unrolled. One that
+// holds another loop always weighs more.
+enum { MAX_UNROLLED_BODY = 40 };
+
+#define SCALAR_NAME(id, name, scalar, kind) #scalar,
+#define SOURCE_KIND(id, name, scalar, kind) #kind,
+const char *const gp_scalar_names[GP_TYPE_COUNT] = {GP_TYPES(SCALAR_NAME)};
+static const char *const source_kind[] = {GP_TYPES(SOURCE_KIND)};
+
+typedef struct {
+  gp_text *text;
+  const gp_program *program;
+  const gp_id *last_use;
+  gp_fault_detail detail;
+  gp_word_offsets words;
+  int weight;
+  int loop_depth;
+  bool is_in_counted_loop;
+  int branch_depth;
+  gp_id branch_end[GP_MAX_BRANCH_DEPTH + 1]; // of each open IF, from 1; 0 for none
+} writer;
+
+#define put(w, ...) gp_put((w)->text, __VA_ARGS__)
+
+static const gp_instruction *at(const writer *w, int id) { return &w->program->code[id]; }
+static const char *type_of(const writer *w, int id) { return gp_scalar_names[at(w, id)->type]; }
+
+static bool is_heavy(const writer *w) {
+  bool is_hot = w->loop_depth > 0 && w->detail != GP_IN_FULL;
+  return w->weight > (is_hot ? MAX_WEIGHT_IN_LOOPS : MAX_INLINING_WEIGHT);
+}
+
+// Values
+
+static void put_fault(writer *w, const gp_instruction *instruction) {
+  int a = instruction->argument[0], b = instruction->argument[1], c = instruction->argument[2];
+  const char *type = w->detail == GP_IN_FULL ? "Fault" : "gp_u8";
+  if (instruction->op == GP_OP_VARIABLE) {
+    put(w, "%s(t%d)", type, a);
+  } else if (instruction->op == GP_OP_CHOOSE_FAULT) {
+    put(w, "t%d ? %s(t%d) : %s(t%d)", a, type, b, type, c);
+  } else if (instruction->op == GP_OP_FIRST_FAULT) {
+    if (w->detail == GP_WHETHER) put(w, "t%d | t%d", a, b);
+    if (w->detail == GP_SITE) put(w, "t%d > GP_NO_FAULT ? t%d : t%d", a, a, b);
+    if (w->detail == GP_IN_FULL) put(w, "t%d.site ? t%d : t%d", a, a, b);
+  } else if (w->detail == GP_IN_FULL) {
+    put(w, "Fault(t%d ? %d : 0", a, b);
+    if (c) put(w, ", t%d", c);
+    put(w, ")");
+  } else {
+    put(w, "t%d ? %d : 0", a, w->detail == GP_SITE ? gp_site_byte(b) : 1);
+  }
+}
+
+static void put_table(writer *w, int read) {
+  put(w, "((const gp_%s *)p.word[%d])", type_of(w, read), w->words.tables + at(w, read)->argument[2]);
+}
+
+static bool reads_next_element(const writer *w, int id) {
+  gp_op op = at(w, id)->op;
+  return (op == GP_OP_READ || op == GP_OP_WIDE_READ) && gp_first_offset(w->program, (gp_id)id);
+}
+
+static void put_read(writer *w, int id) {
+  const uint16_t *argument = at(w, id)->argument;
+  bool is_guarded = at(w, id)->op == GP_OP_AT;
+  if (reads_next_element(w, id)) {
+    put(w, "elements%d.read(iteration)", id);
+    return;
+  }
+  if (is_guarded) put(w, "t%d < t%d ? ", argument[0], argument[1]);
+  put_table(w, id);
+  put(w, "[t%d]%s", argument[0], is_guarded ? " : 0" : "");
+}
+
+static void put_call(writer *w, const gp_instruction *instruction) {
+  const uint16_t *argument = instruction->argument;
+  int count = gp_operand_count(instruction);
+  const char *name = instruction->op == GP_OP_QUOTIENT ? "quotient" : gp_operations[instruction->op].name;
+  const char *type = type_of(w, argument[count - 1]);
+  bool is_approximate = gp_is_approximate(instruction);
+  bool is_outlined = is_heavy(w) && gp_weight_of(instruction) >= GP_LIBRARY_CALL_WEIGHT;
+  if (instruction->op == GP_OP_RSQRT && w->is_in_counted_loop && !is_approximate) {
+    put(w, "iteration.is_grouped ? gp_speculative_rsqrt_%s(t%d, iteration.has_met_rare_case) : ", type,
+        argument[0]);
+  }
+  put(w, "%sgp_%s%s_%s%s", is_outlined ? "gp_outlined<" : "", is_approximate ? "fast_" : "", name, type,
+      is_outlined ? ">" : "");
+  for (int k = 0; k < count; k++) put(w, "%st%d", k ? ", " : "(", argument[k]);
+  put(w, ")");
+}
+
+static void put_value(writer *w, int id) {
+  const gp_instruction *instruction = at(w, id);
+  int first = instruction->argument[0];
+  switch (instruction->op) {
+  case GP_OP_VARIABLE: first ? put(w, "t%d", first) : put(w, "0"); break;
+  case GP_OP_INDEX: put(w, "index + 1"); break;
+  case GP_OP_IMMEDIATE: put(w, "%d", first); break;
+  case GP_OP_INPUT: put(w, "in.v%d%s", first, instruction->argument[1] ? "_previous" : ""); break;
+  case GP_OP_PARAMETER:
+    put(w, "%s.v%d", first < GP_MAX_PARTS ? "left" : "right", first % GP_MAX_PARTS);
+    break;
+  case GP_OP_CONSTANT:
+    put(w, "gp_from_bits_%s(p.word[%d])", type_of(w, id), w->words.constants + first);
+    break;
+  case GP_OP_CAST:
+    put(w, "gp_%s_from_%s(t%d)", type_of(w, id), source_kind[at(w, first)->type], first);
+    break;
+  default: gp_reads_table(instruction->op) ? put_read(w, id) : put_call(w, instruction);
+  }
+}
+
+// Whether a value is used after the open IF at that depth has ended.
+static bool outlives_branch(const writer *w, int id, int depth) {
+  return depth > 0 && w->last_use[id] > w->branch_end[depth];
+}
+
+static void put_definition(writer *w, int id) {
+  const gp_instruction *instruction = at(w, id);
+  if (gp_gives_fault(instruction)) {
+    put(w, "  %s t%d = ", w->detail == GP_IN_FULL ? "Fault" : "gp_u8", id);
+    put_fault(w, instruction);
+  } else {
+    put(w, "  ");
+    if (!outlives_branch(w, id, w->branch_depth))
+      put(w, "%sgp_%s ", instruction->op == GP_OP_VARIABLE ? "" : "const ", type_of(w, id));
+    put(w, "t%d = ", id);
+    put_value(w, id);
+  }
+  put(w, ";\n");
+}
+
+// Branches
+
+// A value that outlives IFs is declared before the outermost of them.
+static void open_branch(writer *w, int start) {
+  int depth = ++w->branch_depth;
+  w->branch_end[depth] = gp_end_of_region(w->program, (gp_id)start);
+  for (int id = start + 1; id < w->branch_end[depth]; id++) {
+    if (outlives_branch(w, id, depth) && !outlives_branch(w, id, depth - 1))
+      put(w, "  gp_%s t%d = 0;\n", type_of(w, id), id);
+  }
+  put(w, "  if (%st%d) {\n", at(w, start)->argument[1] ? "" : "!", at(w, start)->argument[0]);
+}
+
+// Loops
+
+static void open_loop(writer *w, int start) {
+  const uint16_t *argument = at(w, start)->argument;
+  // An iteration that only tests the condition does not count towards the limit.
+  if (argument[1])
+    put(w, "  loop%d.batch += t%d;\n", gp_runaway_site(w->program, (gp_id)start), argument[0]);
+  put(w, "  auto body%d = [&](bool is_full) __attribute__((always_inline)) {\n", start);
+}
+
+static void close_loop(writer *w, int end) {
+  int start = at(w, end)->argument[0], limit = at(w, end)->argument[2];
+  int counter = at(w, start)->argument[2];
+  bool unrolls = w->weight <= MAX_INLINING_WEIGHT && w->detail != GP_IN_FULL &&
+                 gp_weight_between(w->program, w->last_use, start + 1, end) <= MAX_UNROLLED_BODY &&
+                 !gp_is_second_version(w->program, (gp_id)start);
+  put(w, "  return true;\n  };\n  loop%d.%s(p, t%d, ", gp_runaway_site(w->program, (gp_id)start),
+      unrolls ? "run_unrolled" : "run", at(w, start)->argument[0]);
+  if (unrolls && limit) put(w, "Counter<gp_%s>{t%d, (gp_u64)t%d}, ", type_of(w, counter), counter, limit);
+  put(w, "body%d);\n", start);
+}
+
+// A loop's body ends with its assignments. A speculative iteration of a LOOP that would be its last
+// must change no variable, so it returns before the first of them.
+static void put_assignment(writer *w, int id) {
+  int end = id, previous = id - 1;
+  while (at(w, end)->op == GP_OP_ASSIGN) end++;
+  while (!w->last_use[previous]) previous--;
+  if (at(w, previous)->op != GP_OP_ASSIGN && at(w, end)->op == GP_OP_REPEAT)
+    put(w, "  if (!is_full && !t%d) return false;\n", at(w, end)->argument[1]);
+  put(w, "  t%d = t%d;\n", at(w, id)->argument[0], at(w, id)->argument[1]);
+}
+
+static void open_counted_loop(writer *w, int start) {
+  int end = gp_end_of_region(w->program, (gp_id)start);
+  for (int id = start + 1; id < end; id++) {
+    if (!reads_next_element(w, id)) continue;
+    if (at(w, id)->op == GP_OP_WIDE_READ)
+      put(w, "  WideElements<gp_%s, %d> elements%d = {", type_of(w, id), at(w, end)->argument[2], id);
+    else
+      put(w, "  Elements<gp_%s> elements%d = {", type_of(w, id), id);
+    put_table(w, id);
+    put(w, " + t%d};\n", gp_first_offset(w->program, (gp_id)id));
+  }
+  put(w, "  auto body%d = [&](const Iteration &iteration) __attribute__((always_inline)) {\n", start);
+  put(w, "  const gp_u32 t%d = iteration.number();\n", start);
+}
+
+static void close_counted_loop(writer *w, int end) {
+  int start = at(w, end)->argument[0], fault = at(w, end)->argument[1];
+  const uint16_t *argument = at(w, start)->argument;
+  put(w, "  };\n  if (t%d) run_counted<%d>(p, loop%d, t%d, true", argument[0], at(w, end)->argument[2],
+      argument[2], argument[1]);
+  for (int id = start + 1; id < end; id++) {
+    if (at(w, id)->op == GP_OP_WIDE_READ) put(w, " & elements%d.is_aligned()", id);
+  }
+  fault ? put(w, ", t%d", fault) : put(w, ", false");
+  put(w, ", body%d", start);
+  for (int id = start + 1; id < end; id++) {
+    if (at(w, id)->op == GP_OP_ASSIGN) put(w, ", t%d", at(w, id)->argument[0]);
+  }
+  put(w, ");\n");
+}
+
+static void put_statement(writer *w, int id) {
+  gp_op op = at(w, id)->op;
+  w->loop_depth += gp_starts_loop(op) - gp_ends_loop(op);
+  if (op == GP_OP_FOR || op == GP_OP_END_FOR) w->is_in_counted_loop = op == GP_OP_FOR;
+  switch (op) {
+  case GP_OP_IF: open_branch(w, id); break;
+  case GP_OP_END_IF:
+    w->branch_depth--;
+    put(w, "  }\n");
+    break;
+  case GP_OP_LOOP: open_loop(w, id); break;
+  case GP_OP_REPEAT: close_loop(w, id); break;
+  case GP_OP_FOR: open_counted_loop(w, id); break;
+  case GP_OP_END_FOR: close_counted_loop(w, id); break;
+  case GP_OP_ASSIGN: put_assignment(w, id); break;
+  default: put_definition(w, id);
+  }
+}
+
+void gp_put_statements(gp_text *text, const gp_program *program, const gp_id *last_use,
+                       gp_fault_detail detail, const char *element) {
+  writer w = {text, program, last_use, detail, gp_word_offsets_of(program),
+              .weight = gp_weight_between(program, last_use, 1, program->length)};
+  for (gp_id id = 1; id < program->length; id++) {
+    if (!last_use[id] || !gp_starts_loop(at(&w, id)->op) || gp_is_second_version(program, id)) continue;
+    int site = gp_runaway_site(program, id);
+    put(&w, "  Loop loop%d(p, %d, %s);\n", site, site, element);
+  }
+  for (int id = 1; id < program->length; id++) {
+    if (last_use[id]) put_statement(&w, id);
+  }
+}
