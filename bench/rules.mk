@@ -1,7 +1,7 @@
 # `make bench`. The code that gpuprim is timed against is built as two Lua modules: `peers` for the
-# GPU, and `cpu_peers`.
+# GPU, and `cpu_peers`. The simulations in CUDA C are a program.
 .PHONY: bench-programs
-bench-programs: $(BUILD)/peers.so $(BUILD)/cpu_peers.so
+bench-programs: $(BUILD)/peers.so $(BUILD)/cpu_peers.so $(BUILD)/simulation-peers
 
 bench: bench-programs
 	BENCH_CHART=$(BUILD)/scan-times.svg $(LUA) bench/run.lua $(ROWS)
@@ -15,6 +15,9 @@ $(BUILD)/bench/%.o: bench/%.cu bench/peers.cuh src/gpuprim.h
 
 $(BUILD)/peers.so: $(patsubst %.cu,$(BUILD)/%.o,$(wildcard bench/*.cu)) | $(MODULE)
 	$(CUDA_HOME)/bin/nvcc $(PEER_FLAGS) -shared -o $@ $^ $(WITH_MODULE)
+
+$(BUILD)/simulation-peers: bench/simulations/peers.cu
+	$(CUDA_HOME)/bin/nvcc $(filter-out --fmad=false,$(PEER_FLAGS)) -o $@ $<
 
 $(BUILD)/cpu_peers.so: bench/cpu_peers.cpp src/gpuprim.h | $(MODULE)
 	$(CXX) -O3 -std=c++17 -march=$(or $(CPU_ARCH),native) -ffp-contract=off -fopenmp -fPIC -shared \

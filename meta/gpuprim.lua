@@ -106,6 +106,10 @@ local Async = {}
 ---@class gp.Settings
 --- The default of the option `check`. At first it is false, unless `GPUPRIM_CHECK` is 1.
 ---@field check boolean?
+--- The default of the option `float`. At first it is `"f64"`.
+---@field float ("f32"|"f64")?
+--- The default of the option `fast`. At first it is false.
+---@field fast boolean?
 
 --- What `gp.stats` returns.
 ---@class gp.Stats
@@ -600,6 +604,12 @@ gp.discard = nil
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -672,6 +682,12 @@ Sequence.fill = gp.fill
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -810,6 +826,12 @@ Sequence.adjacent_difference = gp.adjacent_difference
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -918,6 +940,12 @@ Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -982,6 +1010,12 @@ Sequence.transform_reduce = gp.transform_reduce
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1036,6 +1070,12 @@ Sequence.inner_product = gp.inner_product
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1300,6 +1340,12 @@ Sequence.mismatch = gp.mismatch
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1338,6 +1384,12 @@ Sequence.is_sorted = gp.is_sorted
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1482,6 +1534,12 @@ Sequence.unique_by_key = gp.unique_by_key
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1564,6 +1622,12 @@ Sequence.expand = gp.expand
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1624,6 +1688,12 @@ Sequence.sort_by_key = gp.sort_by_key
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1697,6 +1767,12 @@ Sequence.shuffle = gp.shuffle
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1825,6 +1901,12 @@ Sequence.merge_by_key = gp.merge_by_key
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -1929,6 +2011,12 @@ Sequence.set_symmetric_difference = gp.set_symmetric_difference
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -2007,6 +2095,12 @@ Sequence.histogram = gp.histogram
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 
@@ -2158,14 +2252,47 @@ function gp.tuple(...) end
 ---@return gp.Composition
 function gp.op.at(v, i) end
 
---- The CUDA source of an operator, for arguments of these types. It needs no GPU.
+---@class gp.options.explain
+--- Which form to show, by default the CUDA source.
+---@field kind? "cuda"|"program"
+--- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
+--- may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
+
+---@class gp.options.explain.async: gp.options.explain
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The CUDA source of an operator for arguments of these types, or its optimised program in a form that reads
+--- much like Lua. The type `"index"` stands for the element's index, as `generate` passes it. It needs no
+--- GPU.
 --- ```lua
 --- gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32
+--- gp.explain(_1 * 2.5, "f32", { kind = "program" }):match("[^\n]*") --> v1: f32 = mul(_1, 2.5)
 --- ```
 ---@param op gp.Operator
----@param ... gp.Type
+---@param ... gp.Type|"index"
+---@param options? gp.options.explain
 ---@return string
-function gp.explain(op, ...) end
+function gp.explain(op, ..., options) end
+
+--- Makes the optimiser run only these passes, or all of them again if given nil. With an empty list, programs
+--- run as they were written. No pass changes a result, so this is for finding out what each is worth, and for
+--- tests.
+--- ```lua
+--- gp.set_passes({})
+--- program = gp.explain(_1 % 10, "i32", { kind = "program" })
+--- gp.set_passes(nil)
+--- program:match("mod%b()") --> mod(_1, 10)
+--- ```
+---@param passes? string[]
+function gp.set_passes(passes) end
 
 --- `a + b`. Its identity is 0.
 --- ```lua
@@ -3195,6 +3322,12 @@ Sequence.describe = gp.describe
 --- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
 --- may be slow. `gp.configure` sets its default.
 ---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Results then differ in their last bits between devices. `gp.configure` sets its default.
+---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
 

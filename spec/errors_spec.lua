@@ -73,7 +73,7 @@ helpers.on_each_device("bad input", function(it)
       { "an index 0", gp.vector, "i32", { [0] = 1, 2 } },
       { "no elements from index 1 on", gp.vector, "i32", { x = 1 } },
       {
-        "unknown option 'init' (the options are out, max_iterations, max_turns, check, stream)",
+        "unknown option 'init' (the options are out, max_iterations, max_turns, check, float, fast, stream)",
         gp.transform,
         v,
         "neg",

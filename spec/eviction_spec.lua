@@ -161,7 +161,7 @@ hosted.on_cpu("a state's programs", function(it)
         assert.same({ k, 2 * k }, v:transform(op):totable())
       end)
     end
-    assert.same({ 1, 0, 1, 1, 1 }, model.map({ 1, 1, 2, 3, 1 }, use_large))
+    assert.same({ 1, 0, 1, 1, 1, 1 }, model.map({ 1, 1, 2, 3, 4, 1 }, use_large))
   end, "GPUPRIM_MAX_KERNELS=4")
 end)
 

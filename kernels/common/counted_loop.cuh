@@ -21,22 +21,32 @@ struct Iteration {
   DEVICE gp_u32 number() const { return first + position; }
 };
 
-// The elements of a table that a loop reads one after another.
-template <class T> struct Elements {
-  const T *start;
-  DEVICE T read(const Iteration &at) const { return (start + at.first)[at.position]; }
+// The elements of a table that a loop reads one after another, from the offset `first` on. A group
+// needs one address for them all.
+template <class T, class Offset> struct Elements {
+  const T *table;
+  Offset first;
+
+  DEVICE const T *address(const Iteration &at) const {
+    return table + (Offset)(first + at.first) + at.position;
+  }
+  DEVICE T read(const Iteration &at) const { return *address(at); }
 };
 
 // The same, for a group that loads them in the widest words that it can.
-template <class T, int GROUP> struct WideElements : Elements<T> {
+template <class T, class Offset, int GROUP> struct WideElements : Elements<T, Offset> {
   static constexpr int WIDTH = smaller(GROUP, 16 / sizeof(T));
   Pack<T, WIDTH> pack;
 
-  DEVICE bool is_aligned() const { return Pack<T, WIDTH>::misalignment(this->start) == 0; }
+  // A test of the sum would allow a few more cases, but takes more instructions.
+  DEVICE bool is_aligned() const {
+    return ((gp_u32)(gp_u64)this->table | (gp_u32)this->first * (gp_u32)sizeof(T)) % sizeof pack ==
+           0;
+  }
 
   DEVICE T read(const Iteration &at) {
-    if (!at.is_grouped) return Elements<T>::read(at);
-    if (at.position % WIDTH == 0) pack = Pack<T, WIDTH>::read(this->start + at.first + at.position);
+    if (!at.is_grouped) return *this->address(at);
+    if (at.position % WIDTH == 0) pack = Pack<T, WIDTH>::read(this->address(at));
     return pack[at.position % WIDTH];
   }
 };
@@ -46,30 +56,37 @@ template <int GROUP, class Body, class... Variable>
 DEVICE bool run_group(gp_u32 first, Body body, Variable &...variable) {
   return [&](Variable... before) __attribute__((always_inline)) {
     bool has_met_rare_case = false;
-    FOR_UNROLLED (int k = 0; k < GROUP; k++) body(Iteration{first, k, true, has_met_rare_case});
+    FOR_UNROLLED (int k = 0; k < GROUP; k++)
+      body(Iteration{first, k, GROUP > 1, has_met_rare_case});
     if (has_met_rare_case) ((variable = before), ...);
     return !has_met_rare_case;
-  }(variable...);
+  }
+  (variable...);
 }
 
 // Every group starts at a multiple of GROUP, so `is_aligned` holds for all if for the first. Once
-// `has_faulted` is set, the loop ends with its batch rather than pass the limit.
+// `has_faulted` is set, the loop ends with its batch rather than pass the limit. A short loop
+// mostly fits its batch and its groups, and then meets as few tests as can be.
 template <int GROUP, class Body, class... Variable>
 DEVICE void run_counted(const gp_arguments &p, Loop &loop, gp_u32 count, bool is_aligned,
-                        const gp_boolean &has_faulted, Body body, Variable &...variable) {
-  gp_u32 done = 0, end = 0;
-  do {
-    if (done == end) end += loop.take<GROUP>(p, count - done, has_faulted);
-    if (done == end) return;
-    if constexpr (GROUP > 1) {
-      FOR_ROLLED (; is_aligned && done + GROUP <= end; done += GROUP) {
-        if (!run_group<GROUP>(done, body, variable...)) break;
-      }
+                        const bool &has_faulted, Body body, Variable &...variable) {
+  gp_u32 next = 0, end = count <= loop.batch ? count : 0;
+  loop.batch -= end;
+  FOR_ROLLED (;;) {
+    gp_u32 end_of_groups = is_aligned ? end / GROUP * GROUP : 0;
+    FOR_ROLLED (; next < end_of_groups; next += GROUP) {
+      if (!run_group<GROUP>(next, body, variable...)) break;
     }
-    gp_u32 last = GROUP > 1 && is_aligned ? min(end, done + GROUP) : end;
-    bool unused;
-    FOR_ROLLED (; done < last; done++) body(Iteration{done, 0, false, unused});
-  } while (done < count);
+    if (next == count) return;
+    if (next == end) {
+      end += loop.take<GROUP>(p, count - next, has_faulted);
+      if (next == end) return;
+    } else if constexpr (GROUP > 1) {
+      bool unused;
+      gp_u32 last = is_aligned ? min(end, next + GROUP) : end;
+      FOR_ROLLED (; next < last; next++) body(Iteration{next, 0, false, unused});
+    }
+  }
 }
 
 #endif

@@ -26,6 +26,16 @@ template <class T> struct Counter {
   }
 };
 
+// One copy serves all of a kernel's loops, which keeps it short.
+static __device__ __noinline__ bool must_end_loop(const gp_arguments &p, bool is_at_limit,
+                                                  gp_u32 site, gp_i64 element) {
+  if (must_stop(p)) return true;
+  if (!is_at_limit) return false;
+  stop_launch(p);
+  write_fault(p.faults, GP_FAULT_STOPS, site, element);
+  return true;
+}
+
 struct Loop {
   static constexpr int UNROLLED = 8;
   gp_u32 batch; // the iterations left in the current batch
@@ -39,22 +49,14 @@ struct Loop {
   }
 
   // Starts the next batch if this one is used up, or reports that there is none.
-  DEVICE bool may_continue(const gp_arguments &p) {
-    if (batch > 0) return true;
-    return add_batch(p);
-  }
+  DEVICE bool may_continue(const gp_arguments &p) { return batch > 0 || add_batch(p); }
 
   // Adds a batch, if there is one, to what is left of this one. False if the loop must end.
   DEVICE bool add_batch(const gp_arguments &p) {
-    if (must_stop(p)) return false;
-    if (later_batches > 0) {
-      later_batches--;
-      batch += GP_BATCH_ITERATIONS;
-    }
-    if (batch > 0) return true;
-    stop_launch(p);
-    write_fault(p.faults, GP_FAULT_STOPS, site, element);
-    return false;
+    if (must_end_loop(p, batch == 0 && later_batches == 0, site, element)) return false;
+    batch += later_batches > 0 ? GP_BATCH_ITERATIONS : 0;
+    later_batches -= later_batches > 0;
+    return true;
   }
 
   // For a counted loop: how many of the iterations that it wants it may run now. If that is not
@@ -68,11 +70,11 @@ struct Loop {
     return wanted;
   }
 
-  template <class Body> DEVICE void run(const gp_arguments &p, const gp_boolean &going, Body body) {
-    while (going && may_continue(p)) finish_batch(going, body);
+  template <class Body> DEVICE void run(const gp_arguments &p, const bool &going, Body body) {
+    for (; going && may_continue(p); batch--) body(true);
   }
 
-  template <class Body> DEVICE void finish_batch(const gp_boolean &going, Body body) {
+  template <class Body> DEVICE void finish_batch(const bool &going, Body body) {
     do {
       body(true);
     } while ((--batch != 0) & going);
@@ -82,7 +84,7 @@ struct Loop {
   // iterations need neither: the index follows from their number, and a full iteration always comes
   // after them, so values that only code after the loop reads are not computed in them.
   template <class T, class Body>
-  DEVICE void run_unrolled(const gp_arguments &p, const gp_boolean &going, Counter<T> counter,
+  DEVICE void run_unrolled(const gp_arguments &p, const bool &going, Counter<T> counter,
                            Body body) {
     while (going && may_continue(p)) {
       T first = counter.index;
@@ -96,7 +98,7 @@ struct Loop {
 
   // The same for a loop without a counter.
   template <class Body>
-  DEVICE void run_unrolled(const gp_arguments &p, const gp_boolean &going, Body body) {
+  DEVICE void run_unrolled(const gp_arguments &p, const bool &going, Body body) {
     gp_u32 unused = 0;
     run_unrolled(p, going, Counter<gp_u32>{unused, ~0ULL}, body);
   }

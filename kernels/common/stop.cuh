@@ -21,7 +21,10 @@ DEVICE bool must_stop(const gp_arguments &p) {
   asm volatile("ld.volatile.global.v2.u32 {%0, %1}, [%2];"
                : "=r"(is_stopped), "=r"(looked_at)
                : "l"(p.stop));
-  if (is_stopped) return true;
+  if (is_stopped) {
+    stop_launch(p); // for the sake of this multiprocessor's cache; see tile_must_skip
+    return true;
+  }
   asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(now));
   if (now - looked_at < NANOSECONDS_BETWEEN_LOOKS) return false;
   if (atomicCAS((gp_u32 *)&p.stop->looked_at, looked_at, now) != looked_at) return false;
@@ -42,6 +45,18 @@ DEVICE bool warp_must_skip(const gp_arguments &p) {
 
 DEVICE bool block_must_skip(const gp_arguments &p) {
   return p.checks_tiles && __syncthreads_or(threadIdx.x == 0 && must_stop(p));
+}
+
+// For a block that takes one tile and has no barrier, so its threads need not agree. Waiting for
+// the flag would slow short tiles by 7%. So they read it through the multiprocessor's cache, which
+// may be stale, and only one warp of every few blocks looks in earnest.
+DEVICE bool tile_must_skip(const gp_arguments &p) {
+  constexpr int BLOCKS_PER_LOOK = 16;
+  if (!p.checks_tiles) return false;
+  if (blockIdx.x % BLOCKS_PER_LOOK == 0 && threadIdx.x < 32) return must_stop(p);
+  gp_u32 is_stopped;
+  asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(is_stopped) : "l"(p.stop));
+  return is_stopped;
 }
 
 #endif

@@ -21,7 +21,7 @@ struct MapKernel;
 template <class Program, class Tuning, class... Input, class... Output>
 struct MapKernel<Program, Tuning, List<Input...>, List<Output...>> {
   using Params = KernelParams<Program>;
-  static constexpr int BLOCK_THREADS = Tuning::THREADS, MIN_BLOCKS = 0;
+  static constexpr int BLOCK_THREADS = Tuning::THREADS, MIN_BLOCKS = Tuning::MIN_BLOCKS;
   static constexpr int STATIC_BYTES = 0, DYNAMIC_BYTES = 0;
   static constexpr int ITEMS = Tuning::ITEMS, TILE = BLOCK_THREADS * ITEMS;
   static constexpr int WIDTH = Tuning::IN_WIDTH, ROWS = ITEMS / WIDTH;
@@ -55,7 +55,7 @@ struct MapKernel<Program, Tuning, List<Input...>, List<Output...>> {
     Loader inputs;
     typename Program::Acc values[ITEMS];
     inputs.fetch(p, first, count);
-    if (in_tile == TILE && block_must_skip(p)) return; // here, so that its load overlaps those
+    if (tile_must_skip(p)) return; // here, so that its load overlaps those
     // A thread that faults writes nothing, since its inputs must last until it has reported that.
     bool has_fault = inputs.transform_quietly(p, first, count, values);
     int written = has_fault ? 0 : count;

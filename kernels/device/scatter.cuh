@@ -27,7 +27,7 @@ template <class Program, class Tuning> struct ScatterKernel {
     InputLoader<Program, Tuning, BLOCK_THREADS> inputs;
     typename Program::Entry entry[ITEMS];
     inputs.fetch(p, first, count);
-    if (in_tile == TILE && block_must_skip(p)) return;
+    if (tile_must_skip(p)) return;
     bool has_fault = inputs.transform_quietly(p, first, count, entry);
     FOR_UNROLLED (int row = 0; row < ITEMS; row++) {
       gp_u64 offset = entry[row].*Program::Offset::MEMBER;

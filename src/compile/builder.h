@@ -13,11 +13,11 @@ enum { GP_ASSOCIATIVE_SLOTS = 256 };
 
 typedef struct {
   gp_context *context;
-  gp_device *device; // NULL until a vector decides it
-  bool overflowed;   // there was no room for an instruction, a constant or a site
+  gp_device *device;           // NULL until a vector decides it
+  bool overflowed;             // there was no room for an instruction, a constant or a site
   bool may_gain_by_optimising; // it has a choice, a loop, a table or a division of integers
   gp_operator_options options;
-  int depth;         // of the views and loops being expanded
+  int depth; // of the views and loops being expanded
   // Both sides of a choice are computed, but a loop on the side that is not taken might never end.
   // So loops are entered only where this bool holds. 0 means everywhere.
   gp_id guard;
@@ -65,7 +65,8 @@ static inline gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, 
     program->length--;
   }
   program->has_loops |= op == GP_OP_LOOP;
-  builder->may_gain_by_optimising |= op == GP_OP_WHERE || op == GP_OP_LOOP || op == GP_OP_AT || op == GP_OP_IDIV || op == GP_OP_MOD;
+  builder->may_gain_by_optimising |= op == GP_OP_WHERE || op == GP_OP_LOOP || op == GP_OP_AT ||
+                                     op == GP_OP_IDIV || op == GP_OP_MOD;
   program->code[program->length] =
       (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
   return program->length++;

@@ -120,7 +120,8 @@ bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_
   // there, since a graph serves calls with and without it. They travel with the values.
   case GP_OP_AFTER_EFFECT:
     *result = operand[1];
-    result->fault = builder->options.check ? gp_merge_faults(builder, a.fault, result->fault) : a.fault;
+    result->fault =
+        builder->options.check ? gp_merge_faults(builder, a.fault, result->fault) : a.fault;
     break;
   default: // GP_OP_WITH_FAULT: the second operand's value, with only the first's fault
     *result = operand[1];

@@ -155,7 +155,8 @@ static bool bind_variables(const gp_loop *loop, const gp_expr *expr, gp_scope sc
 // Whether a loop's condition is true in every call. A captured value, or one that follows from
 // numbers, is a constant of the job, which the optimiser cannot see.
 static bool always_holds(const gp_expr *condition) {
-  if (condition->kind == GP_EXPR_OPERATION && (condition->op == GP_OP_WITH_FAULT || condition->op == GP_OP_AFTER_EFFECT))
+  if (condition->kind == GP_EXPR_OPERATION &&
+      (condition->op == GP_OP_WITH_FAULT || condition->op == GP_OP_AFTER_EFFECT))
     condition = condition->operand[1];
   return condition->kind == GP_EXPR_LITERAL && condition->literal.type == GP_BOOL &&
          condition->literal.value.u8;
@@ -318,8 +319,9 @@ static bool apply_frame(gp_builder *builder, const gp_frame *frame, gp_term *res
     return true;
   default:
     return apply_and_relax(builder, expr,
-                 expr->kind == GP_EXPR_NAMED ? &builder->walk.term[frame->scope.first] : result,
-                 frame->is_relaxed, result);
+                           expr->kind == GP_EXPR_NAMED ? &builder->walk.term[frame->scope.first]
+                                                       : result,
+                           frame->is_relaxed, result);
   }
 }
 
@@ -384,7 +386,8 @@ bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument
   // A fold's own operator stays exact, since its tests of associativity count each rounding.
   if (!is_nested) walk->is_relaxed = builder->options.fast && max_operations == GP_MAX_OPERATIONS;
   if (!is_nested && expr->kind == GP_EXPR_NAMED) // one operation needs no walk
-    return apply_and_relax(builder, expr, argument, walk->is_relaxed, result) && gp_check_size(builder);
+    return apply_and_relax(builder, expr, argument, walk->is_relaxed, result) &&
+           gp_check_size(builder);
   if (!is_nested) gp_start_walk(walk, max_operations);
   int first = walk->count.terms;
   if (first >= GP_MAX_NODES) return gp_fail_too_many_operations(walk);

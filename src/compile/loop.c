@@ -68,7 +68,8 @@ void gp_open_loop(gp_loop *loop) {
     } else if (v->init.id) {
       v->current.id = declare(builder, gp_term_type(builder, v->init), v->init.id);
     }
-    v->fault = builder->options.check && v->current.id ? declare_fault(builder, v->init.fault, site) : 0;
+    v->fault =
+        builder->options.check && v->current.id ? declare_fault(builder, v->init.fault, site) : 0;
     v->current.fault = v->fault;
   }
   loop->start = gp_emit(builder, GP_OP_LOOP, GP_BOOL, loop->active, loop->tests_first,

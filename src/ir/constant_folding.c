@@ -76,9 +76,9 @@ gp_value gp_compute_instruction(const gp_program *program, const gp_value *const
   if (instruction->op == GP_OP_CONSTANT) return constant[instruction->argument[0]];
   if (instruction->op == GP_OP_IMMEDIATE)
     return gp_compute_cast((gp_value){.u64 = instruction->argument[0]}, GP_U64, instruction->type);
-  gp_computation c = {instruction->op, gp_operand_type(program, instruction), .to = instruction->type};
+  gp_computation c = {instruction->op, gp_operand_type(program, instruction),
+                      .to = instruction->type};
   for (int k = 0; k < gp_operand_count(instruction); k++)
     c.operand[k] = known[instruction->argument[k] - first];
-  return gp_gives_fault(instruction) ? compute_fault(instruction, id, c.operand)
-                                     : gp_compute(&c);
+  return gp_gives_fault(instruction) ? compute_fault(instruction, id, c.operand) : gp_compute(&c);
 }

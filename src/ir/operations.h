@@ -177,8 +177,8 @@ typedef enum {
   GP_OP_CHOOSE_FAULT, // (condition, a, b), as GP_OP_WHERE
 
   // A loop is its VARIABLEs, a LOOP, the body, an ASSIGN for each variable, and a REPEAT.
-  // (initial value or 0; its LOOP or FOR; for the bool that says whether to iterate and for the fault that
-  // ended the loop, the site of a runaway, and for others 0)
+  // (initial value or 0; its LOOP or FOR; for the bool that says whether to iterate and for the
+  // fault that ended the loop, the site of a runaway, and for others 0)
   GP_OP_VARIABLE,
   // (the bool variable that says whether to iterate; whether the last iteration only tests, and so
   // does not count towards the limit; the variable that counts up by 1, or 0)

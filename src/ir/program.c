@@ -68,6 +68,11 @@ gp_instruction gp_renumber(gp_instruction instruction, const gp_id *map) {
   return instruction;
 }
 
+void gp_renumber_routine(gp_routine *routine, const gp_id *map) {
+  for (int k = 0; k < routine->count; k++) routine->result[k] = map[routine->result[k]];
+  routine->fault = map[routine->fault];
+}
+
 void gp_copy_live(gp_program *to, const gp_program *from, const gp_id *last_use, gp_id *map) {
   map[0] = 0;
   for (gp_id id = 1; id < from->length; id++) map[id] = last_use[id] ? to->length++ : 0;

@@ -1,6 +1,7 @@
 // What a back end is given to run. A program is a list of typed instructions in static single
 // assignment form, apart from the variables of its loops. Pairs of instructions enclose regions:
-// loops, and branches. A job adds the numbers and addresses of one call, so calls can share a kernel.
+// loops, and branches. A job adds the numbers and addresses of one call, so calls can share a
+// kernel.
 #ifndef GPUPRIM_IR_PROGRAM_H
 #define GPUPRIM_IR_PROGRAM_H
 
@@ -55,8 +56,9 @@ typedef struct {
   uint8_t placement[GP_MAX_PARTS]; // a gp_placement for each output of a selection
   uint16_t constant_count, length;
   // These are 0 unless the load routine is optimised. Its instructions then run from
-  // `first_optimised` to the end, and its fault is only a bool. Where that is true, a back end takes
-  // the cold path: it computes `detailed_fault`, the fault value of the routine as it was before.
+  // `first_optimised` to the end, and its fault is only a bool. Where that is true, a back end
+  // takes the cold path: it computes `detailed_fault`, the fault value of the routine as it was
+  // before.
   gp_id first_optimised, detailed_fault;
   struct {
     uint8_t type, access;
@@ -126,14 +128,15 @@ static inline bool gp_is_constant(gp_op op) {
 // The instruction that ends the region which starts at `start`.
 gp_id gp_end_of_region(const gp_program *program, gp_id start);
 
-// Whether a LOOP is the version with bounds checks of the FOR before it, and so seldom runs. The two
-// have one site, and share one limit on their iterations.
+// Whether a LOOP is the version with bounds checks of the FOR before it, and so seldom runs. The
+// two have one site, and share one limit on their iterations.
 bool gp_is_second_version(const gp_program *program, gp_id loop);
 
 // The site that a loop reports if it passes its limit.
 static inline int gp_runaway_site(const gp_program *program, gp_id loop) {
   const gp_instruction *start = &program->code[loop];
-  return start->op == GP_OP_FOR ? start->argument[2] : program->code[start->argument[0]].argument[2];
+  return start->op == GP_OP_FOR ? start->argument[2]
+                                : program->code[start->argument[0]].argument[2];
 }
 
 // The fault value from which the site of a fault in the load routine is found, or 0.
@@ -171,6 +174,7 @@ static inline gp_type gp_operand_type(const gp_program *program,
 
 // The instruction with each id that it names replaced by map[id].
 gp_instruction gp_renumber(gp_instruction instruction, const gp_id *map);
+void gp_renumber_routine(gp_routine *routine, const gp_id *map);
 
 // Appends the instructions for which `last_use` is not 0, and sets map[id] to the new id of each.
 void gp_copy_live(gp_program *to, const gp_program *from, const gp_id *last_use, gp_id *map);

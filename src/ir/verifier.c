@@ -24,10 +24,12 @@ static bool is_open(const verifier *v, gp_id start) {
 }
 
 // Whether operand k of `user` counts only where the condition of this IF has its value.
-static bool implies(const verifier *v, const gp_instruction *user, int k, const gp_instruction *branch) {
+static bool implies(const verifier *v, const gp_instruction *user, int k,
+                    const gp_instruction *branch) {
   gp_id condition = branch->argument[0];
   bool value = branch->argument[1];
-  if (user->op == GP_OP_WHERE && user->argument[0] == condition && k == (value ? 1 : 2)) return true;
+  if (user->op == GP_OP_WHERE && user->argument[0] == condition && k == (value ? 1 : 2))
+    return true;
   for (gp_id open = v->open; open; open = v->region[open]) {
     const gp_instruction *around = at(v, open);
     if (around->op == GP_OP_IF && around->argument[0] == condition && around->argument[1] == value)
@@ -46,7 +48,8 @@ static const char *check_operand(const verifier *v, gp_id id, int k) {
   for (gp_id around = op == GP_OP_FOR ? operand : v->region[operand]; !is_open(v, around);
        around = v->region[around]) {
     if (at(v, around)->op != GP_OP_IF) return "uses a value of a loop that has ended";
-    if (!implies(v, user, k, at(v, around))) return "uses a value of a branch that may not be taken";
+    if (!implies(v, user, k, at(v, around)))
+      return "uses a value of a branch that may not be taken";
   }
   return NULL;
 }
@@ -55,7 +58,8 @@ static bool has_types_of_primitive(const verifier *v, const gp_instruction *inst
   gp_rule rule = gp_operations[instruction->op].rule;
   gp_type type = gp_operand_type(v->program, instruction);
   for (int k = 0; k < gp_operand_count(instruction); k++) {
-    if (type_of(v, instruction, k) != (rule == GP_RULE_CHOICE && k == 0 ? GP_BOOL : type)) return false;
+    if (type_of(v, instruction, k) != (rule == GP_RULE_CHOICE && k == 0 ? GP_BOOL : type))
+      return false;
   }
   return instruction->type == (rule == GP_RULE_COMPARISON ? GP_BOOL : type);
 }
@@ -73,7 +77,8 @@ static bool has_right_types(const verifier *v, const gp_instruction *instruction
            type_of(v, instruction, 2) == type;
   case GP_OP_VARIABLE: return !instruction->argument[0] || type_of(v, instruction, 0) == type;
   case GP_OP_ASSIGN: return type_of(v, instruction, 0) == type_of(v, instruction, 1);
-  case GP_OP_FOR: return type_of(v, instruction, 0) == GP_BOOL && type_of(v, instruction, 1) == GP_U32;
+  case GP_OP_FOR:
+    return type_of(v, instruction, 0) == GP_BOOL && type_of(v, instruction, 1) == GP_U32;
   case GP_OP_FAULT:
   case GP_OP_CHOOSE_FAULT:
   case GP_OP_LOOP:
@@ -118,11 +123,14 @@ static const char *check_instruction(const verifier *v, gp_id id) {
     if (problem) return problem;
   }
   if (!has_right_types(v, instruction)) return "has an operand of the wrong type";
-  if (!names_what_exists(v->program, instruction)) return "names a vector or constant that the job lacks";
+  if (!names_what_exists(v->program, instruction))
+    return "names a vector or constant that the job lacks";
   return check_structure(v, id);
 }
 
-static bool is_result(const verifier *v, gp_id id) { return id < v->program->length && !v->region[id]; }
+static bool is_result(const verifier *v, gp_id id) {
+  return id < v->program->length && !v->region[id];
+}
 
 static bool verify(verifier *v) {
   const gp_program *program = v->program;
@@ -137,7 +145,8 @@ static bool verify(verifier *v) {
   for (const gp_routine *r = program->routine; r < program->routine + GP_ROUTINE_COUNT; r++) {
     bool has_results = is_result(v, r->fault);
     for (int k = 0; k < r->count; k++) has_results &= r->result[k] && is_result(v, r->result[k]);
-    if (!has_results) return gp_fail("a bug in gpuprim: a routine's result is not defined at its end");
+    if (!has_results)
+      return gp_fail("a bug in gpuprim: a routine's result is not defined at its end");
   }
   return true;
 }

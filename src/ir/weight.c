@@ -23,7 +23,9 @@ int gp_weight_of(const gp_instruction *instruction) {
   default: break;
   }
   gp_rule rule = gp_operations[op].rule;
-  return rule == GP_RULE_FLOAT ? FUNCTION_WEIGHT : rule == GP_RULE_BITS ? GP_LIBRARY_CALL_WEIGHT : 1;
+  return rule == GP_RULE_FLOAT  ? FUNCTION_WEIGHT
+         : rule == GP_RULE_BITS ? GP_LIBRARY_CALL_WEIGHT
+                                : 1;
 }
 
 int gp_weight_between(const gp_program *program, const gp_id *last_use, int first, int end) {

@@ -29,7 +29,8 @@ typedef struct {
 
 // The operand through which an operation depends on the counter, if it does so through one alone.
 static int moving_operand(const hoister *h, const gp_instruction *operation) {
-  if (operation->op == GP_OP_CAST || gp_is_invariant(h->o, &h->loop, operation->argument[1])) return 0;
+  if (operation->op == GP_OP_CAST || gp_is_invariant(h->o, &h->loop, operation->argument[1]))
+    return 0;
   return gp_is_invariant(h->o, &h->loop, operation->argument[0]) ? 1 : -1;
 }
 
@@ -41,7 +42,8 @@ static bool follow_offset(const hoister *h, check *c) {
     bool is_wide = gp_type_size(operation->type) == sizeof(int64_t);
     bool is_linear = op == GP_OP_ADD || op == GP_OP_SUB || (op == GP_OP_MUL && !c->factor) ||
                      (op == GP_OP_CAST && is_wide);
-    if (!is_linear || !gp_is_integer(operation->type) || count == MAX_OFFSET_OPERATIONS) return false;
+    if (!is_linear || !gp_is_integer(operation->type) || count == MAX_OFFSET_OPERATIONS)
+      return false;
     int moving = moving_operand(h, operation);
     if (moving < 0) return false;
     if (op == GP_OP_MUL) c->factor = operation->argument[!moving];
@@ -101,7 +103,8 @@ typedef struct {
 static void object_if(objections *all, gp_id condition) {
   gp_optimiser *o = all->o;
   condition = gp_combined(o, GP_OP_BAND, all->applies, condition);
-  all->any = gp_combined(o, GP_OP_BOR, all->any, gp_value_of(o, GP_OP_UNLIKELY, GP_BOOL, condition, 0, 0));
+  all->any =
+      gp_combined(o, GP_OP_BOR, all->any, gp_value_of(o, GP_OP_UNLIKELY, GP_BOOL, condition, 0, 0));
 }
 
 static void object_unless_below(objections *all, gp_id value, gp_id bound) {
@@ -151,10 +154,12 @@ static void hoist_check(hoister *h, check *c, gp_id last_counter, objections *al
   object_unless_below(all, first, length);
   object_unless_below(all, last, length);
   if (c->factor)
-    object_unless_short(all, gp_combined(o, GP_OP_ABS, gp_converted(o, o->map[c->factor], GP_I64), 0));
+    object_unless_short(all,
+                        gp_combined(o, GP_OP_ABS, gp_converted(o, o->map[c->factor], GP_I64), 0));
   if (!c->is_narrow) return;
   gp_id moved = wide_difference(o, last, first);
-  object_if(all, gp_compared(o, GP_OP_NE, moved, wide_difference(o, last_counter, first_counter(h))));
+  object_if(all,
+            gp_compared(o, GP_OP_NE, moved, wide_difference(o, last_counter, first_counter(h))));
 }
 
 #define EACH_VARIABLE(h, variable)                                                                 \
@@ -164,7 +169,8 @@ static void hoist_check(hoister *h, check *c, gp_id last_counter, objections *al
 
 static void declare(gp_optimiser *o, gp_id variable, gp_id initial) {
   const gp_instruction *old = gp_old(o, variable);
-  o->map[variable] = gp_append(o, (gp_instruction){old->op, old->type, {initial, 0, old->argument[2]}});
+  o->map[variable] =
+      gp_append(o, (gp_instruction){old->op, old->type, {initial, 0, old->argument[2]}});
 }
 
 static void copy_without_checks(const hoister *h, gp_id id, gp_id iteration) {
@@ -173,8 +179,9 @@ static void copy_without_checks(const hoister *h, gp_id id, gp_id iteration) {
   gp_id a = old->argument[0], b = old->argument[1];
   const check *read = old->op == GP_OP_AT ? find_check(h, a, b) : NULL;
   if (read) {
-    gp_id offset = read->first ? gp_combined(o, GP_OP_ADD, read->first, gp_converted(o, iteration, GP_U64))
-                               : o->map[a];
+    gp_id offset = read->first
+                       ? gp_combined(o, GP_OP_ADD, read->first, gp_converted(o, iteration, GP_U64))
+                       : o->map[a];
     o->map[id] = gp_value_of(o, GP_OP_READ, old->type, offset, o->map[b], old->argument[2]);
   } else if (old->op == GP_OP_LE && find_check(h, b, a)) {
     o->map[id] = gp_small_integer(o, GP_BOOL, false);

@@ -30,4 +30,6 @@ bool gp_optimise_job(gp_optimiser_cache *cache, gp_job *job, gp_form form) {
   return true;
 }
 
-void gp_clear_optimiser_cache(gp_optimiser_cache *cache) { gp_clear_kernel_table(&cache->table, free); }
+void gp_clear_optimiser_cache(gp_optimiser_cache *cache) {
+  gp_clear_kernel_table(&cache->table, free);
+}

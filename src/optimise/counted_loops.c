@@ -19,7 +19,8 @@ static bool match_step(const gp_optimiser *o, gp_id condition, gp_counted_loop *
   const gp_instruction *both = gp_old(o, condition);
   if (both->op != GP_OP_WHERE || !gp_is_immediate(&o->from->program, both->argument[2], false))
     return false;
-  const gp_instruction *within = gp_old(o, both->argument[0]), *moves = gp_old(o, both->argument[1]);
+  const gp_instruction *within = gp_old(o, both->argument[0]),
+                       *moves = gp_old(o, both->argument[1]);
   if (within->op != GP_OP_LE || moves->op != GP_OP_LE) return false;
   loop->falls = gp_old(o, moves->argument[1])->op == GP_OP_VARIABLE;
   loop->counter = moves->argument[loop->falls];
@@ -45,13 +46,15 @@ bool gp_find_counted_loop(const gp_optimiser *o, gp_id start, gp_counted_loop *l
     const gp_instruction *instruction = gp_old(o, id);
     gp_id variable = instruction->argument[0];
     if (gp_starts_loop(instruction->op)) return false;
-    if (instruction->op == GP_OP_ASSIGN && variable != loop->active && gp_old(o, variable)->argument[2])
+    if (instruction->op == GP_OP_ASSIGN && variable != loop->active &&
+        gp_old(o, variable)->argument[2])
       loop->fault = variable;
   }
   gp_id repeats = gp_old(o, loop->end)->argument[1];
   if (loop->counter) {
     loop->limit = gp_limit_of_counter(program, loop->counter);
-    return loop->limit && (gp_is_immediate(program, repeats, true) || is_free_of_fault(o, loop, repeats));
+    return loop->limit &&
+           (gp_is_immediate(program, repeats, true) || is_free_of_fault(o, loop, repeats));
   }
   const gp_instruction *both = gp_old(o, repeats);
   bool may_fault = both->op == GP_OP_BAND && is_free_of_fault(o, loop, both->argument[1]);

@@ -1,5 +1,5 @@
-// Replaces a division of integers by one of the call's numbers with a multiplication. The host finds
-// the multiplier for each call, so the kernel serves every divisor.
+// Replaces a division of integers by one of the call's numbers with a multiplication. The host
+// finds the multiplier for each call, so the kernel serves every divisor.
 #include "optimise/passes.h"
 #include "optimise/simplification.h"
 

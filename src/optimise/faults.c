@@ -47,7 +47,8 @@ static gp_id bool_of(gp_optimiser *o, gp_id fault) {
 static gp_id lower_condition(gp_optimiser *o, const gp_instruction *fault) {
   const gp_instruction *test = gp_old(o, fault->argument[0]);
   bool checks_index = fault->argument[2] != 0;
-  bool checks_divisor = test->op == GP_OP_EQ && gp_is_immediate(&o->from->program, test->argument[1], 0);
+  bool checks_divisor =
+      test->op == GP_OP_EQ && gp_is_immediate(&o->from->program, test->argument[1], 0);
   gp_id condition = o->map[fault->argument[0]];
   return checks_index || checks_divisor ? gp_value_of(o, GP_OP_UNLIKELY, GP_BOOL, condition, 0, 0)
                                         : condition;
@@ -61,7 +62,8 @@ static bool ends_its_loop(const gp_optimiser *o, gp_id variable) {
 static gp_id lower_variable(gp_optimiser *o, gp_id id) {
   const uint16_t *argument = gp_old(o, id)->argument;
   uint16_t site = ends_its_loop(o, id) ? argument[2] : 0;
-  return gp_append(o, (gp_instruction){GP_OP_VARIABLE, GP_BOOL, {bool_of(o, argument[0]), 0, site}});
+  return gp_append(o,
+                   (gp_instruction){GP_OP_VARIABLE, GP_BOOL, {bool_of(o, argument[0]), 0, site}});
 }
 
 // A loop runs only while its fault is false. Saying so here lets that variable vanish once the body

@@ -10,7 +10,9 @@ static const gp_interval EMPTY = {.least = 1, .most = 0};
 
 static wide lesser(wide a, wide b) { return a < b ? a : b; }
 static wide greater(wide a, wide b) { return a > b ? a : b; }
-static gp_interval between(wide least, wide most) { return (gp_interval){.least = least, .most = most}; }
+static gp_interval between(wide least, wide most) {
+  return (gp_interval){.least = least, .most = most};
+}
 static bool is_empty(gp_interval a) { return a.least > a.most; }
 
 static gp_interval all_of(gp_type type) {

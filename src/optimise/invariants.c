@@ -33,7 +33,8 @@ void gp_hoist_invariants(gp_optimiser *o) {
   gp_begin_pass(o);
   gp_id *home = o->note[0]; // the innermost loop that each instruction must stay in, or 0
   GP_EACH_TO_COPY(o, id) {
-    home[id] = belongs_to_loop(gp_old(o, id)->op) ? o->loop_of[id] : innermost_dependence(o, home, id);
+    home[id] =
+        belongs_to_loop(gp_old(o, id)->op) ? o->loop_of[id] : innermost_dependence(o, home, id);
   }
   GP_EACH_TO_COPY(o, id) {
     if (gp_starts_loop(gp_old(o, id)->op)) copy_invariants(o, home, id);

@@ -41,7 +41,8 @@ static unsigned of_operation(const gp_optimiser *o, const gp_instruction *operat
   case GP_OP_SHR:
   case GP_OP_IDIV: return by_uniform ? of_both(a, b) : 0;
   case GP_OP_MOD: return by_uniform ? KNOWN | (gp_seems_small(a) ? 0 : GP_MAYBE_HASH) : 0;
-  case GP_OP_BAND: return with_uniform ? KNOWN | (gp_seems_small(of_both(a, b)) ? 0 : GP_MAYBE_HASH) : 0;
+  case GP_OP_BAND:
+    return with_uniform ? KNOWN | (gp_seems_small(of_both(a, b)) ? 0 : GP_MAYBE_HASH) : 0;
   case GP_OP_MIN: return of_extreme(a, b, GP_HAS_MOST);
   case GP_OP_MAX: return of_extreme(a, b, GP_HAS_LEAST);
   case GP_OP_WHERE: return of_both(b, magnitude[argument[2]]) & ~GP_TIGHT;
@@ -67,7 +68,8 @@ void gp_guess_magnitudes(const gp_optimiser *o, uint16_t *magnitude) {
     magnitude[id] = (uint16_t)of_value(o, id, magnitude);
     gp_id counter = gp_old(o, id)->op == GP_OP_LOOP ? gp_old(o, id)->argument[2] : 0;
     gp_id limit = counter ? gp_limit_of_counter(&o->from->program, counter) : 0;
-    unsigned bounds = limit ? of_both(magnitude[gp_old(o, counter)->argument[0]], magnitude[limit]) : 0;
+    unsigned bounds =
+        limit ? of_both(magnitude[gp_old(o, counter)->argument[0]], magnitude[limit]) : 0;
     if (bounds) magnitude[counter] = (uint16_t)bounds;
   }
 }

@@ -11,15 +11,17 @@ enum {
   GP_HAS_LEAST = 1,
   GP_HAS_MOST = 2,
   GP_BOUNDED = GP_HAS_LEAST | GP_HAS_MOST,
-  GP_TIGHT = 4,       // some element can be expected to reach those bounds
-  GP_MAYBE_HASH = 8,  // it comes from a product or a mask, so it may well need all 64 bits
+  GP_TIGHT = 4,         // some element can be expected to reach those bounds
+  GP_MAYBE_HASH = 8,    // it comes from a product or a mask, so it may well need all 64 bits
   GP_FROM_32_BITS = 16, // it is any 32-bit integer, or 1 less
 };
 
 // Sets the magnitude of each integer of `from`.
 void gp_guess_magnitudes(const gp_optimiser *o, uint16_t *magnitude);
 
-static inline bool gp_is_bounded(unsigned magnitude) { return (magnitude & GP_BOUNDED) == GP_BOUNDED; }
+static inline bool gp_is_bounded(unsigned magnitude) {
+  return (magnitude & GP_BOUNDED) == GP_BOUNDED;
+}
 
 static inline bool gp_seems_small(unsigned magnitude) {
   return gp_is_bounded(magnitude) && !(magnitude & GP_MAYBE_HASH);

@@ -25,8 +25,7 @@ void gp_begin_pass(gp_optimiser *o) {
   size_t bytes = from->length * sizeof(gp_id);
   gp_find_last_uses(from, &from->routine[GP_LOAD], o->last_use);
   memset(o->map, 0, bytes);
-  memset(o->note[0], 0, bytes);
-  memset(o->note[1], 0, bytes);
+  for (size_t k = 0; k < sizeof o->note / sizeof *o->note; k++) memset(o->note[k], 0, bytes);
   memset(o->bucket, 0, sizeof o->bucket);
   survey_loops(o);
   memcpy(&o->to->program, from, offsetof(gp_program, code) + sizeof *from->code);
@@ -36,8 +35,7 @@ void gp_begin_pass(gp_optimiser *o) {
 
 void gp_end_pass(gp_optimiser *o) {
   gp_routine *load = &o->to->program.routine[GP_LOAD];
-  for (int k = 0; k < load->count; k++) load->result[k] = o->map[load->result[k]];
-  load->fault = o->map[load->fault];
+  gp_renumber_routine(load, o->map);
   if (gp_is_immediate(&o->to->program, load->fault, false)) load->fault = 0;
 }
 

@@ -1,5 +1,6 @@
 // The optimiser's state, and what its passes share. A pass reads the program `from`, and writes the
-// next one, `to`, an instruction at a time. Whatever it emits is simplified, and computed only once.
+// next one, `to`, an instruction at a time. Whatever it emits is simplified, and computed only
+// once.
 #ifndef GPUPRIM_OPTIMISE_OPTIMISER_H
 #define GPUPRIM_OPTIMISE_OPTIMISER_H
 
@@ -30,13 +31,13 @@ typedef struct {
   bool keeps_hints;    // GP_OP_UNLIKELY is still needed
 
   // For each instruction of `from`.
-  gp_id last_use[GP_MAX_INSTRUCTIONS];   // 0 if it is to be left out
-  gp_id map[GP_MAX_INSTRUCTIONS];        // what stands for it in `to`, or 0 if nothing does yet
-  gp_id loop_of[GP_MAX_INSTRUCTIONS];    // the innermost loop around it, or 0
-  gp_id next_value[GP_MAX_INSTRUCTIONS]; // what is assigned to it, if it is a variable
+  gp_id last_use[GP_MAX_INSTRUCTIONS];     // 0 if it is to be left out
+  gp_id map[GP_MAX_INSTRUCTIONS];          // what stands for it in `to`, or 0 if nothing does yet
+  gp_id loop_of[GP_MAX_INSTRUCTIONS];      // the innermost loop around it, or 0
+  gp_id next_value[GP_MAX_INSTRUCTIONS];   // what is assigned to it, if it is a variable
   uint16_t region_of[GP_MAX_INSTRUCTIONS]; // set by gp_find_regions
   uint8_t guards[GP_MAX_INSTRUCTIONS];     // likewise
-  uint16_t note[2][GP_MAX_INSTRUCTIONS];   // for a pass's own use; 0 at its start
+  uint16_t note[3][GP_MAX_INSTRUCTIONS];   // for a pass's own use; 0 at its start
 
   int region_count;
   gp_region region[GP_MAX_INSTRUCTIONS];

@@ -38,9 +38,9 @@ static void run_and_simplify(gp_optimiser *o, bool is_wanted, void pass(gp_optim
   run(o, is_wanted, gp_simplify_program);
 }
 
-// Hoisting a check needs its invariants hoisted. Only the host can find a multiplier, and a device
-// must use the very numbers by which the host has tested the ranges. Those gain too little in a
-// program without indexing to be worth a second kernel.
+// Hoisting a check needs its invariants hoisted. Unrolling looks for a constant count. Only the
+// host can find a multiplier, and a device must use the very numbers by which the host has tested
+// the ranges. Those gain too little in a program without indexing to be worth a second kernel.
 static bool run_passes(gp_optimiser *o, unsigned passes) {
 #define WANTS(pass) (passes >> GP_PASS_##pass & 1)
   o->keeps_hints = true;
@@ -52,7 +52,8 @@ static bool run_passes(gp_optimiser *o, unsigned passes) {
   o->keeps_hints = false;
   run(o, true, gp_simplify_program);
   run(o, WANTS(DIVISION), gp_divide_by_multipliers);
-  run(o, WANTS(UNIFORMS) || WANTS(DIVISION) || WANTS(RANGES), gp_move_uniforms_to_host);
+  run(o, WANTS(UNIFORMS) || WANTS(DIVISION) || WANTS(RANGES) || WANTS(UNROLLING),
+      gp_move_uniforms_to_host);
   run_and_simplify(o, WANTS(INVARIANTS), gp_hoist_invariants);
   run(o, WANTS(BRANCHES), gp_form_branches);
   run(o, WANTS(SELECTION), gp_select_cheap_branches);
@@ -62,18 +63,14 @@ static bool run_passes(gp_optimiser *o, unsigned passes) {
 }
 
 // Marks what the other routines need, and the cold path if it is still needed.
-static void find_unchanged(gp_optimiser *o, const gp_program *original, bool can_fault, gp_id *is_kept) {
+static void find_unchanged(gp_optimiser *o, const gp_program *original, bool can_fault,
+                           gp_id *is_kept) {
   memset(is_kept, 0, original->length * sizeof *is_kept);
   const gp_routine cold = {.fault = can_fault ? original->routine[GP_LOAD].fault : 0};
   for (int k = 0; k < GP_ROUTINE_COUNT; k++) {
     gp_find_last_uses(original, k == GP_LOAD ? &cold : &original->routine[k], o->last_use);
     for (gp_id id = 1; id < original->length; id++) is_kept[id] |= o->last_use[id];
   }
-}
-
-static void renumber_routine(gp_routine *routine, const gp_id *map) {
-  for (int k = 0; k < routine->count; k++) routine->result[k] = map[routine->result[k]];
-  routine->fault = map[routine->fault];
 }
 
 // Puts the optimised routine after those. NULL if there is no room for both.
@@ -86,13 +83,13 @@ static const gp_program *assemble(gp_optimiser *o, const gp_program *original) {
   find_unchanged(o, original, can_fault, o->note[0]);
   gp_copy_live(whole, original, o->note[0], o->map);
   for (int k = 0; k < GP_ROUTINE_COUNT; k++) {
-    if (k != GP_LOAD) renumber_routine(&whole->routine[k], o->map);
+    if (k != GP_LOAD) gp_renumber_routine(&whole->routine[k], o->map);
   }
   whole->detailed_fault = can_fault ? o->map[original->routine[GP_LOAD].fault] : 0;
   whole->first_optimised = whole->length;
   gp_find_last_uses(load, &load->routine[GP_LOAD], o->last_use);
   gp_copy_live(whole, load, o->last_use, o->map);
-  renumber_routine(&whole->routine[GP_LOAD], o->map);
+  gp_renumber_routine(&whole->routine[GP_LOAD], o->map);
   return whole;
 }
 
@@ -161,7 +158,8 @@ bool gp_has_assumptions(const gp_optimised *optimised) { return optimised->assum
 
 static bool meets_assumptions(const gp_optimised *optimised) {
   if (!gp_has_assumptions(optimised)) return true;
-  gp_find_intervals(optimised->analysed, optimised->constant, optimised->length, optimised->interval);
+  gp_find_intervals(optimised->analysed, optimised->constant, optimised->length,
+                    optimised->interval);
   for (int k = 0; k < optimised->assumption_count; k++) {
     if (!gp_assumption_holds(&optimised->assumption[k], optimised->interval)) return false;
   }

@@ -1,6 +1,6 @@
 // Drops the checks that a call's numbers will probably rule out, and computes in 32 bits the
-// integers that will probably fit. Each such step rests on an assumption, which the host tests before
-// every launch. A call for which one fails gets the program as optimised without this pass.
+// integers that will probably fit. Each such step rests on an assumption, which the host tests
+// before every launch. A call for which one fails gets the program as optimised without this pass.
 //
 // The low half of a sum or a product follows from the low halves of its operands. So only where a
 // whole value counts, as in a comparison or a division, need anything be assumed.
@@ -42,7 +42,8 @@ static gp_id sum(gp_optimiser *o, gp_id a, gp_id b) {
   const gp_instruction inner = *gp_new(o, varying);
   if (!is_uniform[other] || inner.op != GP_OP_ADD || !is_uniform[inner.argument[1]])
     return gp_combined(o, GP_OP_ADD, varying, other);
-  return gp_combined(o, GP_OP_ADD, inner.argument[0], gp_combined(o, GP_OP_ADD, inner.argument[1], other));
+  return gp_combined(o, GP_OP_ADD, inner.argument[0],
+                     gp_combined(o, GP_OP_ADD, inner.argument[1], other));
 }
 
 // Gives 0 if the low half must be taken from the whole. A later pass drops those that go unused.
@@ -52,7 +53,8 @@ static gp_id compute_low_half(gp_optimiser *o, const gp_instruction *old) {
   if (op == GP_OP_INDEX) return gp_value_of(o, op, GP_I32, 0, 0, 0);
   if (op == GP_OP_CAST) return o->note[1][argument[0]];
   bool is_choice = op == GP_OP_WHERE;
-  if (!is_choice && op != GP_OP_ADD && op != GP_OP_SUB && op != GP_OP_MUL && op != GP_OP_BAND) return 0;
+  if (!is_choice && op != GP_OP_ADD && op != GP_OP_SUB && op != GP_OP_MUL && op != GP_OP_BAND)
+    return 0;
   gp_id a = low_half(o, argument[is_choice]), b = low_half(o, argument[is_choice + 1]);
   if (is_choice) return gp_value_of(o, op, GP_I32, o->map[argument[0]], a, b);
   if (op == GP_OP_SUB && o->to->is_uniform[b]) return sum(o, a, gp_combined(o, GP_OP_NEG, b, 0));
@@ -84,12 +86,10 @@ static bool needs_whole_values(const gp_instruction *old) {
   }
 }
 
-// A loop's counter keeps its 64 bits, so its low half would cost more than it saves.
 static bool seems_to_fit(gp_optimiser *o, const gp_instruction *old) {
   for (int k = 0; k < gp_operand_count(old); k++) {
-    const gp_instruction *operand = gp_old(o, old->argument[k]);
-    if (!is_wide(operand->type) || operand->op == GP_OP_VARIABLE ||
-        !gp_seems_small(*magnitude_of(o, old->argument[k])))
+    gp_id operand = old->argument[k];
+    if (!is_wide(gp_old(o, operand)->type) || !gp_seems_small(*magnitude_of(o, operand)))
       return false;
   }
   return true;
@@ -103,6 +103,40 @@ static gp_id narrow_operation(gp_optimiser *o, const gp_instruction *old) {
   }
   gp_type type = is_wide(old->type) ? GP_I32 : old->type;
   return gp_converted(o, gp_value_of(o, old->op, type, operand[0], operand[1], 0), old->type);
+}
+
+// Counters
+
+// The only variables that seem small are the counters of LOOPs.
+static bool is_narrow_counter(gp_optimiser *o, gp_id id) {
+  return gp_old(o, id)->op == GP_OP_VARIABLE && gp_old(o, id)->type == GP_I64 &&
+         gp_seems_small(*magnitude_of(o, id));
+}
+
+// The new variable is the counter's low half, and within the loop its whole value is a cast of
+// that.
+static gp_id convert_counter(gp_optimiser *o, gp_id id) {
+  const gp_instruction *old = gp_old(o, id);
+  gp_id start = old->op == GP_OP_LOOP ? id : old->argument[0];
+  gp_id counter = old->op == GP_OP_VARIABLE ? id
+                  : old->op == GP_OP_ASSIGN ? start
+                                            : gp_old(o, start)->argument[2];
+  if (!counter || !is_narrow_counter(o, counter)) return 0;
+  gp_instruction copy = gp_renumber(*old, o->map);
+  switch (old->op) {
+  case GP_OP_VARIABLE:
+    return o->note[1][id] = gp_append(
+               o, (gp_instruction){old->op, GP_I32, {assume_to_fit(o, old->argument[0])}});
+  case GP_OP_LOOP:
+    assume_to_fit(o, gp_limit_of_counter(&o->from->program, counter));
+    start = gp_append(o, copy);
+    o->map[counter] = gp_converted(o, o->map[counter], GP_I64);
+    return start;
+  case GP_OP_ASSIGN:
+    gp_assign(o, o->note[1][counter], low_half(o, old->argument[1]));
+    return o->map[counter];
+  default: copy.argument[2] = low_half(o, old->argument[2]); return gp_end_loop(o, copy);
+  }
 }
 
 // Reads and their checks
@@ -143,7 +177,8 @@ static gp_id convert_read(gp_optimiser *o, gp_id id) {
   const gp_instruction *old = gp_old(o, id);
   gp_id offset = old->argument[0], length = old->argument[1];
   gp_id first = old->op == GP_OP_READ ? gp_first_offset(&o->from->program, id) : 0;
-  bool is_inside = old->op == GP_OP_READ || (o->from->program.has_loops && is_assumed_inside(o, offset, length));
+  bool is_inside =
+      old->op == GP_OP_READ || (o->from->program.has_loops && is_assumed_inside(o, offset, length));
   if (first) {
     first = gp_converted(o, low_half(o, first), GP_U32);
     offset = gp_combined(o, GP_OP_ADD, first, o->map[o->loop_of[id]]);
@@ -154,8 +189,8 @@ static gp_id convert_read(gp_optimiser *o, gp_id id) {
   } else {
     return 0;
   }
-  return gp_value_of(o, is_inside ? GP_OP_READ : GP_OP_AT, old->type, offset, narrow_length(o, length),
-                     old->argument[2]);
+  return gp_value_of(o, is_inside ? GP_OP_READ : GP_OP_AT, old->type, offset,
+                     narrow_length(o, length), old->argument[2]);
 }
 
 // The comparison of an offset with a length that an unlikely condition consists of, or 0.
@@ -182,6 +217,7 @@ static gp_id convert(gp_optimiser *o, gp_id id) {
     return gp_small_integer(o, GP_BOOL, false);
   }
   if (gp_reads_table(old->op)) return convert_read(o, id);
+  if (old->op >= GP_OP_VARIABLE && old->op <= GP_OP_REPEAT) return convert_counter(o, id);
   if (o->from->is_uniform[id]) return 0;
   if (*magnitude_of(o, id) & IS_BOUNDS_CHECK) {
     if (!has_narrow_offset(o, old->argument[1])) return 0;

@@ -15,7 +15,8 @@ static int add_region(gp_optimiser *o, int parent, gp_region region) {
   return above->first_child = (uint16_t)o->region_count++;
 }
 
-// A branch that would be too deep joins the one around it. Half of the table is kept for loops, each of which takes at least two instructions.
+// A branch that would be too deep joins the one around it. Half of the table is kept for loops,
+// each of which takes at least two instructions.
 static int side_of(gp_optimiser *o, int parent, gp_id condition, bool value) {
   for (int around = parent; around; around = o->region[around].parent) {
     if (o->region[around].condition == condition) return parent;
@@ -40,7 +41,8 @@ static int common_region(const gp_optimiser *o, int a, int b) {
 // An instruction never moves into a loop.
 static void need(gp_optimiser *o, gp_id id, int region) {
   while (o->region[region].loop != o->loop_of[id]) region = o->region[region].parent;
-  o->region_of[id] = (uint16_t)(o->region_of[id] ? common_region(o, o->region_of[id], region) : region);
+  o->region_of[id] =
+      (uint16_t)(o->region_of[id] ? common_region(o, o->region_of[id], region) : region);
 }
 
 // The region within `region` where the condition has that value. It takes a conjunction apart, so
@@ -97,6 +99,14 @@ static unsigned guards_in(const gp_optimiser *o, gp_id id) {
   return guards;
 }
 
+// `for y = max(row - 1, 1), min(row + 1, H)` tests whether it has any iterations, but its bounds
+// alone keep y in range.
+static bool tests_clamped_loop(const gp_optimiser *o, gp_id id) {
+  const gp_instruction *test = gp_old(o, id);
+  return test->op == GP_OP_LE && gp_old(o, test->argument[0])->op == GP_OP_MAX &&
+         gp_old(o, test->argument[1])->op == GP_OP_MIN;
+}
+
 void gp_find_regions(gp_optimiser *o) {
   const gp_program *program = &o->from->program;
   const gp_routine *load = &program->routine[GP_LOAD];
@@ -114,7 +124,8 @@ void gp_find_regions(gp_optimiser *o) {
     if (gp_ends_loop(op) || op == GP_OP_ASSIGN || gp_is_leaf(op)) o->region_of[id] = (uint16_t)body;
     need_operands(o, id);
   }
-  for (gp_id id = 1; id < program->length; id++) o->guards[id] = (uint8_t)guards_in(o, id);
+  for (gp_id id = 1; id < program->length; id++)
+    o->guards[id] = tests_clamped_loop(o, id) ? 0 : (uint8_t)guards_in(o, id);
 }
 
 unsigned gp_guards_of(const gp_optimiser *o, gp_id id, gp_id loop) {

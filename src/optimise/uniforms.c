@@ -15,7 +15,8 @@ static uint16_t add_step(gp_optimiser *o, gp_host_step step) {
 // The number of the constant that holds a value of `to`.
 static uint16_t constant_for(gp_optimiser *o, gp_id id) {
   const gp_instruction *value = gp_new(o, id);
-  return value->op == GP_OP_CONSTANT ? value->argument[0] : add_step(o, (gp_host_step){.instruction = *value});
+  return value->op == GP_OP_CONSTANT ? value->argument[0]
+                                     : add_step(o, (gp_host_step){.instruction = *value});
 }
 
 static gp_id move_to_host(gp_optimiser *o, const gp_instruction *instruction) {

@@ -2,11 +2,6 @@
 // another, which every iteration needs. The kernel tests their alignment when the loop starts.
 #include "optimise/passes.h"
 
-// Loops whose length differs between elements tend to be short and unaligned.
-static bool has_one_length(const gp_program *program, gp_id loop) {
-  return gp_is_constant(program->code[program->code[loop].argument[1]].op);
-}
-
 static void widen_loop(gp_program *program, gp_id loop, gp_id end) {
   for (gp_id id = loop + 1; id < end; id++) {
     gp_instruction *instruction = &program->code[id];
@@ -20,7 +15,6 @@ void gp_widen_loads(gp_optimiser *o) {
   gp_program *program = &o->to->program;
   for (gp_id id = 1; id < program->length; id++) {
     const gp_instruction *end = &program->code[id];
-    if (end->op == GP_OP_END_FOR && end->argument[2] > 1 && has_one_length(program, end->argument[0]))
-      widen_loop(program, end->argument[0], id);
+    if (end->op == GP_OP_END_FOR && end->argument[2] > 1) widen_loop(program, end->argument[0], id);
   }
 }

@@ -78,10 +78,10 @@ struct gp_context {
   gp_device *default_device;         // NULL until it is asked for
   bool has_gpu;                      // one is open
   gp_stats stats;
-  size_t memory_limit;      // in force now
-  size_t host_memory_limit; // set by the host program; a script cannot choose a higher one
-  size_t bytes_recorded;    // of recordings' commands, which count towards the limit
-  size_t bytes_wrapped;     // of the host program's own buffers, which do not count
+  size_t memory_limit;          // in force now
+  size_t host_memory_limit;     // set by the host program; a script cannot choose a higher one
+  size_t bytes_recorded;        // of recordings' commands, which count towards the limit
+  size_t bytes_wrapped;         // of the host program's own buffers, which do not count
   gp_operator_options defaults; // which gp.configure sets
   gp_cache_settings cache;
   gp_observers observers;

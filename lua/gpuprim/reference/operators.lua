@@ -34,8 +34,24 @@ return {
       gp.range(2):transform(gp.op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}]],
   },
   {
-    "gp.explain(op: Operator, ...: Type): string",
-    text = "The CUDA source of an operator, for arguments of these types. It needs no GPU.",
-    example = [[gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32]],
+    'gp.explain(op: Operator, ...: Type|"index"): string',
+    options = "explain.kind check float fast",
+    text = [[
+      The CUDA source of an operator for arguments of these types, or its optimised program in a form that reads much
+      like Lua. The type `"index"` stands for the element's index, as `generate` passes it. It needs no GPU.]],
+    example = [[
+      gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32
+      gp.explain(_1 * 2.5, "f32", { kind = "program" }):match("[^\n]*") --> v1: f32 = mul(_1, 2.5)]],
+  },
+  {
+    "gp.set_passes(passes?: string[])",
+    text = [[
+      Makes the optimiser run only these passes, or all of them again if given nil. With an empty list, programs run
+      as they were written. No pass changes a result, so this is for finding out what each is worth, and for tests.]],
+    example = [[
+      gp.set_passes({})
+      program = gp.explain(_1 % 10, "i32", { kind = "program" })
+      gp.set_passes(nil)
+      program:match("mod%b()") --> mod(_1, 10)]],
   },
 }

@@ -91,6 +91,21 @@ return {
       Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It may be
       slow. `gp.configure` sets its default.]],
   },
+  {
+    "float",
+    '"f32"|"f64"',
+    [[
+      The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or `sqrt`
+      of integers. By default it is `f64`, unless `gp.configure` has changed that.]],
+  },
+  {
+    "fast",
+    "boolean",
+    [[
+      Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`. Results
+      then differ in their last bits between devices. `gp.configure` sets its default.]],
+  },
+  { "explain.kind", '"cuda"|"program"', "Which form to show, by default the CUDA source." },
   { "device", "Device", "The device to use instead of the default one." },
   { "wrap.device", "Device", "The device that the memory is on. The default is the CPU." },
   {

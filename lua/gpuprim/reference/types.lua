@@ -55,6 +55,8 @@ return {
         "boolean?",
         "The default of the option `check`. At first it is false, unless `GPUPRIM_CHECK` is 1.",
       },
+      { "float", '("f32"|"f64")?', 'The default of the option `float`. At first it is `"f64"`.' },
+      { "fast", "boolean?", "The default of the option `fast`. At first it is false." },
     },
   },
   {

@@ -80,7 +80,8 @@ static bool report_faults(gp_evaluator *evaluators, int count) {
     if (evaluators[k].lacks_memory) return gp_fail_host_memory() || gp_fail_without_retry();
     gp_note_fault(evaluators, evaluators[k].fault);
   }
-  return !evaluators->fault.site || gp_fail_with_fault(evaluators->job->faults.sites, &evaluators->fault);
+  return !evaluators->fault.site ||
+         gp_fail_with_fault(evaluators->job->faults.sites, &evaluators->fault);
 }
 
 // Only a map can share out less than a chunk. Any other kernel with few elements and much work on
@@ -88,7 +89,9 @@ static bool report_faults(gp_evaluator *evaluators, int count) {
 static bool run_plan(const gp_plan *plan, const gp_job *job, gp_interrupt *interrupt) {
   const cpu_kernel *kernel = &kernels[job->program->kind];
   int loaders = gp_workers_for_load(plan, job);
-  int workers = kernel->run == gp_cpu_map && !job->in_order ? loaders : gp_workers_for(job->length / GP_CHUNK);
+  int workers = kernel->run == gp_cpu_map && !job->in_order
+                    ? loaders
+                    : gp_workers_for(job->length / GP_CHUNK);
   bool preloads = loaders > workers && kernel->run != gp_cpu_map;
   if (job->in_order) workers = 1;
   int count = preloads ? loaders : workers;
@@ -98,8 +101,9 @@ static bool run_plan(const gp_plan *plan, const gp_job *job, gp_interrupt *inter
   gp_columns loaded;
   loaded.part[0] = NULL;
   // After an interrupt the values are garbage, so their faults mean nothing.
-  bool ran = (!preloads || gp_preload(evaluators, loaders, &loaded)) && kernel->run(evaluators, workers) &&
-             gp_check_uninterrupted(interrupt) && report_faults(evaluators, count);
+  bool ran = (!preloads || gp_preload(evaluators, loaders, &loaded)) &&
+             kernel->run(evaluators, workers) && gp_check_uninterrupted(interrupt) &&
+             report_faults(evaluators, count);
   free(loaded.part[0]);
   free(evaluators->allocation);
   return ran;

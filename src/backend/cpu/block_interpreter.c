@@ -27,7 +27,8 @@ static void pack(gp_evaluator *evaluator, const gp_step *start, size_t count) {
 }
 
 static void unpack(gp_evaluator *evaluator, const gp_step *start, size_t count) {
-  gp_unpack(evaluator->plan->loops, start->region, evaluator->slot, &evaluator->packing_stack, count);
+  gp_unpack(evaluator->plan->loops, start->region, evaluator->slot, &evaluator->packing_stack,
+            count);
 }
 
 // Branches
@@ -43,8 +44,10 @@ static void run_branch(gp_evaluator *evaluator, const gp_step *branch, size_t co
   const uint8_t *condition = slot[branch->operand[0]];
   const uint8_t *outer = branch->operand[1] ? slot[branch->operand[1]] : NULL;
   bool value = branch->kind == GP_STEP_IF;
-  size_t taking = branch->is_uniform ? (*condition != 0) == value ? count : 0
-                                     : evaluator->plan->loops->narrow_mask(slot[branch->region->mask], outer, condition, value, count);
+  size_t taking = branch->is_uniform
+                      ? (*condition != 0) == value ? count : 0
+                      : evaluator->plan->loops->narrow_mask(slot[branch->region->mask], outer,
+                                                            condition, value, count);
   if (taking == 0) return;
   bool packs = is_worth_packing(branch->region, count, taking);
   if (packs) pack(evaluator, branch, taking);
@@ -59,17 +62,19 @@ static bool may_iterate(gp_evaluator *evaluator) {
 }
 
 // Counts a LOOP's iteration for each active element, and returns how many those are. Once any
-// element has exceeded the limit, and after an interrupt, this returns 0, so no loop of the job goes on.
+// element has exceeded the limit, and after an interrupt, this returns 0, so no loop of the job
+// goes on.
 static size_t count_iteration(gp_evaluator *evaluator, const gp_region_plan *loop, size_t count) {
   int64_t most;
-  size_t active = evaluator->plan->loops->count_iteration(evaluator->slot[loop->iterations],
-                                                          evaluator->slot[loop->mask], count, &most);
+  size_t active = evaluator->plan->loops->count_iteration(
+      evaluator->slot[loop->iterations], evaluator->slot[loop->mask], count, &most);
   if (most > evaluator->job->max_iterations) evaluator->has_run_away = true;
   return may_iterate(evaluator) ? active : 0;
 }
 
 // Likewise for either kind of loop, after an iteration with `active` elements.
-static size_t begin_next_iteration(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t active) {
+static size_t begin_next_iteration(gp_evaluator *evaluator, const gp_step *loop, size_t count,
+                                   size_t active) {
   void *const *slot = evaluator->slot;
   if (loop->kind == GP_STEP_LOOP) return count_iteration(evaluator, loop->region, count);
   const uint32_t *iterations = slot[loop->operand[1]];
@@ -80,7 +85,8 @@ static size_t begin_next_iteration(gp_evaluator *evaluator, const gp_step *loop,
 }
 
 // Runs a loop to its end for the first `active` elements of its mask, one after another.
-static void finish_alone(gp_evaluator *evaluator, const gp_step *loop, size_t active, bool has_begun) {
+static void finish_alone(gp_evaluator *evaluator, const gp_step *loop, size_t active,
+                         bool has_begun) {
   const uint8_t *mask = evaluator->slot[loop->region->mask];
   for (size_t element = 0; active > 0 && may_iterate(evaluator); element++) {
     if (!mask[element]) continue;
@@ -94,7 +100,8 @@ static void finish_alone(gp_evaluator *evaluator, const gp_step *loop, size_t ac
 // detects an endless loop much sooner than a whole block would.
 static void iterate(gp_evaluator *evaluator, const gp_step *loop, size_t count, size_t active) {
   enum { LONG_LOOP = 1 << 14 };
-  for (int64_t iteration = 0; 2 * active > count && active > MOST_FOR_SCALAR_INTERPRETER; iteration++) {
+  for (int64_t iteration = 0; 2 * active > count && active > MOST_FOR_SCALAR_INTERPRETER;
+       iteration++) {
     if (iteration == LONG_LOOP && loop->kind == GP_STEP_LOOP && count > GP_BLOCK / 16)
       finish_alone(evaluator, loop, 1, true);
     run_body(evaluator, loop, count);
@@ -125,7 +132,8 @@ static void run_counted_loop(gp_evaluator *evaluator, const gp_step *loop, size_
   if (active == 0 || !may_iterate(evaluator)) return;
   int64_t *counted = slot[loop->region->iterations];
   *(uint32_t *)slot[loop->out] = 0;
-  if (loops->count_iterations(counted, mask, slot[loop->operand[1]], 1, count) <= evaluator->job->max_iterations) {
+  if (loops->count_iterations(counted, mask, slot[loop->operand[1]], 1, count) <=
+      evaluator->job->max_iterations) {
     iterate(evaluator, loop, count, active);
   } else {
     loops->count_iterations(counted, mask, slot[loop->operand[1]], -1, count);
@@ -137,10 +145,13 @@ void gp_run_steps(gp_evaluator *evaluator, const gp_step *step, int length, size
   evaluator->work += (size_t)(length + 1) * (count + STEP_OVERHEAD);
   for (const gp_step *end = step + length; step < end; step++) {
     if (step->kind == GP_STEP_COMPUTE) {
-      gp_run_loop_of(evaluator->slot, step, evaluator->slot[step->out], step->is_uniform ? 1 : count);
+      gp_run_loop_of(evaluator->slot, step, evaluator->slot[step->out],
+                     step->is_uniform ? 1 : count);
       if (step->fills) fill(evaluator, step, count);
     } else if (step->kind < GP_STEP_END_LOOP) {
-      (step->kind == GP_STEP_LOOP ? run_loop : step->kind == GP_STEP_FOR ? run_counted_loop : run_branch)(evaluator, step, count);
+      (step->kind == GP_STEP_LOOP  ? run_loop
+       : step->kind == GP_STEP_FOR ? run_counted_loop
+                                   : run_branch)(evaluator, step, count);
       step += step->region->body_length;
     }
   }

@@ -8,7 +8,8 @@
 void gp_run_steps(gp_evaluator *evaluator, const gp_step *step, int length, size_t count);
 
 static inline void gp_run_loop_of(void *const *slot, const gp_step *step, void *out, size_t count) {
-  step->simd_loop(out, slot[step->operand[0]], slot[step->operand[1]], slot[step->operand[2]], count);
+  step->simd_loop(out, slot[step->operand[0]], slot[step->operand[1]], slot[step->operand[2]],
+                  count);
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "backend/cpu/block_interpreter.h"
 #include "backend/cpu/packing.h"
 #include "backend/cpu/streaming.h"
+#include "backend/cpu/stretches.h"
 #include "ir/interpreter.h"
 
 // A column has room for one more value, since a block has one more prefix than elements; and for
@@ -35,9 +36,14 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
   size_t column_bytes = gp_round_to_cache_lines(block * sizeof(gp_value)) + COLUMN_PADDING;
   size_t slot_bytes = gp_round_to_cache_lines(plan->slot_count * sizeof(void *));
   size_t packing_bytes = gp_round_to_cache_lines(gp_packing_bytes(plan, block));
-  size_t scalar_bytes = job->program->has_loops ? gp_round_to_cache_lines(plan->slot_count * sizeof(gp_value)) : 0;
+  size_t scalar_bytes =
+      job->program->has_loops ? gp_round_to_cache_lines(plan->slot_count * sizeof(gp_value)) : 0;
+  size_t ramp_bytes =
+      plan->stretches
+          ? gp_round_to_cache_lines((size_t)plan->stretches->ramp_count * sizeof(gp_ramp))
+          : 0;
   size_t own_bytes =
-      slot_bytes + scalar_bytes + packing_bytes +
+      slot_bytes + scalar_bytes + ramp_bytes + packing_bytes +
       (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
           column_bytes;
   // This aligns by hand, because glibc's aligned_alloc cannot reuse the memory that it gave last
@@ -49,7 +55,7 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
     char *next = (char *)(evaluators + count) + (size_t)k * own_bytes;
     void **slot = (void **)next;
     gp_value *scalar = scalar_bytes ? (gp_value *)(next + slot_bytes) : NULL;
-    char *packing_stack = next + slot_bytes + scalar_bytes;
+    char *packing_stack = next + slot_bytes + scalar_bytes + ramp_bytes;
     next = packing_stack + packing_bytes;
     slot[0] = NULL; // stands in for operands that a step does not take
     for (int table = 0; table < job->program->table_count; table++)
@@ -60,7 +66,9 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
                                    .allocation = allocation,
                                    .job = job,
                                    .slot = slot,
-.scalar = scalar,
+                                   .ramp = (gp_ramp *)(packing_stack - ramp_bytes),
+                                   .stretch_savings = GP_BLOCK,
+                                   .scalar = scalar,
                                    .column_bytes = column_bytes,
                                    .staging = next,
                                    .spare = next + (size_t)plan->staged_inputs * column_bytes,
@@ -101,14 +109,10 @@ void gp_bind_inputs(gp_evaluator *evaluator, int64_t first, size_t count) {
       staging += evaluator->column_bytes;
     }
   }
-  const gp_loops *loops = evaluator->plan->loops;
-  const gp_routine_plan *load = &evaluator->plan->routine[GP_LOAD];
-  if (load->index) loops->count_up(evaluator->slot[load->index], first + 1, count);
-  if (load->low_index) loops->count_up_low(evaluator->slot[load->low_index], (uint32_t)(first + 1), count);
 }
 
 static bool is_load(const gp_evaluator *evaluator, const gp_routine_plan *routine) {
-  return routine == &evaluator->plan->routine[GP_LOAD];
+  return routine == &evaluator->plan->routine[GP_LOAD] || routine == &evaluator->plan->stretch;
 }
 
 static bool starts_loop(const gp_step *step) {
@@ -147,6 +151,11 @@ static void note_first_fault(gp_evaluator *evaluator, const gp_routine_plan *rou
 // With `last_out`, the last step writes there instead of to its register, which saves a copy.
 static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
                       void *last_out) {
+  const gp_loops *loops = evaluator->plan->loops;
+  int64_t index = evaluator->first_input + 1;
+  if (routine->index) loops->count_up(evaluator->slot[routine->index], index, count);
+  if (routine->low_index)
+    loops->count_up_low(evaluator->slot[routine->low_index], (uint32_t)index, count);
   // Each loop's counts of iterations start at 0.
   for (int k = 0; evaluator->job->program->has_loops && k < routine->step_count; k++) {
     if (starts_loop(&routine->step[k]))
@@ -157,37 +166,76 @@ static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, s
   if (evaluator->has_run_away) {
     if (!evaluator->fault.site || evaluator->fault.stage != GP_FAULT_STOPS)
       note_runaway(evaluator, routine, count);
-  } else if (routine->fault && evaluator->plan->loops->merge_faults(evaluator->slot[routine->fault],
-                                                                    count) > routine->no_fault) {
+  } else if (routine->fault &&
+             loops->merge_faults(evaluator->slot[routine->fault], count) > routine->no_fault) {
     note_first_fault(evaluator, routine);
   }
-  if (last_out) gp_run_loop_of(evaluator->slot, &routine->step[routine->step_count - 1], last_out, count);
+  if (last_out)
+    gp_run_loop_of(evaluator->slot, &routine->step[routine->step_count - 1], last_out, count);
 }
 
-static bool is_preloaded(const gp_evaluator *evaluator, gp_routine_id id) {
-  return id == GP_LOAD && evaluator->preloaded;
+static void run_into(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
+                     const gp_columns *to) {
+  run_steps(evaluator, routine, count, routine->ends_with_result ? to->part[0] : NULL);
+  for (int k = 0; !routine->ends_with_result && k < routine->result_count; k++)
+    memmove(to->part[k], evaluator->slot[routine->result[k]], count * routine->result_size[k]);
+}
+
+// Runs the load routine a stretch at a time. Each costs as much as STRETCH_COST elements would
+// without ramps, so this gives up if they are too short, and tries again after some blocks.
+static bool run_in_stretches(gp_evaluator *evaluator, size_t count, gp_columns *results) {
+  enum { STRETCH_COST = 64, MOST_SAVINGS = 2 * GP_BLOCK, BLOCKS_OF_REST = 64 };
+  const gp_routine_plan *routine = &evaluator->plan->stretch;
+  int64_t *savings = &evaluator->stretch_savings;
+  if (*savings < 0) {
+    *savings = *savings == -1 ? GP_BLOCK / 2 : *savings + 1;
+    return false;
+  }
+  size_t done = 0;
+  for (size_t length; done < count && *savings >= 0; done += length) {
+    length = gp_bind_stretch(evaluator, count - done);
+    for (int k = 0; k < routine->result_count; k++)
+      results->part[k] = (char *)evaluator->slot[evaluator->plan->stretches->result[k]] +
+                         done * routine->result_size[k];
+    run_into(evaluator, routine, length, results);
+    gp_skip_inputs(evaluator, (int64_t)length);
+    *savings += (int64_t)length - STRETCH_COST;
+  }
+  gp_skip_inputs(evaluator, -(int64_t)done);
+  *savings = *savings < 0 ? -BLOCKS_OF_REST : *savings < MOST_SAVINGS ? *savings : MOST_SAVINGS;
+  for (int k = 0; k < routine->result_count; k++)
+    results->part[k] = evaluator->slot[evaluator->plan->stretches->result[k]];
+  return done == count;
+}
+
+// Points `results` at those of the load routine, if there is a quicker way to them than its steps.
+static bool load_quickly(gp_evaluator *evaluator, size_t count, gp_columns *results) {
+  const gp_routine_plan *load = &evaluator->plan->routine[GP_LOAD];
+  if (!evaluator->preloaded)
+    return evaluator->plan->stretches && run_in_stretches(evaluator, count, results);
+  for (int k = 0; k < load->result_count; k++)
+    results->part[k] =
+        evaluator->preloaded->part[k] + (size_t)evaluator->first_input * load->result_size[k];
+  return true;
 }
 
 void gp_run_into(gp_evaluator *evaluator, gp_routine_id id, size_t count, const gp_columns *to) {
   const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  if (routine->ends_with_result && !is_preloaded(evaluator, id)) {
-    run_steps(evaluator, routine, count, to->part[0]);
+  gp_columns results;
+  if (id != GP_LOAD || !load_quickly(evaluator, count, &results)) {
+    run_into(evaluator, routine, count, to);
     return;
   }
-  gp_columns results;
-  gp_run(evaluator, id, count, &results);
   for (int k = 0; k < routine->result_count; k++)
     memmove(to->part[k], results.part[k], count * routine->result_size[k]);
 }
 
 void gp_run(gp_evaluator *evaluator, gp_routine_id id, size_t count, gp_columns *results) {
   const gp_routine_plan *routine = &evaluator->plan->routine[id];
-  bool is_known = is_preloaded(evaluator, id);
-  if (!is_known) run_steps(evaluator, routine, count, NULL);
-  for (int k = 0; k < routine->result_count; k++) {
-    results->part[k] = is_known ? evaluator->preloaded->part[k] + (size_t)evaluator->first_input * routine->result_size[k]
-                                : evaluator->slot[routine->result[k]];
-  }
+  if (id == GP_LOAD && load_quickly(evaluator, count, results)) return;
+  run_steps(evaluator, routine, count, NULL);
+  for (int k = 0; k < routine->result_count; k++)
+    results->part[k] = evaluator->slot[routine->result[k]];
 }
 
 void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, int64_t first,
@@ -208,14 +256,16 @@ void gp_write_output(const gp_evaluator *evaluator, int k, const void *values, i
 
 void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   const gp_job *job = evaluator->job;
-  const gp_routine_plan *routine =
-      &evaluator->plan->routine[gp_traits_of(job->program)->output_routine];
+  gp_routine_id id = gp_traits_of(job->program)->output_routine;
+  const gp_routine_plan *routine = &evaluator->plan->routine[id];
+  gp_columns results;
   evaluator->first_result = first;
-  bool writes_to_output =
-      routine->ends_with_result && !job->program->has_strided_outputs && !evaluator->is_streaming;
-  run_steps(evaluator, routine, count,
-            writes_to_output ? (char *)job->output[0] + (size_t)first * routine->result_size[0]
-                             : NULL);
-  for (int k = 0; !writes_to_output && k < routine->result_count; k++)
-    gp_write_output(evaluator, k, evaluator->slot[routine->result[k]], first, count);
+  if (routine->ends_with_result && !job->program->has_strided_outputs && !evaluator->is_streaming) {
+    results.part[0] = (char *)job->output[0] + (size_t)first * routine->result_size[0];
+    gp_run_into(evaluator, id, count, &results);
+    return;
+  }
+  gp_run(evaluator, id, count, &results);
+  for (int k = 0; k < routine->result_count; k++)
+    gp_write_output(evaluator, k, results.part[k], first, count);
 }

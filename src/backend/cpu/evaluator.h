@@ -4,7 +4,8 @@
 #define GPUPRIM_BACKEND_CPU_EVALUATOR_H
 
 #include "backend/cpu/blocks.h"
-#include "backend/cpu/plan.h"
+#include "backend/cpu/plan/plan.h"
+#include "backend/cpu/plan/ramps.h"
 #include "base/threads.h"
 
 // A column is an array with a value for each element of a block. A block of tuples is stored as one
@@ -17,16 +18,19 @@ typedef struct {
 typedef struct {
   _Alignas(GP_CACHE_LINE) const gp_plan *plan;
   const gp_job *job;
-  void *allocation;          // of all the job's evaluators
-  void **slot;               // for each of the plan's slots, where its values are now
-  gp_value *scalar;          // for each slot, its value in the scalar interpreter
+  void *allocation;            // of all the job's evaluators
+  void **slot;                 // for each of the plan's slots, where its values are now
+  gp_value *scalar;            // for each slot, its value in the scalar interpreter
   const gp_columns *preloaded; // the load routine's results for all elements, or NULL
-  size_t column_bytes;       // enough for a block of any type, with padding
-  char *staging;             // columns for copies of inputs that cannot be read in place
-  char *spare;               // columns for the caller, which gp_take_columns hands out
-  char *next_spare;          // the first of those that is not taken
-  char *packing_stack;       // the top of the stack that gp_pack uses
-  bool is_streaming;         // outputs are written past the cache
+  gp_ramp *ramp;               // those of the current stretch
+  int64_t
+      stretch_savings; // what stretches have saved of late, in elements; below 0 they are not used
+  size_t column_bytes; // enough for a block of any type, with padding
+  char *staging;       // columns for copies of inputs that cannot be read in place
+  char *spare;         // columns for the caller, which gp_take_columns hands out
+  char *next_spare;    // the first of those that is not taken
+  char *packing_stack; // the top of the stack that gp_pack uses
+  bool is_streaming;   // outputs are written past the cache
   int64_t prefetch_distance; // in elements, from a streamed block to the inputs to prefetch
   int64_t first_input;       // the index of the first element that load is given
   int64_t first_result;      // and of the first result that store gives
@@ -64,7 +68,7 @@ static inline void gp_note_fault(gp_evaluator *evaluator, gp_fault fault) {
   if (gp_fault_precedes(&fault, &evaluator->fault)) evaluator->fault = fault;
 }
 
-// Gives the load routine its inputs and indices for the block that starts at `first`.
+// Gives the load routine its inputs for the block that starts at `first`.
 void gp_bind_inputs(gp_evaluator *evaluator, int64_t first, size_t count);
 
 // Gives a routine its left (side 0) or right (side 1) accumulators.

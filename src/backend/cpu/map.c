@@ -11,7 +11,9 @@ static void map_block(gp_evaluator *evaluator, int64_t first, size_t count, cons
 
 bool gp_cpu_map(gp_evaluator *evaluators, int workers) {
   bool is_streaming = evaluators->is_streaming;
-  if (is_streaming && workers > 1) gp_touch_outputs(evaluators->job, workers, evaluators->interrupt);
-  gp_run_blocks(evaluators, workers, (gp_block_work){map_block, .finish = is_streaming ? gp_finish_streaming : NULL});
+  if (is_streaming && workers > 1)
+    gp_touch_outputs(evaluators->job, workers, evaluators->interrupt);
+  gp_run_blocks(evaluators, workers,
+                (gp_block_work){map_block, .finish = is_streaming ? gp_finish_streaming : NULL});
   return true;
 }

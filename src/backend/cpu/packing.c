@@ -22,7 +22,8 @@ static column *take_column(char **next, size_t count) {
   return taken;
 }
 
-void gp_pack(const gp_loops *loops, const gp_region_plan *region, void **slot, char **stack, size_t count) {
+void gp_pack(const gp_loops *loops, const gp_region_plan *region, void **slot, char **stack,
+             size_t count) {
   const uint8_t *active = slot[region->mask];
   int64_t *position = (int64_t *)take_column(stack, count)->values;
   for (size_t i = 0, found = 0; found < count; found += active[i++] != 0)
@@ -32,7 +33,8 @@ void gp_pack(const gp_loops *loops, const gp_region_plan *region, void **slot, c
     column *packed = take_column(stack, count);
     packed->original = slot[carried.slot];
     if (carried.is_uniform) continue;
-    if (carried.is_read) loops->gather[carried.type](packed->values, packed->original, position, count);
+    if (carried.is_read)
+      loops->gather[carried.type](packed->values, packed->original, position, count);
     slot[carried.slot] = packed->values;
   }
 }

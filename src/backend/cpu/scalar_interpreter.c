@@ -1,5 +1,9 @@
-// A register machine, with a register for each slot. The cheap operations are cases of one switch,
-// and the others call their SIMD loop for one element.
+// A register machine, with a register for each slot. The cheap operations each have a label, and
+// the others call their SIMD loop for one element.
+//
+// A loop's steps mostly wait for each other, and reading what has just been stored takes longer
+// than the arithmetic. So the latest result is also kept in a local variable, and each operation
+// has three versions: two take their first or second operand from there.
 #include "backend/cpu/scalar_interpreter.h"
 
 #include <string.h>
@@ -39,107 +43,199 @@
 
 #define OPERATION_CODE(TYPE, T, id, name, operands) id##_##TYPE,
 #define CAST_CODE(TO, To, FROM, From, kind) TO##_FROM_##FROM,
-enum { BY_SIMD_LOOP = GP_STEP_COMPUTE, COPY = GP_STEP_KIND_COUNT, ASSIGN, CHOOSE, READ_BY_U32, READ_BY_U64, OPERATIONS(OPERATION_CODE) CASTS(CAST_CODE) };
+enum {
+  BY_SIMD_LOOP = GP_STEP_COMPUTE,
+  COPY = GP_STEP_KIND_COUNT,
+  ASSIGN,
+  CHOOSE,
+  READ_BY_U32,
+  READ_BY_U64,
+  OPERATIONS(OPERATION_CODE) CASTS(CAST_CODE) CODE_COUNT
+};
 
 #define LIST_OPERATION(TYPE, T, id, name, operands) [GP_OP_##id][GP_##TYPE] = id##_##TYPE,
 #define LIST_CAST(TO, To, FROM, From, kind) [GP_##TO][GP_##FROM] = TO##_FROM_##FROM,
 
 uint16_t gp_scalar_code(gp_op op, gp_type operand_type, gp_type result_type) {
-  static const uint16_t operations[GP_OP_QUOTIENT + 1][GP_TYPE_COUNT] = {OPERATIONS(LIST_OPERATION)};
+  static const uint16_t operations[GP_OP_QUOTIENT + 1][GP_TYPE_COUNT] = {
+      OPERATIONS(LIST_OPERATION)};
   static const uint16_t casts[GP_TYPE_COUNT][GP_TYPE_COUNT] = {CASTS(LIST_CAST)};
   if (op == GP_OP_ASSIGN) return ASSIGN;
   if (op == GP_OP_WHERE || op == GP_OP_CHOOSE_FAULT) return CHOOSE;
   if (gp_reads_table(op)) return operand_type == GP_U32 ? READ_BY_U32 : READ_BY_U64;
-  if (op == GP_OP_CAST) return operand_type == result_type ? COPY : casts[result_type][operand_type];
+  if (op == GP_OP_CAST)
+    return operand_type == result_type ? COPY : casts[result_type][operand_type];
   return op <= GP_OP_QUOTIENT ? operations[op][operand_type] : BY_SIMD_LOOP;
 }
 
-static gp_value load_value(const void *column, gp_type type, size_t index) {
+void gp_pass_latest_result(const gp_step *before, gp_step *step) {
+  if (before->kind != GP_STEP_COMPUTE || step->scalar_code < CHOOSE) return;
+  int version = step->operand[0] == before->out ? 1 : step->operand[1] == before->out ? 2 : 0;
+  step->scalar_code += (uint16_t)(version * CODE_COUNT);
+}
+
+static inline uint64_t load_value(const void *column, gp_type type, size_t index) {
   switch (gp_type_size(type)) {
-  case 1: return (gp_value){.u64 = ((const uint8_t *)column)[index]};
-  case 2: return (gp_value){.u64 = ((const uint16_t *)column)[index]};
-  case 4: return (gp_value){.u64 = ((const uint32_t *)column)[index]};
-  default: return (gp_value){.u64 = ((const uint64_t *)column)[index]};
+  case 1: return ((const uint8_t *)column)[index];
+  case 2: return ((const uint16_t *)column)[index];
+  case 4: return ((const uint32_t *)column)[index];
+  default: return ((const uint64_t *)column)[index];
   }
 }
 
-static gp_value read_table(const gp_evaluator *evaluator, const gp_step *step, uint64_t offset, uint64_t length) {
-  return offset < length ? load_value(evaluator->slot[step->operand[2]], step->type, offset) : (gp_value){0};
+static inline uint64_t read_table(const gp_evaluator *evaluator, const gp_step *step,
+                                  uint64_t offset, uint64_t length) {
+  return offset < length ? load_value(evaluator->slot[step->operand[2]], step->type, offset) : 0;
 }
 
-// Counts an iteration, and tells whether it may run. After a fault, a FOR ends at the limit quietly.
-static inline bool may_iterate(gp_evaluator *evaluator, const gp_step *step) {
+// The iterations that the innermost running loop may do without counting each.
+typedef struct {
+  const gp_step *start;
+  int64_t size, left;
+} batch;
+
+static inline void count_iterations(gp_evaluator *evaluator, const gp_region_plan *loop,
+                                    int64_t count) {
   enum { WORK_OF_WEIGHT = 16 }; // in the time that a block takes for a step of one element
-  gp_value *value = evaluator->scalar;
-  int64_t *iterations = &value[step->region->iterations].i64;
-  evaluator->work += (size_t)(step->region->weight + 1) * WORK_OF_WEIGHT;
-  if (++*iterations <= evaluator->job->max_iterations) return !evaluator->has_run_away && gp_may_go_on(evaluator);
-  if (step->operand[2] && value[step->operand[2]].u8)
-    --*iterations;
-  else
-    evaluator->has_run_away = true;
-  return false;
+  evaluator->scalar[loop->iterations].i64 += count;
+  evaluator->work += (size_t)(count * (loop->weight + 1) * WORK_OF_WEIGHT);
 }
+
+// Counts the batch that has run, and then one iteration of `loop` if that is wanted. Gives the
+// iterations that may follow this one, or no start if it may not run.
+static inline __attribute__((always_inline)) batch next_batch(gp_evaluator *evaluator, batch done,
+                                                              const gp_step *loop, bool is_wanted) {
+  enum { MOST_IN_BATCH = 64 };
+  if (done.start) count_iterations(evaluator, done.start->region, done.size - done.left);
+  if (!is_wanted) return (batch){0};
+  count_iterations(evaluator, loop->region, 1);
+  int64_t spare = evaluator->job->max_iterations - evaluator->scalar[loop->region->iterations].i64;
+  if (spare < 0 && loop->operand[2] && evaluator->scalar[loop->operand[2]].u8)
+    evaluator->scalar[loop->region->iterations]
+        .i64--; // after a fault, a FOR ends at the limit quietly
+  else if (spare < 0)
+    evaluator->has_run_away = true;
+  if (spare < 0 || evaluator->has_run_away || !gp_may_go_on(evaluator)) return (batch){0};
+  if (spare > MOST_IN_BATCH) spare = MOST_IN_BATCH;
+  return (batch){loop, spare, spare};
+}
+
+// clang-format off
+#define LATEST(T) \
+  _Generic((gp_##T)0, float: latest_f32, double: latest_f64, default: gp_from_bits_##T(latest))
+#define OPERAND(T, k, version) \
+  ((version) == (k) + 1 ? LATEST(T) : gp_from_bits_##T(value[step->operand[k]].u64))
+#define ONE(T, version) OPERAND(T, 0, version)
+#define TWO(T, version) ONE(T, version), OPERAND(T, 1, version)
+#define THREE(T, version) TWO(T, version), OPERAND(T, 2, 0)
+#define CALL(function, ...) function(__VA_ARGS__)
+#define NEXT __extension__({ goto *label[(++step)->scalar_code]; });
 
 // A register is always written whole, since reading a word just after a part of it was written
 // stalls the processor.
-#define SET(result)                                                                                \
-  {                                                                                                \
-    gp_value whole = {0};                                                                          \
-    memcpy(&whole, &(__typeof__(result)){result}, sizeof(__typeof__(result)));                     \
-    value[step->out] = whole;                                                                      \
-  }
-#define OPERAND(T, k) gp_from_bits_##T(value[step->operand[k]].u64)
-#define ONE(T) OPERAND(T, 0)
-#define TWO(T) ONE(T), OPERAND(T, 1)
-#define THREE(T) TWO(T), OPERAND(T, 2)
-#define CALL(function, ...) function(__VA_ARGS__)
-#define OPERATION_CASE(TYPE, T, id, name, operands) case id##_##TYPE: SET(CALL(gp_##name##_##T, operands(T))) break;
-#define CAST_CASE(TO, To, FROM, From, kind) case TO##_FROM_##FROM: SET(gp_##To##_from_##kind(ONE(From))) break;
+#define SET(expression) {                                                                          \
+    __typeof__(expression) result = expression;                                                    \
+    uint64_t bits = 0;                                                                             \
+    memcpy(&bits, &result, sizeof result);                                                         \
+    value[step->out].u64 = bits;                                                                   \
+    _Generic(result, float: latest_f32, double: latest_f64, default: latest) =                     \
+        _Generic(result, float: result, double: result, default: bits);                            \
+  } NEXT
+#define KEEP(bits) \
+  latest = (bits), latest_f32 = gp_from_bits_f32((uint32_t)latest), latest_f64 = gp_from_bits_f64(latest)
+#define SET_ANY_TYPE(bits) KEEP(value[step->out].u64 = (bits)); NEXT
+
+#define VERSIONS(X, code, ...) X(code, 0, __VA_ARGS__) X(code, 1, __VA_ARGS__) X(code, 2, __VA_ARGS__)
+#define ADDRESS(code, version, ...) [(version) * CODE_COUNT + (code)] = __extension__ &&code##_##version,
+#define COMPUTATION(code, version, function, operands, T) \
+  code##_##version: SET(CALL(function, operands(T, version)))
+#define READING(code, version, T) \
+  code##_##version: SET_ANY_TYPE(read_table(evaluator, step, TWO(T, version)))
+#define CHOICE(code, version, ...) \
+  code##_##version: SET_ANY_TYPE(ONE(u8, version) ? OPERAND(u64, 1, 0) : OPERAND(u64, 2, 0))
+#define OPERATION_ADDRESSES(TYPE, T, id, name, operands) VERSIONS(ADDRESS, id##_##TYPE, )
+#define OPERATION_LABELS(TYPE, T, id, name, operands) \
+  VERSIONS(COMPUTATION, id##_##TYPE, gp_##name##_##T, operands, T)
+#define CAST_ADDRESSES(TO, To, FROM, From, kind) VERSIONS(ADDRESS, TO##_FROM_##FROM, )
+#define CAST_LABELS(TO, To, FROM, From, kind) \
+  VERSIONS(COMPUTATION, TO##_FROM_##FROM, gp_##To##_from_##kind, ONE, From)
 
 // Goes on from `step` until it has passed `last`. Each jump lands one step before the next to run.
 static void interpret(gp_evaluator *evaluator, const gp_step *step, const gp_step *last) {
+  static const void *const label[3 * CODE_COUNT] = {
+    OPERATIONS(OPERATION_ADDRESSES) CASTS(CAST_ADDRESSES) VERSIONS(ADDRESS, CHOOSE, )
+    VERSIONS(ADDRESS, READ_BY_U32, ) VERSIONS(ADDRESS, READ_BY_U64, )
+    ADDRESS(BY_SIMD_LOOP, 0, ) ADDRESS(COPY, 0, ) ADDRESS(ASSIGN, 0, )
+    ADDRESS(GP_STEP_IF, 0, ) ADDRESS(GP_STEP_IF_NOT, 0, ) ADDRESS(GP_STEP_LOOP, 0, )
+    ADDRESS(GP_STEP_FOR, 0, ) ADDRESS(GP_STEP_END_LOOP, 0, ) ADDRESS(GP_STEP_END_FOR, 0, )
+  };
   gp_value *value = evaluator->scalar;
-  for (;; step++) {
-    switch (step->scalar_code) {
-      OPERATIONS(OPERATION_CASE)
-      CASTS(CAST_CASE)
-    case COPY: value[step->out] = value[step->operand[0]]; break;
-    case ASSIGN: value[step->out] = value[step->operand[1]]; break;
-    case CHOOSE: value[step->out] = value[step->operand[ONE(u8) ? 1 : 2]]; break;
-    case READ_BY_U32: value[step->out] = read_table(evaluator, step, TWO(u32)); break;
-    case READ_BY_U64: value[step->out] = read_table(evaluator, step, TWO(u64)); break;
-    case GP_STEP_IF: step += ONE(u8) ? 0 : step->region->body_length; break;
-    case GP_STEP_IF_NOT: step += ONE(u8) ? step->region->body_length : 0; break;
-    case GP_STEP_LOOP:
-      if (!value[step->region->mask].u8 || !(step->region->tests_first || may_iterate(evaluator, step)))
-        step += step->region->body_length;
-      break;
-    case GP_STEP_FOR:
-      value[step->out].u64 = 0;
-      if (!ONE(u8) || !may_iterate(evaluator, step)) step += step->region->body_length;
-      if (step == last) return;
-      break;
-    case GP_STEP_END_LOOP:
-      if (value[step->region->mask].u8 && may_iterate(evaluator, step)) step -= step->region->body_length;
-      if (step == last) return;
-      break;
-    case GP_STEP_END_FOR:
-      if (++value[step->out].u64 < OPERAND(u32, 1) && may_iterate(evaluator, step)) step -= step->region->body_length;
-      if (step == last) return;
-      break;
-    default:
-      step->simd_loop(&value[step->out], &value[step->operand[0]], &value[step->operand[1]], &value[step->operand[2]], 1);
-    }
+  uint64_t latest = 0;
+  float latest_f32 = 0;
+  double latest_f64 = 0;
+  batch current = {0};
+  bool goes_on;
+  step--;
+  NEXT
+  OPERATIONS(OPERATION_LABELS)
+  CASTS(CAST_LABELS)
+  VERSIONS(CHOICE, CHOOSE, )
+  VERSIONS(READING, READ_BY_U32, u32)
+  VERSIONS(READING, READ_BY_U64, u64)
+COPY_0: SET_ANY_TYPE(OPERAND(u64, 0, 0))
+ASSIGN_0: SET_ANY_TYPE(OPERAND(u64, 1, 0))
+BY_SIMD_LOOP_0:
+  step->simd_loop(&value[step->out], &value[step->operand[0]], &value[step->operand[1]],
+                  &value[step->operand[2]], 1);
+  SET_ANY_TYPE(load_value(&value[step->out], step->type, 0))
+GP_STEP_IF_0:
+  if (!ONE(u8, 0)) step += step->region->body_length;
+  NEXT
+GP_STEP_IF_NOT_0:
+  if (ONE(u8, 0)) step += step->region->body_length;
+  NEXT
+GP_STEP_LOOP_0:
+  goes_on = value[step->region->mask].u8;
+  if (goes_on && step->region->tests_first) {
+    current = next_batch(evaluator, current, step, false);
+    KEEP(0);
+    NEXT
   }
+  goto between_batches;
+GP_STEP_FOR_0:
+  value[step->out].u64 = 0;
+  goes_on = ONE(u8, 0);
+  goto between_batches;
+GP_STEP_END_LOOP_0:
+  goes_on = value[step->region->mask].u8;
+  if (!goes_on || current.left == 0) goto at_end;
+  current.left--;
+  step = current.start;
+  NEXT
+GP_STEP_END_FOR_0:
+  goes_on = ++value[step->out].u64 < OPERAND(u32, 1, 0);
+  if (!goes_on || current.left == 0) goto at_end;
+  current.left--;
+  step = current.start;
+  NEXT
+at_end:
+  step -= step->region->body_length;
+between_batches:
+  current = next_batch(evaluator, current, step, goes_on);
+  KEEP(0); // nothing reads these after a jump, and this spares saving them around the call
+  if (!current.start) step += step->region->body_length;
+  if (step == last) return;
+  NEXT
 }
+// clang-format on
 
-void gp_interpret_loop(gp_evaluator *evaluator, const gp_step *loop, size_t element, bool has_begun) {
+void gp_interpret_loop(gp_evaluator *evaluator, const gp_step *loop, size_t element,
+                       bool has_begun) {
   const gp_region_plan *region = loop->region;
   const gp_carried *end = region->carried + region->carried_count;
   gp_value *value = evaluator->scalar;
   for (const gp_carried *c = region->carried; c < end; c++)
-    value[c->slot] = load_value(evaluator->slot[c->slot], c->type, c->is_uniform ? 0 : element);
+    value[c->slot].u64 = load_value(evaluator->slot[c->slot], c->type, c->is_uniform ? 0 : element);
   if (loop->kind == GP_STEP_FOR && has_begun) // the later iterations are counted again as they come
     value[region->iterations].i64 -= value[loop->operand[1]].u32 - value[loop->out].u32 - 1;
   interpret(evaluator, loop + has_begun, loop + region->body_length);

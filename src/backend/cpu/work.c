@@ -19,7 +19,8 @@ static double work_of_repeats(const gp_job *job, const gp_step *step, int length
   for (const gp_step *end = step + length; step < end; step++) {
     if (step->kind != GP_STEP_LOOP && step->kind != GP_STEP_FOR) continue;
     const gp_region_plan *loop = step->region;
-    double iterations = loop->count_constant < 0 ? UNKNOWN_ITERATIONS : job->constant[loop->count_constant].u32;
+    double iterations =
+        loop->count_constant < 0 ? UNKNOWN_ITERATIONS : job->constant[loop->count_constant].u32;
     work += iterations * (loop->weight + work_of_repeats(job, step + 1, loop->body_length));
     step += loop->body_length;
   }
@@ -28,7 +29,8 @@ static double work_of_repeats(const gp_job *job, const gp_step *step, int length
 
 static double work_of_element(const gp_plan *plan, const gp_job *job) {
   const gp_routine_plan *load = &plan->routine[GP_LOAD];
-  return 1 + plan->weight + (job->program->has_loops ? work_of_repeats(job, load->step, load->step_count) : 0);
+  return 1 + plan->weight +
+         (job->program->has_loops ? work_of_repeats(job, load->step, load->step_count) : 0);
 }
 
 int gp_workers_for_load(const gp_plan *plan, const gp_job *job) {
@@ -42,7 +44,8 @@ static int64_t elements_of_task(const gp_evaluator *evaluator, int workers) {
   if (workers == 1) return GP_CHUNK;
   int64_t share = (evaluator->job->length + workers - 1) / workers, elements = GP_CHUNK;
   double work = work_of_element(evaluator->plan, evaluator->job);
-  while (elements > GP_BLOCK && (elements > share || (double)elements * work > WORK_OF_TASK)) elements /= 2;
+  while (elements > GP_BLOCK && (elements > share || (double)elements * work > WORK_OF_TASK))
+    elements /= 2;
   return share < elements ? share : elements;
 }
 
@@ -57,9 +60,8 @@ static void run_task(void *data, int worker, int64_t task) {
   gp_evaluator *evaluator = &all->evaluators[worker];
   int64_t first = task * all->elements, end = first + all->elements;
   if (end > evaluator->job->length) end = evaluator->job->length;
-  static int block; if (!block) block = getenv("T_BLOCK") ? atoi(getenv("T_BLOCK")) : GP_BLOCK;
-  for (; first < end && gp_may_go_on(evaluator); first += block) {
-    size_t count = end - first < block ? end - first : block;
+  for (; first < end && gp_may_go_on(evaluator); first += GP_BLOCK) {
+    size_t count = gp_block_length(first, end);
     gp_bind_inputs(evaluator, first, count);
     all->work.run(evaluator, first, count, all->work.data);
   }

@@ -1,4 +1,5 @@
-// Shares the load routine out among threads by its work, which need not go with the elements' number.
+// Shares the load routine out among threads by its work, which need not go with the elements'
+// number.
 #ifndef GPUPRIM_BACKEND_CPU_WORK_H
 #define GPUPRIM_BACKEND_CPU_WORK_H
 
@@ -6,8 +7,8 @@
 
 int gp_workers_for_load(const gp_plan *plan, const gp_job *job);
 
-// Has the workers bind each block of the job's inputs in turn, and call `run` on it. `finish`, which
-// may be NULL, is called after each of a worker's tasks.
+// Has the workers bind each block of the job's inputs in turn, and call `run` on it. `finish`,
+// which may be NULL, is called after each of a worker's tasks.
 typedef struct {
   void (*run)(gp_evaluator *evaluator, int64_t first, size_t count, const void *data);
   void (*finish)(void);

@@ -40,7 +40,8 @@ typedef enum {
 #define GPL_ALLOW(option) (1U << (option))
 
 // Those that every call with an operator takes, and whose defaults gp.configure sets.
-#define GPL_OPERATOR_OPTIONS (GPL_ALLOW(GPL_CHECK) | GPL_ALLOW(GPL_FLOAT_TYPE) | GPL_ALLOW(GPL_FAST))
+#define GPL_OPERATOR_OPTIONS                                                                       \
+  (GPL_ALLOW(GPL_CHECK) | GPL_ALLOW(GPL_FLOAT_TYPE) | GPL_ALLOW(GPL_FAST))
 
 typedef struct {
   int16_t index[GPL_OPTION_COUNT]; // of each option's value on the stack; 0 if it was not given
@@ -49,8 +50,8 @@ typedef struct {
 
 // Reads the options at `index`, which may be nil or absent, and leaves their values on the stack
 // above it. Raises for an argument after them, an option that is not allowed, a flag that is no
-// boolean, and a bad max_iterations or float. Other values are checked where they are used. `options` must
-// start as all zeros.
+// boolean, and a bad max_iterations or float. Other values are checked where they are used.
+// `options` must start as all zeros.
 void gpl_read_options(lua_State *L, int index, unsigned allowed, gpl_options *options);
 
 // An option that is true or false. It is false if it was not given.

@@ -48,7 +48,8 @@ static int check_pass(lua_State *L, int index) {
 static int set_passes(lua_State *L) {
   gpl_check_argument_count(L, 1);
   lua_settop(L, 1);
-  if (!lua_isnil(L, 1) && !lua_istable(L, 1)) gpl_raise_expected(L, 1, "passes", "a list of names, or nil");
+  if (!lua_isnil(L, 1) && !lua_istable(L, 1))
+    gpl_raise_expected(L, 1, "passes", "a list of names, or nil");
   unsigned omitted = lua_isnil(L, 1) ? 0 : GP_ALL_PASSES;
   for (lua_pushnil(L); lua_istable(L, 1) && lua_next(L, 1); lua_pop(L, 1))
     omitted &= ~(1U << check_pass(L, lua_gettop(L)));
@@ -56,4 +57,5 @@ static int set_passes(lua_State *L) {
   return 0;
 }
 
-const gpl_function gpl_settings_functions[] = {{"configure", configure, 0}, {"set_passes", set_passes, 0}, {0}};
+const gpl_function gpl_settings_functions[] = {
+    {"configure", configure, 0}, {"set_passes", set_passes, 0}, {0}};

@@ -33,13 +33,15 @@ static bool write_text(gp_builder *builder, const gp_expr *op, const request *as
   builder->options = asked->options;
   gp_term term[GP_MAX_ARGUMENTS] = {{0}};
   for (int k = 0; k < asked->count; k++)
-    term[k] = asked->type[k] == GP_NO_TYPE ? gp_index(builder) : gp_declare_input(builder, asked->type[k]);
+    term[k] = asked->type[k] == GP_NO_TYPE ? gp_index(builder)
+                                           : gp_declare_input(builder, asked->type[k]);
   if (!gp_expand(builder, op, term, asked->count, GP_MAX_OPERATIONS, term)) return gp_blame("op");
   for (int k = 0; k < op->result_count; k++)
     gp_add_result(builder, GP_LOAD, term[k], gp_term_type(builder, term[k]));
   gp_job job = {.length = 1};
   if (!gp_check_size(builder) || !gp_finish_program(builder, &job, GP_FITTING_FORM)) return false;
-  *text = asked->shows_program ? gp_print_program(job.program, job.constant) : gp_operator_source(job.program);
+  *text = asked->shows_program ? gp_print_program(job.program, job.constant)
+                               : gp_operator_source(job.program);
   return *text != NULL;
 }
 
@@ -60,11 +62,13 @@ static void read_options(lua_State *L, int index, request *asked) {
 static int explain(lua_State *L) {
   bool has_options = lua_gettop(L) > 1 && lua_istable(L, -1);
   gpl_check_argument_count(L, 1 + GP_MAX_ARGUMENTS + has_options);
-  request asked = {lua_gettop(L) > 0 ? lua_gettop(L) - 1 - has_options : 0, .options = gpl_context(L)->defaults};
+  request asked = {lua_gettop(L) > 0 ? lua_gettop(L) - 1 - has_options : 0,
+                   .options = gpl_context(L)->defaults};
   if (has_options) read_options(L, lua_gettop(L), &asked);
   const gp_expr *op = gpl_check_operator(L, 1, "op", asked.count);
   for (int k = 0; k < asked.count; k++)
-    asked.type[k] = is_name(L, 2 + k, "type", "index") ? GP_NO_TYPE : gpl_check_type(L, 2 + k, "type");
+    asked.type[k] =
+        is_name(L, 2 + k, "type", "index") ? GP_NO_TYPE : gpl_check_type(L, 2 + k, "type");
   // A userdata owns the C string, since copying it into Lua may raise an error.
   gpl_new_class(L, GPL_CLASS_TEXT, TEXT, (const gpl_function[]){{"__gc", free_text, 0}, {0}});
   char **source = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_TEXT, sizeof *source, 0);

@@ -14,7 +14,7 @@
 #define LOOP(name, result)                                                                         \
   static void name(void *out, const void *a, const void *b, const void *c, size_t count) {         \
     (void)b, (void)c;                                                                              \
-    GP_EACH_ELEMENT { ((__typeof__(result) *)out)[i] = result; }                                      \
+    GP_EACH_ELEMENT { ((__typeof__(result) *)out)[i] = result; }                                   \
   }
 
 #define DEFINE_PRIMITIVE(TYPE, T, name, arity, rule)                                               \
@@ -43,7 +43,8 @@ enum { CHUNK = 256 };
   static void name##_##T(void *out, const void *a, const void *b, const void *c, size_t count) {   \
     (void)b, (void)c;                                                                              \
     for (size_t i = 0; i < count; i += CHUNK)                                                      \
-      name##_of_chunk_##T((gp_##T *)out + i, &GP_ITEM(T, a), count - i < CHUNK ? count - i : CHUNK);  \
+      name##_of_chunk_##T((gp_##T *)out + i, &GP_ITEM(T, a),                                       \
+                          count - i < CHUNK ? count - i : CHUNK);                                  \
   }
 #define DEFINE_PERIODICS(id, name, arity, rule, identity, TYPES)                                   \
   GP_EACH_OF_##TYPES(DEFINE_PERIODIC, name)
@@ -55,7 +56,7 @@ GP_PERIODIC_PRIMITIVES(DEFINE_PERIODICS)
   GP_EACH_OF_ALL(DEFINE_CAST, id, T, kind)                                                         \
   static void fill_##T(void *out, gp_value value, size_t count) {                                  \
     gp_##T element = gp_from_bits_##T(value.u64);                                                  \
-    GP_EACH_ELEMENT { ((gp_##T *)out)[i] = element; }                                                 \
+    GP_EACH_ELEMENT { ((gp_##T *)out)[i] = element; }                                              \
   }                                                                                                \
   static void move_##T(void *out, int64_t out_step, const void *in, int64_t in_step,               \
                        size_t count) {                                                             \
@@ -63,17 +64,17 @@ GP_PERIODIC_PRIMITIVES(DEFINE_PERIODICS)
       ((gp_##T *)out)[i * out_step] = ((const gp_##T *)in)[i * in_step];                           \
   }                                                                                                \
   static void gather_##T(void *out, const void *in, const int64_t *from, size_t count) {           \
-    GP_EACH_ELEMENT { ((gp_##T *)out)[i] = ((const gp_##T *)in)[from[i]]; }                           \
+    GP_EACH_ELEMENT { ((gp_##T *)out)[i] = ((const gp_##T *)in)[from[i]]; }                        \
   }                                                                                                \
   static void scatter_##T(void *out, const void *in, const int64_t *to, size_t count) {            \
-    GP_EACH_ELEMENT { ((gp_##T *)out)[to[i]] = GP_ITEM(T, in); }                                         \
+    GP_EACH_ELEMENT { ((gp_##T *)out)[to[i]] = GP_ITEM(T, in); }                                   \
   }
 GP_TYPES(DEFINE_MOVES)
 
 // A vectorised loop computes both sides of a choice, so squares need a loop of their own. An array
 // equals itself moved by one element only if all its elements are equal.
 #define DEFINE_POWERS(TYPE, T, unused)                                                             \
-  LOOP(square_##T, gp_square_##T(GP_ITEM(T, a)))                                                      \
+  LOOP(square_##T, gp_square_##T(GP_ITEM(T, a)))                                                   \
   static void powers_##T(void *out, const void *a, const void *b, const void *c, size_t count) {   \
     bool are_squares = count > 0 && *(const gp_##T *)b == 2 &&                                     \
                        memcmp(b, (const gp_##T *)b + 1, (count - 1) * sizeof(gp_##T)) == 0;        \
@@ -129,7 +130,8 @@ static size_t narrow_mask(uint8_t *mask, const uint8_t *outer, const uint8_t *co
   return kept;
 }
 
-static size_t keep_unfinished(uint8_t *active, const uint32_t *iterations, uint32_t done, size_t count) {
+static size_t keep_unfinished(uint8_t *active, const uint32_t *iterations, uint32_t done,
+                              size_t count) {
   uint16_t kept = 0;
 #pragma omp simd reduction(+ : kept)
   for (size_t i = 0; i < count; i++) {
@@ -144,6 +146,7 @@ LOOP(first_fault, gp_where_u8(GP_ITEM(u8, a) > GP_NO_FAULT, GP_ITEM(u8, a), GP_I
 
 static unsigned merge_faults(const uint8_t *faults, size_t count) {
   uint8_t merged = 0;
+#pragma omp simd reduction(| : merged)
   for (size_t i = 0; i < count; i++) merged |= faults[i];
   return merged;
 }
@@ -155,18 +158,17 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
   GP_EACH_OF_##TYPES(LIST_PRIMITIVE, id, name)
 #define LIST_CAST(TO, To, FROM, From) .cast[GP_##TO][GP_##FROM] = To##_from_##From,
 #define LIST_MOVES(id, name, T, kind)                                                              \
-  GP_EACH_OF_ALL(LIST_CAST, id, T).fill[GP_##id] = fill_##T,                \
-                                .move[GP_##id] = move_##T, .gather[GP_##id] = gather_##T,          \
-                                .scatter[GP_##id] = scatter_##T,
+  GP_EACH_OF_ALL(LIST_CAST, id, T).fill[GP_##id] = fill_##T, .move[GP_##id] = move_##T,            \
+                                .gather[GP_##id] = gather_##T, .scatter[GP_##id] = scatter_##T,
 
 const gp_loops GP_AT_LEVEL(gp_loops) = {.tree = &GP_AT_LEVEL(gp_tree_loops),
                                         .uniform = &GP_AT_LEVEL(gp_uniform_loops),
-.read = &GP_AT_LEVEL(gp_read_loops),
-.count_up = count_up,
-.count_up_low = count_up_low,
-.count_iterations = count_iterations,
-.narrow_mask = narrow_mask,
-.keep_unfinished = keep_unfinished,
+                                        .read = &GP_AT_LEVEL(gp_read_loops),
+                                        .count_up = count_up,
+                                        .count_up_low = count_up_low,
+                                        .count_iterations = count_iterations,
+                                        .narrow_mask = narrow_mask,
+                                        .keep_unfinished = keep_unfinished,
                                         .count_iteration = count_iteration,
                                         .fault = fault,
                                         .first_fault = first_fault,

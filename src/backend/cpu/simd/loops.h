@@ -11,8 +11,8 @@
 typedef struct {
   gp_simd_loop *primitive[GP_OPERATION_COUNT][GP_TYPE_COUNT]; // by the type of the last operand
   gp_simd_loop *cast[GP_TYPE_COUNT][GP_TYPE_COUNT];           // [to][from]
-  gp_simd_loop *fault;       // b where a holds, and else 0
-  gp_simd_loop *first_fault; // GP_OP_FIRST_FAULT
+  gp_simd_loop *fault;                                        // b where a holds, and else 0
+  gp_simd_loop *first_fault;                                  // GP_OP_FIRST_FAULT
   void (*fill[GP_TYPE_COUNT])(void *out, gp_value value, size_t count);
   // A copy with strides, which are in elements.
   void (*move[GP_TYPE_COUNT])(void *out, int64_t out_step, const void *in, int64_t in_step,
@@ -36,7 +36,8 @@ typedef struct {
   size_t (*narrow_mask)(uint8_t *mask, const uint8_t *outer, const uint8_t *condition, bool value,
                         size_t count);
   // Keeps active the elements that have more than `done` iterations.
-  size_t (*keep_unfinished)(uint8_t *active, const uint32_t *iterations, uint32_t done, size_t count);
+  size_t (*keep_unfinished)(uint8_t *active, const uint32_t *iterations, uint32_t done,
+                            size_t count);
   const gp_tree_loops *tree;
   const gp_uniform_loops *uniform;
   const gp_read_loops *read;

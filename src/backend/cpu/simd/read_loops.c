@@ -32,7 +32,7 @@ enum { SHORTEST_STRETCH = 32 };
   static bool are_consecutive_##O(const gp_##O *offset, size_t count) {                            \
     gp_##O differences = 0;                                                                        \
     _Pragma("omp simd reduction(| : differences)") for (size_t i = 1; i < count; i++)              \
-      differences |= offset[i] - offset[i - 1] - 1;                                                \
+        differences |= offset[i] - offset[i - 1] - 1;                                              \
     return differences == 0;                                                                       \
   }                                                                                                \
   static size_t stretch_of_##O(const gp_##O *offset, size_t count, gp_##O length) {                \
@@ -55,6 +55,7 @@ DEFINE_READS(u64)
    : sizeof(gp_##T) == 2 ? read_u16_by_##O                                                         \
    : sizeof(gp_##T) == 4 ? read_u32_by_##O                                                         \
                          : read_u64_by_##O)
-#define LIST(id, name, T, kind) .by_u32[GP_##id] = BY_SIZE(T, u32), .by_u64[GP_##id] = BY_SIZE(T, u64),
+#define LIST(id, name, T, kind)                                                                    \
+  .by_u32[GP_##id] = BY_SIZE(T, u32), .by_u64[GP_##id] = BY_SIZE(T, u64),
 
 const gp_read_loops GP_AT_LEVEL(gp_read_loops) = {GP_TYPES(LIST)};

@@ -1,5 +1,6 @@
 // Loops that look up the offsets a in the table c, whose length is the first value of b. Outside
-// the table they give 0, even for a GP_OP_READ, since they also run for elements that do not need it.
+// the table they give 0, even for a GP_OP_READ, since they also run for elements that do not need
+// it.
 #ifndef GPUPRIM_BACKEND_CPU_SIMD_READ_LOOPS_H
 #define GPUPRIM_BACKEND_CPU_SIMD_READ_LOOPS_H
 

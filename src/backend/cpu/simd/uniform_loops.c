@@ -40,10 +40,12 @@ GP_EACH_OF_FLOATS(DEFINE_FMA, )
   }
 GP_EACH_OF_INTEGERS(DEFINE_QUOTIENT, )
 
-#define LIST(position, TYPE, T, id, name) .primitive[position][GP_OP_##id][GP_##TYPE] = name##_##T##_##position,
+#define LIST(position, TYPE, T, id, name)                                                          \
+  .primitive[position][GP_OP_##id][GP_##TYPE] = name##_##T##_##position,
 #define LIST_TWO(...) LIST(0, __VA_ARGS__) LIST(1, __VA_ARGS__)
 #define LIST_THREE(...) LIST_TWO(__VA_ARGS__) LIST(2, __VA_ARGS__)
 #define LIST_QUOTIENT(TYPE, T, unused) .quotient[GP_##TYPE] = quotient_##T,
 
 const gp_uniform_loops GP_AT_LEVEL(gp_uniform_loops) = {
-    WITH_TWO_OPERANDS(LIST_TWO) GP_EACH_OF_FLOATS(LIST_THREE, FMA, fma) GP_EACH_OF_INTEGERS(LIST_QUOTIENT, )};
+    WITH_TWO_OPERANDS(LIST_TWO) GP_EACH_OF_FLOATS(LIST_THREE, FMA, fma)
+        GP_EACH_OF_INTEGERS(LIST_QUOTIENT, )};

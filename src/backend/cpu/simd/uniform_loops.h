@@ -12,6 +12,7 @@ typedef struct {
   gp_simd_loop *quotient[GP_TYPE_COUNT]; // whose multiplier and shift are both uniform
 } gp_uniform_loops;
 
-extern const gp_uniform_loops gp_uniform_loops_baseline, gp_uniform_loops_avx2, gp_uniform_loops_avx512;
+extern const gp_uniform_loops gp_uniform_loops_baseline, gp_uniform_loops_avx2,
+    gp_uniform_loops_avx512;
 
 #endif

@@ -11,7 +11,7 @@
   X(arguments, "common/arguments.h")                                                               \
   X(fault, "common/fault.h")                                                                       \
   X(order, "common/order.h")                                                                       \
-  X(quotient, "common/quotient.h") \
+  X(quotient, "common/quotient.h")                                                                 \
   X(scalar, "common/scalar.h")                                                                     \
   X(scalar_types, "common/scalar_types.h")                                                         \
   X(each_type, "common/math/each_type.h")                                                          \
@@ -24,8 +24,8 @@
   FAMILY(X, power)                                                                                 \
   FAMILY(X, roots)                                                                                 \
   FAMILY(X, trigonometric)                                                                         \
-  X(approximate, "common/approximate.cuh") \
-  X(counted_loop, "common/counted_loop.cuh") \
+  X(approximate, "common/approximate.cuh")                                                         \
+  X(counted_loop, "common/counted_loop.cuh")                                                       \
   X(dependent_launch, "common/dependent_launch.cuh")                                               \
   X(reporting, "common/fault.cuh")                                                                 \
   X(loop, "common/loop.cuh")                                                                       \

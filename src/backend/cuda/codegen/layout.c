@@ -12,6 +12,7 @@ enum {
   THREADS = 256,
   MAX_ITEMS = 16,
   RUN_BYTES = 64, // of input that a thread holds at a time in a reduction, selection or histogram
+  INDEXING_MAP_ITEMS = 4,
   REDUCE_WARP_TILES = 64,
   LEAST_WARP_TILES = 32, // one for each lane of the warp that reduces their totals
 
@@ -75,6 +76,13 @@ static bool reads_with(const gp_program *program, int access) {
   return false;
 }
 
+// As a stencil does. A gather computes its indices from an input instead.
+static bool reads_tables_by_index(const gp_program *program) {
+  bool has_index = false;
+  for (gp_id id = 1; id < program->length; id++) has_index |= program->code[id].op == GP_OP_INDEX;
+  return has_index && program->table_count > 0;
+}
+
 // Its size is padded to a power of two or a multiple of an access, so that an array of accumulators
 // can be moved in whole accesses.
 static void measure_accumulator(const gp_program *program, gp_layout *layout) {
@@ -136,6 +144,20 @@ static int short_scan_bytes(const gp_layout *layout) {
 }
 // NOLINTEND(bugprone-sizeof-expression, clang-analyzer-core.VLASize)
 
+// Such a loop gains more from overlapping its iterations than from more warps. Asking for one block
+// on a multiprocessor lets the compiler spend registers on that: 10% for an n-body step on an H200.
+static bool is_one_unrolled_loop(const gp_program *program) {
+  int depth = 0;
+  bool is_unrolled = false;
+  for (gp_id id = 1; id < program->length; id++) {
+    const gp_instruction *instruction = &program->code[id];
+    depth += gp_starts_loop(instruction->op) - gp_ends_loop(instruction->op);
+    if (depth > 1) return false;
+    is_unrolled |= instruction->op == GP_OP_END_FOR && instruction->argument[2] > 1;
+  }
+  return is_unrolled;
+}
+
 // A thread should have one full access of input in flight, or two of output if it reads nothing.
 void gp_tune_map(gp_layout *layout, const gp_layout_request *request) {
   const gp_program *program = request->program;
@@ -144,6 +166,13 @@ void gp_tune_map(gp_layout *layout, const gp_layout_request *request) {
     // are small, because a block lasts as long as its slowest thread.
     layout->items = layout->in_width = layout->out_width = 1;
     layout->threads = THREADS / 2;
+    layout->min_blocks = is_one_unrolled_loop(program);
+    return;
+  }
+  if (reads_tables_by_index(program)) {
+    // Adjacent lanes then read adjacent elements of the tables.
+    layout->in_width = layout->out_width = 1;
+    layout->items = INDEXING_MAP_ITEMS;
     return;
   }
   int width = common_width(request, MAX_ITEMS);

@@ -25,6 +25,7 @@ typedef struct {
   int threads, items;         // the threads that handle elements, and the items of each
   int in_width, out_width;    // the adjacent elements in one load or store
   bool shifts_in, shifts_out; // whether those accesses may be unaligned
+  int min_blocks;             // on a multiprocessor, for a map; 0 leaves that to the compiler
   int stages;                 // the steps for which a pipelined scan keeps a tile
   int warp_tiles;             // the pieces of 32 * items elements in a reduction's tile
   int max_tiles;              // of a short scan

@@ -5,15 +5,16 @@
 #include "backend/cuda/codegen/layout.h"
 #include "ir/weight.h"
 
-// To keep compiles short, library calls are not inlined in a routine heavier than this. Within a
-// loop they are worth more time.
-enum { MAX_INLINING_WEIGHT = 32 * GP_LIBRARY_CALL_WEIGHT, MAX_WEIGHT_IN_LOOPS = 4 * MAX_INLINING_WEIGHT };
+// To keep compiles short, library calls are not inlined in a routine that has more than this many.
+// Within a loop they are worth more time.
+enum { MAX_INLINED_CALLS = 32, MAX_INLINED_IN_LOOPS = 96 };
 
 // Unrolling emits a LOOP's body 8 + 1 times, so only a body up to this weight is unrolled. One that
 // holds another loop always weighs more.
-enum { MAX_UNROLLED_BODY = 40 };
+enum { MAX_UNROLLED_BODY = 40, MAX_UNROLLING_ROUTINE = 768 };
 
 #define SCALAR_NAME(id, name, scalar, kind) #scalar,
+#define PREFIXED_NAME(id, name, scalar, kind) "gp_" #scalar,
 #define SOURCE_KIND(id, name, scalar, kind) #kind,
 const char *const gp_scalar_names[GP_TYPE_COUNT] = {GP_TYPES(SCALAR_NAME)};
 static const char *const source_kind[] = {GP_TYPES(SOURCE_KIND)};
@@ -24,7 +25,7 @@ typedef struct {
   const gp_id *last_use;
   gp_fault_detail detail;
   gp_word_offsets words;
-  int weight;
+  int weight, library_calls;
   int loop_depth;
   bool is_in_counted_loop;
   int branch_depth;
@@ -36,9 +37,20 @@ typedef struct {
 static const gp_instruction *at(const writer *w, int id) { return &w->program->code[id]; }
 static const char *type_of(const writer *w, int id) { return gp_scalar_names[at(w, id)->type]; }
 
+// A C++ bool can live in a predicate register, which a byte cannot.
+static const char *declared_type(const writer *w, int id) {
+  static const char *const names[] = {GP_TYPES(PREFIXED_NAME)};
+  return at(w, id)->type == GP_BOOL ? "bool" : names[at(w, id)->type];
+}
+
+static bool is_library_call(const gp_instruction *instruction) {
+  return instruction->op < GP_OPERATION_COUNT &&
+         gp_weight_of(instruction) >= GP_LIBRARY_CALL_WEIGHT;
+}
+
 static bool is_heavy(const writer *w) {
   bool is_hot = w->loop_depth > 0 && w->detail != GP_IN_FULL;
-  return w->weight > (is_hot ? MAX_WEIGHT_IN_LOOPS : MAX_INLINING_WEIGHT);
+  return w->library_calls > (is_hot ? MAX_INLINED_IN_LOOPS : MAX_INLINED_CALLS);
 }
 
 // Values
@@ -64,7 +76,8 @@ static void put_fault(writer *w, const gp_instruction *instruction) {
 }
 
 static void put_table(writer *w, int read) {
-  put(w, "((const gp_%s *)p.word[%d])", type_of(w, read), w->words.tables + at(w, read)->argument[2]);
+  put(w, "((const gp_%s *)p.word[%d])", type_of(w, read),
+      w->words.tables + at(w, read)->argument[2]);
 }
 
 static bool reads_next_element(const writer *w, int id) {
@@ -87,23 +100,57 @@ static void put_read(writer *w, int id) {
 static void put_call(writer *w, const gp_instruction *instruction) {
   const uint16_t *argument = instruction->argument;
   int count = gp_operand_count(instruction);
-  const char *name = instruction->op == GP_OP_QUOTIENT ? "quotient" : gp_operations[instruction->op].name;
+  const char *name =
+      instruction->op == GP_OP_QUOTIENT ? "quotient" : gp_operations[instruction->op].name;
   const char *type = type_of(w, argument[count - 1]);
   bool is_approximate = gp_is_approximate(instruction);
-  bool is_outlined = is_heavy(w) && gp_weight_of(instruction) >= GP_LIBRARY_CALL_WEIGHT;
+  bool is_outlined = is_heavy(w) && is_library_call(instruction);
   if (instruction->op == GP_OP_RSQRT && w->is_in_counted_loop && !is_approximate) {
-    put(w, "iteration.is_grouped ? gp_speculative_rsqrt_%s(t%d, iteration.has_met_rare_case) : ", type,
+    put(w,
+        "iteration.is_grouped ? gp_speculative_rsqrt_%s(t%d, iteration.has_met_rare_case) : ", type,
         argument[0]);
   }
-  put(w, "%sgp_%s%s_%s%s", is_outlined ? "gp_outlined<" : "", is_approximate ? "fast_" : "", name, type,
-      is_outlined ? ">" : "");
+  put(w, "%sgp_%s%s_%s%s", is_outlined ? "gp_outlined<" : "", is_approximate ? "fast_" : "", name,
+      type, is_outlined ? ">" : "");
   for (int k = 0; k < count; k++) put(w, "%st%d", k ? ", " : "(", argument[k]);
   put(w, ")");
 }
 
+// The start of the innermost region around an instruction, or 0.
+static int region_of(const writer *w, int id) {
+  for (id--; id > 0 && !gp_starts_region(at(w, id)->op); id--) {
+    if (gp_ends_region(at(w, id)->op)) id = at(w, id)->argument[0];
+  }
+  return id;
+}
+
+// One side of a choice may be computed in a branch of that very condition. It can then start out as
+// the other side, and the choice itself is free. Gives the position of such an operand, or 0.
+static int side_with_both(const writer *w, int id) {
+  const uint16_t *argument = at(w, id)->argument;
+  for (int side = 1; at(w, id)->op == GP_OP_WHERE && side <= 2; side++) {
+    int value = argument[side], other = argument[3 - side], start = region_of(w, value);
+    const gp_instruction *branch = at(w, start);
+    if (branch->op != GP_OP_IF || branch->argument[0] != argument[0] ||
+        branch->argument[1] != (side == 1))
+      continue;
+    int outer = region_of(w, start);
+    bool may_change = at(w, other)->op == GP_OP_VARIABLE && at(w, other)->argument[1] > start;
+    if (w->last_use[value] == id && other < start && !may_change &&
+        gp_end_of_region(w->program, (gp_id)start) < id &&
+        (!outer || gp_end_of_region(w->program, (gp_id)outer) > id))
+      return side;
+  }
+  return 0;
+}
+
 static void put_value(writer *w, int id) {
   const gp_instruction *instruction = at(w, id);
-  int first = instruction->argument[0];
+  int first = instruction->argument[0], side = side_with_both(w, id);
+  if (side) {
+    put(w, "t%d", instruction->argument[side]);
+    return;
+  }
   switch (instruction->op) {
   case GP_OP_VARIABLE: first ? put(w, "t%d", first) : put(w, "0"); break;
   case GP_OP_INDEX: put(w, "index + 1"); break;
@@ -135,7 +182,7 @@ static void put_definition(writer *w, int id) {
   } else {
     put(w, "  ");
     if (!outlives_branch(w, id, w->branch_depth))
-      put(w, "%sgp_%s ", instruction->op == GP_OP_VARIABLE ? "" : "const ", type_of(w, id));
+      put(w, "%s%s ", instruction->op == GP_OP_VARIABLE ? "" : "const ", declared_type(w, id));
     put(w, "t%d = ", id);
     put_value(w, id);
   }
@@ -149,8 +196,13 @@ static void open_branch(writer *w, int start) {
   int depth = ++w->branch_depth;
   w->branch_end[depth] = gp_end_of_region(w->program, (gp_id)start);
   for (int id = start + 1; id < w->branch_end[depth]; id++) {
-    if (outlives_branch(w, id, depth) && !outlives_branch(w, id, depth - 1))
-      put(w, "  gp_%s t%d = 0;\n", type_of(w, id), id);
+    if (!outlives_branch(w, id, depth) || outlives_branch(w, id, depth - 1)) continue;
+    int user = w->last_use[id], side = side_with_both(w, user);
+    put(w, "  %s t%d = ", declared_type(w, id), id);
+    if (side && at(w, user)->argument[side] == id)
+      put(w, "t%d;\n", at(w, user)->argument[3 - side]);
+    else
+      put(w, "0;\n");
   }
   put(w, "  if (%st%d) {\n", at(w, start)->argument[1] ? "" : "!", at(w, start)->argument[0]);
 }
@@ -163,17 +215,19 @@ static void open_loop(writer *w, int start) {
   if (argument[1])
     put(w, "  loop%d.batch += t%d;\n", gp_runaway_site(w->program, (gp_id)start), argument[0]);
   put(w, "  auto body%d = [&](bool is_full) __attribute__((always_inline)) {\n", start);
+  put(w, "  t%d = true;\n", argument[0]); // as it is, but the compiler cannot tell
 }
 
 static void close_loop(writer *w, int end) {
   int start = at(w, end)->argument[0], limit = at(w, end)->argument[2];
   int counter = at(w, start)->argument[2];
-  bool unrolls = w->weight <= MAX_INLINING_WEIGHT && w->detail != GP_IN_FULL &&
+  bool unrolls = w->weight <= MAX_UNROLLING_ROUTINE && w->detail != GP_IN_FULL &&
                  gp_weight_between(w->program, w->last_use, start + 1, end) <= MAX_UNROLLED_BODY &&
                  !gp_is_second_version(w->program, (gp_id)start);
   put(w, "  return true;\n  };\n  loop%d.%s(p, t%d, ", gp_runaway_site(w->program, (gp_id)start),
       unrolls ? "run_unrolled" : "run", at(w, start)->argument[0]);
-  if (unrolls && limit) put(w, "Counter<gp_%s>{t%d, (gp_u64)t%d}, ", type_of(w, counter), counter, limit);
+  if (unrolls && limit)
+    put(w, "Counter<gp_%s>{t%d, (gp_u64)t%d}, ", type_of(w, counter), counter, limit);
   put(w, "body%d);\n", start);
 }
 
@@ -192,22 +246,24 @@ static void open_counted_loop(writer *w, int start) {
   int end = gp_end_of_region(w->program, (gp_id)start);
   for (int id = start + 1; id < end; id++) {
     if (!reads_next_element(w, id)) continue;
-    if (at(w, id)->op == GP_OP_WIDE_READ)
-      put(w, "  WideElements<gp_%s, %d> elements%d = {", type_of(w, id), at(w, end)->argument[2], id);
-    else
-      put(w, "  Elements<gp_%s> elements%d = {", type_of(w, id), id);
+    int first = gp_first_offset(w->program, (gp_id)id);
+    bool is_wide = at(w, id)->op == GP_OP_WIDE_READ;
+    put(w, "  %sElements<gp_%s, gp_%s", is_wide ? "Wide" : "", type_of(w, id), type_of(w, first));
+    if (is_wide) put(w, ", %d", at(w, end)->argument[2]);
+    put(w, "> elements%d = {", id);
     put_table(w, id);
-    put(w, " + t%d};\n", gp_first_offset(w->program, (gp_id)id));
+    put(w, ", t%d};\n", first);
   }
-  put(w, "  auto body%d = [&](const Iteration &iteration) __attribute__((always_inline)) {\n", start);
+  put(w, "  auto body%d = [&](const Iteration &iteration) __attribute__((always_inline)) {\n",
+      start);
   put(w, "  const gp_u32 t%d = iteration.number();\n", start);
 }
 
 static void close_counted_loop(writer *w, int end) {
   int start = at(w, end)->argument[0], fault = at(w, end)->argument[1];
   const uint16_t *argument = at(w, start)->argument;
-  put(w, "  };\n  if (t%d) run_counted<%d>(p, loop%d, t%d, true", argument[0], at(w, end)->argument[2],
-      argument[2], argument[1]);
+  put(w, "  };\n  if (t%d) run_counted<%d>(p, loop%d, t%d, true", argument[0],
+      at(w, end)->argument[2], argument[2], argument[1]);
   for (int id = start + 1; id < end; id++) {
     if (at(w, id)->op == GP_OP_WIDE_READ) put(w, " & elements%d.is_aligned()", id);
   }
@@ -240,10 +296,16 @@ static void put_statement(writer *w, int id) {
 
 void gp_put_statements(gp_text *text, const gp_program *program, const gp_id *last_use,
                        gp_fault_detail detail, const char *element) {
-  writer w = {text, program, last_use, detail, gp_word_offsets_of(program),
+  writer w = {text,
+              program,
+              last_use,
+              detail,
+              gp_word_offsets_of(program),
               .weight = gp_weight_between(program, last_use, 1, program->length)};
   for (gp_id id = 1; id < program->length; id++) {
-    if (!last_use[id] || !gp_starts_loop(at(&w, id)->op) || gp_is_second_version(program, id)) continue;
+    w.library_calls += last_use[id] && is_library_call(at(&w, id));
+    if (!last_use[id] || !gp_starts_loop(at(&w, id)->op) || gp_is_second_version(program, id))
+      continue;
     int site = gp_runaway_site(program, id);
     put(&w, "  Loop loop%d(p, %d, %s);\n", site, site, element);
   }

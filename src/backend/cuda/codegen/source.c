@@ -27,7 +27,8 @@ typedef struct {
 #define put(w, ...) gp_put(&(w)->text, __VA_ARGS__)
 
 static bool start_text(writer *w, const gp_program *program) {
-  *w = (writer){program, gp_word_offsets_of(program), .last_use = malloc(program->length * sizeof(gp_id))};
+  *w = (writer){program, gp_word_offsets_of(program),
+                .last_use = malloc(program->length * sizeof(gp_id))};
   if (w->last_use ? gp_open_text(&w->text) : gp_fail_host_memory()) return true;
   free(w->last_use);
   return false;
@@ -65,7 +66,9 @@ static void put_routine(writer *w, const gp_routine *routine, const char *signat
   // shuffles would then read lanes that have not returned.
   bool must_rejoin = program->has_loops && weight > max_inlined;
   if (must_rejoin) put(w, "  const unsigned lanes = __activemask();\n");
-  gp_put_statements(&w->text, program, w->last_use, is_load && !keeps_site(w) ? GP_WHETHER : GP_SITE, is_load ? "index" : "GP_NO_ELEMENT");
+  gp_put_statements(&w->text, program, w->last_use,
+                    is_load && !keeps_site(w) ? GP_WHETHER : GP_SITE,
+                    is_load ? "index" : "GP_NO_ELEMENT");
   if (must_rejoin) put(w, "  __syncwarp(lanes);\n");
   if (routine->fault) put(w, "  fault = t%d;\n", routine->fault);
   put(w, "  return {");
@@ -247,7 +250,7 @@ static void put_operations(writer *w) {
 // A kernel calls load once for each item, and a scan does so in several places.
 static int most_inlined_load(const gp_kernel_plan *plan) {
   int items = plan->layout.items;
-  if (plan->kind->scratch == GP_SCAN_SCRATCH || items > 4) return MAX_INLINED_LOAD;
+  if (plan->kind->scratch == GP_SCAN_SCRATCH || items > 8) return MAX_INLINED_LOAD;
   return items == 1 ? INT_MAX : 2 * MAX_INLINED_LOAD;
 }
 
@@ -271,6 +274,7 @@ static void put_tuning(writer *w, const gp_layout *layout) {
       layout->threads, layout->items, layout->in_width, layout->out_width);
   put(w, "  static constexpr bool SHIFTS_IN = %d, SHIFTS_OUT = %d;\n", layout->shifts_in,
       layout->shifts_out);
+  put(w, "  static constexpr int MIN_BLOCKS = %d;\n", layout->min_blocks);
   if (layout->stages) put(w, "  static constexpr int STAGES = %d;\n", layout->stages);
   if (layout->warp_tiles) put(w, "  static constexpr int WARP_TILES = %d;\n", layout->warp_tiles);
   if (layout->max_tiles) put(w, "  static constexpr int MAX_TILES = %d;\n", layout->max_tiles);

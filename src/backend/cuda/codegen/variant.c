@@ -28,7 +28,8 @@ static bool is_short_scan(const gp_job *job) {
 // Larger tiles leave fewer totals, which saves scratch memory. A shorter input needs its many
 // blocks to fill the GPU. Totals of a single field are small anyway, but for the tiles of a loop.
 static bool is_long_reduction(const gp_job *job) {
-  return job->length >= LONG_REDUCTION_LENGTH && (job->program->routine[GP_LOAD].count > 1 || job->program->has_loops);
+  return job->length >= LONG_REDUCTION_LENGTH &&
+         (job->program->routine[GP_LOAD].count > 1 || job->program->has_loops);
 }
 
 static bool any_unaligned(void *const *address, const int64_t *step, int count) {

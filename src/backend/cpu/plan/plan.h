@@ -1,11 +1,12 @@
 // A plan is a program compiled for the CPU. No machine code is generated: each routine becomes a
 // list of steps, and a step calls a precompiled loop that applies one operation
 // to a whole block of elements.
-#ifndef GPUPRIM_BACKEND_CPU_PLAN_H
-#define GPUPRIM_BACKEND_CPU_PLAN_H
+#ifndef GPUPRIM_BACKEND_CPU_PLAN_PLAN_H
+#define GPUPRIM_BACKEND_CPU_PLAN_PLAN_H
 
+#include "backend/cpu/plan/step.h"
+#include "backend/cpu/plan/stretch_plan.h"
 #include "backend/cpu/simd/loops.h"
-#include "backend/cpu/step.h"
 #include "runtime/context.h"
 
 typedef struct {
@@ -39,6 +40,8 @@ typedef struct {
   bool is_specialised; // every part of the accumulator has specialised loops
   gp_specialised_part specialised[GP_MAX_PARTS];
   gp_routine_plan routine[GP_ROUTINE_COUNT];
+  gp_stretch_plan *stretches; // NULL unless the load routine reads by ramps
+  gp_routine_plan stretch;    // then, that routine for one stretch
   uint32_t slot_count;
   int step_count, constant_count;
   int weight;        // of the load routine, with each loop's body once

@@ -1,12 +1,12 @@
 // Compiles a program into a plan: picks the SIMD loop for each instruction, and allocates registers
 // in one pass, reusing those whose values are dead.
-#include "backend/cpu/plan.h"
+#include "backend/cpu/plan/plan.h"
 
 #include <stdlib.h>
 
+#include "backend/cpu/plan/values.h"
 #include "backend/cpu/scalar_interpreter.h"
 #include "backend/cpu/simd/choice.h"
-#include "backend/cpu/values.h"
 #include "base/error.h"
 #include "ir/kernel_table.h"
 #include "ir/weight.h"
@@ -27,11 +27,13 @@ typedef struct {
   gp_region_plan *next_region;
   gp_carried *next_carried;
   const gp_region_plan *last_loop;
+  gp_step *step_before; // the last one added, or NULL if a jump lands after it
   int free_count;
   uint32_t free_register[GP_MAX_INSTRUCTIONS]; // a stack of those whose values are dead
   gp_id last_use[GP_MAX_INSTRUCTIONS];
   gp_value_facts facts[GP_MAX_INSTRUCTIONS];
   place place[GP_MAX_INSTRUCTIONS];
+  gp_program stretch_program;
 } planner;
 
 static place *place_of(planner *p, gp_id id) { return &p->place[p->facts[id].source]; }
@@ -59,18 +61,24 @@ static void release_if_dead(planner *p, gp_id value, gp_id after) {
   p->free_register[p->free_count++] = p->place[source].slot;
 }
 
-static gp_step *add_step(const planner *p, gp_step step) {
+static gp_step *add_step(planner *p, gp_step step) {
   if (step.kind != GP_STEP_COMPUTE) step.scalar_code = step.kind;
-  return memcpy(&p->plan->step[p->plan->step_count++], &step, sizeof step);
+  if (p->step_before) gp_pass_latest_result(p->step_before, &step);
+  return p->step_before = memcpy(&p->plan->step[p->plan->step_count++], &step, sizeof step);
 }
 
-static gp_step *add_copy(const planner *p, gp_type type, uint32_t to, uint32_t from, bool is_uniform) {
-  return add_step(p, (gp_step){p->plan->loops->cast[type][type], to, {from}, .type = (uint8_t)type,
-                               .scalar_code = gp_scalar_code(GP_OP_CAST, type, type), .is_uniform = is_uniform});
+static gp_step *add_copy(planner *p, gp_type type, uint32_t to, uint32_t from, bool is_uniform) {
+  return add_step(p, (gp_step){p->plan->loops->cast[type][type],
+                               to,
+                               {from},
+                               .type = (uint8_t)type,
+                               .scalar_code = gp_scalar_code(GP_OP_CAST, type, type),
+                               .is_uniform = is_uniform});
 }
 
 static gp_constant_slot *add_constant(gp_plan *plan, gp_instruction instruction) {
-  plan->constant[plan->constant_count] = (gp_constant_slot){plan->slot_count++, .instruction = instruction};
+  plan->constant[plan->constant_count] =
+      (gp_constant_slot){plan->slot_count++, .instruction = instruction};
   return &plan->constant[plan->constant_count++];
 }
 
@@ -81,7 +89,9 @@ static gp_simd_loop *simd_loop_for(const planner *p, gp_id id, unsigned *uniform
   const gp_loops *loops = p->plan->loops;
   const gp_instruction *instruction = &p->program->code[id];
   gp_type type = gp_operand_type(p->program, instruction);
-  *uniform_operands = gp_reads_table(instruction->op) ? 2 : instruction->op == GP_OP_QUOTIENT ? 6 : 0;
+  *uniform_operands = gp_reads_table(instruction->op)     ? 2
+                      : instruction->op == GP_OP_QUOTIENT ? 6
+                                                          : 0;
   if (gp_reads_table(instruction->op))
     return (type == GP_U32 ? loops->read->by_u32 : loops->read->by_u64)[instruction->type];
   switch (instruction->op) {
@@ -110,7 +120,8 @@ static void plan_computation(planner *p, gp_id id) {
   unsigned uniform_operands;
   gp_step step = {simd_loop_for(p, id, &uniform_operands), own->slot, .type = instruction->type,
                   .is_uniform = p->facts[id].is_uniform};
-  step.scalar_code = gp_scalar_code(instruction->op, gp_operand_type(p->program, instruction), instruction->type);
+  step.scalar_code =
+      gp_scalar_code(instruction->op, gp_operand_type(p->program, instruction), instruction->type);
   int count = gp_operand_count(instruction);
   for (int k = 0; k < count; k++) {
     bool reads_one = step.is_uniform || uniform_operands >> k & 1;
@@ -119,7 +130,8 @@ static void plan_computation(planner *p, gp_id id) {
   if (gp_reads_table(instruction->op)) step.operand[2] = GP_SLOT_TABLE + instruction->argument[2];
   if (instruction->op == GP_OP_FAULT) {
     gp_constant_slot *site = add_constant(
-        p->plan, (gp_instruction){GP_OP_IMMEDIATE, GP_U8, {gp_site_byte(instruction->argument[1])}});
+        p->plan,
+        (gp_instruction){GP_OP_IMMEDIATE, GP_U8, {gp_site_byte(instruction->argument[1])}});
     site->fills = true;
     step.operand[1] = site->slot;
   }
@@ -153,7 +165,10 @@ static void plan_assignment(planner *p, gp_id id) {
     if (fills) column_of(p, next);
   } else if (facts->is_masked) {
     uint32_t mask = p->place[p->facts[id].region].region->mask;
-    add_step(p, (gp_step){p->plan->loops->primitive[GP_OP_WHERE][type], to, {mask, from, to}, .type = (uint8_t)type,
+    add_step(p, (gp_step){p->plan->loops->primitive[GP_OP_WHERE][type],
+                          to,
+                          {mask, from, to},
+                          .type = (uint8_t)type,
                           .scalar_code = gp_scalar_code(GP_OP_ASSIGN, type, type)});
   } else {
     add_copy(p, type, to, from, facts->is_uniform)->fills = fills;
@@ -173,25 +188,30 @@ static void carry(planner *p, gp_region_plan *region, gp_carried carried) {
   listed->is_written |= carried.is_written;
 }
 
-static void carry_value(planner *p, gp_region_plan *region, gp_id id, bool is_read, bool is_written) {
-  carry(p, region, (gp_carried){slot_of(p, id), p->program->code[id].type, is_read, is_written, p->facts[id].is_uniform});
+static void carry_value(planner *p, gp_region_plan *region, gp_id id, bool is_read,
+                        bool is_written) {
+  carry(p, region,
+        (gp_carried){slot_of(p, id), p->program->code[id].type, is_read, is_written,
+                     p->facts[id].is_uniform});
 }
 
-// Lists what packing must copy: the region's mask, the counts of iterations of its loops, the values
-// from before it that it uses, and those that outlive it.
+// Lists what packing must copy: the region's mask, the counts of iterations of its loops, the
+// values from before it that it uses, and those that outlive it. An input counts as from before it.
 static void list_carried(planner *p, gp_id start, gp_id end) {
   const gp_instruction *code = p->program->code;
   gp_region_plan *region = p->place[start].region;
   region->carried = p->next_carried;
-  carry(p, region, (gp_carried){region->mask, GP_BOOL, true, .is_written = code[start].op != GP_OP_IF});
+  carry(p, region,
+        (gp_carried){region->mask, GP_BOOL, true, .is_written = code[start].op != GP_OP_IF});
   for (gp_id id = start + (code[start].op == GP_OP_IF); id <= end; id++) {
     if (!p->last_use[id] || p->facts[id].source != id) continue;
     if (gp_starts_loop(code[id].op))
-      carry(p, region, (gp_carried){p->place[id].region->iterations, GP_I64, true, .is_written = true});
-    if (p->last_use[id] > end && !gp_is_constant(code[id].op)) carry_value(p, region, id, false, true);
+      carry(p, region,
+            (gp_carried){p->place[id].region->iterations, GP_I64, true, .is_written = true});
+    if (p->last_use[id] > end && !gp_is_leaf(code[id].op)) carry_value(p, region, id, false, true);
     for (int k = 0; k < gp_operand_count(&code[id]); k++) {
       gp_id used = p->facts[code[id].argument[k]].source;
-      bool is_outside = used < start || (used == start && code[start].op == GP_OP_FOR);
+      bool is_outside = used < start || gp_is_leaf(code[used].op) || (used == start && code[start].op == GP_OP_FOR);
       if (is_outside && !gp_is_constant(code[used].op))
         carry_value(p, region, used, true, code[id].op == GP_OP_ASSIGN && k == 0);
     }
@@ -201,7 +221,8 @@ static void list_carried(planner *p, gp_id start, gp_id end) {
 
 static void plan_loop_start(planner *p, gp_id id, gp_step *step, gp_region_plan *region) {
   const gp_instruction *start = &p->program->code[id];
-  region->iterations = gp_is_second_version(p->program, id) ? p->last_loop->iterations : p->plan->slot_count++;
+  region->iterations =
+      gp_is_second_version(p->program, id) ? p->last_loop->iterations : p->plan->slot_count++;
   region->site = gp_runaway_site(p->program, id);
   region->count_constant = -1;
   p->last_loop = region;
@@ -213,7 +234,9 @@ static void plan_loop_start(planner *p, gp_id id, gp_step *step, gp_region_plan 
   }
   const gp_instruction *count = &p->program->code[start->argument[1]];
   if (count->op == GP_OP_CONSTANT) region->count_constant = count->argument[0];
-  *step = (gp_step){.kind = GP_STEP_FOR, .type = GP_U32, .out = p->plan->slot_count++,
+  *step = (gp_step){.kind = GP_STEP_FOR,
+                    .type = GP_U32,
+                    .out = p->plan->slot_count++,
                     .operand = {column_of(p, start->argument[0]), column_of(p, start->argument[1]),
                                 slot_of(p, p->program->code[p->facts[id].end].argument[1])},
                     .is_uniform = p->facts[start->argument[1]].is_uniform};
@@ -248,6 +271,7 @@ static void plan_region_end(planner *p, gp_id end) {
     last.kind = last.kind == GP_STEP_FOR ? GP_STEP_END_FOR : GP_STEP_END_LOOP;
     add_step(p, last);
   }
+  p->step_before = NULL;
   own->region->body_length = (int)(p->plan->step + p->plan->step_count - own->start) - 1;
   own->region->weight = gp_weight_between(p->program, p->last_use, start + 1, end);
   list_carried(p, start, end);
@@ -319,6 +343,7 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
   gp_plan *plan = p->plan;
   routine->step = plan->step + plan->step_count;
   p->free_count = 0;
+  p->step_before = NULL;
   memset(p->place, 0, p->program->length * sizeof *p->place);
   gp_study_values(p->program, source, p->last_use, p->facts);
   for (gp_id id = 1; id < p->program->length; id++) {
@@ -329,6 +354,22 @@ static void plan_routine(planner *p, const gp_routine *source, gp_routine_plan *
   routine->ends_with_result = ends_with_result(p, source, routine);
   if (routine == &plan->routine[GP_LOAD])
     plan->weight = gp_weight_between(p->program, p->last_use, 1, p->program->length);
+}
+
+static void plan_stretches(planner *p, gp_stretch_plan *stretches) {
+  const gp_program *whole = p->program;
+  gp_plan *plan = p->plan;
+  if (!gp_split_off_ramps(whole, stretches, &p->stretch_program, p->last_use)) return;
+  p->program = &p->stretch_program;
+  plan_routine(p, &p->program->routine[GP_LOAD], &plan->stretch);
+  for (int k = 0; k < stretches->value_count; k++) {
+    gp_stretch_value *value = &stretches->value[k];
+    bool is_constant = value->kind == GP_OUTCOME && p->last_use[k + 1];
+    value->column = is_constant ? p->place[k + 1].slot : plan->slot_count++;
+  }
+  for (int k = 0; k < plan->stretch.result_count; k++) stretches->result[k] = plan->slot_count++;
+  plan->stretches = stretches;
+  p->program = whole;
 }
 
 static bool is_parameter(const gp_program *program, gp_id id, int side, int part) {
@@ -368,7 +409,14 @@ static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   // copy for each result.
   size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS, regions, carried;
   measure_regions(program, &regions, &carried);
-  size_t bytes = sizeof(gp_plan) + most * (sizeof(gp_step) + sizeof(gp_constant_slot)) +
+  size_t stretch_bytes = gp_may_have_stretches(program) ? sizeof(gp_stretch_plan) : 0;
+  if (stretch_bytes) { // the load routine is planned twice
+    most = 2 * most + GP_MAX_STRETCH_VALUES;
+    regions *= 2;
+    carried *= 2;
+  }
+  size_t bytes = sizeof(gp_plan) + stretch_bytes +
+                 most * (sizeof(gp_step) + sizeof(gp_constant_slot)) +
                  regions * sizeof(gp_region_plan) + carried * sizeof(gp_carried);
   gp_plan *plan = calloc(1, bytes);
   planner *p = malloc(sizeof *p);
@@ -390,6 +438,7 @@ static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   p->plan = plan;
   for (int k = 0; k < GP_ROUTINE_COUNT; k++)
     plan_routine(p, &program->routine[k], &plan->routine[k]);
+  if (stretch_bytes) plan_stretches(p, (gp_stretch_plan *)((char *)plan + bytes - stretch_bytes));
   const gp_routine_plan *load = &plan->routine[GP_LOAD];
   plan->loads_an_input = load->result_count == 1 && load->step_count == 0 &&
                          plan->staged_inputs == 0 && load->result[0] < GP_SLOT_PREVIOUS;

@@ -1,7 +1,7 @@
 // A step is one instruction of a program, compiled for the CPU. It runs either on a block of
 // elements, by a precompiled loop, or on one element, in backend/cpu/scalar_interpreter.c.
-#ifndef GPUPRIM_BACKEND_CPU_STEP_H
-#define GPUPRIM_BACKEND_CPU_STEP_H
+#ifndef GPUPRIM_BACKEND_CPU_PLAN_STEP_H
+#define GPUPRIM_BACKEND_CPU_PLAN_STEP_H
 
 #include "backend/cpu/simd/simd_loop.h"
 #include "ir/program.h"
@@ -61,7 +61,8 @@ typedef struct {
   uint16_t scalar_code; // what the scalar interpreter does
   uint8_t kind, type;
   // Only the first value of `out` is computed; for a region, of its condition or its number of
-  // iterations. With `fills`, that of `out` is then copied to the others, for a loop that wants all.
+  // iterations. With `fills`, that of `out` is then copied to the others, for a loop that wants
+  // all.
   bool is_uniform, fills;
 } gp_step;
 

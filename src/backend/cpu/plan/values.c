@@ -1,7 +1,9 @@
 // A few passes over the routine's live instructions.
-#include "backend/cpu/values.h"
+#include "backend/cpu/plan/values.h"
 
-#define EACH_LIVE(id) for (gp_id id = 1; id < program->length; id++) if (last_use[id])
+#define EACH_LIVE(id)                                                                              \
+  for (gp_id id = 1; id < program->length; id++)                                                   \
+    if (last_use[id])
 
 // A variable changes, so a cast of one is a copy.
 static bool changes_no_bits(const gp_program *program, const gp_instruction *cast) {
@@ -11,12 +13,14 @@ static bool changes_no_bits(const gp_program *program, const gp_instruction *cas
          gp_type_size(cast->type) == gp_type_size(value->type) && value->op != GP_OP_VARIABLE;
 }
 
-static void find_regions_and_sources(const gp_program *program, gp_id *last_use, gp_value_facts *facts) {
+static void find_regions_and_sources(const gp_program *program, gp_id *last_use,
+                                     gp_value_facts *facts) {
   gp_id open = 0;
   facts[0] = (gp_value_facts){.end = program->length};
   EACH_LIVE(id) {
     const gp_instruction *instruction = &program->code[id];
-    gp_id source = changes_no_bits(program, instruction) ? facts[instruction->argument[0]].source : id;
+    gp_id source =
+        changes_no_bits(program, instruction) ? facts[instruction->argument[0]].source : id;
     facts[id] = (gp_value_facts){open, .source = source, .is_uniform = true};
     if (last_use[source] < last_use[id]) last_use[source] = last_use[id];
     if (gp_starts_region(instruction->op)) open = id;
@@ -46,14 +50,16 @@ static bool may_be_uniform(const gp_program *program, const gp_id *last_use,
   if (facts[id].source != id) return facts[facts[id].source].is_uniform;
   bool is_uniform = last_use[id] <= facts[facts[id].region].end;
   if (op == GP_OP_VARIABLE)
-    is_uniform &= !is_read_after_loop(program, last_use, facts, id) && !says_whether_to_iterate(program, id);
+    is_uniform &=
+        !is_read_after_loop(program, last_use, facts, id) && !says_whether_to_iterate(program, id);
   for (int k = 0; k < gp_operand_count(instruction); k++)
     is_uniform &= facts[instruction->argument[k]].is_uniform;
   return is_uniform;
 }
 
 // Every value is taken to be uniform until it is shown not to be.
-static void find_uniform_values(const gp_program *program, const gp_id *last_use, gp_value_facts *facts) {
+static void find_uniform_values(const gp_program *program, const gp_id *last_use,
+                                gp_value_facts *facts) {
   for (bool has_changed = true; has_changed;) {
     has_changed = false;
     EACH_LIVE(id) {
@@ -67,14 +73,16 @@ static void find_uniform_values(const gp_program *program, const gp_id *last_use
 }
 
 // What a finished element leaves in a variable matters only if that is read after the loop. If all
-// elements finish together, it matters only for those that never entered, and keep the initial value.
+// elements finish together, it matters only for those that never entered, and keep the initial
+// value.
 static bool is_masked(const gp_program *program, const gp_id *last_use, const gp_value_facts *facts,
                       gp_id variable) {
   const gp_instruction *declared = &program->code[variable];
   const gp_instruction *loop = &program->code[declared->argument[1]];
   bool ends_together = loop->op == GP_OP_FOR && facts[loop->argument[1]].is_uniform;
   return says_whether_to_iterate(program, variable) ||
-         (is_read_after_loop(program, last_use, facts, variable) && (declared->argument[0] || !ends_together));
+         (is_read_after_loop(program, last_use, facts, variable) &&
+          (declared->argument[0] || !ends_together));
 }
 
 static bool is_read_between(const gp_program *program, const gp_id *last_use, gp_id variable,
@@ -104,7 +112,8 @@ void gp_study_values(const gp_program *program, const gp_routine *routine, gp_id
   find_uniform_values(program, last_use, facts);
   EACH_LIVE(id) {
     if (program->code[id].op != GP_OP_ASSIGN) continue;
-    gp_id variable = program->code[id].argument[0], next = facts[program->code[id].argument[1]].source;
+    gp_id variable = program->code[id].argument[0],
+          next = facts[program->code[id].argument[1]].source;
     facts[variable].is_masked = is_masked(program, last_use, facts, variable);
     if (can_compute_in_place(program, last_use, facts, variable, next))
       facts[variable].computed_in_place = next;

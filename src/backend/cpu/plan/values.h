@@ -1,7 +1,7 @@
 // What the planner needs to know of a routine's values: which are the same for a whole block, and
 // which need no step or no register of their own.
-#ifndef GPUPRIM_BACKEND_CPU_VALUES_H
-#define GPUPRIM_BACKEND_CPU_VALUES_H
+#ifndef GPUPRIM_BACKEND_CPU_PLAN_VALUES_H
+#define GPUPRIM_BACKEND_CPU_PLAN_VALUES_H
 
 #include "ir/program.h"
 
