@@ -157,6 +157,14 @@ describe("precompile", function()
     assert.equal("2/2 2/0 ", run(script))
   end)
 
+  with_nvrtc("gives a program that reads by index its kernels for all numbers", function()
+    local script = [[local v = gp.vector("i32", 7)
+      for _, shift in ipairs({ 1, 4294967296 }) do
+        compile(function() gp.range(5):transform(function(i) return v[(i + shift) % 7 + 1] end) end)
+      end]]
+    assert.equal("2/2 2/0 ", run(script))
+  end)
+
   with_nvrtc("compiles for each architecture of a list once", function()
     assert.equal(
       "2/2 " .. FOUND,

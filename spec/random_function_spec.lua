@@ -1,9 +1,11 @@
--- Compares compiled random functions with Lua running the same ones. FUNCTION_COUNT says how many, and
+-- Compares compiled random functions with Lua running the same ones, and with their programs when those
+-- get none or only some of the optimiser's passes. FUNCTION_COUNT says how many functions, and
 -- FUNCTION_SEED gives the first one's seed. On LuaJIT, half of them are made hot first.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 local lua_version = require("spec.support.lua_version")
 local model = require("spec.support.model")
+local passes = require("spec.support.passes")
 local random_function = require("spec.support.random_function")
 
 local COUNT = tonumber(os.getenv("FUNCTION_COUNT") or 300)
@@ -86,6 +88,32 @@ local function run_compiled(case, f, rows)
   return outputs
 end
 
+--- All results as one text, or the message of the fault.
+local function outcome_of(case, f, rows)
+  local succeeded, outputs = pcall(run_compiled, case, f, rows)
+  return succeeded
+      and table.concat(
+        model.map(outputs, function(output)
+          return table.concat(model.map(output, show), " ")
+        end),
+        "\n"
+      )
+    or outputs
+end
+
+--- A GPU may report any element that faults, so each of those runs alone.
+local function compare_passes(case, f, chosen)
+  local sound, all = run_in_lua(case, f)
+  local groups = { sound }
+  for _, row in ipairs(#sound < #all and all or {}) do
+    groups[#groups + 1] = { row }
+  end
+  for _, rows in ipairs(groups) do
+    local own, other = outcome_of(case, f, rows), passes.with(chosen, outcome_of, case, f, rows)
+    check(own == other, "all passes give\n%s\nbut {%s} give\n%s", own, table.concat(chosen, ", "), other)
+  end
+end
+
 --- Returns whether the results depend on the arguments, and whether Lua raises for some.
 local function compare(case, f)
   local sound, all = run_in_lua(case, f)
@@ -127,7 +155,7 @@ local function heat(case, f)
 end
 
 --- Returns a set of what can be said of the function.
-local function try(case, is_heated)
+local function try(case, is_heated, chosen)
   local globals = { assert = _G.assert, bit = bit, math = math }
   local chunk, problem = load(case.source, "=random", "t", globals)
   check(chunk, "the function is not valid: %s", problem)
@@ -137,6 +165,7 @@ local function try(case, is_heated)
   found.varying, found.raising = compare(case, f)
   change()
   compare(case, f)
+  compare_passes(case, f, chosen)
   return found
 end
 
@@ -146,7 +175,8 @@ helpers.on_each_device("random Lua functions", function(it)
     local can_heat = jit and jit.status()
     for seed = FIRST_SEED, FIRST_SEED + COUNT - 1 do
       local case = random_function(seed)
-      local succeeded, outcome = pcall(try, case, can_heat and seed % 2 == 0)
+      local chosen = seed % 3 == 0 and passes.subset(seed * 37) or {}
+      local succeeded, outcome = pcall(try, case, can_heat and seed % 2 == 0, chosen)
       if succeeded then
         for name, count in pairs(counts) do
           counts[name] = count + (outcome[name] and 1 or 0)

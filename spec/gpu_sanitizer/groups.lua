@@ -251,6 +251,17 @@ return {
     tiled("with a loop", "map", 128, FEW, function(input, n)
       return input("i32", n):transform(count_bits)
     end),
+    tiled("with wide loads up to a vector's end, aligned or not", "map", 128, FEW, function(input, n)
+      local function sum_of(v)
+        return input("f32", n):transform(function(x)
+          for j = 1, #v do
+            x = x + v[j]
+          end
+          return x
+        end)
+      end
+      return sum_of(input("f32", 64)), sum_of(input("f32", 67)), sum_of(unaligned(input, "f32", 63))
+    end),
     tiled("scatter", "scatter", 1024, FEW, function(input, n)
       return input("f32", n):scatter(gp.range(n):reversed(), input("f32", n), { unique = true })
     end),

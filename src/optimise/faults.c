@@ -86,6 +86,8 @@ static gp_id lower(gp_optimiser *o, gp_id id) {
     b = bool_of(o, b);
     return gp_value_of(o, GP_OP_WHERE, GP_BOOL, o->map[a], b, bool_of(o, c));
   case GP_OP_VARIABLE: return is_fault(o, id) ? lower_variable(o, id) : 0;
+  // Left out here, a loop that is never entered would give its faults their former type.
+  case GP_OP_LOOP: return gp_append(o, gp_renumber(*instruction, o->map));
   case GP_OP_ASSIGN: return is_fault(o, a) ? lower_assignment(o, a, b) : 0;
   default: return tests_for_fault(o, instruction) ? gp_not(o, o->map[a]) : 0;
   }

@@ -211,7 +211,8 @@ static void list_carried(planner *p, gp_id start, gp_id end) {
     if (p->last_use[id] > end && !gp_is_leaf(code[id].op)) carry_value(p, region, id, false, true);
     for (int k = 0; k < gp_operand_count(&code[id]); k++) {
       gp_id used = p->facts[code[id].argument[k]].source;
-      bool is_outside = used < start || gp_is_leaf(code[used].op) || (used == start && code[start].op == GP_OP_FOR);
+      bool is_outside = used < start || gp_is_leaf(code[used].op) ||
+                        (used == start && code[start].op == GP_OP_FOR);
       if (is_outside && !gp_is_constant(code[used].op))
         carry_value(p, region, used, true, code[id].op == GP_OP_ASSIGN && k == 0);
     }
