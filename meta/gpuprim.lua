@@ -2277,10 +2277,9 @@ function gp.op.at(v, i) end
 --- gp.explain(_1 * 2.5, "f32", { kind = "program" }):match("[^\n]*") --> v1: f32 = mul(_1, 2.5)
 --- ```
 ---@param op gp.Operator
----@param ... gp.Type|"index"
----@param options? gp.options.explain
+---@param ... gp.Type|"index"|gp.options.explain
 ---@return string
-function gp.explain(op, ..., options) end
+function gp.explain(op, ...) end
 
 --- Makes the optimiser run only these passes, or all of them again if given nil. With an empty list, programs
 --- run as they were written. No pass changes a result, so this is for finding out what each is worth, and for

@@ -222,6 +222,25 @@ helpers.on_each_device("a call that breaks what the optimiser assumes", function
   end)
 end)
 
+helpers.on_each_device("a loop that no element can reach", function(it)
+  it("is left out, with its faults", function()
+    local function unreachable(flag, n)
+      if flag and (flag and n) ~= false then
+        return 1
+      end
+      if (flag and n) ~= n then
+        return 2
+      end
+      repeat
+        n = n % (n - 1)
+      until n < 0
+      return n
+    end
+    local both = gp.zip(gp.vector("bool", { true, false }), gp.vector("i64", { 5, 6 }))
+    assert.same({ 1, 2 }, both:transform(unreachable):totable())
+  end)
+end)
+
 describe("gp.explain with kind = 'program'", function()
   it("prints each instruction with its type, and the call's numbers", function()
     local text = gp.explain(function(x)

@@ -113,7 +113,7 @@ local function add_function(path, parameters, options, results)
   local names = {}
   for k, parameter in ipairs(parameters) do
     names[k] = parameter.name
-    local or_options = parameter.is_optional and options and "|" .. options or ""
+    local or_options = (parameter.is_optional or parameter.name == "...") and options and "|" .. options or ""
     add(
       "---@param %s%s %s",
       names[k],
@@ -121,7 +121,7 @@ local function add_function(path, parameters, options, results)
       qualified(parameter.type) .. or_options
     )
   end
-  if options then
+  if options and names[#names] ~= "..." then
     names[#names + 1] = "options"
     add("---@param options? %s", options)
   end

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_BACKEND_CPU_BLOCK_INTERPRETER_H
 #define GPUPRIM_BACKEND_CPU_BLOCK_INTERPRETER_H
 
-#include "backend/cpu/evaluator.h"
+#include "backend/cpu/evaluator_state.h"
 
 void gp_run_steps(gp_evaluator *evaluator, const gp_step *step, int length, size_t count);
 

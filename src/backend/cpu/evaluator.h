@@ -1,61 +1,14 @@
 // Runs a plan's routines on one thread, a block of elements at a time. Each worker thread of a job
-// has an evaluator, which holds its registers and all its other working memory.
+// has an evaluator.
 #ifndef GPUPRIM_BACKEND_CPU_EVALUATOR_H
 #define GPUPRIM_BACKEND_CPU_EVALUATOR_H
 
-#include "backend/cpu/blocks.h"
-#include "backend/cpu/plan/plan.h"
-#include "backend/cpu/plan/ramps.h"
-#include "base/threads.h"
-
-// A column is an array with a value for each element of a block. A block of tuples is stored as one
-// column for each part of the tuple.
-typedef struct {
-  char *part[GP_MAX_PARTS];
-} gp_columns;
-
-// Aligned so that no two threads write to one cache line.
-typedef struct {
-  _Alignas(GP_CACHE_LINE) const gp_plan *plan;
-  const gp_job *job;
-  void *allocation;            // of all the job's evaluators
-  void **slot;                 // for each of the plan's slots, where its values are now
-  gp_value *scalar;            // for each slot, its value in the scalar interpreter
-  const gp_columns *preloaded; // the load routine's results for all elements, or NULL
-  gp_ramp *ramp;               // those of the current stretch
-  int64_t
-      stretch_savings; // what stretches have saved of late, in elements; below 0 they are not used
-  size_t column_bytes; // enough for a block of any type, with padding
-  char *staging;       // columns for copies of inputs that cannot be read in place
-  char *spare;         // columns for the caller, which gp_take_columns hands out
-  char *next_spare;    // the first of those that is not taken
-  char *packing_stack; // the top of the stack that gp_pack uses
-  bool is_streaming;   // outputs are written past the cache
-  int64_t prefetch_distance; // in elements, from a streamed block to the inputs to prefetch
-  int64_t first_input;       // the index of the first element that load is given
-  int64_t first_result;      // and of the first result that store gives
-  gp_fault fault;            // the one to report, of those met so far
-  bool lacks_memory;         // to find the details of a fault
-  bool has_run_away;         // a loop has passed its limit
-  gp_interrupt *interrupt;
-  int worker;
-  size_t work; // since it last looked for an interrupt: the steps run, times their elements
-} gp_evaluator;
+#include "backend/cpu/evaluator_state.h"
 
 // Makes `count` evaluators, each with `spare_columns` for the caller. They lie in one `allocation`,
 // which the caller frees. NULL if there is no memory.
 gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int count,
                                 size_t spare_columns, gp_interrupt *interrupt);
-
-// False after an interrupt. It looks for one only after so much work that this costs nothing: from
-// some microseconds to some milliseconds, depending on the operations.
-static inline bool gp_may_go_on(gp_evaluator *evaluator) {
-  enum { WORK_BETWEEN_POLLS = 1 << 18 };
-  if (evaluator->work < WORK_BETWEEN_POLLS) return true;
-  if (gp_worker_must_stop(evaluator->interrupt, evaluator->worker)) return false;
-  evaluator->work = 0;
-  return true;
-}
 
 // Takes `depth` consecutive spare columns for each part, and points `columns` at each part's first.
 static inline void gp_take_columns(gp_evaluator *evaluator, gp_columns *columns, int parts,

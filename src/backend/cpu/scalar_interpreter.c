@@ -8,71 +8,8 @@
 
 #include <string.h>
 
+#include "backend/cpu/plan/scalar_code.h"
 #include "common/quotient.h"
-#include "ir/primitives.h"
-
-// X(TYPE, T, identifier, name, operands)
-#define OPERATIONS(X)                                                                              \
-  GP_EACH_OF_NUMBERS(X, ADD, add, TWO)                                                             \
-  GP_EACH_OF_NUMBERS(X, SUB, sub, TWO)                                                             \
-  GP_EACH_OF_NUMBERS(X, MUL, mul, TWO)                                                             \
-  GP_EACH_OF_NUMBERS(X, NEG, neg, ONE)                                                             \
-  GP_EACH_OF_NUMBERS(X, ABS, abs, ONE)                                                             \
-  GP_EACH_OF_NUMBERS(X, MIN, min, TWO)                                                             \
-  GP_EACH_OF_NUMBERS(X, MAX, max, TWO)                                                             \
-  GP_EACH_OF_NUMBERS(X, EQ, eq, TWO)                                                               \
-  GP_EACH_OF_NUMBERS(X, NE, ne, TWO)                                                               \
-  GP_EACH_OF_NUMBERS(X, LT, lt, TWO)                                                               \
-  GP_EACH_OF_NUMBERS(X, LE, le, TWO)                                                               \
-  GP_EACH_OF_FLOATS(X, DIV, div, TWO)                                                              \
-  GP_EACH_OF_FLOATS(X, SQRT, sqrt, ONE)                                                            \
-  GP_EACH_OF_INTEGERS(X, IDIV, idiv, TWO)                                                          \
-  GP_EACH_OF_INTEGERS(X, MOD, mod, TWO)                                                            \
-  GP_EACH_OF_INTEGERS(X, SHL, shl, TWO)                                                            \
-  GP_EACH_OF_INTEGERS(X, SHR, shr, TWO)                                                            \
-  GP_EACH_OF_INTEGERS(X, QUOTIENT, quotient, THREE)                                                \
-  GP_EACH_OF_MASKS(X, BAND, band, TWO)                                                             \
-  GP_EACH_OF_MASKS(X, BOR, bor, TWO) GP_EACH_OF_MASKS(X, BXOR, bxor, TWO)
-
-// X(TO, To, FROM, From, kind)
-#define CASTS(X)                                                                                   \
-  GP_EACH_OF_NUMBERS(X, I32, i32, signed)                                                          \
-  GP_EACH_OF_NUMBERS(X, U32, u32, unsigned)                                                        \
-  GP_EACH_OF_NUMBERS(X, I64, i64, signed)                                                          \
-  GP_EACH_OF_NUMBERS(X, F32, f32, f32) GP_EACH_OF_NUMBERS(X, F64, f64, f64)
-
-#define OPERATION_CODE(TYPE, T, id, name, operands) id##_##TYPE,
-#define CAST_CODE(TO, To, FROM, From, kind) TO##_FROM_##FROM,
-enum {
-  BY_SIMD_LOOP = GP_STEP_COMPUTE,
-  COPY = GP_STEP_KIND_COUNT,
-  ASSIGN,
-  CHOOSE,
-  READ_BY_U32,
-  READ_BY_U64,
-  OPERATIONS(OPERATION_CODE) CASTS(CAST_CODE) CODE_COUNT
-};
-
-#define LIST_OPERATION(TYPE, T, id, name, operands) [GP_OP_##id][GP_##TYPE] = id##_##TYPE,
-#define LIST_CAST(TO, To, FROM, From, kind) [GP_##TO][GP_##FROM] = TO##_FROM_##FROM,
-
-uint16_t gp_scalar_code(gp_op op, gp_type operand_type, gp_type result_type) {
-  static const uint16_t operations[GP_OP_QUOTIENT + 1][GP_TYPE_COUNT] = {
-      OPERATIONS(LIST_OPERATION)};
-  static const uint16_t casts[GP_TYPE_COUNT][GP_TYPE_COUNT] = {CASTS(LIST_CAST)};
-  if (op == GP_OP_ASSIGN) return ASSIGN;
-  if (op == GP_OP_WHERE || op == GP_OP_CHOOSE_FAULT) return CHOOSE;
-  if (gp_reads_table(op)) return operand_type == GP_U32 ? READ_BY_U32 : READ_BY_U64;
-  if (op == GP_OP_CAST)
-    return operand_type == result_type ? COPY : casts[result_type][operand_type];
-  return op <= GP_OP_QUOTIENT ? operations[op][operand_type] : BY_SIMD_LOOP;
-}
-
-void gp_pass_latest_result(const gp_step *before, gp_step *step) {
-  if (before->kind != GP_STEP_COMPUTE || step->scalar_code < CHOOSE) return;
-  int version = step->operand[0] == before->out ? 1 : step->operand[1] == before->out ? 2 : 0;
-  step->scalar_code += (uint16_t)(version * CODE_COUNT);
-}
 
 static inline uint64_t load_value(const void *column, gp_type type, size_t index) {
   switch (gp_type_size(type)) {
@@ -163,7 +100,7 @@ static inline __attribute__((always_inline)) batch next_batch(gp_evaluator *eval
 // Goes on from `step` until it has passed `last`. Each jump lands one step before the next to run.
 static void interpret(gp_evaluator *evaluator, const gp_step *step, const gp_step *last) {
   static const void *const label[3 * CODE_COUNT] = {
-    OPERATIONS(OPERATION_ADDRESSES) CASTS(CAST_ADDRESSES) VERSIONS(ADDRESS, CHOOSE, )
+    GP_SCALAR_OPERATIONS(OPERATION_ADDRESSES) GP_SCALAR_CASTS(CAST_ADDRESSES) VERSIONS(ADDRESS, CHOOSE, )
     VERSIONS(ADDRESS, READ_BY_U32, ) VERSIONS(ADDRESS, READ_BY_U64, )
     ADDRESS(BY_SIMD_LOOP, 0, ) ADDRESS(COPY, 0, ) ADDRESS(ASSIGN, 0, )
     ADDRESS(GP_STEP_IF, 0, ) ADDRESS(GP_STEP_IF_NOT, 0, ) ADDRESS(GP_STEP_LOOP, 0, )
@@ -177,8 +114,8 @@ static void interpret(gp_evaluator *evaluator, const gp_step *step, const gp_ste
   bool goes_on;
   step--;
   NEXT
-  OPERATIONS(OPERATION_LABELS)
-  CASTS(CAST_LABELS)
+  GP_SCALAR_OPERATIONS(OPERATION_LABELS)
+  GP_SCALAR_CASTS(CAST_LABELS)
   VERSIONS(CHOICE, CHOOSE, )
   VERSIONS(READING, READ_BY_U32, u32)
   VERSIONS(READING, READ_BY_U64, u64)

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_BACKEND_CPU_STRETCHES_H
 #define GPUPRIM_BACKEND_CPU_STRETCHES_H
 
-#include "backend/cpu/evaluator.h"
+#include "backend/cpu/evaluator_state.h"
 
 // Finds the stretch of up to `most` elements that starts at evaluator->first_input, gives the
 // routine its values for that, and returns its length.

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
+#include "backend/cpu/plan/scalar_code.h"
 #include "backend/cpu/plan/values.h"
-#include "backend/cpu/scalar_interpreter.h"
 #include "backend/cpu/simd/choice.h"
 #include "base/error.h"
 #include "ir/kernel_table.h"
