@@ -4,7 +4,8 @@
 local gp = require("gpuprim")
 local harness = require("bench.harness")
 
----@alias bench.Simulation fun(scale: integer, variant: string?): function, any its step, and the sequence of its results
+--- Gives its step, and the sequence of its results.
+---@alias bench.Simulation fun(scale: integer, variant: string?): function, any
 
 local GPU_STEPS, ROUNDS, TOLERANCE = 10, 5, 2e-3
 local FAST, F32 = { fast = true }, { float = "f32" }

@@ -6,9 +6,9 @@
 
 static const gp_program valid = {.length = 13,
                                  .input_count = 1,
-                                 .routine[GP_LOAD] = {1, {12}},
+                                 .routine[GP_LOAD] = {.count = 1, .result = {12}},
                                  .code = {
-                                     [1] = {GP_OP_INPUT, GP_U32},
+                                     [1] = {GP_OP_INPUT, GP_U32, {0}},
                                      [2] = {GP_OP_LT, GP_BOOL, {1, 1}},
                                      [3] = {GP_OP_VARIABLE, GP_U32, {1, 4}},
                                      [4] = {GP_OP_FOR, GP_U32, {2, 1}},

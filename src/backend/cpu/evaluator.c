@@ -174,6 +174,8 @@ static void run_steps(gp_evaluator *evaluator, const gp_routine_plan *routine, s
     gp_run_loop_of(evaluator->slot, &routine->step[routine->step_count - 1], last_out, count);
 }
 
+// The analyser cannot see that the load routine has as many results as its form for a stretch.
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage)
 static void run_into(gp_evaluator *evaluator, const gp_routine_plan *routine, size_t count,
                      const gp_columns *to) {
   run_steps(evaluator, routine, count, routine->ends_with_result ? to->part[0] : NULL);
@@ -269,3 +271,4 @@ void gp_run_to_outputs(gp_evaluator *evaluator, int64_t first, size_t count) {
   for (int k = 0; k < routine->result_count; k++)
     gp_write_output(evaluator, k, results.part[k], first, count);
 }
+// NOLINTEND(clang-analyzer-core.CallAndMessage)

@@ -98,6 +98,7 @@ static inline __attribute__((always_inline)) batch next_batch(gp_evaluator *eval
   VERSIONS(COMPUTATION, TO##_FROM_##FROM, gp_##To##_from_##kind, ONE, From)
 
 // Goes on from `step` until it has passed `last`. Each jump lands one step before the next to run.
+// NOLINTNEXTLINE(readability-function-size): a label cannot be reached from another function
 static void interpret(gp_evaluator *evaluator, const gp_step *step, const gp_step *last) {
   static const void *const label[3 * CODE_COUNT] = {
     GP_SCALAR_OPERATIONS(OPERATION_ADDRESSES) GP_SCALAR_CASTS(CAST_ADDRESSES) VERSIONS(ADDRESS, CHOOSE, )
