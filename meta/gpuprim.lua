@@ -2274,7 +2274,8 @@ function gp.op.at(v, i) end
 --- GPU.
 --- ```lua
 --- gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32
---- gp.explain(_1 * 2.5, "f32", { kind = "program" }):match("[^\n]*") --> v1: f32 = mul(_1, 2.5)
+--- program = gp.explain(_1 * 2.5, "f32", { kind = "program" })
+--- program:match("[^\n]*") --> v1: f32 = mul(_1, 2.5)
 --- ```
 ---@param op gp.Operator
 ---@param ... gp.Type|"index"|gp.options.explain

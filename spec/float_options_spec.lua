@@ -44,6 +44,22 @@ helpers.on_each_device("float = 'f32'", function(it)
     assert.equal("f64", gp.range(0.5, 2, 0.5):transform(_1 * 2, F32):type())
   end)
 
+  it("compares integers with a large Lua float exactly", function()
+    local v, limit = gp.vector("i64", { 16777216, 16777217, 16777219 }), 2 ^ 24 + 0.5
+    local function iterations()
+      local count = 0
+      for _ = 16777214, limit do
+        count = count + 1
+      end
+      return count
+    end
+    assert.equal(3, gp.range(1):transform(iterations, F32)[1])
+    assert.same(
+      { 1, 2, 2 },
+      { v:count(2 ^ 24 + 1, F32), v:find(2 ^ 24 + 1, F32), v:lower_bound(2 ^ 24 + 1, F32) }
+    )
+  end)
+
   it("can be the default, which a call overrides", function()
     local former = gp.configure(F32)
     finally(function()

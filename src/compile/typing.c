@@ -2,6 +2,8 @@
 // it to primitives.
 #include "compile/typing.h"
 
+#include <math.h>
+
 #include "base/error.h"
 #include "ir/constant_folding.h"
 
@@ -42,6 +44,14 @@ static bool require_integer(const char *name, gp_type type) {
                  gp_type_name(type));
 }
 
+// From 2^23 on, an f32 has no fractions and soon skips integers. Compared in f32, a loop's counter
+// would pass a limit such as 2 ^ 24.
+static bool compares_integer_with_large_float(const gp_builder *builder, const gp_term *operand) {
+  const gp_term *number = &operand[operand[0].id != 0], *other = &operand[operand[0].id == 0];
+  return !number->id && number->literal_type == GP_F64 &&
+         fabs(number->literal_value.f64) >= 0x1p23 && !gp_is_float(gp_term_type(builder, *other));
+}
+
 // The type that the operands are cast to.
 static bool working_type(const gp_builder *builder, gp_op op, const gp_term *operand,
                          gp_type *type) {
@@ -52,6 +62,10 @@ static bool working_type(const gp_builder *builder, gp_op op, const gp_term *ope
   }
   if (!gp_common_type_of(builder, operand, operation->arity, type)) return false;
   switch (operation->rule) {
+  case GP_RULE_COMPARISON:
+    if (operation->arity == 2 && compares_integer_with_large_float(builder, operand))
+      *type = GP_F64;
+    return true;
   case GP_RULE_LOGIC: return require_bool(op, *type);
   case GP_RULE_FLOAT: *type = gp_is_float(*type) ? *type : gp_default_float(builder); return true;
   case GP_RULE_ARITHMETIC:

@@ -41,7 +41,8 @@ return {
       like Lua. The type `"index"` stands for the element's index, as `generate` passes it. It needs no GPU.]],
     example = [[
       gp.explain(_1:sqrt(), "f32"):match("gp_sqrt_%w+") --> gp_sqrt_f32
-      gp.explain(_1 * 2.5, "f32", { kind = "program" }):match("[^\n]*") --> v1: f32 = mul(_1, 2.5)]],
+      program = gp.explain(_1 * 2.5, "f32", { kind = "program" })
+      program:match("[^\n]*") --> v1: f32 = mul(_1, 2.5)]],
   },
   {
     "gp.set_passes(passes?: string[])",
