@@ -1,6 +1,7 @@
 -- Compiled Lua functions of kinds that random_function_spec.lua generates too rarely to rely on.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
+local lua_version = require("spec.support.lua_version")
 
 local INPUT = { -3, 0, 1, 2, 7 }
 
@@ -52,6 +53,21 @@ helpers.on_each_device("a compiled function", function(it)
       end)
       assert.same({ { 1, 2 }, { 7, 7 } }, { read:totable(), drawn:totable() })
     end
+  end)
+
+  it("may use the functions of a module that is gone", function()
+    package.loaded.gpuprim = nil
+    local gone = require("gpuprim")
+    local at, integer, doubled = gone.op.at, gone.random.integer, gone._1 * 2
+    package.loaded.gpuprim = nil
+    require("gpuprim")
+    package.loaded.gpuprim, gone = gp, nil -- luacheck: ignore 311
+    lua_version.collect()
+    local v = gp.vector("i64", { 2, 1 })
+    local sums = v:transform(function(i)
+      return at(v, i) + integer(1, 70, 70)(i) + doubled(100 * i)
+    end)
+    assert.same({ 471, 272 }, sums:totable())
   end)
 
   it("uses as a number what it has tested, also in an upvalue", function()

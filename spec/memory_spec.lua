@@ -226,3 +226,27 @@ helpers.on_gpu("the pool", function(it, device)
     assert.is_true(succeeded, message)
   end)
 end)
+
+describe("a module that is loaded again and again, as by a game that reloads its scripts", function()
+  it("leaves nothing behind", function()
+    local output, status = helpers.run_script(
+      [[
+        if jit then jit.off() end -- its traces would count
+        local function heap_kib_after(count)
+          for _ = 1, count do
+            package.loaded.gpuprim = nil
+            local fresh = require("gpuprim")
+            assert(#fresh.range(9):copy_if(function(x) return x > fresh.random.integer(1, 7, 7)(x) end) == 2)
+          end
+          for _ = 1, 4 do collectgarbage() end
+          return collectgarbage("count")
+        end
+        local before = heap_kib_after(20)
+        print(heap_kib_after(100) - before)
+      ]],
+      "GPUPRIM_DEVICE=cpu"
+    )
+    assert.equal(0, status, output)
+    assert.is_true(tonumber(output) < 150, output)
+  end)
+end)

@@ -31,7 +31,7 @@ local values = require("gpuprim.compiler.values")
 --- fixed point is reached. The last three fields are new in each attempt.
 ---@class gpuprim.Unit
 ---@field internal gpuprim.Internal
----@field intrinsics table<function, function> how to compile a call of each known C function
+---@field intrinsics table<function|string, function> how to compile a call of each known C function
 ---@field budget gpuprim.Budget
 ---@field frontend gpuprim.FrontEnd chosen when the first Lua function is decoded
 ---@field prototypes table<table, gpuprim.LoweredPrototype> the decoded functions, by their signatures
@@ -104,7 +104,7 @@ end
 ---@param internal gpuprim.Internal
 ---@return fun(body: function, argument_count: integer): gpuprim.Compiled compile
 return function(gp, internal)
-  local intrinsics, named = library.intrinsics(internal), named_operators(gp, internal)
+  local intrinsics, named = library.intrinsics(gp, internal), named_operators(gp, internal)
   local result_classes = setmetatable({}, {
     __index = function(known, name)
       known[name] = internal.result_class(named[name])

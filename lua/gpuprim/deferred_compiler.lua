@@ -5,7 +5,12 @@ local copy_module = require("gpuprim.copy_module")
 ---@param internal gpuprim.Internal
 return function(gp, internal)
   local own, compile = copy_module(gp), nil
-  table.insert(internal.modules, own)
+  -- `require` may run again, and operators may call the functions of any module that is still in use.
+  local names = setmetatable(internal.intrinsic_names, { __mode = "k" })
+  for _, make in pairs(gp.random) do
+    names[make] = make == gp.random.split and "gp.random.split" or "gp.random"
+  end
+  names[gp.op.at], names[gp.tuple] = "gp.op.at", "gp.tuple"
   internal.set_compiler(function(body, argument_count)
     compile = compile or require("gpuprim.compiler")(own, internal)
     return compile(body, argument_count)

@@ -61,7 +61,7 @@
 ---
 --- For the compiler of Lua functions.
 ---@field open_library fun(name: "math"|"bit"): table a new copy of Lua's own, whatever has been done to the global
----@field modules table[] a copy of each module that the state has opened, since `require` may run again
+---@field intrinsic_names table<function, string> one table for all the modules that the state has opened
 ---@field node fun(kind: string, operands: any[], at: gpuprim.Origin?, detail: any, results: integer?): gpuprim.Operator
 ---@field loop fun(fields: gpuprim.LoopFields): gpuprim.Operator
 ---@field arity fun(op: gpuprim.Operator): integer

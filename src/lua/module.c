@@ -75,8 +75,18 @@ static int call_lua_function(lua_State *L) {
 // function, the caller's line is no longer on the call stack.
 static int make_public(lua_State *L) {
   lua_settop(L, 2);
+  // The name is never released, since fault records point to it. All openings of the module share
+  // it.
+  gpl_push_registry_table(L, "gpuprim.public_names");
   lua_pushvalue(L, 1);
-  (void)luaL_ref(L, LUA_REGISTRYINDEX); // never released, since fault records point to the name
+  if (gpl_raw_get(L, 3) == LUA_TNIL) {
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, 1);
+    lua_rawset(L, 3);
+  } else {
+    lua_replace(L, 1);
+  }
+  lua_settop(L, 2);
   lua_pushcclosure(L, call_lua_function, 2);
   return 1;
 }

@@ -44,6 +44,7 @@ end
 ---@class gpuprim.LibraryCall
 ---@field graph gpuprim.Graph
 ---@field state gpuprim.State
+---@field callee any
 ---@field name string
 ---@field arguments gpuprim.Value[]
 local Call = {}
@@ -133,37 +134,29 @@ local function compose_random(make, operands, placeholders)
   return make_generator(make, compat.unpack(placeholders, 1, #operands))
 end
 
----@param intrinsics table<function, fun(call: gpuprim.LibraryCall): ...>
+--- How to compile a call of each C function that an operator may use. gpuprim's own are listed under their
+--- internal.intrinsic_names.
 ---@param gp table
-local function add_module(intrinsics, gp)
-  intrinsics[gp.op.at] = function(call)
-    return library.element(call.graph, call.state, call.arguments[1] or values.NIL, call:operand(2))
-  end
-  intrinsics[gp.tuple] = function(call)
-    return compat.unpack(call:operands())
-  end
-  for _, make in pairs(gp.random) do
-    intrinsics[make] = function(call)
-      local operands = call:operands()
-      local made = compose_random(make, operands, { gp._2, gp._3, gp._4 })
-      return { kind = "generator", raw = made, operands = operands, id = call.graph.count }
-    end
-  end
-  local split = gp.random.split
-  intrinsics[split] = function(call)
-    local operands = call:operands()
-    return call:compose("generator", compose_random(split, operands, { gp._1, gp._2, gp._3 }), 1, operands)
-  end
-end
-
---- How to compile a call of each C function that an operator may use.
 ---@param internal gpuprim.Internal
----@return table<function, fun(call: gpuprim.LibraryCall): ...>
-function library.intrinsics(internal)
+---@return table<function|string, fun(call: gpuprim.LibraryCall): ...>
+function library.intrinsics(gp, internal)
   local intrinsics = {}
   standard_library.add(intrinsics, internal)
-  for _, gp in ipairs(internal.modules) do
-    add_module(intrinsics, gp)
+  intrinsics["gp.op.at"] = function(call)
+    return library.element(call.graph, call.state, call.arguments[1] or values.NIL, call:operand(2))
+  end
+  intrinsics["gp.tuple"] = function(call)
+    return compat.unpack(call:operands())
+  end
+  intrinsics["gp.random"] = function(call)
+    local operands = call:operands()
+    local made = compose_random(call.callee, operands, { gp._2, gp._3, gp._4 })
+    return { kind = "generator", raw = made, operands = operands, id = call.graph.count }
+  end
+  intrinsics["gp.random.split"] = function(call)
+    local operands = call:operands()
+    local made = compose_random(call.callee, operands, { gp._1, gp._2, gp._3 })
+    return call:compose("generator", made, 1, operands)
   end
   return intrinsics
 end
@@ -208,11 +201,18 @@ end
 ---@return gpuprim.Value[]
 function library.call(unit, state, callee, arguments, effect_before_arguments)
   local call = setmetatable(
-    { graph = unit.graph, state = state, name = callee.name or "?", arguments = arguments },
+    {
+      graph = unit.graph,
+      state = state,
+      callee = callee.raw,
+      name = callee.name or "?",
+      arguments = arguments,
+    },
     Call
   )
   if callee.kind == "c_function" or callee.kind == "function" then -- the latter is built into LuaJIT
-    return { (unit.intrinsics[compat.identity_of(callee.raw)] or refuse_c_function(callee))(call) }
+    local identity = unit.internal.intrinsic_names[callee.raw] or compat.identity_of(callee.raw)
+    return { (unit.intrinsics[identity] or refuse_c_function(callee))(call) }
   elseif callee.kind == "generator" then
     return {
       call:compose("generator", callee.raw, 1, {

@@ -169,11 +169,7 @@ void gpl_push_entry(lua_State *L, int function) {
   if (is_repeated) remember_entry(L, function);
 }
 
-bool gpl_bound_entries(lua_State *L) {
-  bool is_full =
-      gpl_get_registered(L, &BY_HASH) == LUA_TNIL || cached_bytes(L, -1) > MAX_CACHED_BYTES;
-  lua_pop(L, 1);
-  if (!is_full) return false;
+void gpl_forget_entries(lua_State *L) {
   lua_newtable(L);
   lua_createtable(L, 0, 1);
   lua_pushliteral(L, "k");
@@ -182,5 +178,12 @@ bool gpl_bound_entries(lua_State *L) {
   gpl_set_registered(L, &BY_FUNCTION);
   lua_newtable(L);
   gpl_set_registered(L, &BY_HASH);
-  return true;
+}
+
+bool gpl_bound_entries(lua_State *L) {
+  gpl_get_registered(L, &BY_HASH);
+  bool is_full = cached_bytes(L, -1) > MAX_CACHED_BYTES;
+  lua_pop(L, 1);
+  if (is_full) gpl_forget_entries(L);
+  return is_full;
 }

@@ -17,8 +17,10 @@ void gpl_push_bytecode(lua_State *L, int function);
 // Notes that about this much more memory is kept in some entry.
 void gpl_count_cached(lua_State *L, int64_t bytes);
 
-// Forgets all entries if they keep too much, and returns whether it did. The first call creates the
-// cache, so it must come before any entry is asked for.
+// The first call creates the cache, so it must come before any entry is asked for.
+void gpl_forget_entries(lua_State *L);
+
+// Forgets all entries if they keep too much, and returns whether it did.
 bool gpl_bound_entries(lua_State *L);
 
 #endif

@@ -418,8 +418,8 @@ void gpl_open_functions(lua_State *L) {
                                            {"signature", signature, 0},
                                            {0}};
 
-  (void)gpl_bound_entries(L);
+  gpl_forget_entries(L); // or they would keep alive every module that was opened before
   gpl_set_functions(L, functions, 0);
-  gpl_push_registry_table(L, "gpuprim.modules");
-  lua_setfield(L, -2, "modules");
+  gpl_push_registry_table(L, "gpuprim.intrinsic_names");
+  lua_setfield(L, -2, "intrinsic_names");
 }

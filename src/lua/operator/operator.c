@@ -197,6 +197,23 @@ static void add_names(lua_State *L, int table, int internal, gp_syntax syntax) {
     add_named(L, table, gp_type_name(type), gp_cast_expr(type))->syntax = syntax;
 }
 
+// They are never released, since nodes do not keep them alive. So a state has only one of each,
+// however often it opens the module.
+static void add_placeholders(lua_State *L, int module) {
+  gpl_push_registry_table(L, "gpuprim.placeholders");
+  int kept = lua_gettop(L);
+  for (int number = 1; number <= GP_MAX_ARGUMENTS; number++) {
+    char name[16];
+    (void)snprintf(name, sizeof name, "_%d", number);
+    if (gpl_get_field(L, kept, name) == LUA_TNIL)
+      add_named(L, kept, name, gp_placeholder_expr(number));
+    lua_getfield(L, kept, name);
+    lua_setfield(L, module, name);
+    lua_settop(L, kept);
+  }
+  lua_pop(L, 1);
+}
+
 void gpl_open_operators(lua_State *L, int module, int internal) {
   static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic),
                                              {"__lt", refuse_comparison, 0},
@@ -222,11 +239,5 @@ void gpl_open_operators(lua_State *L, int module, int internal) {
   lua_setfield(L, internal, "labelled");
   gpl_push_function(L, &(gpl_function){"tuple", tuple, 0}, 0);
   lua_setfield(L, module, "tuple");
-  for (int number = 1; number <= GP_MAX_ARGUMENTS; number++) {
-    char name[16];
-    (void)snprintf(name, sizeof name, "_%d", number);
-    add_named(L, module, name, gp_placeholder_expr(number));
-    lua_getfield(L, module, name);
-    (void)luaL_ref(L, LUA_REGISTRYINDEX); // never released, since nodes do not keep it alive
-  }
+  add_placeholders(L, module);
 }
