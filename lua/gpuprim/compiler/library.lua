@@ -200,16 +200,13 @@ end
 ---@param effect_before_arguments gpuprim.Node?
 ---@return gpuprim.Value[]
 function library.call(unit, state, callee, arguments, effect_before_arguments)
-  local call = setmetatable(
-    {
-      graph = unit.graph,
-      state = state,
-      callee = callee.raw,
-      name = callee.name or "?",
-      arguments = arguments,
-    },
-    Call
-  )
+  local call = setmetatable({
+    graph = unit.graph,
+    state = state,
+    callee = callee.raw,
+    name = callee.name or "?",
+    arguments = arguments,
+  }, Call)
   if callee.kind == "c_function" or callee.kind == "function" then -- the latter is built into LuaJIT
     local identity = unit.internal.intrinsic_names[callee.raw] or compat.identity_of(callee.raw)
     return { (unit.intrinsics[identity] or refuse_c_function(callee))(call) }
