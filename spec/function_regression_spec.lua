@@ -5,6 +5,13 @@ local lua_version = require("spec.support.lua_version")
 
 local INPUT = { -3, 0, 1, 2, 7 }
 
+local function load_module_again()
+  package.loaded.gpuprim = nil
+  local module = require("gpuprim")
+  package.loaded.gpuprim = gp
+  return module
+end
+
 local function function_of_x(body)
   return assert(load("local v = ... return function(x) " .. body .. " end"))(gp.range(3))
 end
@@ -35,17 +42,13 @@ helpers.on_each_device("a compiled function", function(it)
   end)
 
   it("may be the first after the module was changed", function()
-    package.loaded.gpuprim = nil
-    local fresh = require("gpuprim")
-    package.loaded.gpuprim = gp
+    local fresh = load_module_again()
     fresh.op.mul, fresh.tuple, fresh.random, fresh._1 = nil, nil, nil, nil
     assert_as_in_lua("i64", "return x * x + 4711")
   end)
 
   it("may use the functions of a module that has been loaded again since", function()
-    package.loaded.gpuprim = nil
-    local later = require("gpuprim")
-    package.loaded.gpuprim = gp
+    local later = load_module_again()
     local v = gp.vector("i64", { 2, 1 })
     for _, module in ipairs({ gp, later }) do
       local read, drawn = v:transform(function(i)
@@ -56,12 +59,9 @@ helpers.on_each_device("a compiled function", function(it)
   end)
 
   it("may use the functions of a module that is gone", function()
-    package.loaded.gpuprim = nil
-    local gone = require("gpuprim")
-    local at, integer, doubled = gone.op.at, gone.random.integer, gone._1 * 2
-    package.loaded.gpuprim = nil
-    require("gpuprim")
-    package.loaded.gpuprim, gone = gp, nil -- luacheck: ignore 311
+    local module = load_module_again()
+    local at, integer, doubled = module.op.at, module.random.integer, module._1 * 2
+    module = load_module_again() -- luacheck: ignore 311
     lua_version.collect()
     local v = gp.vector("i64", { 2, 1 })
     local sums = v:transform(function(i)
