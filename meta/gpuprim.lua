@@ -10,7 +10,10 @@ gp.op = {}
 ---@class gp.random
 gp.random = {}
 
---- A vector, a slice or a view, which may be a zip.
+---@class gp.atomic
+gp.atomic = {}
+
+--- A vector, a slice or a view, which may be a zip and may have a shape.
 ---@class gp.Sequence: userdata
 ---@field [integer] any
 ---@operator len: integer
@@ -593,6 +596,125 @@ Sequence.zip = gp.zip
 ---@type gp.Sequence
 gp.discard = nil
 
+---@class gp.options.reshape
+--- What an operator reads outside the shape: the nearest element, the one at the other side, or this number.
+--- Without it such a read is a fault. A write outside always is.
+---@field border? "clamp"|"wrap"|gp.Value
+
+---@class gp.options.reshape.async: gp.options.reshape
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The same elements with a shape, whose lengths must multiply to their number. Nothing is copied.
+--- ```lua
+--- m = gp.vector("i64", { 1, 2, 3, 4, 5, 6 }):reshape(2, 3)
+--- #m, m[2], m[2][1] --> 2  i64[3] on cpu {4, 5, 6}  4
+--- ```
+---@param seq gp.Sequence
+---@param rows integer
+---@param columns integer
+---@param options? gp.options.reshape
+---@return gp.Sequence
+function gp.reshape(seq, rows, columns, options) end
+
+--- The same elements with a shape, whose lengths must multiply to their number. Nothing is copied.
+--- ```lua
+--- m = gp.vector("i64", { 1, 2, 3, 4, 5, 6 }):reshape(2, 3)
+--- #m, m[2], m[2][1] --> 2  i64[3] on cpu {4, 5, 6}  4
+--- ```
+---@param seq gp.Sequence
+---@param a integer
+---@param b integer
+---@param c integer
+---@param options? gp.options.reshape
+---@return gp.Sequence
+function gp.reshape(seq, a, b, c, options) end
+
+--- The same elements with a shape, whose lengths must multiply to their number. Nothing is copied.
+--- ```lua
+--- m = gp.vector("i64", { 1, 2, 3, 4, 5, 6 }):reshape(2, 3)
+--- #m, m[2], m[2][1] --> 2  i64[3] on cpu {4, 5, 6}  4
+--- ```
+---@param seq gp.Sequence
+---@param a integer
+---@param b integer
+---@param c integer
+---@param d integer
+---@param options? gp.options.reshape
+---@return gp.Sequence
+function gp.reshape(seq, a, b, c, d, options) end
+
+Sequence.reshape = gp.reshape
+
+--- The shape whose elements are their own indices, as a zip of `i64`. So an operator gets `y` and `x`. A GPU
+--- works through it in tiles, in which neighbours along both axes lie close together.
+--- ```lua
+--- gp.indices(2, 3):transform(10 * _1 + _2)[2] --> i64[3] on cpu {21, 22, 23}
+--- ```
+---@param rows integer
+---@param columns integer
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.indices(rows, columns, options) end
+
+--- The shape whose elements are their own indices, as a zip of `i64`. So an operator gets `y` and `x`. A GPU
+--- works through it in tiles, in which neighbours along both axes lie close together.
+--- ```lua
+--- gp.indices(2, 3):transform(10 * _1 + _2)[2] --> i64[3] on cpu {21, 22, 23}
+--- ```
+---@param a integer
+---@param b integer
+---@param c integer
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.indices(a, b, c, options) end
+
+--- The shape whose elements are their own indices, as a zip of `i64`. So an operator gets `y` and `x`. A GPU
+--- works through it in tiles, in which neighbours along both axes lie close together.
+--- ```lua
+--- gp.indices(2, 3):transform(10 * _1 + _2)[2] --> i64[3] on cpu {21, 22, 23}
+--- ```
+---@param a integer
+---@param b integer
+---@param c integer
+---@param d integer
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.indices(a, b, c, d, options) end
+
+--- The length along each axis. A plain sequence has one axis.
+--- ```lua
+--- gp.indices(2, 3):shape() --> 2  3
+--- ```
+---@param seq gp.Sequence
+---@return integer ...
+function gp.shape(seq) end
+
+Sequence.shape = gp.shape
+
+--- The same elements without their shape. Nothing is copied.
+--- ```lua
+--- #gp.indices(2, 3):flat() --> 6
+--- ```
+---@param seq gp.Sequence
+---@return gp.Sequence
+function gp.flat(seq) end
+
+Sequence.flat = gp.flat
+
+--- A view with the axes `a` and `b` swapped, by default the last two. It can be written by `m[y][x] = value`,
+--- but cannot be `out`.
+--- ```lua
+--- gp.range(6):reshape(2, 3):transposed()[3] --> i64[2] view {3, 6}
+--- ```
+---@param seq gp.Sequence
+---@param a? integer
+---@param b? integer
+---@return gp.Sequence
+function gp.transposed(seq, a, b) end
+
+Sequence.transposed = gp.transposed
+
 ---@class gp.options.transform
 --- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
 --- have the result's length. For several results, give a zip.
@@ -601,14 +723,15 @@ gp.discard = nil
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -679,14 +802,15 @@ Sequence.fill = gp.fill
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -803,6 +927,102 @@ function Async.adjacent_difference(seq, op, options) end
 
 Sequence.adjacent_difference = gp.adjacent_difference
 
+--- Calls `fn` with the parts of each element, for what it writes. A number `n` stands for `gp.range(n)`.
+---
+--- `v[i] = x` stores as a cast would, and an element sees its own writes in order. If two elements touch one
+--- place and one of them writes it, that is a race: the place's value is unspecified, and `check` names both
+--- elements.
+--- ```lua
+--- v = gp.vector("i64", 3)
+--- gp.for_each(3, function(i) v[4 - i] = i * i end)
+--- v --> i64[3] on cpu {9, 4, 1}
+--- ```
+---@param seq gp.Sequence|integer
+---@param fn function
+---@param options? gp.options.generate
+function gp.for_each(seq, fn, options) end
+
+--- Queues `gp.for_each`, and returns a future for its results.
+---@param seq gp.Sequence|integer
+---@param fn function
+---@param options? gp.options.generate.async
+---@return gp.Future
+function Async.for_each(seq, fn, options) end
+
+Sequence.for_each = gp.for_each
+
+--- Adds `x` to `v[i]`. The floats that one call adds to a place are summed first, and rounded once.
+--- ```lua
+--- v = gp.vector("i64", { 6 })
+--- gp.for_each(3, function(i) gp.atomic.add(v, 1, i) end)
+--- v[1] --> 12
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param x gp.Value
+---@return gp.Value?
+function gp.atomic.add(v, i, x) end
+
+--- Sets `v[i]` to the lesser of itself and `x`.
+--- ```lua
+--- v = gp.vector("i64", { 6 })
+--- gp.for_each(3, function(i) gp.atomic.min(v, 1, i) end)
+--- v[1] --> 1
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param x gp.Value
+---@return gp.Value?
+function gp.atomic.min(v, i, x) end
+
+--- Sets `v[i]` to the greater of itself and `x`.
+--- ```lua
+--- v = gp.vector("i64", { 6 })
+--- gp.for_each(3, function(i) gp.atomic.max(v, 1, i) end)
+--- v[1] --> 6
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param x gp.Value
+---@return gp.Value?
+function gp.atomic.max(v, i, x) end
+
+--- Sets `v[i]` to its bitwise and with `x`.
+--- ```lua
+--- v = gp.vector("i64", { 6 })
+--- gp.for_each(3, function(i) gp.atomic.band(v, 1, i) end)
+--- v[1] --> 0
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param x gp.Value
+---@return gp.Value?
+function gp.atomic.band(v, i, x) end
+
+--- Sets `v[i]` to its bitwise or with `x`.
+--- ```lua
+--- v = gp.vector("i64", { 6 })
+--- gp.for_each(3, function(i) gp.atomic.bor(v, 1, i) end)
+--- v[1] --> 7
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param x gp.Value
+---@return gp.Value?
+function gp.atomic.bor(v, i, x) end
+
+--- Sets `v[i]` to its bitwise exclusive or with `x`.
+--- ```lua
+--- v = gp.vector("i64", { 6 })
+--- gp.for_each(3, function(i) gp.atomic.bxor(v, 1, i) end)
+--- v[1] --> 6
+--- ```
+---@param v gp.Sequence
+---@param i integer
+---@param x gp.Value
+---@return gp.Value?
+function gp.atomic.bxor(v, i, x) end
+
 ---@class gp.options.inclusive_scan
 --- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
 --- have the result's length. For several results, give a zip.
@@ -823,14 +1043,15 @@ Sequence.adjacent_difference = gp.adjacent_difference
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -937,14 +1158,15 @@ Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1007,14 +1229,15 @@ Sequence.transform_reduce = gp.transform_reduce
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1067,14 +1290,15 @@ Sequence.inner_product = gp.inner_product
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1337,14 +1561,15 @@ Sequence.mismatch = gp.mismatch
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1381,14 +1606,15 @@ Sequence.is_sorted = gp.is_sorted
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1531,14 +1757,15 @@ Sequence.unique_by_key = gp.unique_by_key
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1619,14 +1846,15 @@ Sequence.expand = gp.expand
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1685,14 +1913,15 @@ Sequence.sort_by_key = gp.sort_by_key
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1764,14 +1993,15 @@ Sequence.shuffle = gp.shuffle
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -1898,14 +2128,15 @@ Sequence.merge_by_key = gp.merge_by_key
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -2008,14 +2239,15 @@ Sequence.set_symmetric_difference = gp.set_symmetric_difference
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -2092,14 +2324,15 @@ Sequence.histogram = gp.histogram
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream
@@ -2252,17 +2485,29 @@ function gp.tuple(...) end
 ---@return gp.Composition
 function gp.op.at(v, i) end
 
+--- In a Lua function, a list of `n` zeros that belongs to one element, and can be written at any index. `n`
+--- is at most 256, and the same for all elements. Outside an operator it is a Lua table.
+--- ```lua
+--- function f(i) local a = gp.op.array("i32", 4) a[i] = 7 return a[2] end
+--- gp.range(3):transform(f) --> i32[3] on cpu {0, 7, 0}
+--- ```
+---@param type gp.Type
+---@param n integer
+---@return gp.Value[]
+function gp.op.array(type, n) end
+
 ---@class gp.options.explain
 --- Which form to show, by default the CUDA source.
 ---@field kind? "cuda"|"program"
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 
 ---@class gp.options.explain.async: gp.options.explain
@@ -3319,14 +3564,15 @@ Sequence.describe = gp.describe
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
 ---@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It
---- may be slow. `gp.configure` sets its default.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
 ---@field check? boolean
 --- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
 --- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
 ---@field float? "f32"|"f64"
 --- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Results then differ in their last bits between devices. `gp.configure` sets its default.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
 ---@field fast? boolean
 --- The stream to queue the work on, instead of the device's main stream.
 ---@field stream? gp.Stream

@@ -373,14 +373,23 @@ helpers.on_each_device("error and assert in an operator", function(it)
     assert.equal("a" .. ("é"):rep(249) .. "..." .. ending, fault_of(gp.transform, ints({ 0 }), op))
   end)
 
-  it("refuse a message that is no known string", function()
+  it("give the message that the data chooses, with a question mark for a number in it", function()
+    for body, text in pairs({
+      ["error(x > 0 and 'above' or 'below')"] = "above in the operator",
+      ["error('bad ' .. x)"] = "bad ? in the operator",
+      ["assert(x < 0, 'got ' .. type({}))"] = "got table in the operator",
+      ["error(('%d is odd'):format(x))"] = "%d is odd in the operator",
+    }) do
+      assert_raises(text, gp.transform, ints({ 1 }), chunk("return function(x) " .. body .. " return x end"))
+    end
+  end)
+
+  it("refuse a message that is no string", function()
     for body, problem in pairs({
       ["error(x)"] = "the message of 'error' must be a string",
       ["error()"] = "the message of 'error' must be a string",
       ["assert(x > 0, math)"] = "the message of 'assert' must be a string",
       ["assert()"] = "argument 1 of 'assert' is missing",
-      ["error(x > 0 and 'a' or 'b')"] = "cannot choose a function, table, string or vector",
-      ["error('bad ' .. x)"] = "cannot use strings",
     }) do
       assert_raises(
         { "line 1", problem },

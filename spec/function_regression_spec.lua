@@ -130,11 +130,10 @@ describe("a long function", function()
         .. "if x > 3 then y = x end x = y",
       "local function f(n) return n end " .. nesting:rep(50) .. "x = f(x)",
       ("if x == 7 then x = x + 1 else return x end "):rep(4000) .. "for _ = 1, 2 do x = x + 1 end",
-      "local function f() end "
-        .. ("do local g = f f = function() return g() + 1 end end "):rep(3000)
-        .. "x = f()",
     }) do
       helpers.assert_raises("2000 operations", explain, body)
     end
+    local chain = ("do local g = f f = function() return g() + 1 end end "):rep(3000)
+    helpers.assert_raises("more than 100 deep", explain, "local function f() end " .. chain .. "x = f()")
   end)
 end)

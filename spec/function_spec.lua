@@ -277,31 +277,32 @@ describe("a Lua function that cannot be compiled", function()
 
   it("is refused with its line, and what to write instead", function()
     local cases = {
-      { 'return x .. "a"', "strings; use numbers" },
-      { 'return x == "a"', "strings; use numbers" },
-      { 'return "a"', "strings; use numbers" },
-      { 'if x > 0 then return "a" end\nreturn 0', "strings; use numbers" },
-      { 'return ("a"):byte()', "strings; use numbers" },
-      { "list[1] = x", "return the value instead" },
-      { "v[1] = x", "return the value instead" },
-      { "total = x", "return the value instead" },
-      { "return ({ x })[1]", "use several locals" },
-      { "count = count + 1", "upvalue; use a local" },
+      { 'return x .. "a"', "use numbers" },
+      { 'return "a"', "use numbers" },
+      { 'if x > 0 then return "a" end return 0', "use numbers" },
+      { 'return ("a"):byte()', "use numbers" },
+      { "list[1] = x", "'list', which is outside it; use a local, or a vector and gp.for_each" },
+      { "v[1] = x", "only the function of gp.for_each can write" },
+      { "gp.atomic.add(v, 1, x) return x", "only the function of gp.for_each can write" },
+      { "total = x", "a global, which is outside it; use a local" },
+      { "count = count + 1", "use a local" },
       { "return x < 1 and 0 or f(x - 1)", "recursion" },
       { "local function g(n) return g(n) + g(n) end return g(x)", "write a loop" },
       { "return math.random()", "gp.random.uniform" },
       { "return os.time()", "C function 'os.time'" },
-      { "for _, y in ipairs(list) do x = x + y end return x", "for i = 1, #v" },
-      { "for _, y in next, list do x = x + y end return x", "for i = 1, #v" },
-      { "for y in halve_index do x = x + y end return x", "for i = 1, #v" },
-      { "return table.remove(list)", "C function 'table.remove'" },
-      { "return ({ 1, 2.5, 'a', k = true, [0.5] = 'b' })[x]", "use several locals" },
+      { "for _, y in pairs(x > 0 and list or {}) do x = x + y end return x", "use ipairs" },
+      { "for _, y in next, list do x = x + y end return x", "C function 'next'" },
+      { "return table.remove(list)", "'list', which is outside it" },
+      {
+        "local t for _ = 1, x do t = { t } end while t do t, x = t[1], x + 1 end return x",
+        "make it before the loop",
+      },
+      { "return select(x, 1, 2, 3)", "index a list" },
+      { "return setmetatable(list, {})[1]", "only of a table that it has made" },
+      { "return gp.op.array('real', 3)[x]", "such as 'f32'" },
       { "goto b ::a:: x = x + 1 ::b:: if x < 5 then goto a end return x", "with while or repeat" },
-      { "return list[x]", "make it a vector" },
       { "return x * undefined", "nil (undefined)" },
       { "return v:reduce()", "the method 'reduce'" },
-      { "return (x > 0 and math.sin or math.cos)(x)", "within each branch" },
-      { "local y if x > 0 then y = 1 end return y + 1", "may be nil" },
       { "return gp.op.band(math.sqrt(x), 1)", "gp.op.i64(x)" },
       { "return gp.random.integer(1, 6, 1)(x)", "cannot be less than lo" },
       { "if off then return off.scale end return x", "use nil rather than false" },
@@ -310,7 +311,6 @@ describe("a Lua function that cannot be compiled", function()
     for _, case in ipairs(cases) do
       assert_raises({ "gpuprim.explain: argument 'op': line 3", case[2] }, explain, case[1])
     end
-    assert_raises("may be nil", explain, "if x > 0 then return x end")
     assert_raises("from 1 to 16 results, not 0", explain, "")
     assert_raises(
       lua_version.is_luajit and "in a stripped function: " or "stripped function defined at line 2",

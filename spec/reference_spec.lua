@@ -29,6 +29,7 @@ local function public_tables()
     gp = gp,
     ["gp.op"] = gp.op,
     ["gp.random"] = gp.random,
+    ["gp.atomic"] = gp.atomic,
     ["gp.async"] = gp.async,
     ["gpuprim.ffi"] = lua_version.is_luajit and require("gpuprim.ffi") or nil,
     Sequence = methods_of(gp.range(1)),
@@ -89,7 +90,7 @@ describe("the descriptions", function()
   end)
 
   it("cover all that is public, and nothing else", function()
-    local described, problems = { ["gp op"] = true, ["gp random"] = true }, {}
+    local described, problems = { ["gp op"] = true, ["gp random"] = true, ["gp atomic"] = true }, {}
     for _, entry in ipairs(catalogue.entries) do
       for _, place in ipairs(places_of(entry)) do
         for _, name in ipairs(entry.names) do

@@ -17,6 +17,8 @@ describe("the verifier", function()
       "instruction 7 of a program ends another region than the open one",
       "instruction 11 of a program is not one that a back end runs",
       "a program's region 12 does not end",
+      "instruction 11 of a program names a vector or constant that the job lacks",
+      "instruction 11 of a program has an operand of the wrong type",
     }
     local output = helpers.shell(helpers.build .. "/verify-programs"):gsub("a bug in gpuprim: ", "")
     assert.equal(table.concat(expected, "\n") .. "\n", output)

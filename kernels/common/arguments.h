@@ -14,6 +14,13 @@ typedef struct {
   unsigned looked_at;  // the GPU's clock when a thread last read the host's flag
 } gp_stop_state;
 
+// How a grid of elements is divided into tiles, for kernels/device/for_each.cuh.
+typedef struct {
+  long long rows, columns;
+  unsigned long long reciprocal; // 2^64 / across, rounded up; 0 if `across` is 1
+  unsigned across, width_bits;   // the tiles in a row of them, and the logarithm of their width
+} gp_rectangles;
+
 // The fixed part of a kernel's parameter. The call's addresses, steps and constants follow it.
 typedef struct {
   long long length;   // of the inputs
@@ -27,6 +34,7 @@ typedef struct {
   volatile gp_stop_state *stop;
   const volatile unsigned char *is_interrupted;
   unsigned checks_tiles; // whether there is so much work that each tile begins with a check
+  gp_rectangles rectangles;
 } gp_arguments;
 
 // Scratch memory starts with a header of one cache line, which holds a counter.

@@ -10,6 +10,8 @@
   X(RUNAWAY, "runaway", OPERATOR, "a loop passed its limit of iterations (max_iterations, or max_turns, of a transform, scan or reduction)") \
   X(DIVISION, "division", OPERATOR, "integer division by zero") \
   X(INDEX, "index", OPERATOR, "an index outside a vector") \
+  X(LIST_INDEX, "list_index", OPERATOR, "an index outside a list") \
+  X(RACE, "race", OPERATOR, "a race") \
   X(STEP, "step", OPERATOR, "a for loop's step is zero") \
   X(ASSERTION, "assertion", OPERATOR, "assertion failed!") \
   X(I32_OVERFLOW, "i32_overflow", OPERATOR, "an i32 overflows") \

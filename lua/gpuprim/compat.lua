@@ -19,6 +19,14 @@ compat.rawlen = rawlen or function(list)
   return #list
 end
 
+--- As rawequal, which a host may have left out, for values other than nil and NaN.
+---@param a any
+---@param b any
+---@return boolean
+function compat.rawequal(a, b)
+  return ({ [a] = true })[b] == true
+end
+
 --- As table.pack.
 ---@return { n: integer, [integer]: any }
 function compat.pack(...)

@@ -15,6 +15,6 @@ end
 ---@return table
 return function(gp)
   local own = copy_of(gp)
-  own.op, own.random = copy_of(gp.op), copy_of(gp.random)
+  own.op, own.random, own.atomic = copy_of(gp.op), copy_of(gp.random), copy_of(gp.atomic)
   return own
 end

@@ -11,8 +11,15 @@ return function(gp, internal)
     names[make] = make == gp.random.split and "gp.random.split" or "gp.random"
   end
   names[gp.op.at], names[gp.tuple] = "gp.op.at", "gp.tuple"
-  internal.set_compiler(function(body, argument_count)
+  names[gp.op.array] = "gp.op.array"
+  for name, combine in pairs(gp.atomic) do
+    names[combine] = "gp.atomic." .. name
+  end
+  for _, name in ipairs({ "shape", "elements" }) do
+    names[internal.methods[name]] = "v:" .. name
+  end
+  internal.set_compiler(function(...)
     compile = compile or require("gpuprim.compiler")(own, internal)
-    return compile(body, argument_count)
+    return compile(...)
   end)
 end

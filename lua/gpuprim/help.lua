@@ -61,18 +61,35 @@ local function type_help(described)
   return table.concat(lines, "\n")
 end
 
+local SCREEN_LINES = 24
+
+--- Where the screen is too short, the longest families lose their last lines.
 ---@return string
 local function overview()
-  local lines = { 'gp.help("sort") or gp.help(gp.sort) explains one; gp.help("sorting") a family.' }
-  for _, family in ipairs(catalogue.families) do
+  local margin, listed, count = (" "):rep(LABEL_WIDTH), {}, 1
+  for k, family in ipairs(catalogue.families) do
     local names = {}
-    for k, entry in ipairs(family.entries) do
-      names[k] = entry.name
+    for position, entry in ipairs(family.entries) do
+      names[position] = entry.name
     end
-    local list = table.concat(names, " ")
-    list = family.is_table and list:sub(1, WIDTH - LABEL_WIDTH - 3):gsub("%S*$", "") .. "..." or list
-    local margin = (" "):rep(LABEL_WIDTH)
-    lines[#lines + 1] = wrap(list, (family.name .. margin):sub(1, LABEL_WIDTH), margin)
+    listed[k] = {}
+    for line in
+      wrap(table.concat(names, " "), (family.name .. margin):sub(1, LABEL_WIDTH), margin):gmatch("[^\n]+")
+    do
+      count, listed[k][#listed[k] + 1] = count + 1, line
+    end
+  end
+  for _ = SCREEN_LINES + 1, count do
+    local longest = listed[1]
+    for _, own in ipairs(listed) do
+      longest = #own >= #longest and own or longest
+    end
+    table.remove(longest)
+    longest[#longest] = (longest[#longest] .. " "):sub(1, WIDTH - 3):gsub("%S*$", "") .. "..."
+  end
+  local lines = { 'gp.help("sort") or gp.help(gp.sort) explains one; gp.help("sorting") a family.' }
+  for k, own in ipairs(listed) do
+    lines[k + 1] = table.concat(own, "\n")
   end
   return table.concat(lines, "\n")
 end
@@ -96,7 +113,7 @@ end
 ---@param internal gpuprim.Internal
 ---@return fun(topic: any): string
 return function(gp, internal)
-  local homes = { gp = gp, ["gp.op"] = gp.op, ["gp.random"] = gp.random }
+  local homes = { gp = gp, ["gp.op"] = gp.op, ["gp.random"] = gp.random, ["gp.atomic"] = gp.atomic }
   ---@type table<string, fun(): string>, string[]
   local topics, names = {}, {}
 
@@ -139,6 +156,7 @@ return function(gp, internal)
   end
   add("op", topics.operations)
   add("random", topics.generators)
+  add("atomic", topics.writes)
   add("ffi", topics.pointers)
 
   ---@param value any
@@ -162,7 +180,10 @@ return function(gp, internal)
         return topic
       end
     end
-    return value == gp.op and "op" or value == gp.random and "random" or nil
+    return value == gp.op and "op"
+      or value == gp.random and "random"
+      or value == gp.atomic and "atomic"
+      or nil
   end
 
   return function(topic)

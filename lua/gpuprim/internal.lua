@@ -9,13 +9,16 @@
 ---@field operations integer
 ---@field call_depth integer
 ---@field captured_reads integer
+---@field numbers integer
+---@field captured_numbers integer
+---@field list_length integer
 ---@field bins integer
 
 --- A loop's variable. One without `init` is a live-out, which the body does not read.
 ---@alias gpuprim.VariableFields { variable: gpuprim.Operand, init: gpuprim.Operand?, next: gpuprim.Operand }
 
---- What errors say of a node: its line, that in words, and the name of a vector or the message of an assert.
----@alias gpuprim.Origin { line: integer?, place: string?, text: string?, is_checked: boolean?, is_cdata: boolean? }
+--- The compiler's node, of which the C part reads what errors say of it, its flags, `subject` and `variety`.
+---@alias gpuprim.Origin gpuprim.Node
 
 ---@class gpuprim.LoopFields
 ---@field enters gpuprim.Operand whether the first iteration runs, with the faults of all that came before
@@ -71,6 +74,8 @@
 ---@field environment fun(body: function): table on LuaJIT
 ---@field field fun(owner: table, key: any): any
 ---@field length fun(owner: table): any
+---@field metatable fun(owner: table): table? whatever __metatable says
+---@field numbers fun(list: table, count: integer, wants_booleans: boolean?): gpuprim.Sequence a copy, for `at`
 ---@field signature fun(value: any): any
 ---@field set_compiler fun(compile: function)
 ---
@@ -102,6 +107,7 @@
 ---
 --- Sequences.
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
+---@field is_shaped fun(value: any): boolean
 ---@field zipped fun(seq: gpuprim.Sequence): ... the sequences that a zip was made of; for any other, nothing
 ---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean whether two outputs share memory
 ---@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view whose element i is seq[max(i - 1, 1)]

@@ -172,6 +172,26 @@ add("a recorded sort and merge", "{1 1 1 2 2 3 3 3 3 5 8 9}", function(gp, given
   return merged
 end)
 
+add("for_each with a sum of floats, a table and `check`", "{14.5 14.5} {10 6 16 2 18 4}", function(gp, given)
+  local x, sums, slots = given.x:clone(), gp.vector("f32", 2, 0.5), { 1, 2, 2, 2, 1, 2 }
+  gp.for_each(6, function(i)
+    x[i] = 2 * x[i]
+    gp.atomic.add(sums, slots[i], x[i] / 2)
+  end, { check = true })
+  return sums, x
+end)
+
+add("shapes and a list", "{5 1 3 9 8 2} {11 21 21 31}", function(gp, given)
+  return given.x:reshape(2, 3):transposed():clone():flat(),
+    gp.indices(2, 2)
+      :transform(function(y, x)
+        local list = gp.op.array("i32", 2)
+        list[y], list[x] = 1, 1
+        return 10 * (y + x - 1) + list[y]
+      end)
+      :flat()
+end)
+
 add("buffers and tensors", "{5 8 16 17 26 28} {3 8}", function(_, given)
   local wrapped, copy
   return lua_version.with_clean_up(function()

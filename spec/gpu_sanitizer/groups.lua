@@ -241,6 +241,55 @@ return {
     tiled("in global memory", "histogram", 16384, FEW, histogram_of("f32", 16385)),
   },
   {
+    name = "for-each",
+    tiled("stores, checked for races or not", "each", 128, FEW, function(input, n)
+      local v, bytes = input("i32", n), unaligned(input, "u8", n)
+      for _, check in ipairs({ false, true }) do
+        gp.for_each(n, function(i)
+          v[i], bytes[n + 1 - i] = v[i] + 1, count_bits(v[i])
+        end, { check = check })
+      end
+      return v, bytes
+    end),
+    tiled("atomics, up to both ends of narrow vectors", "each", 128, FEW, function(input, n)
+      local bytes, shorts, least, counts = input("u8", 7), input("i16", 7), input("f32", 7), input("i64", 7)
+      local singles, doubles, exact = input("f32", 7), input("f64", 7), input("f32", 7)
+      input("i32", n):for_each(function(x)
+        local place = x % 7 + 1
+        gp.atomic.add(bytes, place, x)
+        gp.atomic.bxor(shorts, place, x)
+        gp.atomic.min(least, place, x / 3)
+        gp.atomic.add(counts, place, 1)
+        gp.atomic.add(singles, place, 1 / (x + 1))
+        gp.atomic.add(doubles, place, 1 / (x + 1))
+      end)
+      input("i32", n):for_each(function(x)
+        gp.atomic.add(exact, x % 7 + 1, x)
+      end, { fast = true })
+      return bytes, shorts, least, counts, singles, doubles, exact
+    end),
+    tiled("a stencil, as writes and as a map", "each", 1024, { 0, 1 }, function(input, n)
+      local u, v = input("f32", 3 * n):reshape(3, n, { border = "clamp" }), input("f32", 3 * n):reshape(n, 3)
+      local flat = u:flat()
+      gp.indices(3, n):for_each(function(y, x)
+        v[x][y] = u[y - 1][x] + u[y][x + 1] + (flat[x * y - 2] or 0)
+      end)
+      return v,
+        u:transposed():clone(),
+        gp.indices(n, 3):transform(function(y, x)
+          return count_bits(y) + v[y][x]
+        end)
+    end),
+    tiled("lists, whose index is wrong past the end", "map", 1024, FEW, function(_, n)
+      local weights = { 0.5, 0.25, 4 }
+      return gp.range(n):transform(function(i)
+        local list = gp.op.array("f32", 256)
+        list[math.min(n - i, 255) + 1] = weights[i % 3 + 1]
+        return list[i % 256 + 1]
+      end)
+    end),
+  },
+  {
     name = "map",
     tiled("aligned", "map", 1024, FEW, function(input, n)
       return input("f32", n):transform(_1 * _1)

@@ -20,6 +20,8 @@ values.groups = {
     ints(6):slice(2, 5); ints(8):strided(2); ints():strided(MAX); ints():map(_1:idiv(_1 - 2))
     ints():gather(gp.range(2, 5)); gp.range(4); gp.range(0); gp.range(0.5, 4); gp.constant(true, 4)
     gp.range(MAX - 3, MAX); gp.zip(ints(), vector("f32")); gp.zip(ints(1), ints(1))
+    ints():reshape(2, 2); shared:reshape(1, #shared, { border = "wrap" }); ints(6):reshape(3, 2):transposed()
+    gp.indices(2, 2); gp.indices(0, 3); ints(8):reshape(2, 2, 2)[1]; spoiled("resize", gp.reshape, 2, 2)
     gp.zip(ints(), gp.discard); gp.discard; wide(8); wide(16); wide(32); deep(99)
     freed(ints()); closed(ints()); collected(ints()); freed(ints():slice(1)); freed(gp.range(4))
     spoiled("free", "slice", 1); spoiled("free", "map", _1); spoiled("free", "zip", ints())
@@ -35,6 +37,8 @@ values.groups = {
     function(a) return shared[a] end; function(a) return "text", a end; function(a) return hostile.x + a end
     function(a) for _ = 1, 3 do a = a * 2 end return a end; recursive; function() error(hostile) end
     function() shared:fill(shared:type()) end; function() ints():reversed():clone() end; coroutine.yield
+    function(a) shared[a] = a end; function(a) gp.atomic.add(shared, a, a) end
+    function(a) return LONG_LIST[a] + hostile[a] end; function(a) local t = { 1 } t[a] = a return #t end
     meddler("free"); meddler("resize", 1); meddler("resize", 9000); reading(meddling("free"))
     reading(meddling("resize", 1)); reading(claiming("four")); reading(forged(ints()))
   ]]),
@@ -112,6 +116,9 @@ for line in
     ints(); ints(); ints(); ints()
     ints(); 2
     ints(); 2; 3
+    ints(); 2; 2
+    ints():reshape(2, 2)
+    ints(); function(a) shared[a] = a end
     ints(); 2; 1; 5
     ints(); "f64"
     ints(); gp.device()

@@ -52,6 +52,13 @@ function calls.arguments(v)
     generate = { x, _1 * 3 },
     generate_n = { x, 100, 7 },
     swap_ranges = { x, y },
+    for_each = {
+      gp.zip(v.places, x, gp.range(N)),
+      function(place, value, i)
+        gp.atomic.add(y, place, value)
+        v.out[i] = value - i
+      end,
+    },
     transform = { x, collatz, { out = x } },
     inclusive_scan = { x, { out = x } },
     exclusive_scan = { x },

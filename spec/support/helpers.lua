@@ -99,6 +99,14 @@ function helpers.assert_raises(texts, action, ...)
   return message
 end
 
+--- As assert_raises, for a fault, which a GPU reports when it is next waited for.
+function helpers.assert_faults(texts, action, ...)
+  return helpers.assert_raises(texts, function(...)
+    action(...)
+    gp.synchronize()
+  end, ...)
+end
+
 --- How much each of gp.stats() grows during an action.
 function helpers.growth(action)
   local before = gp.stats()

@@ -26,13 +26,21 @@ static const struct {
   gp_id id;
   gp_instruction instruction;
 } changes[] = {
-    {11, {GP_OP_ABS, GP_U32, {3}}},        {11, {GP_OP_NEG, GP_U32, {12}}},
-    {11, {GP_OP_NEG, GP_U32, {10}}},       {11, {GP_OP_NEG, GP_U32, {8}}},
-    {8, {GP_OP_WHERE, GP_U32, {2, 3, 6}}}, {6, {GP_OP_ADD, GP_U32, {3, 2}}},
-    {1, {GP_OP_INPUT, GP_U32, {1}}},       {9, {GP_OP_ASSIGN, GP_U32, {1, 8}}},
-    {10, {GP_OP_NEG, GP_U32, {3}}},        {6, {GP_OP_FOR, GP_U32, {2, 1}}},
-    {7, {GP_OP_END_FOR, GP_BOOL, {4}}},    {11, {GP_OP_UNLIKELY, GP_BOOL, {2}}},
+    {11, {GP_OP_ABS, GP_U32, {3}}},
+    {11, {GP_OP_NEG, GP_U32, {12}}},
+    {11, {GP_OP_NEG, GP_U32, {10}}},
+    {11, {GP_OP_NEG, GP_U32, {8}}},
+    {8, {GP_OP_WHERE, GP_U32, {2, 3, 6}}},
+    {6, {GP_OP_ADD, GP_U32, {3, 2}}},
+    {1, {GP_OP_INPUT, GP_U32, {1}}},
+    {9, {GP_OP_ASSIGN, GP_U32, {1, 8}}},
+    {10, {GP_OP_NEG, GP_U32, {3}}},
+    {6, {GP_OP_FOR, GP_U32, {2, 1}}},
+    {7, {GP_OP_END_FOR, GP_BOOL, {4}}},
+    {11, {GP_OP_UNLIKELY, GP_BOOL, {2}}},
     {12, {GP_OP_IF, GP_BOOL, {2, true}}},
+    {11, {GP_OP_STORE, GP_U32, {2, 1, 1, 0}}},
+    {11, {GP_OP_ARRAY_READ, GP_U32, {2, 1, 1}}},
 };
 
 int main(void) {

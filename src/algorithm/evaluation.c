@@ -84,10 +84,10 @@ static bool find_element(gp_builder *builder, const gp_sequence *sequence, int64
                          int64_t number, gp_literal *part) {
   const gp_view *view = sequence->view;
   if (!view) return gp_read_element(sequence->vector, sequence->offset + index, part);
-  if (view->kind == GP_VIEW_WINDOW || view->kind == GP_VIEW_STRIDED) {
-    return find_element(builder, view->source[0],
-                        gp_within_source(view, (gp_progression){index, 1, 1}).offset, number, part);
-  }
+  gp_progression element = {index, 1, 1};
+  if (gp_is_progression_of_source(view, element))
+    return find_element(builder, view->source[0], gp_within_source(view, element).offset, number,
+                        part);
   if (view->kind != GP_VIEW_ZIP) return compute_element(builder, sequence, index, number, part);
   for (int k = 0; k < view->source_count; part += gp_part_count(view->source[k++])) {
     if (!find_element(builder, view->source[k], index, number, part)) return false;

@@ -43,7 +43,9 @@ static bool may_coincide(const gp_builder *builder, int output, gp_span source, 
 }
 
 static inline bool is_overwritten(const gp_builder *builder, gp_span source, read_pattern how) {
-  if (gp_traits_of(&builder->program)->writes == GP_WRITES_ONCE) return false;
+  gp_write_pattern writes = gp_traits_of(&builder->program)->writes;
+  if (writes == GP_WRITES_ONCE) return false;
+  if (writes == GP_WRITES_TABLES) return how != ANYWHERE && gp_is_written(builder, source);
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     if (gp_overlap(source, builder->output[k]) && !may_coincide(builder, k, source, how))
       return true;
@@ -79,17 +81,43 @@ static bool is_cheaper_to_copy_outputs(const gp_builder *builder, size_t sources
   return outputs < sources;
 }
 
+static bool make_room_for_copies(launch *l) {
+  if (!l->copy) l->copy = malloc((GP_MAX_INPUTS + GP_MAX_TABLES) * sizeof *l->copy);
+  return l->copy || gp_fail_host_memory();
+}
+
 static inline bool prepare_source(launch *l, gp_span span, read_pattern how, void **data) {
   if (l->has_overlap && is_overwritten(l->builder, span, how)) {
     gp_span extent = gp_extent_of(span);
-    if (!l->copy) l->copy = malloc((GP_MAX_INPUTS + GP_MAX_TABLES) * sizeof *l->copy);
-    if (!l->copy) return gp_fail_host_memory();
-    if (!gp_clone(l->stream, &l->copy[l->copy_count], extent)) return false;
+    if (!make_room_for_copies(l) || !gp_clone(l->stream, &l->copy[l->copy_count], extent))
+      return false;
     span.vector = &l->copy[l->copy_count++];
     span.offset -= extent.offset;
   }
   *data = gp_span_data(span);
   return gp_acquire_for_reading(span.vector, l->stream);
+}
+
+// The CPU reads the numbers where they are, unless a recording has to keep them.
+static bool send_host_table(launch *l, gp_host_table table, int64_t length, void **data) {
+  *data = (void *)table.elements;
+  if (gp_is_cpu(l->stream->device) && !gp_active_recording(l->builder->context)) return true;
+  if (!make_room_for_copies(l) ||
+      !gp_new_vector(&l->copy[l->copy_count], l->stream, table.type, length))
+    return false;
+  gp_vector *copy = &l->copy[l->copy_count++];
+  *data = copy->data;
+  return gp_upload(l->stream, gp_whole(copy), table.elements);
+}
+
+static bool prepare_table(launch *l, int k, gp_job *job) {
+  const gp_builder *builder = l->builder;
+  gp_span span = builder->table[k];
+  job->table_length[k] = span.length;
+  if (!span.vector) return send_host_table(l, builder->host_table[k], span.length, &job->table[k]);
+  return prepare_source(l, span, ANYWHERE, &job->table[k]) &&
+         (builder->program.kind != GP_KERNEL_FOR_EACH || !gp_is_table_written(builder, k) ||
+          gp_acquire_for_writing(span.vector, l->stream));
 }
 
 static bool prepare_vectors(launch *l, gp_job *job) {
@@ -102,7 +130,7 @@ static bool prepare_vectors(launch *l, gp_job *job) {
     job->input_step[k] = gp_step_of(builder->input[k]);
   }
   for (int k = 0; k < program->table_count; k++) {
-    if (!prepare_source(l, builder->table[k], ANYWHERE, &job->table[k])) return false;
+    if (!prepare_table(l, k, job)) return false;
   }
   for (int k = 0; k < gp_output_routine(program)->count; k++) {
     if (!gp_acquire_for_writing(builder->output[k].vector, l->stream)) return false;
@@ -131,7 +159,7 @@ static bool issue(const gp_call *call, gp_job *job) {
 }
 
 static bool can_fault(const gp_program *program, gp_launch_parameters parameters) {
-  return program->has_loops || gp_is_long_job(program, parameters.length) ||
+  return program->has_loops || program->has_reports || gp_is_long_job(program, parameters.length) ||
          program->routine[GP_LOAD].fault || program->routine[GP_STORE].fault ||
          (gp_traits_of(program)->writes == GP_WRITES_COMPACTED &&
           parameters.capacity < parameters.length);
@@ -154,11 +182,15 @@ static bool write_directly(const gp_call *call, gp_launch_parameters parameters,
   job.length = parameters.length;
   job.capacity = parameters.capacity;
   job.in_order = parameters.in_order;
-  job.max_iterations = call->max_iterations > 0 ? call->max_iterations : GP_DEFAULT_MAX_ITERATIONS;
+  job.columns = builder->columns;
+  job.max_iterations = gp_max_iterations_of(call);
   job.is_interrupted = &device->faults->is_interrupted;
   job.faults = (gp_fault_channel){0};
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++)
     builder->program.has_strided_outputs |= gp_step_of(builder->output[k]) != 1;
+  for (int k = 0; builder->program.is_tiled && k < builder->program.table_count; k++)
+    builder->program.is_tiled =
+        builder->table[k].length > 0; // a tiled kernel may read any first element
   if (!gp_finish_program(builder, &job, GP_FITTING_FORM) ||
       (can_fault(job.program, parameters) && !prepare_faults(call, &job.faults)))
     return false;
@@ -194,7 +226,9 @@ bool gp_launch(const gp_call *call, gp_launch_parameters parameters) {
   const gp_builder *builder = call->builder;
   if (!gp_check_size(builder) || !gp_check_usable(call->stream->device)) return false;
   if (parameters.length == 0 && !gp_traits_of(&builder->program)->runs_when_empty) return true;
-  if (gp_output_routine(&builder->program)->count == 0) return true; // all were discarded
+  if (gp_output_routine(&builder->program)->count == 0 &&
+      builder->program.kind != GP_KERNEL_FOR_EACH)
+    return true; // all were discarded
   size_t overwritten = overwritten_bytes(builder);
   return overwritten > 0 && is_cheaper_to_copy_outputs(builder, overwritten)
              ? write_through_temporaries(call, parameters)

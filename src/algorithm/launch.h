@@ -5,6 +5,7 @@
 #define GPUPRIM_ALGORITHM_LAUNCH_H
 
 #include "compile/builder.h"
+#include "compile/effects/accesses.h"
 
 // What every call of an algorithm has.
 typedef struct {
@@ -29,6 +30,16 @@ typedef struct {
 static inline gp_builder *gp_begin_program_for(const gp_call *call, gp_kernel_kind kind) {
   gp_begin_program(call->builder, call->stream->device, kind);
   call->builder->options = call->options;
+  return call->builder;
+}
+
+static inline int64_t gp_max_iterations_of(const gp_call *call) {
+  return call->max_iterations > 0 ? call->max_iterations : GP_DEFAULT_MAX_ITERATIONS;
+}
+
+// Begins the program of a for_each.
+static inline gp_builder *gp_begin_effects(const gp_call *call) {
+  gp_begin_accesses(gp_begin_program_for(call, GP_KERNEL_FOR_EACH), gp_max_iterations_of(call));
   return call->builder;
 }
 

@@ -260,7 +260,7 @@ static bool run_loop(gp_loop_check *c) {
   for (int k = 0; k < c->count; k++)
     gp_add_map_output(builder, gp_whole(&c->part[k].carry), variable[k].current);
   gp_add_fault(builder, GP_LOAD, loop.fault);
-  if (call.max_iterations == 0) call.max_iterations = GP_DEFAULT_MAX_ITERATIONS;
+  call.max_iterations = gp_max_iterations_of(&call);
   if (call.max_iterations < ITERATIONS_PER_ELEMENT * c->piece)
     call.max_iterations = ITERATIONS_PER_ELEMENT * c->piece;
   return gp_launch(&call, (gp_launch_parameters){.length = 1});

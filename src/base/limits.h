@@ -18,6 +18,10 @@ enum {
   GP_MAX_COMMANDS = 100000,        // in a recording
   GP_MAX_CALL_DEPTH = 100,         // of the calls that a Lua function makes, which are inlined
   GP_MAX_CAPTURED_READS = 4000,    // upvalues, globals and fields that a Lua function refers to
+  GP_MAX_CAPTURED_NUMBERS = 65536, // in the tables that a Lua function reads at computed indices
+  GP_MAX_LIST_LENGTH = 256,        // of a list that a Lua function writes at computed indices
+  GP_MAX_LISTS = 16,               // of those, in a call
+  GP_MAX_AXES = 4,                 // of a shape
   GP_MAX_BINS = 2147483647,        // of a histogram
   GP_MAX_GPUS = 64,
   GP_DEFAULT_MAX_ITERATIONS = 1000000, // of a loop, for one element

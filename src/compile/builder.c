@@ -31,6 +31,7 @@ void gp_begin_program(gp_builder *builder, gp_device *device, gp_kernel_kind kin
   builder->sites.count = 0;
   builder->sites.numbering = GP_FROM_ONE;
   builder->walk.visits = 0;
+  builder->lists.count = builder->shape_constants.count = builder->origins.count = 0;
   // Given a constant size, compilers would use a string instruction, which is slow to start.
   memset(&builder->program, 0, gp_program_size(&builder->program));
   builder->program.kind = (uint8_t)kind;
@@ -96,14 +97,28 @@ bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *ter
   return true;
 }
 
+static bool place_table(gp_builder *builder, gp_span span, int number) {
+  if (number == GP_MAX_TABLES)
+    return gp_fail("a call indexes at most %d vectors, and lists of numbers", GP_MAX_TABLES);
+  if (number == builder->program.table_count) builder->table[builder->program.table_count++] = span;
+  return true;
+}
+
+bool gp_add_host_table(gp_builder *builder, gp_host_table table, int64_t length, int *number) {
+  for (*number = 0; *number < builder->program.table_count; ++*number) {
+    if (!builder->table[*number].vector && builder->host_table[*number].elements == table.elements)
+      return true;
+  }
+  if (!place_table(builder, (gp_span){.length = length}, *number)) return false;
+  builder->host_table[*number] = table;
+  return true;
+}
+
 bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
   if (!builder->device) builder->device = gp_device_of(span.vector);
   if (!gp_check_device(gp_device_of(span.vector), builder->device)) return false;
   *number = find_span(builder->table, builder->program.table_count, span);
-  if (*number == GP_MAX_TABLES) return gp_fail("a call indexes at most %d vectors", GP_MAX_TABLES);
-  if (*number == builder->program.table_count)
-    builder->table[builder->program.table_count++] = span;
-  return true;
+  return place_table(builder, span, *number);
 }
 
 // The cast is done now, so that the program is the same whether or not the value fits.
@@ -114,8 +129,45 @@ gp_id gp_emit_literal(gp_builder *builder, gp_literal literal, gp_type type) {
   return gp_emit_constant(builder, type, value);
 }
 
+uint8_t gp_origin_of(gp_builder *builder, const gp_expr *number, bool is_capture) {
+  enum { FEW_CONSTANTS = 16 }; // a small function keeps the kernel of the same composition
+  gp_origins *all = &builder->origins;
+  if (builder->program.constant_count < FEW_CONSTANTS) return 0;
+  for (int k = 0; k < all->count; k++) {
+    const gp_expr *known = all->known[k].expr;
+    bool is_equal = known->literal.type == number->literal.type &&
+                    known->literal.value.u64 == number->literal.value.u64;
+    if (known == number || (is_equal && !is_capture && !all->known[k].is_capture))
+      return (uint8_t)(k + 1);
+  }
+  if (all->count == UINT8_MAX) return 0;
+  all->known[all->count].expr = number;
+  all->known[all->count].number = -1;
+  all->known[all->count].is_capture = is_capture;
+  return (uint8_t)++all->count;
+}
+
+gp_id gp_emit_shared_literal(gp_builder *builder, gp_term term, gp_type type) {
+  gp_program *program = &builder->program;
+  gp_id id = gp_emit_literal(builder, gp_literal_of(term), type);
+  if (builder->overflowed) return id;
+  uint16_t *number = &program->code[id].argument[0];
+  int *known = &builder->origins.known[term.origin - 1].number;
+  gp_type *known_type = &builder->origins.known[term.origin - 1].type;
+  bool is_new = *number == program->constant_count - 1 && *number < GP_MAX_NUMBERS;
+  if (is_new && *known >= 0 && *known_type == type &&
+      builder->constant[*known].u64 == builder->constant[*number].u64) {
+    program->constant_count--;
+    *number = (uint16_t)*known;
+  }
+  *known = *number;
+  *known_type = type;
+  return id;
+}
+
 // A composition's nodes have no place, so within a function they take that of its call.
-static const char *current_place(const gp_walk *walk) {
+const char *gp_current_place(const gp_builder *builder) {
+  const gp_walk *walk = &builder->walk;
   for (int k = walk->count.frames - 1; walk->is_active && k >= 0 && walk->frame[k].scope.captured;
        k--) {
     if (walk->frame[k].expr->place) return walk->frame[k].expr->place;
@@ -128,7 +180,7 @@ int gp_add_site(gp_builder *builder, gp_fault_site site) {
     builder->overflowed = true;
     builder->sites.count--;
   }
-  if (!site.place) site.place = current_place(&builder->walk);
+  if (!site.place) site.place = gp_current_place(builder);
   builder->site[builder->sites.count] = site;
   return GP_FIRST_SITE + builder->sites.count++;
 }
@@ -142,6 +194,19 @@ gp_id gp_check_f32_range(gp_builder *builder, gp_term number) {
   gp_id fault = gp_fault_if(builder, gp_emit_immediate(builder, GP_BOOL, true),
                             vanishes ? GP_FAULT_F32_ZERO : GP_FAULT_F32_INFINITY);
   return gp_merge_faults(builder, number.fault, fault);
+}
+
+gp_id gp_holds_without_fault(gp_builder *builder, gp_term condition) {
+  gp_id holds = gp_cast(builder, condition, GP_BOOL).id;
+  if (!condition.fault) return holds;
+  gp_id none = gp_emit_immediate(builder, GP_U8, 0);
+  gp_id is_valid = gp_emit(builder, GP_OP_EQ, GP_BOOL, condition.fault, none, 0);
+  return gp_emit(builder, GP_OP_BAND, GP_BOOL, holds, is_valid, 0);
+}
+
+gp_id gp_guard_with(gp_builder *builder, gp_term condition) {
+  gp_id holds = gp_holds_without_fault(builder, condition);
+  return builder->guard ? gp_emit(builder, GP_OP_BAND, GP_BOOL, holds, builder->guard, 0) : holds;
 }
 
 void gp_guard_unless(gp_builder *builder, gp_id condition) {

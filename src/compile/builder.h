@@ -5,11 +5,33 @@
 #define GPUPRIM_COMPILE_BUILDER_H
 
 #include "base/error.h"
+#include "compile/effects/state.h"
 #include "compile/walk.h"
 #include "optimise/cache.h"
 #include "runtime/span.h"
 
 enum { GP_ASSOCIATIVE_SLOTS = 256 };
+
+// The constants that hold the lengths and strides of shapes. Equal ones with the same role are
+// shared.
+typedef struct {
+  int count;
+  struct {
+    int role, number;
+  } known[4 * GP_MAX_AXES];
+} gp_shape_constants;
+
+// The nodes of Lua functions' numbers. Each is one constant for all its uses with one type, so that
+// a helper that is inlined many times does not multiply its numbers.
+typedef struct {
+  int count;
+  struct {
+    const gp_expr *expr;
+    int number; // of its latest constant, or -1
+    gp_type type;
+    bool is_capture; // or else it stands in the source, and equal ones are one
+  } known[UINT8_MAX];
+} gp_origins;
 
 typedef struct {
   gp_context *context;
@@ -19,10 +41,17 @@ typedef struct {
   gp_operator_options options;
   int depth; // of the views and loops being expanded
   // Both sides of a choice are computed, but a loop on the side that is not taken might never end.
-  // So loops are entered only where this bool holds. 0 means everywhere.
+  // So loops are entered, and ordered instructions run, only where this bool holds. 0 means
+  // everywhere.
   gp_id guard;
   gp_fault_sites sites; // of the program
   gp_span input[GP_MAX_INPUTS], output[GP_MAX_OUTPUTS], table[GP_MAX_TABLES];
+  gp_host_table host_table[GP_MAX_TABLES]; // for each table whose span has no vector
+  int64_t columns;                         // if the program is tiled
+  gp_shape_constants shape_constants;
+  gp_origins origins;
+  gp_lists lists;
+  gp_accesses accesses;
   gp_value constant[GP_MAX_CONSTANTS];
   gp_program program;
   gp_walk walk;
@@ -50,6 +79,10 @@ static inline gp_checkpoint gp_checkpoint_of(const gp_builder *builder) {
 static inline void gp_rewind(gp_builder *builder, gp_checkpoint mark) {
   builder->program.length = mark.length;
   builder->program.constant_count = mark.constant_count;
+  for (int k = 0; k < builder->origins.count; k++) {
+    if (builder->origins.known[k].number >= mark.constant_count)
+      builder->origins.known[k].number = -1;
+  }
   builder->sites.count = mark.site_count;
 }
 
@@ -70,6 +103,15 @@ static inline gp_id gp_emit(gp_builder *builder, gp_op op, gp_type type, int a, 
   program->code[program->length] =
       (gp_instruction){(uint8_t)op, (uint8_t)type, {(uint16_t)a, (uint16_t)b, (uint16_t)c}};
   return program->length++;
+}
+
+// An ordered instruction.
+static inline gp_id gp_emit_ordered(gp_builder *builder, gp_instruction instruction) {
+  gp_id id = gp_emit(builder, instruction.op, instruction.type, 0, 0, 0);
+  builder->program.code[id] = instruction;
+  builder->program.has_ordered = builder->may_gain_by_optimising = true;
+  builder->program.has_reports |= instruction.op == GP_OP_REPORT;
+  return id;
 }
 
 // A constant belongs to the job, so calls that differ only in its value share a kernel.
@@ -108,6 +150,7 @@ bool gp_add_input(gp_builder *builder, gp_span span, bool previous, gp_term *ter
 
 // Makes the span available to GP_OP_AT, as table `number`.
 bool gp_add_table(gp_builder *builder, gp_span span, int *number);
+bool gp_add_host_table(gp_builder *builder, gp_host_table table, int64_t length, int *number);
 
 // The type of a float that no operand gives one.
 static inline gp_type gp_default_float(const gp_builder *builder) {
@@ -116,7 +159,7 @@ static inline gp_type gp_default_float(const gp_builder *builder) {
 
 static inline gp_type gp_term_type(const gp_builder *builder, gp_term term) {
   if (term.id) return (gp_type)builder->program.code[term.id].type;
-  return term.literal_type == GP_F64 ? gp_default_float(builder) : term.literal_type;
+  return term.literal_type == GP_F64 ? gp_default_float(builder) : (gp_type)term.literal_type;
 }
 
 // As gp_literal_type_beside, for a Lua value under the option `float`.
@@ -128,13 +171,19 @@ static inline gp_type gp_type_beside(const gp_builder *builder, gp_term number, 
 // The fault of a Lua number that becomes 0 or infinite as an f32 follows any that the term has.
 gp_id gp_check_f32_range(gp_builder *builder, gp_term number);
 
+// For a term's `origin`. It gives 0 while the program has few constants, or if there is no room.
+uint8_t gp_origin_of(gp_builder *builder, const gp_expr *number, bool is_capture);
+gp_id gp_emit_shared_literal(gp_builder *builder, gp_term term, gp_type type);
+
 static inline gp_term gp_cast(gp_builder *builder, gp_term term, gp_type type) {
   if (!term.id) {
     if (builder->options.check && type == GP_F32) term.fault = gp_check_f32_range(builder, term);
-    term.id = gp_emit_literal(builder, gp_literal_of(term), type);
+    term.id = term.origin ? gp_emit_shared_literal(builder, term, type)
+                          : gp_emit_literal(builder, gp_literal_of(term), type);
   } else if (gp_term_type(builder, term) != type) {
     term.id = gp_emit(builder, GP_OP_CAST, type, term.id, 0, 0);
   }
+  term.adapts = false;
   return term;
 }
 
@@ -156,6 +205,9 @@ static inline void gp_number_elements(gp_builder *builder, int64_t offset, int64
 static inline void gp_hide_elements(gp_builder *builder) {
   builder->sites.numbering.hides_inputs = builder->sites.numbering.hides_results = true;
 }
+
+// That of the node being expanded, or NULL.
+const char *gp_current_place(const gp_builder *builder);
 
 // Gives the new site's number. Without a place, it gets that of the node being expanded.
 int gp_add_site(gp_builder *builder, gp_fault_site site);
@@ -181,6 +233,9 @@ static inline gp_id gp_take_faults(gp_builder *builder, gp_term *term, int count
   return fault;
 }
 
+// A bool that is true where the guard and the condition both hold, and the latter has not faulted.
+gp_id gp_guard_with(gp_builder *builder, gp_term condition);
+
 // Narrows the guard to where `condition` is false.
 void gp_guard_unless(gp_builder *builder, gp_id condition);
 
@@ -188,6 +243,9 @@ static inline void gp_add_fault(gp_builder *builder, gp_routine_id routine, gp_i
   gp_id *merged = &builder->program.routine[routine].fault;
   *merged = gp_merge_faults(builder, *merged, fault);
 }
+
+// True where the condition holds and computing it did not fault.
+gp_id gp_holds_without_fault(gp_builder *builder, gp_term condition);
 
 // Gives the job, whose length is set, the program in an optimised form and that form's constants.
 static inline bool gp_finish_program(gp_builder *builder, gp_job *job, gp_form form) {

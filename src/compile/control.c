@@ -3,6 +3,7 @@
 
 #include "compile/load.h"
 #include "compile/typing.h"
+#include "ir/constant_folding.h"
 
 static gp_term boolean(bool value, gp_id fault) {
   return (gp_term){.fault = fault, .literal_type = GP_BOOL, .literal_value = {value}};
@@ -35,6 +36,8 @@ static bool check_step(gp_builder *builder, gp_term step, gp_term *result) {
 }
 
 static gp_id fault_unless(gp_builder *builder, gp_term holds, gp_fault_site site) {
+  if (!holds.id && holds.literal_type == GP_BOOL && holds.literal_value.u8)
+    return 0; // a test of a type
   gp_term fails = gp_binary(builder, GP_OP_BXOR, gp_cast(builder, holds, GP_BOOL),
                             gp_immediate(builder, GP_BOOL, 1));
   return gp_fault_at(builder, fails.id, site, 0);
@@ -58,6 +61,35 @@ static gp_term check_offset(gp_builder *builder, gp_term offset, gp_term length)
 gp_term gp_assert(gp_builder *builder, gp_term holds, const char *text) {
   return boolean(true,
                  fault_unless(builder, holds, (gp_fault_site){GP_FAULT_ASSERTION, .text = text}));
+}
+
+static int64_t integer_of(gp_term number) {
+  return gp_compute_cast(number.literal_value, number.literal_type, GP_I64).i64;
+}
+
+gp_term gp_check_list_index(gp_builder *builder, const gp_term *operand, const char *name) {
+  int64_t first = integer_of(operand[1]);
+  gp_fault_site site = {GP_FAULT_LIST_INDEX, .shift = (int32_t)(first - 1),
+                        .length = integer_of(operand[2]) - first + 1, .name = name};
+  gp_term index = gp_cast(builder, operand[0], GP_I64);
+  gp_term offset = gp_binary(builder, GP_OP_SUB, index, gp_cast(builder, operand[1], GP_I64));
+  gp_id is_outside;
+  offset.fault = 0;
+  return boolean(true, gp_check_offset(builder, offset, site, &is_outside));
+}
+
+// The i64 under which a table has the value for this key. A float that is not whole, or a boolean,
+// gives an integer that no table has.
+static bool to_key(gp_builder *builder, gp_term key, gp_term *result) {
+  gp_term absent = gp_literal_term(gp_integer_literal(INT64_MIN)), whole, is_whole;
+  gp_type type = gp_term_type(builder, key);
+  if (!gp_is_float(type)) {
+    *result = type == GP_BOOL ? absent : key.id ? gp_cast(builder, key, GP_I64) : key;
+    return true;
+  }
+  return gp_apply_operation(builder, GP_OP_FLOOR, &key, &whole) &&
+         apply(builder, GP_OP_EQ, whole, key, &is_whole) &&
+         gp_apply_operation(builder, GP_OP_WHERE, (gp_term[]){is_whole, whole, absent}, result);
 }
 
 // A copy of a GP_OP_FAULT at `place`, for the current place. 0 for any other fault value.
@@ -91,6 +123,20 @@ bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_
   switch (op) {
   case GP_OP_FOR_CONTINUES: return for_continues(builder, a, operand[1], result);
   case GP_OP_CHECK_STEP: return check_step(builder, a, result);
+  case GP_OP_TO_KEY: return to_key(builder, a, result);
+  case GP_OP_IS_BOOL: *result = boolean(is_bool(builder, a), 0); break;
+  case GP_OP_IS_FLOAT: *result = boolean(gp_is_float(gp_term_type(builder, a)), 0); break;
+  case GP_OP_STATIC_WHERE: *result = operand[a.literal_value.u8 ? 1 : 2]; break;
+  case GP_OP_REQUIRE_NUMBER:
+    *result = boolean(true, 0);
+    return !is_bool(builder, a) ||
+           gp_fail("a bool is given to 'type' in a function that works only for numbers there; "
+                   "cast it, as in gp.op.i32(x)");
+  case GP_OP_FORMER_VALUE:
+    *result = (gp_term){.id = a.id};
+    return builder->options.fast ||
+           gp_fail("gp.atomic gives the former value only with the option fast = true, since that "
+                   "depends on the order of the elements");
   case GP_OP_CHECK: *result = check(builder, a, operand[1]); break;
   case GP_OP_CHECK_OFFSET: *result = check_offset(builder, a, operand[1]); break;
   case GP_OP_UNNUMBERED:

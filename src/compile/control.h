@@ -7,11 +7,15 @@
 
 #include "compile/builder.h"
 
-// `op` is one of GP_CONTROLS, but for the two below. `result` may be one of the operands.
+// `op` is one of GP_CONTROLS that needs only its operands. `result` may be one of the operands.
 bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result);
 
 // Lowers GP_OP_ASSERT: a fault with this text, or NULL for Lua's own, unless the bool holds.
 gp_term gp_assert(gp_builder *builder, gp_term holds, const char *text);
+
+// Lowers GP_OP_CHECK_INDEX: a fault unless an i64 lies between two Lua integers, the first and the
+// last index of a list. `name` may be NULL.
+gp_term gp_check_list_index(gp_builder *builder, const gp_term *operand, const char *name);
 
 // Lowers GP_OP_RELOCATE. A node is computed once even if its code stands in two places, as in both
 // branches of an `if`. This gives its fault, which has a site at `place`, a site at the current

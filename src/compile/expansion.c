@@ -6,8 +6,11 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "compile/axes.h"
 #include "compile/bit_library.h"
 #include "compile/control.h"
+#include "compile/effects/lists.h"
+#include "compile/effects/store.h"
 #include "compile/expression.h"
 #include "compile/fast_math.h"
 #include "compile/load.h"
@@ -24,17 +27,18 @@ static bool walk_node(gp_builder *builder, const gp_expr *expr, gp_scope scope);
 
 // Views
 
-// At an index that the program computes, from 1. Outside the sequence, that is a fault.
-static bool read_at(gp_builder *builder, const gp_sequence *sequence, const char *name,
-                    gp_term index, gp_term *part) {
+// At indices that the program computes. `part` may be those.
+static bool read_at(gp_builder *builder, const gp_indexing *indexing, gp_term *part) {
+  const gp_sequence *sequence = indexing->sequence;
   gp_checked_index checked;
-  if (!gp_check_bounds(builder, sequence, name, index, &checked)) return false;
+  if (!gp_check_indices(builder, indexing, &checked)) return false;
   gp_id outer_guard = builder->guard;
-  if (sequence->view) gp_guard_unless(builder, checked.is_outside);
-  bool done = read(builder, sequence, checked.at, part);
+  if (sequence->view || builder->program.kind == GP_KERNEL_FOR_EACH)
+    gp_guard_unless(builder, checked.is_outside);
+  bool done = read(builder, checked.sequence, checked.at, part);
   builder->guard = outer_guard;
   for (int k = 0; done && k < gp_part_count(sequence); k++)
-    part[k].fault = gp_merge_faults(builder, checked.fault, part[k].fault);
+    part[k] = gp_apply_border(builder, indexing, &checked, part[k]);
   return done;
 }
 
@@ -70,7 +74,12 @@ static bool read_view(gp_builder *builder, const gp_view *view, gp_position at, 
   case GP_VIEW_GATHER:
     if (gp_part_count(view->source[1]) != 1) return gp_fail("an index is one value, not a tuple");
     return read(builder, view->source[1], at, &index) &&
-           read_at(builder, view->source[0], NULL, index, part);
+           read_at(builder, &(gp_indexing){view->source[0], &index, 1, .ignores_border = true},
+                   part);
+  case GP_VIEW_NUMBERS: return gp_load_number(builder, view, at, part);
+  case GP_VIEW_INDICES: gp_load_indices(builder, view, at, part); return true;
+  case GP_VIEW_TRANSPOSED:
+    return read(builder, view->source[0], gp_transpose_position(builder, view, at), part);
   case GP_VIEW_ZIP:
     for (int k = 0; k < view->source_count; part += gp_part_count(view->source[k++])) {
       if (!read(builder, view->source[k], at, part)) return false;
@@ -152,8 +161,8 @@ static bool bind_variables(const gp_loop *loop, const gp_expr *expr, gp_scope sc
   return true;
 }
 
-// Whether a loop's condition is true in every call. A captured value, or one that follows from
-// numbers, is a constant of the job, which the optimiser cannot see.
+// Whether a loop's condition, or a guard, is true in every call. A captured value, or one that
+// follows from numbers, is a constant of the job, which the optimiser cannot see.
 static bool always_holds(const gp_expr *condition) {
   if (condition->kind == GP_EXPR_OPERATION &&
       (condition->op == GP_OP_WITH_FAULT || condition->op == GP_OP_AFTER_EFFECT))
@@ -165,7 +174,9 @@ static bool always_holds(const gp_expr *condition) {
 static bool expand_loop_body(gp_loop *loop, const gp_expr *expr, gp_scope scope) {
   gp_builder *builder = loop->builder;
   gp_id outer_guard = builder->guard;
+  int64_t outer_repeats = builder->accesses.repeats;
   builder->guard = loop->active;
+  builder->accesses.repeats = gp_bounded_product(outer_repeats, gp_most_iterations(loop));
   bool built = bind_variables(loop, expr, scope, false) &&
                evaluate(builder, expr->operand[GP_LOOP_CONTINUES], scope, &loop->continues);
   if (built && always_holds(expr->operand[GP_LOOP_CONTINUES]))
@@ -174,6 +185,7 @@ static bool expand_loop_body(gp_loop *loop, const gp_expr *expr, gp_scope scope)
     built = evaluate(builder, variable_operand(expr, k, GP_VARIABLE_NEXT), scope,
                      &loop->variable[k].next);
   builder->guard = outer_guard;
+  builder->accesses.repeats = outer_repeats;
   return built && gp_check_size(builder);
 }
 
@@ -183,6 +195,7 @@ static bool expand_to_fixed_point(gp_loop *loop, const gp_expr *expr, gp_scope s
   gp_walk_counts before = builder->walk.count;
   for (;;) {
     gp_checkpoint mark = gp_checkpoint_of(builder);
+    int64_t terms = builder->accesses.terms;
     bool has_wider;
     gp_open_loop(loop);
     if (!expand_loop_body(loop, expr, scope) || !gp_find_wider_types(loop, &has_wider))
@@ -190,6 +203,7 @@ static bool expand_to_fixed_point(gp_loop *loop, const gp_expr *expr, gp_scope s
     gp_forget_memos(&builder->walk, before.memos); // the body's values do not exist outside it
     if (!has_wider) return true;
     builder->walk.count = before;
+    builder->accesses.terms = terms;
     gp_rewind(builder, mark);
     gp_widen_variables(loop);
   }
@@ -254,7 +268,8 @@ static inline bool apply_and_relax(gp_builder *builder, const gp_expr *expr, con
 
 // Whether a node counts towards the limit on operations.
 static bool is_operation(const gp_expr *expr) {
-  return (expr->kind == GP_EXPR_NAMED || expr->kind == GP_EXPR_OPERATION) && !is_control(expr->op);
+  return (expr->kind == GP_EXPR_NAMED || expr->kind == GP_EXPR_OPERATION) &&
+         (!is_control(expr->op) || expr->op == GP_OP_WRITE);
 }
 
 static bool visit_inner(gp_builder *builder, const gp_expr *expr, const gp_scope *scope) {
@@ -278,11 +293,15 @@ static inline bool visit(gp_builder *builder, const gp_expr *expr, const gp_scop
   if (walk->count.terms >= GP_MAX_NODES || walk->count.frames == GP_MAX_NODES)
     return gp_fail_too_many_operations(walk);
   if (++walk->visits > MAX_VISITS) return gp_fail("the operator's loops are nested too deeply");
+  bool is_capture = expr->kind == GP_EXPR_CAPTURE;
   // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a capture is always inside a closure
-  if (expr->kind == GP_EXPR_CAPTURE) expr = scope->captured[expr->capture];
+  if (is_capture) expr = scope->captured[expr->capture];
   if (expr->kind == GP_EXPR_LITERAL) {
-    gp_push_term(walk,
-                 gp_number_term(builder, expr->literal, &walk->term[scope->first], expr->arity));
+    gp_term number = gp_number_term(builder, expr->literal, &walk->term[scope->first], expr->arity);
+    // Only a function's nodes have a place. A composition's numbers may differ in the next call.
+    bool is_in_function = walk->count.frames > 0 && walk->frame[walk->count.frames - 1].expr->place;
+    if (is_in_function && !number.id) number.origin = gp_origin_of(builder, expr, is_capture);
+    gp_push_term(walk, number);
     return gp_count_number(walk, expr->literal);
   }
   if (expr->kind != GP_EXPR_PLACEHOLDER) return visit_inner(builder, expr, scope);
@@ -295,22 +314,76 @@ static const gp_expr *captured_by(const gp_frame *frame) {
   return frame->scope.captured[frame->expr->capture];
 }
 
+// The first operand of a write, an ordered read or an operation on a list: the condition of its
+// path through the function, with the faults so far.
+static gp_term path_of(gp_builder *builder, const gp_expr *expr, const gp_term *operand) {
+  gp_term path = operand[0];
+  if (always_holds(expr->operand[0])) path.id = gp_emit_immediate(builder, GP_BOOL, true);
+  return path;
+}
+
+// The operands of a read or a write of a sequence are its path, if it has one, and then indices.
+static gp_indexing indexing_of(const gp_frame *frame, const gp_term *operand) {
+  const gp_expr *expr = frame->expr;
+  bool has_path = expr->is_ordered || expr->op == GP_OP_WRITE;
+  return (gp_indexing){expr->capture ? captured_by(frame)->table : expr->table,
+                       operand + has_path,
+                       expr->operand_count - has_path,
+                       expr->text,
+                       expr->is_optional,
+                       false};
+}
+
 static bool read_table(gp_builder *builder, const gp_frame *frame, gp_term *result) {
-  const gp_sequence *table = frame->expr->capture ? captured_by(frame)->table : frame->expr->table;
-  if (frame->expr->op == GP_OP_LENGTH) {
-    *result = gp_literal_term(gp_integer_literal(0));
-    return gp_measure(table, &result->literal_value.i64);
+  gp_indexing indexing = indexing_of(frame, result);
+  if (gp_part_count(indexing.sequence) != frame->expr->result_count)
+    return gp_fail("gp.op.at cannot index a zip; index its parts");
+  gp_id outer_guard = builder->guard;
+  if (frame->expr->is_ordered) {
+    gp_term path = path_of(builder, frame->expr, result);
+    path.fault = 0; // an operand of gp.op.where may fault, and yet not count
+    builder->guard = gp_guard_with(builder, path);
   }
-  if (gp_part_count(table) != 1) return gp_fail("an operator cannot index a zip; index its parts");
-  return read_at(builder, table, frame->expr->text, *result, result);
+  bool done = read_at(builder, &indexing, result);
+  builder->guard = outer_guard;
+  return done;
+}
+
+// The length along the axis after those that the operand, if there is one, counts.
+static bool measure_table(const gp_frame *frame, gp_term *result) {
+  const gp_sequence *table = indexing_of(frame, result).sequence;
+  int64_t axis = frame->expr->operand_count ? result->literal_value.i64 : 0;
+  *result = gp_literal_term(gp_integer_literal(table->shape.extent[axis]));
+  int64_t length;
+  if (!gp_measure(table, &length)) return false;
+  if (!gp_is_shaped(table)) result->literal_value.i64 = length;
+  return true;
+}
+
+static bool write_table(gp_builder *builder, const gp_frame *frame, gp_term *result) {
+  gp_indexing indexing = indexing_of(frame, result);
+  indexing.count -= gp_part_count(indexing.sequence); // the values follow the indices
+  return gp_store(builder, indexing, frame->expr->combiner, path_of(builder, frame->expr, result),
+                  result);
 }
 
 // Applies a frame's operation, some of which need more of the node than its operands' values.
 static bool apply_frame(gp_builder *builder, const gp_frame *frame, gp_term *result) {
   const gp_expr *expr = frame->expr;
   switch (expr->op) {
-  case GP_OP_AT:
-  case GP_OP_LENGTH: return read_table(builder, frame, result);
+  case GP_OP_AT: return read_table(builder, frame, result);
+  case GP_OP_LENGTH: return measure_table(frame, result);
+  case GP_OP_WRITE: return write_table(builder, frame, result);
+  case GP_OP_IS_INSIDE: {
+    gp_indexing indexing = indexing_of(frame, result);
+    return gp_is_inside(builder, &indexing, result);
+  }
+  case GP_OP_NEW_LIST:
+  case GP_OP_LIST_GET:
+  case GP_OP_LIST_SET:
+    result[0] = path_of(builder, expr, result);
+    return gp_apply_to_list(builder, expr, result);
+  case GP_OP_CHECK_INDEX: *result = gp_check_list_index(builder, result, expr->text); return true;
   case GP_OP_ASSERT:
     *result = gp_assert(builder, *result, (expr->capture ? captured_by(frame) : expr)->text);
     return true;
@@ -348,6 +421,12 @@ static bool step(gp_builder *builder) {
   const gp_expr *expr = frame->expr;
   int next;
   while ((next = frame->next_operand++) < expr->operand_count) {
+    // The side that a test of types rules out might not even have the types for its operations.
+    if (expr->op == GP_OP_STATIC_WHERE && next > 0 &&
+        (next == 1) != walk->term[frame->first_term].literal_value.u8) {
+      gp_push_term(walk, (gp_term){0});
+      continue;
+    }
     if (!visit(builder, expr->operand[next], &frame->scope)) return false;
     if (walk->count.frames > frames) return true;
   }
@@ -376,6 +455,21 @@ static bool walk_node(gp_builder *builder, const gp_expr *expr, gp_scope scope) 
   return true;
 }
 
+// As for a loop's variables, the whole is built again until no list's type widens.
+static bool walk_to_fixed_point(gp_builder *builder, const gp_expr *expr, int first_argument) {
+  gp_walk *walk = &builder->walk;
+  gp_walk_counts before = walk->count;
+  gp_checkpoint mark = gp_checkpoint_of(builder);
+  int first_list = builder->lists.count;
+  for (int64_t terms = builder->accesses.terms;; builder->accesses.terms = terms) {
+    if (!walk_node(builder, expr, gp_new_scope(walk, first_argument, NULL))) return false;
+    if (builder->lists.count == first_list || !gp_widen_lists(builder, first_list)) return true;
+    gp_forget_memos(walk, before.memos);
+    walk->count = before;
+    gp_rewind(builder, mark);
+  }
+}
+
 // This is entered again when an operator indexes a view that has an operator. The walk then goes
 // on, so that both count towards one limit.
 bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument,
@@ -393,7 +487,7 @@ bool gp_expand(gp_builder *builder, const gp_expr *expr, const gp_term *argument
   if (first >= GP_MAX_NODES) return gp_fail_too_many_operations(walk);
   for (int k = 0; k < argument_count; k++) gp_push_term(walk, argument[k]);
   walk->is_active = true;
-  bool expanded = walk_node(builder, expr, gp_new_scope(walk, first, NULL));
+  bool expanded = walk_to_fixed_point(builder, expr, first);
   walk->is_active = is_nested;
   if (!expanded) return false;
   for (int k = 0; k < expr->result_count; k++) result[k] = walk->term[first + argument_count + k];

@@ -35,16 +35,6 @@ static gp_id declare_fault(gp_builder *builder, gp_id init, int site) {
   return gp_emit(builder, GP_OP_VARIABLE, GP_U8, or_no_fault(builder, init), 0, site);
 }
 
-// True where the condition holds and computing it did not fault.
-static gp_term holds_without_fault(gp_builder *builder, gp_term condition) {
-  gp_term holds = gp_cast(builder, condition, GP_BOOL);
-  holds.fault = 0;
-  if (!condition.fault) return holds;
-  gp_term is_valid = gp_binary(builder, GP_OP_EQ, (gp_term){.id = condition.fault},
-                               gp_immediate(builder, GP_U8, 0));
-  return gp_binary(builder, GP_OP_BAND, holds, is_valid);
-}
-
 static gp_id find_integer_limit(const gp_loop *loop) {
   gp_term bound[] = {loop->variable[0].init, loop->limit};
   gp_type type;
@@ -52,17 +42,24 @@ static gp_id find_integer_limit(const gp_loop *loop) {
   return gp_cast(loop->builder, loop->limit, type).id;
 }
 
+int64_t gp_most_iterations(const gp_loop *loop) {
+  const gp_term first = loop->variable[0].given;
+  bool is_known = loop->is_counted && !first.id && first.literal_type == GP_I64 &&
+                  !loop->limit.id && loop->limit.literal_type == GP_I64;
+  uint64_t distance = loop->limit.literal_value.u64 - first.literal_value.u64;
+  return is_known && distance < GP_MAX_LENGTH ? (int64_t)distance + 1 : GP_MAX_LENGTH;
+}
+
 void gp_open_loop(gp_loop *loop) {
   gp_builder *builder = loop->builder;
-  gp_term enters = holds_without_fault(builder, loop->enters);
-  if (builder->guard)
-    enters = gp_binary(builder, GP_OP_BAND, enters, (gp_term){.id = builder->guard});
+  gp_id enters = gp_guard_with(builder, loop->enters);
   loop->integer_limit = loop->is_counted ? find_integer_limit(loop) : 0;
   int site = gp_add_site(builder, (gp_fault_site){GP_FAULT_RUNAWAY, .place = loop->place});
   loop->fault = declare_fault(builder, loop->enters.fault, site);
-  loop->active = gp_emit(builder, GP_OP_VARIABLE, GP_BOOL, enters.id, 0, site);
+  loop->active = gp_emit(builder, GP_OP_VARIABLE, GP_BOOL, enters, 0, site);
   for (gp_loop_variable *v = loop->variable; v < loop->variable + loop->count; v++) {
     v->current = v->init;
+    v->current.adapts = false;
     if (v->is_live_out) {
       v->current.id = declare(builder, GP_BOOL, 0); // it gets its type when the loop is closed
     } else if (v->init.id) {
@@ -133,7 +130,7 @@ static void assign(const gp_loop *loop, gp_id target, gp_id value) {
 bool gp_close_loop(const gp_loop *loop) {
   gp_builder *builder = loop->builder;
   gp_id active =
-      gp_emit(builder, GP_OP_CAST, GP_BOOL, holds_without_fault(builder, loop->continues).id, 0, 0);
+      gp_emit(builder, GP_OP_CAST, GP_BOOL, gp_holds_without_fault(builder, loop->continues), 0, 0);
   // This leaves an integer counter aside, which a back end may test in its own way.
   gp_id repeats = active;
   if (loop->is_counted) {

@@ -39,6 +39,7 @@ typedef struct {
 } gp_loop;
 
 void gp_prepare_loop(gp_loop *loop);
+int64_t gp_most_iterations(const gp_loop *loop); // huge unless its bounds are Lua integers
 void gp_open_loop(gp_loop *loop);
 bool gp_find_wider_types(const gp_loop *loop, bool *has_wider);
 void gp_widen_variables(const gp_loop *loop);

@@ -10,7 +10,11 @@
 typedef struct {
   gp_id id;    // 0 for a Lua value
   gp_id fault; // a u8 that is nonzero where computing the value faults; 0 if it never can
-  gp_type literal_type;
+  uint8_t literal_type;
+  // It is computed from numbers that the function has read in Lua tables, and from Lua numbers. As
+  // those do, it becomes an f32 beside an f32.
+  bool adapts;
+  uint8_t origin; // of a Lua function's number: its position in the builder's `origins`, plus 1
   gp_value literal_value;
 } gp_term;
 

@@ -17,12 +17,15 @@ void gp_refuse_types(gp_type a, gp_type b) {
 bool gp_common_type_of(const gp_builder *builder, const gp_term *operand, int count,
                        gp_type *common) {
   gp_type typed = GP_NO_TYPE;
-  bool has_numbers = false;
+  bool has_numbers = false, has_adapting_float = false;
   for (int k = 0; k < count; k++) {
     has_numbers |= !operand[k].id;
-    if (operand[k].id && !gp_join_types(typed, gp_term_type(builder, operand[k]), &typed))
+    if (operand[k].adapts && gp_term_type(builder, operand[k]) == GP_F64)
+      has_adapting_float = true;
+    else if (operand[k].id && !gp_join_types(typed, gp_term_type(builder, operand[k]), &typed))
       return false;
   }
+  if (has_adapting_float && typed != GP_F32) typed = GP_F64;
   *common = typed;
   for (int k = 0; has_numbers && k < count; k++) {
     if (!operand[k].id &&
@@ -225,11 +228,23 @@ void gp_fold_constants(gp_builder *builder, gp_checkpoint mark, gp_term *result)
   gp_rewind(builder, mark);
 }
 
+static bool apply_and_adapt(gp_builder *builder, gp_op op, const gp_term *operand,
+                            gp_term *result) {
+  bool has_adapting = false, has_typed = false;
+  for (int k = op == GP_OP_WHERE; k < gp_operations[op].arity; k++) {
+    has_adapting |= operand[k].adapts;
+    has_typed |= operand[k].id && !operand[k].adapts;
+  }
+  if (!apply(builder, op, operand, result)) return false;
+  result->adapts = has_adapting && !has_typed;
+  return true;
+}
+
 bool gp_apply_operation(gp_builder *builder, gp_op op, const gp_term *operand, gp_term *result) {
   bool only_lua_values = true;
   for (int k = 0; only_lua_values && k < gp_operations[op].arity; k++)
     only_lua_values = !operand[k].id && !operand[k].fault;
-  if (!only_lua_values) return apply(builder, op, operand, result);
+  if (!only_lua_values) return apply_and_adapt(builder, op, operand, result);
   // Lua numbers alone are computed as Lua would, whatever the option `float` says.
   gp_checkpoint mark = gp_checkpoint_of(builder);
   bool prefers_f32 = builder->options.prefers_f32;

@@ -2,6 +2,7 @@
 #include "compile/view.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -23,8 +24,42 @@ bool gp_resolve(const gp_sequence *sequence, gp_span *span) {
          (vector->length > 0 || gp_note_empty(vector));
 }
 
+int64_t gp_stride_of(const gp_shape *shape, int axis) {
+  int64_t stride = 1;
+  while (++axis < shape->axes) stride *= shape->extent[axis];
+  return stride;
+}
+
+int64_t gp_source_stride(const gp_view *transposed, int axis) {
+  const int *swapped = transposed->swapped;
+  gp_shape source = transposed->shape;
+  for (int k = 0; k < 2; k++) source.extent[swapped[k]] = transposed->shape.extent[swapped[!k]];
+  return gp_stride_of(&source, axis == swapped[0]   ? swapped[1]
+                               : axis == swapped[1] ? swapped[0]
+                                                    : axis);
+}
+
+const char *gp_format_shape(const gp_shape *shape, char text[GP_SHAPE_TEXT_SIZE]) {
+  int size = 0;
+  for (int axis = 0; axis < shape->axes; axis++)
+    size += snprintf(text + size, (size_t)(GP_SHAPE_TEXT_SIZE - size), "%s%" PRId64,
+                     axis ? " x " : "", shape->extent[axis]);
+  return text;
+}
+
+bool gp_join_shapes(gp_shape *common, const gp_sequence *sequence) {
+  if (!gp_is_shaped(sequence)) return true;
+  const gp_shape *own = &sequence->shape;
+  if (common->axes == 0) *common = *own;
+  char first[GP_SHAPE_TEXT_SIZE], second[GP_SHAPE_TEXT_SIZE];
+  return (common->axes == own->axes &&
+          memcmp(common->extent, own->extent, own->axes * sizeof *own->extent) == 0) ||
+         gp_fail("the shapes differ: %s and %s", gp_format_shape(common, first),
+                 gp_format_shape(own, second));
+}
+
 bool gp_complete_view(gp_view *view) {
-  int parts = 0;
+  int parts = view->kind == GP_VIEW_INDICES ? view->shape.axes : 0;
   view->size = 1;
   if (view->op && view->op->device) view->device = view->op->device;
   for (int k = 0; k < view->source_count; k++) {
@@ -35,6 +70,8 @@ bool gp_complete_view(gp_view *view) {
                      device->name);
     }
     if (device) view->device = device;
+    bool is_elementwise = view->kind == GP_VIEW_ZIP || view->kind == GP_VIEW_MAP;
+    if (is_elementwise && !gp_join_shapes(&view->shape, source)) return false;
     view->size += source->view ? source->view->size : 1;
     if (k == 0 || view->kind == GP_VIEW_ZIP) parts += gp_part_count(source);
   }
@@ -96,7 +133,26 @@ bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const c
   return !own || gp_check_device(own, device) || gp_blame(argument);
 }
 
+bool gp_is_progression_of_source(const gp_view *view, gp_progression elements) {
+  if (view->kind != GP_VIEW_TRANSPOSED)
+    return view->kind == GP_VIEW_WINDOW || view->kind == GP_VIEW_STRIDED;
+  int64_t columns = view->shape.extent[view->shape.axes - 1];
+  int64_t last = elements.offset + (elements.length - 1) * elements.step;
+  return elements.length == 0 || elements.offset / columns == last / columns;
+}
+
+static gp_progression within_transposed(const gp_view *view, gp_progression elements) {
+  const gp_shape *shape = &view->shape;
+  int64_t offset = 0;
+  for (int axis = 0; axis < shape->axes && elements.length > 0; axis++)
+    offset += elements.offset / gp_stride_of(shape, axis) % shape->extent[axis] *
+              gp_source_stride(view, axis);
+  int64_t step = elements.length > 1 ? elements.step * gp_source_stride(view, shape->axes - 1) : 1;
+  return (gp_progression){offset, step, elements.length};
+}
+
 gp_progression gp_within_source(const gp_view *view, gp_progression elements) {
+  if (view->kind == GP_VIEW_TRANSPOSED) return within_transposed(view, elements);
   int64_t offset = view->offset, step = 1, length = 0;
   if (view->kind == GP_VIEW_STRIDED) {
     (void)gp_measure(view->source[0], &length);
@@ -112,9 +168,11 @@ bool gp_find_storage(const gp_sequence *sequence, gp_progression elements, gp_sp
     *span = gp_span_within(sequence, elements);
     return true;
   }
-  if (view->kind == GP_VIEW_WINDOW || view->kind == GP_VIEW_STRIDED) {
+  if (gp_is_progression_of_source(view, elements))
     return gp_find_storage(view->source[0], gp_within_source(view, elements), span);
-  }
+  if (view->kind == GP_VIEW_TRANSPOSED)
+    return gp_fail("a transposed view is written only a row at a time, or by for_each; transpose "
+                   "the input instead");
   if (view->kind != GP_VIEW_ZIP)
     return gp_fail("a range, constant, map or gather cannot be written to");
   for (int k = 0; k < view->source_count; span += gp_part_count(view->source[k++])) {

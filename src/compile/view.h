@@ -27,6 +27,24 @@ static inline int gp_part_count(const gp_sequence *sequence) {
   return sequence->view ? sequence->view->part_count : 1;
 }
 
+// Whether it has two axes or more.
+static inline bool gp_is_shaped(const gp_sequence *sequence) { return sequence->shape.axes > 1; }
+
+// The elements from one index of an axis, from 0, to the next.
+int64_t gp_stride_of(const gp_shape *shape, int axis);
+
+// For a transposed view: the same in its source.
+int64_t gp_source_stride(const gp_view *transposed, int axis);
+
+// For elementwise work: `common` takes the sequence's shape unless it has one. Fails if they
+// differ.
+bool gp_join_shapes(gp_shape *common, const gp_sequence *sequence);
+
+enum { GP_SHAPE_TEXT_SIZE = 24 * GP_MAX_AXES };
+
+// Gives `text`, as in "3 x 4".
+const char *gp_format_shape(const gp_shape *shape, char text[GP_SHAPE_TEXT_SIZE]);
+
 // NULL if it can be computed on any, or was freed.
 static inline gp_device *gp_device_of_sequence(const gp_sequence *sequence) {
   if (sequence->view) return sequence->view->device;
@@ -59,7 +77,11 @@ bool gp_measure_on(const gp_device *device, const gp_sequence *sequence, const c
 
 // The following are for a sequence that gp_measure has accepted, and elements that lie within it.
 
-// Where the elements of a window or a strided view are in its source.
+// Whether the elements are evenly spaced in the view's source. That holds for a window, a strided
+// view, and within one row of a transposed view.
+bool gp_is_progression_of_source(const gp_view *view, gp_progression elements);
+
+// If so, this is where they are.
 gp_progression gp_within_source(const gp_view *view, gp_progression elements);
 
 static inline gp_span gp_span_within(const gp_sequence *vector_or_slice, gp_progression elements) {

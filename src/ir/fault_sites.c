@@ -55,9 +55,9 @@ static bool same_string(const char *a, const char *b) {
 
 static bool same_site(const gp_fault_site *a, const gp_fault_site *b) {
   return a->kind == b->kind && a->checks_index == b->checks_index &&
-         a->is_unsigned == b->is_unsigned && a->length == b->length &&
-         same_string(a->place, b->place) && same_string(a->name, b->name) &&
-         same_string(a->text, b->text);
+         a->is_unsigned == b->is_unsigned && a->axis == b->axis && a->shift == b->shift &&
+         a->length == b->length && same_string(a->place, b->place) &&
+         same_string(a->name, b->name) && same_string(a->text, b->text);
 }
 
 static bool same_numbering(const gp_numbering *a, const gp_numbering *b) {
@@ -107,7 +107,7 @@ static gp_fault_site site_of(const gp_fault_sites *sites, const gp_fault *fault)
   return (gp_fault_site){.kind = GP_FAULT_CHANGED};
 }
 
-enum { PHRASE_SIZE = 160 };
+enum { PHRASE_SIZE = 200 };
 
 static void word_element(const gp_numbering *numbering, gp_fault_form form, const gp_fault *fault,
                          char phrase[PHRASE_SIZE]) {
@@ -126,16 +126,37 @@ static void word_element(const gp_numbering *numbering, gp_fault_form form, cons
 // An accumulator carries a site but no index.
 static void word_index(const gp_fault_site *site, const gp_fault *fault, char phrase[PHRASE_SIZE]) {
   char index[40] = "";
-  uint64_t value = (uint64_t)fault->offset + 1;
+  uint64_t value = (uint64_t)fault->offset + 1 + (uint64_t)site->shift;
   bool is_negative = !site->is_unsigned && (int64_t)value < 0;
   if (fault->stage == GP_FAULT_IN_INPUT)
     (void)snprintf(index, sizeof index, "index %s%" PRIu64 ", but ", is_negative ? "-" : "",
                    is_negative ? -value : value);
-  if (site->name)
-    (void)snprintf(phrase, PHRASE_SIZE, ": %s'%s' has length %" PRId64, index, site->name,
-                   site->length);
+  char extent[60];
+  if (site->shift)
+    (void)snprintf(extent, sizeof extent, "the indices %d to %" PRId64, 1 + site->shift,
+                   site->length + site->shift);
+  else if (site->axis)
+    (void)snprintf(extent, sizeof extent, "length %" PRId64 " along axis %d", site->length,
+                   site->axis);
   else
-    (void)snprintf(phrase, PHRASE_SIZE, ": %sthe vector has length %" PRId64, index, site->length);
+    (void)snprintf(extent, sizeof extent, "length %" PRId64, site->length);
+  if (site->name)
+    (void)snprintf(phrase, PHRASE_SIZE, ": %s'%s' has %s", index, site->name, extent);
+  else
+    (void)snprintf(phrase, PHRASE_SIZE, ": %sthe %s has %s", index,
+                   site->kind == GP_FAULT_LIST_INDEX ? "list" : "vector", extent);
+}
+
+// The kernel that finds races runs over the places, so the fault's element is a place.
+static void word_race(const gp_fault_site *site, const gp_numbering *places, const gp_fault *fault,
+                      char phrase[PHRASE_SIZE]) {
+  uint64_t pair = (uint64_t)fault->offset;
+  (void)snprintf(phrase, PHRASE_SIZE,
+                 ": elements %" PRIu64 " and %" PRIu64 " both touch index %" PRId64
+                 " of the vector%s%s%s, and one writes it",
+                 pair >> 32, pair & UINT32_MAX, places->first + fault->element,
+                 site->name ? " behind '" : "", site->name ? site->name : "",
+                 site->name ? "'" : "");
 }
 
 // How much of a text to show. It is not cut within a character of UTF-8.
@@ -152,7 +173,10 @@ bool gp_fail_with_fault(const gp_fault_sites *sites, const gp_fault *fault) {
   const char *place = site.place ? site.place : "";
   char index[PHRASE_SIZE] = "", element[PHRASE_SIZE] = "";
   if (site.checks_index) word_index(&site, fault, index);
-  word_element(&sites->numbering, form, fault, element);
+  if (site.kind == GP_FAULT_RACE)
+    word_race(&site, &sites->numbering, fault, index);
+  else
+    word_element(&sites->numbering, form, fault, element);
   int shown = shown_length(cause);
   bool has_where = *element || *place;
   return gp_fail("%.*s%s%s %s%s%s%s%s%s%s", shown, cause, cause[shown] ? "..." : "",

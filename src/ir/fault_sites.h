@@ -16,7 +16,9 @@ typedef struct {
   gp_fault_kind kind;
   bool checks_index; // so `length` is set, and a report may have the index
   bool is_unsigned;  // that index is a u64
-  int64_t length;    // of the sequence that is indexed
+  uint8_t axis;      // from 1, if that sequence has a shape
+  int32_t shift;     // its first index, less 1
+  int64_t length;    // of the sequence that is indexed, or of that axis
   const char *place; // such as "line 3 of main.lua", or NULL
   const char *name;  // of the sequence that is indexed, or NULL
   const char *text;  // the user's, in place of the kind's message, or NULL
@@ -58,7 +60,7 @@ typedef struct {
   int site; // 0 if there is no fault. For GP_FAULT_IN_RESULT, only its byte
   gp_fault_stage stage;
   int64_t element; // the kernel's, from 0, or GP_NO_ELEMENT
-  int64_t offset;  // as in gp_fault_report
+  int64_t offset;  // as in gp_fault_report. For a race, its two elements: one in each half
 } gp_fault;
 
 // Whether `a` is a fault, and is to be reported rather than `b`.

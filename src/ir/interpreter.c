@@ -84,6 +84,29 @@ static gp_value read_job(const gp_job *job, const gp_instruction *instruction,
              : (gp_value){0};
 }
 
+// Runs an instruction on an array. The value of an ARRAY is where its elements start in `value`.
+static void use_array(const gp_instruction *instruction, gp_id id, gp_value *value) {
+  const uint16_t *argument = instruction->argument;
+  if (instruction->op == GP_OP_ARRAY) {
+    memset(&value[value[id].u64], 0, argument[1] * sizeof *value);
+  } else if (value[argument[0]].u8 && instruction->op == GP_OP_ARRAY_READ) {
+    value[id] = value[value[argument[2]].u64 + value[argument[1]].u32];
+  } else if (value[argument[0]].u8) {
+    value[value[argument[3]].u64 + value[argument[1]].u32] = value[argument[2]];
+  }
+}
+
+// The arrays follow the instructions' values. Gives the size of both, and with `value` places them.
+static size_t place_arrays(const gp_program *program, gp_value *value) {
+  size_t count = program->length;
+  for (gp_id id = 1; id < program->length; id++) {
+    if (program->code[id].op != GP_OP_ARRAY) continue;
+    if (value) value[id].u64 = count;
+    count += program->code[id].argument[1];
+  }
+  return count;
+}
+
 // A fault ends the loops around it, so the offset that its site has checked keeps its value.
 static gp_fault find_fault(const gp_interpreter *interpreter, const gp_job *job, int64_t element) {
   const gp_program *program = job->program;
@@ -93,6 +116,8 @@ static gp_fault find_fault(const gp_interpreter *interpreter, const gp_job *job,
     if (!interpreter->last_use[id]) continue;
     if (op == GP_OP_INDEX || op == GP_OP_INPUT || op == GP_OP_AT)
       value[id] = read_job(job, &program->code[id], value, element);
+    else if (gp_is_ordered(op))
+      use_array(&program->code[id], id, value);
     else if (!step(interpreter, &id))
       return (gp_fault){gp_runaway_site(program, id), GP_FAULT_STOPS, element, 0};
   }
@@ -105,13 +130,15 @@ static gp_fault find_fault(const gp_interpreter *interpreter, const gp_job *job,
 bool gp_interpret_fault(const gp_job *job, int64_t element, gp_interrupt *interrupt, int worker,
                         gp_fault *fault) {
   const gp_program *program = job->program;
-  gp_value *value = calloc(program->length, sizeof(gp_value) + sizeof(gp_id));
+  size_t count = place_arrays(program, NULL);
+  gp_value *value = calloc(count, sizeof(gp_value) + sizeof(gp_id));
   if (!value) return false;
+  (void)place_arrays(program, value);
   gp_interpreter interpreter = {.program = program,
                                 .constant = job->constant,
                                 .max_iterations = job->max_iterations,
                                 .value = value,
-                                .last_use = (gp_id *)(value + program->length),
+                                .last_use = (gp_id *)(value + count),
                                 .interrupt = interrupt,
                                 .worker = worker};
   gp_find_last_uses(program, &(gp_routine){.fault = gp_detailed_fault(program)},

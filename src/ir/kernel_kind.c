@@ -8,4 +8,5 @@ const gp_kernel_traits gp_kernel_kinds[GP_KERNEL_KIND_COUNT] = {
     [GP_KERNEL_SELECT] = {GP_WRITES_COMPACTED, GP_STORE, GP_COMBINE, .runs_when_empty = true},
     [GP_KERNEL_SCATTER] = {GP_WRITES_ANYWHERE, GP_STORE, GP_LOAD, .runs_when_empty = false},
     [GP_KERNEL_HISTOGRAM] = {GP_WRITES_ANYWHERE, GP_STORE, GP_LOAD, .runs_when_empty = false},
+    [GP_KERNEL_FOR_EACH] = {GP_WRITES_TABLES, GP_LOAD, GP_LOAD, .runs_when_empty = false},
 };

@@ -30,6 +30,7 @@ typedef enum {
   // offset is outside the outputs is skipped.
   GP_KERNEL_SCATTER,
   GP_KERNEL_HISTOGRAM, // output[offset] += 1, with offsets as in a scatter, but of type u32
+  GP_KERNEL_FOR_EACH,  // load(i), for its effects. It has no results
   GP_KERNEL_KIND_COUNT
 } gp_kernel_kind;
 
@@ -40,6 +41,7 @@ typedef enum {
   GP_WRITES_ONCE,        // at 0, after it has read every element
   GP_WRITES_COMPACTED,   // at or before i. The outputs may be too short, which is a fault
   GP_WRITES_ANYWHERE,    // at an offset that the program computes
+  GP_WRITES_TABLES,      // there are no outputs, and the program itself writes to tables
 } gp_write_pattern;
 
 typedef struct {

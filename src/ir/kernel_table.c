@@ -19,12 +19,9 @@ enum {
 // and rarely the only difference.
 static inline struct gp_kernel_bucket *bucket_of(const gp_kernel_table *table,
                                                  const gp_program *program) {
-  uint64_t hash = program->kind, word;
-  _Static_assert(sizeof word == sizeof *program->code, "an instruction is one word");
-  for (int id = 1; id < program->length; id++) {
-    memcpy(&word, &program->code[id], sizeof word);
-    hash = gp_mix_hash(hash, word);
-  }
+  uint64_t hash = program->kind;
+  for (int id = 1; id < program->length; id++)
+    hash = gp_mix_hash(hash, gp_first_word_of(&program->code[id]));
   return &table->bucket[hash % BUCKETS];
 }
 

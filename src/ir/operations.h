@@ -116,7 +116,8 @@ typedef enum {
   X(IDENTITY, identity, 1, SAME, GP_NO_IDENTITY, )
 
 // Operations that only the compiler of Lua functions emits, for Lua's rules of truth and equality,
-// its for loops, and the order of faults. They are rewritten into primitives once types are known.
+// its for loops, the order of faults, tests of types, writes and local lists. They are rewritten
+// into instructions once types are known.
 #define GP_CONTROLS(X)                                                                             \
   X(TRUTH, truth, 1, CONTROL, GP_NO_IDENTITY, )                                                    \
   X(SAME, same, 2, CONTROL, GP_NO_IDENTITY, )                                                      \
@@ -131,7 +132,19 @@ typedef enum {
   X(ASSERT, assert, 1, CONTROL, GP_NO_IDENTITY, )                                                  \
   X(RELOCATE, relocate, 1, CONTROL, GP_NO_IDENTITY, )                                              \
   X(UNNUMBERED, unnumbered, 1, CONTROL, GP_NO_IDENTITY, )                                          \
-  X(UNNUMBERED_RESULTS, unnumbered_results, 1, CONTROL, GP_NO_IDENTITY, )
+  X(UNNUMBERED_RESULTS, unnumbered_results, 1, CONTROL, GP_NO_IDENTITY, )                          \
+  X(IS_BOOL, is_bool, 1, CONTROL, GP_NO_IDENTITY, )                                                \
+  X(IS_FLOAT, is_float, 1, CONTROL, GP_NO_IDENTITY, )                                              \
+  X(REQUIRE_NUMBER, require_number, 1, CONTROL, GP_NO_IDENTITY, )                                  \
+  X(STATIC_WHERE, static_where, 3, CONTROL, GP_NO_IDENTITY, )                                      \
+  X(TO_KEY, to_key, 1, CONTROL, GP_NO_IDENTITY, )                                                  \
+  X(CHECK_INDEX, check_index, 3, CONTROL, GP_NO_IDENTITY, )                                        \
+  X(IS_INSIDE, is_inside, 1, CONTROL, GP_NO_IDENTITY, )                                            \
+  X(WRITE, write, 3, CONTROL, GP_NO_IDENTITY, )                                                    \
+  X(FORMER_VALUE, former_value, 1, CONTROL, GP_NO_IDENTITY, )                                      \
+  X(NEW_LIST, new_list, 2, CONTROL, GP_NO_IDENTITY, )                                              \
+  X(LIST_GET, list_get, 3, CONTROL, GP_NO_IDENTITY, )                                              \
+  X(LIST_SET, list_set, 4, CONTROL, GP_NO_IDENTITY, )
 
 // The functions of LuaJIT's library `bit`, which compile/bit_library.c rewrites into primitives.
 // The first operand is a Lua boolean that asks for 64 bits. band, bor and bxor take any number
@@ -170,6 +183,27 @@ typedef enum {
   GP_OP_CONSTANT,  // (its number among the job's constants)
   GP_OP_IMMEDIATE, // (an integer below 2^16), which is part of the program and not of the job
   GP_OP_INDEX,     // (): the element's index, from 1. It is an i64, or the low half of that
+
+  // Ordered instructions use memory that the program also changes, so they keep their order. The
+  // first argument of each is its guard, a bool. Where that is false it does nothing, and its value
+  // is arbitrary. Where it is true, an offset is inside its table or array.
+  GP_OP_ORDERED_READ, // (guard, offset, length; table): an AT, so here the offset may be outside
+  GP_OP_ARRAY,        // (guard; length; type; whether it starts as zeros): one element's own memory
+  GP_OP_ARRAY_READ,   // (guard, offset, ARRAY)
+  GP_OP_ARRAY_WRITE,  // (guard, offset, value, ARRAY)
+  GP_OP_SUM_TOTAL,    // (guard, offset, a last term; table): see kernels/common/float_sum.h
+  // These are effects: they are needed even if nothing uses their values. Each but the last is
+  // (guard, offset, value; table). An atomic gives the former value.
+  GP_OP_STORE,
+  GP_OP_ATOMIC_ADD,
+  GP_OP_ATOMIC_MIN,
+  GP_OP_ATOMIC_MAX,
+  GP_OP_ATOMIC_BAND,
+  GP_OP_ATOMIC_BOR,
+  GP_OP_ATOMIC_BXOR,
+  GP_OP_SUM_SCALE, // the first pass of a float sum
+  GP_OP_SUM_TERM,  // and the second
+  GP_OP_REPORT,    // (guard, the offset that the site checks, the site, the element from 1)
 
   // A fault value is a u8 that is computed beside a result: a site's gp_site_byte, or else 0.
   GP_OP_FAULT,        // (whether it faults; the site; the offset that the site checks, or 0)

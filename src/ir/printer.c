@@ -40,6 +40,9 @@ static const char *name_of(const gp_instruction *instruction) {
   case GP_OP_READ: return "read";
   case GP_OP_WIDE_READ: return "wide_read";
   case GP_OP_QUOTIENT: return "idiv_by_multiplier";
+  case GP_OP_ARRAY: return "array_if";
+  case GP_OP_ARRAY_READ: return "array_read_if";
+  case GP_OP_ARRAY_WRITE: return "array_write_if";
   case GP_OP_FAULT: return "fault_if";
   case GP_OP_FIRST_FAULT: return "first_fault";
   case GP_OP_CHOOSE_FAULT: return "where";
@@ -51,7 +54,10 @@ static void put_definition(printer *p, gp_id id) {
   const gp_instruction *instruction = &p->program->code[id];
   bool is_variable = instruction->op == GP_OP_VARIABLE, reads = gp_reads_table(instruction->op);
   put_value(p, is_variable ? "var " : "", id);
-  gp_put(&p->text, ": %s", gp_type_name(instruction->type));
+  if (instruction->op == GP_OP_ARRAY)
+    gp_put(&p->text, ": %s[%d]", gp_type_name(instruction->argument[2]), instruction->argument[1]);
+  else
+    gp_put(&p->text, ": %s", gp_type_name(instruction->type));
   if (is_variable) {
     if (instruction->argument[0]) put_value(p, " = ", instruction->argument[0]);
     return;

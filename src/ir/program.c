@@ -14,7 +14,13 @@ bool gp_gives_fault(const gp_instruction *instruction) {
 }
 
 int gp_operand_count(const gp_instruction *instruction) {
+  if (gp_writes_table(instruction->op)) return 3;
   switch (instruction->op) {
+  case GP_OP_ARRAY_WRITE:
+  case GP_OP_REPORT: return 4;
+  case GP_OP_ORDERED_READ:
+  case GP_OP_ARRAY_READ:
+  case GP_OP_SUM_TOTAL:
   case GP_OP_QUOTIENT:
   case GP_OP_CHOOSE_FAULT: return 3;
   case GP_OP_FIRST_FAULT:
@@ -23,6 +29,7 @@ int gp_operand_count(const gp_instruction *instruction) {
   case GP_OP_WIDE_READ:
   case GP_OP_FOR:
   case GP_OP_ASSIGN: return 2;
+  case GP_OP_ARRAY:
   case GP_OP_FAULT:
   case GP_OP_CAST:
   case GP_OP_IF:
@@ -42,6 +49,13 @@ gp_id gp_end_of_region(const gp_program *program, gp_id start) {
   gp_id id = start;
   while (!gp_ends_region(program->code[id].op) || program->code[id].argument[0] != start) id++;
   return id;
+}
+
+bool gp_has_ordered_between(const gp_program *program, gp_id start, gp_id end) {
+  for (gp_id id = start + 1; program->has_ordered && id < end; id++) {
+    if (gp_is_ordered(program->code[id].op)) return true;
+  }
+  return false;
 }
 
 bool gp_is_second_version(const gp_program *program, gp_id loop) {
@@ -88,20 +102,23 @@ static bool use(gp_id *last_use, gp_id used, gp_id user) {
   return is_new;
 }
 
-// One backward pass. True if another is needed: a loop's variable that has just become live makes
-// its assignment live, which comes later in the program.
+// One backward pass. True if another is needed: a loop's variable or an array that has just become
+// live makes its assignments live, which may come later in the program.
 static bool sweep_back(const gp_program *program, gp_id *last_use) {
   bool found_variable = false;
   for (gp_id id = program->length - 1; id > 0; id--) {
     const gp_instruction *instruction = &program->code[id];
     bool ends_loop = instruction->op == GP_OP_ASSIGN || gp_ends_loop(instruction->op);
     if (ends_loop && last_use[instruction->argument[0]]) found_variable |= use(last_use, id, id);
+    if (instruction->op == GP_OP_ARRAY_WRITE && last_use[instruction->argument[3]])
+      use(last_use, id, id);
     if (!last_use[id]) continue;
     if (instruction->op == GP_OP_VARIABLE)
       found_variable |= use(last_use, instruction->argument[1], id);
     for (int k = 0; k < gp_operand_count(instruction); k++) {
       gp_id operand = instruction->argument[k];
-      found_variable |= use(last_use, operand, id) && program->code[operand].op == GP_OP_VARIABLE;
+      gp_op op = program->code[operand].op;
+      found_variable |= use(last_use, operand, id) && (op == GP_OP_VARIABLE || op == GP_OP_ARRAY);
     }
   }
   return found_variable;
@@ -111,9 +128,13 @@ void gp_find_last_uses(const gp_program *program, const gp_routine *routine, gp_
   memset(last_use, 0, program->length * sizeof *last_use);
   for (int k = 0; k < routine->count; k++) last_use[routine->result[k]] = program->length;
   if (routine->fault) last_use[routine->fault] = program->length;
-  bool is_optimised = program->first_optimised && routine == &program->routine[GP_LOAD];
-  for (gp_id id = program->first_optimised; is_optimised && id < program->length; id++) {
-    if (gp_ends_region(program->code[id].op)) last_use[id] = id;
+  bool has_roots =
+      routine == &program->routine[GP_LOAD] && (program->first_optimised || program->has_ordered);
+  for (gp_id id = program->first_optimised; has_roots && id < program->length; id++) {
+    const gp_instruction *instruction = &program->code[id];
+    if (gp_is_effect(instruction->op) ? !gp_is_immediate(program, instruction->argument[0], false)
+                                      : program->first_optimised && gp_ends_region(instruction->op))
+      last_use[id] = id;
   }
   while (sweep_back(program, last_use)) {
   }

@@ -25,8 +25,15 @@ typedef uint16_t gp_id;
 
 typedef struct {
   uint8_t op, type;     // a gp_op, and the gp_type of the result
-  uint16_t argument[3]; // gp_id values first, then any plain numbers that the op takes
+  uint16_t argument[4]; // gp_id values first, then any plain numbers that the op takes
 } gp_instruction;
+
+// Only ordered instructions have a fourth argument, so a hash can leave that out.
+static inline uint64_t gp_first_word_of(const gp_instruction *instruction) {
+  uint64_t word;
+  memcpy(&word, instruction, sizeof word);
+  return word;
+}
 
 // What goes into one output of a selection.
 typedef enum {
@@ -53,7 +60,10 @@ enum {
 // identify a kernel.
 typedef struct {
   uint8_t kind, exclusive, input_count, table_count, has_strided_outputs, has_loops;
-  uint8_t placement[GP_MAX_PARTS]; // a gp_placement for each output of a selection
+  uint8_t has_ordered, has_reports; // whether it has any ordered instruction, and a GP_OP_REPORT
+  uint8_t is_tiled;                 // its elements form a grid, whose rows are `columns` long
+  uint8_t digit_bits;               // of its float sums; see kernels/common/float_sum.h
+  uint8_t placement[GP_MAX_PARTS];  // a gp_placement for each output of a selection
   uint16_t constant_count, length;
   // These are 0 unless the load routine is optimised. Its instructions then run from
   // `first_optimised` to the end, and its fault is only a bool. Where that is true, a back end
@@ -77,9 +87,11 @@ typedef struct {
   int64_t length;                         // of the inputs
   int64_t capacity;                       // the length of compacted or scattered outputs
   int64_t max_iterations;                 // of a loop, for one element
+  int64_t columns;                        // if the program is tiled
   bool in_order;                          // the CPU must take the elements one after another
   void *input[GP_MAX_INPUTS], *output[GP_MAX_OUTPUTS], *table[GP_MAX_TABLES];
   int64_t input_step[GP_MAX_INPUTS], output_step[GP_MAX_OUTPUTS]; // in elements
+  int64_t table_length[GP_MAX_TABLES];
 } gp_job;
 
 static inline size_t gp_program_size(const gp_program *program) {
@@ -121,9 +133,41 @@ static inline bool gp_ends_region(gp_op op) { return op == GP_OP_END_IF || gp_en
 static inline bool gp_reads_table(gp_op op) { return op >= GP_OP_AT && op <= GP_OP_WIDE_READ; }
 static inline bool gp_is_leaf(gp_op op) { return op >= GP_OP_INPUT && op <= GP_OP_INDEX; }
 
+static inline bool gp_is_ordered(gp_op op) {
+  return op >= GP_OP_ORDERED_READ && op <= GP_OP_REPORT;
+}
+static inline bool gp_is_effect(gp_op op) { return op >= GP_OP_STORE && op <= GP_OP_REPORT; }
+static inline bool gp_writes_table(gp_op op) { return op >= GP_OP_STORE && op <= GP_OP_SUM_TERM; }
+
+static inline bool gp_is_atomic(gp_op op) {
+  return op >= GP_OP_ATOMIC_ADD && op <= GP_OP_ATOMIC_BXOR;
+}
+
+// The primitive by which an atomic combines.
+static inline gp_op gp_combiner_of(gp_op atomic) {
+  static const uint8_t primitives[] = {GP_OP_ADD,  GP_OP_MIN, GP_OP_MAX,
+                                       GP_OP_BAND, GP_OP_BOR, GP_OP_BXOR};
+  return (gp_op)primitives[atomic - GP_OP_ATOMIC_ADD];
+}
+
+// The number of the table that an instruction uses, or -1.
+static inline int gp_table_of(const gp_instruction *instruction) {
+  gp_op op = instruction->op;
+  if (gp_reads_table(op)) return instruction->argument[2];
+  bool has_table = op == GP_OP_ORDERED_READ || op == GP_OP_SUM_TOTAL || gp_writes_table(op);
+  return has_table ? instruction->argument[3] : -1;
+}
+
 static inline bool gp_is_constant(gp_op op) {
   return op == GP_OP_CONSTANT || op == GP_OP_IMMEDIATE;
 }
+
+static inline bool gp_is_immediate(const gp_program *program, gp_id id, int integer) {
+  return program->code[id].op == GP_OP_IMMEDIATE && program->code[id].argument[0] == integer;
+}
+
+// Whether there is an ordered instruction between the two.
+bool gp_has_ordered_between(const gp_program *program, gp_id start, gp_id end);
 
 // The instruction that ends the region which starts at `start`.
 gp_id gp_end_of_region(const gp_program *program, gp_id start);
@@ -181,7 +225,8 @@ void gp_copy_live(gp_program *to, const gp_program *from, const gp_id *last_use,
 
 // Liveness analysis. Sets last_use[id] to the last instruction of the routine that reads id, to
 // program->length for the routine's results, and to 0 for instructions outside the routine. An
-// optimised routine keeps all its regions, since a loop without results can still run away.
+// optimised routine keeps all its regions, since a loop without results can still run away. The
+// load routine has all the effects, but for those whose guard is false.
 void gp_find_last_uses(const gp_program *program, const gp_routine *routine, gp_id *last_use);
 
 #endif

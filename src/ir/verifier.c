@@ -64,8 +64,24 @@ static bool has_types_of_primitive(const verifier *v, const gp_instruction *inst
   return instruction->type == (rule == GP_RULE_COMPARISON ? GP_BOOL : type);
 }
 
+static bool has_types_of_ordered(const verifier *v, const gp_instruction *instruction) {
+  gp_op op = instruction->op;
+  if (type_of(v, instruction, 0) != GP_BOOL) return false;
+  if (op == GP_OP_ARRAY) return true;
+  gp_type offset = type_of(v, instruction, 1);
+  if (offset != GP_U32 && offset != GP_U64) return false;
+  if (op == GP_OP_REPORT) return true;
+  if (op == GP_OP_ORDERED_READ) return type_of(v, instruction, 2) == offset;
+  const gp_instruction *last = at(v, instruction->argument[gp_operand_count(instruction) - 1]);
+  bool uses_array = op == GP_OP_ARRAY_READ || op == GP_OP_ARRAY_WRITE;
+  if (uses_array && (last->op != GP_OP_ARRAY || last->argument[2] != instruction->type))
+    return false;
+  return op == GP_OP_ARRAY_READ || type_of(v, instruction, 2) == instruction->type;
+}
+
 static bool has_right_types(const verifier *v, const gp_instruction *instruction) {
   gp_type type = instruction->type;
+  if (gp_is_ordered(instruction->op)) return has_types_of_ordered(v, instruction);
   if (instruction->op < GP_OPERATION_COUNT) return has_types_of_primitive(v, instruction);
   if (gp_reads_table(instruction->op)) {
     type = type_of(v, instruction, 0);
@@ -109,7 +125,7 @@ static const char *check_structure(const verifier *v, gp_id id) {
 }
 
 static bool names_what_exists(const gp_program *program, const gp_instruction *instruction) {
-  if (gp_reads_table(instruction->op)) return instruction->argument[2] < program->table_count;
+  if (gp_table_of(instruction) >= program->table_count) return false;
   if (instruction->op == GP_OP_INPUT) return instruction->argument[0] < program->input_count;
   return instruction->op != GP_OP_CONSTANT || instruction->argument[0] < program->constant_count;
 }

@@ -8,6 +8,8 @@ int gp_weight_of(const gp_instruction *instruction) {
   gp_op op = instruction->op;
   if (gp_operand_count(instruction) == 0) return 0;
   if (op == GP_OP_QUOTIENT) return 2 * (int)gp_type_size(instruction->type);
+  if (op == GP_OP_ARRAY) return instruction->argument[3] ? instruction->argument[1] : 1;
+  if (op == GP_OP_SUM_TERM || op == GP_OP_SUM_TOTAL || op == GP_OP_REPORT) return FUNCTION_WEIGHT;
   if (op >= GP_OPERATION_COUNT)
     return gp_starts_loop(op) ? 2 * GP_LIBRARY_CALL_WEIGHT : op != GP_OP_ASSIGN;
   if (gp_is_approximate(instruction)) return APPROXIMATION_WEIGHT;

@@ -24,10 +24,12 @@
 #include "lua/operator/explain.h"
 #include "lua/operator/function.h"
 #include "lua/operator/graph.h"
+#include "lua/operator/inspection.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
 #include "lua/vector/printing.h"
 #include "lua/vector/sequence.h"
+#include "lua/vector/shape.h"
 #include "lua/vector/storage.h"
 #include "lua/vector/view.h"
 
@@ -49,6 +51,7 @@ static void open_sequences(lua_State *L) {
   gpl_set_functions(L, gpl_element_methods, 0);
   gpl_set_functions(L, gpl_storage_methods, 0);
   gpl_set_functions(L, gpl_view_methods, 0);
+  gpl_set_functions(L, gpl_shape_methods, 0);
   set_algorithms(L, 0);
   lua_pop(L, 1);
   gpl_open_view_class(L);
@@ -94,8 +97,9 @@ static int make_public(lua_State *L) {
 // Each of these files returns a function, which gets the module and the internal API, and adds to
 // the module.
 static void add_lua_parts(lua_State *L, int module, int internal) {
-  static const char *const parts[] = {"gpuprim.random", "gpuprim.deferred_compiler",
-                                      "gpuprim.algorithms", "gpuprim.deferred_help"};
+  static const char *const parts[] = {"gpuprim.random", "gpuprim.writes",
+                                      "gpuprim.deferred_compiler", "gpuprim.algorithms",
+                                      "gpuprim.deferred_help"};
   gpl_push_embedded_require(L);
   gpl_open_key_counter(L);
   for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) {
@@ -116,7 +120,8 @@ static int module_to_string(lua_State *L) {
 
 // Makes a misspelt field, such as gp.redcue, raise an error that suggests the right name.
 static void add_metatables(lua_State *L, int module) {
-  static const char *const inner[][2] = {{"op", "op."}, {"random", "random."}, {"async", "async."}};
+  static const char *const inner[][2] = {
+      {"op", "op."}, {"random", "random."}, {"async", "async."}, {"atomic", "atomic."}};
   for (size_t k = 0; k < sizeof inner / sizeof *inner; k++) {
     lua_getfield(L, module, inner[k][0]);
     gpl_suggest_fields(L, inner[k][1]);
@@ -157,6 +162,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_open_failures(L, call_lua_function);
   gpl_open_limits(L);
   gpl_open_functions(L);
+  gpl_set_functions(L, gpl_inspection_internals, 0);
   gpl_open_graph(L);
   gpl_open_options(L);
   gpl_open_internal_api(L);
@@ -172,6 +178,8 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_settings_functions, 0);
   gpl_set_functions(L, gpl_view_constructors, 0);
   gpl_set_functions(L, gpl_view_methods, 0);
+  gpl_set_functions(L, gpl_shape_constructors, 0);
+  gpl_set_functions(L, gpl_shape_methods, 0);
   gpl_set_functions(L, gpl_explain_functions, 0);
   gpl_set_functions(L, gpl_precompile_functions, 0);
   set_algorithms(L, 0);

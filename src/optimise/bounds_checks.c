@@ -199,7 +199,9 @@ static void emit_counted_version(const hoister *h, gp_id enters, gp_id last_iter
   EACH_VARIABLE(h, variable) declare(o, variable, o->map[gp_old(o, variable)->argument[0]]);
   uint16_t site = (uint16_t)gp_runaway_site(&o->from->program, loop->start);
   gp_id start = gp_append(o, (gp_instruction){GP_OP_FOR, GP_U32, {enters, count, site}});
-  o->map[loop->active] = gp_small_integer(o, GP_BOOL, true);
+  // Only the guards of ordered instructions read this.
+  o->map[loop->active] =
+      loop->fault ? gp_not(o, o->map[loop->fault]) : gp_small_integer(o, GP_BOOL, true);
   o->map[loop->counter] = counter_in(h, start);
   for (gp_id id = loop->start + 1; id < loop->end; id++) {
     if (o->last_use[id]) copy_without_checks(h, id, start);
@@ -236,7 +238,7 @@ static bool gains_by_version(const hoister *h) {
 
 void gp_hoist_bounds_checks(gp_optimiser *o) {
   gp_begin_pass(o);
-  gp_find_regions(o);
+  gp_find_guards(o);
   GP_EACH_TO_COPY(o, id) {
     hoister h = {.o = o};
     if (gp_find_counted_loop(o, id, &h.loop)) {

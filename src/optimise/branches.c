@@ -82,14 +82,14 @@ static void emit_pending(scheduler *s, int region, gp_id end) {
   }
 }
 
-// Emits all that comes before a loop on the way down to it, and then its start.
-static void emit_loop_start(scheduler *s, int body, gp_id loop) {
-  emit_pending(s, body, loop);
-  for (int region = body; region != s->o->region_of[loop];) {
-    region = child_towards(s->o, region, s->o->region_of[loop]);
-    emit_pending(s, region, loop);
+// Emits all that comes before an instruction on the way down to it, and then that.
+static void emit_in_order(scheduler *s, int body, gp_id id) {
+  emit_pending(s, body, id);
+  for (int region = body; region != s->o->region_of[id];) {
+    region = child_towards(s->o, region, s->o->region_of[id]);
+    emit_pending(s, region, id);
   }
-  emit_ready(s, s->o->region_of[loop], loop + 1);
+  emit_ready(s, s->o->region_of[id], id + 1);
 }
 
 static void list_pending(const scheduler *s) {
@@ -102,7 +102,7 @@ static void list_pending(const scheduler *s) {
   }
 }
 
-// Loops keep their order, so each is emitted as soon as it is reached.
+// Loops and ordered instructions keep their order, so each is emitted as soon as it is reached.
 void gp_form_branches(gp_optimiser *o) {
   gp_begin_pass(o);
   gp_find_regions(o);
@@ -116,8 +116,8 @@ void gp_form_branches(gp_optimiser *o) {
       emit_pending(&s, body, id);
       emit_ready(&s, body, id + 1);
     }
+    if (gp_starts_loop(op) || gp_is_ordered(op)) emit_in_order(&s, body, id);
     if (gp_starts_loop(op)) {
-      emit_loop_start(&s, body, id);
       s.open = body = o->region_of[gp_end_of_region(&o->from->program, id)];
     } else if (gp_ends_loop(op)) {
       s.open = body = o->region[body].parent;

@@ -1,5 +1,5 @@
 // Moves each instruction out of the loops in which its value does not change. Every instruction is
-// total, so that is safe even if the loop is not entered.
+// total, so that is safe even if the loop is not entered. Ordered instructions stay.
 #include "optimise/passes.h"
 
 // A loop starts after those around it, so of two loops that hold an instruction the later is the
@@ -20,7 +20,9 @@ static gp_id innermost_dependence(const gp_optimiser *o, const gp_id *home, gp_i
   return innermost;
 }
 
-static bool belongs_to_loop(gp_op op) { return op >= GP_OP_VARIABLE && op <= GP_OP_END_FOR; }
+static bool belongs_to_loop(gp_op op) {
+  return (op >= GP_OP_VARIABLE && op <= GP_OP_END_FOR) || gp_is_ordered(op);
+}
 
 static void copy_invariants(gp_optimiser *o, const gp_id *home, gp_id loop) {
   gp_id end = gp_end_of_region(&o->from->program, loop);

@@ -60,9 +60,7 @@ gp_id gp_append(gp_optimiser *o, gp_instruction instruction) {
 }
 
 static gp_id *bucket_of(gp_optimiser *o, const gp_instruction *instruction) {
-  uint64_t word;
-  memcpy(&word, instruction, sizeof word);
-  return &o->bucket[gp_mix_hash(0, word) % GP_BUCKETS];
+  return &o->bucket[gp_mix_hash(0, gp_first_word_of(instruction)) % GP_BUCKETS];
 }
 
 gp_id gp_value_of(gp_optimiser *o, gp_op op, gp_type type, gp_id a, gp_id b, gp_id c) {
@@ -161,7 +159,8 @@ static gp_id copy_of(gp_optimiser *o, gp_id id) {
   case GP_OP_UNLIKELY:
     if (!o->keeps_hints) return argument[0];
     break;
-  default: break;
+  default:
+    if (gp_is_ordered(old->op)) return gp_append(o, copy);
   }
   return gp_value_of(o, copy.op, copy.type, argument[0], argument[1], argument[2]);
 }

@@ -22,6 +22,7 @@ struct gp_optimised {
 };
 
 static bool has_indexing(const gp_program *program) {
+  if (program->has_ordered) return true;
   for (gp_id id = 1; id < program->length; id++) {
     gp_op op = program->code[id].op;
     if (op == GP_OP_AT || op == GP_OP_IDIV || op == GP_OP_MOD || gp_starts_loop(op)) return true;

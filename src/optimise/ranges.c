@@ -102,6 +102,10 @@ static gp_id narrow_operation(gp_optimiser *o, const gp_instruction *old) {
     operand[k] = assume_to_fit(o, old->argument[k]);
   }
   gp_type type = is_wide(old->type) ? GP_I32 : old->type;
+  if (old->type == GP_U64 && (old->op == GP_OP_IDIV || old->op == GP_OP_MOD)) {
+    type = GP_U32; // a division without signs takes half the instructions
+    for (int k = 0; k < 2; k++) operand[k] = gp_converted(o, operand[k], type);
+  }
   return gp_converted(o, gp_value_of(o, old->op, type, operand[0], operand[1], 0), old->type);
 }
 
@@ -193,6 +197,14 @@ static gp_id convert_read(gp_optimiser *o, gp_id id) {
                      narrow_length(o, length), old->argument[2]);
 }
 
+static gp_id convert_ordered_read(gp_optimiser *o, const gp_instruction *old) {
+  if (!has_narrow_offset(o, old->argument[1])) return 0;
+  gp_instruction copy = gp_renumber(*old, o->map);
+  copy.argument[1] = narrow_offset(o, old->argument[1]);
+  copy.argument[2] = narrow_length(o, old->argument[2]);
+  return gp_append(o, copy);
+}
+
 // The comparison of an offset with a length that an unlikely condition consists of, or 0.
 static gp_id bounds_check_in(const gp_optimiser *o, gp_id condition) {
   const gp_instruction *test = gp_old(o, condition);
@@ -217,8 +229,11 @@ static gp_id convert(gp_optimiser *o, gp_id id) {
     return gp_small_integer(o, GP_BOOL, false);
   }
   if (gp_reads_table(old->op)) return convert_read(o, id);
+  if (old->op == GP_OP_ORDERED_READ) return convert_ordered_read(o, old);
   if (old->op >= GP_OP_VARIABLE && old->op <= GP_OP_REPEAT) return convert_counter(o, id);
   if (o->from->is_uniform[id]) return 0;
+  if (old->op == GP_OP_CAST && old->type == GP_U32 && is_wide(gp_old(o, old->argument[0])->type))
+    return gp_converted(o, low_half(o, old->argument[0]), GP_U32);
   if (*magnitude_of(o, id) & IS_BOUNDS_CHECK) {
     if (!has_narrow_offset(o, old->argument[1])) return 0;
     gp_id length = narrow_length(o, old->argument[0]);
@@ -230,7 +245,7 @@ static gp_id convert(gp_optimiser *o, gp_id id) {
 void gp_use_ranges(gp_optimiser *o) {
   gp_begin_pass(o);
   memcpy(&o->analysed, &o->from->program, gp_program_size(&o->from->program));
-  gp_find_regions(o);
+  gp_find_guards(o);
   gp_guess_magnitudes(o, o->note[0]);
   GP_EACH_TO_COPY(o, id) {
     if (gp_old(o, id)->op == GP_OP_UNLIKELY)

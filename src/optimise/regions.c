@@ -71,10 +71,10 @@ static int place_loop(gp_optimiser *o, int around, gp_id loop) {
   return add_region(o, o->region_of[loop], (gp_region){.loop = loop});
 }
 
-static void need_operands(gp_optimiser *o, gp_id id) {
+static void need_operands(gp_optimiser *o, gp_id id, int first) {
   const gp_instruction *instruction = gp_old(o, id);
   int region = o->region_of[id];
-  for (int k = 0; k < gp_operand_count(instruction); k++) {
+  for (int k = first; region && k < gp_operand_count(instruction); k++) {
     bool is_side = instruction->op == GP_OP_WHERE && k > 0;
     need(o, instruction->argument[k],
          is_side ? side_of(o, region, instruction->argument[0], k == 1) : region);
@@ -107,7 +107,7 @@ static bool tests_clamped_loop(const gp_optimiser *o, gp_id id) {
          gp_old(o, test->argument[1])->op == GP_OP_MIN;
 }
 
-void gp_find_regions(gp_optimiser *o) {
+static void find_regions(gp_optimiser *o, bool counts_effects) {
   const gp_program *program = &o->from->program;
   const gp_routine *load = &program->routine[GP_LOAD];
   memset(o->region_of, 0, program->length * sizeof *o->region_of);
@@ -122,8 +122,21 @@ void gp_find_regions(gp_optimiser *o) {
     if (gp_ends_loop(op)) body = place_loop(o, body, gp_old(o, id)->argument[0]);
     if (gp_starts_loop(op)) body = body_around(o, o->region_of[id]);
     if (gp_ends_loop(op) || op == GP_OP_ASSIGN || gp_is_leaf(op)) o->region_of[id] = (uint16_t)body;
-    need_operands(o, id);
+    // It is emitted when its turn comes, and only its guard's conditions are sure to be known then.
+    bool is_left_out = gp_is_ordered(op) && !counts_effects && op != GP_OP_REPORT;
+    if (gp_is_ordered(op) && !is_left_out)
+      need(o, id, region_where(o, body, gp_old(o, id)->argument[0], true, 0));
+    need_operands(o, id, is_left_out);
   }
+}
+
+void gp_find_regions(gp_optimiser *o) { find_regions(o, true); }
+
+// The guard of an effect has all the checks before it, on whichever paths. That says nothing about
+// where they are expected to fail.
+void gp_find_guards(gp_optimiser *o) {
+  const gp_program *program = &o->from->program;
+  find_regions(o, false);
   for (gp_id id = 1; id < program->length; id++)
     o->guards[id] = tests_clamped_loop(o, id) ? 0 : (uint8_t)guards_in(o, id);
 }

@@ -18,6 +18,9 @@ enum {
   GP_OTHER_GUARD = 2, // `if x ~= 0`, or a mask
 };
 
+// Prepares for gp_guards_of.
+void gp_find_guards(gp_optimiser *o);
+
 // The kinds of guard around an instruction, up to the start of `loop`, or with 0 of the routine. A
 // read under a guard is expected to be out of bounds where it is not needed.
 unsigned gp_guards_of(const gp_optimiser *o, gp_id id, gp_id loop);

@@ -16,7 +16,8 @@ static void find_dependence_on_data(const gp_optimiser *o, uint16_t *depends) {
   GP_EACH_TO_COPY(o, id) {
     const gp_instruction *instruction = gp_old(o, id);
     gp_op op = instruction->op;
-    depends[id] = op == GP_OP_INPUT || gp_reads_table(op) || op >= GP_OP_VARIABLE;
+    depends[id] =
+        op == GP_OP_INPUT || gp_reads_table(op) || gp_is_ordered(op) || op >= GP_OP_VARIABLE;
     for (int k = 0; k < gp_operand_count(instruction); k++)
       depends[id] |= depends[instruction->argument[k]];
   }

@@ -7,10 +7,6 @@
 
 static inline bool gp_is_integer(gp_type type) { return type != GP_BOOL && !gp_is_float(type); }
 
-static inline bool gp_is_immediate(const gp_program *program, gp_id id, int integer) {
-  return id && program->code[id].op == GP_OP_IMMEDIATE && program->code[id].argument[0] == integer;
-}
-
 // The bool of which this is the negation, or 0.
 gp_id gp_negated(const gp_program *program, gp_id id);
 

@@ -15,6 +15,7 @@ return function(gp, internal, tuples)
   ---@field can_scatter_in_order boolean set by `begin`: whether internal.scatter_in_order may be used
   ---@field private temporaries gpuprim.Sequence[]
   ---@field private is_kept table<gpuprim.Sequence, boolean> the temporaries that have become results
+  ---@field private shaped table<gpuprim.Sequence, gpuprim.Sequence>? what the user gave, for each flattened argument
   local Call = require("gpuprim.algorithms.checks")(gp, internal, tuples)
   Call.__index = Call
   local configure = gp.configure
@@ -28,6 +29,24 @@ return function(gp, internal, tuples)
       { options = options, names = names, is_async = is_async, temporaries = {}, is_kept = {} },
       Call
     )
+  end
+
+  --- Replaces each shape among the arguments or options by its flat elements, which are all that a body sees.
+  ---@param given table
+  function Call:flatten(given)
+    for key, value in pairs(given) do
+      if type(value) == "userdata" and internal.is_shaped(value) then
+        self.shaped, given[key] = self.shaped or {}, gp.flat(value)
+        self.shaped[given[key]] = value
+      end
+    end
+  end
+
+  --- The argument as the user gave it, with its shape.
+  ---@param seq gpuprim.Sequence
+  ---@return gpuprim.Sequence
+  function Call:as_given(seq)
+    return self.shaped and self.shaped[seq] or seq
   end
 
   --- Runs an algorithm's body. The option `float` is the default meanwhile, since it decides the types of
@@ -176,8 +195,8 @@ return function(gp, internal, tuples)
   ---@param read_as ("scalars"|"index")? an index of 0 means "not found", and is returned as nil
   ---@return any ...
   function Call:finish(results, read_as)
-    for _, result in ipairs(results) do
-      self.is_kept[result] = self.is_async or not read_as
+    for k, result in ipairs(results) do
+      self.is_kept[result], results[k] = self.is_async or not read_as, self:as_given(result)
     end
     local location = self:begin()
     return (self.is_async and internal.finish_async or internal.finish)(

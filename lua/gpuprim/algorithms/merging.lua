@@ -106,6 +106,9 @@ return function(shared)
   local function merge(call, given, key_count)
     local length = #given.a[1] + #given.b[1]
     call:output(call.options.out, "out", #given.types, length)
+    if table.concat(given.a_types) ~= table.concat(given.b_types) and call:can_wait() then
+      call:vector("u8", length):free() -- refuses a result that cannot fit, before the inputs are read for its type
+    end
     local all = inputs.cast_both(call, given)
     if key_count == 1 then
       return merge_stored(call, all)

@@ -15,7 +15,15 @@ return function(shared)
     local holds, source = call:condition(seq, pred, #types)
     local replacement = call:stored_element(x, "x", types)
     call:output(call.options.out, "out", #types, #seq)
-    return call:deliver(source:map(tuples.tuple(tuples.where(holds, replacement, tuples.parts(#types)))))
+    local replace, given =
+      tuples.tuple(tuples.where(holds, replacement, tuples.parts(#types))), call:as_given(seq)
+    if given == seq then
+      return call:deliver(source:map(replace))
+    end
+    local out = call.options.out and call:as_given(call.options.out)
+    local results =
+      { gp.transform(source:reshape(given:shape()), replace, call:inner_options({ out = out })) }
+    return call:finish(results)
   end)
 
   define("adjacent_difference", "seq op?", "out", function(call, seq, difference)

@@ -28,6 +28,8 @@ return function(internal, Call)
         internal.expect_future()
       end
       local call = Call.new(internal.read_options(allowed, arguments[count + 1]), names, is_async)
+      call:flatten(arguments)
+      call:flatten(call.options)
       return internal.call_and_close(Call.close, Call.run, call, body, compat.unpack(arguments, 1, count))
     end
   end

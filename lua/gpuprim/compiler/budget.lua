@@ -11,6 +11,7 @@ local MAX_DEPTH = 2000
 ---@field steps number spent by all attempts together
 ---@field nodes integer in the present attempt's graph
 ---@field depth integer of the present attempt's recursion
+---@field is_spent boolean?
 local Budget = {}
 Budget.__index = Budget
 
@@ -21,6 +22,7 @@ function Budget.new(max_operations)
 end
 
 function Budget:refuse()
+  self.is_spent = true
   refuse(("the operator is too large: it may have at most %d operations"):format(self.max_operations))
 end
 

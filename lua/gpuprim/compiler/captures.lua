@@ -1,11 +1,11 @@
 -- Records what a function reads from its surroundings: upvalues, globals and fields. src/lua/operator/function.c
 -- repeats these reads whenever the function is passed in, and reuses the graph if each value has the same signature.
--- So the graph may depend on a value's signature, but never on the value itself.
+-- So the graph may depend on a value's signature, but on the value itself only by way of a fact.
+local compat = require("gpuprim.compat")
 local refuse = require("gpuprim.compiler.refuse")
-local values = require("gpuprim.compiler.values")
 
--- The signatures that are also kinds of value. Any other string is "number", "boolean", in CASTS, or an
--- operation's name.
+-- The signatures that are also kinds of value. Any other string is "number", "boolean", in CASTS, a sequence's,
+-- or an operation's name.
 local LUA_KINDS = {
   ["nil"] = true,
   string = true,
@@ -13,7 +13,6 @@ local LUA_KINDS = {
   thread = true,
   userdata = true,
   cdata = true,
-  sequence = true,
 }
 -- A composition's signature is its number of results, or this if it has one result and no placeholders.
 local ONE_VALUE = 0
@@ -23,15 +22,17 @@ local CASTS = { int64_t = "i64", uint64_t = "u64" }
 --- One read from a value that was read before. Slots number the values: the function itself is in slot 1, and each
 --- read fills the next.
 ---@class gpuprim.Read
----@field kind "upvalue"|"environment"|"field"|"field_by_slot"|"length"
+---@field kind "upvalue"|"environment"|"field"|"field_by_slot"|"length"|"derived"|"fact"
 ---@field parent integer the slot of the function or table that is read
----@field key any the upvalue's number, the field's key, or the slot that holds the key
+---@field key any the upvalue's number, the field's key, the slot that holds the key, or the function that derives
+---@field other integer? the slot of that function's second argument
 ---@field signature any of the value that was found
 ---@field capture integer? the value's number in the graph, if the graph refers to it
 ---@field may_be_float boolean? a whole number is taken as a float if all arguments are floats; see luajit_numbers.lua
 
 ---@class gpuprim.Capture: gpuprim.Value
 ---@field children table<string, table<any, gpuprim.Value>>? what has been read from it, by kind and key
+---@field captures gpuprim.Captures
 
 ---@class gpuprim.Captures
 ---@field internal gpuprim.Internal
@@ -55,7 +56,7 @@ local function kind_of(signature)
   if type(signature) == "table" or type(signature) == "function" then
     return type(signature) == "table" and "function" or "c_function"
   end
-  return LUA_KINDS[signature] and signature or "operator"
+  return LUA_KINDS[signature] and signature or tostring(signature):match("^sequence") or "operator"
 end
 
 --- Puts a Lua value in the next slot, and returns its abstract value.
@@ -70,7 +71,7 @@ function Captures:add(raw, name)
     self.count = self.count + 1
     value = self.graph:apply(CASTS[signature], self.graph:node("capture", self.count, {}, "number"))
     value.capture = self.count
-  elseif is_plain or signature == "sequence" or type(signature) == "number" then
+  elseif is_plain or value.kind == "sequence" or type(signature) == "number" then
     self.count = self.count + 1
     if is_plain or signature == ONE_VALUE then
       value =
@@ -79,7 +80,7 @@ function Captures:add(raw, name)
     value.capture = self.count
   end
   self.slots = self.slots + 1
-  value.raw, value.name, value.signature, value.slot = raw, name, signature, self.slots
+  value.raw, value.name, value.signature, value.slot, value.captures = raw, name, signature, self.slots, self
   return value --[[@as gpuprim.Capture]]
 end
 
@@ -88,7 +89,7 @@ end
 ---@param parent gpuprim.Capture
 ---@param key any
 ---@param name string?
----@param fetch fun(): any
+---@param fetch fun(read: gpuprim.Read): any
 ---@return gpuprim.Value
 function Captures:read(kind, parent, key, name, fetch)
   parent.children = parent.children or {}
@@ -99,10 +100,14 @@ function Captures:read(kind, parent, key, name, fetch)
     if self.slots > max_reads then
       refuse("the operator refers to more than " .. max_reads .. " upvalues, globals and fields")
     end
-    local value = self:add(fetch(), name)
-    self.reads[#self.reads + 1] =
-      { kind = kind, parent = parent.slot, key = key, signature = value.signature, capture = value.capture }
-    known[key] = value
+    local read = { kind = kind, parent = parent.slot, key = key }
+    local raw = fetch(read)
+    local value = self:add(kind == "fact" and "" or raw, name)
+    if kind == "fact" then
+      value.raw, value.signature = raw, raw
+    end
+    read.signature, read.capture = value.signature, value.capture
+    self.reads[#self.reads + 1], known[key] = read, value
   end
   return known[key]
 end
@@ -137,27 +142,92 @@ function Captures:environment(owner)
   end)
 end
 
----@param owner gpuprim.Capture
----@param key gpuprim.Value
----@return gpuprim.Value
-function Captures:field(owner, key)
-  local raw = key.raw
-  if key.kind == "node" and not key.slot then
-    ---@cast key gpuprim.Node
-    raw = key.detail
-    if key.form ~= "constant" then
-      refuse("an operator cannot index a table by a computed key; make it a vector, with gp.vector")
-    end
-  elseif raw == nil then
-    values.refuse_to("index a table by", key)
-  end
-  local name = type(raw) == "string" and raw or "[" .. (key.name or tostring(raw)) .. "]"
+--- How messages speak of a table's field.
+---@param owner gpuprim.Value
+---@param key any
+---@param key_name string?
+---@return string
+function Captures.name_of_field(owner, key, key_name)
+  local name = type(key) == "string" and key or "[" .. (key_name or tostring(key)) .. "]"
   if owner.name and owner.name ~= "_ENV" then
-    name = owner.name .. (type(raw) == "string" and "." or "") .. name
+    name = owner.name .. (type(key) == "string" and "." or "") .. name
   end
-  return self:read(key.slot and "field_by_slot" or "field", owner, key.slot or raw, name:sub(-60), function()
-    return self.internal.field(owner.raw, raw)
+  return name:sub(-60)
+end
+
+---@param owner gpuprim.Capture
+---@param key any a constant
+---@param captured_key gpuprim.Value? the capture that holds the key, if one does
+---@return gpuprim.Value
+function Captures:field(owner, key, captured_key)
+  local name = Captures.name_of_field(owner, key, captured_key and captured_key.name)
+  local kind = captured_key and "field_by_slot" or "field"
+  return self:read(kind, owner, captured_key and captured_key.slot or key, name, function()
+    return self.internal.field(owner.raw, key)
   end)
+end
+
+--- A way to compute a value from one capture or two, which each call repeats. Equal ones have equal labels.
+---@alias gpuprim.Derivation { label: string, compute: (fun(raw: any, other: any): any), other: gpuprim.Value? }
+
+---@param captures gpuprim.Captures
+---@param kind "derived"|"fact"
+---@param parent gpuprim.Value
+---@param how gpuprim.Derivation
+---@param name string?
+---@return gpuprim.Value
+local function derive(captures, kind, parent, how, name)
+  local other = how.other or parent
+  return captures:read(
+    kind,
+    parent --[[@as gpuprim.Capture]],
+    how.label .. " " .. other.slot,
+    name,
+    function(read)
+      read.key, read.other = how.compute, other.slot
+      return how.compute(parent.raw, other.raw)
+    end
+  )
+end
+
+---@param parent gpuprim.Value
+---@param how gpuprim.Derivation
+---@param name string?
+---@return gpuprim.Capture
+function Captures:derive(parent, how, name)
+  return derive(self, "derived", parent, how, name) --[[@as gpuprim.Capture]]
+end
+
+--- Gives a string, a boolean or an integer that the graph may depend on. A call for which it differs is compiled anew.
+---@param parent gpuprim.Value
+---@param how gpuprim.Derivation
+---@return any
+function Captures:fact(parent, how)
+  return derive(self, "fact", parent, how).raw
+end
+
+--- Whether a capture is another, or a constant string.
+---@param value gpuprim.Value
+---@param other gpuprim.Value
+---@return boolean
+function Captures:are_same(value, other)
+  if other.slot then
+    return value == other or self:fact(value, { label = "same", compute = compat.rawequal, other = other })
+  end
+  local text = other.raw
+  return self:fact(value, {
+    label = "is " .. text,
+    compute = function(raw)
+      return raw == text
+    end,
+  })
+end
+
+--- The text of a string, captured or not.
+---@param value gpuprim.Value
+---@return string
+function Captures:text_of(value)
+  return value.slot and self:fact(value, { label = "text", compute = tostring }) or value.raw
 end
 
 ---@param owner gpuprim.Capture

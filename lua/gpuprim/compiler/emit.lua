@@ -113,13 +113,22 @@ function Emitter:node(node)
   return self.emitted[node]
 end
 
+local emit = {}
+
+--- The nodes that the results depend on.
+---@param results gpuprim.Node[]
+---@return table<gpuprim.Node, boolean>
+function emit.find_live(results)
+  return walk(results, inputs)
+end
+
 ---@param internal gpuprim.Internal
 ---@param named table<string|integer, gpuprim.Operator> the operations by name, and the placeholders by number
 ---@param graph gpuprim.Graph
 ---@param results gpuprim.Node[]
 ---@return gpuprim.Operator
-return function(internal, named, graph, results)
-  local live = walk(results, inputs)
+function emit.operator(internal, named, graph, results)
+  local live = emit.find_live(results)
   local emitter = setmetatable({ internal = internal, named = named, live = live, emitted = {} }, Emitter)
   -- In this order a node's operands are ready, so the recursion stays shallow. A loop comes before its body, and
   -- waits for its first use.
@@ -132,3 +141,5 @@ return function(internal, named, graph, results)
   return #results == 1 and emitted[1] --[[@as gpuprim.Operator]]
     or internal.node("tuple", emitted, nil, nil, #results)
 end
+
+return emit

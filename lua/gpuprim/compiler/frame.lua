@@ -1,4 +1,5 @@
 -- One call of a Lua function while it is inlined: its registers and upvalues, its jumps, and the closures it makes.
+local heap = require("gpuprim.compiler.heap")
 local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
 
@@ -8,11 +9,9 @@ local values = require("gpuprim.compiler.values")
 ---@field upvalues gpuprim.Upvalue[]? nil for a captured function
 ---@field maker gpuprim.Closure? the captured function that it was made in, whose environment it has on LuaJIT
 
---- An upvalue is open (`frame` and `register`), closed (`value`), or a captured function's (`owner` and `number`).
+--- An upvalue is a local of the operator (`cell`), or else a captured function's (`owner` and `number`).
 ---@class gpuprim.Upvalue
----@field frame gpuprim.Frame?
----@field register integer?
----@field value gpuprim.Value?
+---@field cell gpuprim.Value?
 ---@field owner gpuprim.Closure?
 ---@field number integer?
 
@@ -41,6 +40,7 @@ local values = require("gpuprim.compiler.values")
 ---@field state gpuprim.State at the running instruction
 ---@field effect_at_write table<integer, gpuprim.Node> the state's effect when each register was last written
 ---@field region gpuprim.Region the innermost
+---@field counted_lists table<integer, gpuprim.Value> what each generic for that only counts runs over, by its header
 local Frame = {}
 Frame.__index = Frame
 
@@ -61,11 +61,12 @@ function Frame.new(unit, closure, arguments)
     arguments = arguments,
     depth = caller and caller.depth + 1 or 1,
     is_in_other_file = caller and (caller.is_in_other_file or caller.proto.source ~= closure.proto.source),
-    call_path = caller and caller.call_path .. " " .. caller.pc or "",
+    call_path = caller and caller:site() or "",
     called_from = caller and (caller.called_from or caller:place(caller.pc)),
     places = {},
     pc = 1,
     effect_at_write = {},
+    counted_lists = {},
   }, Frame)
 end
 
@@ -85,6 +86,38 @@ end
 function Frame:describe_stripped()
   local line = self.proto.first_line
   return line and ("the stripped function defined at line %d"):format(line) or "a stripped function"
+end
+
+--- The start of the message that refuses the running instruction.
+---@return string
+function Frame:locate()
+  local proto = self.proto
+  local line, file = proto.lines[self.pc], proto.source and proto.source:match("^[@=](.*)")
+  if not line then
+    return "in " .. self:describe_stripped() .. ": "
+  end
+  return ("line %d%s: "):format(line, file and " of " .. file:sub(-60) or "")
+end
+
+--- What identifies the running instruction, within this call, in every attempt.
+---@return string
+function Frame:site()
+  return self.call_path .. " " .. self.pc
+end
+
+---@param pc integer
+function Frame:seek(pc)
+  self.pc, self.graph.place = pc, self:place(pc)
+  if not self.is_in_other_file then -- a node has a line but no file, so those keep the line of the call
+    self.graph.line = self.proto.lines[pc] or self.proto.first_line
+  end
+end
+
+---@param list gpuprim.State[]
+---@return gpuprim.State
+function Frame:merge(list)
+  self.unit.budget:spend((#list - 1) * (1 + math.floor(self.proto.register_count / 8)))
+  return states.merge(self.graph, list, self.proto.register_count - 1)
 end
 
 --- Where an instruction is, in the words of a fault's message.
@@ -121,13 +154,7 @@ end
 
 ---@param results gpuprim.Value[]? nil after a call that never returns
 function Frame:return_values(results)
-  self:jump(Frame.RETURN, {
-    registers = results or {},
-    top = results and #results or 0,
-    path = self.state.path,
-    effect = self.state.effect,
-    diverges = not results,
-  })
+  self:jump(Frame.RETURN, states.with_registers(self.state, results))
 end
 
 ---@param number integer
@@ -143,35 +170,41 @@ function Frame:read_upvalue(upvalue)
     local name = upvalue.owner.proto.upvalues[upvalue.number].name
     return self.unit.captures:upvalue(upvalue.owner --[[@as gpuprim.Capture]], upvalue.number, name)
   end
-  return upvalue.value or upvalue.frame.state.registers[upvalue.register] or values.NIL
+  return heap.get(self.state, assert(upvalue.cell), heap.CONTENT)
 end
 
 ---@param source gpuprim.Source
 ---@return gpuprim.Value
 function Frame:read(source)
   if source.register then
-    return states.narrowed(self.state, self.state.registers[source.register])
+    return states.register(self.state, source.register)
   elseif source.upvalue then
     return states.narrowed(self.state, self:read_upvalue(self:upvalue(source.upvalue)))
   elseif source.is_environment then
     return self.unit.captures:environment((self.closure.maker or self.closure) --[[@as gpuprim.Capture]])
   elseif source.integer64 then
     return self.graph:integer64(source.integer64)
-  elseif type(source.constant) == "string" then
-    return { kind = "string", raw = source.constant }
   end
-  return source.constant == nil and values.NIL or self.graph:constant(source.constant)
+  return values.constant(self.graph, source.constant)
 end
 
 ---@param register integer
 ---@param value gpuprim.Value
-function Frame:write(register, value)
-  local state = self.state
+---@param state gpuprim.State? on one side of a branch
+function Frame:write(register, value, state)
+  state = state or self.state
   -- A captured composition, such as op.at(v, 1), may fault.
   if value.kind == "node" and value.slot and not values.node(value).is_untyped then
-    state.effect = self.graph:add_effect(state.effect, value --[[@as gpuprim.Node]])
+    states.perform(self.graph, state, value --[[@as gpuprim.Node]])
   end
-  state.registers[register], self.effect_at_write[register] = value, state.effect
+  local cell = state.registers[register]
+  if cell and cell.kind == "cell" then
+    heap.put(self.graph, state, cell, heap.CONTENT, value)
+  else -- a cell is made at once, so that all branches after the variable's declaration share it
+    state.registers[register] = self.proto.is_captured[register] and heap.new_cell(self.graph, state, value)
+      or value
+  end
+  self.effect_at_write[register] = state.effect
 end
 
 --- Records that `old` is known to be `new` on one side of a branch.
@@ -190,7 +223,7 @@ end
 function Frame:read_list(first, size)
   local list = {}
   for register = first, size < 0 and self.state.top or first + size - 1 do
-    list[#list + 1] = states.narrowed(self.state, self.state.registers[register])
+    list[#list + 1] = states.register(self.state, register)
   end
   return list
 end
@@ -207,42 +240,38 @@ function Frame:write_list(first, count, list)
   self.state.top = first + count - 1
 end
 
+--- Gives a register that closures refer to a cell, unless it has one.
+---@param register integer
+---@return gpuprim.Value cell
+function Frame:cell_of(register)
+  local registers = self.state.registers
+  if not registers[register] or registers[register].kind ~= "cell" then
+    registers[register] = heap.new_cell(self.graph, self.state, registers[register] or values.NIL)
+  end
+  return registers[register]
+end
+
 ---@param proto gpuprim.Prototype
 ---@return gpuprim.Closure
 function Frame:make_closure(proto)
   local upvalues = {}
   for number, origin in ipairs(proto.upvalues) do
-    upvalues[number] = origin.is_register and { frame = self, register = origin.index }
+    upvalues[number] = origin.is_register and { cell = self:cell_of(origin.index) }
       or self:upvalue(origin.index + 1)
   end
   local maker = self.closure.maker or self.closure
   return { kind = "closure", proto = proto, upvalues = upvalues, maker = maker, id = self.graph.count }
 end
 
---- Closes a closure's upvalues that are registers from `first` on, whose scope is ending. Other paths may still
---- hold the closure, so the result is a copy. Any other value is returned as it is.
----@param value gpuprim.Value
+--- Ends the scope of the registers from `first` on. Closures keep their cells, and later variables get new ones.
 ---@param first integer
----@param closed table<gpuprim.Value, gpuprim.Value> the results so far, since closures may refer to each other
----@return gpuprim.Value
-function Frame:close(value, first, closed)
-  if value.kind ~= "closure" or closed[value] then
-    return closed[value] or value
+function Frame:close(first)
+  local state = self.state
+  for register in pairs(self.proto.is_captured) do
+    if register >= first and state.registers[register] then
+      state.registers[register] = states.register(state, register)
+    end
   end
-  ---@cast value gpuprim.Closure
-  local copy, has_changed =
-    { kind = "closure", proto = value.proto, upvalues = {}, maker = value.maker, id = self.graph.count },
-    false
-  closed[value] = copy
-  self.unit.budget:spend(1 + #value.upvalues)
-  for number, upvalue in ipairs(value.upvalues) do
-    local held = upvalue.value
-      or upvalue.frame == self and upvalue.register >= first and self:read_upvalue(upvalue)
-    copy.upvalues[number] = held and { value = self:close(held, first, closed) } or upvalue
-    has_changed = has_changed or copy.upvalues[number].value ~= upvalue.value
-  end
-  closed[value] = has_changed and copy or value
-  return closed[value]
 end
 
 return Frame

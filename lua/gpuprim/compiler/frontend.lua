@@ -14,8 +14,14 @@
 --   refuse       reason                    raises the error that instructions.lua has for the reason
 --   move         to, from                  to = from[1]
 --   load_nil     to, count                 sets `count` registers to nil
---   varargs      to, count                 copies `...`
+--   varargs      to, count, from?          copies `...`, which is in the table from[1] if there is one
 --   vararg       to, from                  to = t[from[1]], where `...t` names the varargs
+--   pack_varargs to                        makes that table
+--   set_upvalue  upvalue, from             assigns from[1] to an upvalue, from 1
+--   new_table    to, template?             makes a table, with the template's constants
+--   store        from                      from[1][from[2]] = from[3]
+--   set_list     from, first, size, key    stores `size` registers in the new table from[1], from that key on
+--   concatenate  to, first, size           joins `size` registers
 --   compute      to, from, name            applies an operation of src/ir/operations.h
 --   bit_operator to, from, name            applies a function of LuaJIT's library `bit`
 --   logical_not  to, from                  to = not from[1]
@@ -37,6 +43,11 @@
 --                                          that does not run at all jumps to `target`
 --   for_end      to, from, target          stores the next index in `to` and jumps to `target`, its for_begin,
 --                                          unless that passes the limit. `from` is as in for_begin
+--   each_begin   to, gap, count, from, target
+--                                          starts each iteration of a generic for: calls the iterator, and jumps to
+--                                          `target` if that gives nil. `from` is the control value, which is in `to`,
+--                                          the state and the iterator. The variables are `gap` registers after `to`
+--   each_end     to, from, target          jumps to `target`, its each_begin, whose `to` and `from` it has
 --
 -- Liveness is found from `from` and `to`. So a call or a ret must also list in `from` any local that it reads in
 -- place. Temporaries that were filled just before need no listing.
@@ -71,15 +82,9 @@ local refuse_bytecode = require("gpuprim.compiler.frontend.refuse_bytecode")
 --- A constant such as 1LL, by its unsigned halves.
 ---@alias gpuprim.Integer64 { type: "i64"|"u64", high: integer, low: integer }
 
----@alias gpuprim.Refusal
----| "write_upvalue"
----| "write_table"
----| "new_table"
----| "vararg_table"
----| "concatenate"
----| "close_variable"
----| "generic_for"
----| "complex_number"
+---@alias gpuprim.Refusal "write_global"|"close_variable"|"complex_number"
+
+---@alias gpuprim.TemplateEntry { key: string|number|boolean, value: string|number|boolean }
 
 ---@class gpuprim.Instruction
 ---@field op string
@@ -94,6 +99,9 @@ local refuse_bytecode = require("gpuprim.compiler.frontend.refuse_bytecode")
 ---@field name string?
 ---@field expects boolean?
 ---@field child integer?
+---@field upvalue integer?
+---@field key integer?
+---@field template gpuprim.TemplateEntry[]?
 ---@field reason gpuprim.Refusal?
 
 ---@class gpuprim.FrontEnd

@@ -1,6 +1,7 @@
 -- The expression graph that a function becomes. Equal nodes are made only once (hash consing), and logic on
 -- constants is simplified as the nodes are made.
 local compat = require("gpuprim.compat")
+local folding = require("gpuprim.compiler.folding")
 
 --- What is known of a node's type. "any" is a number or a boolean, depending on the element types of the call.
 ---@alias gpuprim.Class "number"|"boolean"|"any"
@@ -13,7 +14,7 @@ local compat = require("gpuprim.compat")
 ---   result                     which result of its operand it is
 ---   generator                  the composition that computes random numbers
 ---   assert                     the number of the captured string that is its message, if it has one
----   loop, variable             nothing; loop_builder.lua makes these
+---   loop, variable             nothing; loops/builder.lua makes these
 ---@alias gpuprim.Form string
 
 ---@class gpuprim.Node: gpuprim.Value
@@ -30,6 +31,14 @@ local compat = require("gpuprim.compat")
 ---@field is_in_effect boolean? whether some state's effect has its fault
 ---@field is_untyped boolean? made of Lua numbers alone, so it takes the type of what it is combined with
 ---@field selects_untyped boolean? a `where` whose condition depends on the data, and whose branches are untyped
+---@field is_known boolean? a constant that arithmetic and comparisons fold; see Graph:known
+---@field is_static boolean? a boolean that follows from the call's types alone
+---@field subject integer? of an operation on a sequence: that one's number among the captures
+---@field variety string? of a write, its function of gp.atomic; of a new list, its declared type
+---@field is_ordered boolean? an `at` whose first operand is its path, after all earlier writes
+---@field is_optional boolean? an `at` that does not fault outside its sequence
+---@field loop gpuprim.Node? of a variable
+---@field is_counter boolean? of a variable: it is the index of a numeric for
 ---@field result_count integer?
 ---@field variables gpuprim.Node[]? of a loop
 ---@field continues gpuprim.Node? of a loop: whether another iteration follows
@@ -42,17 +51,22 @@ local compat = require("gpuprim.compat")
 ---@class gpuprim.Graph
 ---@field count integer of its nodes
 ---@field nodes gpuprim.Node[] by their ids
+---@field object_count integer of heap.lua's objects
 ---@field random_low integer the state of paths.lua's generator
 ---@field random_high integer
 ---@field line integer? the source line that new nodes get
 ---@field place string? and the place
 ---@field budget gpuprim.Budget
 ---@field result_classes table<string, gpuprim.Class> by the operation's name
----@field known table<string, gpuprim.Node> the shared nodes, by their forms, details and operands
+---@field shared table<string, gpuprim.Node> the shared nodes, by their forms, details and operands
 ---@field TRUE gpuprim.Node
 ---@field FALSE gpuprim.Node
+---@field folds_literals boolean? see best_attempt in compiler.lua
 local Graph = {}
 Graph.__index = Graph
+
+local TESTS_TYPE = { is_bool = true, is_float = true }
+local LOGIC = { lnot = true, land = true, lor = true }
 
 ---@param budget gpuprim.Budget
 ---@param result_classes table<string, gpuprim.Class>
@@ -61,9 +75,10 @@ function Graph.new(budget, result_classes)
   local self = setmetatable({
     count = 0,
     nodes = {},
-    known = {},
+    shared = {},
     budget = budget,
     result_classes = result_classes,
+    object_count = 0,
     random_low = 1,
     random_high = 1,
   }, Graph)
@@ -107,17 +122,27 @@ function Graph:node(form, detail, operands, class)
   for _, operand in ipairs(operands) do
     key, is_untyped = key .. " " .. operand.id, is_untyped and operand.is_untyped == true
   end
-  if not self.known[key] then
-    self.known[key] = self:fresh(form, detail, operands, class)
-    self.known[key].is_untyped = is_untyped
+  if not self.shared[key] then
+    self.shared[key] = self:fresh(form, detail, operands, class)
+    self.shared[key].is_untyped = is_untyped
   end
-  return self.known[key]
+  return self.shared[key]
 end
 
 ---@param value number|boolean
 ---@return gpuprim.Node
 function Graph:constant(value)
   return self:node("constant", value, {}, type(value) --[[@as gpuprim.Class]])
+end
+
+--- A number that decides the shape of the code, such as a list's length or the index of an unrolled loop. What follows
+--- from it is a constant too. Literals are not folded, since a branch that is never taken still has a say in types.
+---@param value number
+---@return gpuprim.Node
+function Graph:known(value)
+  local node = self:node("known", value, {}, "number")
+  node.form, node.is_known = "constant", true
+  return node
 end
 
 --- One of LuaJIT's constants such as 1LL, which is typed. Its halves are joined by the C part, which has 64 bits.
@@ -141,7 +166,40 @@ end
 ---@return gpuprim.Node
 function Graph:apply(name, ...)
   self.budget:spend(1)
-  return self:node("apply", name, { ... }, self.result_classes[name])
+  local operands = { ... }
+  local folded = folding.of_known(name, operands, self.folds_literals)
+  if folded ~= nil then
+    return type(folded) == "number" and self:known(folded) or self:constant(folded)
+  end
+  local node = self:node("apply", name, operands, self.result_classes[name])
+  node.is_static = TESTS_TYPE[name] or LOGIC[name] and operands[1].is_static and operands[#operands].is_static
+  return node
+end
+
+--- An operation that is never shared, and need not be one of those whose results have a fixed class.
+---@param name string
+---@param operands gpuprim.Node[]
+---@param class gpuprim.Class
+---@return gpuprim.Node
+function Graph:operation(name, operands, class)
+  self.budget:spend(1)
+  return self:fresh("apply", name, operands, class)
+end
+
+--- The i64 under which a table has the value for a key.
+---@param key gpuprim.Node
+---@return gpuprim.Node
+function Graph:to_key(key)
+  local is_integer = key.form == "constant" and compat.math_type(key.detail) == "integer"
+  return is_integer and self:known(key.detail) or self:node("apply", "to_key", { key }, "number")
+end
+
+---@param key gpuprim.Node
+---@param first gpuprim.Node
+---@param last gpuprim.Node
+---@return gpuprim.Node
+function Graph:is_between(key, first, last)
+  return self:logical_and(self:apply("le", first, key), self:apply("le", key, last))
 end
 
 ---@param node gpuprim.Node
@@ -201,6 +259,12 @@ function Graph:distribute_where(condition, choice, other)
   return self:where(both, yes, rest)
 end
 
+---@param node gpuprim.Node
+---@return boolean?
+local function is_settled(node)
+  return node.is_static or node.form == "constant" and node.class == "boolean"
+end
+
 --- The selection `yes` if `condition`, else `no`.
 ---@param condition gpuprim.Node
 ---@param yes gpuprim.Node
@@ -211,6 +275,13 @@ function Graph:where(condition, yes, no)
     return condition == self.FALSE and no or yes
   elseif is_operation(condition, "lnot") then
     return self:where(condition.operands[1], no, yes)
+  elseif condition.is_static and not (is_settled(yes) and is_settled(no)) then
+    return self:node(
+      "apply",
+      "static_where",
+      { condition, yes, no },
+      yes.class == no.class and yes.class or "any"
+    )
   elseif yes == self.TRUE and no.class == "boolean" then
     return self:logical_or(condition, no)
   elseif yes == self.FALSE and no.class == "boolean" then
@@ -261,7 +332,8 @@ end
 ---@param no gpuprim.Node
 ---@return gpuprim.Node
 function Graph:select_effect(condition, yes, no)
-  return yes == no and yes or self:apply("either_fault", condition, yes, no)
+  return yes == no and yes
+    or self:apply(condition.is_static and "static_where" or "either_fault", condition, yes, no)
 end
 
 --- The value of `node`, with the faults of `effect` in place of its own, but for those of the option `check`.

@@ -1,26 +1,39 @@
 -- What each instruction does to a frame's state, except the calls, which are in interpreter.lua. frontend.lua lists the
 -- instructions. One that may jump hands its states to frame:jump and returns true; the rest fall through.
 local compat = require("gpuprim.compat")
-local library = require("gpuprim.compiler.library")
+local folding = require("gpuprim.compiler.folding")
+local heap = require("gpuprim.compiler.heap")
+local iterators = require("gpuprim.compiler.loops.iterators")
+local mathematics = require("gpuprim.compiler.library.mathematics")
+local misuse = require("gpuprim.compiler.misuse")
+local objects = require("gpuprim.compiler.tables.objects")
+local operators = require("gpuprim.compiler.operators")
 local refuse = require("gpuprim.compiler.refuse")
-local standard_library = require("gpuprim.compiler.standard_library")
+local sequences = require("gpuprim.compiler.tables.sequences")
 local states = require("gpuprim.compiler.states")
+local tables = require("gpuprim.compiler.tables")
 local values = require("gpuprim.compiler.values")
 
 ---@type table<gpuprim.Refusal, string>
 local REFUSALS = {
-  write_upvalue = "an operator cannot write to an upvalue; use a local, or a scan or reduction to keep state",
-  write_table = "an operator cannot write to a table, a global or a vector; return the value instead",
-  new_table = "an operator cannot make a table; use several locals or results, or make it outside",
-  vararg_table = "an operator can use `...t` only as t.n, t[1], t[2] and so on, and not in an inner function",
-  concatenate = values.NO_STRINGS,
+  write_global = "an operator cannot write to a global, which is outside it; use a local, or a vector and gp.for_each",
   complex_number = "an operator cannot use a complex number; use two numbers",
   close_variable = "an operator cannot have a <close> variable; use a plain local",
-  generic_for = "an operator cannot run a generic for; write `for i = 1, #v`",
 }
 
 ---@type table<string, fun(frame: gpuprim.Frame, instruction: gpuprim.Instruction): boolean?>
 local instructions = {}
+
+---@param frame gpuprim.Frame
+---@param instruction gpuprim.Instruction
+---@return gpuprim.Value ...
+local function sources(frame, instruction)
+  local list = {}
+  for k, source in ipairs(instruction.from) do
+    list[k] = frame:read(source)
+  end
+  return compat.unpack(list)
+end
 
 ---@param frame gpuprim.Frame
 ---@param instruction gpuprim.Instruction
@@ -29,7 +42,7 @@ local instructions = {}
 local function operands(frame, instruction, action)
   local nodes = {}
   for k, source in ipairs(instruction.from) do
-    nodes[k] = values.operand(frame.graph, frame:read(source), action)
+    nodes[k] = misuse.operand(frame.unit, frame.state, action, frame:read(source))
   end
   return compat.unpack(nodes)
 end
@@ -48,77 +61,113 @@ function instructions.load_nil(frame, instruction)
   frame:write_list(instruction.to, instruction.count, {})
 end
 
+---@param frame gpuprim.Frame
+---@return gpuprim.Value[]
+local function varargs_of(frame)
+  return table.move(frame.arguments, frame.proto.parameter_count + 1, #frame.arguments, 1, {})
+end
+
 function instructions.varargs(frame, instruction)
-  local all, named = frame.arguments, frame.proto.parameter_count
-  frame:write_list(instruction.to, instruction.count, table.move(all, named + 1, #all, 1, {}))
+  local unit, list = frame.unit, varargs_of(frame)
+  if instruction.from and instruction.from[1] then
+    local object = frame:read(instruction.from[1])
+    local count = misuse.operand(
+      unit,
+      frame.state,
+      "count with",
+      tables.index(unit, frame.state, object, values.string("n"))
+    )
+    list = {}
+    for k = 1, folding.evaluate(count, true) or refuse("the field n of `...t` must not depend on the data") or 0 do
+      list[k] = tables.index(unit, frame.state, object, frame.graph:known(k))
+    end
+  end
+  frame:write_list(instruction.to, instruction.count, list)
+end
+
+function instructions.pack_varargs(frame, instruction)
+  frame:write(instruction.to, objects.pack(frame.unit, frame.state, varargs_of(frame)))
 end
 
 function instructions.vararg(frame, instruction)
-  local key, named = frame:read(instruction.from[1]), frame.proto.parameter_count
-  local node, value = key.kind == "node" and values.node(key), nil
-  if key.slot or key.kind ~= "string" and not (node and node.form == "constant") then
-    refuse(REFUSALS.vararg_table)
-  elseif key.raw == "n" then
-    value = frame.graph:constant(math.max(#frame.arguments - named, 0))
-  elseif node and type(node.detail) == "number" and node.detail >= 1 then
-    value = frame.arguments[named + node.detail]
+  local object = objects.pack(frame.unit, frame.state, varargs_of(frame))
+  frame:write(instruction.to, tables.index(frame.unit, frame.state, object, sources(frame, instruction)))
+end
+
+function instructions.set_upvalue(frame, instruction)
+  local upvalue = frame:upvalue(assert(instruction.upvalue))
+  if not upvalue.cell then
+    local name = upvalue.owner.proto.upvalues[upvalue.number].name
+    local problem =
+      "an operator cannot write to %s, which is outside it; use a local, a reduction, or gp.atomic"
+    refuse(problem:format(name and "the upvalue '" .. name .. "'" or "an upvalue"))
   end
-  frame:write(instruction.to, value or values.NIL)
+  heap.put(frame.graph, frame.state, upvalue.cell, heap.CONTENT, sources(frame, instruction))
+end
+
+function instructions.new_table(frame, instruction)
+  local unit, graph = frame.unit, frame.graph
+  local object = objects.new(unit, frame.state)
+  for _, entry in ipairs(instruction.template or {}) do
+    unit.budget:spend(1)
+    objects.set(
+      unit,
+      frame.state,
+      object,
+      values.constant(graph, entry.key),
+      values.constant(graph, entry.value)
+    )
+  end
+  frame:write(instruction.to, object)
+end
+
+function instructions.set_list(frame, instruction)
+  local object = frame:read(instruction.from[1])
+  for k, value in ipairs(frame:read_list(instruction.first, instruction.size)) do
+    objects.set(frame.unit, frame.state, object, frame.graph:known(instruction.key + k - 1), value)
+  end
+end
+
+function instructions.store(frame, instruction)
+  tables.store(frame.unit, frame.state, sources(frame, instruction))
+end
+
+function instructions.concatenate(frame, instruction)
+  frame:write(
+    instruction.to,
+    operators.concatenate(frame.unit, frame:read_list(instruction.first, instruction.size))
+  )
 end
 
 function instructions.compute(frame, instruction)
-  local node =
-    library.compute(frame.graph, frame.state, instruction.name, operands(frame, instruction, "compute with"))
-  node.is_checked = true
-  frame:write(instruction.to, node)
+  frame:write(
+    instruction.to,
+    operators.arithmetic(frame.unit, frame.state, instruction.name, sources(frame, instruction))
+  )
 end
 
 function instructions.bit_operator(frame, instruction)
   local node =
-    standard_library.apply_bit(frame.graph, instruction.name, operands(frame, instruction, "compute with"))
+    mathematics.apply_bit(frame.graph, instruction.name, operands(frame, instruction, "compute with"))
   frame:write(instruction.to, node)
 end
 
 function instructions.logical_not(frame, instruction)
-  frame:write(
-    instruction.to,
-    frame.graph:logical_not(values.truth(frame.graph, frame:read(instruction.from[1])))
-  )
+  local value = frame:read(instruction.from[1])
+  sequences.note_test(frame.unit, value)
+  frame:write(instruction.to, frame.graph:logical_not(values.truth(frame.graph, value)))
 end
 
 function instructions.index(frame, instruction)
-  local owner, key = frame:read(instruction.from[1]), frame:read(instruction.from[2])
-  if owner.kind == "table" then
-    frame:write(instruction.to, frame.unit.captures:field(owner --[[@as gpuprim.Capture]], key))
-  elseif owner.signature == "boolean" then
-    refuse(
-      ("cannot index the boolean '%s'; to switch a branch off, use nil rather than false"):format(
-        owner.name or "?"
-      )
-    )
-  elseif key.kind == "string" and (owner.kind == "sequence" or owner.kind == "node") then
-    refuse(
-      ("an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"):format(
-        key.raw:sub(1, 40)
-      )
-    )
-  else
-    frame:write(instruction.to, library.element(frame.graph, frame.state, owner, key))
-  end
+  local owner, key = sources(frame, instruction)
+  frame:write(instruction.to, tables.index(frame.unit, frame.state, owner, key))
   if instruction.count then -- a method's first argument
     frame:write(instruction.to + 1, owner)
   end
 end
 
 function instructions.length(frame, instruction)
-  local owner = frame:read(instruction.from[1])
-  if owner.kind == "table" then
-    frame:write(instruction.to, frame.unit.captures:length(owner --[[@as gpuprim.Capture]]))
-  elseif owner.kind == "sequence" then
-    frame:write(instruction.to, frame.graph:node("length", owner.capture, {}, "number"))
-  else
-    values.refuse_to("take the length of", owner)
-  end
+  frame:write(instruction.to, tables.length(frame.unit, frame.state, frame:read(instruction.from[1])))
 end
 
 function instructions.closure(frame, instruction)
@@ -126,10 +175,7 @@ function instructions.closure(frame, instruction)
 end
 
 function instructions.close(frame, instruction)
-  local registers, closed = frame.state.registers, {}
-  for register = 0, instruction.first - 1 do
-    registers[register] = registers[register] and frame:close(registers[register], instruction.first, closed)
-  end
+  frame:close(instruction.first)
   return instruction.target and instructions.jump(frame, instruction)
 end
 
@@ -155,8 +201,10 @@ end
 
 function instructions.test(frame, instruction)
   local graph, value = frame.graph, frame:read(instruction.from[1])
+  sequences.note_test(frame.unit, value)
   local yes, no = states.branch(graph, frame.state, values.truth(graph, value))
-  if value.kind == "mixed" then
+  local varies = value.kind == "mixed" or value.kind == "choice"
+  if varies then
     frame:narrow(yes, value, values.narrow_by_truth(graph, value, true))
   end
   if value.kind == "mixed" or value.kind == "node" and values.node(value).class == "any" then
@@ -164,36 +212,37 @@ function instructions.test(frame, instruction)
   end
   local falls_through = instruction.expects and yes or not instruction.expects and no
   if falls_through and instruction.to then
-    falls_through.registers[instruction.to] = values.narrow_by_truth(graph, value, instruction.expects)
+    frame:write(instruction.to, values.narrow_by_truth(graph, value, instruction.expects), falls_through)
   end
   return take_branches(frame, instruction, yes, no)
 end
 
 function instructions.compare(frame, instruction)
-  local graph = frame.graph
-  if instruction.name ~= "eq" then
-    local condition = graph:apply(instruction.name, operands(frame, instruction, "compare"))
-    return take_branches(frame, instruction, states.branch(graph, frame.state, condition))
-  end
-  local a, b = frame:read(instruction.from[1]), frame:read(instruction.from[2])
-  local yes, no = states.branch(graph, frame.state, values.equal(graph, a, b))
-  if b.kind == "mixed" then
+  local unit, graph, a, b = frame.unit, frame.graph, sources(frame, instruction)
+  local is_equality = instruction.name == "eq"
+  local condition = is_equality and operators.equal(unit, frame.state, a, b)
+    or operators.order(unit, frame.state, instruction.name, a, b)
+  local yes, no = states.branch(graph, frame.state, condition)
+  if b.kind == "mixed" or b.kind == "choice" then
     a, b = b, a
   end
-  if a.kind == "mixed" and b.kind ~= "mixed" then
+  if is_equality and (a.kind == "mixed" or a.kind == "choice") then
     frame:narrow(b.kind == "nil" and no or b.kind == "node" and yes or nil, a, values.without_nil(graph, a))
   end
   return take_branches(frame, instruction, yes, no)
 end
 
 function instructions.ret(frame, instruction)
-  local results, closed = frame:read_list(instruction.first, instruction.size), {}
-  for k, result in ipairs(results) do
-    -- Checked here, because after the returns are merged the error could name neither the line nor the value.
-    if frame.depth == 1 and not values.is_scalar(result) then
-      values.refuse_to("return", result)
+  local unit, results = frame.unit, frame:read_list(instruction.first, instruction.size)
+  if frame.depth == 1 and unit.may_write then
+    results = {}
+  end
+  -- Checked here, because after the returns are merged the error could name neither the line nor the value.
+  for k, result in ipairs(frame.depth == 1 and results or {}) do
+    if result.kind ~= "nil" or result.may_be_used then
+      local present = misuse.require_value(unit, frame.state, "return", result)
+      results[k] = present.kind == "mixed" and present or misuse.operand(unit, frame.state, "return", present)
     end
-    results[k] = frame:close(result, 0, closed)
   end
   frame:return_values(results)
   return true
@@ -219,25 +268,28 @@ local function by_direction(graph, step, rising, falling)
   )
 end
 
---- The preheader of a numeric for, given its for_begin. It jumps past the loop if that would not run at all, and
---- leaves in frame.state the path that enters it.
+--- The preheader of a loop that counts, given its header. It jumps past the loop if that would not run at all. It
+--- returns whether any path enters it, and leaves that in frame.state.
 function instructions.enter_for(frame, instruction)
   local graph, state = frame.graph, frame.state
   local index, limit, step = operands(frame, instruction, "count with")
   if step.form ~= "constant" or step.detail == 0 then
-    state.effect = graph:add_effect(state.effect, graph:apply("check_step", step))
+    states.perform(graph, state, graph:apply("check_step", step))
   end
   if step.form ~= "constant" or compat.math_type(step.detail) ~= "integer" then -- a float step makes a float index
     index = graph:apply("where", graph.TRUE, index, step)
-    state.registers[instruction.from[1].register] = index
+  end
+  for k, node in ipairs({ index, limit, step }) do
+    frame:write(instruction.from[k].register, node)
   end
   local enters = by_direction(graph, step, graph:apply("le", index, limit), graph:apply("ge", index, limit))
   if step == graph:constant(1) and is_number(index) and is_number(limit) and index.detail <= limit.detail then
-    return
+    return true
   end
   local inside, outside = states.branch(graph, state, enters)
   frame:jump(instruction.target, outside)
-  frame.state = assert(inside)
+  frame.state = inside or frame.state
+  return inside ~= nil
 end
 
 instructions.for_begin = instructions.move
@@ -257,9 +309,21 @@ function instructions.for_end(frame, instruction)
     )
   end
   local back_edge, done = states.branch(graph, frame.state, goes_on)
-  assert(back_edge).registers[instruction.to] = next
+  if back_edge then
+    frame:write(instruction.to, next, back_edge)
+  end
   frame:jump(instruction.target, back_edge)
   frame:jump(frame.pc + 1, done)
+  return true
+end
+
+instructions.each_begin = iterators.begin_iteration
+
+function instructions.each_end(frame, instruction)
+  if frame.counted_lists[instruction.target] then
+    return instructions.for_end(frame, instruction)
+  end
+  frame:jump(instruction.target, frame.state)
   return true
 end
 

@@ -19,7 +19,8 @@ local function set_of(text)
   return set
 end
 
-local FIXES_TYPE = set_of("floor ceil bit_tobit i8 u8 i16 u16 i32 u32 i64 u64 f32 f64")
+local FIXES_TYPE =
+  set_of("to_key list_get former_value floor ceil bit_tobit i8 u8 i16 u16 i32 u32 i64 u64 f32 f64")
 local NEEDS_INTEGERS = set_of("band bor bxor bnot shl shr popcount")
 local ARITHMETIC = set_of("add sub mul div idiv mod fmod pow neg abs min max sqrt hypot")
 local BIT_SHIFTS = set_of("bit_lshift bit_rshift bit_arshift bit_rol bit_ror")

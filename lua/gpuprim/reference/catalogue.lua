@@ -26,17 +26,17 @@
 
 ---@alias gpuprim.Parameter { name: string, type: string, is_optional: boolean }
 ---@alias gpuprim.Signature { parameters: gpuprim.Parameter[], results: string[] }
----@alias gpuprim.Option { key: string, name: string, type: string, text: string, older_name: string? }
+---@alias gpuprim.DescribedOption { key: string, name: string, type: string, text: string, older_name: string? }
 
 ---@class gpuprim.Entry
 ---@field name string
 ---@field names string[] its name and its aliases
----@field home string? "gp", "gp.op", "gp.random" or "gpuprim.ffi"
+---@field home string? "gp", "gp.op", "gp.random", "gp.atomic" or "gpuprim.ffi"
 ---@field class string? whose method it is
 ---@field has_async boolean
 ---@field constant string? its type, if it is not a function
 ---@field signatures gpuprim.Signature[]
----@field options gpuprim.Option[]
+---@field options gpuprim.DescribedOption[]
 ---@field text string
 ---@field example string
 ---@field needs_nvrtc boolean?
@@ -45,7 +45,7 @@
 ---@alias gpuprim.Family { name: string, title: string, text: string, is_table: boolean?, entries: gpuprim.Entry[] }
 
 local FAMILIES = [[
-  vectors views transforms scans reductions compaction sorting searching grouping
+  vectors views shapes transforms writes scans reductions compaction sorting searching grouping
   operators operations generators queues resources pointers inspection
 ]]
 
@@ -76,7 +76,7 @@ local function unindent(code)
   return ("\n" .. code):gsub("\n" .. code:match("^ *"), "\n"):match("^\n(.*%S)")
 end
 
----@type gpuprim.Option[], table<string, gpuprim.Option>
+---@type gpuprim.DescribedOption[], table<string, gpuprim.DescribedOption>
 local options, option_by_key = {}, {}
 for k, row in ipairs(require("gpuprim.reference.options")) do
   options[k] = { key = row[1], name = row[1]:match("[^.]+$"), type = row[2], text = unwrap(row[3]) }

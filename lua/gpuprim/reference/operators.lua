@@ -34,6 +34,15 @@ return {
       gp.range(2):transform(gp.op.at(v, _1 + 1)) --> i64[2] on cpu {20, 30}]],
   },
   {
+    "gp.op.array(type: Type, n: integer): Value[]",
+    text = [[
+      In a Lua function, a list of `n` zeros that belongs to one element, and can be written at any index. `n` is at
+      most 256, and the same for all elements. Outside an operator it is a Lua table.]],
+    example = [[
+      function f(i) local a = gp.op.array("i32", 4) a[i] = 7 return a[2] end
+      gp.range(3):transform(f) --> i32[3] on cpu {0, 7, 0}]],
+  },
+  {
     'gp.explain(op: Operator, ...: Type|"index"): string',
     options = "explain.kind check float fast",
     text = [[

@@ -88,8 +88,8 @@ return {
     "check",
     "boolean",
     [[
-      Faults where an operator's arithmetic would silently part from Lua's, and where `unique` is not true. It may be
-      slow. `gp.configure` sets its default.]],
+      Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+      race in `for_each`. It may be slow. `gp.configure` sets its default.]],
   },
   {
     "float",
@@ -102,10 +102,18 @@ return {
     "fast",
     "boolean",
     [[
-      Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`. Results
-      then differ in their last bits between devices. `gp.configure` sets its default.]],
+      Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`. Atomic
+      sums of floats take their terms in any order. Results then differ in their last bits between devices.
+      `gp.configure` sets its default.]],
   },
   { "explain.kind", '"cuda"|"program"', "Which form to show, by default the CUDA source." },
+  {
+    "border",
+    '"clamp"|"wrap"|Value',
+    [[
+      What an operator reads outside the shape: the nearest element, the one at the other side, or this number.
+      Without it such a read is a fault. A write outside always is.]],
+  },
   { "device", "Device", "The device to use instead of the default one." },
   { "wrap.device", "Device", "The device that the memory is on. The default is the CPU." },
   {

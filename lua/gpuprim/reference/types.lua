@@ -8,7 +8,7 @@
 
 ---@type gpuprim.TypeDescription[]
 return {
-  { "Sequence", "A vector, a slice or a view, which may be a zip." },
+  { "Sequence", "A vector, a slice or a view, which may be a zip and may have a shape." },
   {
     "Type",
     "One of `bool i8 u8 i16 u16 i32 u32 i64 u64 f32 f64`, as a string.",

@@ -7,6 +7,7 @@
 
 #include "backend/cpu/fold/reduce.h"
 #include "backend/cpu/fold/scan.h"
+#include "backend/cpu/for_each.h"
 #include "backend/cpu/histogram.h"
 #include "backend/cpu/map.h"
 #include "backend/cpu/memory.h"
@@ -64,15 +65,17 @@ typedef struct {
   bool (*run)(gp_evaluator *evaluators, int workers);
   // How many spare columns each evaluator needs for that. NULL means none.
   size_t (*spare_columns)(const gp_job *job, int workers);
+  bool shares_blocks; // it can share out less than a chunk
 } cpu_kernel;
 
 static const cpu_kernel kernels[GP_KERNEL_KIND_COUNT] = {
-    [GP_KERNEL_MAP] = {gp_cpu_map, NULL},
-    [GP_KERNEL_REDUCE] = {gp_cpu_reduce, gp_reduction_columns},
-    [GP_KERNEL_SCAN] = {gp_cpu_scan, gp_scan_columns},
-    [GP_KERNEL_SELECT] = {gp_cpu_scan, gp_scan_columns},
-    [GP_KERNEL_SCATTER] = {gp_cpu_scatter, NULL},
-    [GP_KERNEL_HISTOGRAM] = {gp_cpu_histogram, NULL},
+    [GP_KERNEL_MAP] = {gp_cpu_map, .shares_blocks = true},
+    [GP_KERNEL_REDUCE] = {gp_cpu_reduce, gp_reduction_columns, false},
+    [GP_KERNEL_SCAN] = {gp_cpu_scan, gp_scan_columns, false},
+    [GP_KERNEL_SELECT] = {gp_cpu_scan, gp_scan_columns, false},
+    [GP_KERNEL_SCATTER] = {gp_cpu_scatter, NULL, false},
+    [GP_KERNEL_HISTOGRAM] = {gp_cpu_histogram, NULL, false},
+    [GP_KERNEL_FOR_EACH] = {gp_cpu_for_each, .shares_blocks = true},
 };
 
 static bool report_faults(gp_evaluator *evaluators, int count) {
@@ -84,15 +87,14 @@ static bool report_faults(gp_evaluator *evaluators, int count) {
          gp_fail_with_fault(evaluators->job->faults.sites, &evaluators->fault);
 }
 
-// Only a map can share out less than a chunk. Any other kernel with few elements and much work on
-// each has the threads run its load routine beforehand.
+// A kernel that shares out whole chunks, and has few elements and much work on
+// each, has the threads run its load routine beforehand.
 static bool run_plan(const gp_plan *plan, const gp_job *job, gp_interrupt *interrupt) {
   const cpu_kernel *kernel = &kernels[job->program->kind];
   int loaders = gp_workers_for_load(plan, job);
-  int workers = kernel->run == gp_cpu_map && !job->in_order
-                    ? loaders
-                    : gp_workers_for(job->length / GP_CHUNK);
-  bool preloads = loaders > workers && kernel->run != gp_cpu_map;
+  int workers =
+      kernel->shares_blocks && !job->in_order ? loaders : gp_workers_for(job->length / GP_CHUNK);
+  bool preloads = loaders > workers && !kernel->shares_blocks;
   if (job->in_order) workers = 1;
   int count = preloads ? loaders : workers;
   size_t spare_columns = kernel->spare_columns ? kernel->spare_columns(job, workers) : 0;

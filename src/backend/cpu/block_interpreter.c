@@ -1,9 +1,10 @@
-// Each region has a mask, which says for each element whether it is in the region. Every step is
-// total, so it does no harm to run one for the others too.
+// Each region has a mask, which says for each element whether it is in the region. Only ordered
+// steps look at that. The rest are total, so it does no harm to run one for the others too.
 #include "backend/cpu/block_interpreter.h"
 
 #include <string.h>
 
+#include "backend/cpu/effects/ordered.h"
 #include "backend/cpu/packing.h"
 #include "backend/cpu/scalar_interpreter.h"
 
@@ -148,6 +149,8 @@ void gp_run_steps(gp_evaluator *evaluator, const gp_step *step, int length, size
       gp_run_loop_of(evaluator->slot, step, evaluator->slot[step->out],
                      step->is_uniform ? 1 : count);
       if (step->fills) fill(evaluator, step, count);
+    } else if (step->kind == GP_STEP_ORDERED) {
+      gp_run_ordered_on_block(evaluator, step, count);
     } else if (step->kind < GP_STEP_END_LOOP) {
       (step->kind == GP_STEP_LOOP  ? run_loop
        : step->kind == GP_STEP_FOR ? run_counted_loop

@@ -42,8 +42,11 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
       plan->stretches
           ? gp_round_to_cache_lines((size_t)plan->stretches->ramp_count * sizeof(gp_ramp))
           : 0;
+  // The padding keeps an element's array from falling into one set of the cache.
+  size_t lanes = gp_round_to_cache_lines(block) + GP_CACHE_LINE,
+         array_bytes = plan->array_bytes * lanes;
   size_t own_bytes =
-      slot_bytes + scalar_bytes + ramp_bytes + packing_bytes +
+      slot_bytes + scalar_bytes + ramp_bytes + packing_bytes + array_bytes +
       (plan->slot_count - GP_SLOT_REGISTER + (size_t)plan->staged_inputs + spare_columns) *
           column_bytes;
   // This aligns by hand, because glibc's aligned_alloc cannot reuse the memory that it gave last
@@ -56,7 +59,7 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
     void **slot = (void **)next;
     gp_value *scalar = scalar_bytes ? (gp_value *)(next + slot_bytes) : NULL;
     char *packing_stack = next + slot_bytes + scalar_bytes + ramp_bytes;
-    next = packing_stack + packing_bytes;
+    next = packing_stack + packing_bytes + array_bytes;
     slot[0] = NULL; // stands in for operands that a step does not take
     for (int table = 0; table < job->program->table_count; table++)
       slot[GP_SLOT_TABLE + table] = job->table[table];
@@ -73,6 +76,8 @@ gp_evaluator *gp_new_evaluators(const gp_plan *plan, const gp_job *job, int coun
                                    .staging = next,
                                    .spare = next + (size_t)plan->staged_inputs * column_bytes,
                                    .packing_stack = packing_stack,
+                                   .arrays = packing_stack + packing_bytes,
+                                   .lanes = lanes,
                                    .is_streaming = gp_is_worth_streaming(job),
                                    .prefetch_distance = GP_BLOCK,
                                    .interrupt = interrupt,
@@ -184,7 +189,8 @@ static void run_into(gp_evaluator *evaluator, const gp_routine_plan *routine, si
 }
 
 // Runs the load routine a stretch at a time. Each costs as much as STRETCH_COST elements would
-// without ramps, so this gives up if they are too short, and tries again after some blocks.
+// without ramps, so this gives up if they are too short, and tries again after some blocks. A
+// block with effects cannot start again, so that is finished first.
 static bool run_in_stretches(gp_evaluator *evaluator, size_t count, gp_columns *results) {
   enum { STRETCH_COST = 64, MOST_SAVINGS = 2 * GP_BLOCK, BLOCKS_OF_REST = 64 };
   const gp_routine_plan *routine = &evaluator->plan->stretch;
@@ -194,7 +200,8 @@ static bool run_in_stretches(gp_evaluator *evaluator, size_t count, gp_columns *
     return false;
   }
   size_t done = 0;
-  for (size_t length; done < count && *savings >= 0; done += length) {
+  bool has_effects = evaluator->job->program->kind == GP_KERNEL_FOR_EACH;
+  for (size_t length; done < count && (*savings >= 0 || has_effects); done += length) {
     length = gp_bind_stretch(evaluator, count - done);
     for (int k = 0; k < routine->result_count; k++)
       results->part[k] = (char *)evaluator->slot[evaluator->plan->stretches->result[k]] +

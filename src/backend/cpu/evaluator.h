@@ -17,10 +17,6 @@ static inline void gp_take_columns(gp_evaluator *evaluator, gp_columns *columns,
     columns->part[k] = evaluator->next_spare;
 }
 
-static inline void gp_note_fault(gp_evaluator *evaluator, gp_fault fault) {
-  if (gp_fault_precedes(&fault, &evaluator->fault)) evaluator->fault = fault;
-}
-
 // Gives the load routine its inputs for the block that starts at `first`.
 void gp_bind_inputs(gp_evaluator *evaluator, int64_t first, size_t count);
 

@@ -28,17 +28,26 @@ typedef struct {
   char *spare;                 // columns for the caller, which gp_take_columns hands out
   char *next_spare;            // the first of those that is not taken
   char *packing_stack;         // the top of the stack that gp_pack uses
-  bool is_streaming;           // outputs are written past the cache
-  int64_t prefetch_distance;   // in elements, from a streamed block to the inputs to prefetch
-  int64_t first_input;         // the index of the first element that load is given
-  int64_t first_result;        // and of the first result that store gives
-  gp_fault fault;              // the one to report, of those met so far
-  bool lacks_memory;           // to find the details of a fault
-  bool has_run_away;           // a loop has passed its limit
+  char *arrays;                // an element of one array is `lanes` elements before the next
+  size_t lanes;
+  // For each table, the memory that this thread's atomics have to themselves; NULL if they share
+  // the job's.
+  void *const *own_table;
+  bool is_streaming;         // outputs are written past the cache
+  int64_t prefetch_distance; // in elements, from a streamed block to the inputs to prefetch
+  int64_t first_input;       // the index of the first element that load is given
+  int64_t first_result;      // and of the first result that store gives
+  gp_fault fault;            // the one to report, of those met so far
+  bool lacks_memory;         // to find the details of a fault
+  bool has_run_away;         // a loop has passed its limit
   gp_interrupt *interrupt;
   int worker;
   size_t work; // since it last looked for an interrupt: the steps run, times their elements
 } gp_evaluator;
+
+static inline void gp_note_fault(gp_evaluator *evaluator, gp_fault fault) {
+  if (gp_fault_precedes(&fault, &evaluator->fault)) evaluator->fault = fault;
+}
 
 // False after an interrupt. It looks for one only after so much work that this costs nothing: from
 // some microseconds to some milliseconds, depending on the operations.

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "backend/cpu/effects/ordered.h"
 #include "backend/cpu/plan/scalar_code.h"
 #include "common/quotient.h"
 
@@ -104,6 +105,7 @@ static void interpret(gp_evaluator *evaluator, const gp_step *step, const gp_ste
     GP_SCALAR_OPERATIONS(OPERATION_ADDRESSES) GP_SCALAR_CASTS(CAST_ADDRESSES) VERSIONS(ADDRESS, CHOOSE, )
     VERSIONS(ADDRESS, READ_BY_U32, ) VERSIONS(ADDRESS, READ_BY_U64, )
     ADDRESS(BY_SIMD_LOOP, 0, ) ADDRESS(COPY, 0, ) ADDRESS(ASSIGN, 0, )
+    ADDRESS(GP_STEP_ORDERED, 0, )
     ADDRESS(GP_STEP_IF, 0, ) ADDRESS(GP_STEP_IF_NOT, 0, ) ADDRESS(GP_STEP_LOOP, 0, )
     ADDRESS(GP_STEP_FOR, 0, ) ADDRESS(GP_STEP_END_LOOP, 0, ) ADDRESS(GP_STEP_END_FOR, 0, )
   };
@@ -125,6 +127,9 @@ ASSIGN_0: SET_ANY_TYPE(OPERAND(u64, 1, 0))
 BY_SIMD_LOOP_0:
   step->simd_loop(&value[step->out], &value[step->operand[0]], &value[step->operand[1]],
                   &value[step->operand[2]], 1);
+  SET_ANY_TYPE(load_value(&value[step->out], step->type, 0))
+GP_STEP_ORDERED_0:
+  gp_run_ordered_on_scalars(evaluator, step);
   SET_ANY_TYPE(load_value(&value[step->out], step->type, 0))
 GP_STEP_IF_0:
   if (!ONE(u8, 0)) step += step->region->body_length;

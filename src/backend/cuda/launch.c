@@ -20,7 +20,9 @@ static void pack_words(const gp_job *job, uint64_t *word) {
   gp_word_offsets at = gp_word_offsets_of(job->program);
   memcpy(word, job->input, (size_t)at.outputs * sizeof *word);
   memcpy(word + at.outputs, job->output, (size_t)(at.tables - at.outputs) * sizeof *word);
-  memcpy(word + at.tables, job->table, (size_t)(at.input_steps - at.tables) * sizeof *word);
+  memcpy(word + at.tables, job->table, (size_t)(at.table_lengths - at.tables) * sizeof *word);
+  memcpy(word + at.table_lengths, job->table_length,
+         (size_t)(at.input_steps - at.table_lengths) * sizeof *word);
   memcpy(word + at.input_steps, job->input_step,
          (size_t)(at.output_steps - at.input_steps) * sizeof *word);
   memcpy(word + at.output_steps, job->output_step,
@@ -28,7 +30,22 @@ static void pack_words(const gp_job *job, uint64_t *word) {
   memcpy(word + at.constants, job->constant, (size_t)(at.count - at.constants) * sizeof *word);
 }
 
+static gp_rectangles plan_rectangles(const gp_job *job, const gp_kernel_plan *plan) {
+  int bits = gp_tile_width_bits(job, &plan->layout);
+  uint64_t across = (uint64_t)((job->columns - 1) >> bits) + 1;
+  return (gp_rectangles){job->length / job->columns, job->columns,
+                         across > 1 ? UINT64_MAX / across + 1 : 0, (unsigned)across,
+                         (unsigned)bits};
+}
+
+static int64_t count_rectangles(const gp_job *job, const gp_kernel_plan *plan) {
+  int bits = gp_tile_width_bits(job, &plan->layout);
+  int64_t down = (job->length - 1) / job->columns / (plan->layout.tile >> bits) + 1;
+  return down * (((job->columns - 1) >> bits) + 1);
+}
+
 static int64_t count_tiles(const gp_job *job, const gp_kernel_plan *plan) {
+  if (gp_runs_in_rectangles(job->program)) return count_rectangles(job, plan);
   int64_t elements = job->length + plan->kind->has_end_element;
   return elements > 0 ? (elements - 1) / plan->layout.tile + 1 : 1;
 }
@@ -79,7 +96,8 @@ static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, i
                         (unsigned)(later_batches < UINT32_MAX ? later_batches : UINT32_MAX),
                         stop_flag,
                         job->is_interrupted,
-                        gp_is_long_job(job->program, job->length)};
+                        gp_is_long_job(job->program, job->length),
+                        {0}};
 }
 
 bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *job,
@@ -105,6 +123,8 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
   launch->shared_bytes = (unsigned)plan->layout.shared_bytes;
   launch->stop_flag = can_be_stopped ? scratches->stop_flag.data : NULL;
   launch->parameters.arguments = arguments_of(job, scratch, tiles, launch->stop_flag);
+  if (gp_runs_in_rectangles(job->program))
+    launch->parameters.arguments.rectangles = plan_rectangles(job, plan);
   pack_words(job, launch->parameters.word);
   return true;
 }

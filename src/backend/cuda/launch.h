@@ -17,7 +17,7 @@ typedef struct {
   void *stop_flag; // if there is one, its 32 bits must be cleared first
   struct {
     gp_arguments arguments;
-    uint64_t word[2 * (GP_MAX_INPUTS + GP_MAX_OUTPUTS) + GP_MAX_TABLES + GP_MAX_CONSTANTS];
+    uint64_t word[2 * (GP_MAX_INPUTS + GP_MAX_OUTPUTS) + 2 * GP_MAX_TABLES + GP_MAX_CONSTANTS];
   } parameters;
 } gp_cuda_launch;
 

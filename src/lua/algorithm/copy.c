@@ -32,6 +32,7 @@ int gpl_push_materialized(lua_State *L, int index, const char *argument, gp_stre
   request.call = gpl_call_on(L, own && own != stream->device ? own->main_stream : stream);
   int count = gpl_push_new_outputs(L, &request.source, &request.destination);
   GPL_TRY(L, gp_transform(&request));
+  gpl_give_shape(L, count, &sequence->shape);
   return count;
 }
 
@@ -61,6 +62,12 @@ static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
 static void read_tables(lua_State *L, int count) { read_each(L, count, push_table); }
 static void read_bytes(lua_State *L, int count) { read_each(L, count, gpl_push_bytes); }
 
+static void push_clone(lua_State *L, int index, gp_stream *stream) {
+  gp_vector *clone = gpl_new_vector(L)->vector;
+  GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
+  gpl_give_shape(L, 1, &gpl_to_sequence(L, index)->shape);
+}
+
 // Pushes new vectors on the stream's device, with the elements of argument 1. Returns how many.
 static int push_clones(lua_State *L, gp_stream *stream) {
   int count = gpl_push_materialized(L, 1, "seq", stream);
@@ -68,8 +75,7 @@ static int push_clones(lua_State *L, gp_stream *stream) {
     if (!lua_rawequal(L, index, 1) &&
         gp_device_of(gpl_check_span(L, index, "seq").vector) == stream->device)
       continue;
-    gp_vector *clone = gpl_new_vector(L)->vector;
-    GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
+    push_clone(L, index, stream);
     free_materialized(L, index, 1);
     lua_replace(L, index);
   }
@@ -93,9 +99,7 @@ static int clone(lua_State *L) {
 // A future downloads into pinned memory. That is scarce, so the user gets a copy
 // in ordinary memory.
 static void push_unpinned(lua_State *L, int index) {
-  gp_stream *stream = gp_stream_of(gpl_check_span(L, index, "seq").vector);
-  gp_vector *clone = gpl_new_vector(L)->vector;
-  GPL_TRY(L, gp_clone(stream, clone, gpl_check_span(L, index, "seq")));
+  push_clone(L, index, gp_stream_of(gpl_check_span(L, index, "seq").vector));
 }
 
 static void read_vectors(lua_State *L, int count) { read_each(L, count, push_unpinned); }

@@ -103,6 +103,12 @@ static int is_stored(lua_State *L) {
   return 1;
 }
 
+static int is_shaped(lua_State *L) {
+  const gp_sequence *sequence = gpl_to_sequence(L, 1);
+  lua_pushboolean(L, sequence && gp_is_shaped(sequence));
+  return 1;
+}
+
 // A zip's user values are its sources.
 static int zipped(lua_State *L) {
   const gp_view *view = gpl_check_sequence(L, 1, "seq")->view;
@@ -196,6 +202,7 @@ static const gpl_function functions[] = {
     {"check_length", check_length, 0},
     {"check_device", check_device, 0},
     {"is_stored", is_stored, 0},
+    {"is_shaped", is_shaped, 0},
     {"zipped", zipped, 0},
     {"overlap", overlap, 0},
     {"previous", previous, 0},

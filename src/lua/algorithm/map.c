@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "algorithm/for_each.h"
 #include "algorithm/map.h"
 #include "base/types.h"
 #include "compile/expression.h"
@@ -10,10 +11,12 @@
 #include "lua/algorithm/request.h"
 #include "lua/base/options.h"
 #include "lua/base/values.h"
+#include "lua/operator/function.h"
 #include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/target.h"
+#include "lua/vector/view.h"
 
 static void prepare_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
   request->call = gpl_prepare_call(
@@ -21,9 +24,18 @@ static void prepare_transform(lua_State *L, gpl_call *call, gp_transform_request
 }
 
 static int run_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
+  const gp_source *source = &request->source;
+  const gp_sequence *out = request->destination.out.sequence;
+  gp_shape shape;
+  shape.axes = 0;
+  for (int k = 0; k < source->input_count; k++) {
+    if (!gp_join_shapes(&shape, source->input[k].sequence)) gpl_raise_last(L);
+  }
+  if (out && !gp_join_shapes(&shape, out) && !gp_blame("out")) gpl_raise_last(L);
   prepare_transform(L, call, request);
-  int count = gpl_push_outputs(L, call, &request->source, &request->destination);
+  int count = gpl_push_outputs(L, call, source, &request->destination);
   GPL_TRY(L, gp_transform(request));
+  if (!out) gpl_give_shape(L, count, &shape);
   return gpl_return(L, call, count, NULL);
 }
 
@@ -168,6 +180,22 @@ static int generate_n(lua_State *L) {
   return gpl_return(L, &call, 1, NULL);
 }
 
+static int for_each(lua_State *L) {
+  gpl_call call = gpl_read_algorithm_options(L, 3, 0);
+  if (gpl_is_number(L, 1)) {
+    gpl_push_counting(L, 1, "seq", NULL);
+    lua_replace(L, 1);
+  }
+  gp_source source = gpl_check_source(L, 1, "seq");
+  if (!lua_isfunction(L, 2)) gpl_raise_expected(L, 2, "fn", "a Lua function");
+  gpl_compile_function(L, 2, "fn", gp_argument_count(&source), true);
+  source.transform = gpl_to_operator(L, 2);
+  source.transform_name = "fn";
+  gp_call prepared = gpl_prepare_call(L, &call, gpl_find_device(&source, NULL, NULL));
+  GPL_TRY(L, gp_for_each(&prepared, &source));
+  return gpl_return(L, &call, 0, NULL);
+}
+
 static int swap_ranges(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "a", 3, 0);
   gp_call prepared = gpl_call_on(L, call.stream);
@@ -183,6 +211,7 @@ const gpl_function gpl_map_algorithms[] = {
     {"fill", fill, 0},
     {"generate", generate, 0},
     {"generate_n", generate_n, 0},
+    {"for_each", for_each, 0},
     {"swap_ranges", swap_ranges, 0},
     {0},
 };

@@ -51,6 +51,11 @@ static void push_globals(lua_State *L) {
   }
   gpl_get_global(L, "error"); // for the compiler to know it in an operator
   lua_setfield(L, -2, "standard_error");
+  static const char *const optional[] = {"rawequal", "rawset"}; // likewise, if the host has them
+  for (size_t k = 0; k < sizeof optional / sizeof *optional; k++) {
+    gpl_get_global(L, optional[k]);
+    lua_setfield(L, -2, optional[k]);
+  }
   lua_pushcfunction(L, gpl_library_error);
   lua_setfield(L, -2, "error");
   lua_pushcfunction(L, gpl_library_pcall);

@@ -15,6 +15,9 @@ void gpl_open_limits(lua_State *L) {
   set_limit(L, "operations", GP_MAX_OPERATIONS);
   set_limit(L, "call_depth", GP_MAX_CALL_DEPTH);
   set_limit(L, "captured_reads", GP_MAX_CAPTURED_READS);
+  set_limit(L, "numbers", GP_MAX_NUMBERS);
+  set_limit(L, "captured_numbers", GP_MAX_CAPTURED_NUMBERS);
+  set_limit(L, "list_length", GP_MAX_LIST_LENGTH);
   set_limit(L, "bins", GP_MAX_BINS);
   lua_setfield(L, -2, "limits");
 }

@@ -26,6 +26,7 @@ static const struct {
     [GPL_UNIQUE] = NAME("unique"),
     [GPL_ASSUME_ASSOCIATIVE] = NAME("assume_associative"),
     [GPL_KIND] = NAME("kind"),
+    [GPL_BORDER] = NAME("border"),
     [GPL_WIDTH] = NAME("width"),
     [GPL_HEIGHT] = NAME("height"),
     [GPL_MAX_ITERATIONS] = NAME("max_iterations"),

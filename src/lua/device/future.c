@@ -34,6 +34,7 @@ static void start_download(lua_State *L, gp_stream *stream, int index) {
   if (is_temporary && gp_is_cpu(stream->device)) return;
   gp_vector *on_host = gpl_new_vector(L)->vector;
   GPL_TRY(L, gp_start_download(stream, on_host, gpl_check_span(L, index, "seq")));
+  gpl_give_shape(L, 1, &gpl_to_sequence(L, index)->shape);
   if (is_temporary) gp_free_vector(gpl_to_sequence(L, index)->vector);
   lua_replace(L, index);
 }
@@ -44,7 +45,8 @@ int gpl_return_future(lua_State *L, gp_stream *stream, int64_t serial_before, in
   for (int k = 1; read && k <= count; k++) {
     if (gpl_to_sequence(L, first + k)) start_download(L, stream, first + k);
   }
-  future *made = gpl_new_object(L, gpl_state_of(L), GPL_CLASS_FUTURE, sizeof *made, count);
+  future *made =
+      gpl_new_object(L, gpl_state_of(L), GPL_CLASS_FUTURE, sizeof *made, count > 0 ? count : 1);
   made->count = count;
   made->read = read;
   made->serial_before = serial_before;

@@ -1,9 +1,9 @@
 // The cache of compiled Lua functions. A function's bytecode leads to a cache entry, which has a
-// tree of variants for each number of arguments. A variant is an expression graph, with the reads
-// of upvalues, globals and fields that the compiler made for it. Each call repeats those reads, and
-// uses the variant if every value has the signature that it had then. At the first that has not,
-// the read and the new signature choose the next variant to try. So however many variants there
-// are, a call makes each read about once.
+// tree of variants for each number of arguments, and again for for_each. A variant is an expression
+// graph, with the reads of upvalues, globals and fields that the compiler made for it. Each call
+// repeats those reads, and uses the variant if every value has the signature that it had then. At
+// the first that has not, the read and the new signature choose the next variant to try. So however
+// many variants there are, a call makes each read about once.
 #include "lua/operator/function.h"
 
 #include "base/types.h"
@@ -26,7 +26,9 @@ typedef enum {
   READ_ENVIRONMENT,
   READ_FIELD,
   READ_FIELD_BY_SLOT,
-  READ_LENGTH
+  READ_LENGTH,
+  READ_DERIVED, // what a function of the compiler's gives for one slot or two
+  READ_FACT,    // the same, and the value is its own signature
 } read_kind;
 
 // A gpuprim.Read of lua/gpuprim/compiler/captures.lua. Slots number the values: the function is in
@@ -34,7 +36,7 @@ typedef enum {
 typedef struct {
   read_kind kind;
   int parent;  // the slot of the function or table that is read
-  int key;     // the upvalue's number, or the slot that holds the field's key
+  int key;     // the upvalue's number, the slot that holds the field's key, or a second slot
   int capture; // the value's number in the graph, or 0 if the graph does not refer to it
   int type;    // the Lua type that last fitted, if that is the whole signature
   bool may_be_float;
@@ -59,11 +61,16 @@ static int kept_at(int read_number, int field) {
   return LIST_READS + read_number * KEPT_PER_READ + field;
 }
 
-// The signature of a value that is neither a function nor an operator.
-static const char *type_name(lua_State *L, int index, int type) {
+// The signature of a value that is neither a function nor an operator. That of a zip or a shape has
+// the numbers of its axes and parts.
+static void push_type_name(lua_State *L, int index, int type) {
   const char *name = gpl_name_of_cdata_integer(L, index, type);
-  if (name) return name;
-  return type == LUA_TUSERDATA && gpl_to_sequence(L, index) ? "sequence" : lua_typename(L, type);
+  const gp_sequence *sequence = type == LUA_TUSERDATA ? gpl_to_sequence(L, index) : NULL;
+  if (sequence && (gp_is_shaped(sequence) || gp_part_count(sequence) > 1))
+    lua_pushfstring(L, "sequence %d %d", gp_is_shaped(sequence) ? sequence->shape.axes : 1,
+                    gp_part_count(sequence));
+  else
+    lua_pushstring(L, name ? name : sequence ? "sequence" : lua_typename(L, type));
 }
 
 // A value's signature is all that the compiler may assume about it: a C function itself, a Lua
@@ -81,8 +88,12 @@ static void push_signature(lua_State *L, int index) {
   } else if (op) {
     lua_pushinteger(L, op->arity == 0 && op->result_count == 1 ? 0 : op->result_count);
   } else {
-    lua_pushstring(L, type_name(L, index, type));
+    push_type_name(L, index, type);
   }
+}
+
+static void push_signature_for(lua_State *L, int index, const recorded_read *read) {
+  (read->kind == READ_FACT ? lua_pushvalue : push_signature)(L, index);
 }
 
 // Repeats a read. The variant's list is at `list` on the stack, and slot n at `list` + n.
@@ -94,6 +105,13 @@ static void push_value(lua_State *L, int list, const recorded_read *read, int nu
     return;
   case READ_ENVIRONMENT: gpl_push_environment(L, parent); return;
   case READ_LENGTH: gpl_push_length(L, parent); return;
+  case READ_DERIVED:
+  case READ_FACT:
+    gpl_raw_get_at(L, list, kept_at(number, KEPT_KEY));
+    lua_pushvalue(L, parent);
+    lua_pushvalue(L, list + read->key);
+    lua_call(L, 2, 1);
+    return;
   case READ_FIELD: gpl_raw_get_at(L, list, kept_at(number, KEPT_KEY)); break;
   default: lua_pushvalue(L, list + read->key);
   }
@@ -104,12 +122,12 @@ static void push_value(lua_State *L, int list, const recorded_read *read, int nu
 static bool has_signature(lua_State *L, int list, recorded_read *read, int number) {
   int type = lua_type(L, -1);
   if (type == read->type) return true;
-  push_signature(L, lua_gettop(L));
+  push_signature_for(L, lua_gettop(L), read);
   gpl_raw_get_at(L, list, kept_at(number, KEPT_SIGNATURE));
   bool fits = lua_rawequal(L, -1, -2);
   lua_pop(L, 2);
   _Static_assert(LUA_TTABLE < LUA_TFUNCTION && LUA_TFUNCTION < LUA_TUSERDATA, "plain types first");
-  if (fits && type < LUA_TFUNCTION) read->type = type;
+  if (fits && type < LUA_TFUNCTION && read->kind != READ_FACT) read->type = type;
   return fits;
 }
 
@@ -219,7 +237,8 @@ static void push_branch(lua_State *L, int list) {
     gpl_raw_set_at(L, -3, slot);
   }
   lua_remove(L, -2);
-  push_signature(L, misfit);
+  const variant *own = lua_touserdata(L, list - 1);
+  push_signature_for(L, misfit, &own->read[slot - 2]);
 }
 
 // Goes down the tree from a variant that did not fit, and returns whether another does. If none
@@ -240,15 +259,23 @@ static bool try_branches(lua_State *L, int list) {
   return false;
 }
 
+// What a function is compiled for.
+typedef struct {
+  const char *argument; // its name in errors
+  int argument_count;
+  bool may_write;
+} use;
+
 // Looks a function up, and returns whether a variant fits. That is then just below `list` on the
 // stack, followed by its list and its slots. Otherwise the last variant that was tried is there, or
 // nil, and the top of the stack is as try_branches leaves it.
-static bool find_variant(lua_State *L, int list, int function, int argument_count) {
+static bool find_variant(lua_State *L, int list, int function, use how) {
+  int tree = how.argument_count + (how.may_write ? GP_MAX_ARGUMENTS + 1 : 0);
   gpl_push_entry(L, function);
-  if (gpl_raw_get_at(L, -1, argument_count) != LUA_TNIL)
+  if (gpl_raw_get_at(L, -1, tree) != LUA_TNIL)
     return try_variant(L, list, function) || try_branches(L, list);
   lua_pushvalue(L, -2);
-  lua_pushinteger(L, argument_count);
+  lua_pushinteger(L, tree);
   return false;
 }
 
@@ -265,7 +292,8 @@ static recorded_read pop_read(lua_State *L, int list, int number) {
   static const char *const kinds[] = {
       [READ_UPVALUE] = "upvalue", [READ_ENVIRONMENT] = "environment",
       [READ_FIELD] = "field",     [READ_FIELD_BY_SLOT] = "field_by_slot",
-      [READ_LENGTH] = "length",   NULL};
+      [READ_LENGTH] = "length",   [READ_DERIVED] = "derived",
+      [READ_FACT] = "fact",       NULL};
   recorded_read read = {.parent = integer_field(L, "parent"),
                         .key = integer_field(L, "key"),
                         .capture = integer_field(L, "capture"),
@@ -278,7 +306,9 @@ static recorded_read pop_read(lua_State *L, int list, int number) {
   read.kind = (read_kind)luaL_checkoption(L, -1, NULL, kinds);
   lua_getfield(L, -2, "may_be_float");
   read.may_be_float = lua_toboolean(L, -1);
-  lua_pop(L, 3);
+  lua_pop(L, 2);
+  if (read.kind >= READ_DERIVED) read.key = integer_field(L, "other");
+  lua_pop(L, 1);
   return read;
 }
 
@@ -307,15 +337,16 @@ static void make_variant(lua_State *L, int argument_count) {
 }
 
 // Pushes a new variant.
-static void compile(lua_State *L, int function, const char *argument, int argument_count) {
+static void compile(lua_State *L, int function, use how) {
   gpl_get_registered(L, &COMPILER);
   lua_pushvalue(L, function);
-  lua_pushinteger(L, argument_count);
-  if (lua_pcall(L, 2, 1, 0) != LUA_OK) {
+  lua_pushinteger(L, how.argument_count);
+  lua_pushboolean(L, how.may_write);
+  if (lua_pcall(L, 3, 1, 0) != LUA_OK) {
     gpl_unwrap_failure(L);
-    gpl_raise_argument(L, argument, "%s", lua_tostring(L, -1));
+    gpl_raise_argument(L, how.argument, "%s", lua_tostring(L, -1));
   }
-  make_variant(L, argument_count);
+  make_variant(L, how.argument_count);
 }
 
 static bool keep_the_same(lua_State *L, int list, int other_list, int position) {
@@ -334,7 +365,7 @@ static int count_shared_reads(lua_State *L, int parent_list, int most) {
   gpl_get_user_value(L, -1, VARIANT_LIST);
   int list = lua_gettop(L), k = 0;
   while (k < most && k < own->read_count && own->read[k].kind == parent->read[k].kind &&
-         own->read[k].parent == parent->read[k].parent &&
+         own->read[k].parent == parent->read[k].parent && own->read[k].key == parent->read[k].key &&
          keep_the_same(L, list, parent_list, kept_at(k, KEPT_KEY)) &&
          keep_the_same(L, list, parent_list, kept_at(k, KEPT_SIGNATURE)))
     k++;
@@ -344,29 +375,30 @@ static int count_shared_reads(lua_State *L, int parent_list, int most) {
 
 // After find_variant has failed: compiles a variant, adds it to the tree, and leaves the stack as
 // if it had been found.
-static void add_variant(lua_State *L, int list, int function, const char *argument,
-                        int argument_count) {
+static void add_variant(lua_State *L, int list, int function, use how) {
   int reads_that_fit = lua_gettop(L) - list - 4; // all but the function, the misfit and the place
-  compile(L, function, argument, argument_count);
+  compile(L, function, how);
   variant *made = lua_touserdata(L, -1);
   if (!lua_isnil(L, list - 1)) made->shared_reads = count_shared_reads(L, list, reads_that_fit);
   lua_copy(L, -1, list - 1);
   lua_rawset(L, -3);
   lua_settop(L, list - 1);
   if (!try_variant(L, list, function))
-    gpl_raise_argument(L, argument,
+    gpl_raise_argument(L, how.argument,
                        "what the function refers to changes from one read to the next");
 }
 
-void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count) {
+void gpl_compile_function(lua_State *L, int index, const char *argument, int argument_count,
+                          bool may_write) {
+  use how = {argument, argument_count, may_write};
   int top = lua_gettop(L), list = top + 3;
   luaL_checkstack(L, LUA_MINSTACK, NULL);
-  bool is_found = find_variant(L, list, index, argument_count);
+  bool is_found = find_variant(L, list, index, how);
   if (!is_found && gpl_bound_entries(L)) {
     lua_settop(L, top);
-    is_found = find_variant(L, list, index, argument_count);
+    is_found = find_variant(L, list, index, how);
   }
-  if (!is_found) add_variant(L, list, index, argument, argument_count);
+  if (!is_found) add_variant(L, list, index, how);
   push_closure(L, list, lua_touserdata(L, list - 1));
   lua_replace(L, index);
   lua_settop(L, top);
@@ -378,45 +410,14 @@ static int set_compiler(lua_State *L) {
   return 0;
 }
 
-// With these three the compiler does not need Lua's debug library, which a host may leave out.
-static int bytecode(lua_State *L) {
-  gpl_push_bytecode(L, 1);
-  return 1;
-}
-
-static int upvalue(lua_State *L) { return lua_getupvalue(L, 1, (int)gpl_to_integer(L, 2)) != NULL; }
-
-static int environment(lua_State *L) {
-  gpl_push_environment(L, 1);
-  return 1;
-}
-
-// Reads from C, as push_value does. A metamethod that raises then blames no line of the compiler.
-static int field(lua_State *L) {
-  lua_gettable(L, 1);
-  return 1;
-}
-
-static int length(lua_State *L) {
-  gpl_push_length(L, 1);
-  return 1;
-}
-
 static int signature(lua_State *L) {
   push_signature(L, 1);
   return 1;
 }
 
 void gpl_open_functions(lua_State *L) {
-  static const gpl_function functions[] = {{"set_compiler", set_compiler, 0},
-                                           {"bytecode", bytecode, 0},
-                                           {"upvalue", upvalue, 0},
-                                           {"environment", environment, 0},
-                                           {"open_library", gpl_open_library, 0},
-                                           {"field", field, 0},
-                                           {"length", length, 0},
-                                           {"signature", signature, 0},
-                                           {0}};
+  static const gpl_function functions[] = {
+      {"set_compiler", set_compiler, 0}, {"signature", signature, 0}, {0}};
 
   gpl_forget_entries(L); // or they would keep alive every module that was opened before
   gpl_set_functions(L, functions, 0);

@@ -3,7 +3,9 @@
 // they trust their arguments.
 #include "lua/operator/graph.h"
 
-#include "ir/operations.h"
+#include <string.h>
+
+#include "ir/program.h"
 #include "lua/operator/node.h"
 
 // The user values of a node, which keep alive what it points to.
@@ -34,6 +36,32 @@ static const char *keep_string(lua_State *L, int origin, const char *field, int 
   return text;
 }
 
+static bool flag_of(lua_State *L, int origin, const char *field) {
+  lua_getfield(L, origin, field);
+  bool flag = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  return flag;
+}
+
+static gp_op write_named(const char *combiner) {
+  for (gp_op op = GP_OP_ATOMIC_ADD; combiner && op <= GP_OP_ATOMIC_BXOR; op++) {
+    if (strcmp(combiner, gp_operations[gp_combiner_of(op)].name) == 0) return op;
+  }
+  return GP_OP_STORE;
+}
+
+// What only the operations on sequences and lists have.
+static void set_subject(lua_State *L, int origin, gp_expr *expr) {
+  if (gpl_get_field(L, origin, "subject") != LUA_TNIL) expr->capture = (int)gpl_to_integer(L, -1);
+  lua_getfield(L, origin, "variety");
+  const char *variety = lua_tostring(L, -1);
+  if (expr->op == GP_OP_WRITE) expr->combiner = write_named(variety);
+  if (expr->op == GP_OP_NEW_LIST) expr->cast_to = variety ? gp_type_named(variety) : GP_NO_TYPE;
+  lua_pop(L, 2);
+  expr->is_ordered = flag_of(L, origin, "is_ordered");
+  expr->is_optional = flag_of(L, origin, "is_optional");
+}
+
 // Gives the node on top of the stack what the gpuprim.Origin at `origin` says, unless that is nil.
 static void set_origin(lua_State *L, int origin) {
   if (lua_isnil(L, origin)) return;
@@ -42,12 +70,11 @@ static void set_origin(lua_State *L, int origin) {
   expr->text = keep_string(L, origin, "text", KEPT_TEXT);
   lua_getfield(L, origin, "line");
   expr->line = (int)gpl_to_integer(L, -1);
-  lua_getfield(L, origin, "is_checked");
-  expr->is_checked = lua_toboolean(L, -1);
-  lua_getfield(L, origin, "is_cdata");
-  expr->is_cdata = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  expr->is_checked = flag_of(L, origin, "is_checked");
+  expr->is_cdata = flag_of(L, origin, "is_cdata");
   expr->is_from_luajit = GPL_LUAJIT;
-  lua_pop(L, 3);
+  set_subject(L, origin, expr);
 }
 
 // The arguments of internal.node. DETAIL is the operator to apply, or a capture's number.
@@ -130,8 +157,7 @@ static int loop(lua_State *L) {
   for (int k = 1; gpl_raw_get_at(L, -1, k) != LUA_TNIL; k++) place_variable(L, count++);
 
   gp_expr expr = {.kind = GP_EXPR_LOOP, .result_count = 1};
-  lua_getfield(L, LOOP_FIELDS, "tests_first");
-  expr.tests_first = lua_toboolean(L, -1);
+  expr.tests_first = flag_of(L, LOOP_FIELDS, "tests_first");
   lua_getfield(L, LOOP_FIELDS, "origin");
   push_node(L, expr, LOOP_OPERANDS);
   set_origin(L, lua_gettop(L) - 1);

@@ -51,7 +51,7 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
                        "a Lua boolean is no operator; == and ~= cannot be composed, so write "
                        "_1:eq(13) or _1:ne(13)");
   case LUA_TFUNCTION:
-    gpl_compile_function(L, index, argument, argument_count);
+    gpl_compile_function(L, index, argument, argument_count, false);
     return lua_touserdata(L, index);
   default:
     if (!gpl_is_number(L, index)) gpl_raise_expected(L, index, argument, "an operator");

@@ -12,6 +12,7 @@
 #include "lua/base/values.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
+#include "lua/vector/shape.h"
 #include "lua/vector/target.h"
 #include "runtime/element.h"
 #include "runtime/span.h"
@@ -67,7 +68,11 @@ static int get(lua_State *L) {
   int type = lua_type(L, 2);
   if (gpl_is_number_of_type(L, 2, type)) {
     int64_t position = gpl_to_integer(L, 2); // v[1.5] is nil, like v[0]
-    push_element(L, gpl_check_sequence(L, 1, "v"), position);
+    const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
+    if (gp_is_shaped(sequence))
+      gpl_push_row(L, 1, position);
+    else
+      push_element(L, sequence, position);
     return 1;
   }
   if (type == LUA_TUSERDATA) {
@@ -95,6 +100,9 @@ static int set(lua_State *L) {
   gpl_target target;
   gp_value value[GP_MAX_ARGUMENTS];
   int64_t position = gpl_check_integer(L, 2, "index");
+  if (gp_is_shaped(gpl_check_sequence(L, 1, "v")))
+    gpl_raise(L, "a row cannot be assigned to; write m[y][x] = value, m[y]:fill(value) or "
+                 "gp.copy(elements, m[y])");
   gpl_check_target(L, 1, "v", &target);
   if (position < 1 || position > target.length) {
     gpl_raise(L,

@@ -2,8 +2,6 @@
 // cannot be read.
 #include "lua/vector/printing.h"
 
-#include <inttypes.h>
-
 #include "base/types.h"
 #include "compile/expansion.h"
 #include "compile/view.h"
@@ -16,14 +14,17 @@
 // What is known of a sequence without reading an element.
 typedef struct {
   int64_t length;
-  int count; // of its parts
+  gp_shape shape; // without one, its one axis is the length
+  int count;      // of its parts
   gp_type type[GP_MAX_ARGUMENTS];
 } summary;
 
 static bool summarize(lua_State *L, const gp_sequence *sequence, summary *found) {
   found->count = gp_part_count(sequence);
-  return gp_measure(sequence, &found->length) &&
-         gp_find_types(gpl_builder(L), sequence, found->type);
+  if (!gp_measure(sequence, &found->length)) return false;
+  found->shape =
+      gp_is_shaped(sequence) ? sequence->shape : (gp_shape){.axes = 1, .extent = {found->length}};
+  return gp_find_types(gpl_builder(L), sequence, found->type);
 }
 
 // Adds the parts of one element, or their types if `part` is NULL.
@@ -39,8 +40,10 @@ static void add_tuple(luaL_Buffer *text, const summary *of, const gp_literal *pa
 
 static void add_type_and_length(luaL_Buffer *text, const summary *of) {
   add_tuple(text, of, NULL);
-  gpl_push_formatted(text->L, "[%" PRId64 "]", of->length);
-  luaL_addvalue(text);
+  char extents[GP_SHAPE_TEXT_SIZE];
+  luaL_addchar(text, '[');
+  luaL_addstring(text, gp_format_shape(&of->shape, extents));
+  luaL_addchar(text, ']');
 }
 
 void gpl_add_type_and_length(luaL_Buffer *text, const gp_sequence *sequence) {
@@ -52,19 +55,31 @@ void gpl_add_type_and_length(luaL_Buffer *text, const gp_sequence *sequence) {
   }
 }
 
-static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, const summary *of) {
-  enum { SHOWN_AT_EACH_END = 4 };
+static void start_line(luaL_Buffer *text, int depth) {
+  luaL_addchar(text, '\n');
+  for (int k = 0; k < depth; k++) luaL_addstring(text, "  ");
+}
+
+// Adds what lies along an axis, from the element after `first` on. Each row has a line of its own.
+static void add_elements(luaL_Buffer *text, const gp_sequence *sequence, const summary *of,
+                         int axis, int64_t first) {
+  int inner_axes = of->shape.axes - 1 - axis, shown_at_each_end = inner_axes > 1 ? 2 : 4;
+  int64_t extent = of->shape.extent[axis], stride = gp_stride_of(&of->shape, axis);
   gp_literal part[GP_MAX_ARGUMENTS];
-  luaL_addstring(text, " {");
-  for (int64_t read = 0;
-       read < of->length && gpl_read_element(text->L, sequence, read + 1, part);) {
-    if (read++ > 0) luaL_addstring(text, ", ");
-    add_tuple(text, of, part);
-    if (read == SHOWN_AT_EACH_END && of->length - SHOWN_AT_EACH_END > read) {
-      luaL_addstring(text, ", ...");
-      read = of->length - SHOWN_AT_EACH_END;
+  luaL_addchar(text, '{');
+  for (int64_t k = 0; k < extent; k++) {
+    if (k > 0) luaL_addstring(text, inner_axes ? "," : ", ");
+    if (inner_axes) start_line(text, axis + 1);
+    if (k == shown_at_each_end && k < extent - shown_at_each_end) {
+      luaL_addstring(text, "...");
+      k = extent - shown_at_each_end - 1;
+    } else if (inner_axes) {
+      add_elements(text, sequence, of, axis + 1, first + k * stride);
+    } else if (gpl_read_element(text->L, sequence, first + k + 1, part)) {
+      add_tuple(text, of, part);
     }
   }
+  if (inner_axes && extent > 0) start_line(text, axis);
   luaL_addchar(text, '}');
 }
 
@@ -86,7 +101,10 @@ static int describe(lua_State *L) {
   lua_pushfstring(L, "%s%s%s", sequence->view ? " view" : "", device ? " on " : "",
                   device ? device->name : "");
   luaL_addvalue(&text);
-  if (!gp_active_recording(gpl_context(L))) add_elements(&text, sequence, &found);
+  if (!gp_active_recording(gpl_context(L))) {
+    luaL_addchar(&text, ' ');
+    add_elements(&text, sequence, &found, 0, 0);
+  }
   luaL_pushresult(&text);
   return 1;
 }

@@ -52,6 +52,7 @@ void gpl_push_view(lua_State *L, gp_view view, int first, int op) {
   made->view.source = made->source;
   GPL_TRY(L, gp_complete_view(&made->view));
   made->sequence.view = &made->view;
+  made->sequence.shape = made->view.shape;
 }
 
 int64_t gpl_length_of(lua_State *L, const gp_sequence *sequence, const char *argument) {
@@ -120,9 +121,14 @@ void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
         L, (gp_view){.kind = GP_VIEW_WINDOW, .source_count = 1, .offset = offset, .length = length},
         source, 0);
   } else {
-    push_stored_slice(L, source, (gp_sequence){whole->vector, true, offset, length, NULL});
+    push_stored_slice(L, source, (gp_sequence){whole->vector, true, offset, .length = length});
   }
   lua_remove(L, source);
+}
+
+void gpl_give_shape(lua_State *L, int count, const gp_shape *shape) {
+  for (int k = 1; shape->axes > 1 && k <= count; k++)
+    ((gp_sequence *)lua_touserdata(L, -k))->shape = *shape;
 }
 
 static int slice(lua_State *L) {
@@ -158,7 +164,9 @@ static int release(lua_State *L) {
 }
 
 static int length(lua_State *L) {
-  lua_pushinteger(L, gpl_measure(L, 1, "v"));
+  const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
+  int64_t elements = gpl_length_of(L, sequence, "v");
+  lua_pushinteger(L, gp_is_shaped(sequence) ? sequence->shape.extent[0] : elements);
   return 1;
 }
 

@@ -99,6 +99,8 @@ static int from_bytes(lua_State *L) {
 static gp_vector *check_whole(lua_State *L) {
   const gp_sequence *sequence = gpl_check_sequence(L, 1, "v");
   if (sequence->is_slice) gpl_raise_argument(L, "v", "expected a whole vector, got a slice");
+  if (gp_is_shaped(sequence))
+    gpl_raise_argument(L, "v", "its shape fixes its length; v:flat():clone() has none");
   gp_span span;
   GPL_TRY(L, gp_resolve(sequence, &span) || gp_blame("v"));
   return span.vector;

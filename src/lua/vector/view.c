@@ -24,25 +24,23 @@ static int return_checked(lua_State *L, const char *argument) {
   return 1;
 }
 
-// NULL if no device is named, for a view that can be computed on any.
-static gp_device *read_device(lua_State *L, int index) {
+gp_device *gpl_read_view_device(lua_State *L, int index) {
   gpl_options options = {0};
   gpl_read_options(L, index, GPL_ALLOW(GPL_DEVICE), &options);
   return options.index[GPL_DEVICE] ? gpl_chosen_device(L, &options) : NULL;
-}
-
-// The range 1, 2, ..., n, where n is the argument at index `length`.
-static gp_view counting(lua_State *L, int length, gp_device *device) {
-  gp_view view = {
-      .kind = GP_VIEW_RANGE, .length = gpl_check_length(L, length, "n"), .device = device};
-  view.first = view.increment = gp_integer_literal(1);
-  return view;
 }
 
 static void push_range(lua_State *L, gp_view range) {
   if (range.length > GP_MAX_LENGTH)
     gpl_raise(L, "a view has at most %" PRId64 " elements", GP_MAX_LENGTH);
   gpl_push_view(L, range, 0, 0);
+}
+
+void gpl_push_counting(lua_State *L, int length, const char *argument, gp_device *device) {
+  gp_view view = {
+      .kind = GP_VIEW_RANGE, .length = gpl_check_length(L, length, argument), .device = device};
+  view.first = view.increment = gp_integer_literal(1);
+  push_range(L, view);
 }
 
 static double as_double(gp_literal number) {
@@ -113,9 +111,9 @@ static int64_t count_steps(gp_literal first, gp_literal last, gp_literal step) {
 static int range(lua_State *L) {
   int given = lua_gettop(L) < 3 ? lua_gettop(L) : 3;
   while (given > 1 && (lua_isnil(L, given) || lua_istable(L, given))) given--;
-  gp_device *device = read_device(L, lua_istable(L, given + 1) ? given + 1 : 4);
+  gp_device *device = gpl_read_view_device(L, lua_istable(L, given + 1) ? given + 1 : 4);
   if (given < 2) {
-    push_range(L, counting(L, 1, device));
+    gpl_push_counting(L, 1, "n", device);
     return 1;
   }
   gp_view view = {.kind = GP_VIEW_RANGE, .first = check_bound(L, 1, "first"), .device = device};
@@ -128,10 +126,10 @@ static int range(lua_State *L) {
 
 // A constant is a map of a range, whose operator ignores the index.
 static int constant(lua_State *L) {
-  gp_device *device = read_device(L, 3);
+  gp_device *device = gpl_read_view_device(L, 3);
   const gp_expr *value = gpl_check_operand(L, 1, "value");
   GPL_TRY(L, gp_check_arity(value, 0) || gp_blame("value"));
-  push_range(L, counting(L, 2, device));
+  gpl_push_counting(L, 2, "n", device);
   gpl_push_view(L, (gp_view){.kind = GP_VIEW_MAP, .source_count = 1, .op = value}, lua_gettop(L),
                 1);
   return return_checked(L, "value");

@@ -33,6 +33,37 @@ function build.assign(op, word, ...)
   return { op = op, to = word.a, from = { ... } }
 end
 
+--- A generic for's control value, state and iterator. They serve as an index, a limit and a step if it only counts.
+---@param first integer the iterator's register
+---@return gpuprim.Source[]
+function build.iterator_registers(first)
+  return { build.register(first + 2), build.register(first + 1), build.register(first) }
+end
+
+---@param first integer the iterator's register
+---@param gap integer from the control value's register to the first variable's
+---@param variables integer
+---@param target integer
+---@return gpuprim.Instruction
+function build.each_begin(first, gap, variables, target)
+  local from = build.iterator_registers(first)
+  return {
+    op = "each_begin",
+    to = first + 2,
+    gap = gap,
+    count = gap + variables,
+    from = from,
+    target = target,
+  }
+end
+
+---@param first integer the iterator's register
+---@param target integer
+---@return gpuprim.Instruction
+function build.each_end(first, target)
+  return { op = "each_end", to = first + 2, from = build.iterator_registers(first), target = target }
+end
+
 ---@param first integer
 ---@param size integer
 ---@return gpuprim.Instruction

@@ -25,6 +25,7 @@ typedef struct {
   const gp_program *program;
   gp_plan *plan;
   gp_region_plan *next_region;
+  gp_ordered_plan *next_ordered;
   gp_carried *next_carried;
   const gp_region_plan *last_loop;
   gp_step *step_before; // the last one added, or NULL if a jump lands after it
@@ -137,6 +138,29 @@ static void plan_computation(planner *p, gp_id id) {
   }
   own->fills = &add_step(p, step)->fills;
   for (int k = 0; k < count; k++) release_if_dead(p, instruction->argument[k], id);
+}
+
+static void plan_ordered(planner *p, gp_id id) {
+  const gp_instruction *instruction = &p->program->code[id];
+  gp_ordered_plan *ordered = p->next_ordered++;
+  gp_id region = p->facts[id].region;
+  *ordered = (gp_ordered_plan){*instruction, .mask = region ? p->place[region].region->mask : 0};
+  if (instruction->op == GP_OP_ARRAY) {
+    ordered->array_offset = p->plan->array_bytes;
+    p->plan->array_bytes += gp_bytes_of(instruction->argument[2], instruction->argument[1]);
+  } else {
+    ordered->has_wide_offset = p->program->code[instruction->argument[1]].type == GP_U64;
+  }
+  place *own = &p->place[id];
+  if (!own->is_placed) *own = (place){take_register(p), .is_temporary = true};
+  int count = gp_operand_count(instruction);
+  for (int k = 0; k < count; k++) ordered->operand[k] = column_of(p, instruction->argument[k]);
+  add_step(p, (gp_step){.out = own->slot,
+                        .ordered = ordered,
+                        .kind = GP_STEP_ORDERED,
+                        .type = instruction->type});
+  for (int k = 0; k < count; k++) release_if_dead(p, instruction->argument[k], id);
+  release_if_dead(p, id, id);
 }
 
 // Variables
@@ -307,6 +331,8 @@ static void plan_instruction(planner *p, gp_routine_plan *routine, gp_id id) {
     plan_variable(p, id);
   else if (op == GP_OP_ASSIGN)
     plan_assignment(p, id);
+  else if (gp_is_ordered(op))
+    plan_ordered(p, id);
   else if (gp_starts_region(op))
     plan_region_start(p, id);
   else if (gp_ends_region(op))
@@ -335,8 +361,8 @@ static void plan_results(planner *p, const gp_routine *source, gp_routine_plan *
 static bool ends_with_result(planner *p, const gp_routine *source, const gp_routine_plan *routine) {
   if (source->count != 1 || routine->step_count == 0) return false;
   const gp_step *last = &routine->step[routine->step_count - 1];
-  return !p->program->has_loops && !last->is_uniform && last->out == routine->result[0] &&
-         last->out != routine->fault;
+  return !p->program->has_loops && last->kind == GP_STEP_COMPUTE && !last->is_uniform &&
+         last->out == routine->result[0] && last->out != routine->fault;
 }
 
 // Routines share no registers, so the results of one stay valid while another runs.
@@ -394,13 +420,15 @@ static bool plan_specialised_parts(const gp_program *program, gp_plan *plan) {
   return true;
 }
 
-// Each region around an instruction may carry its three operands and its result.
-static void measure_regions(const gp_program *program, size_t *count, size_t *most_carried) {
-  size_t depth = *count = *most_carried = 0;
+// Each region around an instruction may carry its four operands and its result.
+static void measure_regions(const gp_program *program, size_t *count, size_t *most_carried,
+                            size_t *ordered) {
+  size_t depth = *count = *most_carried = *ordered = 0;
   for (gp_id id = 1; id < program->length; id++) {
     *count += gp_starts_region(program->code[id].op);
     depth += gp_starts_region(program->code[id].op);
-    *most_carried += 4 * depth;
+    *most_carried += 5 * depth;
+    *ordered += gp_is_ordered(program->code[id].op);
     depth -= gp_ends_region(program->code[id].op);
   }
 }
@@ -408,17 +436,20 @@ static void measure_regions(const gp_program *program, size_t *count, size_t *mo
 static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   // Routines share only parameters, so together they have at most a step for each instruction and a
   // copy for each result.
-  size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS, regions, carried;
-  measure_regions(program, &regions, &carried);
+  size_t most = program->length + (size_t)GP_ROUTINE_COUNT * GP_MAX_PARTS, regions, carried,
+         ordered;
+  measure_regions(program, &regions, &carried, &ordered);
   size_t stretch_bytes = gp_may_have_stretches(program) ? sizeof(gp_stretch_plan) : 0;
   if (stretch_bytes) { // the load routine is planned twice
     most = 2 * most + GP_MAX_STRETCH_VALUES;
     regions *= 2;
     carried *= 2;
+    ordered *= 2;
   }
   size_t bytes = sizeof(gp_plan) + stretch_bytes +
                  most * (sizeof(gp_step) + sizeof(gp_constant_slot)) +
-                 regions * sizeof(gp_region_plan) + carried * sizeof(gp_carried);
+                 regions * sizeof(gp_region_plan) + ordered * sizeof(gp_ordered_plan) +
+                 carried * sizeof(gp_carried);
   gp_plan *plan = calloc(1, bytes);
   planner *p = malloc(sizeof *p);
   if (!plan || !p) {
@@ -431,7 +462,8 @@ static gp_plan *compile(const gp_program *program, const gp_loops *loops) {
   plan->slot_count = GP_SLOT_REGISTER;
   plan->step = (gp_step *)(plan + 1);
   p->next_region = (gp_region_plan *)(plan->step + most);
-  plan->constant = (gp_constant_slot *)(p->next_region + regions);
+  p->next_ordered = (gp_ordered_plan *)(p->next_region + regions);
+  plan->constant = (gp_constant_slot *)(p->next_ordered + ordered);
   for (int k = 0; k < program->input_count; k++)
     plan->staged_inputs += __builtin_popcount(program->input[k].access);
   p->next_carried = (gp_carried *)(plan->constant + most);

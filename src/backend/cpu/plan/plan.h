@@ -44,10 +44,11 @@ typedef struct {
   gp_routine_plan stretch;    // then, that routine for one stretch
   uint32_t slot_count;
   int step_count, constant_count;
-  int weight;        // of the load routine, with each loop's body once
-  int most_carried;  // the most slots that any one region carries
-  int staged_inputs; // how many copies of strided or lagged inputs a block needs
-  gp_step *step;     // of all routines
+  int weight;         // of the load routine, with each loop's body once
+  int most_carried;   // the most slots that any one region carries
+  int staged_inputs;  // how many copies of strided or lagged inputs a block needs
+  size_t array_bytes; // that all the arrays take for one element
+  gp_step *step;      // of all routines
   gp_constant_slot *constant;
 } gp_plan;
 

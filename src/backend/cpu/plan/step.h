@@ -40,9 +40,19 @@ typedef struct {
   int count_constant;  // the job's constant that is a FOR's number of iterations, or -1
 } gp_region_plan;
 
+// An ordered instruction.
+typedef struct {
+  gp_instruction instruction;
+  uint32_t operand[4]; // slots
+  uint32_t mask;       // of the innermost region, or 0. It narrows the guard
+  bool has_wide_offset;
+  size_t array_offset; // for an ARRAY: the bytes that the arrays before it take for one element
+} gp_ordered_plan;
+
 typedef enum {
   GP_STEP_COMPUTE, // slot[out] = simd_loop(slot[operand[0]], ...)
-  GP_STEP_IF,      // the operands: the condition, and the mask of the region around it or 0
+  GP_STEP_ORDERED,
+  GP_STEP_IF, // the operands: the condition, and the mask of the region around it or 0
   GP_STEP_IF_NOT,
   GP_STEP_LOOP,
   // The operands: whether it is entered, the number of iterations, and the fault that lets it end
@@ -57,7 +67,10 @@ typedef enum {
 typedef struct {
   gp_simd_loop *simd_loop;
   uint32_t out, operand[3];
-  const gp_region_plan *region;
+  union {
+    const gp_region_plan *region;
+    const gp_ordered_plan *ordered;
+  };
   uint16_t scalar_code; // what the scalar interpreter does
   uint8_t kind, type;
   // Only the first value of `out` is computed; for a region, of its condition or its number of

@@ -72,7 +72,8 @@ static void split(splitter *s, gp_id id) {
 }
 
 // An outcome is written into its constant for each stretch. What has been replaced is left out, and
-// whatever only that has used is dead.
+// whatever only that has used is dead. An outcome starts as true, or the effects that it guards
+// would be.
 static void copy_rest(const splitter *s, gp_program *rest, gp_id *map) {
   const gp_program *program = s->program;
   memcpy(rest, program, offsetof(gp_program, code) + sizeof *program->code);
@@ -80,9 +81,11 @@ static void copy_rest(const splitter *s, gp_program *rest, gp_id *map) {
   rest->length = rest->first_optimised = 1;
   for (int k = 0; k < s->plan->value_count; k++) {
     const gp_stretch_value *value = &s->plan->value[k];
-    gp_op op = value->kind == GP_OUTCOME ? GP_OP_IMMEDIATE : GP_OP_INPUT;
     map[s->source[k]] = rest->length;
-    rest->code[rest->length++] = (gp_instruction){op, value->type, {(uint16_t)value->input}};
+    rest->code[rest->length++] =
+        value->kind == GP_OUTCOME
+            ? (gp_instruction){GP_OP_IMMEDIATE, GP_BOOL, {true}}
+            : (gp_instruction){GP_OP_INPUT, value->type, {(uint16_t)value->input}};
   }
   for (gp_id id = program->first_optimised; id < program->length; id++) {
     if (map[id]) continue;

@@ -46,7 +46,7 @@ static bool may_be_uniform(const gp_program *program, const gp_id *last_use,
   const gp_instruction *instruction = &program->code[id];
   gp_op op = instruction->op;
   if (gp_is_leaf(op)) return gp_is_constant(op);
-  if (op == GP_OP_FOR) return true;
+  if (op == GP_OP_FOR || gp_is_ordered(op)) return op == GP_OP_FOR;
   if (facts[id].source != id) return facts[facts[id].source].is_uniform;
   bool is_uniform = last_use[id] <= facts[facts[id].region].end;
   if (op == GP_OP_VARIABLE)

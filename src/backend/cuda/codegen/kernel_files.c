@@ -10,6 +10,7 @@
 #define FILES(X)                                                                                   \
   X(arguments, "common/arguments.h")                                                               \
   X(fault, "common/fault.h")                                                                       \
+  X(float_sum, "common/float_sum.h")                                                               \
   X(order, "common/order.h")                                                                       \
   X(quotient, "common/quotient.h")                                                                 \
   X(scalar, "common/scalar.h")                                                                     \
@@ -29,9 +30,11 @@
   X(dependent_launch, "common/dependent_launch.cuh")                                               \
   X(reporting, "common/fault.cuh")                                                                 \
   X(loop, "common/loop.cuh")                                                                       \
+  X(ordered, "common/ordered.cuh")                                                                 \
   X(pack, "common/pack.cuh")                                                                       \
   X(predicated_store, "common/predicated_store.cuh")                                               \
   X(program, "common/program.cuh")                                                                 \
+  X(square_root, "common/square_root.cuh")                                                         \
   X(stop, "common/stop.cuh")                                                                       \
   X(shared_memory, "common/shared_memory.h")                                                       \
   X(utility, "common/utility.cuh")                                                                 \
@@ -41,6 +44,7 @@
   X(shared_tile, "block/shared_tile.cuh")                                                          \
   X(tile_state, "block/tile_state.cuh")                                                            \
   X(tree, "block/tree.cuh")                                                                        \
+  X(for_each, "device/for_each.cuh")                                                               \
   X(histogram, "device/histogram.cuh")                                                             \
   X(map, "device/map.cuh")                                                                         \
   X(narrow_scan, "device/narrow_scan.cuh")                                                         \
@@ -65,12 +69,17 @@ enum { COUNT = sizeof gp_kernel_file_names / sizeof *gp_kernel_file_names };
 _Static_assert(COUNT <= (int)GP_MAX_KERNEL_FILES, "raise GP_MAX_KERNEL_FILES");
 const int gp_kernel_file_count = COUNT;
 
+#define SCALAR_NAME(id, name, scalar, kind) #scalar,
+const char *const gp_scalar_names[GP_TYPE_COUNT] = {GP_TYPES(SCALAR_NAME)};
+
 const char *gp_header_for(const gp_instruction *instruction) {
   if (gp_is_approximate(instruction)) return "common/approximate.cuh";
+  if (gp_is_ordered(instruction->op)) return "common/ordered.cuh";
   switch (instruction->op) {
   case GP_OP_LOOP: return "common/loop.cuh";
   case GP_OP_FOR: return "common/counted_loop.cuh";
   case GP_OP_QUOTIENT: return "common/quotient.h";
+  case GP_OP_SQRT: return "common/square_root.cuh";
   case GP_OP_ERF: return FAMILY_HEADER(erf);
   case GP_OP_EXP:
   case GP_OP_EXP2:

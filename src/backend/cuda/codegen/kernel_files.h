@@ -10,6 +10,9 @@ extern const char *const gp_kernel_file_names[], *const gp_kernel_file_texts[];
 extern const int gp_kernel_file_count;
 enum { GP_MAX_KERNEL_FILES = 64 };
 
+// The name of each type in kernel code, without its prefix gp_.
+extern const char *const gp_scalar_names[GP_TYPE_COUNT];
+
 // The file that an instruction needs, such as that of exp or of loops. NULL if it needs none but
 // those that every kernel includes.
 const char *gp_header_for(const gp_instruction *instruction);

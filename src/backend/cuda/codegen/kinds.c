@@ -1,9 +1,9 @@
-// The table of CUDA kernels. Each gp_kernel_kind has a row, and the scan has two more.
+// The table of CUDA kernels. Each gp_kernel_kind has a row, the scan two more, and the map one.
 #include "backend/cuda/codegen/kinds.h"
 
 #include "ir/kernel_kind.h"
 
-enum { SHORT_SCAN = GP_KERNEL_KIND_COUNT, NARROW_SCAN, ROW_COUNT };
+enum { SHORT_SCAN = GP_KERNEL_KIND_COUNT, NARROW_SCAN, TILED_MAP, ROW_COUNT };
 
 static const gp_cuda_kind kinds[ROW_COUNT] = {
     [GP_KERNEL_MAP] = {"device/map.cuh", "MapKernel", "gpuprim_map",
@@ -32,6 +32,12 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
                              .last_field = "Offset", .variant_flags = GP_UNALIGNED_INPUTS,
                              .tune = gp_tune_histogram, .grid = GP_COUNTING_BLOCKS},
 
+    [GP_KERNEL_FOR_EACH] = {"device/for_each.cuh", "ForEachKernel", "gpuprim_for_each",
+                            .tune = gp_tune_for_each},
+
+    [TILED_MAP] = {"device/for_each.cuh", "ForEachKernel", "gpuprim_map", "_tiled",
+                   .tune = gp_tune_for_each},
+
     // These are chosen once the variant is known, so the scan's own row has their flags.
     [SHORT_SCAN] = {"device/short_scan.cuh", "ShortScanKernel", "gpuprim_scan", "_short",
                     .combines = true, .tune = gp_tune_short_scan, .scratch = GP_SCAN_SCRATCH,
@@ -45,11 +51,12 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
 static const gp_cuda_kind *kind_for(const gp_program *program, unsigned variant) {
   if (variant & GP_SHORT_SCAN) return &kinds[SHORT_SCAN];
   if (program->kind == GP_KERNEL_SCAN && gp_suits_narrow_scan(program)) return &kinds[NARROW_SCAN];
-  return &kinds[program->kind];
+  bool is_tiled_map = program->kind == GP_KERNEL_MAP && gp_runs_in_rectangles(program);
+  return &kinds[is_tiled_map ? TILED_MAP : program->kind];
 }
 
 unsigned gp_variant_flags_of(const gp_program *program) {
-  return kinds[program->kind].variant_flags;
+  return gp_runs_in_rectangles(program) ? 0 : kinds[program->kind].variant_flags;
 }
 
 gp_kernel_plan gp_plan_kernel(const gp_program *program, unsigned variant, int max_shared_bytes) {

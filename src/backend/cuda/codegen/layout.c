@@ -184,6 +184,32 @@ void gp_tune_map(gp_layout *layout, const gp_layout_request *request) {
   layout->in_width = layout->out_width = is_strided ? 1 : width;
 }
 
+// A map that only computes gains nothing from them, and would lose its wide stores.
+bool gp_runs_in_rectangles(const gp_program *program) {
+  return program->is_tiled && (program->has_loops || program->table_count > 0);
+}
+
+// The items of a grid share the work of finding their tile. Elsewhere more of them gained nothing.
+void gp_tune_for_each(gp_layout *layout, const gp_layout_request *request) {
+  const gp_program *program = request->program;
+  layout->in_width = layout->out_width = 1;
+  bool is_stencil = program->is_tiled && !program->has_loops;
+  layout->items = is_stencil ? 4 : 1;
+  layout->threads = is_stencil ? THREADS : THREADS / 2;
+  layout->min_blocks = is_one_unrolled_loop(program);
+}
+
+// With loops, a warp lasts as long as its slowest element, so its elements should be close along
+// both axes. Without, it should read whole lines of memory. A flat or narrow grid gets tiles to
+// match.
+int gp_tile_width_bits(const gp_job *job, const gp_layout *layout) {
+  int bits = job->program->has_loops ? 3 : 6;
+  int64_t rows = (job->length - 1) / job->columns + 1;
+  while (1 << bits < layout->threads && layout->tile >> bits >= 2 * rows) bits++;
+  while (bits > 0 && 1 << bits >= 2 * job->columns) bits--;
+  return bits;
+}
+
 void gp_tune_reduce(gp_layout *layout, const gp_layout_request *request) {
   int size = layout->accumulator_size;
   bool has_large_tiles = request->variant & GP_LONG_REDUCTION && size <= GP_ACCESS_BYTES;
@@ -352,7 +378,8 @@ gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned v
 gp_word_offsets gp_word_offsets_of(const gp_program *program) {
   gp_word_offsets words = {.outputs = program->input_count};
   words.tables = words.outputs + gp_output_routine(program)->count;
-  words.input_steps = words.tables + program->table_count;
+  words.table_lengths = words.tables + program->table_count;
+  words.input_steps = words.table_lengths + (program->digit_bits ? program->table_count : 0);
   words.output_steps = words.input_steps + program->input_count;
   words.constants = words.output_steps + gp_output_routine(program)->count;
   words.count = words.constants + program->constant_count;

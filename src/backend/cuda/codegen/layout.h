@@ -56,7 +56,7 @@ typedef struct {
 // and it must set `items`. Whatever else it leaves alone gets a default.
 typedef void gp_tuner(gp_layout *layout, const gp_layout_request *request);
 gp_tuner gp_tune_map, gp_tune_reduce, gp_tune_scan, gp_tune_narrow_scan, gp_tune_short_scan,
-    gp_tune_select, gp_tune_scatter, gp_tune_histogram;
+    gp_tune_select, gp_tune_scatter, gp_tune_histogram, gp_tune_for_each;
 
 gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned variant,
                            int max_shared_bytes);
@@ -64,13 +64,19 @@ gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned v
 // The greatest length that the short kernel takes for a scan's program, or 0 if it takes none.
 int gp_longest_short_scan(const gp_program *program);
 
+// Whether a program takes its elements in rectangular tiles, by kernels/device/for_each.cuh.
+bool gp_runs_in_rectangles(const gp_program *program);
+
+// For such a job: the logarithm of a tile's width.
+int gp_tile_width_bits(const gp_job *job, const gp_layout *layout);
+
 // Whether a scan's program is one for kernels/device/narrow_scan.cuh.
 bool gp_suits_narrow_scan(const gp_program *program);
 
 // A kernel's parameter ends with 64-bit words: the call's addresses, steps and constants. This says
 // where each kind starts. The inputs' addresses come first.
 typedef struct {
-  int outputs, tables, input_steps, output_steps, constants, count;
+  int outputs, tables, table_lengths, input_steps, output_steps, constants, count;
 } gp_word_offsets;
 
 gp_word_offsets gp_word_offsets_of(const gp_program *program);

@@ -2,7 +2,10 @@
 // `if`.
 #include "backend/cuda/codegen/routine.h"
 
+#include "backend/cuda/codegen/kernel_files.h"
 #include "backend/cuda/codegen/layout.h"
+#include "backend/cuda/codegen/ordered.h"
+#include "backend/cuda/codegen/roots.h"
 #include "ir/weight.h"
 
 // To keep compiles short, library calls are not inlined in a routine that has more than this many.
@@ -13,10 +16,8 @@ enum { MAX_INLINED_CALLS = 32, MAX_INLINED_IN_LOOPS = 96 };
 // holds another loop always weighs more.
 enum { MAX_UNROLLED_BODY = 40, MAX_UNROLLING_ROUTINE = 768 };
 
-#define SCALAR_NAME(id, name, scalar, kind) #scalar,
 #define PREFIXED_NAME(id, name, scalar, kind) "gp_" #scalar,
 #define SOURCE_KIND(id, name, scalar, kind) #kind,
-const char *const gp_scalar_names[GP_TYPE_COUNT] = {GP_TYPES(SCALAR_NAME)};
 static const char *const source_kind[] = {GP_TYPES(SOURCE_KIND)};
 
 typedef struct {
@@ -26,8 +27,9 @@ typedef struct {
   gp_fault_detail detail;
   gp_word_offsets words;
   int weight, library_calls;
+  bool writes_later;
   int loop_depth;
-  bool is_in_counted_loop;
+  bool may_speculate; // this is a counted loop whose iterations can run twice
   int branch_depth;
   gp_id branch_end[GP_MAX_BRANCH_DEPTH + 1]; // of each open IF, from 1; 0 for none
 } writer;
@@ -92,6 +94,12 @@ static void put_read(writer *w, int id) {
     put(w, "elements%d.read(iteration)", id);
     return;
   }
+  if (is_guarded && w->program->is_tiled && !w->program->has_loops) {
+    // This takes fewer instructions. Nothing uses what is read outside, and no table here is empty.
+    put_table(w, id);
+    put(w, "[t%d < t%d ? t%d : 0]", argument[0], argument[1], argument[0]);
+    return;
+  }
   if (is_guarded) put(w, "t%d < t%d ? ", argument[0], argument[1]);
   put_table(w, id);
   put(w, "[t%d]%s", argument[0], is_guarded ? " : 0" : "");
@@ -105,10 +113,10 @@ static void put_call(writer *w, const gp_instruction *instruction) {
   const char *type = type_of(w, argument[count - 1]);
   bool is_approximate = gp_is_approximate(instruction);
   bool is_outlined = is_heavy(w) && is_library_call(instruction);
-  if (instruction->op == GP_OP_RSQRT && w->is_in_counted_loop && !is_approximate) {
-    put(w,
-        "iteration.is_grouped ? gp_speculative_rsqrt_%s(t%d, iteration.has_met_rare_case) : ", type,
-        argument[0]);
+  bool is_root = instruction->op == GP_OP_RSQRT || gp_is_exact_f32_root(instruction);
+  if (is_root && w->may_speculate && !is_approximate) {
+    put(w, "iteration.is_grouped ? gp_speculative_%s_%s(t%d, iteration.has_met_rare_case) : ", name,
+        type, argument[0]);
   }
   put(w, "%sgp_%s%s_%s%s", is_outlined ? "gp_outlined<" : "", is_approximate ? "fast_" : "", name,
       type, is_outlined ? ">" : "");
@@ -165,13 +173,17 @@ static void put_value(writer *w, int id) {
   case GP_OP_CAST:
     put(w, "gp_%s_from_%s(t%d)", type_of(w, id), source_kind[at(w, first)->type], first);
     break;
-  default: gp_reads_table(instruction->op) ? put_read(w, id) : put_call(w, instruction);
+  default:
+    gp_reads_table(instruction->op) ? put_read(w, id)
+    : gp_is_ordered(instruction->op)
+        ? gp_put_ordered(w->text, w->program, (gp_id)id, w->last_use[id] != id)
+        : put_call(w, instruction);
   }
 }
 
 // Whether a value is used after the open IF at that depth has ended.
 static bool outlives_branch(const writer *w, int id, int depth) {
-  return depth > 0 && w->last_use[id] > w->branch_end[depth];
+  return depth > 0 && w->last_use[id] > w->branch_end[depth] && at(w, id)->op != GP_OP_ARRAY;
 }
 
 static void put_definition(writer *w, int id) {
@@ -223,7 +235,8 @@ static void close_loop(writer *w, int end) {
   int counter = at(w, start)->argument[2];
   bool unrolls = w->weight <= MAX_UNROLLING_ROUTINE && w->detail != GP_IN_FULL &&
                  gp_weight_between(w->program, w->last_use, start + 1, end) <= MAX_UNROLLED_BODY &&
-                 !gp_is_second_version(w->program, (gp_id)start);
+                 !gp_is_second_version(w->program, (gp_id)start) &&
+                 !gp_has_ordered_between(w->program, (gp_id)start, (gp_id)end);
   put(w, "  return true;\n  };\n  loop%d.%s(p, t%d, ", gp_runaway_site(w->program, (gp_id)start),
       unrolls ? "run_unrolled" : "run", at(w, start)->argument[0]);
   if (unrolls && limit)
@@ -278,8 +291,14 @@ static void close_counted_loop(writer *w, int end) {
 static void put_statement(writer *w, int id) {
   gp_op op = at(w, id)->op;
   w->loop_depth += gp_starts_loop(op) - gp_ends_loop(op);
-  if (op == GP_OP_FOR || op == GP_OP_END_FOR) w->is_in_counted_loop = op == GP_OP_FOR;
+  if (op == GP_OP_FOR || op == GP_OP_END_FOR)
+    w->may_speculate =
+        op == GP_OP_FOR &&
+        !gp_has_ordered_between(w->program, (gp_id)id, gp_end_of_region(w->program, (gp_id)id));
   switch (op) {
+  case GP_OP_ARRAY:
+    if (at(w, id)->argument[3]) put(w, "  clear_array(array%d);\n", id);
+    break;
   case GP_OP_IF: open_branch(w, id); break;
   case GP_OP_END_IF:
     w->branch_depth--;
@@ -290,8 +309,41 @@ static void put_statement(writer *w, int id) {
   case GP_OP_FOR: open_counted_loop(w, id); break;
   case GP_OP_END_FOR: close_counted_loop(w, id); break;
   case GP_OP_ASSIGN: put_assignment(w, id); break;
-  default: put_definition(w, id);
+  default:
+    if (w->writes_later && gp_writes_table(op))
+      gp_put_listed_write(w->text, w->program, (gp_id)id);
+    else
+      put_definition(w, id);
   }
+}
+
+// Roots
+
+static void put_roots(writer *w, const gp_root_group *group) {
+  put(w, "  gp_u32 rarest%d = 0;\n", group->first);
+  GP_EACH_IN_GROUP(group, GP_ROOT, id) {
+    put(w, "  %st%d = gp_usual_sqrt(t%d, rarest%d);\n",
+        outlives_branch(w, id, w->branch_depth) ? "" : "gp_f32 ", id, at(w, id)->argument[0],
+        group->first);
+  }
+  put(w, "  if (gp_is_rare_for_sqrt(rarest%d)) {\n", group->first);
+  GP_EACH_IN_GROUP(group, GP_ROOT, id)
+  put(w, "  t%d = gp_outlined<gp_sqrt_f32>(t%d);\n", id, at(w, id)->argument[0]);
+  put(w, "  }\n");
+}
+
+// Writes the statement at `id`, or the group of roots that starts there. Gives the last one
+// written.
+static int put_next(writer *w, int id) {
+  gp_root_group group;
+  if (w->detail == GP_IN_FULL || !gp_find_root_group(w->program, w->last_use, (gp_id)id, &group)) {
+    put_statement(w, id);
+    return id;
+  }
+  GP_EACH_IN_GROUP(&group, GP_BEFORE_ROOTS, own) put_statement(w, own);
+  put_roots(w, &group);
+  GP_EACH_IN_GROUP(&group, GP_AFTER_ROOTS, own) put_statement(w, own);
+  return group.first + group.length - 1;
 }
 
 void gp_put_statements(gp_text *text, const gp_program *program, const gp_id *last_use,
@@ -301,15 +353,20 @@ void gp_put_statements(gp_text *text, const gp_program *program, const gp_id *la
               last_use,
               detail,
               gp_word_offsets_of(program),
-              .weight = gp_weight_between(program, last_use, 1, program->length)};
+              .weight = gp_weight_between(program, last_use, 1, program->length),
+              .writes_later = gp_writes_later(program)};
   for (gp_id id = 1; id < program->length; id++) {
+    const uint16_t *argument = at(&w, id)->argument;
     w.library_calls += last_use[id] && is_library_call(at(&w, id));
+    if (last_use[id] && at(&w, id)->op == GP_OP_ARRAY)
+      put(&w, "  gp_%s array%d[%d];\n", gp_scalar_names[argument[2]], id,
+          argument[1] ? argument[1] : 1);
     if (!last_use[id] || !gp_starts_loop(at(&w, id)->op) || gp_is_second_version(program, id))
       continue;
     int site = gp_runaway_site(program, id);
     put(&w, "  Loop loop%d(p, %d, %s);\n", site, site, element);
   }
   for (int id = 1; id < program->length; id++) {
-    if (last_use[id]) put_statement(&w, id);
+    if (last_use[id]) id = put_next(&w, id);
   }
 }

@@ -12,9 +12,6 @@ typedef enum {
   GP_IN_FULL, // a Fault of kernels/common/fault.cuh. Such a routine is cold, and returns only that
 } gp_fault_detail;
 
-// The name of each type in kernel code, without its prefix gp_.
-extern const char *const gp_scalar_names[GP_TYPE_COUNT];
-
 // `last_use` says which instructions the routine has. `element` is the expression for the index
 // that a runaway loop reports.
 void gp_put_statements(gp_text *text, const gp_program *program, const gp_id *last_use,

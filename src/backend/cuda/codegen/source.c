@@ -8,6 +8,7 @@
 
 #include "backend/cuda/codegen/kernel_files.h"
 #include "backend/cuda/codegen/layout.h"
+#include "backend/cuda/codegen/ordered.h"
 #include "backend/cuda/codegen/routine.h"
 #include "base/error.h"
 #include "ir/weight.h"
@@ -66,11 +67,16 @@ static void put_routine(writer *w, const gp_routine *routine, const char *signat
   // shuffles would then read lanes that have not returned.
   bool must_rejoin = program->has_loops && weight > max_inlined;
   if (must_rejoin) put(w, "  const unsigned lanes = __activemask();\n");
+  if (gp_writes_later(program)) put(w, "  Entry writes = {};\n");
   gp_put_statements(&w->text, program, w->last_use,
                     is_load && !keeps_site(w) ? GP_WHETHER : GP_SITE,
                     is_load ? "index" : "GP_NO_ELEMENT");
   if (must_rejoin) put(w, "  __syncwarp(lanes);\n");
   if (routine->fault) put(w, "  fault = t%d;\n", routine->fault);
+  if (gp_writes_later(program)) {
+    put(w, "  return writes;\n}\n");
+    return;
+  }
   put(w, "  return {");
   for (int k = 0; k < routine->count; k++) put(w, "%st%d", k ? ", " : "", routine->result[k]);
   put(w, "};\n}\n");
@@ -111,6 +117,9 @@ static void put_load(writer *w, int accumulator_alignment, int max_inlined) {
   if (gp_traits_of(program)->accumulator_routine != GP_LOAD) {
     put(w, "struct Entry : Acc {");
     put_fields(w, &program->routine[GP_LOAD], gp_accumulator_routine(program)->count);
+  } else if (gp_writes_later(program)) {
+    gp_find_last_uses(program, &program->routine[GP_LOAD], w->last_use);
+    gp_put_list_of_writes(&w->text, program, w->last_use);
   } else {
     put(w, "using Entry = Acc;\n");
   }
@@ -258,6 +267,9 @@ static void put_program(writer *w, const gp_kernel_plan *plan) {
   w->is_in_class = true;
   put(w, "\nstruct Program {\nstatic constexpr int WORDS = %d;\n", w->words.count);
   put(w, "static constexpr bool HAS_LOOPS = %d;\n", w->program->has_loops);
+  if (plan->kind->tune == gp_tune_for_each)
+    put(w, "static constexpr bool IS_TILED = %d, WRITES_LATER = %d;\n",
+        gp_runs_in_rectangles(w->program), gp_writes_later(w->program));
   put(w, "using Params = KernelParams<Program>;\n");
   put_load(w, plan->layout.accumulator_alignment, most_inlined_load(plan));
   put_store(w);

@@ -13,4 +13,7 @@ return opcodes.lowering(NUMBERING, {
     local key = w.k and { constant = constants[w.c] } or { register = w.c }
     return { op = "index", to = w.a, count = 2, from = { { register = w.b }, key } }
   end,
+  SETLIST = function(w, _, _, after)
+    return opcodes.set_list(w, w.b, w.c + (w.k and after.ax * 0x100 or 0))
+  end,
 })

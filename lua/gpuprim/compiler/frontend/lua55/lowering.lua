@@ -16,9 +16,16 @@ local lower_opcodes = opcodes.lowering(NUMBERING, {
   GETVARG = function(w)
     return { op = "vararg", to = w.a, from = { { register = w.c } } }
   end,
+  SETLIST = function(w, _, _, after) -- its fields have 6 and 10 bits
+    local skipped = math.floor(w.bx / 0x80) + (w.k and after.ax * 0x400 or 0)
+    return opcodes.set_list(w, math.floor(w.bx / 2) % 0x40, skipped)
+  end,
+  VARARG = function(w)
+    return { op = "varargs", to = w.a, count = w.c - 1, from = { w.k and build.register(w.b) or nil } }
+  end,
   -- It checks that a global is unset, just before `global name = value` sets it.
   ERRNNIL = function()
-    return build.refusal("write_table")
+    return build.refusal("write_global")
   end,
 })
 
@@ -29,7 +36,7 @@ local function has_vararg_table(proto)
   return proto.flags % 4 >= 2
 end
 
---- A numeric for puts its variable in the register that held the step. Our instructions need both, so within the
+--- A for puts its first variable in one of the registers that control it. Our instructions need both, so within the
 --- loop's body, that register and all after it move up by one. The result is the layout of Lua 5.4.
 ---@param proto gpuprim.Prototype
 ---@param code gpuprim.Instruction[]
@@ -48,7 +55,8 @@ local function make_room_for_steps(proto, code)
 
   for _, instruction in ipairs(code) do
     local variable = instruction.op == "for_begin" and instruction.from[3].register
-    if instruction.op == "for_end" then
+      or instruction.op == "each_begin" and instruction.to + 1
+    if instruction.op == "for_end" or instruction.op == "each_end" then
       table.remove(variables)
     end
     instruction.to, instruction.first = moved(instruction.to), moved(instruction.first)
@@ -73,7 +81,7 @@ return function(proto)
   local code = lower_opcodes(proto)
   make_room_for_steps(proto, code)
   if has_vararg_table(proto) then
-    code[1] = build.refusal("vararg_table") -- in place of the VARARGPREP that makes it
+    code[1] = { op = "pack_varargs", to = proto.parameter_count } -- in place of the VARARGPREP that makes it
   end
   return code
 end

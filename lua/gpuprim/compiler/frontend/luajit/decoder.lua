@@ -5,7 +5,7 @@ local refuse_bytecode = require("gpuprim.compiler.frontend.refuse_bytecode")
 ---@class gpuprim.PrototypeJIT: gpuprim.Prototype
 ---@field words integer[] the instructions, as LuaJIT encodes them
 ---@field numbers table<integer, number> from 0
----@field objects table<integer, any> from 0: a string, a child's number, a gpuprim.Integer64, or nil for any other
+---@field objects table<integer, any> from 0: a string, a child's number, a gpuprim.Integer64 or a template
 ---@field frame_gap 0|1 the registers between a called function and its arguments; LuaJIT's GC64 mode has one
 ---@field has_bit_operators boolean
 
@@ -121,14 +121,38 @@ function Reader:skip_words(count)
   end
 end
 
---- An operator cannot make a table, so a template's contents do not matter.
-function Reader:skip_template()
-  local array_size = self:uleb128()
-  for _ = 1, array_size + 2 * self:uleb128() do
-    local tag = self:uleb128()
-    self:skip(math.max(tag - STRING, 0))
-    self:skip_words(tag == TEMPLATE_FLOAT and 2 or tag == TEMPLATE_INTEGER and 1 or 0)
+--- A key or a value of a template.
+---@return any
+function Reader:template_constant()
+  local tag = self:uleb128()
+  if tag >= STRING then
+    return self:text(tag - STRING)
+  elseif tag == TEMPLATE_INTEGER or tag == TEMPLATE_FLOAT then
+    local low = self:uleb128()
+    return tag == TEMPLATE_FLOAT and to_float(low, self:uleb128()) or low >= 2 ^ 31 and low - 2 ^ 32 or low
   end
+  return ({ false, true })[tag]
+end
+
+--- The constants of a table's constructor. Their order in a dump differs from run to run, so they are sorted.
+---@return gpuprim.TemplateEntry[]
+function Reader:template()
+  local array_size, entries = self:uleb128(), {}
+  for k = 0, array_size + self:uleb128() - 1 do
+    local key = k
+    if k >= array_size then
+      key = self:template_constant()
+    end
+    local value = self:template_constant()
+    entries[#entries + 1] = value ~= nil and { key = key, value = value } or nil
+  end
+  table.sort(entries, function(a, b)
+    if type(a.key) ~= type(b.key) then
+      return type(a.key) < type(b.key)
+    end
+    return type(a.key) == "boolean" and b.key and not a.key or type(a.key) ~= "boolean" and a.key < b.key
+  end)
+  return entries
 end
 
 ---@param proto gpuprim.Prototype
@@ -145,7 +169,7 @@ function Reader:object(proto, unclaimed)
     proto.children[#proto.children + 1] = table.remove(unclaimed) or refuse_bytecode("a function is missing")
     return #proto.children
   elseif tag == TEMPLATE then
-    self:skip_template()
+    return self:template()
   elseif tag == COMPLEX then
     self:skip_words(4)
   end

@@ -24,29 +24,9 @@ local BIT_OPERATORS = {
 }
 
 local RETURNS = { RETM = true, RET = true, RET0 = true, RET1 = true, CALLMT = true, CALLT = true }
-local JUMPS = { JMP = true, UCLO = true }
+local JUMPS = { JMP = true, ISNEXT = true, UCLO = true }
 local PRIMITIVES = { false, true } -- and nil at 0
 local JUMP_BIAS = 0x8000
-
----@type table<string, gpuprim.Refusal>
-local REFUSALS = {
-  USETV = "write_upvalue",
-  USETS = "write_upvalue",
-  USETN = "write_upvalue",
-  USETP = "write_upvalue",
-  GSET = "write_table",
-  TSETV = "write_table",
-  TSETS = "write_table",
-  TSETB = "write_table",
-  TSETM = "write_table",
-  TNEW = "new_table",
-  TDUP = "new_table",
-  CAT = "concatenate",
-  ISNEXT = "generic_for",
-  ITERC = "generic_for",
-  ITERN = "generic_for",
-  ITERL = "generic_for",
-}
 
 --- An encoded instruction, split into the fields of both formats.
 ---@class gpuprim.WordJIT
@@ -154,6 +134,25 @@ local LOWERINGS = {
   GGET = function(w, proto)
     return assign("index", w, { is_environment = true }, operand("S", w.d, proto))
   end,
+  GSET = function()
+    return build.refusal("write_global")
+  end,
+  TNEW = function(w)
+    return { op = "new_table", to = w.a }
+  end,
+  TDUP = function(w, proto)
+    return { op = "new_table", to = w.a, template = proto.objects[w.d] }
+  end,
+  TSETM = function(w, proto) -- the first key is the low half of a float
+    local key = proto.numbers[w.d] % 2 ^ 32
+    return { op = "set_list", first = w.a, size = -1, key = key, from = { register(w.a - 1) } }
+  end,
+  CAT = function(w)
+    return { op = "concatenate", to = w.a, first = w.b, size = w.c - w.b + 1 }
+  end,
+  ITERL = function(w)
+    return build.each_end(w.a - 3, w.target - 1)
+  end,
   CALLM = function(w, proto)
     return call("call", w, proto, -1)
   end,
@@ -188,10 +187,14 @@ local LOWERINGS = {
   FORL = function(w)
     return { op = "for_end", to = w.a, from = loop_registers(w), target = w.target - 1 }
   end,
-  LOOP = function() -- it only counts iterations for the JIT compiler
-    return { op = "nop" }
-  end,
 }
+
+-- LOOP only counts iterations for the JIT compiler.
+for _, name in ipairs({ "LOOP", "ITERC", "ITERN" }) do
+  LOWERINGS[name] = function()
+    return { op = "nop" }
+  end
+end
 
 --- LuaJIT has no constant -0.0, and negates 0 instead. That 0 would be an integer here, and stay as it is.
 function LOWERINGS.UNM(w, _, all)
@@ -202,13 +205,16 @@ function LOWERINGS.UNM(w, _, all)
   return { op = "compute", to = w.a, name = "neg", from = { register(w.d) } }
 end
 
---- A generic for starts with a jump to its end, which must not be taken for a goto into a loop.
+--- A generic for starts with a jump to the call of its iterator, at its end. Here that jump makes the call, and is the
+--- loop's header.
 function LOWERINGS.JMP(w, _, all)
-  if REFUSALS[all[w.target].name] == "generic_for" then
-    return build.refusal("generic_for")
+  local iterator, back = all[w.target], all[w.target + 1]
+  if back and back.name == "ITERL" and back.target == w.pc + 1 then
+    return build.each_begin(iterator.a - 3, 1, iterator.b - 1, w.target + 2)
   end
   return { op = "jump", target = w.target, never_falls_through = true }
 end
+LOWERINGS.ISNEXT = LOWERINGS.JMP
 
 --- A return that stands before its function's first closure is moved to the end, and a UCLO jumps there. This puts it
 --- back, so that a tail call stays in the loop and the branch that computed its arguments.
@@ -261,19 +267,26 @@ for letter in ("VSB"):gmatch(".") do
   LOWERINGS["TGET" .. letter] = function(w, proto)
     return assign("index", w, register(w.b), operand(letter, w.c, proto))
   end
+  LOWERINGS["TSET" .. letter] = function(w, proto)
+    return { op = "store", from = { register(w.b), operand(letter, w.c, proto), register(w.a) } }
+  end
+end
+
+for letter in ("VSNP"):gmatch(".") do
+  LOWERINGS["USET" .. letter] = function(w, proto)
+    return { op = "set_upvalue", upvalue = w.a + 1, from = { operand(letter, w.d, proto) } }
+  end
 end
 
 ---@type gpuprim.LoweringJIT
 local function lower(w, proto, all)
-  if LOWERINGS[w.name] then
-    return LOWERINGS[w.name](w, proto, all)
-  elseif BIT_OPERATORS[w.name] and proto.has_bit_operators then
+  if BIT_OPERATORS[w.name] and proto.has_bit_operators then
     local from = w.name == "BNOT" and { register(w.d) } or { register(w.b), register(w.c) }
     return { op = "bit_operator", to = w.a, name = BIT_OPERATORS[w.name], from = from }
-  elseif not REFUSALS[w.name] then
+  elseif not LOWERINGS[w.name] then
     refuse_bytecode(("it has the opcode %d"):format(w.opcode))
   end
-  return build.refusal(REFUSALS[w.name])
+  return LOWERINGS[w.name](w, proto, all)
 end
 
 ---@param proto gpuprim.Prototype

@@ -12,22 +12,6 @@ local FIRST_EVENT = 6 -- TM_ADD in ltm.h
 local EVENTS = { "add", "sub", "mul", "mod", "pow", "div", "idiv", "band", "bor", "bxor", "shl", "shr" }
 local COMPARISONS = { EQ = "eq", LT = "lt", LE = "le", GT = "gt", GE = "ge" }
 
----@type table<string, gpuprim.Refusal>
-local REFUSALS = {
-  SETUPVAL = "write_upvalue",
-  SETTABUP = "write_table",
-  SETTABLE = "write_table",
-  SETI = "write_table",
-  SETFIELD = "write_table",
-  SETLIST = "write_table",
-  NEWTABLE = "new_table",
-  CONCAT = "concatenate",
-  TBC = "close_variable",
-  TFORPREP = "generic_for",
-  TFORCALL = "generic_for",
-  TFORLOOP = "generic_for",
-}
-
 --- An encoded instruction, split into the fields of all its formats.
 ---@class gpuprim.Word
 ---@field name string
@@ -38,8 +22,8 @@ local REFUSALS = {
 ---@field bx integer
 ---@field ax integer
 
---- Translates a word, given its position, the constants and the word after it.
----@alias gpuprim.LowerWord fun(w: gpuprim.Word, pc: integer, k: table, after: gpuprim.Word): gpuprim.Instruction
+--- Translates a word, given its position, the constants, the word after it, and a function that gives any other.
+---@alias gpuprim.LowerWord fun(w: gpuprim.Word, pc: integer, k: table, after: gpuprim.Word, at: function): table
 
 local floor = math.floor
 
@@ -92,6 +76,28 @@ local function comparison(word, pc, constants)
   return { op = "compare", name = name, from = from, expects = word.k, target = pc + 2 }
 end
 
+---@param word gpuprim.Word whose operand `c` is the value
+---@param constants table
+---@param owner gpuprim.Source
+---@param key gpuprim.Source
+---@return gpuprim.Instruction
+local function store(word, constants, owner, key)
+  return {
+    op = "store",
+    from = { owner, key, word.k and { constant = constants[word.c] } or register(word.c) },
+  }
+end
+
+--- The two Luas give SETLIST's fields different sizes.
+---@param word gpuprim.Word
+---@param size integer 0 for all up to the last result
+---@param skipped integer how many entries the list has already
+---@return gpuprim.Instruction
+function opcodes.set_list(word, size, skipped)
+  size = size > 0 and size or -1
+  return { op = "set_list", first = word.a + 1, size = size, key = skipped + 1, from = { register(word.a) } }
+end
+
 ---@type table<string, gpuprim.LowerWord>
 local LOWERINGS = {
   MOVE = function(w)
@@ -142,6 +148,30 @@ local LOWERINGS = {
   GETFIELD = function(w, _, constants)
     return assign("index", w, register(w.b), { constant = constants[w.c] })
   end,
+  SETUPVAL = function(w)
+    return { op = "set_upvalue", upvalue = w.b + 1, from = { register(w.a) } }
+  end,
+  SETTABUP = function(w, _, constants)
+    return store(w, constants, { upvalue = w.a + 1 }, { constant = constants[w.b] })
+  end,
+  SETTABLE = function(w, _, constants)
+    return store(w, constants, register(w.a), register(w.b))
+  end,
+  SETI = function(w, _, constants)
+    return store(w, constants, register(w.a), { constant = w.b })
+  end,
+  SETFIELD = function(w, _, constants)
+    return store(w, constants, register(w.a), { constant = constants[w.b] })
+  end,
+  NEWTABLE = function(w)
+    return { op = "new_table", to = w.a }
+  end,
+  CONCAT = function(w)
+    return { op = "concatenate", to = w.a, first = w.a, size = w.b }
+  end,
+  TBC = function()
+    return build.refusal("close_variable")
+  end,
   UNM = function(w)
     return { op = "compute", to = w.a, name = "neg", from = { register(w.b) } }
   end,
@@ -189,6 +219,13 @@ local LOWERINGS = {
   FORLOOP = function(w, pc)
     return { op = "for_end", to = w.a, from = loop_registers(w), target = pc - w.bx }
   end,
+  -- Lua jumps to the TFORCALL at the loop's end. Here the TFORPREP calls the iterator, and is the loop's header.
+  TFORPREP = function(w, pc, _, _, word_at)
+    return build.each_begin(w.a, 2, word_at(pc + w.bx + 1).c, pc + w.bx + 3)
+  end,
+  TFORLOOP = function(w, pc)
+    return build.each_end(w.a, pc - w.bx)
+  end,
   CLOSURE = function(w)
     return { op = "closure", to = w.a, child = w.bx + 1 }
   end,
@@ -208,14 +245,9 @@ end
 define("ADDI ADDK SUBK MULK MODK POWK DIVK IDIVK BANDK BORK BXORK SHRI SHLI", arithmetic)
 define("ADD SUB MUL MOD POW DIV IDIV BAND BOR BXOR SHL SHR", arithmetic)
 define("EQ LT LE EQK EQI LTI LEI GTI GEI", comparison)
-define("MMBIN MMBINI MMBINK VARARGPREP EXTRAARG", function()
+define("MMBIN MMBINI MMBINK VARARGPREP EXTRAARG TFORCALL", function()
   return { op = "nop" }
 end)
-for name, reason in pairs(REFUSALS) do
-  define(name, function()
-    return build.refusal(reason)
-  end)
-end
 
 --- Returns a function that translates a prototype.
 ---@param numbering string the names of all opcodes, in order
@@ -225,11 +257,14 @@ function opcodes.lowering(numbering, own)
   local names = build.words_of(numbering)
   return function(proto)
     ---@cast proto gpuprim.PucPrototype
-    local code, after = {}, split(proto.words[1] or 0, names)
+    local function word_at(pc)
+      return split(proto.words[pc] or 0, names)
+    end
+    local code, after = {}, word_at(1)
     for pc = 1, #proto.words do
       local word = after
-      after = split(proto.words[pc + 1] or 0, names)
-      code[pc] = (own[word.name] or LOWERINGS[word.name])(word, pc, proto.constants, after)
+      after = word_at(pc + 1)
+      code[pc] = (own[word.name] or LOWERINGS[word.name])(word, pc, proto.constants, after, word_at)
     end
     return code
   end

@@ -4,6 +4,7 @@
 ---@class gpuprim.LoweredPrototype: gpuprim.Prototype
 ---@field code gpuprim.Instruction[]
 ---@field loops table<integer, gpuprim.Loop> by their first instructions
+---@field is_captured table<integer, boolean> the registers that its closures refer to
 ---@field liveness gpuprim.Liveness?
 
 ---@class gpuprim.Loop
@@ -11,13 +12,13 @@
 ---@field last integer
 ---@field carried integer[]? once they have been found
 
-local loop_analysis = {}
+local analysis = {}
 
 --- A loop runs from the target of a backward jump to the last jump there. Where gotos make two loops overlap, the
 --- earlier one is extended to contain the later.
 ---@param code gpuprim.Instruction[]
 ---@return table<integer, gpuprim.Loop>
-function loop_analysis.find(code)
+function analysis.find(code)
   local found = {}
   for pc, instruction in ipairs(code) do
     if instruction.target and instruction.target <= pc then
@@ -93,11 +94,11 @@ end
 
 ---@param proto gpuprim.Prototype
 ---@return table<integer, boolean>
-local function read_by_closures(proto)
+function analysis.captured_registers(proto)
   local registers = {}
   for _, child in ipairs(proto.children) do
     for _, upvalue in ipairs(child.upvalues) do
-      registers[upvalue.index] = registers[upvalue.index] or upvalue.is_register
+      registers[upvalue.index] = registers[upvalue.index] or upvalue.is_register or nil
     end
   end
   return registers
@@ -108,9 +109,9 @@ end
 ---@param loop gpuprim.Loop
 ---@param budget gpuprim.Budget
 ---@return integer[]
-function loop_analysis.carried(proto, loop, budget)
+function analysis.carried(proto, loop, budget)
   if not loop.carried then
-    local code, carried, written, shared = proto.code, {}, {}, read_by_closures(proto)
+    local code, carried, written, shared = proto.code, {}, {}, proto.is_captured
     proto.liveness = proto.liveness or liveness(code, budget)
     for pc = loop.first, loop.last do
       -- Only load_nil can overwrite several existing locals. Other instructions put further results in new registers.
@@ -128,4 +129,4 @@ function loop_analysis.carried(proto, loop, budget)
   return loop.carried
 end
 
-return loop_analysis
+return analysis

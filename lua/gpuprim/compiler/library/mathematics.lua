@@ -1,9 +1,10 @@
 -- Compiles the calls of Lua's library `math`, and of LuaJIT's `bit`.
 local compat = require("gpuprim.compat")
 local refuse = require("gpuprim.compiler.refuse")
+local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
 
-local standard_library = {}
+local mathematics = {}
 
 ---@type table<string, fun(call: gpuprim.LibraryCall): gpuprim.Value, gpuprim.Value?>
 local MATH = {}
@@ -97,9 +98,8 @@ function MATH.ult(call)
   local a, a_is_exact = to_integer(call, call:operand(1))
   local b, b_is_exact = to_integer(call, call:operand(2))
   local graph = call.graph
-  local check = graph:fresh("assert", nil, { graph:logical_and(a_is_exact, b_is_exact) }, "boolean")
-  check.text = "bad argument to 'ult' (number has no integer representation)"
-  call.state.effect = graph:add_effect(call.state.effect, check)
+  local problem = "bad argument to 'ult' (number has no integer representation)"
+  states.fault_unless(graph, call.state, graph:logical_and(a_is_exact, b_is_exact), problem)
   return call:apply("lt", call:apply("u64", a), call:apply("u64", b))
 end
 
@@ -115,9 +115,9 @@ function MATH.tointeger(call)
   return values.mixed(whole, is_whole, is_whole)
 end
 
-function MATH.type()
-  refuse("an operator cannot use math.type, which gives strings; cast with gp.op instead")
-  return values.NIL
+function MATH.type(call)
+  local is_float = call.graph:apply("is_float", call:operand(1))
+  return values.select(call.graph, is_float, values.string("float"), values.string("integer"))
 end
 
 if compat.is_luajit then
@@ -132,7 +132,7 @@ end
 ---@param name string
 ---@param ... gpuprim.Node
 ---@return gpuprim.Node
-function standard_library.apply_bit(graph, name, ...)
+function mathematics.apply_bit(graph, name, ...)
   return graph:apply("bit_" .. name, graph.FALSE, ...)
 end
 
@@ -141,19 +141,19 @@ local BIT = {}
 
 for name in ("tobit bnot bswap"):gmatch("%S+") do
   BIT[name] = function(call)
-    return standard_library.apply_bit(call.graph, name, call:operand(1))
+    return mathematics.apply_bit(call.graph, name, call:operand(1))
   end
 end
 
 for name in ("lshift rshift arshift rol ror"):gmatch("%S+") do
   BIT[name] = function(call)
-    return standard_library.apply_bit(call.graph, name, call:operand(1), call:operand(2))
+    return mathematics.apply_bit(call.graph, name, call:operand(1), call:operand(2))
   end
 end
 
 for name in ("band bor bxor"):gmatch("%S+") do
   BIT[name] = function(call)
-    return standard_library.apply_bit(call.graph, name, call:operand(1), compat.unpack(call:operands(), 2))
+    return mathematics.apply_bit(call.graph, name, call:operand(1), compat.unpack(call:operands(), 2))
   end
 end
 
@@ -165,7 +165,7 @@ end
 --- Adds how to compile each function, by its compat.identity_of.
 ---@param intrinsics table<function|string, fun(call: gpuprim.LibraryCall): ...>
 ---@param internal gpuprim.Internal
-function standard_library.add(intrinsics, internal)
+function mathematics.add(intrinsics, internal)
   for library, builders in pairs({ math = MATH, bit = compat.is_luajit and BIT or nil }) do
     local functions = internal.open_library(library)
     for name, build in pairs(builders) do
@@ -174,4 +174,4 @@ function standard_library.add(intrinsics, internal)
   end
 end
 
-return standard_library
+return mathematics

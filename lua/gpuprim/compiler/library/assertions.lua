@@ -1,5 +1,6 @@
 -- Compiles calls of Lua's `error` and `assert` into faults. The message goes into the table of sites on the host, and
 -- is no part of the kernel.
+local misuse = require("gpuprim.compiler.misuse")
 local refuse = require("gpuprim.compiler.refuse")
 local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
@@ -18,16 +19,25 @@ local assertions = {}
 ---@param message gpuprim.Value? none for the message of a failed assert
 ---@param name string of the function that is called
 local function fault_unless(unit, state, holds, message, name)
-  if message and message.kind == "conflict" then
-    values.refuse_to("raise", message)
-  elseif message and message.kind ~= "string" then
-    refuse(("in an operator, the message of '%s' must be a string, literal or captured"):format(name))
-  end
   local graph = unit.graph
-  local node =
-    graph:fresh("assert", message and message.slot and unit.captures:refer_to(message), { holds }, "boolean")
-  node.text = message and not message.slot and message.raw or nil
-  state.effect = graph:add_effect(state.effect, node)
+  if not message then
+    return states.fault_unless(graph, state, holds)
+  end
+  states.for_each_option(graph, state, values.options(graph, message), function(own, text)
+    if text.kind == "conflict" or text.kind == "undefined" then
+      misuse.report(unit, own, "raise", text)
+    elseif text.kind ~= "string" and text.kind ~= "message" then
+      refuse(("in an operator, the message of '%s' must be a string"):format(name))
+    end
+    states.fault_unless(
+      graph,
+      own,
+      holds,
+      not text.slot and text.raw or nil,
+      text.slot and unit.captures:refer_to(text)
+    )
+    return {}
+  end)
 end
 
 ---@param unit gpuprim.Unit
@@ -45,7 +55,7 @@ local function compile_assert(unit, state, arguments)
   end
   if holds == graph.FALSE then
     return nil
-  elseif value.kind == "mixed" then -- from here on it is neither nil nor false
+  elseif value.kind == "mixed" or value.kind == "choice" then -- from here on it is neither nil nor false
     arguments[1] = values.narrow_by_truth(graph, value, true)
     unit.budget:spend(math.floor(states.narrow(state, value, arguments[1]) / 8))
   end
