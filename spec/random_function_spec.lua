@@ -62,7 +62,9 @@ local function run_in_lua(case, f)
     for k, column in ipairs(case.columns) do
       row[k] = column[position]
     end
-    row.results, all[position] = { pcall(f, lua_version.unpack(row)) }, row
+    local arguments, cells = { lua_version.unpack(row) }, { 0, 0, 0 }
+    arguments[#arguments + 1] = case.has_stores and cells or nil
+    row.results, row.cells, all[position] = { pcall(f, lua_version.unpack(arguments)) }, cells, row
     if table.remove(row.results, 1) then
       sound[#sound + 1] = row
     else
@@ -70,6 +72,23 @@ local function run_in_lua(case, f)
     end
   end
   return sound, all
+end
+
+--- Each element gets a row of cells. Those are the last output.
+local function run_with_stores(case, f, inputs)
+  local count, outputs = #inputs[1], {}
+  for k, type in ipairs(case.results) do
+    outputs[k] = gp.vector(VECTOR_TYPES[type], count)
+  end
+  local cells = gp.vector("i64", 3 * count):reshape(count, 3)
+  gp.zip(gp.range(count), lua_version.unpack(inputs)):for_each(function(row, ...)
+    local arguments = { ... }
+    arguments[#arguments + 1] = cells[row]
+    for k, result in ipairs({ f(lua_version.unpack(arguments, 1, #inputs + 1)) }) do
+      outputs[k][row] = result
+    end
+  end)
+  return table.move({ cells }, 1, 1, #outputs + 1, outputs)
 end
 
 local function run_compiled(case, f, rows)
@@ -81,7 +100,8 @@ local function run_compiled(case, f, rows)
     end
     inputs[k] = gp.vector(VECTOR_TYPES[type], column)
   end
-  local outputs = { gp.zip(lua_version.unpack(inputs)):transform(f) }
+  local outputs = case.has_stores and run_with_stores(case, f, inputs)
+    or { gp.zip(lua_version.unpack(inputs)):transform(f) }
   for k, output in ipairs(outputs) do
     outputs[k] = output:totable()
   end
@@ -123,8 +143,12 @@ local function compare(case, f)
     check(mentions(message, KERNEL_FAULTS), "%s", message)
   end
   local outputs, varies = run_compiled(case, f, sound), false
+  local cells = case.has_stores and table.remove(outputs)
   check(#outputs == #case.results, "it has %d results, not %d", #outputs, #case.results)
   for position, row in ipairs(sound) do
+    for k, expected in ipairs(cells and row.cells or {}) do
+      check(cells[3 * position - 3 + k] == expected, "cell %d of row %d is not %s", k, position, expected)
+    end
     for k, type in ipairs(case.results) do
       local expected, found = row.results[k], outputs[k][position]
       if not agrees(type, expected, found) then
@@ -156,12 +180,15 @@ end
 
 --- Returns a set of what can be said of the function.
 local function try(case, is_heated, chosen)
-  local globals = { assert = _G.assert, bit = bit, math = math }
+  local globals = { assert = _G.assert, bit = bit, array = gp.op.array }
+  for name in ("ipairs math rawequal setmetatable table type"):gmatch("%S+") do
+    globals[name] = _G[name]
+  end
   local chunk, problem = load(case.source, "=random", "t", globals)
   check(chunk, "the function is not valid: %s", problem)
   local change, f = chunk(gp.vector("i64", INTS), gp.vector("f64", FLOATS))
   f = case.is_stripped and stripped(f, globals) or f
-  local found = { hot = is_heated and heat(case, f) }
+  local found = { hot = is_heated and heat(case, f), tables = case.has_tables }
   found.varying, found.raising = compare(case, f)
   change()
   compare(case, f)
@@ -171,7 +198,7 @@ end
 
 helpers.on_each_device("random Lua functions", function(it)
   it("give what Lua gives, and raise where it does", function()
-    local counts, too_large = { varying = 0, raising = 0, hot = 0 }, 0
+    local counts, too_large = { varying = 0, raising = 0, hot = 0, tables = 0 }, 0
     local can_heat = jit and jit.status()
     for seed = FIRST_SEED, FIRST_SEED + COUNT - 1 do
       local case = random_function(seed)
@@ -182,12 +209,19 @@ helpers.on_each_device("random Lua functions", function(it)
           counts[name] = count + (outcome[name] and 1 or 0)
         end
       else
-        check(outcome:find("2000 operations"), "seed %d: %s\n%s", seed, outcome, case.source)
+        check(
+          mentions(outcome, { "2000 operations", "at most 16 lists" }),
+          "seed %d: %s\n%s",
+          seed,
+          outcome,
+          case.source
+        )
         too_large = too_large + 1
       end
     end
     if COUNT >= 300 then -- fewer may miss these shares by chance
       check(counts.varying > 0.85 * COUNT, "only %d functions have results that vary", counts.varying)
+      check(counts.tables > 0.4 * COUNT, "only %d functions have tables", counts.tables)
       check(counts.raising > 0.03 * COUNT, "only %d functions raise", counts.raising)
       check(not can_heat or counts.hot > 0.25 * COUNT, "only %d functions became hot", counts.hot)
       check(too_large < 0.03 * COUNT, "%d functions are too large", too_large)

@@ -162,6 +162,35 @@ local FORMS = {
 -- Each raises for some values. Lua reads nil outside a vector, and raises only on computing with it.
 local FAULTS = { "ints[<int> % 12] + 0", lua_version.unpack(dialect.faults) }
 
+-- For a function with tables. A `record` has the class of the prelude, a `list` has at least three integers, and
+-- `cells` is such a list that may also be a row of a vector.
+local TABLE_FORMS = {
+  int = {
+    "<record>.n",
+    "<record>:twice()",
+    "<record>(<int>)",
+    "<record>.extra or <int>",
+    "records[<int> % #records + 1].n",
+    "records[<int> % 3 + 1].parts[<int> % 2]",
+    "<cells>[<int> % 3 + 1]",
+    "<list>[<int> % 7] or <int>",
+    "#<list>",
+    "({ <int>, <int>, n = <int> })[<int> % 2 + 1]",
+  },
+  float = { "<record>.w", "records[<int> % 3 + 1].w" },
+  bool = { "<record> <comparison> <record>", "rawequal(<record>, <record>)", "type(<optional>) == 'number'" },
+  record = {
+    "record(<int>, <float>)",
+    "<record> + <record>",
+    "records[<int> % 3 + 1] + <record>",
+    "<int> * <record>",
+    "- <record>",
+    "<condition> and <record> or <record>",
+    "<record>:bump(<int>)",
+    "<call record>",
+  },
+}
+
 for type, text in pairs(dialect.constants) do
   CONSTANTS[type] = words(text)
 end
@@ -200,6 +229,24 @@ local function leaf(scope, type)
   end
   return (type == "int" or type == "float") and (dialect.constant_operand:gsub("@", constant(type)))
     or constant(type)
+end
+
+--- A list's variable is never assigned to, so other names for it come only from choices.
+local function some_list(scope, type)
+  local function named()
+    local variable = type == "cells" and chance(0.7) and scope:find_typed("cells") or scope:find_typed("list")
+    return variable and variable.name or "{ 4, 5, 6 }"
+  end
+  return chance(0.25) and expressions.fill(scope, ("(<condition> and %s or %s)"):format(named(), named()), 0)
+    or "(" .. named() .. ")"
+end
+
+local function some_record(scope, depth)
+  local variable = (depth <= 0 or chance(0.6)) and scope:find_typed("record")
+  return variable and variable.name
+    or "("
+      .. expressions.fill(scope, depth > 0 and pick(TABLE_FORMS.record) or TABLE_FORMS.record[1], depth - 1)
+      .. ")"
 end
 
 function expressions.list(scope, types, depth)
@@ -254,6 +301,12 @@ end
 function expressions.of(scope, type, depth)
   if type == "condition" then
     return "(" .. expressions.fill(scope, depth > 0 and pick(FORMS.condition) or "<bool>", depth - 1) .. ")"
+  elseif type == "record" then
+    return some_record(scope, depth)
+  elseif type == "list" or type == "cells" then
+    return some_list(scope, type)
+  elseif scope.has_tables and TABLE_FORMS[type] and depth >= 0 and chance(0.15) then
+    return "(" .. expressions.fill(scope, pick(TABLE_FORMS[type]), depth - 1) .. ")"
   elseif type == "int" and scope.may_fault and chance(0.02) then
     return expressions.fault(scope)
   end

@@ -22,6 +22,33 @@ local function second(_, value) return value end
 local function apply(f, ...) return f(...) end
 ]]
 
+local TABLES = [[
+local Record = {}
+Record.__index = Record
+local function record(n, w) return setmetatable({ n = n % 1000, w = w }, Record) end
+function Record.__add(a, b) return record(a.n + b.n, a.w - b.w) end
+function Record.__unm(a) return record(1000 - a.n, -a.w) end
+function Record.__mul(a, b)
+  if type(a) == "number" then a, b = b, a end
+  return record(a.n * (b % 7), a.w)
+end
+function Record.__eq(a, b) return a.n % 2 == b.n % 2 end
+function Record.__lt(a, b) return a.n < b.n end
+function Record.__le(a, b) return a.n <= b.n end
+function Record:__call(k) return self.n + k end
+function Record:twice() return 2 * self.n end
+function Record:bump(k) self.n = (self.n + k) % 1000 return self end
+local records = { record(5, 0.5), record(-8, 1.25), record(13, -2.5) }
+for k, each in ipairs(records) do each.parts = { [0] = 10 * k, -k } end
+local function push(list, n) if #list < 6 then list[#list + 1] = n end end
+local function pop(list) if #list > 3 then table.remove(list) end end
+local change_numbers = change
+local function change()
+  change_numbers()
+  records[2], records[1].n, records[3].parts[0] = records[3], 77, 4
+end
+]]
+
 local CAPTURED = {
   { "count", "int" },
   { "offset", "int" },
@@ -51,13 +78,13 @@ local function random_value(type)
   return chance(0.5) and math.random(-12, 12) / 4 or math.random() * 20 - 10
 end
 
-local function random_signature()
-  local parameters = statements.types(3, function()
+local function random_signature(scope)
+  local parameters = statements.types(scope, 3, function()
     return pick({ "int", "float", "bool", "bool" })
   end)
   table.insert(parameters, math.random(#parameters + 1), "int")
   table.insert(parameters, math.random(#parameters + 1), "float")
-  local results = statements.types(3, function()
+  local results = statements.types(scope, 3, function()
     return pick({ "int", "float", "float", "bool", "rough" })
   end)
   results[math.random(#results)] = "int"
@@ -65,24 +92,31 @@ local function random_signature()
 end
 
 --- The source is a chunk. Given two vectors, it returns an action that changes what the function refers to,
---- and the function. `columns` holds a list of values for each parameter.
+--- and the function. `columns` holds a list of values for each parameter. If the case `has_stores`, the function has
+--- one more parameter, a list of three integers that it reads and writes.
 return function(seed)
   math.randomseed(seed)
-  local scope = Scope.new(nil, { depth = 0, may_fault = chance(0.3) })
+  local scope = Scope.new(nil, { depth = 0, may_fault = chance(0.3), has_tables = chance(0.5) })
   for _, captured in ipairs(CAPTURED) do
     if chance(0.3) then
       scope:declare({ name = captured[1], type = captured[2] })
     end
   end
-  local case, parts = random_signature(), {}
+  local case, parts = random_signature(scope), {}
   scope.depth = 1
   for k = 1, math.random(0, 2) do
     parts[k] = statements.local_function(scope)
   end
   scope.depth = 0
-  parts[#parts + 1] = "return change, function" .. statements.function_body(scope, case, math.random(2, 6))
+  case.has_tables, case.has_stores = scope.has_tables, scope.has_tables and chance(0.5)
+  local signature = { parameters = { lua_version.unpack(case.parameters) }, results = case.results }
+  signature.parameters[#case.parameters + 1] = case.has_stores and "cells" or nil
+  parts[#parts + 1] = "return change, function"
+    .. statements.function_body(scope, signature, math.random(2, 6))
   case.source, case.columns, case.is_stripped =
-    PRELUDE .. dialect.prelude .. table.concat(parts, "\n"), {}, chance(0.25)
+    PRELUDE .. (case.has_tables and TABLES or "") .. dialect.prelude .. table.concat(parts, "\n"),
+    {},
+    chance(0.25)
   for k, type in ipairs(case.parameters) do
     case.columns[k] = {}
     for row = 1, ROWS do

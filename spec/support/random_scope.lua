@@ -23,7 +23,7 @@ function Scope:fresh_name(prefix)
   return prefix .. self.serial.last
 end
 
---- It hides any other of its name. Only the function that is its `owner` assigns to it, unless it `is_constant`.
+--- It hides any other of its name. The function that is its `owner` assigns to it, unless it `is_constant`.
 function Scope:declare(variable)
   self.variables = self:select(function(other)
     return other.name ~= variable.name
@@ -52,9 +52,13 @@ function Scope:find_typed(type)
   end)
 end
 
+-- A closure may assign to these too. No test narrows them, so that cannot make a later use invalid.
+local SHARED_TYPES = { int = true, float = true, bool = true, record = true }
+
 function Scope:find_assignable()
   return self:find(function(variable)
-    return variable.owner == self.owner and not variable.is_constant
+    local is_shared = self.has_tables and variable.owner and SHARED_TYPES[variable.type]
+    return (variable.owner == self.owner or is_shared) and not variable.is_constant
   end)
 end
 

@@ -10,14 +10,15 @@ local statements = {}
 local NUMBERS_AND_BOOL = { "int", "int", "int", "float", "float", "bool" }
 local OTHER_TYPES = { "int_or_nil", "int_or_false", "float_or_nil", "float_or_any", "rough" }
 
-local function random_type()
-  return pick(chance(0.7) and NUMBERS_AND_BOOL or OTHER_TYPES)
+local function random_type(scope)
+  return scope.has_tables and chance(0.25) and "record"
+    or pick(chance(0.7) and NUMBERS_AND_BOOL or OTHER_TYPES)
 end
 
-function statements.types(most, choose)
+function statements.types(scope, most, choose)
   local types = {}
   for k = 1, math.random(most) do
-    types[k] = (choose or random_type)()
+    types[k] = (choose or random_type)(scope)
   end
   return types
 end
@@ -37,15 +38,29 @@ end
 local function declare_all(scope, types)
   local names = {}
   for k, type in ipairs(types) do
-    names[k] = scope:declare({ name = scope:local_name(), type = type, owner = scope.owner })
+    local variable =
+      { name = scope:local_name(), type = type, owner = scope.owner, is_constant = type == "cells" }
+    names[k] = scope:declare(variable)
   end
   return table.concat(names, ", ")
 end
 
 -- How a variable of each type enters a result, so that little of a function is dead.
 local TRACES = {
-  int = { int = " + @", bool = " + (@ and 5 or 0)", int_or_nil = " + (@ or 9)", int_or_false = " - (@ or 3)" },
-  float = { float = " + tame(@)", float_or_nil = " + (@ or 0.5)", float_or_any = " - (@ or 2.0)" },
+  int = {
+    int = " + @",
+    bool = " + (@ and 5 or 0)",
+    int_or_nil = " + (@ or 9)",
+    int_or_false = " - (@ or 3)",
+    record = " + @.n",
+    list = " + @[2] - @[#@]",
+  },
+  float = {
+    float = " + tame(@)",
+    record = " + tame(@.w)",
+    float_or_nil = " + (@ or 0.5)",
+    float_or_any = " - (@ or 2.0)",
+  },
 }
 
 local function return_statement(scope)
@@ -106,7 +121,7 @@ end
 local simple, compound = {}, {}
 
 function simple.declaration(scope)
-  local types = statements.types(2)
+  local types = statements.types(scope, 2)
   local values = expressions.list(scope, types, 2)
   return ("local %s = %s"):format(declare_all(scope, types), values)
 end
@@ -165,6 +180,38 @@ end
 
 function simple.dead_fault(scope)
   return scope.may_fault and "local _ = " .. expressions.fault(scope) or simple.assignment(scope)
+end
+
+local LISTS = { "{ <int> % 99, <int> % 99, 3 }", "{ 1, 2, 3, <int> % 99 }", "array('i64', 3)" }
+
+function simple.list(scope)
+  local constructor = pick(LISTS)
+  local text = fill(scope, constructor)
+  local type = constructor:find("^array") and "cells" or "list"
+  local name =
+    scope:declare({ name = scope:fresh_name("list"), type = type, owner = scope.owner, is_constant = true })
+  return ("local %s = %s"):format(name, text)
+end
+
+function simple.record(scope)
+  local value = expressions.of(scope, "record", 1)
+  return ("local %s = %s"):format(declare_all(scope, { "record" }), value)
+end
+
+local TABLE_WRITES = {
+  "<record>.n = <int> % 1000",
+  "<record>.w = <float>",
+  "<record>.extra = <int_or_nil>",
+  "<record>:bump(<int>)",
+  "<cells>[<int> % 3 + 1] = <int> % 1000",
+  "<cells>[<int> % 3 + 1] = <int> % 1000",
+  "<cells>[2] = <cells>[1] + 1",
+  "push(<list>, <int> % 1000)",
+  "pop(<list>)",
+}
+
+function simple.table_write(scope)
+  return "do " .. fill(scope, pick(TABLE_WRITES)) .. " end"
 end
 
 function compound.branches(scope)
@@ -296,10 +343,17 @@ end
 function statements.function_body(scope, signature, count)
   local inner = function_scope(scope, signature.results)
   local head = parameter_list(inner, signature.parameters)
-  local body = sequence(inner, count)
+  local tables = inner.has_tables
+      and inner.depth == 1
+      and lines(simple.list(inner), simple.record(inner) .. ";", "")
+    or ""
+  local body = tables .. sequence(inner, count)
   if chance(0.12) then
-    local tail =
-      { name = inner:fresh_name("tail"), parameters = statements.types(2), results = signature.results }
+    local tail = {
+      name = inner:fresh_name("tail"),
+      parameters = statements.types(scope, 2),
+      results = signature.results,
+    }
     local definition = "local function " .. tail.name .. statements.function_body(inner, tail, 1)
     return lines(head, indent(lines(body, definition, "return " .. expressions.call(inner, tail, 1))), "end")
   end
@@ -307,7 +361,11 @@ function statements.function_body(scope, signature, count)
 end
 
 local function new_function(scope)
-  return { name = scope:fresh_name("f"), parameters = statements.types(3), results = statements.types(2) }
+  return {
+    name = scope:fresh_name("f"),
+    parameters = statements.types(scope, 3),
+    results = statements.types(scope, 2),
+  }
 end
 
 function statements.local_function(scope)
@@ -343,6 +401,7 @@ local function weighted(makers, weights)
 end
 
 local SIMPLE = weighted(simple, "declaration 4 assignment 5 replacement 3 swap 2 call 2 exit 3 dead_fault 1")
+local WITH_TABLES = weighted(simple, "list 1 record 1 table_write 6")
 local COMPOUND = weighted(
   compound,
   "branches 5 narrowing 2 numeric_for 5 while_loop 2 repeat_loop 2 goto_loop 1 labelled 2 local_function 2 "
@@ -353,6 +412,8 @@ local COMPOUND_CHANCES = { 0.55, 0.35, 0.25, 0.1 } -- by depth
 function statements.any(scope)
   if not scope:find_assignable() then
     return simple.declaration(scope) .. ";"
+  elseif scope.has_tables and chance(0.3) then
+    return pick(WITH_TABLES)(scope) .. ";"
   end
   return pick(chance(COMPOUND_CHANCES[scope.depth] or 0) and COMPOUND or SIMPLE)(scope) .. ";"
 end
