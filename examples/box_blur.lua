@@ -8,31 +8,26 @@ local _1 = gp._1
 
 local WIDTH, HEIGHT, RADIUS, SEED = 160, 100, 4, 1
 
-local pixels = gp.range(0, WIDTH * HEIGHT - 1)
-local noise = gp.random.integer(SEED, 0, 95)
-local picture = gp.vector("u8", #pixels, gp.uninitialized):generate(function(i)
-  local x, y = (i - 1) % WIDTH, math.floor((i - 1) / WIDTH)
-  return (math.floor(x / 20) + math.floor(y / 20)) % 2 * 160 + noise(i) -- a grainy chessboard
+local pixels, noise = gp.indices(HEIGHT, WIDTH), gp.random.integer(SEED, 0, 95)
+local picture = pixels:transform(function(y, x) -- a grainy chessboard
+  return (math.ceil(x / 20) + math.ceil(y / 20)) % 2 * 160 + noise((y - 1) * WIDTH + x)
 end)
 
--- Keys restart a scan at each row. The second scan reads the first one's result column by column,
--- and the table stays in that order.
-local row_sums = picture:inclusive_scan({ keys = pixels:map(_1:idiv(WIDTH)) })
-local by_column = pixels:map(_1 % HEIGHT * WIDTH + _1:idiv(HEIGHT) + 1)
-local areas = row_sums:gather(by_column):inclusive_scan({ keys = pixels:map(_1:idiv(HEIGHT)) })
-
----@param x integer
----@param y integer
----@return integer sum of the first x columns of the first y rows
-local function area(x, y)
-  return x > 0 and y > 0 and areas[(x - 1) * HEIGHT + y] or 0
+---@param grid userdata a shape
+---@param options table? for the result's shape
+---@return userdata sums running down each column of the grid, as rows
+local function scan_columns(grid, options)
+  local rows, columns = grid:shape()
+  local column = gp.indices(columns, rows):map(_1) -- a scan starts again where its key changes
+  return grid:transposed():inclusive_scan({ keys = column }):reshape(columns, rows, options)
 end
 
-local blurred = pixels:transform(function(pixel)
-  local x, y = pixel % WIDTH, math.floor(pixel / WIDTH)
-  local left, right = math.max(x - RADIUS, 0), math.min(x + RADIUS + 1, WIDTH)
-  local top, bottom = math.max(y - RADIUS, 0), math.min(y + RADIUS + 1, HEIGHT)
-  local sum = area(right, bottom) - area(left, bottom) - area(right, top) + area(left, top)
+local areas = scan_columns(scan_columns(picture), { border = 0 })
+
+local blurred = pixels:transform(function(y, x)
+  local left, right = math.max(x - RADIUS - 1, 0), math.min(x + RADIUS, WIDTH)
+  local top, bottom = math.max(y - RADIUS - 1, 0), math.min(y + RADIUS, HEIGHT)
+  local sum = areas[bottom][right] - areas[bottom][left] - areas[top][right] + areas[top][left]
   return math.floor(sum / ((right - left) * (bottom - top)))
 end)
 

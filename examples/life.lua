@@ -2,41 +2,38 @@
 -- Lua.  Usage: lua examples/life.lua [out.png]
 local gp = require("gpuprim")
 local support = arg[0]:match("^(.-)[^/]*$") .. "support/"
-local png, fail = dofile(support .. "png.lua"), dofile(support .. "script.lua").fail
+local png, script = dofile(support .. "png.lua"), dofile(support .. "script.lua")
 
 local WIDTH, HEIGHT, GENERATIONS, SEED = 160, 100, 100, 1
 local CELL_PIXELS = 5
 local PALETTE = { 0x10141C, 0x2B3A55, 0xFFC857, 0x5FD3BC } -- empty, just died, just born, survived
 
-local grid = gp.vector("u8", WIDTH * HEIGHT, gp.uninitialized):generate(gp.random.integer(SEED, 0, 1))
-local previous = gp.vector("u8", #grid, gp.uninitialized)
-
----@param x integer counted from 0, as is y; both wrap around
----@param y integer
----@return integer index
-local function cell_at(x, y)
-  return y % HEIGHT * WIDTH + x % WIDTH + 1
+---@return userdata shape whose rows and columns wrap around
+local function new_torus()
+  return gp.vector("u8", HEIGHT * WIDTH):reshape(HEIGHT, WIDTH, { border = "wrap" })
 end
 
----@param cell integer
+local grid, previous = new_torus():generate(gp.random.integer(SEED, 0, 1)), new_torus()
+
+---@param y integer
+---@param x integer
 ---@return integer alive 1 or 0, in the generation after `previous`
-local function rule(cell)
-  local x, y = (cell - 1) % WIDTH, math.floor((cell - 1) / WIDTH)
-  local neighbours = -previous[cell]
+local function rule(y, x)
+  local neighbours = -previous[y][x]
   for dy = -1, 1 do
     for dx = -1, 1 do
-      neighbours = neighbours + previous[cell_at(x + dx, y + dy)]
+      neighbours = neighbours + previous[y + dy][x + dx]
     end
   end
-  return (neighbours == 3 or neighbours == 2 and previous[cell] == 1) and 1 or 0
+  return (neighbours == 3 or neighbours == 2 and previous[y][x] == 1) and 1 or 0
 end
 
----@param pixel integer counted from 1, row by row
+---@param pixel_y integer
+---@param pixel_x integer
 ---@return integer colour
-local function paint(pixel)
-  local x, y = (pixel - 1) % (WIDTH * CELL_PIXELS), math.floor((pixel - 1) / (WIDTH * CELL_PIXELS))
-  local cell = cell_at(math.floor(x / CELL_PIXELS), math.floor(y / CELL_PIXELS))
-  return 2 * grid[cell] + previous[cell]
+local function paint(pixel_y, pixel_x)
+  local y, x = math.ceil(pixel_y / CELL_PIXELS), math.ceil(pixel_x / CELL_PIXELS)
+  return 2 * grid[y][x] + previous[y][x]
 end
 
 --- The other way round from `rule`: each live cell adds itself to its neighbours' counts.
@@ -51,7 +48,7 @@ local function next_in_lua(cells)
     if cells[cell] == 1 then
       local x, y = (cell - 1) % WIDTH, math.floor((cell - 1) / WIDTH)
       for around = 0, 8 do
-        local neighbour = cell_at(x + around % 3 - 1, y + math.floor(around / 3) - 1)
+        local neighbour = (y + math.floor(around / 3) - 1) % HEIGHT * WIDTH + (x + around % 3 - 1) % WIDTH + 1
         counts[neighbour] = counts[neighbour] + 1
       end
     end
@@ -68,7 +65,7 @@ local expected = grid:totable()
 local before = gp.stats()
 for _ = 1, GENERATIONS do
   grid, previous = previous, grid
-  gp.range(#grid):transform(rule, { out = grid })
+  gp.indices(HEIGHT, WIDTH):transform(rule, { out = grid })
 end
 local after = gp.stats()
 local kernels = after.compiles + after.cache_loads - before.compiles - before.cache_loads
@@ -78,16 +75,13 @@ for _ = 1, GENERATIONS do
 end
 for cell, alive in ipairs(grid:totable()) do
   if alive ~= expected[cell] then
-    fail(("cell %d is %d, but %d in Lua"):format(cell, alive, expected[cell]))
+    script.fail(("cell %d is %d, but %d in Lua"):format(cell, alive, expected[cell]))
   end
 end
 
 local path = arg[1] or "life.png"
-local pixels = gp.vector("u8", #grid * CELL_PIXELS * CELL_PIXELS, gp.uninitialized):generate(paint)
-local written, problem = png.write(path, WIDTH * CELL_PIXELS, pixels:tobytes(), PALETTE)
-if not written then
-  fail(problem)
-end
+local pixels = gp.indices(HEIGHT * CELL_PIXELS, WIDTH * CELL_PIXELS):map(paint):cast("u8")
+script.check_written(png.write(path, WIDTH * CELL_PIXELS, pixels:tobytes(), PALETTE))
 print(("%s: %d by %d cells, played on %s"):format(path, WIDTH, HEIGHT, grid:device()))
 print(("%d generations took %d kernel and left %d cells alive"):format(GENERATIONS, kernels, grid:reduce()))
 print("Every cell agrees with plain Lua.")

@@ -2,7 +2,7 @@
 -- pixels against that same function run by Lua.  Usage: lua examples/mandelbrot.lua [out.png]
 local gp = require("gpuprim")
 local support = arg[0]:match("^(.-)[^/]*$") .. "support/"
-local png, fail = dofile(support .. "png.lua"), dofile(support .. "script.lua").fail
+local png, script = dofile(support .. "png.lua"), dofile(support .. "script.lua")
 
 local WIDTH, HEIGHT, MAX_STEPS = 800, 500, 400
 local CENTRE_X, CENTRE_Y, PIXEL_SIZE = -0.7453, 0.1127, 0.0075 / WIDTH
@@ -59,7 +59,7 @@ for i = 1, #steps, CHECK_EVERY do
   local lua_steps, lua_squared_radius = escape(i - 1)
   if steps[i] ~= lua_steps or squared_radii[i] ~= lua_squared_radius then
     local message = "pixel %d gives %d and %.17g, but %d and %.17g in Lua"
-    fail(message:format(i - 1, steps[i], squared_radii[i], lua_steps, lua_squared_radius))
+    script.fail(message:format(i - 1, steps[i], squared_radii[i], lua_steps, lua_squared_radius))
   end
   checked = checked + 1
 end
@@ -67,9 +67,6 @@ end
 local path = arg[1] or "mandelbrot.png"
 local pixels = gp.zip(steps, squared_radii)
   :transform(shade, { out = gp.vector("u8", #steps, gp.uninitialized) })
-local written, problem = png.write(path, WIDTH, pixels:tobytes(), palette())
-if not written then
-  fail(problem)
-end
+script.check_written(png.write(path, WIDTH, pixels:tobytes(), palette()))
 print(("%s: %d by %d pixels, drawn on %s"):format(path, WIDTH, HEIGHT, pixels:device()))
 print(("%d pixels agree exactly with plain Lua."):format(checked))

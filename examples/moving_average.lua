@@ -5,7 +5,7 @@
 -- and composing such maps is associative, so a scan of the pairs (a, b) does all steps in parallel.
 local gp = require("gpuprim")
 local support = arg[0]:match("^(.-)[^/]*$") .. "support/"
-local png, fail = dofile(support .. "png.lua"), dofile(support .. "script.lua").fail
+local png, script = dofile(support .. "png.lua"), dofile(support .. "script.lua")
 
 local SAMPLES, WEIGHT, SEED = 20000, 0.01, 7
 local TOLERANCE = 1e-12 -- the scan rounds in another order than the loop
@@ -55,7 +55,7 @@ for i, x in signal:elements() do
   local difference = math.abs(average[i] - expected)
   local is_close = difference <= TOLERANCE -- false for NaN
   if not is_close then
-    fail(("average %d is %.17g, but %.17g in Lua"):format(i, average[i], expected))
+    script.fail(("average %d is %.17g, but %.17g in Lua"):format(i, average[i], expected))
   end
   largest_difference = math.max(largest_difference, difference)
 end
@@ -96,9 +96,6 @@ end
 
 local path = arg[1] or "moving_average.png"
 local pixels = gp.vector("u8", WIDTH * HEIGHT, gp.uninitialized):generate(paint)
-local written, problem = png.write(path, WIDTH, pixels:tobytes(), PALETTE)
-if not written then
-  fail(problem)
-end
+script.check_written(png.write(path, WIDTH, pixels:tobytes(), PALETTE))
 print(("%s: %d samples in blue, and in red their average on %s"):format(path, SAMPLES, average:device()))
 print(("It is within %.1e of plain Lua; the tolerance is %g."):format(largest_difference, TOLERANCE))

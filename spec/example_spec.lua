@@ -111,6 +111,32 @@ helpers.on_each_device("the examples that draw", function(it, device)
     assert.equal(1568 * 25, image.counts[2] + image.counts[3])
   end)
 
+  it("march rays through a scene with each of its materials", function()
+    local image, output = draw("raymarch")
+    assert.same({ 640, 400 }, image.size)
+    local function material_at(x, y)
+      return math.floor(image.colour_at(x, y) / 40)
+    end
+    assert.same(
+      { 0, 3, 4, 5 },
+      { material_at(9, 9), material_at(320, 190), material_at(170, 230), material_at(460, 260) }
+    )
+    assert.matches("1550 pixels agree exactly", output)
+  end)
+
+  -- Both are chaotic, so one bit that differed at any step would show.
+  it("drape a cloth, to the same bits on every device", function()
+    local image, output = draw("cloth")
+    assert.matches("The lowest hangs at -0.73638614665873703.", output, 1, true)
+    assert.same({ 0, true }, { image.colour_at(5, 5), image.colour_at(320, 200) >= 85 })
+  end)
+
+  it("let a fluid slosh, to the same bits on every device", function()
+    local image, output = draw("fluid")
+    assert.matches("The highest is at 24.05952283959067.", output, 1, true)
+    assert.same({ 0, true }, { image.colour_at(5, 5), image.colour_at(320, 390) > 0 })
+  end)
+
   it("plot an average that follows the signal", function()
     local image, output = draw("moving_average")
     assert.same({ 1000, 400 }, image.size)
@@ -127,7 +153,14 @@ helpers.on_each_device("the examples that draw", function(it, device)
   it("notice a wrong result", function()
     local first_is_wrong = examples.spoiling("transform", "results[1][1] = 2")
     assert.matches("^mandelbrot: pixel 0 gives 2 and .* in Lua\n$", failure("mandelbrot", "", first_is_wrong))
-    assert.matches("^life: cell 1 is 2, but [01] in Lua\n$", failure("life", "", first_is_wrong))
+    local corner_is_wrong = examples.spoiling("transform", "results[1]:flat()[1] = 2")
+    assert.matches("^life: cell 1 is 2, but [01] in Lua\n$", failure("life", "", corner_is_wrong))
+    assert.matches("^raymarch: pixel 1, 1 is 2, but %d+ in Lua\n$", failure("raymarch", "", corner_is_wrong))
+    local adds_more = 'local gp = require("gpuprim") local record = gp.record '
+      .. "function gp.record(step) return record(function() step() step() end) end"
+    assert.matches("^cloth: mass %d+ is .* in Lua\n$", failure("cloth", "", adds_more))
+    local loses_a_cell = examples.spoiling("lower_bound", "results[1]:slice(100):fill(1)")
+    assert.matches("^fluid: density %d+ is .* in Lua\n$", failure("fluid", "", loses_a_cell))
     local second_differs =
       examples.spoiling("transform_inclusive_scan", "local signal = ...; signal[2] = signal[2] + 1e-6")
     assert.matches(

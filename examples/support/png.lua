@@ -65,6 +65,24 @@ local function chunk(name, data)
   return big_endian(#data, 4) .. name .. data .. big_endian(crc32(name .. data), 4)
 end
 
+--- A palette in which each colour has `count` shades, from black up.
+---@param colours integer[] as 0xRRGGBB
+---@param count integer
+---@return integer[]
+function png.shades(colours, count)
+  local palette = {}
+  for _, colour in ipairs(colours) do
+    for k = 1, count do
+      local shade = 0
+      for _, unit in ipairs({ 0x10000, 0x100, 1 }) do
+        shade = shade + math.floor(math.floor(colour / unit) % 256 * k / count) * unit
+      end
+      palette[#palette + 1] = shade
+    end
+  end
+  return palette
+end
+
 ---@param path string
 ---@param width integer
 ---@param pixels string row by row from the top, a byte each; 0 is the palette's first colour

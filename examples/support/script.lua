@@ -101,12 +101,21 @@ function script.check(name, found, expected, tolerance)
   end
 end
 
+--- Gives up unless a file was written.
+---@param written boolean?
+---@param problem string?
+function script.check_written(written, problem)
+  if not written then
+    script.fail(problem)
+  end
+end
+
 ---@param name string of one element
 ---@param found userdata a vector or view
 ---@param expected number[]
 ---@param tolerance number?
 function script.check_each(name, found, expected, tolerance)
-  script.check("the number of " .. name .. "s", #found, #expected)
+  script.check("the number of " .. name .. "s", #found:flat(), #expected)
   for i, x in ipairs(found:totable()) do
     script.check(name .. " " .. i, x, expected[i], tolerance)
   end
