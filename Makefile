@@ -5,8 +5,10 @@
 # make repl                starts a Lua prompt with gpuprim loaded
 # make particles           runs the example of a C host, which draws its frames into build/frames
 # make love                plays a game in LÖVE, in which a million particles follow the mouse
+# make mpi                 solves a heat equation on 4 ranks (RANKS=n), after installing MPI if it is missing
 # make test                runs the specs on every device, after installing the packages they need
 # make test-love           plays the game under Xvfb, and checks its pictures
+# make test-mpi            checks that 1, 2 and 4 ranks give the same bits
 # make test-large          runs the specs that need 5 GiB of memory on each device
 # make test-sanitized      runs the specs on the CPU under AddressSanitizer and UBSan
 # make test-threads        runs Lua states on several threads under ThreadSanitizer
@@ -204,7 +206,7 @@ demo:
 	@$(LUA) examples/text_index.lua $${FILE:+"$$FILE"}
 
 # The specs leave the user's own kernel cache alone, and so need no home folder.
-test test-large test-compatible: export GPUPRIM_CACHE_DIR ?= $(abspath $(COMMON_BUILD))/kernel-cache
+test test-large test-compatible test-mpi: export GPUPRIM_CACHE_DIR ?= $(abspath $(COMMON_BUILD))/kernel-cache
 
 test: TAGS = --exclude-tags=large
 test-large: TAGS = --tags=large
@@ -247,7 +249,7 @@ lint:
 	  --logpath="$(abspath $(BUILD))/luals" --metapath="$(abspath $(BUILD))/luals/meta"
 	ruff check -q --no-cache --line-length 100 spec
 	shellcheck $(SHELL_FILES)
-	printf '%s\n' $(filter-out tools/check_dlpack.c,$(filter %.c,$(C_FILES))) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS)
+	printf '%s\n' $(filter-out tools/check_dlpack.c,$(filter %.c,$(C_FILES))) | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(REQUIRED_CFLAGS) $(MPI_INCLUDES)
 	grep -rl --include='*.c' '^#if GPL_LUAJIT' src | xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(COMMON_CFLAGS) $$(pkg-config --cflags luajit)
 
 format:

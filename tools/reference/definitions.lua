@@ -182,6 +182,7 @@ end
 add("---@meta gpuprim\n%s", ORIGIN)
 add("---@class gpuprim\nlocal gp = {}\n")
 add("---@class gp.op\ngp.op = {}\n\n---@class gp.random\ngp.random = {}\n")
+add("---@class gp.atomic\ngp.atomic = {}\n")
 for _, described in ipairs(types) do
   add_type(described)
 end
