@@ -10,33 +10,49 @@ local harness = require("bench.harness")
 local GPU_STEPS, ROUNDS, TOLERANCE = 10, 5, 2e-3
 local FAST, F32 = { fast = true }, { float = "f32" }
 
+-- With `beside`, the peer's time is that of another variant of ours.
 local GPU_ROWS = {
   { "nbody", limit = 2.9 },
   { "nbody", "rsqrt", limit = 1.8 },
   { "nbody", "rsqrt", settings = FAST, limit = 1.25 },
+  { "nbody", "vec3", beside = "scalars", limit = 1.05 },
   { "raymarch", limit = 2.1, first_call = 500 },
   { "raymarch", settings = FAST, limit = 1.25 },
   { "raymarch", "no casts", settings = F32, limit = 2.1 },
+  { "raymarch_vec3", peer = "raymarch", limit = 1.25 },
+  { "raymarch_vec3", peer = "raymarch", settings = FAST, limit = 0.8 },
   { "stencil", "index", limit = 1.1 },
+  { "stencil", "shapes", limit = 1.1 },
+  { "stencil", "clamped", limit = 1.1 },
   { "stencil", "slices" },
   { "fluid", limit = 1.4 },
   { "cloth", "scatter" },
   { "cloth", "sorted" },
+  { "cloth", "atomic", limit = 2 },
+  { "cloth", "atomic", settings = FAST, limit = 1.1 },
+  { "sums", "f32 into 2^20", peer = "f32-sums-20", limit = 2.6 },
+  { "sums", "f32 into 2^10", peer = "f32-sums-10", limit = 1 },
+  { "sums", "i32 into 2^20", peer = "i32-sums-20", limit = 1.1 },
+  { "sums", "i32 into 2^10", peer = "i32-sums-10", limit = 1.1 },
 }
 
 -- The scale divides the number of bodies, or each side of a grid.
 local CPU_ROWS = {
   { "nbody", scale = 16, limit = 0.5 },
   { "raymarch", scale = 8, limit = 0.5 },
+  { "raymarch_vec3", peer = "raymarch", scale = 8 },
   { "stencil", "slices", scale = 1, limit = 0.5 },
   { "stencil", "index", scale = 1 },
+  { "stencil", "shapes", scale = 1 },
+  { "cloth", "atomic", scale = 2 },
   { "cloth", "scatter", scale = 2, limit = 0.5 },
   { "cloth", "sorted", scale = 2, limit = 0.5 },
 }
 
 local function label_of(row)
   local settings = row.settings == FAST and "fast" or row.settings and 'float = "f32"'
-  return row[1] .. (row[2] and ", " .. row[2] or "") .. (settings and ", " .. settings or "")
+  local variant = row.beside and row[2] .. " beside " .. row.beside or row[2]
+  return row[1] .. (variant and ", " .. variant or "") .. (settings and ", " .. settings or "")
 end
 
 local function chosen(rows, place)
@@ -96,7 +112,8 @@ local function on_gpu(rows)
   )
   local program = assert(package.searchpath("peers", package.cpath)):gsub("peers%.so$", "simulation-peers")
   for _, row in ipairs(rows) do
-    local peer, checksum = run_peer(("'%s' %d %s"):format(program, GPU_STEPS, row[1]))
+    local peer, checksum = run_peer(("'%s' %d %s"):format(program, GPU_STEPS, row.peer or row[1]))
+    peer = row.beside and run_own({ row[1], row.beside }, GPU_STEPS, checksum) or peer
     local compiles = gp.stats().compiles
     local own, first = run_own(row, GPU_STEPS, checksum)
     local has_compiled = row.first_call and gp.stats().compiles > compiles
@@ -119,7 +136,7 @@ local function on_cpu(rows)
   gp.set_device("cpu")
   for _, row in ipairs(has_luajit and rows or {}) do
     local peer, checksum =
-      run_peer(("luajit bench/simulations/luajit_loops.lua 2 %d %s"):format(row.scale, row[1]))
+      run_peer(("luajit bench/simulations/luajit_loops.lua 2 %d %s"):format(row.scale, row.peer or row[1]))
     print_row(row, run_own(row, 2, checksum), peer, "")
   end
   gp.set_device(device)

@@ -1,6 +1,8 @@
--- Gravity between all pairs of 65,536 bodies.
+-- Gravity between all pairs of 65,536 bodies. The variants "vec3" and "scalars" are one function without `fma`, with a
+-- vector class and without.
 local gp = require("gpuprim")
 local noise = require("bench.simulations.noise")
+local vec3 = require("examples.support.vec3")
 
 local op = gp.op
 local fma, sqrt = op.fma, math.sqrt
@@ -42,8 +44,28 @@ return function(scale, variant)
     return ux + ax * DT, uy + ay * DT, uz + az * DT
   end
 
+  local function kick_by_vec3(px, py, pz, ux, uy, uz)
+    local p, a = vec3(px, py, pz), vec3(0, 0, 0)
+    for j = 1, N do
+      local d = vec3(x[j], y[j], z[j]) - p
+      a = a + d * pull(m[j], d:dot(d) + SOFTENING)
+    end
+    return (vec3(ux, uy, uz) + a * DT):unpack()
+  end
+
+  local function kick_by_scalars(px, py, pz, ux, uy, uz)
+    local ax, ay, az = 0, 0, 0
+    for j = 1, N do
+      local dx, dy, dz = x[j] - px, y[j] - py, z[j] - pz
+      local s = pull(m[j], dx * dx + dy * dy + dz * dz + SOFTENING)
+      ax, ay, az = ax + dx * s, ay + dy * s, az + dz * s
+    end
+    return ux + ax * DT, uy + ay * DT, uz + az * DT
+  end
+
+  local chosen = variant == "vec3" and kick_by_vec3 or variant == "scalars" and kick_by_scalars or kick
   local function step()
-    bodies:transform(kick, { out = speeds })
+    bodies:transform(chosen, { out = speeds })
     bodies:transform(drift, { out = positions })
   end
   return step, speeds

@@ -40,8 +40,9 @@ __device__ int thread_index() { return blockIdx.x * 256 + threadIdx.x; }
 
 struct Simulation {
   std::function<void()> step;
-  const void *result; // floats, after an even number of steps
+  const void *result; // after an even number of steps
   int count;
+  bool has_integers = false; // or else floats
 };
 
 __global__ void drift(float4 *p, const float4 *v, int n, float dt) {
@@ -299,6 +300,21 @@ Simulation fluid() {
   return {step, v, 4 * n};
 }
 
+template <class T> __global__ void add_terms(T *sums, const int *place, const T *term) {
+  atomicAdd(sums + place[thread_index()], term[thread_index()]);
+}
+
+template <class T, int BITS> Simulation sums() {
+  const int n = 1 << 24;
+  std::vector<int> places(n);
+  std::vector<T> terms(n);
+  for (int i = 0; i < n; i++) places[i] = noise(i, 1) * (1 << BITS), terms[i] = noise(i, 2) * 16;
+  int *place = upload(places);
+  T *term = upload(terms), *total = zeros<T>(1 << BITS);
+  return {[=] { add_terms<<<blocks(n), 256>>>(total, place, term); }, total, 1 << BITS,
+          std::is_integral_v<T>};
+}
+
 double run(Simulation &simulation, int steps) {
   auto start = std::chrono::steady_clock::now();
   for (int k = 0; k < steps; k++) simulation.step();
@@ -307,12 +323,12 @@ double run(Simulation &simulation, int steps) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / steps;
 }
 
-double checksum(const Simulation &simulation) {
-  std::vector<float> result(simulation.count);
-  check(cudaMemcpy(result.data(), simulation.result, result.size() * sizeof(float),
+template <class T> double checksum(const Simulation &simulation) {
+  std::vector<T> result(simulation.count);
+  check(cudaMemcpy(result.data(), simulation.result, result.size() * sizeof(T),
                    cudaMemcpyDeviceToHost));
   double sum = 0;
-  for (float x : result) sum += (double)x * x;
+  for (T x : result) sum += (double)x * x;
   return sum;
 }
 
@@ -323,11 +339,16 @@ int main(int count, char **arguments) {
                                                        {"raymarch", raymarch},
                                                        {"stencil", stencil},
                                                        {"cloth", cloth},
-                                                       {"fluid", fluid}};
+                                                       {"fluid", fluid},
+                                                       {"f32-sums-20", sums<float, 20>},
+                                                       {"f32-sums-10", sums<float, 10>},
+                                                       {"i32-sums-20", sums<int, 20>},
+                                                       {"i32-sums-10", sums<int, 10>}};
   for (int k = 2; k < count; k++) {
     Simulation simulation = all.at(arguments[k])();
     run(simulation, 2);
-    double sum = checksum(simulation), seconds[5];
+    double sum = (simulation.has_integers ? checksum<int> : checksum<float>)(simulation),
+           seconds[5];
     for (double &round : seconds) round = run(simulation, atoi(arguments[1]));
     std::sort(std::begin(seconds), std::end(seconds));
     printf("%s %g %.9g\n", arguments[k], seconds[2], sum);
