@@ -39,3 +39,34 @@ helpers.on_each_device("a function in the syntax of Lua 5.4", function(it)
     end, "i32")
   end)
 end)
+
+helpers.on_each_device("a loop in a branch", function(it)
+  it(
+    "runs only for the elements that take the branch, whatever the others have left in its condition",
+    function()
+      local function f(x, y)
+        if x % 4 >= 2 then
+          return 0
+        elseif y ~= -1 then
+          for a = 3, x % 7 do
+            for b = -3, a % 8, 3 do
+              if a % 3 == 0 or b % 4 < 2 then
+                break
+              end
+            end
+          end
+          for _ = math.maxinteger - x % 4, math.maxinteger do -- luacheck: ignore 542
+          end
+        end
+        return x
+      end
+      for n = 1, 200 do
+        local x, expected = gp.range(n):map(gp.random.integer(n, 0, 99)), 0
+        for _, own in ipairs(x:totable()) do
+          expected = expected + f(own, 1)
+        end
+        assert.equal(expected, gp.zip(x, gp.range(n)):transform(f):sum())
+      end
+    end
+  )
+end)

@@ -117,8 +117,17 @@ static void iterate(gp_evaluator *evaluator, const gp_step *loop, size_t count, 
   unpack(evaluator, loop, active);
 }
 
+// Sets the loop's mask, and returns how many elements enter it.
+static size_t enter(gp_evaluator *evaluator, const gp_region_plan *loop, uint32_t enters,
+                    size_t count) {
+  void *const *slot = evaluator->slot;
+  const uint8_t *branch = loop->branch_mask ? slot[loop->branch_mask] : NULL;
+  return evaluator->plan->loops->narrow_mask(slot[loop->mask], branch, slot[enters], true, count);
+}
+
 static void run_loop(gp_evaluator *evaluator, const gp_step *loop, size_t count) {
-  if (evaluator->has_run_away || !memchr(evaluator->slot[loop->region->mask], 1, count)) return;
+  if (evaluator->has_run_away || enter(evaluator, loop->region, loop->region->mask, count) == 0)
+    return;
   if (loop->region->tests_first) run_body(evaluator, loop, count);
   iterate(evaluator, loop, count, count_iteration(evaluator, loop->region, count));
 }
@@ -129,7 +138,7 @@ static void run_counted_loop(gp_evaluator *evaluator, const gp_step *loop, size_
   const gp_loops *loops = evaluator->plan->loops;
   void *const *slot = evaluator->slot;
   uint8_t *mask = slot[loop->region->mask];
-  size_t active = loops->narrow_mask(mask, NULL, slot[loop->operand[0]], true, count);
+  size_t active = enter(evaluator, loop->region, loop->operand[0], count);
   if (active == 0 || !may_iterate(evaluator)) return;
   int64_t *counted = slot[loop->region->iterations];
   *(uint32_t *)slot[loop->out] = 0;

@@ -251,6 +251,8 @@ static void plan_loop_start(planner *p, gp_id id, gp_step *step, gp_region_plan 
   region->site = gp_runaway_site(p->program, id);
   region->count_constant = -1;
   p->last_loop = region;
+  gp_id around = p->facts[id].region;
+  if (p->program->code[around].op == GP_OP_IF) region->branch_mask = p->place[around].region->mask;
   if (start->op == GP_OP_LOOP) {
     step->kind = GP_STEP_LOOP;
     region->mask = slot_of(p, start->argument[0]);

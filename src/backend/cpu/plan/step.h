@@ -38,6 +38,9 @@ typedef struct {
   int site;            // of a runaway
   bool tests_first;    // the body runs once more than the limit counts, to test the condition
   int count_constant;  // the job's constant that is a FOR's number of iterations, or -1
+  // For a loop, the mask of the branch around it, or 0. Outside that, whether the loop is entered
+  // may never have been computed.
+  uint32_t branch_mask;
 } gp_region_plan;
 
 // An ordered instruction.
