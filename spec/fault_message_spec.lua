@@ -380,7 +380,12 @@ helpers.on_each_device("error and assert in an operator", function(it)
       ["assert(x < 0, 'got ' .. type({}))"] = "got table in the operator",
       ["error(('%d is odd'):format(x))"] = "%d is odd in the operator",
     }) do
-      assert_raises(text, gp.transform, ints({ 1 }), chunk("return function(x) " .. body .. " return x end"))
+      helpers.assert_faults(
+        text,
+        gp.transform,
+        ints({ 1 }),
+        chunk("return function(x) " .. body .. " return x end")
+      )
     end
   end)
 

@@ -96,6 +96,25 @@ helpers.on_each_device("for_each", function(it, device)
     assert.is_true(v:equal(gp.range(5000, 1, -1)))
   end)
 
+  it("does so too where its sequence reads them by index", function()
+    local N = 150
+    local v = gp.vector("i64", N * N)
+    local m, backwards = v:reshape(N, N), gp.range(N * N, 1, -1)
+    local function mirrored(i)
+      return v[#v + 1 - i]
+    end
+    for _, check in ipairs({ false, true }) do
+      for _, view in ipairs({ m:transposed():flat(), v:gather(backwards), gp.range(#v):map(mirrored) }) do
+        v:generate(gp._1)
+        local expected = view + v
+        gp.zip(gp.range(#v), view):for_each(function(i, x)
+          v[i] = v[i] + x
+        end, { check = check })
+        assert.is_true(v:equal(expected))
+      end
+    end
+  end)
+
   it("pulls on springs with the game's own vector class", function()
     local x, y, z =
       gp.vector("f64", { 0, 3, 3 }), gp.vector("f64", { 0, 4, 4 }), gp.vector("f64", { 0, 0, 2 })

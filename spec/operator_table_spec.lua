@@ -176,6 +176,53 @@ helpers.on_each_device("a table that an operator makes", function(it)
     end)
   end)
 
+  it("is sorted though each element has its own number of entries", function()
+    as_in_lua(function(x, y)
+      local hits = {}
+      for k, time in ipairs({ x, y + 0.001, x * y + 0.002 }) do
+        if time > -1 then
+          hits[#hits + 1] = { time = time, id = k }
+        end
+      end
+      table.sort(hits, function(a, b)
+        return a.time < b.time
+      end)
+      return hits[1] and hits[1].id or 0, #hits
+    end)
+  end)
+
+  it("may be swapped with one that was written at a computed index", function()
+    as_in_lua(function(x, y)
+      local front, back = { 1, 2, 3, 4 }, { 5, 6, 7, 8 }
+      back[math.floor(x + 3)] = 9
+      for _ = 1, math.floor(y + 3) do
+        front, back = back, front
+      end
+      return front[2]
+    end)
+  end)
+
+  it("may have true and false as keys, neither of which is a number", function()
+    local signs, list = { [true] = 1, [false] = -1 }, { [0] = 5, 10 }
+    as_in_lua(function(x, y)
+      local is_above, key, own = x > y, x > 0 and 1, { [true] = x, [false] = y }
+      own[y > 0] = 7
+      return signs[is_above], own[is_above], list[key] or -1
+    end)
+    local function sign(flag)
+      return signs[flag]
+    end
+    assert.same({ 1, -1 }, gp.vector("bool", { true, false }):transform(sign):totable())
+  end)
+
+  it("faults where false would become a number in it", function()
+    assert_raises({ "both numbers and booleans", "element 3" }, results, 3, function(i)
+      local list = { 1, 2, 3 }
+      list[i] = i < 3 and 8
+      return list[i] or -1
+    end)
+  end)
+
   it("is new in each iteration", function()
     as_in_lua(function(x)
       local total = 0
@@ -303,6 +350,61 @@ helpers.on_each_device("a table that an operator refers to", function(it)
     as_in_lua(weigh)
     weights.near, weights.other = nil, 0.25
     as_in_lua(weigh)
+  end)
+
+  it("gives ipairs and unpack the entries that this Lua gives them", function()
+    local list = setmetatable({ 1, 2 }, { __index = { 7, 8, 9 } })
+    as_in_lua(function(x)
+      for _, entry in ipairs(list) do
+        x = x + entry
+      end
+      for _, entry in ipairs(setmetatable({ x }, { __index = list })) do
+        x = x + entry
+      end
+      return x, select(3, unpack(list, 1, 3)) or 0
+    end)
+  end)
+
+  it("may be linked to others, in a tree, a chain or a ring", function()
+    local function tree(low, high)
+      local middle = (low + high) / 2
+      return high - low > 0.01 and { key = middle, left = tree(low, middle), right = tree(middle, high) }
+        or nil
+    end
+    local root, ring = tree(-2, 2), {}
+    for k = 1, 50 do
+      ring[k] = { id = k }
+    end
+    for k, node in ipairs(ring) do
+      node.near = { ring[k % 50 + 1], ring[k * 7 % 50 + 1] }
+    end
+    local function descend(x)
+      local node, last = root, nil
+      while node do
+        node, last = x < node.key and node.left or node.right, node
+      end
+      return last.key, last == root
+    end
+    as_in_lua(descend)
+    root.left = tree(-1, 0)
+    as_in_lua(descend)
+    as_in_lua(function(x, y)
+      local stack, count = { root }, 0
+      while #stack > 0 do
+        local node = table.remove(stack)
+        count = count + 1
+        stack[#stack + 1] = node.key > x and node.left or nil
+        stack[#stack + 1] = node.key < y and node.right or nil
+      end
+      return count
+    end)
+    as_in_lua(function(x, y)
+      local node = ring[math.floor(10 * x) % 50 + 1]
+      for k = 1, math.floor(10 * y) do
+        node = node.near[k % 2 + 1]
+      end
+      return node.id
+    end)
   end)
 
   it("may have a function as its __index", function()

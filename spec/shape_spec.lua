@@ -84,6 +84,12 @@ helpers.on_each_device("a shape", function(it)
       function()
         return m:transform(_1, { out = other })
       end,
+      function()
+        return gp.copy(m, other)
+      end,
+      function()
+        return m:swap_ranges(other)
+      end,
     }) do
       assert_raises({ "2 x 3", "3 x 2" }, call)
     end

@@ -1,5 +1,6 @@
 # The example of an MPI host. `make mpi` runs it, and `make test-mpi` its spec.
 MPICC ?= mpicc
+export MPIEXEC ?= mpiexec
 RANKS ?= 4
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
@@ -10,7 +11,7 @@ $(BUILD)/mpi-host: examples/mpi/main.c src/gpuprim.h $(ARCHIVE)
 mpi:
 	@tools/require-packages compiler lua mpi
 	@+$(BUILD_QUIETLY) $(BUILD)/mpi-host
-	mpiexec -n $(RANKS) $(BUILD)/mpi-host examples/mpi/heat.lua
+	$(MPIEXEC) -n $(RANKS) $(BUILD)/mpi-host examples/mpi/heat.lua
 
 test-mpi:
 	@tools/require-packages compiler lua busted mpi

@@ -31,6 +31,7 @@ local tables = require("gpuprim.compiler.tables")
 ---@class gpuprim.Decisions
 ---@field optional_reads table<string, boolean> the sites that read a vector's element, which is then tested for nil
 ---@field arrays table<string, boolean> the sites that make a table, which is then written at computed keys
+---@field linked table<table, boolean> the captured tables from which a loop follows links
 ---@field forms table<string, table<integer, integer>> for the site of each loop, of the numbers that it carries
 ---@field unrolled table<gpuprim.Loop, integer> the most iterations for which each loop is unrolled
 ---@field unrolls "none"|"keyed"|"all"
@@ -112,7 +113,8 @@ end
 ---@return gpuprim.Unit
 local function attempt(request, unrolls)
   local budget = Budget.new(request.internal.limits.operations)
-  local decisions = { optional_reads = {}, arrays = {}, forms = {}, unrolled = {}, unrolls = unrolls }
+  local decisions =
+    { optional_reads = {}, arrays = {}, linked = {}, forms = {}, unrolled = {}, unrolls = unrolls }
   while true do
     budget.depth = 0
     local graph = Graph.new(budget, request.result_classes)

@@ -3,7 +3,7 @@ local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
 
 local function run(device, ranks, words)
-  local command = "GPUPRIM_DEVICE=%s timeout 120 mpiexec -n %d %s/mpi-host %s"
+  local command = "GPUPRIM_DEVICE=%s timeout 120 ${MPIEXEC:-mpiexec} -n %d %s/mpi-host %s"
   return helpers.shell(command:format(device, ranks, helpers.build, words))
 end
 

@@ -17,7 +17,7 @@ typedef struct {
   gp_vector *copy; // the copies, which are freed after the launch; NULL if there is none
 } launch;
 
-typedef enum { ELEMENTWISE, WITH_PREVIOUS, ANYWHERE } read_pattern;
+typedef enum { ELEMENTWISE, WITH_PREVIOUS, ANYWHERE, AMONG_WRITES } read_pattern;
 
 // Whether an output of a selection holds the elements of `source` as they are.
 static bool keeps(const gp_builder *builder, int output, gp_span source) {
@@ -45,7 +45,7 @@ static bool may_coincide(const gp_builder *builder, int output, gp_span source, 
 static inline bool is_overwritten(const gp_builder *builder, gp_span source, read_pattern how) {
   gp_write_pattern writes = gp_traits_of(&builder->program)->writes;
   if (writes == GP_WRITES_ONCE) return false;
-  if (writes == GP_WRITES_TABLES) return how != ANYWHERE && gp_is_written(builder, source);
+  if (writes == GP_WRITES_TABLES) return how != AMONG_WRITES && gp_is_written(builder, source);
   for (int k = 0; k < gp_output_routine(&builder->program)->count; k++) {
     if (gp_overlap(source, builder->output[k]) && !may_coincide(builder, k, source, how))
       return true;
@@ -55,6 +55,11 @@ static inline bool is_overwritten(const gp_builder *builder, gp_span source, rea
 
 static read_pattern read_pattern_of(const gp_program *program, int input) {
   return program->input[input].access & GP_LAGGED ? WITH_PREVIOUS : ELEMENTWISE;
+}
+
+static read_pattern read_pattern_of_table(const gp_builder *builder, int table) {
+  bool is_own = builder->program.kind == GP_KERNEL_FOR_EACH && table >= builder->first_own_table;
+  return is_own ? AMONG_WRITES : ANYWHERE;
 }
 
 static size_t bytes_to_protect(const gp_builder *builder, gp_span source, read_pattern how) {
@@ -67,7 +72,7 @@ static size_t overwritten_bytes(const gp_builder *builder) {
   for (int k = 0; k < program->input_count; k++)
     bytes += bytes_to_protect(builder, builder->input[k], read_pattern_of(program, k));
   for (int k = 0; k < program->table_count; k++)
-    bytes += bytes_to_protect(builder, builder->table[k], ANYWHERE);
+    bytes += bytes_to_protect(builder, builder->table[k], read_pattern_of_table(builder, k));
   return bytes;
 }
 
@@ -115,7 +120,7 @@ static bool prepare_table(launch *l, int k, gp_job *job) {
   gp_span span = builder->table[k];
   job->table_length[k] = span.length;
   if (!span.vector) return send_host_table(l, builder->host_table[k], span.length, &job->table[k]);
-  return prepare_source(l, span, ANYWHERE, &job->table[k]) &&
+  return prepare_source(l, span, read_pattern_of_table(builder, k), &job->table[k]) &&
          (builder->program.kind != GP_KERNEL_FOR_EACH || !gp_is_table_written(builder, k) ||
           gp_acquire_for_writing(span.vector, l->stream));
 }

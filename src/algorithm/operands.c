@@ -2,6 +2,7 @@
 #include "algorithm/operands.h"
 
 #include "base/error.h"
+#include "compile/effects/accesses.h"
 #include "compile/expansion.h"
 #include "runtime/recording.h"
 
@@ -83,6 +84,7 @@ bool gp_load_values(gp_builder *builder, const gp_source *source, gp_argument ou
     return false;
   if (out.sequence && !resolve_out(builder, source, &out, values)) return false;
   if (source->input_count == 0) values->term[values->count++] = gp_index(builder);
+  if (builder->program.kind == GP_KERNEL_FOR_EACH) gp_begin_own_accesses(builder);
   return apply_transform(builder, source, values);
 }
 

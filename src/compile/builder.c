@@ -26,7 +26,7 @@ void gp_begin_program(gp_builder *builder, gp_device *device, gp_kernel_kind kin
   builder->overflowed = false;
   builder->may_gain_by_optimising = false;
   builder->options = builder->context->defaults;
-  builder->depth = 0;
+  builder->depth = builder->first_own_table = 0;
   builder->guard = 0;
   builder->sites.count = 0;
   builder->sites.numbering = GP_FROM_ONE;
@@ -117,7 +117,8 @@ bool gp_add_host_table(gp_builder *builder, gp_host_table table, int64_t length,
 bool gp_add_table(gp_builder *builder, gp_span span, int *number) {
   if (!builder->device) builder->device = gp_device_of(span.vector);
   if (!gp_check_device(gp_device_of(span.vector), builder->device)) return false;
-  *number = find_span(builder->table, builder->program.table_count, span);
+  int first = builder->first_own_table;
+  *number = first + find_span(builder->table + first, builder->program.table_count - first, span);
   return place_table(builder, span, *number);
 }
 

@@ -50,6 +50,9 @@ typedef struct {
   int64_t columns;                         // if the program is tiled
   gp_shape_constants shape_constants;
   gp_origins origins;
+  // The tables before this one serve a for_each's sequence, which is read as it was before the
+  // call. So its function shares none of them.
+  int first_own_table;
   gp_lists lists;
   gp_accesses accesses;
   gp_value constant[GP_MAX_CONSTANTS];

@@ -106,6 +106,7 @@ function Captures:read(kind, parent, key, name, fetch)
     if kind == "fact" then
       value.raw, value.signature = raw, raw
     end
+    value.parent, value.is_derived = parent, kind == "derived"
     read.signature, read.capture = value.signature, value.capture
     self.reads[#self.reads + 1], known[key] = read, value
   end

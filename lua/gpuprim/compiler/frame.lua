@@ -40,6 +40,7 @@ local values = require("gpuprim.compiler.values")
 ---@field state gpuprim.State at the running instruction
 ---@field effect_at_write table<integer, gpuprim.Node> the state's effect when each register was last written
 ---@field region gpuprim.Region the innermost
+---@field caller gpuprim.Frame?
 ---@field counted_lists table<integer, gpuprim.Value> what each generic for that only counts runs over, by its header
 local Frame = {}
 Frame.__index = Frame
@@ -56,6 +57,7 @@ function Frame.new(unit, closure, arguments)
   return setmetatable({
     unit = unit,
     graph = unit.graph,
+    caller = caller,
     closure = closure,
     proto = closure.proto,
     arguments = arguments,
@@ -91,6 +93,9 @@ end
 --- The start of the message that refuses the running instruction.
 ---@return string
 function Frame:locate()
+  if self.caller and self.closure.is_built_in then
+    return self.caller:locate()
+  end
   local proto = self.proto
   local line, file = proto.lines[self.pc], proto.source and proto.source:match("^[@=](.*)")
   if not line then
@@ -124,6 +129,9 @@ end
 ---@param pc integer
 ---@return string
 function Frame:place(pc)
+  if self.caller and self.closure.is_built_in then
+    return self.caller:place(self.caller.pc)
+  end
   local proto = self.proto
   local line = proto.lines[pc] or 0
   if not self.places[line] then

@@ -45,8 +45,13 @@ local function build_node(frame, loop, control, run_body)
   local unit, entry, site = frame.unit, frame.state, frame:site()
   local forms, deferred = unit.decisions.forms, unit.deferred
   forms[site] = forms[site] or {}
-  local carried =
-    Carried.new(frame.graph, entry, analysis.carried(frame.proto, loop, unit.budget), forms[site])
+  local carried = Carried.new(
+    frame.graph,
+    entry,
+    analysis.carried(frame.proto, loop, unit.budget),
+    forms[site],
+    unit.decisions.linked
+  )
   local node, exits = nil, {}
   unit.loop_depth = unit.loop_depth + 1
   while not node do

@@ -2,11 +2,14 @@
 --
 --   objects, arrays      the tables that the operator makes
 --   columns, snapshots   captured tables at computed keys
+--   keys                 what a key may be
 --   sequences            vectors, views and shapes
 local Captures = require("gpuprim.compiler.captures")
 local arrays = require("gpuprim.compiler.tables.arrays")
 local columns = require("gpuprim.compiler.tables.columns")
+local compat = require("gpuprim.compat")
 local heap = require("gpuprim.compiler.heap")
+local keys = require("gpuprim.compiler.tables.keys")
 local misuse = require("gpuprim.compiler.misuse")
 local objects = require("gpuprim.compiler.tables.objects")
 local refuse = require("gpuprim.compiler.refuse")
@@ -51,31 +54,16 @@ function tables.metatable(unit, state, value)
   end)
 end
 
---- Runs `action` on a key that is a string or a node, for each thing that the key may be.
+--- As keys.dispatch, for a read, to which a key that is nil gives nil.
 ---@param unit gpuprim.Unit
 ---@param state gpuprim.State
+---@param owner gpuprim.Value
 ---@param key gpuprim.Value
 ---@param action fun(state: gpuprim.State, key: gpuprim.Value): gpuprim.Value?
 ---@return gpuprim.Value
-local function with_key(unit, state, key, action)
-  return misuse.dispatch(unit, state, "index a table by", key, {
-    string = action,
-    node = action,
-    mixed = function(own, mixed)
-      return action(own, mixed.node)
-    end,
-  })
-end
-
---- The same for a read, to which a key that is nil gives nil.
----@param unit gpuprim.Unit
----@param state gpuprim.State
----@param key gpuprim.Value
----@param action fun(state: gpuprim.State, key: gpuprim.Value): gpuprim.Value?
----@return gpuprim.Value
-local function read_with_key(unit, state, key, action)
+local function read_with_key(unit, state, owner, key, action)
   return tables.by_presence(unit, state, key, function(own, present)
-    return with_key(unit, own, present, action)
+    return keys.dispatch(unit, own, owner, present, action)
   end, function()
     return { kind = "nil", name = key.name and "at the key " .. key.name, may_be_used = key.kind ~= "nil" }
   end)
@@ -98,6 +86,13 @@ end
 ---@param is_raw boolean?
 ---@return gpuprim.Value
 local function index_captured(unit, owner, key, is_raw)
+  if
+    owner.kind == "table"
+    and unit.decisions.linked[owner.raw]
+    and (key.kind == "string" or key.kind == "node")
+  then
+    owner = columns.root_of_links(unit, owner)
+  end
   if owner.kind == "table" and key.slot and not is_raw then
     return mark_listed(owner, key, unit.captures:field(owner --[[@as gpuprim.Capture]], key.raw, key))
   end
@@ -124,7 +119,7 @@ end
 ---@param key gpuprim.Value
 ---@return gpuprim.Value
 function tables.raw_get(unit, state, owner, key)
-  return read_with_key(unit, state, key, function(own, plain)
+  return read_with_key(unit, state, owner, key, function(own, plain)
     return owner.kind == "object" and objects.get(unit, own, owner, plain)
       or index_captured(unit, owner, plain, true)
   end)
@@ -145,7 +140,7 @@ function tables.raw_set(unit, state, owner, key, value)
       )
     )
   end
-  with_key(unit, state, key, function(own, plain)
+  keys.dispatch(unit, state, owner, key, function(own, plain)
     objects.set(unit, own, owner, plain, value)
   end)
 end
@@ -263,7 +258,7 @@ function tables.index(unit, state, owner, key)
     if one.kind == "table" and key.slot and key.kind ~= "nil" then -- any capture can be a key
       return index_captured(unit, one, key)
     end
-    return read_with_key(unit, own, key, function(inner, plain)
+    return read_with_key(unit, own, one, key, function(inner, plain)
       local is_computed = one.kind == "table" and not plain.slot and objects.constant_key(unit, plain) == nil
       return is_computed
           and columns.has_index_function(unit, one)
@@ -296,6 +291,22 @@ function tables.index(unit, state, owner, key)
     sequence = in_sequence,
     row = in_sequence,
   })
+end
+
+--- Does list[key] as ipairs and the `table` library do, which on LuaJIT ignore __index.
+---@param unit gpuprim.Unit
+---@param state gpuprim.State
+---@param list gpuprim.Value
+---@param key gpuprim.Value
+---@return gpuprim.Value
+function tables.entry(unit, state, list, key)
+  local options = values.options(unit.graph, misuse.require_value(unit, state, "index", list))
+  if not (compat.is_luajit and values.is_table(options[1].value)) then
+    return tables.index(unit, state, list, key)
+  end
+  return assert(states.for_each_option(unit.graph, state, options, function(own, one)
+    return { (values.is_table(one) and tables.raw_get or tables.index)(unit, own, one, key) }
+  end))[1]
 end
 
 ---@param unit gpuprim.Unit

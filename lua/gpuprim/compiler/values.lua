@@ -34,6 +34,10 @@ local refuse = require("gpuprim.compiler.refuse")
 ---@field raw any the Lua value of a capture or a string
 ---@field signature any of a capture: all that the graph may assume about it
 ---@field slot integer? of a capture: its position among all the values that were read
+---@field parent gpuprim.Value? of a capture: the one that it was read or derived from
+---@field is_derived boolean? of a capture: the compiler has computed it, and it is none of the user's values
+---@field is_built_in boolean? of a Lua function: it is the library's own, so messages name the line of its call
+---@field links gpuprim.Value? of a column: the one that has all its tables; see tables/columns.lua
 ---@field captures gpuprim.Captures? of a capture: what has read it
 ---@field capture integer? of a capture: its number among those that the graph refers to
 

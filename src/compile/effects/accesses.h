@@ -10,6 +10,12 @@
 void gp_begin_accesses(gp_builder *builder, int64_t max_iterations);
 enum { GP_ALWAYS = 1, GP_NEVER };
 
+// For when the elements have been loaded. Their reads no longer count, and are not ordered.
+static inline void gp_begin_own_accesses(gp_builder *builder) {
+  builder->accesses.count = 0;
+  builder->first_own_table = builder->program.table_count;
+}
+
 // `read` is a GP_OP_AT of some of these elements.
 bool gp_note_table_read(gp_builder *builder, gp_id read, gp_span elements);
 bool gp_note_table_write(gp_builder *builder, gp_access write);

@@ -206,6 +206,7 @@ static int copy(lua_State *L) {
   if (gpu) choose_download_stream(L, &call, gpu);
   gpl_target target;
   gpl_check_target(L, 2, "dst", &target);
+  gpl_check_same_shape(L);
   (lua_istable(L, 1) ? copy_from_table : copy_sequence)(L, call.stream, &target);
   lua_pushvalue(L, 2);
   return gpl_return(L, &call, 1, NULL);

@@ -200,6 +200,7 @@ static int swap_ranges(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "a", 3, 0);
   gp_call prepared = gpl_call_on(L, call.stream);
   gp_argument a = {gpl_check_input(L, 1, "a"), "a"}, b = {gpl_check_input(L, 2, "b"), "b"};
+  gpl_check_same_shape(L);
   GPL_TRY(L, gp_swap_ranges(&prepared, a, b));
   lua_pushinteger(L, gpl_measure(L, 1, "a") + 1);
   return gpl_return(L, &call, 1, NULL);

@@ -126,6 +126,14 @@ void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length) {
   lua_remove(L, source);
 }
 
+void gpl_check_same_shape(lua_State *L) {
+  gp_shape common = {0};
+  for (int index = 1; index <= 2; index++) {
+    const gp_sequence *sequence = gpl_to_sequence(L, index);
+    if (sequence && !gp_join_shapes(&common, sequence)) gpl_raise_last(L);
+  }
+}
+
 void gpl_give_shape(lua_State *L, int count, const gp_shape *shape) {
   for (int k = 1; shape->axes > 1 && k <= count; k++)
     ((gp_sequence *)lua_touserdata(L, -k))->shape = *shape;

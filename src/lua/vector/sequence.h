@@ -25,6 +25,9 @@ void gpl_push_view(lua_State *L, gp_view view, int first, int op);
 // checked that they exist.
 void gpl_push_slice(lua_State *L, int index, int64_t offset, int64_t length);
 
+// Raises if the values at 1 and 2 are shapes that differ.
+void gpl_check_same_shape(lua_State *L);
+
 // Gives the top `count` values, which are new vectors, the shape of an elementwise call's input.
 void gpl_give_shape(lua_State *L, int count, const gp_shape *shape);
 

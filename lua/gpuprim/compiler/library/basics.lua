@@ -106,7 +106,7 @@ local function compile_unpack(call)
   local first = constant_of(call, call:optional(2) or call.graph:known(1))
   for key = first, constant_of(call, call:optional(3) or lists.length_of_first(call)) do
     call.unit.budget:spend(#results)
-    results[#results + 1] = tables.index(call.unit, call.state, list, call.graph:known(key))
+    results[#results + 1] = tables.entry(call.unit, call.state, list, call.graph:known(key))
   end
   return compat.unpack(results)
 end

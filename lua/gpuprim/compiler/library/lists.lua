@@ -2,6 +2,7 @@
 -- inlined as if the user had written them. They use no upvalue or global, and no `#`, which could call __len.
 -- luacheck: std max
 local compat = require("gpuprim.compat")
+local objects = require("gpuprim.compiler.tables.objects")
 local tables = require("gpuprim.compiler.tables")
 local values = require("gpuprim.compiler.values")
 
@@ -33,12 +34,16 @@ local function remove_at(list, length, position)
   return removed
 end
 
---- Its keys depend only on the length, so a short list stays in registers.
+--- Its keys depend only on the most entries that the list can have, so a short one stays in registers.
 ---@param list any[]
+---@param most integer
 ---@param length integer
 ---@param precedes function?
-local function sort(list, length, precedes)
-  for last = 2, length do
+local function sort(list, most, length, precedes)
+  for last = 2, most do
+    if last > length then
+      return
+    end
     for key = last, 2, -1 do
       local a, b = list[key - 1], list[key]
       if precedes and precedes(b, a) or not precedes and b < a then
@@ -59,6 +64,7 @@ local function inline(call, body, ...)
       return body
     end,
   })
+  callee.is_built_in = true
   return tables.call_for_one(call.unit, call.state, callee, ...)
 end
 
@@ -108,7 +114,7 @@ local function compile_remove(call)
     local position = checked_position(call, call:apply("min", length, 1), call:apply("add", length, 1))
     return inline(call, remove_at, list, length, position)
   end
-  local removed = tables.index(call.unit, call.state, list, length)
+  local removed = tables.entry(call.unit, call.state, list, length)
   tables.store(call.unit, call.state, list, length, values.NIL)
   return removed
 end
@@ -119,7 +125,16 @@ function lists.add(intrinsics)
   intrinsics[compat.identity_of(table.insert)] = compile_insert
   intrinsics[compat.identity_of(table.remove)] = compile_remove
   intrinsics[compat.identity_of(table.sort)] = function(call)
-    inline(call, sort, call:argument(1), lists.length_of_first(call), call.arguments[2] or values.NIL)
+    local list, length = call:argument(1), lists.length_of_first(call)
+    local count = list.kind == "object" and #objects.numeric_keys(call.state, list) or 0
+    inline(
+      call,
+      sort,
+      list,
+      count > 0 and call.graph:known(count) or length,
+      length,
+      call.arguments[2] or values.NIL
+    )
   end
 end
 

@@ -13,6 +13,7 @@ local values = require("gpuprim.compiler.values")
 ---@field graph gpuprim.Graph
 ---@field entry gpuprim.State before the loop
 ---@field forms table<integer, integer> what earlier visits of this loop found that its registers need; updated here
+---@field linked table<table, boolean> see gpuprim.Decisions; likewise
 ---@field locations gpuprim.Location[] those without a representation have not been seen to change
 ---@field is_listed table<gpuprim.Value, table<any, boolean>> the fields among them
 ---@field loop_id integer of the present attempt
@@ -32,8 +33,9 @@ end
 ---@param entry gpuprim.State
 ---@param registers integer[] that the loop writes, and that are live at its header
 ---@param forms table<integer, integer>
+---@param linked table<table, boolean>
 ---@return gpuprim.Carried
-function Carried.new(graph, entry, registers, forms)
+function Carried.new(graph, entry, registers, forms, linked)
   local locations, is_listed = {}, {}
   for k, register in ipairs(registers) do
     local given, kind = entry.registers[register], states.register(entry, register).kind
@@ -43,17 +45,21 @@ function Carried.new(graph, entry, registers, forms)
       is_listed[given] = { [heap.CONTENT] = true }
     end
   end
-  return setmetatable(
-    { graph = graph, entry = entry, forms = forms, locations = locations, is_listed = is_listed },
-    Carried
-  )
+  return setmetatable({
+    graph = graph,
+    entry = entry,
+    forms = forms,
+    linked = linked,
+    locations = locations,
+    is_listed = is_listed,
+  }, Carried)
 end
 
 --- Makes each representation hold its location's value in this state.
 ---@param state gpuprim.State
 ---@return boolean? has_widened
 function Carried:widen(state)
-  local w = { graph = self.graph, state = state, loop_id = self.loop_id }
+  local w = { graph = self.graph, state = state, loop_id = self.loop_id, linked = self.linked }
   for _, location in ipairs(self.locations) do
     if location.held then
       representation.widen(w, location.held, value_at(state, location))

@@ -17,7 +17,7 @@ iterators.NEXT_ENTRY = {
   ---@param call gpuprim.LibraryCall
   compile = function(call)
     local graph, key = call.graph, call:apply("add", call:operand(2), 1)
-    local value = tables.index(call.unit, call.state, call:argument(1), key)
+    local value = tables.entry(call.unit, call.state, call:argument(1), key)
     sequences.note_test(call.unit, value)
     local is_present = value.kind == "undefined" and graph.FALSE or values.presence(graph, value)
     return values.optional(graph, is_present, key), values.without_nil(graph, value)
@@ -188,7 +188,7 @@ function iterators.begin_iteration(frame, header)
   local unit, graph, from, list = frame.unit, frame.graph, assert(header.from), frame.counted_lists[frame.pc]
   local control, first, count = frame:read(from[1]), header.to + header.gap, header.count - header.gap
   if list then
-    local value = count > 1 and values.without_nil(graph, tables.index(unit, frame.state, list, control))
+    local value = count > 1 and values.without_nil(graph, tables.entry(unit, frame.state, list, control))
       or nil
     frame:write_list(first, count, { control, value })
     return nil

@@ -8,6 +8,7 @@
 --   indexed  the indices of an element or a row
 --   record   a representation for each field of a table that the operator has made
 local heap = require("gpuprim.compiler.heap")
+local restart = require("gpuprim.compiler.restart")
 local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
 
@@ -87,7 +88,35 @@ local function field_of(graph, state, value, key)
 end
 
 --- What widens a representation: a value in some state, at the start of a loop or at the end of its body.
----@alias gpuprim.Widening { graph: gpuprim.Graph, state: gpuprim.State, loop_id: integer, has_widened: boolean? }
+---@class gpuprim.Widening
+---@field graph gpuprim.Graph
+---@field state gpuprim.State
+---@field loop_id integer
+---@field linked table<table, boolean> see gpuprim.Decisions
+---@field has_widened boolean?
+
+--- A loop that goes from a captured table to one within it, and on from there, would meet new ones in each attempt. So
+--- the compiler starts again, and treats all that the first leads to as one kind of element.
+---@param w gpuprim.Widening
+---@param held gpuprim.Representation
+---@param value gpuprim.Value a captured table or an element
+local function notice_links(w, held, value)
+  local is_held, count, root, outer = {}, 0, nil, (value.base or value).parent
+  for _, alternative in ipairs(held.alternatives) do
+    is_held[alternative.example.base or alternative.example] = true
+  end
+  while outer do
+    count, root = is_held[outer] and count + 1 or count, is_held[outer] and outer or root
+    outer = outer.parent
+  end
+  while root and root.is_derived do
+    root = root.parent
+  end
+  if count >= 2 and root and root.kind == "table" and not w.linked[root.raw] then
+    w.linked[root.raw] = true
+    restart.now()
+  end
+end
 
 ---@param w gpuprim.Widening
 ---@param record gpuprim.Alternative
@@ -127,6 +156,9 @@ local function widen_by_option(w, held, value, depth)
   local position = find(held, value)
   local alternative = held.alternatives[position]
   if not alternative then
+    if value.kind == "table" or value.kind == "element" then
+      notice_links(w, held, value)
+    end
     alternative =
       { kind = kind or "fixed", example = value, keys = {}, fields = {}, sites = {}, aliases = {} }
     held.alternatives[position], w.has_widened = alternative, true

@@ -142,6 +142,8 @@ function arrays.index_table(unit, state, object, key)
   return values.optional(unit.graph, is_present, value, "an entry that a list does not have")
 end
 
+local NOT_BOTH = "a list that is written at computed indices cannot hold both numbers and booleans"
+
 arrays.NO_GAPS = "a list that is written at computed indices must have the keys 1 to n, and perhaps 0, "
   .. "with n up to %d; gp.op.array(type, n) makes one that can be written in any order"
 
@@ -161,12 +163,13 @@ function arrays.store_in_table(unit, state, object, key, value)
     first, last =
       graph:where(graph:apply("eq", key, zero), one, first),
       graph:where(is_last, graph:apply("sub", last, one), last)
-  elseif value.kind == "mixed" and value.truth ~= value.presence and value.node.class == "number" then
-    misuse.refuse(unit, "a list that is written at computed indices cannot hold both numbers and booleans")
   elseif value.kind ~= "undefined" and not values.is_scalar(value) then
     misuse.refuse(unit, arrays.ONLY_NUMBERS)
   else
     local node = misuse.operand(unit, state, "store", value)
+    if value.kind == "mixed" and node.class ~= "boolean" then -- a number, or else false, which would become 0
+      states.fault_unless(graph, state, graph:logical_or(value.truth, graph:apply("is_bool", node)), NOT_BOTH)
+    end
     local room = graph:apply("min", graph:apply("add", last, one), graph:known(most))
     states.fault_unless(graph, state, graph:is_between(key, zero, room), arrays.NO_GAPS:format(most))
     access(unit, state, heap.get(state, object, heap.ARRAY), key, node)

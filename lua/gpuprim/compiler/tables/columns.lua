@@ -14,7 +14,9 @@ local columns = {}
 ---@param name string?
 ---@return gpuprim.Capture
 local function derive(unit, parent, label, compute, name)
-  return unit.captures:derive(parent, { label = label, compute = compute }, name)
+  local derived = unit.captures:derive(parent, { label = label, compute = compute }, name)
+  derived.links = parent.links
+  return derived
 end
 
 ---@type gpuprim.Derivation
@@ -62,6 +64,39 @@ local function summary_of(unit, column)
   return summary
 end
 
+--- The table at a position. Linked tables are all elements of one column, so a loop can go from one to the next.
+---@param unit gpuprim.Unit
+---@param column gpuprim.Value
+---@param position gpuprim.Node
+---@return gpuprim.Value
+local function element_at(unit, column, position)
+  if not column.links then
+    return { kind = "element", base = column, name = column.name, indices = { position } }
+  end
+  local linked = unit.captures:derive(column, {
+    label = "links",
+    other = column.links,
+    compute = function(tables, all)
+      return snapshots.map(tables, snapshots.finder(all))
+    end,
+  })
+  return { kind = "element", base = column.links, indices = { read(unit, linked, "number", position) } }
+end
+
+--- A captured table as the first of all the tables that it leads to.
+---@param unit gpuprim.Unit
+---@param root gpuprim.Value
+---@return gpuprim.Value element
+function columns.root_of_links(unit, root)
+  local internal = unit.internal
+  local all = derive(unit, root, "reachable", function(raw)
+    return snapshots.reachable(internal, raw)
+  end, root.name)
+  summary_of(unit, all)
+  all.links = all
+  return { kind = "element", base = all, name = root.name, indices = { unit.graph:constant(1) } }
+end
+
 --- The entry at a position that is inside the column.
 ---@param unit gpuprim.Unit
 ---@param column gpuprim.Value
@@ -78,7 +113,7 @@ local function entry_at(unit, column, position)
     add(
       snapshots.TAGS[kind],
       kind == "nil" and { kind = "nil", name = column.name, may_be_used = true }
-        or kind == "table" and { kind = "element", base = column, name = column.name, indices = { position } }
+        or kind == "table" and element_at(unit, column, position)
         or read(unit, column, kind, position)
     )
   end

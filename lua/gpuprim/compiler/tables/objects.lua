@@ -139,6 +139,7 @@ end
 local function has_whole_array(unit, state, object)
   local is_attached = arrays.is_attached(state, object)
   if is_attached and #objects.numeric_keys(state, object) > 0 then
+    arrays.range_of(unit, state, object) -- which starts again if those are of another table, which has no array yet
     misuse.refuse(unit, arrays.NO_GAPS:format(unit.internal.limits.list_length))
   end
   return is_attached

@@ -3,6 +3,7 @@
 --
 -- A column holds one value for each table that a key may choose: all of t[i], or all of t[i].x. If each of those is a
 -- list again, their entries stand one after another in one further column.
+local compat = require("gpuprim.compat")
 
 ---@class gpuprim.Column
 ---@field n integer its length. An entry is nil where its table has none, and where there is no table
@@ -130,13 +131,37 @@ function snapshots.entries(internal, lists, is_raw)
   return summarise(column)
 end
 
+--- The column of a table and of all those that its fields lead to.
+---@param internal gpuprim.Internal
+---@param root table
+---@return gpuprim.Column
+function snapshots.reachable(internal, root)
+  local column, is_listed, position = new_column(), { [root] = true }, 0
+  column.n = 1
+  set(column, 1, root)
+  while position < column.n do
+    position = position + 1
+    for _, value in next, column[position] do
+      if type(value) == "table" and not is_listed[value] then
+        column.n, is_listed[value] = column.n + 1, true
+        set(column, column.n, value)
+      end
+      if column.n > internal.limits.captured_numbers then
+        column.summary = ("!leads to more than %d tables; keep their numbers in vectors"):format(column.n - 1)
+        return column
+      end
+    end
+  end
+  return summarise(column)
+end
+
 --- How many entries ipairs finds. Beyond the limit it stops, and reading one of them is refused.
 ---@param internal gpuprim.Internal
 ---@param list table
 ---@return integer
 function snapshots.count(internal, list)
-  local count = 0
-  while count <= internal.limits.captured_numbers and internal.field(list, count + 1) ~= nil do
+  local count, get = 0, compat.is_luajit and rawget or internal.field
+  while count <= internal.limits.captured_numbers and get(list, count + 1) ~= nil do
     count = count + 1
   end
   return count
