@@ -37,6 +37,15 @@ helpers.on_each_device("gp.atomic", function(it)
     end
   end)
 
+  it("counts in narrow elements at the very ends of a slice", function()
+    for _, type in ipairs({ "u8", "i16" }) do
+      local whole = gp.vector(type, 9)
+      combine("add", whole:slice(2, 7), gp.range(3006):map(gp._1 % 6 + 1), gp.constant(1, 3006))
+      local count = type == "u8" and 501 % 256 or 501
+      assert.same({ 0, count, count, count, count, count, count, 0, 0 }, whole:totable())
+    end
+  end)
+
   it("finds the same least and greatest float in any order", function()
     local negative_zero, other_nan = 1 / -INF, gp.frombytes("f32", model.pack("u32", { 0xffc00123 }))
     local zeros, nans =

@@ -47,11 +47,36 @@ template <class T> struct AtomicWord { using Type = decltype(T() + 0U); };
 template <> struct AtomicWord<gp_f32> { using Type = gp_u32; };
 template <> struct AtomicWord<gp_f64> { using Type = gp_u64; };
 
-// For what the GPU has no instruction. It writes nothing if the element would stay as it is.
-template <class T, class Combine> DEVICE T combine_by_exchange(T *address, Combine combine) {
+// Only a kernel that uses this has the lock.
+template <class T> __device__ gp_u32 lock_of_ends;
+
+template <class T, class Combine>
+__device__ __noinline__ T combine_in_turn(volatile T *address, Combine combine) {
+  for (;;) {
+    T former = *address;
+    if ((T)combine(former) == former) return former;
+    if (atomicCAS(&lock_of_ends<gp_u32>, 0, 1) != 0) continue;
+    __threadfence();
+    former = *address;
+    *address = combine(former);
+    __threadfence();
+    atomicExch(&lock_of_ends<gp_u32>, 0);
+    return former;
+  }
+}
+
+// For what the GPU has no instruction. It writes nothing if the element would stay as it is. At
+// either end of a table the word may hold other memory too, so there the threads take turns
+// instead.
+template <class T, class Combine>
+DEVICE T combine_by_exchange(T *table, gp_u64 length, T *address, Combine combine) {
   using Word = typename AtomicWord<T>::Type;
   int offset = (gp_u64)address % sizeof(Word), shift = 8 * offset;
   Word *word = (Word *)((char *)address - offset);
+  if constexpr (sizeof(T) < sizeof(Word)) {
+    if ((T *)word < table || (T *)(word + 1) > table + length)
+      return combine_in_turn(address, combine);
+  }
   Word mask = ~Word() >> 8 * (sizeof(Word) - sizeof(T)) << shift;
   for (Word seen = *(volatile Word *)word;;) {
     T former = with_bits_of<T>(seen >> shift);
@@ -98,10 +123,11 @@ GP_REDUCTION(add, gp_f64, "add.f64", "d")
 // `Native` is the type that CUDA's function takes, if it has one.
 #define GP_ATOMIC(name, function, has_instruction, Native, result)                                 \
   template <bool IS_USED, class T, class Offset, class Value>                                      \
-  DEVICE T atomic_##name##_if(T *table, bool guard, Offset offset, Value value) {                  \
+  DEVICE T atomic_##name##_if(T *table, gp_u64 length, bool guard, Offset offset, Value value) {   \
     if (!guard) return T();                                                                        \
     if constexpr (sizeof(T) < 4 || !(has_instruction))                                             \
-      return combine_by_exchange(table + offset, [b = (T)value](T a) { return result; });          \
+      return combine_by_exchange(table, length, table + offset,                                    \
+                                 [b = (T)value](T a) { return result; });                          \
     else if constexpr (IS_USED)                                                                    \
       return (T)function((Native *)table + offset, (Native)value);                                 \
     else                                                                                           \

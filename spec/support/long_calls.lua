@@ -37,6 +37,20 @@ local CALLS = {
   ["a selection"] = function(_, scale)
     return hashes(1e5 * scale):copy_if(gp._1:eq(0), { out = gp.vector("i64", 8) })
   end,
+  ["a for_each over a grid"] = function(_, scale)
+    local v = gp.vector("u32", 4096)
+    gp.indices(1000 * math.min(scale, 1000), 1000 * math.min(scale, 1000)):for_each(function(y, x)
+      gp.atomic.add(v, x % 4096 + 1, y)
+    end)
+    return v[1]
+  end,
+  ["loops in a sum of floats"] = function(options)
+    local total = gp.vector("f32", 1)
+    gp.for_each(1000, function(i)
+      gp.atomic.add(total, 1, endless(i))
+    end, options)
+    return total[1]
+  end,
   ["a loop for one element"] = function(options)
     return gp.range(1):transform(endless, options)[1]
   end,

@@ -195,7 +195,7 @@ static bool write_directly(const gp_call *call, gp_launch_parameters parameters,
     builder->program.has_strided_outputs |= gp_step_of(builder->output[k]) != 1;
   for (int k = 0; builder->program.is_tiled && k < builder->program.table_count; k++)
     builder->program.is_tiled =
-        builder->table[k].length > 0; // a tiled kernel may read any first element
+        builder->table[k].length > 0; // a tiled kernel may read any last element
   if (!gp_finish_program(builder, &job, GP_FITTING_FORM) ||
       (can_fault(job.program, parameters) && !prepare_faults(call, &job.faults)))
     return false;

@@ -379,7 +379,8 @@ gp_word_offsets gp_word_offsets_of(const gp_program *program) {
   gp_word_offsets words = {.outputs = program->input_count};
   words.tables = words.outputs + gp_output_routine(program)->count;
   words.table_lengths = words.tables + program->table_count;
-  words.input_steps = words.table_lengths + (program->digit_bits ? program->table_count : 0);
+  bool has_lengths = program->kind == GP_KERNEL_FOR_EACH;
+  words.input_steps = words.table_lengths + (has_lengths ? program->table_count : 0);
   words.output_steps = words.input_steps + program->input_count;
   words.constants = words.output_steps + gp_output_routine(program)->count;
   words.count = words.constants + program->constant_count;

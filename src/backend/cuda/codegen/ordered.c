@@ -22,6 +22,7 @@ static void put_memory(gp_text *text, const gp_program *program, const gp_instru
            words.table_lengths + table, program->digit_bits);
   else
     gp_put(text, "((gp_%s *)p.word[%d]", gp_scalar_names[at->type], words.tables + table);
+  if (gp_is_atomic(at->op)) gp_put(text, ", p.word[%d]", words.table_lengths + table);
 }
 
 // Leaves the parenthesis open.

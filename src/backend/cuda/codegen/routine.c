@@ -97,7 +97,7 @@ static void put_read(writer *w, int id) {
   if (is_guarded && w->program->is_tiled && !w->program->has_loops) {
     // This takes fewer instructions. Nothing uses what is read outside, and no table here is empty.
     put_table(w, id);
-    put(w, "[t%d < t%d ? t%d : 0]", argument[0], argument[1], argument[0]);
+    put(w, "[min(t%d, t%d - 1)]", argument[0], argument[1]);
     return;
   }
   if (is_guarded) put(w, "t%d < t%d ? ", argument[0], argument[1]);
