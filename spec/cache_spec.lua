@@ -128,6 +128,21 @@ describe("precompile", function()
     assert.equal(1, #listing())
   end)
 
+  with_nvrtc("lets the process end well while a compilation that was interrupted goes on", function()
+    local script = [[
+      debug.sethook(function() assert(debug.getinfo(2, "S").source ~= "=gpuprim", "stopped") end, "", 1000)
+      assert(not pcall(gp.precompile, function() gp.range(9, { device = "cpu" }):inclusive_scan() end, { arch = 90 }))
+      debug.sethook()
+      local ending = os.clock() + %g
+      repeat until os.clock() > ending]]
+    for _, seconds in ipairs({ 0.05, 0.1, 0.15, 0.2, 0.3 }) do -- NVRTC is then at different stages
+      helpers.in_folder(function(empty)
+        local variables = "GPUPRIM_CACHE_DIR=" .. empty .. " timeout 60"
+        assert.same({ "", 0 }, { helpers.run_script(script:format(seconds), variables) })
+      end)
+    end
+  end)
+
   with_nvrtc("does not nest, and goes on after refusing to", function()
     local script = [[gp.precompile(function()
         print(select(2, pcall(gp.precompile, print, { arch = 80 })))

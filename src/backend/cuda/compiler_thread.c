@@ -70,9 +70,25 @@ static void register_handlers(void) {
   pthread_atfork(NULL, NULL, forget_abandoned);
 }
 
+// The C++ ABI's way to run a function when the calling thread ends, or calls exit.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __cxa_thread_atexit(void run(void *), void *data, void *module);
+extern void *__dso_handle;
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void finish_with_thread(void *unused) {
+  (void)unused;
+  finish_abandoned();
+}
+
+// NVRTC registers destructors as it compiles, and exit runs those before any earlier handler. A
+// thread's own come before them all. The handler of atexit is for an exit from another thread.
 static void abandon(compilation *job) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static _Thread_local bool is_registered;
   pthread_once(&once, register_handlers);
+  if (!is_registered)
+    is_registered = __cxa_thread_atexit(finish_with_thread, NULL, &__dso_handle) == 0;
   pthread_mutex_lock(&lock);
   job->next = abandoned;
   abandoned = job;
