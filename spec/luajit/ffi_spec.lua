@@ -220,6 +220,15 @@ describe("gpuprim.ffi", function()
     assert.same({ "", 0 }, { helpers.run_script(script) })
   end)
 
+  -- LuaJIT can lose such entries if memory runs out while the registry grows.
+  it("keeps no class and no owner under an integer key of the registry", function()
+    local script = [[
+      local kept = require("gpuprim.ffi").wrap(require("ffi").new("float[2]"), "f32", 2)
+      for key in pairs(debug.getregistry()) do assert(type(key) ~= "number", key) end
+      kept:free()]]
+    assert.same({ "", 0 }, { helpers.run_script(script) })
+  end)
+
   it("has help for itself and its functions", function()
     assert.equal(gp.help("pointers"), gp.help(gp_ffi))
     assert.equal(gp.help("ffi.wrap"), gp.help(wrap))

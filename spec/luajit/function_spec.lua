@@ -305,10 +305,10 @@ describe("LuaJIT's libraries inside an operator", function()
   it("are refused where they have no meaning there", function()
     for body, message in pairs({
       ["return math.atan(x, 2)"] = "write math.atan2(y, x)",
-      ["return bit.tohex(x)"] = "cannot use strings",
+      ["return bit.tohex(x)"] = "can only compare strings",
       ["return bit.lshift(x)"] = "argument 2 of 'bit.lshift' is missing",
       ["return math.ldexp(x, 2)"] = "C function 'math.ldexp'",
-      ["return unpack(k)"] = "C function 'unpack'",
+      ["return getfenv(x)"] = "C function 'getfenv'",
       ["return string.len(x)"] = "C function 'string.len'",
       ["return v[0]"] = "cannot index the cdata 'v'",
     }) do

@@ -26,7 +26,7 @@ static const char TOPICS[] = "gpuprim.ffi.topics";
 // must. The anchor and the buffer's deleter, which may run on any thread, share a count of users.
 typedef struct {
   atomic_int *users;
-  int owners; // a reference in the registry, or 0
+  bool has_owners; // registered under the anchor's address
 } anchor;
 
 static void leave(void *users) {
@@ -40,7 +40,10 @@ static int anchor_gc(lua_State *L) {
     return 0;
   }
   if (self->users) leave(self->users);
-  if (self->owners) luaL_unref(L, LUA_REGISTRYINDEX, self->owners);
+  if (self->has_owners) {
+    lua_pushnil(L);
+    gpl_set_registered(L, self);
+  }
   *self = (anchor){0};
   return 0;
 }
@@ -53,7 +56,8 @@ static anchor *push_anchor(lua_State *L, int pointer, int owner) {
   gpl_raw_set_at(L, -2, 1);
   lua_pushvalue(L, owner ? owner : pointer);
   gpl_raw_set_at(L, -2, 2);
-  made->owners = luaL_ref(L, LUA_REGISTRYINDEX);
+  gpl_set_registered(L, made);
+  made->has_owners = true;
   return made;
 }
 

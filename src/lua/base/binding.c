@@ -169,15 +169,15 @@ void gpl_set_functions(lua_State *L, const gpl_function *functions, int extra_mo
 void gpl_new_class(lua_State *L, gpl_class class, const char *name,
                    const gpl_function *metamethods) {
   gpl_state *state = gpl_find_state(L);
-  if (!state->metatable[class].address) {
+  if (!state->metatable[class]) {
     lua_newtable(L);
     lua_pushstring(L, name);
     lua_setfield(L, -2, "__name");
     const void *address = lua_topointer(L, -1);
-    state->metatable[class].reference = luaL_ref(L, LUA_REGISTRYINDEX);
-    state->metatable[class].address = address;
+    gpl_set_registered(L, &state->metatable[class]);
+    state->metatable[class] = address;
   }
-  gpl_raw_get_at(L, LUA_REGISTRYINDEX, state->metatable[class].reference);
+  gpl_get_registered(L, &state->metatable[class]);
   gpl_set_functions(L, metamethods, 0);
   lua_pushstring(L, name);
   lua_setfield(L, -2, "__metatable");
@@ -196,7 +196,7 @@ static void note_late_object(lua_State *L) {
 void *gpl_new_object(lua_State *L, const gpl_state *state, gpl_class class, size_t size,
                      int user_values) {
   void *object = memset(gpl_new_userdata(L, size, user_values), 0, size);
-  gpl_raw_get_at(L, LUA_REGISTRYINDEX, state->metatable[class].reference);
+  gpl_get_registered(L, &state->metatable[class]);
   lua_setmetatable(L, -2);
   if (gpl_may_be_in_finalizer(L)) note_late_object(L);
   return object;

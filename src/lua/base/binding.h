@@ -51,10 +51,9 @@ typedef struct {
   // What became of the hooks that the current call has run.
   enum { GPL_NO_HOOK, GPL_HOOK_RUNS, GPL_HOOK_WAS_REFUSED, GPL_HOOK_HAS_RAISED } hook;
   gpl_pressure pressure;
-  struct {
-    const void *address; // identifies the class's objects without a lookup in the registry
-    int reference;       // in the registry
-  } metatable[GPL_CLASS_COUNT];
+  // Each metatable's address, which identifies the class's objects without a lookup. The metatable
+  // is registered under the address of its entry here.
+  const void *metatable[GPL_CLASS_COUNT];
 } gpl_state;
 
 // Creates the state, unless it exists.
@@ -117,9 +116,8 @@ static inline void *gpl_to_object(lua_State *L, const gpl_state *state, int inde
   void *object = lua_touserdata(L, index);
   if (!object || !lua_getmetatable(L, index)) return NULL;
   const void *address = lua_topointer(L, -1);
-  bool is_of_class =
-      address == state->metatable[class].address ||
-      (class == GPL_CLASS_SEQUENCE && address == state->metatable[GPL_CLASS_VIEW].address);
+  bool is_of_class = address == state->metatable[class] ||
+                     (class == GPL_CLASS_SEQUENCE && address == state->metatable[GPL_CLASS_VIEW]);
   lua_pop(L, 1);
   return is_of_class ? object : NULL;
 }

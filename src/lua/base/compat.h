@@ -319,7 +319,8 @@ static inline void gpl_raw_set_at(lua_State *L, int table, int64_t key) {
 #endif
 }
 
-// The registry's entry whose key is an address.
+// The registry's entry whose key is an address. Use these instead of luaL_ref: LuaJIT can lose a
+// table's integer keys if memory runs out while the table grows.
 static inline int gpl_get_registered(lua_State *L, const void *key) {
 #if GPL_LUAJIT
   lua_pushlightuserdata(L, (void *)key);
