@@ -197,18 +197,38 @@ helpers.on_each_device("Lua 5.5's syntax", function(device_it)
     )
   end)
 
-  it("refuses any other use of named varargs", function()
+  local function with_named_varargs(body)
+    return chunk("local captured, name = 1, 'n' return function(...t) " .. body .. " end")
+  end
+
+  it("takes named varargs as a table like any other", function()
+    local zipped = gp.zip(gp.vector("i64", { 1, 2 }), gp.vector("i64", { 10, 20 }))
     for _, body in ipairs({
       "return #t",
       "return t[t[1]]",
-      "return t[t[1] > 0 and 1 or 2]",
+      "return t[t[1] + 1] or -1",
+      "return t[t[1] > 1 and 1 or 2]",
       "return t[captured]",
       "return t[name]",
-      "t[1] = 2 return ...",
+      "t[1] = 5 return (...)",
+      "t[3], t.n = 7, 3 return (select(3, ...))",
+      "t.n = 0 return select('#', ...)",
       "return (function() return t[1] end)()",
     }) do
-      local f = chunk("local captured, name = 1, 'n' return function(...t) " .. body .. " end")
-      helpers.assert_raises({ "line 1 of stdin", "can use `...t` only as" }, apply, f, { 1 })
+      local f = with_named_varargs(body)
+      assert.same({ f(1, 10), f(2, 20) }, zipped:transform(f):totable(), body)
+    end
+  end)
+
+  it("refuses `...` unless the field n of named varargs is a small count", function()
+    for count, problem in pairs({
+      ["t[1]"] = "must be a small count",
+      ["-1"] = "must be a small count",
+      ["1.0"] = "must be a small count",
+      ["1 << 24"] = "too large",
+    }) do
+      local f = with_named_varargs("t.n = " .. count .. " return select('#', ...)")
+      helpers.assert_raises(problem, apply, f, { 1 })
     end
   end)
 
@@ -217,7 +237,7 @@ helpers.on_each_device("Lua 5.5's syntax", function(device_it)
     assert_as_lua(chunk("return function(x) global * return math.abs(x) end"), { -3 })
     for _, definition in ipairs({ "global unset = x", "global function unset() end" }) do
       local f = chunk("return function(x) " .. definition .. " return x end")
-      helpers.assert_raises("cannot write to a table, a global", apply, f, { 1 })
+      helpers.assert_raises("cannot write to a global", apply, f, { 1 })
     end
   end)
 end)

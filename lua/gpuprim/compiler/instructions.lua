@@ -77,8 +77,13 @@ function instructions.varargs(frame, instruction)
       "count with",
       tables.index(unit, frame.state, object, values.string("n"))
     )
+    local length = folding.evaluate(count, true) or -1
+    if length < 0 then
+      refuse("the field n of `...t` must be a small count, and the same for all elements; index `t` instead")
+    end
     list = {}
-    for k = 1, folding.evaluate(count, true) or refuse("the field n of `...t` must not depend on the data") or 0 do
+    for k = 1, length do
+      unit.budget:spend(k)
       list[k] = tables.index(unit, frame.state, object, frame.graph:known(k))
     end
   end
