@@ -68,9 +68,7 @@ static gp_term add_axis(gp_builder *builder, gp_term sum, gp_term offset, int64_
 
 // How many axes follow this one in the source.
 static int later_in_source(const gp_view *transposed, int axis) {
-  const int *swapped = transposed->swapped;
-  int own = axis == swapped[0] ? swapped[1] : axis == swapped[1] ? swapped[0] : axis;
-  return transposed->shape.axes - 1 - own;
+  return transposed->shape.axes - 1 - gp_swapped_axis(transposed, axis);
 }
 
 // A transposed view is read straight from its source, which saves taking the offset apart again.

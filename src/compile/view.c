@@ -30,13 +30,21 @@ int64_t gp_stride_of(const gp_shape *shape, int axis) {
   return stride;
 }
 
-int64_t gp_source_stride(const gp_view *transposed, int axis) {
+int gp_swapped_axis(const gp_view *transposed, int axis) {
   const int *swapped = transposed->swapped;
-  gp_shape source = transposed->shape;
-  for (int k = 0; k < 2; k++) source.extent[swapped[k]] = transposed->shape.extent[swapped[!k]];
-  return gp_stride_of(&source, axis == swapped[0]   ? swapped[1]
-                               : axis == swapped[1] ? swapped[0]
-                                                    : axis);
+  return axis == swapped[0] ? swapped[1] : axis == swapped[1] ? swapped[0] : axis;
+}
+
+gp_shape gp_swap_axes(const gp_view *transposed, const gp_shape *shape) {
+  gp_shape swapped = *shape;
+  for (int axis = 0; axis < shape->axes; axis++)
+    swapped.extent[axis] = shape->extent[gp_swapped_axis(transposed, axis)];
+  return swapped;
+}
+
+int64_t gp_source_stride(const gp_view *transposed, int axis) {
+  gp_shape source = gp_swap_axes(transposed, &transposed->shape);
+  return gp_stride_of(&source, gp_swapped_axis(transposed, axis));
 }
 
 const char *gp_format_shape(const gp_shape *shape, char text[GP_SHAPE_TEXT_SIZE]) {

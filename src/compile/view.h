@@ -33,7 +33,13 @@ static inline bool gp_is_shaped(const gp_sequence *sequence) { return sequence->
 // The elements from one index of an axis, from 0, to the next.
 int64_t gp_stride_of(const gp_shape *shape, int axis);
 
-// For a transposed view: the same in its source.
+// The axis of a transposed view's source that this axis is, or the other way round.
+int gp_swapped_axis(const gp_view *transposed, int axis);
+
+// The shape with that view's two axes swapped.
+gp_shape gp_swap_axes(const gp_view *transposed, const gp_shape *shape);
+
+// The stride of an axis of a transposed view, in its source.
 int64_t gp_source_stride(const gp_view *transposed, int axis);
 
 // For elementwise work: `common` takes the sequence's shape unless it has one. Fails if they

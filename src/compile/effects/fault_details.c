@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "compile/effects/rewrite.h"
+#include "compile/shorthands.h"
 
 enum { OFFSET, SITE, DETAIL_COUNT };
 static const gp_type types[DETAIL_COUNT] = {GP_U64, GP_U32};
@@ -30,6 +31,10 @@ static gp_id detail_of(const gp_rewrite *r, int k, gp_id fault) {
 static gp_id is_no_fault(const gp_rewrite *r, gp_id fault) {
   gp_id none = gp_emit_immediate(r->builder, GP_U8, 0);
   return gp_emit(r->builder, GP_OP_EQ, GP_BOOL, r->map[fault], none, 0);
+}
+
+static gp_id is_fault(const gp_rewrite *r, gp_id fault) {
+  return gp_negation(r->builder, (gp_term){.id = is_no_fault(r, fault)}).id;
 }
 
 static gp_id choose(const gp_rewrite *r, int k, gp_id condition, gp_id yes, gp_id no) {
@@ -60,9 +65,7 @@ static void assign_details(gp_rewrite *r, gp_id first) {
   gp_builder *builder = r->builder;
   EACH_FAULT_ASSIGNMENT(r, first, id) {
     gp_id variable = r->old[id].argument[0], next = r->old[id].argument[1];
-    gp_id is_new = is_no_fault(r, next);
-    is_new =
-        gp_emit(builder, GP_OP_BXOR, GP_BOOL, is_new, gp_emit_immediate(builder, GP_BOOL, 1), 0);
+    gp_id is_new = is_fault(r, next);
     if (id == first)
       is_new = gp_emit(builder, GP_OP_BAND, GP_BOOL, is_new, is_no_fault(r, variable), 0);
     for (int k = 0; k < DETAIL_COUNT; k++) r->note[k][id] = choose(r, k, is_new, next, variable);
@@ -79,9 +82,7 @@ static void assign_details(gp_rewrite *r, gp_id first) {
 
 static void report(const gp_rewrite *r, gp_id fault) {
   gp_builder *builder = r->builder;
-  gp_id is_fine = is_no_fault(r, fault), yes = gp_emit_immediate(builder, GP_BOOL, 1);
-  gp_instruction made = {GP_OP_REPORT, GP_BOOL, {0}};
-  made.argument[0] = gp_emit(builder, GP_OP_BXOR, GP_BOOL, is_fine, yes, 0);
+  gp_instruction made = {GP_OP_REPORT, GP_BOOL, {is_fault(r, fault)}};
   for (int k = 0; k < DETAIL_COUNT; k++) made.argument[1 + k] = detail_of(r, k, fault);
   made.argument[3] = gp_index(builder).id;
   gp_emit_ordered(builder, made);

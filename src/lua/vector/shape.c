@@ -111,13 +111,12 @@ static int transposed(lua_State *L) {
   gpl_check_argument_count(L, 3);
   gp_shape source = gpl_to_sequence(L, 1)->shape;
   if (source.axes < 2) gpl_raise_argument(L, "seq", "it has no shape; reshape gives it one");
-  gp_view view = {GP_VIEW_TRANSPOSED, 1, .shape = source,
-                  .swapped = {source.axes - 2, source.axes - 1}};
+  gp_view view = {GP_VIEW_TRANSPOSED, 1, .swapped = {source.axes - 2, source.axes - 1}};
   if (lua_gettop(L) > 1) {
     view.swapped[0] = check_axis(L, 2, "a", source.axes);
     view.swapped[1] = check_axis(L, 3, "b", source.axes);
   }
-  for (int k = 0; k < 2; k++) view.shape.extent[view.swapped[k]] = source.extent[view.swapped[!k]];
+  view.shape = gp_swap_axes(&view, &source);
   gpl_push_view(L, view, 1, 0);
   return 1;
 }

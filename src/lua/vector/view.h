@@ -5,7 +5,6 @@
 
 #include "lua/base/binding.h"
 
-// The constructors are functions of the module. The methods are both that and methods of sequences.
 // Reads the options of a view that has no source. NULL if they name no device, so that it can be
 // computed on any.
 gp_device *gpl_read_view_device(lua_State *L, int index);
@@ -13,6 +12,7 @@ gp_device *gpl_read_view_device(lua_State *L, int index);
 // Pushes the range 1, 2, ..., n, where n is the argument at index `length`.
 void gpl_push_counting(lua_State *L, int length, const char *argument, gp_device *device);
 
+// The constructors are functions of the module. The methods are both that and methods of sequences.
 extern const gpl_function gpl_view_constructors[], gpl_view_methods[];
 
 // Pushes gp.discard.
