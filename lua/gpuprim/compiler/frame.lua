@@ -221,7 +221,7 @@ end
 ---@param new gpuprim.Value
 function Frame:narrow(state, old, new)
   if state then
-    self.unit.budget:spend(math.floor(states.narrow(state, old, new) / 8))
+    states.narrow(self.graph, state, old, new)
   end
 end
 

@@ -61,7 +61,7 @@ function misuse.require_value(unit, state, action, value)
     states.fault_unless(graph, state, values.presence(graph, value), problem)
   end
   local present = values.without_nil(graph, value)
-  unit.budget:spend(math.floor(states.narrow(state, value, present) / 8))
+  states.narrow(graph, state, value, present)
   return present
 end
 
@@ -78,12 +78,12 @@ function misuse.dispatch(unit, state, action, value, handlers)
   for _, option in ipairs(options) do
     has_handler = has_handler or handlers[option.value.kind] ~= nil
   end
-  return states.for_each_option(unit.graph, state, options, function(own, option)
-    local handle = handlers[option.kind]
-    return {
-      handle and (handle(own, option) or values.NIL) or misuse.report(unit, own, action, option, has_handler),
-    }
-  end)[1]
+  return states.map_options(unit.graph, state, options, function(own, option)
+    if handlers[option.kind] then
+      return handlers[option.kind](own, option)
+    end
+    return misuse.report(unit, own, action, option, has_handler)
+  end)
 end
 
 ---@param _ gpuprim.State

@@ -66,12 +66,12 @@ local function by_tables(unit, state, a, b, plain, with_table)
   local graph = unit.graph
   local left, has_left = group_tables(graph, a)
   local right, has_right = group_tables(graph, b)
-  return assert(states.for_each_option(graph, state, left, function(outer, x)
-    return states.for_each_option(graph, outer, right, function(own, y)
+  return states.map_options(graph, state, left, function(outer, x)
+    return states.map_options(graph, outer, right, function(own, y)
       local is_left, is_right = has_left and x == left[1].value, has_right and y == right[1].value
-      return { (is_left or is_right) and with_table(own, x, y, is_left and is_right) or plain(own, x, y) }
+      return (is_left or is_right) and with_table(own, x, y, is_left and is_right) or plain(own, x, y)
     end)
-  end))[1]
+  end)
 end
 
 --- Calls the metamethod of a, or else of b, or else runs `otherwise`.
@@ -241,19 +241,18 @@ function operators.equal(unit, state, a, b)
   end
   local result = by_tables(unit, state, a, b, raw_equal, function(own, x, y, are_both)
     local is_same = raw_equal(own, x, y)
+    if not are_both then
+      return is_same
+    end
     local options =
       { { condition = is_same, value = graph.TRUE }, { condition = graph.TRUE, value = graph.FALSE } }
-    return not are_both and is_same
-      or assert(states.for_each_option(graph, own, options, function(inner, known)
-        return {
-          known == graph.TRUE and known or as_condition(
-            graph,
-            call_metamethod(unit, inner, "__eq", x, y, function()
-              return graph.FALSE
-            end)
-          ),
-        }
-      end))[1]
+    local function unequal()
+      return graph.FALSE
+    end
+    return states.map_options(graph, own, options, function(inner, known)
+      return known == graph.TRUE and known
+        or as_condition(graph, call_metamethod(unit, inner, "__eq", x, y, unequal))
+    end)
   end)
   return as_condition(graph, result)
 end

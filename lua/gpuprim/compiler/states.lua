@@ -71,17 +71,17 @@ end
 
 --- Records what a test has proved of a value. It is kept by the value and not by the register, since Lua tests an
 --- upvalue in a temporary copy.
+---@param graph gpuprim.Graph
 ---@param state gpuprim.State
 ---@param old gpuprim.Value
 ---@param new gpuprim.Value
----@return integer count of the narrowed values, which is the work that this took
-function states.narrow(state, old, new)
+function states.narrow(graph, state, old, new)
   local narrowed, count = { [old] = new ~= old and new or nil }, 1
   for value, known in pairs(state.narrowed or {}) do
     narrowed[value], count = known, count + 1
   end
   state.narrowed = narrowed
-  return count
+  graph.budget:spend(math.floor(count / 8))
 end
 
 --- A value, as far as the tests on a state's path have narrowed it.
@@ -228,6 +228,18 @@ function states.for_each_option(graph, state, options, action)
     end
   end
   return states.resume(graph, state, ends)
+end
+
+--- As states.for_each_option, for an action that always returns, with one value or none.
+---@param graph gpuprim.Graph
+---@param state gpuprim.State
+---@param options gpuprim.Option[]
+---@param action fun(state: gpuprim.State, value: gpuprim.Value): gpuprim.Value?
+---@return gpuprim.Value
+function states.map_options(graph, state, options, action)
+  return assert(states.for_each_option(graph, state, options, function(own, value)
+    return { action(own, value) or values.NIL }
+  end))[1]
 end
 
 return states

@@ -172,12 +172,12 @@ function tables.by_presence(unit, state, value, when_present, when_nil)
     { condition = values.presence(graph, value), value = values.without_nil(graph, value) },
     { condition = graph.TRUE, value = values.NIL },
   }
-  return assert(states.for_each_option(graph, state, options, function(own, option)
+  return states.map_options(graph, state, options, function(own, option)
     if option == values.NIL then
-      return { when_nil(own) or values.NIL }
+      return when_nil(own)
     end
-    return { when_present(own, option) or values.NIL }
-  end))[1]
+    return when_present(own, option)
+  end)
 end
 
 --- The first result of a call.
@@ -202,19 +202,14 @@ end
 local function follow(unit, state, handler, access, owner, ...)
   local first, second = ...
   unit.budget:descend(20) -- a table may be its own __index
-  local results = states.for_each_option(
-    unit.graph,
-    state,
-    values.options(unit.graph, handler),
-    function(own, one)
-      if one.kind == "function" or one.kind == "closure" or one.kind == "c_function" then
-        return { tables.call_for_one(unit, own, one, owner, first, second) }
-      end
-      return { access(unit, own, one, first, second) or values.NIL }
+  local result = states.map_options(unit.graph, state, values.options(unit.graph, handler), function(own, one)
+    if one.kind == "function" or one.kind == "closure" or one.kind == "c_function" then
+      return tables.call_for_one(unit, own, one, owner, first, second)
     end
-  )
+    return access(unit, own, one, first, second)
+  end)
   unit.budget:descend(-20)
-  return assert(results)[1]
+  return result
 end
 
 ---@param unit gpuprim.Unit
@@ -251,8 +246,7 @@ function tables.index(unit, state, owner, key)
     local problem = "cannot index the boolean '%s'; to switch a branch off, use nil rather than false"
     refuse(problem:format(owner.name or "?"))
   elseif owner.kind == "node" and key.kind == "string" and unit.operations[key.raw] then
-    local problem = "an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"
-    return misuse.refuse(unit, problem:format(key.raw:sub(1, 40)))
+    return misuse.refuse(unit, sequences.why_no_method(key.raw))
   end
   local function in_captured(own, one)
     if one.kind == "table" and key.slot and key.kind ~= "nil" then -- any capture can be a key
@@ -274,12 +268,7 @@ function tables.index(unit, state, owner, key)
       return index_by_metatable(unit, own, one, key)
     end,
     array = function(own, one)
-      return arrays.index(
-        unit,
-        own,
-        one --[[@as gpuprim.Array]],
-        unit.graph:to_key(misuse.operand(unit, own, "index with", key))
-      )
+      return arrays.index(unit, own, one --[[@as gpuprim.Array]], key)
     end,
     string = function()
       local is_format = key.kind == "string" and unit.captures:text_of(key) == "format"
@@ -304,9 +293,9 @@ function tables.entry(unit, state, list, key)
   if not (compat.is_luajit and values.is_table(options[1].value)) then
     return tables.index(unit, state, list, key)
   end
-  return assert(states.for_each_option(unit.graph, state, options, function(own, one)
-    return { (values.is_table(one) and tables.raw_get or tables.index)(unit, own, one, key) }
-  end))[1]
+  return states.map_options(unit.graph, state, options, function(own, one)
+    return (values.is_table(one) and tables.raw_get or tables.index)(unit, own, one, key)
+  end)
 end
 
 ---@param unit gpuprim.Unit
@@ -344,13 +333,7 @@ function tables.store(unit, state, owner, key, value)
   end
   misuse.dispatch(unit, state, "index", owner, {
     array = function(own, one)
-      arrays.store(
-        unit,
-        own,
-        one --[[@as gpuprim.Array]],
-        unit.graph:to_key(misuse.operand(unit, own, "index with", key)),
-        value
-      )
+      arrays.store(unit, own, one --[[@as gpuprim.Array]], key, value)
     end,
     object = in_table,
     table = in_table,
@@ -364,15 +347,14 @@ end
 ---@param unit gpuprim.Unit
 ---@param state gpuprim.State
 ---@param owner gpuprim.Value
----@param is_raw boolean? for a table that the operator has made
 ---@return gpuprim.Value
-function tables.length(unit, state, owner, is_raw)
+function tables.length(unit, state, owner)
   local function of_sequence(_, one)
     return sequences.lengths(unit.graph, one)[1]
   end
   return misuse.dispatch(unit, state, "take the length of", owner, {
     object = function(own, one)
-      local handler = CALLS_LEN and not is_raw and tables.metamethod(unit, own, one, "__len") or values.NIL
+      local handler = CALLS_LEN and tables.metamethod(unit, own, one, "__len") or values.NIL
       return tables.by_presence(unit, own, handler, function(inner, present)
         return tables.call_for_one(unit, inner, present, one, one)
       end, function(inner)

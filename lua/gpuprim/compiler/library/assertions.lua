@@ -57,7 +57,7 @@ local function compile_assert(unit, state, arguments)
     return nil
   elseif value.kind == "mixed" or value.kind == "choice" then -- from here on it is neither nil nor false
     arguments[1] = values.narrow_by_truth(graph, value, true)
-    unit.budget:spend(math.floor(states.narrow(state, value, arguments[1]) / 8))
+    states.narrow(graph, state, value, arguments[1])
   end
   return arguments
 end

@@ -1,7 +1,6 @@
 -- Compiles the calls of Lua's library `math`, and of LuaJIT's `bit`.
 local compat = require("gpuprim.compat")
 local refuse = require("gpuprim.compiler.refuse")
-local states = require("gpuprim.compiler.states")
 local values = require("gpuprim.compiler.values")
 
 local mathematics = {}
@@ -97,9 +96,8 @@ end
 function MATH.ult(call)
   local a, a_is_exact = to_integer(call, call:operand(1))
   local b, b_is_exact = to_integer(call, call:operand(2))
-  local graph = call.graph
   local problem = "bad argument to 'ult' (number has no integer representation)"
-  states.fault_unless(graph, call.state, graph:logical_and(a_is_exact, b_is_exact), problem)
+  call:fault_unless(call.graph:logical_and(a_is_exact, b_is_exact), problem)
   return call:apply("lt", call:apply("u64", a), call:apply("u64", b))
 end
 

@@ -43,6 +43,14 @@ local function access(unit, state, array, offset, value)
   return misuse.dispatch(unit, state, "index", array, { array = on_array })
 end
 
+---@param unit gpuprim.Unit
+---@param state gpuprim.State
+---@param index gpuprim.Value
+---@return gpuprim.Node key an i64
+local function key_of(unit, state, index)
+  return unit.graph:to_key(misuse.operand(unit, state, "index with", index))
+end
+
 ---@param graph gpuprim.Graph
 ---@param array gpuprim.Array
 ---@param key gpuprim.Node
@@ -54,10 +62,10 @@ end
 ---@param unit gpuprim.Unit
 ---@param state gpuprim.State
 ---@param array gpuprim.Array
----@param key gpuprim.Node an i64
+---@param index gpuprim.Value
 ---@return gpuprim.Value
-function arrays.index(unit, state, array, key)
-  local graph, one = unit.graph, unit.graph:known(1)
+function arrays.index(unit, state, array, index)
+  local graph, key, one = unit.graph, key_of(unit, state, index), unit.graph:known(1)
   local value = access(unit, state, array, graph:apply("sub", key, one))
   return values.optional(
     graph,
@@ -71,10 +79,11 @@ end
 ---@param unit gpuprim.Unit
 ---@param state gpuprim.State
 ---@param array gpuprim.Array
----@param key gpuprim.Node an i64
+---@param index gpuprim.Value
 ---@param value gpuprim.Value
-function arrays.store(unit, state, array, key, value)
-  local graph, node = unit.graph, misuse.operand(unit, state, "store", value)
+function arrays.store(unit, state, array, index, value)
+  local graph, key = unit.graph, key_of(unit, state, index)
+  local node = misuse.operand(unit, state, "store", value)
   states.perform(graph, state, check_index(graph, array, key))
   access(unit, state, array, graph:apply("sub", key, graph:known(1)), node)
 end

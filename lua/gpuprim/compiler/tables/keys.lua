@@ -61,9 +61,7 @@ function keys.dispatch(unit, state, owner, key, action)
       { condition = values.truth(graph, scalar), value = graph.TRUE },
       { condition = graph.TRUE, value = graph.FALSE },
     }
-    return assert(states.for_each_option(graph, own, options, function(inner, plain)
-      return { action(inner, plain) or values.NIL }
-    end))[1]
+    return states.map_options(graph, own, options, action)
   end
   return misuse.dispatch(
     unit,

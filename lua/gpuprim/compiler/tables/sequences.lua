@@ -83,6 +83,13 @@ local function read_element(unit, state, place, site)
   return value
 end
 
+---@param name string
+---@return string
+function sequences.why_no_method(name)
+  local problem = "an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"
+  return problem:format(name:sub(1, 40))
+end
+
 --- Reads owner[key]. Outside the sequence that faults at once, unless the function goes on to test what it has read.
 ---@param unit gpuprim.Unit
 ---@param state gpuprim.State
@@ -93,9 +100,8 @@ function sequences.index(unit, state, owner, key)
   if key.kind == "string" then
     local name = unit.captures:text_of(key)
     local method = unit.intrinsics["v:" .. name]
-    local problem = "an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"
     return method and { kind = "built_in", compile = method, name = name }
-      or refuse(problem:format(name:sub(1, 40)))
+      or refuse(sequences.why_no_method(name))
   end
   local place = place_in(owner, misuse.operand(unit, state, "index with", key))
   return #place.indices < place.axes and row_at(place) or read_element(unit, state, place, unit.frame:site())
