@@ -1,7 +1,7 @@
 local Vector = require("spec.game.vector")
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
-local assert_raises = helpers.assert_raises
+local assert_faults, assert_raises = helpers.assert_faults, helpers.assert_raises
 
 helpers.on_each_device("for_each", function(it, device)
   it("calls its function with each element's parts, and returns nothing", function()
@@ -165,10 +165,7 @@ helpers.on_each_device("for_each", function(it, device)
         local function spill(i)
           write(inner, i)
         end
-        assert_raises("an index outside", function()
-          gp.for_each(gp.range(-999, 2000), spill, { fast = fast })
-          gp.synchronize()
-        end)
+        assert_faults("an index outside", gp.for_each, gp.range(-999, 2000), spill, { fast = fast })
         assert.same({ 1000, 1000 }, { whole:slice(1, 1000):sum(), whole:slice(2001):sum() })
       end
     end
@@ -177,38 +174,29 @@ helpers.on_each_device("for_each", function(it, device)
   it("reports a fault like any other, and writes nothing after it", function()
     local v, after = gp.vector("i32", 4), gp.vector("i32", 5)
     local texts = { "operator of for_each", "index 5", "'v'", "length 4", "element 5", "line" }
-    assert_raises(texts, function()
-      gp.for_each(5, function(i)
-        v[i] = i
-        after[i] = 1
-      end)
-      gp.synchronize()
+    assert_faults(texts, gp.for_each, 5, function(i)
+      v[i] = i
+      after[i] = 1
     end)
     assert.equal(0, after[5])
   end)
 
   it("reports the index that it met, though the element has changed what that came from", function()
     local next_index, v = gp.vector("i32", { 1, 8 }), gp.vector("i32", 2)
-    assert_raises({ "index 8", "element 2" }, function()
-      gp.for_each(2, function(i)
-        local index = next_index[i]
-        next_index[i] = 1
-        v[index] = 1
-      end)
-      gp.synchronize()
+    assert_faults({ "index 8", "element 2" }, gp.for_each, 2, function(i)
+      local index = next_index[i]
+      next_index[i] = 1
+      v[index] = 1
     end)
   end)
 
   it("ends a loop that runs too long", function()
     local v = gp.vector("i32", 1)
-    assert_raises("iterations", function()
-      gp.for_each(1, function(i)
-        while v[i] >= 0 do
-          v[i] = 1 - v[i]
-        end
-      end, { max_iterations = 1000 })
-      gp.synchronize()
-    end)
+    assert_faults("iterations", gp.for_each, 1, function(i)
+      while v[i] >= 0 do
+        v[i] = 1 - v[i]
+      end
+    end, { max_iterations = 1000 })
   end)
 
   it("refuses what cannot be written to", function()

@@ -278,6 +278,7 @@ describe("a Lua function that cannot be compiled", function()
   it("is refused with its line, and what to write instead", function()
     local cases = {
       { 'return x .. "a"', "use numbers" },
+      { 'return x == "a"', "never equals a string; use numbers" },
       { 'return "a"', "use numbers" },
       { 'if x > 0 then return "a" end return 0', "use numbers" },
       { 'return ("a"):byte()', "use numbers" },
