@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 #include "common/fault.cuh"
+#include "common/merge_job.h"
 #include "common/order.h"
-#include "common/sort_jobs.h"
 #include "common/utility.cuh"
 
 namespace {

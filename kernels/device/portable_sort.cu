@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <type_traits>
 
-#include "common/sort_jobs.h"
+#include "common/sort_job.h"
 #include "common/utility.cuh"
 
 #define RETURN_IF_FAILED(call)                                                                     \

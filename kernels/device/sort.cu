@@ -12,7 +12,7 @@
 #include <type_traits>
 
 #include "common/order.h"
-#include "common/sort_jobs.h"
+#include "common/sort_job.h"
 
 namespace {
 

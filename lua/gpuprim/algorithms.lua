@@ -15,6 +15,8 @@
 ---@field tuples gpuprim.Tuples
 ---@field define fun(name: string, parameters: string, options: string, body: fun(call: gpuprim.Call, ...): ...)
 ---@field select fun(call: gpuprim.Call, selection: gpuprim.Selection): ... set by compacting.lua
+---@field Lines gpuprim.Lines
+---@field comparison gpuprim.Comparison
 ---@field NO_OFFSET integer an offset that internal.scatter and internal.histogram skip
 ---@field search gpuprim.Search set by searching.lua
 
@@ -43,6 +45,8 @@ local function load_entries(own, internal)
       { [false] = entry(parameters, options, body, false), [true] = entry(parameters, options, body, true) }
   end
   local shared = { gp = own, internal = internal, tuples = tuples, define = define, NO_OFFSET = -1 }
+  shared.Lines = require("gpuprim.algorithms.lines")(shared)
+  shared.comparison = require("gpuprim.algorithms.comparison")(shared)
   for family in FAMILIES:gmatch("%S+") do
     require("gpuprim.algorithms." .. family)(shared)
   end

@@ -108,6 +108,7 @@
 --- Sequences.
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
 ---@field is_shaped fun(value: any): boolean
+---@field axis fun(seq: gpuprim.Sequence, axis: any): integer checks the option `axis`, and gives it from 1
 ---@field zipped fun(seq: gpuprim.Sequence): ... the sequences that a zip was made of; for any other, nothing
 ---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean whether two outputs share memory
 ---@field previous fun(seq: gpuprim.Sequence): gpuprim.Sequence a view whose element i is seq[max(i - 1, 1)]

@@ -135,3 +135,9 @@ bool gp_can_read_results(const gp_call *call, bool may_wait) {
   return (may_wait || gp_is_cpu(device)) && !gp_active_recording(device->context) &&
          !device->context->observers.precompiler;
 }
+
+bool gp_resolve_again(const gp_sequence *sequence, const char *argument, int64_t length,
+                      gp_span *span) {
+  return (gp_resolve(sequence, span) || gp_blame(argument)) &&
+         gp_check_length(argument, span->length, length);
+}

@@ -66,4 +66,9 @@ bool gp_launch_into(const gp_call *call, const gp_destination *destination,
 // waiting. A recording cannot, and gp.precompile has to see every kernel.
 bool gp_can_read_results(const gp_call *call, bool may_wait);
 
+// Finds a vector's elements, and checks its length once more. The caller in Lua has checked the
+// arguments, but a finalizer may have freed or resized a vector since.
+bool gp_resolve_again(const gp_sequence *sequence, const char *argument, int64_t length,
+                      gp_span *span);
+
 #endif

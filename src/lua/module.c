@@ -6,6 +6,7 @@
 #include "lua/algorithm/fold.h"
 #include "lua/algorithm/internal_api.h"
 #include "lua/algorithm/map.h"
+#include "lua/algorithm/merge.h"
 #include "lua/algorithm/scatter.h"
 #include "lua/algorithm/select.h"
 #include "lua/algorithm/sort.h"
@@ -170,6 +171,8 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_select_internals, 0);
   gpl_set_functions(L, gpl_scatter_internals, 0);
   gpl_set_functions(L, gpl_sort_internals, 0);
+  gpl_set_functions(L, gpl_merge_internals, 0);
+  gpl_set_functions(L, gpl_shape_internals, 0);
   gpl_set_functions(L, gpl_suggestion_internals, 0);
 
   lua_newtable(L);

@@ -3,7 +3,8 @@
 #ifndef GPUPRIM_RUNTIME_COMMAND_H
 #define GPUPRIM_RUNTIME_COMMAND_H
 
-#include "common/sort_jobs.h"
+#include "common/merge_job.h"
+#include "common/sort_job.h"
 #include "ir/program.h"
 
 typedef enum { GP_CLEAR, GP_WRITE_VALUE, GP_COPY, GP_RUN, GP_SORT, GP_MERGE } gp_command_kind;

@@ -1,5 +1,6 @@
 -- The class Call: one call of an algorithm that is written in Lua. It knows the call's device and stream,
 -- frees its temporary vectors, and returns its results. It also has the methods of checks.lua.
+local compat = require("gpuprim.compat")
 
 ---@param gp table
 ---@param internal gpuprim.Internal
@@ -47,6 +48,18 @@ return function(gp, internal, tuples)
   ---@return gpuprim.Sequence
   function Call:as_given(seq)
     return self.shaped and self.shaped[seq] or seq
+  end
+
+  --- Has `finish` return this result with these lengths. With only one, it stays a plain sequence.
+  ---@param result gpuprim.Sequence
+  ---@param shape integer[]
+  ---@return gpuprim.Sequence result
+  function Call:give_shape(result, shape)
+    if #shape > 1 then
+      self.shaped = self.shaped or {}
+      self.shaped[result] = gp.reshape(result, compat.unpack(shape))
+    end
+    return result
   end
 
   --- Runs an algorithm's body. The option `float` is the default meanwhile, since it decides the types of

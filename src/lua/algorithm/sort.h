@@ -1,5 +1,5 @@
-// internal.sort and internal.merge, on which the sorts and merges written in Lua are built.
-// lua/gpuprim/internal.lua describes them.
+// internal.sort, on which the sorts written in Lua are built. lua/gpuprim/internal.lua describes
+// it.
 #ifndef GPUPRIM_LUA_ALGORITHM_SORT_H
 #define GPUPRIM_LUA_ALGORITHM_SORT_H
 

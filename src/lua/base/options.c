@@ -17,10 +17,15 @@ static const struct {
     [GPL_COUNT] = NAME("count"),
     [GPL_INIT] = NAME("init"),
     [GPL_TYPE] = NAME("type"),
+    [GPL_AXIS] = NAME("axis"),
     [GPL_KEYS] = NAME("keys"),
+    [GPL_STARTS] = NAME("starts"),
     [GPL_REVERSE] = NAME("reverse"),
     [GPL_DESCENDING] = NAME("descending"),
+    [GPL_LEAST] = NAME("least"),
     [GPL_BY] = NAME("by"),
+    [GPL_SAMPLE] = NAME("sample"),
+    [GPL_WEIGHTS] = NAME("weights"),
     [GPL_MASK] = NAME("mask"),
     [GPL_OP] = NAME("op"),
     [GPL_UNIQUE] = NAME("unique"),
@@ -45,8 +50,9 @@ _Static_assert(GPL_OPTION_COUNT < 32, "a set of options is an unsigned");
 
 // The options that are true or false.
 static const unsigned FLAGS = GPL_ALLOW(GPL_REVERSE) | GPL_ALLOW(GPL_DESCENDING) |
-                              GPL_ALLOW(GPL_UNIQUE) | GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE) |
-                              GPL_ALLOW(GPL_CHECK) | GPL_ALLOW(GPL_FAST);
+                              GPL_ALLOW(GPL_LEAST) | GPL_ALLOW(GPL_SAMPLE) | GPL_ALLOW(GPL_UNIQUE) |
+                              GPL_ALLOW(GPL_ASSUME_ASSOCIATIVE) | GPL_ALLOW(GPL_CHECK) |
+                              GPL_ALLOW(GPL_FAST);
 
 // The key and the value of each option stay on the stack. The rest is room for whatever the calling
 // function goes on to push, so that it need not check the stack again.

@@ -106,6 +106,25 @@ static int check_axis(lua_State *L, int index, const char *argument, int axes) {
   return (int)axis - 1;
 }
 
+int gpl_check_axis_option(lua_State *L, int index, const gp_sequence *sequence) {
+  int axes = gp_is_shaped(sequence) ? sequence->shape.axes : 1;
+  int64_t axis = gpl_check_integer(L, index, "axis");
+  if (axis >= -axes && axis <= axes && axis != 0) return (int)(axis < 0 ? axes + axis : axis - 1);
+  if (axes == 1 && axis != 0)
+    gpl_raise_argument(L, "axis",
+                       "the sequence has only the axis 1, not %" PRId64 "; reshape gives it more",
+                       axis);
+  gpl_raise_argument(L, "axis",
+                     "the shape has the axes 1 to %d, or -%d to -1 from the end, not %" PRId64,
+                     axes, axes, axis);
+}
+
+// internal.axis(seq, axis)
+static int find_axis(lua_State *L) {
+  lua_pushinteger(L, gpl_check_axis_option(L, 2, gpl_check_sequence(L, 1, "seq")) + 1);
+  return 1;
+}
+
 static int transposed(lua_State *L) {
   (void)gpl_measure(L, 1, "seq");
   gpl_check_argument_count(L, 3);
@@ -128,6 +147,8 @@ static int indices(lua_State *L) {
   gpl_push_view(L, view, 0, 0);
   return 1;
 }
+
+const gpl_function gpl_shape_internals[] = {{"axis", find_axis, 0}, {0}};
 
 const gpl_function gpl_shape_constructors[] = {{"indices", indices, 0}, {0}};
 

@@ -1,0 +1,103 @@
+-- The class Lines: what the option `axis` makes of a shape. A line is the elements whose indices differ only
+-- along that axis, such as a row or a column. kernels/common/lines.h says where they lie.
+local compat = require("gpuprim.compat")
+
+---@param shared gpuprim.Shared
+---@return gpuprim.Lines
+return function(shared)
+  local gp, internal = shared.gp, shared.internal
+
+  ---@class gpuprim.Lines
+  ---@field shape integer[]
+  ---@field axis integer
+  ---@field outer integer the product of the lengths before the axis
+  ---@field length integer of each line
+  ---@field inner integer the product of the lengths after it. If it is 1, the lines are rows
+  ---@field count integer of lines
+  local Lines = {}
+  Lines.__index = Lines
+
+  --- Checks the option `axis` against an argument that the call has checked. Gives nil if the call is on the
+  --- whole sequence: without the option, or if there is no shape.
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@return gpuprim.Lines?
+  function Lines.of(call, seq)
+    if call.options.axis == nil then
+      return nil
+    end
+    local given = call:as_given(seq)
+    local shape, axis = { gp.shape(given) }, internal.axis(given, call.options.axis)
+    local outer, inner = 1, 1
+    for k, length in ipairs(shape) do
+      outer, inner = k < axis and outer * length or outer, k > axis and inner * length or inner
+    end
+    local lines = { shape = shape, axis = axis, outer = outer, length = shape[axis], inner = inner }
+    lines.count = outer * inner
+    return #shape > 1 and setmetatable(lines, Lines) or nil
+  end
+
+  --- The shape of a result whose lines have this length. Without a length, the axis is gone.
+  ---@param length integer?
+  ---@return integer[]
+  function Lines:result_shape(length)
+    local shape = { compat.unpack(self.shape) }
+    if length then
+      shape[self.axis] = length
+    else
+      table.remove(shape, self.axis)
+    end
+    return shape
+  end
+
+  --- A view of the flat elements, with one line after another.
+  ---@param seq gpuprim.Sequence
+  ---@return gpuprim.Sequence
+  function Lines:as_rows(seq)
+    return self.inner == 1 and seq or seq:reshape(self.outer, self.length, self.inner):transposed():flat()
+  end
+
+  --- The reverse of as_rows, for rows of this length.
+  ---@param rows gpuprim.Sequence
+  ---@param length integer
+  ---@return gpuprim.Sequence
+  function Lines:from_rows(rows, length)
+    return self.inner == 1 and rows or rows:reshape(self.outer, self.inner, length):transposed():flat()
+  end
+
+  --- Checks the option `out` for a result of this shape. It may be a plain sequence, or have that shape.
+  ---@param call gpuprim.Call
+  ---@param parts integer
+  ---@param shape integer[]
+  function Lines.check_out(call, parts, shape)
+    local out, length = call.options.out, 1
+    for _, extent in ipairs(shape) do
+      length = length * extent
+    end
+    call:output(out, "out", parts, length)
+    if out ~= nil and internal.is_shaped(call:as_given(out)) then
+      local own, wanted = table.concat({ gp.shape(call:as_given(out)) }, " x "), table.concat(shape, " x ")
+      if own ~= wanted then
+        call.refuse("out", "its shape is " .. own .. ", but the result's is " .. wanted)
+      end
+    end
+  end
+
+  --- As call:deliver, for a result of this shape.
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param shape integer[]
+  ---@return any ...
+  function Lines.deliver(call, seq, shape)
+    if call.options.out then
+      return call:deliver(seq)
+    end
+    local columns = call:store(seq)
+    for _, column in ipairs(columns) do
+      call:give_shape(column, shape)
+    end
+    return call:finish(columns)
+  end
+
+  return Lines
+end

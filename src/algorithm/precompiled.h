@@ -1,0 +1,22 @@
+// What the algorithms share that take no operator, such as sorts and merges. Back ends have their
+// code ready, so they need no program.
+#ifndef GPUPRIM_ALGORITHM_PRECOMPILED_H
+#define GPUPRIM_ALGORITHM_PRECOMPILED_H
+
+#include "common/order.h"
+#include "common/workspace.h"
+#include "runtime/vector.h"
+
+static inline gp_order gp_order_of_type(gp_type type, bool descending) {
+  return gp_order_of((int)gp_type_size(type), gp_is_float(type), gp_is_signed(type), descending);
+}
+
+// Gives the workspace the bytes that a back end has asked for. The caller frees `storage`.
+static inline bool gp_allocate_workspace(gp_stream *stream, gp_workspace *workspace,
+                                         gp_vector *storage) {
+  if (!gp_new_vector(storage, stream, GP_U8, (int64_t)workspace->bytes)) return false;
+  workspace->data = storage->data;
+  return gp_acquire_for_writing(storage, stream);
+}
+
+#endif
