@@ -4,10 +4,40 @@ local compat = require("gpuprim.compat")
 
 local COMMON_OPTIONS = " max_iterations check float fast stream"
 
+--- A table with a first element is a list, and so an argument.
+---@param value any
+---@return boolean
+local function is_options(value)
+  return type(value) == "table" and rawget(value, 1) == nil
+end
+
+--- Makes the function that says how many of the values given to a call come before its options.
+---@param parameters string
+---@return fun(values: any[], given: integer): integer
+local function argument_counter(parameters)
+  local most = select(2, parameters:gsub("[%w_]+", ""))
+  local least = most - select(2, parameters:gsub("?", ""))
+  if parameters:sub(-3) == "..." then
+    return function(values, given)
+      local ends_in_options = values[given] == nil or is_options(values[given])
+      return math.max(least, ends_in_options and given - 1 or given)
+    end
+  end
+  return function(values)
+    for count = least, most - 1 do
+      if is_options(values[count + 1]) then
+        return count
+      end
+    end
+    return most
+  end
+end
+
 ---@param internal gpuprim.Internal
 ---@param Call gpuprim.Call
 return function(internal, Call)
-  ---@param parameters string their names. The last may be left out before the options if it ends in "?"
+  ---@param parameters string their names. The last ones may end in "?", and can then be left out before the
+  --- options. A final "..." stands for any number of further arguments.
   ---@param options string the names of the options, besides the common ones
   ---@param body function
   ---@param is_async boolean
@@ -19,10 +49,10 @@ return function(internal, Call)
       allowed = allowed + internal.options[name]
     end
     local names = " " .. parameters .. " " .. options .. " "
-    local most, may_skip = select(2, parameters:gsub("%S+", "")), parameters:sub(-1) == "?"
+    local count_arguments = argument_counter(parameters)
     return function(...)
       local arguments = { ... }
-      local count = may_skip and type(arguments[most]) == "table" and most - 1 or most
+      local count = count_arguments(arguments, select("#", ...))
       internal.check_argument_count(count + 1, ...)
       if is_async then
         internal.expect_future()
