@@ -59,6 +59,28 @@ return function(gp, internal, tuples)
     self.device = self.device or device
   end
 
+  --- Turns a Lua list into a temporary vector, and gives any other value back. The list fixes the call's device,
+  --- so check the sequences that decide it first. Nested lists give flat elements, whose shape `as_given` has.
+  ---@param self gpuprim.Call
+  ---@param value any
+  ---@param argument string
+  ---@param element_type string? inferred by default, and i64 for an empty list
+  ---@return any
+  function Checks.listed(self, value, argument, element_type)
+    if type(value) ~= "table" then
+      return value
+    end
+    if type(self.options.out) == "userdata" then
+      self:output(self.options.out, "out")
+    end
+    element_type = element_type or next(value) == nil and not getmetatable(value) and "i64" or nil
+    local made = element_type and { Checks.blame(argument, gp.vector, element_type, value, self:begin()) }
+      or { Checks.blame(argument, gp.vector, value, self:begin()) }
+    self:own(made[1])
+    self:flatten(made)
+    return made[1]
+  end
+
   --- Checks a sequence that is read.
   ---@param seq any
   ---@param argument string

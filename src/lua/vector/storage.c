@@ -9,6 +9,7 @@
 #include "lua/algorithm/copy.h"
 #include "lua/base/options.h"
 #include "lua/base/values.h"
+#include "lua/vector/lists.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
 #include "runtime/lifecycle.h"
@@ -45,14 +46,16 @@ static const gp_value *check_fill_value(lua_State *L, int index, gp_type type,
   return value;
 }
 
+static int from_list(lua_State *L, int index, gp_type type) {
+  gpl_call call = gpl_begin_device_call(L, index + 1);
+  gpl_upload_list(L, index, type, call.stream);
+  return gpl_return(L, &call, 1, NULL);
+}
+
 static int new_vector(lua_State *L) {
+  if (lua_istable(L, 1)) return from_list(L, 1, GP_NO_TYPE);
   gp_type type = gpl_check_type(L, 1, "type");
-  if (lua_istable(L, 2)) {
-    gpl_call call = gpl_begin_device_call(L, 3);
-    gpl_table table = gpl_check_table(L, 2, type, "elements");
-    gpl_upload_table(L, &table, call.stream);
-    return gpl_return(L, &call, 1, NULL);
-  }
+  if (lua_istable(L, 2)) return from_list(L, 2, type);
   if (!gpl_is_number(L, 2)) gpl_raise_expected(L, 2, "n", "a length or a table of elements");
   int64_t length = gpl_check_length(L, 2, "n");
   gpl_call call = gpl_begin_device_call(L, options_after_value(L, 3));

@@ -80,7 +80,7 @@ static int64_t ask_length(lua_State *L, int index, const char *argument) {
 
 gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *argument) {
   gpl_table table = {index, argument, type, (int64_t)gpl_raw_length(L, index),
-                     gpl_get_metafield(L, index, "__len") != LUA_TNIL};
+                     .is_proxy = gpl_get_metafield(L, index, "__len") != LUA_TNIL};
   if (table.is_proxy) {
     lua_pop(L, 1);
     table.length = ask_length(L, index, argument);
@@ -91,6 +91,10 @@ gpl_table gpl_check_table(lua_State *L, int index, gp_type type, const char *arg
       table.length == 0 || !is_plausible(L, table.length) || packed > table.length;
   if (must_check_keys && !check_keys(L, index, packed)) raise_for(L, &table);
   return table;
+}
+
+void gpl_check_no_holes(lua_State *L, const gpl_table *table) {
+  if (!table->is_proxy && !check_keys(L, table->index, -1)) raise_for(L, table);
 }
 
 // The fast path, which needs one call of Lua's API. It returns false where gpl_to_element must
@@ -148,7 +152,7 @@ static _Noreturn void refuse_element(lua_State *L, const gpl_table *table, int64
 static void pack_proxy(lua_State *L, const gpl_table *table, char *to) {
   size_t size = gp_type_size(table->type);
   for (int64_t position = 1; position <= table->length; position++, to += size) {
-    if (position % PROXY_PIECE == 1) gpl_poll_before_piece(L, position - 1);
+    if (position % PROXY_PIECE == 1) gpl_poll_before_piece(L, table->preceding + position - 1);
     gpl_get_at(L, table->index, position);
     gp_store_value(to, gpl_check_element(L, -1, table->type, table->argument, position), size);
     lua_pop(L, 1);
@@ -201,26 +205,30 @@ static void pack_counted(lua_State *L, const gpl_table *table, char *to) {
   lua_settop(L, top);
 }
 
-const char *gpl_pack_table(lua_State *L, const gpl_table *table) {
-  char *buffer = gpl_new_buffer(L, table->type, table->length);
+void gpl_pack_table_into(lua_State *L, const gpl_table *table, char *buffer) {
   if (table->is_proxy) {
     pack_proxy(L, table, buffer);
-    return buffer;
+    return;
   }
   if (GPL_LUAJIT && has_key_per_element(L, table)) {
-    gpl_poll_before_piece(L, 0);
+    gpl_poll_before_piece(L, table->preceding);
     pack_counted(L, table, buffer);
-    return buffer;
+    return;
   }
   lua_pushnil(L);
   int64_t most = piece_length(table->type), size = (int64_t)gp_type_size(table->type);
   for (int64_t first = 0; first < table->length; first += most) {
-    gpl_poll_before_piece(L, first);
+    gpl_poll_before_piece(L, table->preceding + first);
     int64_t count = smaller(most, table->length - first);
     int64_t packed = pack(L, table, first, count, buffer + first * size, true);
     if (packed < count) refuse_element(L, table, first + packed + 1);
   }
   if (!check_other_keys(L, table)) raise_for(L, table);
+}
+
+const char *gpl_pack_table(lua_State *L, const gpl_table *table) {
+  char *buffer = gpl_new_buffer(L, table->type, table->length);
+  gpl_pack_table_into(L, table, buffer);
   return buffer;
 }
 
