@@ -30,17 +30,23 @@ static void *copy_of(const void *original, size_t bytes) {
   return copy ? memcpy(copy, original, bytes) : NULL;
 }
 
+static const size_t SIZE_OF_PRECOMPILED_JOB[] = {
+#define SIZE(KIND, name) [GP_##KIND] = sizeof(gp_##name##_job),
+    GP_PRECOMPILED_JOBS(SIZE)
+#undef SIZE
+};
+
 static bool has_job(const gp_command *command) { return command->kind >= GP_RUN; }
 
 static const gp_fault_sites *sites_of(const gp_command *command) {
   if (command->kind == GP_MERGE) return command->merge->faults.sites;
-  return command->kind == GP_RUN ? command->job->faults.sites : NULL;
+  return command->kind == GP_RUN ? command->job->faults.sites : command->sites;
 }
 
 bool gp_detach_command(gp_command *command) {
   if (command->kind == GP_RUN) command->job = copy_job(command->job);
-  if (command->kind == GP_SORT) command->sort = copy_of(command->sort, sizeof(gp_sort_job));
-  if (command->kind == GP_MERGE) command->merge = copy_of(command->merge, sizeof(gp_merge_job));
+  if (gp_is_precompiled(command))
+    command->job = copy_of(command->job, SIZE_OF_PRECOMPILED_JOB[command->kind]);
   if (has_job(command) && !command->job) return gp_fail_host_memory();
   gp_retain_sites(sites_of(command));
   return true;
@@ -53,5 +59,5 @@ void gp_drop_command(gp_command *command) {
 
 size_t gp_detached_size(const gp_command *command) {
   if (command->kind == GP_RUN) return sizeof *command + size_of_copy(command->job);
-  return sizeof *command + (has_job(command) ? sizeof(gp_merge_job) : 0);
+  return sizeof *command + SIZE_OF_PRECOMPILED_JOB[command->kind];
 }

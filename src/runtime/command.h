@@ -3,24 +3,35 @@
 #ifndef GPUPRIM_RUNTIME_COMMAND_H
 #define GPUPRIM_RUNTIME_COMMAND_H
 
-#include "common/merge_job.h"
-#include "common/sort_job.h"
 #include "ir/program.h"
+#include "runtime/precompiled_jobs.h"
 
-typedef enum { GP_CLEAR, GP_WRITE_VALUE, GP_COPY, GP_RUN, GP_SORT, GP_MERGE } gp_command_kind;
+typedef enum {
+  GP_CLEAR,
+  GP_WRITE_VALUE,
+  GP_COPY,
+  GP_RUN,
+#define GP_KIND(KIND, name) GP_##KIND,
+  GP_PRECOMPILED_JOBS(GP_KIND)
+#undef GP_KIND
+} gp_command_kind;
 
 typedef struct {
   gp_command_kind kind;
-  void *to; // the device memory that is written; for a sort or a merge, its workspace
+  void *to; // the device memory that is written; for a precompiled job, its workspace
   size_t bytes;
   union {
     gp_value value;
     const void *from;
     const gp_job *job;
-    const gp_sort_job *sort;
-    const gp_merge_job *merge;
+#define GP_MEMBER(KIND, name) const gp_##name##_job *name;
+    GP_PRECOMPILED_JOBS(GP_MEMBER)
+#undef GP_MEMBER
   };
+  const gp_fault_sites *sites; // those of a precompiled job's fault channel, if it has one
 } gp_command;
+
+static inline bool gp_is_precompiled(const gp_command *command) { return command->kind > GP_RUN; }
 
 // Whether gp.stats counts it as a launch.
 static inline bool gp_is_launch(const gp_command *command) {

@@ -13,18 +13,17 @@ static bool dispatch(gp_stream *stream, const gp_command *command) {
     return backend->write_value(stream, command->to, command->value, command->bytes);
   case GP_COPY: return backend->copy(stream, command->to, command->from, command->bytes);
   case GP_RUN: return backend->run(stream, command->job);
-  case GP_SORT: return backend->sort(stream, command->sort, &workspace);
-  default: return backend->merge(stream, command->merge, &workspace);
+  default: return backend->run_precompiled(stream, command, &workspace);
   }
 }
 
-// A sort or a merge takes several kernels, a value may be written in two halves, and a kernel that
+// A precompiled job takes several kernels, a value may be written in two halves, and a kernel that
 // can be stopped has a flag cleared.
 static bool prepare_queue(gp_stream *stream, const gp_command *command) {
-  enum { SORT_ENTRIES = 24 };
+  enum { PRECOMPILED_ENTRIES = 24 };
   if (command->kind == GP_RUN && gp_can_be_stopped(command->job))
     return gp_recover_from_interrupt(stream->device) && gp_make_room_in_queue(stream, 2);
-  if (command->kind > GP_RUN) return gp_make_room_in_queue(stream, SORT_ENTRIES);
+  if (gp_is_precompiled(command)) return gp_make_room_in_queue(stream, PRECOMPILED_ENTRIES);
   return gp_make_room_in_queue(stream, command->kind == GP_WRITE_VALUE ? 2 : 1);
 }
 

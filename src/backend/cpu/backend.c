@@ -5,10 +5,9 @@
 #include <stdlib.h>
 
 #include "backend/cpu/memory.h"
-#include "backend/cpu/merge.h"
+#include "backend/cpu/precompiled.h"
 #include "backend/cpu/run.h"
 #include "backend/cpu/simd/choice.h"
-#include "backend/cpu/sort.h"
 #include "base/error.h"
 #include "base/threads.h"
 #include "runtime/faults.h"
@@ -51,6 +50,16 @@ static size_t pooled_bytes(gp_device *device) {
 
 static void trim(gp_device *device) { (void)device; }
 
+static bool run_precompiled(gp_stream *stream, const gp_command *command, gp_workspace *workspace) {
+  switch (command->kind) {
+#define CASE(KIND, name)                                                                           \
+  case GP_##KIND: return gp_cpu_##name(stream, command->name, workspace);
+    GP_PRECOMPILED_JOBS(CASE)
+#undef CASE
+  default: __builtin_unreachable();
+  }
+}
+
 const gp_backend gp_cpu_backend = {
     .name = "cpu",
     .count_devices = count_devices,
@@ -68,6 +77,7 @@ const gp_backend gp_cpu_backend = {
     .upload = gp_cpu_copy,
     .download = gp_cpu_copy,
     .run = gp_cpu_run,
+    .run_precompiled = run_precompiled,
     .sort = gp_cpu_sort,
     .merge = gp_cpu_merge,
 };

@@ -10,6 +10,7 @@
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/launch.h"
 #include "backend/cuda/memory.h"
+#include "backend/cuda/precompiled_jobs.h"
 #include "backend/cuda/scratch.h"
 #include "backend/cuda/stream.h"
 #include "backend/cuda/stream_state.h"
@@ -111,6 +112,12 @@ static bool is_queued(gp_stream *stream, const char *cause) {
   return !cause || (gp_cuda_poll_stream(stream, &is_idle) && gp_fail("CUDA: %s", cause));
 }
 
+static bool run_precompiled(gp_stream *stream, const gp_command *command, gp_workspace *workspace) {
+  return GP_ON_GPU(
+      gp_gpu_of(stream->device),
+      is_queued(stream, gp_queue_precompiled(command, workspace, gp_handle_of(stream))));
+}
+
 static bool sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
   return GP_ON_GPU(gp_gpu_of(stream->device),
                    is_queued(stream, gp_queue_sort(job, workspace, gp_handle_of(stream))));
@@ -163,6 +170,7 @@ const gp_backend gp_cuda_backend = {
     .upload = gp_cuda_upload,
     .download = gp_cuda_download,
     .run = run,
+    .run_precompiled = run_precompiled,
     .sort = sort,
     .merge = merge,
 };

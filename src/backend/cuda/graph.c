@@ -1,4 +1,4 @@
-// A recording's graph is one chain of nodes. They are added one by one, and only sorts and merges
+// A recording's graph is one chain of nodes. They are added one by one, and only precompiled jobs
 // are captured from a stream, because during a capture no other thread of the host can wait for the
 // whole context.
 //
@@ -12,6 +12,7 @@
 #include "backend/cuda/gpu.h"
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/launch.h"
+#include "backend/cuda/precompiled_jobs.h"
 #include "backend/cuda/scratch.h"
 #include "backend/cuda/stream_state.h"
 #include "base/error.h"
@@ -100,13 +101,11 @@ static bool add_job(chain *c, const gp_job *job) {
 static bool capture(CUstream capturing, const gp_command *command, CUgraph *captured) {
   gp_workspace workspace = {command->to, command->bytes};
   if (!GP_CU(cuStreamBeginCapture, capturing, CU_STREAM_CAPTURE_MODE_RELAXED)) return false;
-  const char *cause = command->kind == GP_SORT
-                          ? gp_queue_sort(command->sort, &workspace, capturing)
-                          : gp_queue_merge(command->merge, &workspace, capturing);
+  const char *cause = gp_queue_precompiled(command, &workspace, capturing);
   return GP_CU(cuStreamEndCapture, capturing, captured) && (!cause || gp_fail("CUDA: %s", cause));
 }
 
-// CUB launches the kernels of a sort or merge itself, so they are captured as a child graph.
+// A precompiled job launches its kernels itself, so they are captured as a child graph.
 static bool add_captured(chain *c, const gp_command *command) {
   CUstream capturing;
   if (!GP_CU(cuStreamCreate, &capturing, CU_STREAM_NON_BLOCKING)) return false;
