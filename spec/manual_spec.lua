@@ -106,6 +106,12 @@ describe("the manual", function()
     end
   end)
 
+  it("shows what a reader without a GPU would see", function()
+    for _, path in ipairs(pages) do
+      assert.is_nil(helpers.read_file(path):match("[^\n]* on cuda:%d[^\n]*"), path)
+    end
+  end)
+
   it("is checked by a runner that notices wrong output", function()
     local session = snippets.new_session("page")
     snippets.run(session, "local x = 2\nprint(x, 3) --> 2  3\nx + 1 --> 3", 1)

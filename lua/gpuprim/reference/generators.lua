@@ -4,9 +4,11 @@
 return {
   title = "Generators",
   text = [[
-    A generator is an operator from an index to a random number, so `v:generate(g)` fills a vector and `g(7)` is
-    its seventh element. Each argument may be a composition, such as `gp.op.at(seeds, 1)`. Generators that share a
-    seed are correlated, since they use the same random bits: give each its own, from `gp.random.split`.]],
+    A generator is an operator that turns an index into a random number. `v:generate(g)` fills a vector with those
+    numbers, and `g(7)` is the seventh. Each argument may be a composition, such as `gp.op.at(seeds, 1)`.
+
+    Give each generator its own seed, for example from `gp.random.split`. Generators that share a seed use the same
+    random bits, so they are correlated.]],
   {
     "gp.random.uniform(seed: Operand, lo?: Operand, hi?: Operand): Composition",
     options = "generators.type",
@@ -29,8 +31,11 @@ return {
   {
     "gp.random.split(seed: Operand, k: Operand): Operand",
     text = [[
-      The seed of stream `k`, which is independent of the other streams and of `seed`'s own. Of two integers it is
-      an integer, and otherwise a composition. It can be split again, and in a function `k` may come from the data.]],
+      Derives a new seed from `seed`, a different one for each `k`. Their random numbers are independent of each other,
+      and of those from `seed` itself. A new seed can be split again.
+
+      The result is an integer if both arguments are, and otherwise a composition. Inside a Lua function, `k` may
+      come from the data.]],
     example = [[
       x = gp.random.uniform(gp.random.split(42, 1))
       y = gp.random.uniform(gp.random.split(42, 2))

@@ -14,15 +14,15 @@ return {
   },
   {
     "gp.synchronize()",
-    text = "Waits for all streams, and raises any fault that their work met.",
+    text = "Waits for the work on all streams. If any of it has faulted, this raises the error.",
     example = [[pcall(gp.synchronize) --> true]],
   },
   {
     "gp.async: Async",
     text = [[
-      `gp.async.NAME` queues the work of `gp.NAME` and returns a future, which keeps the call's vectors alive. It
-      takes the same arguments, and also the option `after`. The entry of each function says whether it has this
-      form.]],
+      `gp.async.NAME` queues the work of `gp.NAME`, and returns a future from which you get the result later. It takes
+      the same arguments, and also the option `after`. The future keeps the call's vectors alive. Each function's
+      entry says whether it has an async form.]],
     example = [[
       squares = gp.async.transform(gp.range(3), _1 * _1)
       gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050]],
@@ -38,8 +38,8 @@ return {
   {
     ":wait(f: Future): ...any",
     text = [[
-      Waits for a future's work, and returns what the call would have without `gp.async`. If that work met a
-      fault, every `wait` raises.]],
+      Waits for a future's work, and returns the call's results. If the work has faulted, this raises the error, each
+      time that it is called.]],
     example = [[gp.async.sum(gp.range(100)):wait() --> 5050]],
   },
   {
@@ -56,8 +56,9 @@ return {
   {
     "gp.record(fn: function): Recording",
     text = [[
-      Calls `fn`, and records the work of its calls instead of running it. Their kernels are compiled now. Each
-      replay reads the vectors again, but Lua values stay as they were while recording.]],
+      Calls `fn`, and records the work of its calls instead of running it. `run` then replays that work. The kernels
+      are compiled while recording. A replay reads the current contents of the vectors, but Lua values stay as they
+      were when recorded.]],
     example = [[
       v = gp.vector("i64", 2)
       gp.record(function() v:fill(7) end) --> recording of 1 step on cpu
@@ -66,7 +67,7 @@ return {
   {
     "run(r: Recording): Recording",
     options = "stream",
-    text = "Queues a recording's work, on a GPU as one CUDA graph, and returns the recording.",
+    text = "Replays a recording, and returns it. On a GPU, this queues one CUDA graph.",
     example = [[
       v = gp.vector("i64", { 1, 3 })
       double = gp.record(function() v:transform(_1 * 2, { out = v }) end)

@@ -10,14 +10,14 @@ return {
   {
     "gp.device(): Device",
     text = [[
-      The default device: the first GPU that gpuprim supports, if it works and has NVRTC or stored kernels, and
-      otherwise `"cpu"`.]],
+      The device on which new vectors are made. At first this is the first usable GPU, or `"cpu"` if there is none. To
+      be usable, a GPU needs NVRTC or precompiled kernels.]],
     example = [[gp.vector("u8", 1):device() == gp.device() --> true]],
   },
   {
     "gp.set_device(name: Device)",
     text = [[
-      Sets the default device. If it is not available, this raises the reason, and never falls back to another.]],
+      Sets the default device. If it is not available, this raises an error that says why.]],
     example = [[
       gp.set_device("cpu")
       gp.device() --> cpu]],
@@ -32,8 +32,8 @@ return {
   {
     "gp.configure(settings?: Settings): Settings",
     text = [[
-      Sets the defaults of the options that it is given, for this Lua state. Returns all the former defaults, which can
-      be passed in again to restore them.]],
+      Sets the defaults of the options `check`, `float` and `fast`, for this Lua state. Returns the former defaults;
+      pass them in again to restore them.]],
     example = [[
       former = gp.configure({ check = true })
       fits = pcall(gp.sum, gp.vector("i32", { 50000 }):map(_1 * _1))
@@ -43,9 +43,9 @@ return {
   {
     "gp.set_memory_limit(bytes?: number)",
     text = [[
-      Limits the memory that this Lua state may use, or removes the limit if given nil. What counts is
-      `bytes_in_use` of `gp.stats`, plus about 2 KiB for each kernel in a recording. It cannot raise a limit that
-      the host has set.]],
+      Limits the memory that gpuprim may use for this Lua state. Pass nil to remove the limit. It applies to
+      `gp.stats().bytes_in_use`, plus about 2 KiB for each kernel in a recording. A limit that the host has set still
+      holds.]],
     example = [[
       gp.set_memory_limit(2 ^ 20)
       fits = pcall(gp.vector, "f64", 2 ^ 20)
@@ -65,9 +65,11 @@ return {
     "gp.precompile(fn: function): integer",
     options = "arch",
     text = [[
-      Calls `fn`, and puts each kernel that its calls would use on a GPU into the kernel cache. Returns the number
-      of those kernels. It needs NVRTC, but no GPU or driver: `fn` really runs, on the CPU if need be. It raises
-      if a kernel cannot be stored, or if together they exceed the size of the cache.]],
+      Compiles kernels ahead of time. It calls `fn`, and stores in the kernel cache each kernel that those calls would
+      use on a GPU. Returns the number of kernels.
+
+      It needs NVRTC, but no GPU or driver. `fn` really runs, on the CPU if there is no GPU. It raises an error if a
+      kernel cannot be stored, or if the kernels do not all fit in the cache.]],
     needs_nvrtc = true,
     example = [[
       function warm_up() gp.range(3):transform(_1 * _1) end
