@@ -23,7 +23,7 @@
 -- The names are listed here because the files are loaded only at the first call of one of them. Loading them
 -- at once would take most of the time of require("gpuprim").
 local NAMES = [[
-  adjacent_difference argsort binary_search copy_if count equal expand find find_if histogram indices_if
+  adjacent_difference argsort binary_search concat copy_if count equal expand find find_if histogram indices_if
   inner_product is_sorted lower_bound max max_element merge merge_by_key min min_element mismatch
   partition reduce_by_key reduce_segments remove_if replace_if run_length_encode scatter set_difference
   set_intersection set_symmetric_difference set_union shuffle sort sort_by_key sorted sum unique
@@ -31,7 +31,9 @@ local NAMES = [[
 ]]
 local NAMES_WITHOUT_ASYNC = "describe plot"
 -- In the order of loading, since some use what earlier ones add to gpuprim.Shared.
-local FAMILIES = "reducing compacting sorting searching merging scattering moving grouping summarising"
+local FAMILIES = [[
+  reducing compacting sorting searching merging scattering moving grouping summarising indexing concatenating
+]]
 
 ---@param own table
 ---@param internal gpuprim.Internal
@@ -61,18 +63,19 @@ return function(gp, internal)
   ---@param name string
   ---@param is_async boolean
   ---@return function
-  local function public(name, is_async)
-    return internal.public(name, function(...)
+  local function deferred(name, is_async)
+    return function(...)
       entries = entries or load_entries(own, internal)
       return entries[name][is_async](...)
-    end)
+    end
   end
 
+  internal.set_indexing(deferred("__index", false), deferred("__newindex", false))
   for name in NAMES:gmatch("%S+") do
-    gp.async[name] = public(name, true)
+    gp.async[name] = internal.public(name, deferred(name, true))
   end
   for name in (NAMES .. NAMES_WITHOUT_ASYNC):gmatch("%S+") do
-    gp[name] = public(name, false)
+    gp[name] = internal.public(name, deferred(name, false))
     internal.methods[name] = gp[name]
   end
 end

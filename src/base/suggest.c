@@ -84,6 +84,9 @@ static const struct {
     {"argmax", "max_element"},
     {"all", "all_of"},
     {"any", "any_of"},
+    {"amin", "min"},
+    {"amax", "max"},
+    {"average", "mean"},
     {"astype", "cast"},
     {"tolist", "totable"},
     {"device_vector", "vector"},
@@ -92,6 +95,7 @@ static const struct {
     {"sync", "synchronize"},
     {"push_back", "append"},
     {"size", "#v"},
+    {"numel", "#v"},
     {"length", "#v"},
     {"len", "#v"},
 };

@@ -50,13 +50,16 @@ bool gp_load_number(gp_builder *builder, const gp_view *numbers, gp_position at,
 
 gp_term gp_load_range(gp_builder *builder, const gp_view *range, gp_position at) {
   gp_type type = gp_common_type(range->first.type, range->increment.type);
-  gp_term distance = gp_cast(builder, gp_offset_at(builder, at), type);
+  gp_term offset = gp_offset_at(builder, at), distance = gp_cast(builder, offset, type);
   if (type != GP_I64 || range->increment.value.i64 != 1) {
     distance = gp_binary(builder, GP_OP_MUL, distance,
                          gp_cast(builder, gp_literal_term(range->increment), type));
   }
-  return gp_binary(builder, GP_OP_ADD, gp_cast(builder, gp_literal_term(range->first), type),
-                   distance);
+  gp_term element = gp_binary(builder, GP_OP_ADD,
+                              gp_cast(builder, gp_literal_term(range->first), type), distance);
+  if (!range->has_last) return element;
+  gp_term is_last = gp_binary(builder, GP_OP_EQ, offset, gp_i64_term(builder, range->length - 1));
+  return gp_choice(builder, is_last, gp_float_term(builder, type, range->last), element);
 }
 
 // As a u64, an offset below 0 is past the end too.
@@ -83,7 +86,8 @@ bool gp_offset_of_index(gp_builder *builder, gp_term index, gp_term *offset) {
   gp_type type = gp_term_type(builder, index);
   if (type == GP_BOOL || gp_is_float(type)) {
     return gp_fail("an index must be an integer, not %s; %s", gp_type_name(type),
-                   type == GP_BOOL ? "to select by a mask, use copy_if" : "round it with floor");
+                   type == GP_BOOL ? "to select by a mask, use copy_if or v[mask]"
+                                   : "round it with floor");
   }
   *offset = gp_binary(builder, GP_OP_SUB, gp_cast(builder, index, GP_I64),
                       gp_immediate(builder, GP_I64, 1));

@@ -58,6 +58,8 @@ struct gp_view {
   const gp_expr *op;
   int64_t offset, length, step;
   gp_literal first, increment;
+  bool has_last; // a range of floats ends in `last`, which its steps may miss by rounding
+  double last;
   gp_shape shape;
   int swapped[2];                // the two axes, from 0
   gp_host_table numbers, as_f32; // the latter has elements only if the former are f64

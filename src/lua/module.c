@@ -2,6 +2,7 @@
 // internal API, which only the parts of the library written in Lua see. lua/gpuprim/internal.lua
 // describes the latter.
 #include "gpuprim.h"
+#include "lua/algorithm/arithmetic.h"
 #include "lua/algorithm/copy.h"
 #include "lua/algorithm/fold.h"
 #include "lua/algorithm/internal_api.h"
@@ -46,7 +47,7 @@ static void open_sequences(lua_State *L) {
   gpl_new_class(L, GPL_CLASS_SEQUENCE, GPL_SEQUENCE, gpl_sequence_metamethods);
   gpl_open_elements(L);
   gpl_set_functions(L, gpl_printing_metamethods, 0);
-  gpl_set_functions(L, gpl_map_metamethods, 0);
+  gpl_open_arithmetic(L);
   gpl_push_registry_table(L, GPL_METHODS);
   gpl_set_functions(L, gpl_sequence_methods, 0);
   gpl_set_functions(L, gpl_element_methods, 0);
@@ -60,19 +61,10 @@ static void open_sequences(lua_State *L) {
 }
 
 // The C wrapper of a public function that is written in Lua. Its upvalues are the public name and
-// the Lua function. It raises that function's failures again, with the name and the caller's line.
+// the Lua function.
 static int call_lua_function(lua_State *L) {
-  gpl_state *state = gpl_find_state(L);
-  const char *name = lua_tostring(L, lua_upvalueindex(1));
-  gpl_check_stack(L, state, name);
-  gpl_outer_call before = gpl_begin_outer_call(L, state, name);
   lua_pushvalue(L, lua_upvalueindex(2));
-  lua_insert(L, 1);
-  int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
-  state->outer = before;
-  if (status == LUA_OK) return lua_gettop(L);
-  gpl_unwrap_failure(L);
-  gpl_raise_as(L, name, lua_tostring(L, -1));
+  return gpl_call_library(L, gpl_find_state(L), lua_tostring(L, lua_upvalueindex(1)));
 }
 
 // internal.public(name, body). The wrapper has to be a C function: after a tail call into a Lua
@@ -172,6 +164,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_scatter_internals, 0);
   gpl_set_functions(L, gpl_sort_internals, 0);
   gpl_set_functions(L, gpl_merge_internals, 0);
+  gpl_set_functions(L, gpl_element_internals, 0);
   gpl_set_functions(L, gpl_shape_internals, 0);
   gpl_set_functions(L, gpl_suggestion_internals, 0);
 
@@ -187,7 +180,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_precompile_functions, 0);
   set_algorithms(L, 0);
   gpl_open_streams(L);
-  gpl_open_operators(L, module, internal);
+  gpl_open_operators(L, module, internal, gpl_compute_or_compose);
   gpl_push_uninitialized(L);
   lua_setfield(L, module, "uninitialized");
   push_the_discard(L);

@@ -43,7 +43,8 @@ return function(gp, internal, tuples)
   function Checks.blame(argument, work, ...)
     local succeeded, result = pcall(work, ...)
     if not succeeded then
-      Checks.refuse(argument, (result:gsub("^argument '[^']*': ", "")))
+      local row = result:match("^argument '%w+(%[[^']*)': ") or "" -- of nested lists, as in "[2]"
+      Checks.refuse(argument .. row, (result:gsub("^argument '[^']*': ", "")))
     end
     return result
   end
@@ -244,17 +245,29 @@ return function(gp, internal, tuples)
 
   --- As `predicate`, but `pred` may also be a sequence of bools, which then becomes one more part after those
   --- of `seq`.
+  ---@param self gpuprim.Call
   ---@param seq gpuprim.Sequence
   ---@param pred any
   ---@param parts integer
   ---@return gpuprim.Operator holds
   ---@return gpuprim.Sequence source the sequence whose parts are the arguments of `holds`
-  function Checks:condition(seq, pred, parts)
+  function Checks.condition(self, seq, pred, parts)
     if getmetatable(pred) ~= "gpuprim.vector" then
       return self:predicate(seq, pred, parts), seq
     end
     self:mask(pred, "pred", #seq)
+    Checks.blame("pred", gp.zip, self:as_given(seq), self:as_given(pred)) -- which compares their shapes
     return tuples.parts(1, parts)[1], gp.zip(seq, pred)
+  end
+
+  --- Checks a sequence and its predicate or mask, and gives a view of the bool for each element.
+  ---@param self gpuprim.Call
+  ---@param seq any
+  ---@param pred any
+  ---@return gpuprim.Sequence
+  function Checks.flags(self, seq, pred)
+    local holds, source = self:condition(seq, pred, #self:input(seq, "seq"))
+    return source:map(holds)
   end
 
   --- Checks a predicate, and gives it as a composition of the parts of `seq`. Without `pred`, the elements of

@@ -145,7 +145,7 @@ return function(shared)
   end
 
   define("indices_if", "seq pred?", "out count", function(call, seq, pred)
-    local flags = gp.map(seq, call:predicate(seq, pred, #call:input(seq, "seq")))
+    local flags = call:flags(seq, pred)
     return shared.select(call, { marked = gp.zip(flags, tuples.indices(#seq)), kept_types = { "i64" } })
   end)
 

@@ -122,8 +122,7 @@ return function(shared)
   end)
 
   define("find_if", "seq pred?", "out", function(call, seq, pred)
-    local parts = #call:input(seq, "seq")
-    return find_first(call, seq, call:predicate(seq, pred, parts), parts)
+    return find_first(call, call:flags(seq, pred), _1, 1)
   end)
 
   ---@param call gpuprim.Call

@@ -18,7 +18,7 @@
 #include "runtime/transfer.h"
 
 // The modes of to_lua.
-enum { AS_TABLE, AS_BYTES };
+enum { AS_TABLE, AS_BYTES, AS_NPY };
 
 int gpl_push_materialized(lua_State *L, int index, const char *argument, gp_stream *stream) {
   gp_transform_request request;
@@ -61,6 +61,7 @@ static void read_each(lua_State *L, int count, void push(lua_State *, int)) {
 
 static void read_tables(lua_State *L, int count) { read_each(L, count, push_table); }
 static void read_bytes(lua_State *L, int count) { read_each(L, count, gpl_push_bytes); }
+static void read_npy(lua_State *L, int count) { read_each(L, count, gpl_push_npy); }
 
 static void push_clone(lua_State *L, int index, gp_stream *stream) {
   gp_vector *clone = gpl_new_vector(L)->vector;
@@ -84,11 +85,13 @@ static int push_clones(lua_State *L, gp_stream *stream) {
 
 static int to_lua(lua_State *L) {
   gpl_call call = gpl_begin_call(L, 1, "seq", 2, 0);
-  bool as_bytes = gpl_mode(L) & AS_BYTES;
-  if (!as_bytes && gpl_measure(L, 1, "seq") > GPL_MAX_TABLE_LENGTH)
+  static gpl_reader *const readers[] = {
+      [AS_TABLE] = read_tables, [AS_BYTES] = read_bytes, [AS_NPY] = read_npy};
+  int format = gpl_mode(L) & ~GPL_ASYNC;
+  if (format == AS_TABLE && gpl_measure(L, 1, "seq") > GPL_MAX_TABLE_LENGTH)
     gpl_raise_argument(L, "seq", "it is too long for a Lua table");
   int count = gpl_push_materialized(L, 1, "seq", call.stream);
-  return gpl_return(L, &call, count, as_bytes ? read_bytes : read_tables);
+  return gpl_return(L, &call, count, readers[format]);
 }
 
 static int clone(lua_State *L) {
@@ -200,6 +203,8 @@ static void copy_sequence(lua_State *L, gp_stream *stream, gpl_target *target) {
 
 static int copy(lua_State *L) {
   if (lua_istable(L, 2)) return copy_to_table(L);
+  if (lua_isnone(L, 2) && gpl_to_sequence(L, 1))
+    gpl_raise_argument(L, "dst", "expected a vector, got nothing; v:clone() makes a new copy");
   gp_device *gpu = gpu_to_download_from(L, gp_device_of_sequence(gpl_check_sequence(L, 2, "dst")));
   gpl_call call =
       gpu ? gpl_read_call_options(L, 3, GPL_ALLOW(GPL_STREAM)) : gpl_begin_call(L, 2, "dst", 3, 0);
@@ -215,6 +220,7 @@ static int copy(lua_State *L) {
 const gpl_function gpl_copy_algorithms[] = {
     {"totable", to_lua, AS_TABLE},
     {"tobytes", to_lua, AS_BYTES},
+    {"tonpy", to_lua, AS_NPY},
     {"clone", clone, 0},
     {"to", to_device, 0},
     {"copy", copy, 0},

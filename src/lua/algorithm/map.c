@@ -6,14 +6,12 @@
 #include "algorithm/for_each.h"
 #include "algorithm/map.h"
 #include "base/types.h"
-#include "compile/expression.h"
 #include "lua/algorithm/call.h"
 #include "lua/algorithm/request.h"
 #include "lua/base/options.h"
 #include "lua/base/values.h"
 #include "lua/operator/function.h"
 #include "lua/operator/node.h"
-#include "lua/operator/operator.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/target.h"
 #include "lua/vector/view.h"
@@ -23,7 +21,7 @@ static void prepare_transform(lua_State *L, gpl_call *call, gp_transform_request
       L, call, gpl_find_device(&request->source, request->destination.out.sequence, NULL));
 }
 
-static int run_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
+int gpl_run_transform(lua_State *L, gpl_call *call, gp_transform_request *request) {
   const gp_source *source = &request->source;
   const gp_sequence *out = request->destination.out.sequence;
   gp_shape shape;
@@ -45,48 +43,13 @@ static int transform(lua_State *L) {
   request.destination.out = gpl_check_out(L, &call);
   request.source = gpl_check_source(L, 1, "seq");
   gpl_set_transform(L, &request.source, 2, "op");
-  return run_transform(L, &call, &request);
+  return gpl_run_transform(L, &call, &request);
 }
 
 static int cast(lua_State *L) {
   (void)gpl_check_sequence(L, 1, "seq");
   (void)gpl_check_type(L, 2, "type");
   return transform(L); // a type's name is also the name of the cast to it
-}
-
-// The metamethods for a + b, -a and so on. The mode is the operation. Each sequence becomes an
-// input of a transform, and each number a constant in its operator.
-static int arithmetic(lua_State *L) {
-  static const char *const sides[] = {"left operand", "right operand"};
-  gp_expr named = gp_named_expr((gp_op)gpl_mode(L)), leaf[2], operation;
-  const gp_expr *operand[] = {&leaf[0], &leaf[1]};
-  named.is_checked = true;
-  lua_settop(L, named.arity); // Lua gives a unary metamethod its operand twice
-  gpl_call call = gpl_read_algorithm_options(L, 3, 0);
-  gp_transform_request request;
-  request.source = (gp_source){.transform = &operation, .transform_name = "operands"};
-  request.destination.out = (gp_argument){0};
-  for (int k = 0; k < 2 && k < named.arity; k++) {
-    gp_literal literal;
-    if (gpl_to_literal(L, k + 1, &literal)) {
-      leaf[k] = gp_literal_expr(literal);
-      if (gpl_is_large_unsigned(L, k + 1, literal))
-        operand[k] = gpl_check_operand(L, k + 1, sides[k]);
-    } else {
-      if (!gpl_to_sequence(L, k + 1))
-        gpl_raise_expected(L, k + 1, sides[k], "a vector or a number");
-      gpl_add_input(L, &request.source, k + 1, sides[k]);
-      gpl_check_one_part(L, k + 1, sides[k]);
-      leaf[k] = gp_placeholder_expr(request.source.input_count);
-    }
-  }
-  GPL_TRY(L, gp_compose_call(&operation, &named, operand, named.arity));
-
-  return run_transform(L, &call, &request);
-}
-
-static int refuse_comparison(lua_State *L) {
-  gpl_raise(L, "vectors have no order; to compare elements, write v:transform(_1:lt(x))");
 }
 
 static void fill_with(lua_State *L, const gpl_call *call, gpl_target *target, int index,
@@ -216,8 +179,3 @@ const gpl_function gpl_map_algorithms[] = {
     {"swap_ranges", swap_ranges, 0},
     {0},
 };
-
-const gpl_function gpl_map_metamethods[] = {GPL_ARITHMETIC(arithmetic),
-                                            {"__lt", refuse_comparison, 0},
-                                            {"__le", refuse_comparison, 0},
-                                            {0}};

@@ -209,11 +209,24 @@ static const char *outer_name(lua_State *L, const gpl_state *state) {
              : NULL;
 }
 
-gpl_outer_call gpl_begin_outer_call(lua_State *L, gpl_state *state, const char *name) {
+// Starts an outer call, unless one is in progress. Returns what state->outer must become at its
+// end.
+static gpl_outer_call begin_outer_call(lua_State *L, gpl_state *state, const char *name) {
   gpl_outer_call before = state->outer;
   if (!before.name && state->context) gp_restart_clock(&state->context->interrupt);
   if (!outer_name(L, state)) state->outer = (gpl_outer_call){name, gpl_is_in_finalizer(L)};
   return before;
+}
+
+int gpl_call_library(lua_State *L, gpl_state *state, const char *name) {
+  gpl_check_stack(L, state, name);
+  gpl_outer_call before = begin_outer_call(L, state, name);
+  lua_insert(L, 1);
+  int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  state->outer = before;
+  if (status == LUA_OK) return lua_gettop(L);
+  gpl_unwrap_failure(L);
+  gpl_raise_as(L, name, lua_tostring(L, -1));
 }
 
 const char *gpl_name(lua_State *L) {

@@ -165,9 +165,10 @@ void gpl_recover(lua_State *L, int failures);
 // Raises under this name unless the thread has the C stack that a call needs.
 void gpl_check_stack(lua_State *L, const gpl_state *state, const char *name);
 
-// Starts an outer call, unless one is in progress. The caller must catch all errors, and then
-// assign the result back to state->outer.
-gpl_outer_call gpl_begin_outer_call(lua_State *L, gpl_state *state, const char *name);
+// Calls the function of the library's Lua on top of the stack, as an outer call, with all the
+// values below it. Returns the number of its results. Its failures are raised again, with the name
+// and the caller's line.
+int gpl_call_library(lua_State *L, gpl_state *state, const char *name);
 
 // The running function, which must have been registered through this header.
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/advice.h"
+
 void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
   table = gpl_absolute_index(L, table);
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
@@ -10,38 +12,45 @@ void gpl_consider_keys(lua_State *L, gp_suggestion *suggestion, int table) {
   }
 }
 
-// Pretty-printers and test libraries probe any value for short keys such as `n`, and for keys such
-// as `__name`. Those must get nil.
-static bool could_be_misspelt(lua_State *L, int key) {
+bool gpl_could_be_misspelt(lua_State *L, int key) {
   if (lua_type(L, key) != LUA_TSTRING) return false;
   const char *word = lua_tostring(L, key);
   return strlen(word) == gpl_raw_length(L, key) && strlen(word) >= 3 && word[0] != '_';
 }
 
-static void refuse_misspelt(lua_State *L, int table, const char *other, const char *prefix,
+static void refuse_if_close(lua_State *L, gp_suggestion *suggestion, const char *prefix,
                             const char *kind) {
-  if (!could_be_misspelt(L, 2)) return;
-  gp_suggestion suggestion = {.word = lua_tostring(L, 2)};
-  gpl_consider_keys(L, &suggestion, table);
-  if (other) gp_consider_name(&suggestion, other);
-  if (!*suggestion.best) return;
-  const char *name = lua_pushfstring(L, "%s%s", prefix, suggestion.word);
-  gpl_raise_as(L, name, lua_pushfstring(L, "no such %s%s", kind, gp_did_you_mean(&suggestion)));
+  if (!*suggestion->best) return;
+  const char *name = lua_pushfstring(L, "%s%s", prefix, suggestion->word);
+  gpl_raise_as(L, name, lua_pushfstring(L, "no such %s%s", kind, gp_did_you_mean(suggestion)));
 }
 
-void gpl_refuse_misspelt_method(lua_State *L, int table, const char *other) {
-  refuse_misspelt(L, table, other, "", "method");
+// Argument 2 is a key that the table at 1 lacks.
+static void refuse_misspelt(lua_State *L, const char *prefix, const char *kind) {
+  gp_suggestion suggestion = {.word = lua_tostring(L, 2)};
+  gpl_consider_keys(L, &suggestion, 1);
+  refuse_if_close(L, &suggestion, prefix, kind);
+}
+
+static void refuse_with_advice(lua_State *L, const char *word, const char *kind) {
+  const char *advice = gp_advice_on(word);
+  if (advice) gpl_raise_as(L, word, lua_pushfstring(L, "no such %s; %s", kind, advice));
+}
+
+void gpl_refuse_sequence_method(lua_State *L, gp_suggestion *suggestion) {
+  refuse_with_advice(L, suggestion->word, "method");
+  refuse_if_close(L, suggestion, "", "method");
 }
 
 static int missing_method(lua_State *L) {
-  if (lua_istable(L, 1)) gpl_refuse_misspelt_method(L, 1, NULL);
+  if (lua_istable(L, 1) && gpl_could_be_misspelt(L, 2)) refuse_misspelt(L, "", "method");
   return 0;
 }
 
 // gp.sqrt is gp.op.sqrt, and gp.arcsin gp.op.asin.
 static void refuse_operation(lua_State *L) {
   lua_pushliteral(L, "op");
-  if (!could_be_misspelt(L, 2) || gpl_raw_get(L, 1) != LUA_TTABLE) return;
+  if (gpl_raw_get(L, 1) != LUA_TTABLE) return;
   gp_suggestion suggestion = {.word = lua_tostring(L, 2), .is_elsewhere = true};
   gpl_consider_keys(L, &suggestion, -1);
   if (*suggestion.best)
@@ -51,10 +60,12 @@ static void refuse_operation(lua_State *L) {
 
 // This function is registered with the table's prefix as its name.
 static int missing_field(lua_State *L) {
-  if (!lua_istable(L, 1)) return 0;
+  if (!lua_istable(L, 1) || !gpl_could_be_misspelt(L, 2)) return 0;
+  const char *prefix = gpl_running(L)->name;
   lua_settop(L, 2);
+  if (!*prefix) refuse_with_advice(L, lua_tostring(L, 2), "name");
   refuse_operation(L);
-  refuse_misspelt(L, 1, NULL, gpl_running(L)->name, "name");
+  refuse_misspelt(L, prefix, "name");
   return 0;
 }
 

@@ -18,18 +18,23 @@
 #define OPERATOR "gpuprim.operator"
 #define NAMES "gpuprim.names" // the registry's table of operators by name
 
-bool gpl_is_operator_name(lua_State *L, int index) {
+const gp_expr *gpl_push_named_operator(lua_State *L, int index) {
   lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
   lua_pushvalue(L, index);
-  bool is_name = gpl_raw_get(L, -2) != LUA_TNIL;
-  lua_pop(L, 2);
-  return is_name;
+  gpl_raw_get(L, -2);
+  lua_remove(L, -2);
+  return lua_touserdata(L, -1);
+}
+
+void gpl_consider_operator_names(lua_State *L, gp_suggestion *suggestion) {
+  lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
+  gpl_consider_keys(L, suggestion, -1);
+  lua_pop(L, 1);
 }
 
 static _Noreturn void raise_unknown_name(lua_State *L, int index, const char *argument) {
   gp_suggestion suggestion = {.word = lua_tostring(L, index)};
-  lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
-  gpl_consider_keys(L, &suggestion, -1);
+  gpl_consider_operator_names(L, &suggestion);
   gpl_raise_argument(L, argument, "unknown operator '%.40s'%s", suggestion.word,
                      gp_did_you_mean(&suggestion));
 }
@@ -40,11 +45,8 @@ const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
   if (found) return found;
   switch (lua_type(L, index)) {
   case LUA_TSTRING:
-    lua_getfield(L, LUA_REGISTRYINDEX, NAMES);
-    lua_pushvalue(L, index);
-    if (gpl_raw_get(L, -2) == LUA_TNIL) raise_unknown_name(L, index, argument);
+    if (!gpl_push_named_operator(L, index)) raise_unknown_name(L, index, argument);
     lua_replace(L, index);
-    lua_pop(L, 1);
     break;
   case LUA_TBOOLEAN:
     gpl_raise_argument(L, argument,
@@ -115,9 +117,7 @@ static int push_results(lua_State *L, const gp_expr *expr) {
   return expr->result_count;
 }
 
-// __call. If all arguments are plain Lua values, the operator is evaluated at once. A cast is the
-// exception: gp.op.f32(1) gives an operator, a constant that keeps its type.
-static int call(lua_State *L) {
+int gpl_call_operator(lua_State *L) {
   const gp_expr *callee = gpl_check_operand(L, 1, "self");
   int count = lua_gettop(L) - 1;
   bool gives_values = callee->kind != GP_EXPR_NAMED || callee->op != GP_OP_CAST;
@@ -214,7 +214,7 @@ static void add_placeholders(lua_State *L, int module) {
   lua_pop(L, 1);
 }
 
-void gpl_open_operators(lua_State *L, int module, int internal) {
+void gpl_open_operators(lua_State *L, int module, int internal, lua_CFunction call) {
   static const gpl_function metamethods[] = {GPL_ARITHMETIC(arithmetic),
                                              {"__lt", refuse_comparison, 0},
                                              {"__le", refuse_comparison, 0},

@@ -3,6 +3,7 @@
 #ifndef GPUPRIM_LUA_OPERATOR_OPERATOR_H
 #define GPUPRIM_LUA_OPERATOR_OPERATOR_H
 
+#include "base/suggest.h"
 #include "compile/expression.h"
 #include "lua/base/binding.h"
 
@@ -17,8 +18,12 @@
   {"__shl", function, GP_OP_SHL}, {"__shr", function, GP_OP_SHR}
 // clang-format on
 
-// Whether the value is a string such as "add" or "f32".
-bool gpl_is_operator_name(lua_State *L, int index);
+// Pushes the operator that the value at `index` names, as "add" or "f32" does, and returns it. For
+// any other value it pushes nil, and returns NULL.
+const gp_expr *gpl_push_named_operator(lua_State *L, int index);
+
+// Offers each of those names as a candidate for the suggestion.
+void gpl_consider_operator_names(lua_State *L, gp_suggestion *suggestion);
 
 // Takes a name, a composition, a Lua function or a number, and returns its expression. Replaces the
 // value at `index` by an operator object, which keeps that expression alive. A Lua function is
@@ -26,8 +31,12 @@ bool gpl_is_operator_name(lua_State *L, int index);
 const gp_expr *gpl_check_operator(lua_State *L, int index, const char *argument,
                                   int argument_count);
 
+// Calls the operator that is argument 1. If the others are all plain Lua values, it is evaluated at
+// once. A cast is the exception: gp.op.f32(1) gives an operator, a constant that keeps its type.
+int gpl_call_operator(lua_State *L);
+
 // Adds gp.op, gp.tuple and the placeholders to the module, and the operations that are not public
-// to the internal API. Both arguments are stack indices.
-void gpl_open_operators(lua_State *L, int module, int internal);
+// to the internal API. Both are stack indices. `call` becomes the operators' __call.
+void gpl_open_operators(lua_State *L, int module, int internal, lua_CFunction call);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/host_memory.h"
 #include "lua/vector/sequence.h"
+#include "runtime/interop/npy.h"
 #include "runtime/span.h"
 #include "runtime/transfer.h"
 #include "runtime/vector.h"
@@ -49,15 +50,17 @@ static void push_from_host(lua_State *L, gp_span span) {
   if (!is_pushed) lua_error(L);
 }
 
-static void push_from_gpu(lua_State *L, int index, gp_span span) {
+static void push_downloaded(lua_State *L, int index, gp_span span, const char *header,
+                            size_t header_size) {
   host_allocator host;
   luaL_Buffer bytes;
-  size_t size = gp_span_bytes(span);
+  size_t size = header_size + gp_span_bytes(span);
   char *to = gpl_begin_string(L, &bytes, size);
   gp_prefault(to, size);
+  memcpy(to, header, header_size);
   gp_span now = gpl_check_span(L, index, "seq"); // a finalizer may have resized it
   if (!gp_check_length("seq", now.length, span.length) ||
-      !GPL_WATCH(L, gpl_state_of(L), gp_download(gp_stream_of(now.vector), now, to)))
+      !GPL_WATCH(L, gpl_state_of(L), gp_download(gp_stream_of(now.vector), now, to + header_size)))
     gpl_raise_last(L);
   if (GPL_END_STRING_ALLOCATES_FIRST) expect_string(L, &host, size);
   gpl_end_string(&bytes, size);
@@ -69,6 +72,19 @@ void gpl_push_bytes(lua_State *L, int index) {
   if (gp_is_cpu(gp_device_of(span.vector))) {
     push_from_host(L, span);
   } else {
-    push_from_gpu(L, index, span);
+    push_downloaded(L, index, span, "", 0);
   }
+}
+
+void gpl_push_npy(lua_State *L, int index) {
+  gp_span span = gpl_check_span(L, index, "seq");
+  const gp_sequence *sequence = gpl_to_sequence(L, index);
+  char header[GP_NPY_HEADER_SIZE];
+  if (gp_is_shaped(sequence)) {
+    gp_write_npy_header(span.vector->type, sequence->shape.axes, sequence->shape.extent, header);
+  } else {
+    gp_write_npy_header(span.vector->type, 1, &span.length, header);
+  }
+  gpl_check_object_size(L, sizeof header + gp_span_bytes(span));
+  push_downloaded(L, index, span, header, sizeof header);
 }

@@ -1,6 +1,6 @@
 // Indexes sequences. Loops over v[i] must be fast, so an element is read straight from the host's
 // memory, or from a cached page of a GPU vector, where that is possible. Otherwise it is
-// downloaded, or for a view computed.
+// downloaded, or for a view computed. A key that chooses many elements goes to indexing.lua.
 #include "lua/vector/elements.h"
 
 #include <inttypes.h>
@@ -63,6 +63,41 @@ void gpl_read_scalars(lua_State *L, int count) {
   }
 }
 
+// The library's Lua for v[key] and v[key] = value, where the key is a sequence or a list. Their
+// addresses are the registry's keys.
+static char READ_MANY, WRITE_MANY;
+
+static int set_indexing(lua_State *L) {
+  lua_settop(L, 2);
+  gpl_set_registered(L, &WRITE_MANY);
+  gpl_set_registered(L, &READ_MANY);
+  return 0;
+}
+
+// For a key whose Lua type is `type`, which is a table or a userdata.
+static int index_many(lua_State *L, int type, char *function) {
+  if (type == LUA_TUSERDATA && !gpl_to_sequence(L, 2)) {
+    gpl_raise(L,
+              "cannot index a vector with %s; write a mask, as in v[v:gt(0)], or gp.op.at(v, i) in "
+              "a composition",
+              gpl_describe(L, 2));
+  }
+  gpl_get_registered(L, function);
+  return gpl_call_library(L, gpl_state_of(L), gpl_running(L)->name);
+}
+
+static int get_method(lua_State *L) {
+  lua_pushvalue(L, 2);
+  lua_gettable(L, GPL_OWN_UPVALUE);
+  if (!lua_isnil(L, -1) || !gpl_could_be_misspelt(L, 2)) return 1;
+  gp_suggestion suggestion = {.word = lua_tostring(L, 2)};
+  gp_consider_name(&suggestion, "#v");
+  gpl_consider_keys(L, &suggestion, GPL_OWN_UPVALUE);
+  gpl_consider_operator_names(L, &suggestion);
+  gpl_refuse_sequence_method(L, &suggestion);
+  return 1;
+}
+
 // __index, for elements and methods alike. Its own upvalue is the table of methods.
 static int get(lua_State *L) {
   int type = lua_type(L, 2);
@@ -75,31 +110,19 @@ static int get(lua_State *L) {
       push_element(L, sequence, position);
     return 1;
   }
-  if (type == LUA_TUSERDATA) {
-    gpl_raise(L,
-              "cannot index a vector with %s; write v:gather(indices), or gp.op.at(v, i) in a "
-              "composition",
-              gpl_describe(L, 2));
-  }
-  lua_pushvalue(L, 2);
-  if (gpl_raw_get(L, GPL_OWN_UPVALUE) != LUA_TNIL) return 1;
-  if (gpl_is_operator_name(L, 2)) {
-    const char *name = lua_tostring(L, 2);
-    gpl_raise_as(L, name,
-                 lua_pushfstring(
-                     L,
-                     "that is a method of operators, not of vectors; write v:transform(_1:%s(...))",
-                     name));
-  }
-  gpl_refuse_misspelt_method(L, GPL_OWN_UPVALUE, "#v");
-  return 1;
+  return type == LUA_TUSERDATA || type == LUA_TTABLE ? index_many(L, type, &READ_MANY)
+                                                     : get_method(L);
 }
 
 static int set(lua_State *L) {
   gpl_state *state = gpl_state_of(L);
   gpl_target target;
   gp_value value[GP_MAX_ARGUMENTS];
-  int64_t position = gpl_check_integer(L, 2, "index");
+  int type = lua_type(L, 2);
+  if (type == LUA_TUSERDATA || type == LUA_TTABLE) return index_many(L, type, &WRITE_MANY);
+  int64_t position;
+  if (!gpl_is_number_of_type(L, 2, type) || !gpl_convert_integer(L, 2, &position))
+    gpl_raise_expected(L, 2, "index", "a 64-bit integer");
   if (gp_is_shaped(gpl_check_sequence(L, 1, "v")))
     gpl_raise(L, "a row cannot be assigned to; write m[y][x] = value, m[y]:fill(value) or "
                  "gp.copy(elements, m[y])");
@@ -145,6 +168,8 @@ static int elements(lua_State *L) {
 }
 
 const gpl_function gpl_element_methods[] = {{"elements", elements, 0}, {0}};
+
+const gpl_function gpl_element_internals[] = {{"set_indexing", set_indexing, 0}, {0}};
 
 void gpl_open_elements(lua_State *L) {
   static const gpl_function metamethods[] = {

@@ -19,6 +19,6 @@ void gpl_read_scalars(lua_State *L, int count);
 // Adds __index, __newindex and __pairs to the sequences' metatable, which is on top of the stack.
 void gpl_open_elements(lua_State *L);
 
-extern const gpl_function gpl_element_methods[];
+extern const gpl_function gpl_element_methods[], gpl_element_internals[];
 
 #endif

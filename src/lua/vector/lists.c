@@ -10,16 +10,17 @@
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
 
-enum { ELEMENTS_BETWEEN_POLLS = 1 << 12 };
+enum { ELEMENTS_BETWEEN_POLLS = 1 << 12, LONGEST_ARGUMENT = 16 };
 
 // A list, and where a walk over its rows is.
 typedef struct {
+  const char *argument;
   gp_shape shape;
   int64_t length;
   gp_type type;
-  int64_t visited;                                   // tables so far
-  char *next;                                        // where the next row is packed
-  char path[sizeof "elements" + GP_SHAPE_TEXT_SIZE]; // the row's name in errors, as "elements[2]"
+  int64_t visited;                                  // tables so far
+  char *next;                                       // where the next row is packed
+  char path[LONGEST_ARGUMENT + GP_SHAPE_TEXT_SIZE]; // the row's name in errors, as "elements[2]"
 } nested_list;
 
 typedef void row_visitor(lua_State *L, nested_list *list, const gpl_table *row);
@@ -34,11 +35,12 @@ static int push_item(lua_State *L, const gpl_table *table, int64_t position) {
 
 static void add_axis(lua_State *L, nested_list *list, int64_t extent) {
   if (list->shape.axes == GP_MAX_AXES) {
-    gpl_raise_argument(L, "elements",
+    gpl_raise_argument(L, list->argument,
                        "the lists are nested too deeply: a shape has at most %d axes", GP_MAX_AXES);
   }
   if (list->shape.axes > 0 && extent > GP_MAX_LENGTH / list->length)
-    gpl_raise_argument(L, "elements", "a shape has at most %" PRId64 " elements", GP_MAX_LENGTH);
+    gpl_raise_argument(L, list->argument, "a shape has at most %" PRId64 " elements",
+                       GP_MAX_LENGTH);
   list->shape.extent[list->shape.axes++] = extent;
   list->length *= extent;
 }
@@ -49,7 +51,7 @@ static gp_type find_shape(lua_State *L, nested_list *list, gpl_table outer) {
   int top = lua_gettop(L);
   add_axis(L, list, outer.length);
   while (outer.length > 0 && push_item(L, &outer, 1) == LUA_TTABLE) {
-    outer = gpl_check_table(L, lua_gettop(L), GP_NO_TYPE, "elements[1]");
+    outer = gpl_check_table(L, lua_gettop(L), GP_NO_TYPE, list->argument);
     add_axis(L, list, outer.length);
   }
   gp_literal first = {.type = GP_F64};
@@ -103,12 +105,13 @@ static void pack_row(lua_State *L, nested_list *list, const gpl_table *row) {
   list->next += gp_bytes_of(list->type, row->length);
 }
 
-void gpl_upload_list(lua_State *L, int index, gp_type type, gp_stream *stream) {
-  nested_list list = {.length = 1, .path = "elements"};
-  const size_t named = sizeof "elements" - 1;
+void gpl_upload_list(lua_State *L, int index, gp_type type, const char *argument,
+                     gp_stream *stream) {
+  nested_list list = {.length = 1, .argument = argument};
+  const size_t named = (size_t)snprintf(list.path, LONGEST_ARGUMENT + 1, "%s", argument);
   luaL_checkstack(L, GP_MAX_AXES + LUA_MINSTACK, NULL);
   gpl_poll_before_piece(L, 0);
-  gpl_table table = gpl_check_table(L, index, type, "elements");
+  gpl_table table = gpl_check_table(L, index, type, argument);
   gp_type suggested = find_shape(L, &list, table);
   list.type = type == GP_NO_TYPE ? suggested : type;
   // Allocating comes before any walk, since a few tables can stand for more rows than memory holds.

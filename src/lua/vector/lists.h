@@ -7,6 +7,7 @@
 
 // Pushes a new vector with the elements of the list at `index`. With GP_NO_TYPE they decide the
 // type: bool for booleans, i64 for integers, and otherwise f64, as for an empty list.
-void gpl_upload_list(lua_State *L, int index, gp_type type, gp_stream *stream);
+void gpl_upload_list(lua_State *L, int index, gp_type type, const char *argument,
+                     gp_stream *stream);
 
 #endif

@@ -12,6 +12,7 @@
 #include "lua/vector/lists.h"
 #include "lua/vector/sequence.h"
 #include "lua/vector/tables.h"
+#include "runtime/interop/npy.h"
 #include "runtime/lifecycle.h"
 #include "runtime/span.h"
 #include "runtime/vector.h"
@@ -48,7 +49,7 @@ static const gp_value *check_fill_value(lua_State *L, int index, gp_type type,
 
 static int from_list(lua_State *L, int index, gp_type type) {
   gpl_call call = gpl_begin_device_call(L, index + 1);
-  gpl_upload_list(L, index, type, call.stream);
+  gpl_upload_list(L, index, type, "elements", call.stream);
   return gpl_return(L, &call, 1, NULL);
 }
 
@@ -70,16 +71,25 @@ static int new_vector(lua_State *L) {
   return gpl_return(L, &call, 1, NULL);
 }
 
-// Pushes a buffer with 1 for each byte that is not 0, since kernels rely on each bool being 0 or 1.
-static const char *push_normalized_bools(lua_State *L, const char *bytes, int64_t count) {
+// Pushes a buffer with the array's elements as a vector has them.
+static const char *push_converted(lua_State *L, const gp_npy_array *array) {
   enum { PIECE = 1 << 20 };
-  char *bools = gpl_new_buffer(L, GP_BOOL, count);
-  for (int64_t first = 0; first < count; first += PIECE) {
+  char *elements = gpl_new_buffer(L, array->type, array->length);
+  for (int64_t first = 0; first < array->length; first += PIECE) {
     gpl_poll_before_piece(L, first);
-    int64_t end = count - first < PIECE ? count : first + PIECE;
-    for (int64_t k = first; k < end; k++) bools[k] = (char)(bytes[k] != 0);
+    gp_convert_npy(array, first, array->length - first < PIECE ? array->length - first : PIECE,
+                   elements);
   }
-  return bools;
+  return elements;
+}
+
+static void push_array(lua_State *L, gp_stream *stream, const gp_npy_array *array) {
+  const char *elements =
+      gp_npy_needs_conversion(array) ? push_converted(L, array) : array->elements;
+  gpl_push_vector_of(L, stream, array->type, elements, array->length);
+  gp_shape shape = {.axes = (uint8_t)array->axes};
+  memcpy(shape.extent, array->extent, sizeof shape.extent);
+  gpl_give_shape(L, 1, &shape);
 }
 
 static int from_bytes(lua_State *L) {
@@ -92,8 +102,20 @@ static int from_bytes(lua_State *L) {
                        size, gp_type_size(type), gp_type_name(type));
   }
   gpl_call call = gpl_begin_device_call(L, 3);
-  if (type == GP_BOOL) bytes = push_normalized_bools(L, bytes, (int64_t)size);
-  gpl_push_vector_of(L, call.stream, type, bytes, (int64_t)(size / gp_type_size(type)));
+  int64_t length = (int64_t)(size / gp_type_size(type));
+  push_array(L, call.stream, &(gp_npy_array){type, .length = length, .elements = bytes});
+  return gpl_return(L, &call, 1, NULL);
+}
+
+static int from_npy(lua_State *L) {
+  if (lua_type(L, 1) != LUA_TSTRING)
+    gpl_raise_expected(L, 1, "s", "a string, as file:read('*a') gives");
+  size_t size;
+  const char *file = lua_tolstring(L, 1, &size);
+  gp_npy_array array;
+  GPL_TRY(L, gp_read_npy(file, size, &array) || gp_blame("s"));
+  gpl_call call = gpl_begin_device_call(L, 2);
+  push_array(L, call.stream, &array);
   return gpl_return(L, &call, 1, NULL);
 }
 
@@ -200,7 +222,7 @@ static int append(lua_State *L) {
 }
 
 const gpl_function gpl_constructors[] = {
-    {"vector", new_vector, 0}, {"frombytes", from_bytes, 0}, {0}};
+    {"vector", new_vector, 0}, {"frombytes", from_bytes, 0}, {"fromnpy", from_npy, 0}, {0}};
 
 const gpl_function gpl_storage_methods[] = {
     {"resize", resize, 0},     {"reserve", reserve, 0}, {"shrink_to_fit", shrink_to_fit, 0},

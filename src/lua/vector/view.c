@@ -1,5 +1,5 @@
-// range, constant, zip, map, gather, reversed and strided. Each checks its arguments and creates a
-// view; none computes an element.
+// range, linspace, constant, zip, map, gather, reversed and strided. Each checks its arguments and
+// creates a view; none computes an element.
 #include "lua/vector/view.h"
 
 #include <inttypes.h>
@@ -14,7 +14,9 @@
 #include "lua/device/stream.h"
 #include "lua/operator/node.h"
 #include "lua/operator/operator.h"
+#include "lua/vector/lists.h"
 #include "lua/vector/sequence.h"
+#include "runtime/devices.h"
 
 // Returns the view on top of the stack, after inferring its types. A mistake in its operator or its
 // indices is thus raised where the view is created, and not where it is first used.
@@ -124,6 +126,22 @@ static int range(lua_State *L) {
   return 1;
 }
 
+// The elements are computed as NumPy's are, and so have the same bits.
+static int linspace(lua_State *L) {
+  double first = as_double(check_bound(L, 1, "first")), last = as_double(check_bound(L, 2, "last"));
+  gp_view view = {.kind = GP_VIEW_RANGE, .length = gpl_check_length(L, 3, "n")};
+  view.device = gpl_read_view_device(L, 4);
+  if (!isfinite(last - first))
+    gpl_raise_argument(L, "last", "its distance from 'first' is too large for an f64");
+  double step = view.length > 1 ? (last - first) / (double)(view.length - 1) : 0;
+  view.first = (gp_literal){GP_F64, {.f64 = first}};
+  view.increment = (gp_literal){GP_F64, {.f64 = step}};
+  view.has_last = view.length > 1;
+  view.last = last;
+  push_range(L, view);
+  return 1;
+}
+
 // A constant is a map of a range, whose operator ignores the index.
 static int constant(lua_State *L) {
   gp_device *device = gpl_read_view_device(L, 3);
@@ -156,8 +174,33 @@ static int map(lua_State *L) {
   return return_checked(L, "op");
 }
 
+void gpl_absorb_mask(lua_State *L) {
+  gp_type type[GP_MAX_ARGUMENTS];
+  int64_t length = gpl_measure(L, 1, "seq");
+  gpl_check_one_part(L, 2, "pred");
+  (void)gpl_find_types(L, 2, "pred", type);
+  if (type[0] != GP_BOOL)
+    gpl_raise_argument(L, "pred", "expected bools, got a sequence of %s", gp_type_name(type[0]));
+  if (!gp_check_length("pred", gpl_measure(L, 2, "pred"), length)) gpl_raise_last(L);
+  int zipped = lua_gettop(L) + 1;
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_ZIP, .source_count = 2}, 1, 0);
+  gp_expr *last_part = &gpl_new_node(L, 0, 0)->expr;
+  *last_part = gp_placeholder_expr(gp_part_count(gpl_to_sequence(L, zipped)));
+  gpl_push_view(L, (gp_view){.kind = GP_VIEW_MAP, .source_count = 1, .op = last_part}, zipped,
+                zipped + 1);
+  lua_replace(L, 1);
+  lua_settop(L, zipped - 1);
+  lua_remove(L, 2);
+}
+
 static int gather(lua_State *L) {
   check_subject(L, 2);
+  if (lua_istable(L, 2)) {
+    gp_device *device = gp_device_of_sequence(gpl_to_sequence(L, 1));
+    GPL_TRY(L, device || gp_default_device(gpl_context(L), &device));
+    gpl_upload_list(L, 2, GP_I64, "indices", device->main_stream);
+    lua_replace(L, 2);
+  }
   (void)gpl_measure(L, 2, "indices");
   gpl_push_view(L, (gp_view){.kind = GP_VIEW_GATHER, .source_count = 2}, 1, 0);
   return return_checked(L, "indices");
@@ -184,7 +227,8 @@ void gpl_push_discard(lua_State *L) {
   made->view = &discard;
 }
 
-const gpl_function gpl_view_constructors[] = {{"range", range, 0}, {"constant", constant, 0}, {0}};
+const gpl_function gpl_view_constructors[] = {
+    {"range", range, 0}, {"linspace", linspace, 0}, {"constant", constant, 0}, {0}};
 
 const gpl_function gpl_view_methods[] = {{"zip", zip, 0},         {"map", map, 0},
                                          {"gather", gather, 0},   {"reversed", reversed, 0},
