@@ -10,10 +10,13 @@
 #define GPUPRIM_RUNTIME_PRECOMPILED_JOBS_H
 
 #include "common/merge_job.h"
+#include "common/radix_select_job.h"
 #include "common/sort_job.h"
 
 #define GP_PRECOMPILED_JOBS(X)                                                                     \
   X(SORT, sort)                                                                                    \
+  X(ORDER_STATISTICS, order_statistics) \
+  X(TOP_K, top_k) \
   X(MERGE, merge)
 
 #endif
