@@ -1,4 +1,4 @@
--- Small calls beside an empty launch, and large transfers beside cudaMemcpy.
+-- Small calls beside an empty launch or a small sum, and large transfers beside cudaMemcpy.
 local gp = require("gpuprim")
 local harness = require("bench.harness")
 local peers = require("peers")
@@ -35,6 +35,35 @@ local function report_small(name, algorithm, op, last)
       harness.cell(seconds.collected / seconds.empty, 2)
     )
   )
+end
+
+--- As in a frame loop or at the prompt: each call composes its operator, and leaves its result to the collector.
+--- A sum waits for the GPU, so the calls that do not are also timed with a read of their first element.
+local function report_algorithms()
+  local x = gp.vector("f32", SMALL):generate(gp.random.uniform(1))
+  local indices, dst = gp.vector("i32", SMALL):generate(gp.random.integer(2, 1, SMALL)), x:clone()
+  local counts = indices:clone()
+  -- stylua: ignore
+  local rows = {
+    { "copy_if", function() return x:copy_if(gp._1:gt(0.5)) end },
+    { "min_element", function() return x:min_element() end },
+    { "argsort", function() return x:argsort() end },
+    { "argsort, and a read", function() return x:argsort()[1] end },
+    { "scatter", function() return x:scatter(indices, dst) end },
+    { "scatter, and a read", function() return x:scatter(indices, dst)[1] end },
+    { "scatter with integer sums", function() return gp.scatter(1, indices, counts, { op = "add" }) end },
+  }
+  assert(x:copy_if(gp._1:gt(0.5)):min() > 0.5 and x:min_element() == x:argsort()[1], "a small call is wrong")
+  local function sum()
+    return x:sum()
+  end
+  print("\n| 1,024 elements | µs | A sum, µs | Ratio |\n|---|--:|--:|--:|")
+  for _, row in ipairs(rows) do
+    local ours, theirs = table.unpack(harness.time({ row[2], sum }, 500, 7))
+    print(
+      ("| %s | %.1f | %.1f | %s |"):format(row[1], ours * 1e6, theirs * 1e6, harness.cell(ours / theirs, 1.5))
+    )
+  end
 end
 
 --- Giving a result's memory back is timed with it, also for the peer that takes new memory.
@@ -79,6 +108,9 @@ return function()
     print("|---|--:|--:|--:|--:|--:|")
     report_small("transform", gp.transform, gp._1 * gp._1 + 1, 2)
     report_small("scan", gp.inclusive_scan, "add", SMALL)
+  end
+  if harness.is_chosen("small calls of algorithms") then
+    report_algorithms()
   end
   if harness.is_chosen("transfers") then
     print("\n| 1 GB | ms | Peer | ms | Ratio |\n|---|--:|---|--:|--:|")

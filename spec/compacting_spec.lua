@@ -307,3 +307,64 @@ helpers.on_each_device("a selection's new vectors", function(it)
     assert_vector("i64", { 2, 1, 1 }, cases.vector:check({ 3, 4, 6 }, "values", runs:wait()))
   end)
 end)
+
+helpers.on_each_device("partition into { kept, rest }", function(it)
+  local FEW = (gp._1 % 7):eq(0)
+
+  it("fills outputs that are just long enough, whichever is the longer", function()
+    local v = gp.vector("i32", 70001):generate(gp._1)
+    for _, pred in ipairs({ FEW, FEW:lnot() }) do
+      local expected_kept, expected_rest = v:partition(pred)
+      local kept, check_kept = cases.guarded(#expected_kept)
+      local rest, check_rest = cases.guarded(#expected_rest)
+      local first, second = v:partition(pred, { out = { kept, rest } })
+      assert.is_true(kept:equal(expected_kept) and rest:equal(expected_rest))
+      assert.is_true(first:equal(kept) and second:equal(rest))
+      check_kept()
+      check_rest()
+    end
+  end)
+
+  it("returns the filled fronts, or with `count` both outputs", function()
+    local v, count = gp.vector("i32", { 7, 1, 2 }), gp.vector("i32", 1)
+    local kept, rest = gp.vector("i32", 2), gp.vector("f32", 4)
+    local first, second = v:partition(FEW, { out = { kept, rest } })
+    assert.same({ { 7 }, { 1, 2 } }, { first:totable(), second:totable() })
+    local options = { out = { kept:fill(0), rest:fill(0) }, count = count, stream = gp.stream() }
+    first, second = gp.async.partition(v, FEW, options):wait()
+    assert.same({ { 7, 0 }, { 1, 2, 0, 0 }, 1 }, { first:totable(), second:totable(), count[1] })
+  end)
+
+  it("discards a half of a zip", function()
+    local v, x, y = gp.vector("i32", { 7, 1, 2 }), gp.vector("i32", 2), gp.vector("i32", 2)
+    gp.zip(v, gp.range(3)):partition(v:map(FEW), { out = { gp.discard, gp.zip(x, y) } })
+    assert.same({ { 1, 2 }, { 2, 3 } }, { x:totable(), y:totable() })
+  end)
+
+  it("faults if either is too short, and writes nothing beyond it", function()
+    local v = gp.vector("i32", 7000):generate(gp._1)
+    for _, lengths in ipairs({ { 999, 7000 }, { 7000, 5999 } }) do
+      local kept, check_kept = cases.guarded(lengths[1])
+      local rest, check_rest = cases.guarded(lengths[2])
+      helpers.assert_raises("too short", gp.partition, v, FEW, { out = { kept, rest } })
+      check_kept()
+      check_rest()
+    end
+  end)
+
+  it("refuses any other list, and halves that overlap", function()
+    local v, out = gp.vector("i32", 3), gp.vector("i32", 5)
+    for _, list in ipairs({ {}, { out }, { out, v, v } }) do
+      helpers.assert_raises("expected { kept, rest }", gp.partition, v, FEW, { out = list })
+    end
+    helpers.assert_raises("argument 'out'", gp.partition, v, FEW, { out = { out, 5 } })
+    helpers.assert_raises("overlap", gp.partition, v, FEW, { out = { out:slice(1, 3), out:slice(3, 5) } })
+  end)
+end)
+
+helpers.on_each_device("indices_if", function(it)
+  it("takes a mask in place of a predicate", function()
+    local mask = gp.vector("bool", { false, true, true })
+    helpers.assert_vector("i64", { 2, 3 }, gp.vector("f32", 3):indices_if(mask))
+  end)
+end)

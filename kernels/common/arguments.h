@@ -35,6 +35,7 @@ typedef struct {
   const volatile unsigned char *is_interrupted;
   unsigned checks_tiles; // whether there is so much work that each tile begins with a check
   gp_rectangles rectangles;
+  long long rejected_capacity; // the length of a selection's outputs for the unmarked elements
 } gp_arguments;
 
 // Scratch memory starts with a header of one cache line, which holds a counter.

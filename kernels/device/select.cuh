@@ -274,7 +274,7 @@ struct SelectWorker<Program, Tuning, List<Value...>, List<Staged...>> {
     total.*COUNT = (Count)marked;
     gp_u32 unused;
     write_if(typename Program::CountOutputs(), p, true, Program::store(p, total, unused), 0, 0);
-    if (marked > p.capacity || (REJECTS && p.length - marked > p.capacity))
+    if (marked > p.capacity || (REJECTS && p.length - marked > p.rejected_capacity))
       write_fault(p.faults, GP_FAULT_OVERALL, GP_FAULT_TOO_SHORT);
   }
 
@@ -317,7 +317,7 @@ struct SelectWorker<Program, Tuning, List<Value...>, List<Staged...>> {
     }
     first = (gp_i64)tile * TILE + warp * WARP_ITEMS - first;
     int rejected = min(elements, WARP_ITEMS) - kept;
-    if (REJECTS && first + rejected <= p.capacity) {
+    if (REJECTS && first + rejected <= p.rejected_capacity) {
       copy_out<true>(p, warp_tile, first, 0, rejected,
                      [&](bool wanted, Out out, gp_i64 index, int offset) {
                        write_if(Rejected(), p, wanted, out, index, offset);

@@ -13,6 +13,7 @@
 ---@field captured_numbers integer
 ---@field list_length integer
 ---@field bins integer
+---@field short_scatter integer the most elements for scatter_by("last")
 
 --- A loop's variable. One without `init` is a live-out, which the body does not read.
 ---@alias gpuprim.VariableFields { variable: gpuprim.Operand, init: gpuprim.Operand?, next: gpuprim.Operand }
@@ -117,7 +118,7 @@
 --- A call. `location` is a table of the options `device` and `stream`, and for `begin` also `after`. `begin`
 --- makes the stream wait for `after`. Its `serial` is the number of the device's latest launch, by which a
 --- future tells the call's own faults from earlier ones.
----@field begin fun(location: table): device: string, serial: integer, can_scatter_in_order: boolean
+---@field begin fun(location: table): device: string, serial: integer, in_order: boolean, precompiles: true?
 ---@field expect_future fun() raises while recording, when gp.async cannot be used
 ---@field expect_length fun() raises while recording, when a result's length cannot be waited for
 ---@field is_recording fun(): boolean
@@ -145,15 +146,19 @@
 ---@field check_totals fun(seq: gpuprim.Sequence, op: any, options: table)
 ---
 --- The first part of `marked` is a bool. Copies the other parts of each marked element to the option `out`, and
---- writes their number to `count`. `first` marks element 1. Further parts of `out` get the unmarked elements if
---- `rejected` is set, or else the fold of `values` by `op` from each mark to the next.
----@field select fun(marked: any, count: any, first: boolean?, rejected: boolean?, values: any, op: any, options: table)
+--- writes their number to `count`. `first` marks element 1. The sequence `rejected` gets the unmarked elements,
+--- or else further parts of `out` get the fold of `values` by `op` from each mark to the next.
+---@field select fun(marked: any, count: any, first: boolean?, rejected: any, values: any, op: any, options: table)
 ---@field select_segments function the same, for a caller that ignores the fold of what precedes the first mark
 ---
 --- The last part of `input` is an offset from 0, at which the other parts are stored in `dst`. Offsets outside
 --- are skipped. If one repeats, any value may win; in order, which only the CPU can do, the last wins.
 ---@field scatter fun(input: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
 ---@field scatter_in_order fun(input: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---
+--- As `scatter`, in one of the modes of kernels/common/scatter_mode.h, such as "last" or "add".
+---@field scatter_by fun(mode: string, input: gpuprim.Sequence, dst: gpuprim.Sequence, options: table)
+---@field can_fault fun(seq: gpuprim.Sequence, options: table): boolean whether computing an element can
 ---
 --- Counts the elements for which `bin` gives each offset from 0. Returns false, and writes nothing, unless
 --- `counts` is a vector of 32- or 64-bit integers that the call does not read.

@@ -167,7 +167,8 @@ static bool can_fault(const gp_program *program, gp_launch_parameters parameters
   return program->has_loops || program->has_reports || gp_is_long_job(program, parameters.length) ||
          program->routine[GP_LOAD].fault || program->routine[GP_STORE].fault ||
          (gp_traits_of(program)->writes == GP_WRITES_COMPACTED &&
-          parameters.capacity < parameters.length);
+          (parameters.capacity < parameters.length ||
+           parameters.rejected_capacity < parameters.length));
 }
 
 static bool prepare_faults(const gp_call *call, gp_fault_channel *channel) {
@@ -186,6 +187,7 @@ static bool write_directly(const gp_call *call, gp_launch_parameters parameters,
   gp_job job;
   job.length = parameters.length;
   job.capacity = parameters.capacity;
+  job.rejected_capacity = parameters.rejected_capacity;
   job.in_order = parameters.in_order;
   job.columns = builder->columns;
   job.max_iterations = gp_max_iterations_of(call);

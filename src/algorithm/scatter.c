@@ -32,12 +32,24 @@ static bool launch(const gp_call *call, const operands *o, gp_type offset_type) 
   return gp_launch(call, o->sizes);
 }
 
+// Lua has chosen the mode by the lengths, but a finalizer may have resized a vector since.
+static bool suits_mode(const operands *o, gp_scatter_mode mode) {
+  switch (mode) {
+  case GP_SCATTER_LAST: return o->sizes.length <= GP_LONGEST_SHORT_SCATTER || !o->sizes.capacity;
+  case GP_SCATTER_HASH: return o->sizes.length < o->sizes.capacity || !o->sizes.capacity;
+  case GP_SCATTER_PAIRWISE_ADD: return o->sizes.length <= UINT32_MAX;
+  default: return true;
+  }
+}
+
 bool gp_scatter(const gp_scatter_request *request) {
   gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_SCATTER);
   operands o;
   if (!load(builder, request->input, request->out, &o) || !gp_check_result_count(o.count) ||
       !gp_check_out_parts(&request->out, o.count))
     return false;
+  if (!suits_mode(&o, request->mode)) return gp_fail("a vector was resized during the call");
+  builder->program.scatter_mode = (uint8_t)request->mode;
   o.sizes.in_order = request->in_order;
   for (int k = 0, number = 0; k < o.count; k++) {
     if (!o.out[k].vector) continue;
@@ -47,6 +59,18 @@ bool gp_scatter(const gp_scatter_request *request) {
     gp_add_result(builder, GP_STORE, gp_parameter(builder, 0, number++, type), type);
   }
   return launch(&request->call, &o, GP_U64);
+}
+
+bool gp_can_fault(const gp_call *call, gp_argument input, bool *can_fault) {
+  gp_builder *builder = gp_begin_program_for(call, GP_KERNEL_MAP);
+  gp_term part[GP_MAX_ARGUMENTS];
+  int64_t length;
+  if (!gp_measure_on(builder->device, input.sequence, input.name, &length)) return false;
+  if (!gp_read(builder, input.sequence, gp_forwards(length), false, part))
+    return gp_blame(input.name);
+  *can_fault =
+      gp_take_faults(builder, part, gp_part_count(input.sequence)) || builder->program.has_loops;
+  return true;
 }
 
 static bool is_read(const gp_builder *builder, gp_span span) {

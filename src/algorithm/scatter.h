@@ -4,16 +4,20 @@
 #define GPUPRIM_ALGORITHM_SCATTER_H
 
 #include "algorithm/operands.h"
+#include "common/scatter_mode.h"
 
-// Where a scatter has two elements for one offset, either may win.
 typedef struct {
   gp_call call;
   gp_argument input; // its last part is the offset, and the others are stored
   gp_argument out;
+  gp_scatter_mode mode;
   bool in_order; // on the CPU, the later element wins
 } gp_scatter_request;
 
 bool gp_scatter(const gp_scatter_request *request);
+
+// Whether computing an element of `input` can fault. It launches nothing.
+bool gp_can_fault(const gp_call *call, gp_argument input, bool *can_fault);
 
 typedef struct {
   gp_call call;

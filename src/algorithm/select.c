@@ -12,8 +12,8 @@
 
 // A request's sizes, and the spans of its outputs.
 typedef struct {
-  int64_t length, capacity;    // of the input, and of `out`
-  int kept_count, out_count;   // the parts of a marked element, and of `out`
+  int64_t length, capacity, rejected_capacity; // of the input, `out` and `rejected`
+  int kept_count, out_count; // the parts of a marked element, and of `out` and `rejected` together
   gp_span out[GP_MAX_OUTPUTS]; // the last is the count's
 } operands;
 
@@ -31,20 +31,27 @@ static bool find_count(const gp_select_request *request, operands *o) {
                  gp_type_name(span->vector->type), o->length);
 }
 
+static bool find_output(const gp_device *device, const gp_argument *out, int parts, int64_t length,
+                        int64_t *capacity, gp_span *span) {
+  if (!gp_measure_on(device, out->sequence, out->name, capacity) || !gp_check_out_parts(out, parts))
+    return false;
+  if (*capacity == GP_ANY_LENGTH) *capacity = length;
+  return gp_find_storage(out->sequence, gp_forwards(*capacity), span) || gp_blame(out->name);
+}
+
 static bool measure(const gp_select_request *request, operands *o) {
   const gp_device *device = request->call.stream->device;
-  const gp_sequence *out = request->out.sequence;
-  if (!gp_measure_on(device, request->marked, "seq", &o->length) ||
-      !gp_measure_on(device, out, "out", &o->capacity))
-    return false;
-  if (o->capacity == GP_ANY_LENGTH) o->capacity = o->length;
+  if (!gp_measure_on(device, request->marked, "seq", &o->length)) return false;
   o->kept_count = gp_part_count(request->marked) - 1;
-  o->out_count = o->kept_count * (1 + request->keeps_rejected) +
-                 (request->values.input_count ? gp_value_count(&request->values) : 0);
-  if (!gp_check_result_count(o->out_count) || !gp_check_out_parts(&request->out, o->out_count))
-    return false;
-  if (!gp_find_storage(out, gp_forwards(o->capacity), o->out)) return gp_blame("out");
-  return find_count(request, o) && (gp_check_disjoint(o->out, o->out_count + 1) || gp_blame("out"));
+  o->rejected_capacity = o->length;
+  int rejected_count = request->rejected.sequence ? o->kept_count : 0;
+  int parts = o->kept_count + (request->values.input_count ? gp_value_count(&request->values) : 0);
+  o->out_count = parts + rejected_count;
+  return gp_check_result_count(o->out_count) &&
+         find_output(device, &request->out, parts, o->length, &o->capacity, o->out) &&
+         (!rejected_count || find_output(device, &request->rejected, rejected_count, o->length,
+                                         &o->rejected_capacity, o->out + parts)) &&
+         find_count(request, o) && (gp_check_disjoint(o->out, o->out_count + 1) || gp_blame("out"));
 }
 
 static bool read_marked(gp_builder *builder, const gp_select_request *request, const operands *o,
@@ -82,13 +89,13 @@ static void place_all(gp_builder *builder, const gp_select_request *request, con
   const gp_routine *load = &builder->program.routine[GP_LOAD];
   place(builder, o->out[o->out_count], load->count - 1, GP_PLACE_COUNT);
   for (int k = 0; k < o->kept_count; k++) {
-    gp_span rejected = request->keeps_rejected ? o->out[o->kept_count + k] : (gp_span){0};
+    gp_span rejected = request->rejected.sequence ? o->out[o->kept_count + k] : (gp_span){0};
     if (!o->out[k].vector && !rejected.vector) continue;
     gp_add_result(builder, GP_LOAD, kept[k], gp_term_type(builder, kept[k]));
     place(builder, o->out[k], load->count - 1, GP_PLACE_KEPT);
     place(builder, rejected, load->count - 1, GP_PLACE_REJECTED);
   }
-  for (int k = o->kept_count; !request->keeps_rejected && k < o->out_count; k++)
+  for (int k = o->kept_count; !request->rejected.sequence && k < o->out_count; k++)
     place(builder, o->out[k], k - o->kept_count, GP_PLACE_FOLDED);
 }
 
@@ -138,7 +145,9 @@ bool gp_select(const gp_select_request *request) {
   }
   place_all(builder, request, &o, part + 1);
   return gp_launch(&request->call,
-                   (gp_launch_parameters){.length = o.length, .capacity = o.capacity});
+                   (gp_launch_parameters){.length = o.length,
+                                          .capacity = o.capacity,
+                                          .rejected_capacity = o.rejected_capacity});
 }
 
 bool gp_find_segment_types(const gp_call *call, const gp_source *values,

@@ -5,17 +5,17 @@
 
 #include "algorithm/accumulator.h"
 
-// The parts of `out` get the marked elements, and after those either the rejected elements or the
-// totals of the segments, if one of these is asked for.
+// The parts of `out` get the marked elements, and after those the totals of the segments, if these
+// are asked for.
 typedef struct {
   gp_call call;
   const gp_sequence *marked; // a bool for each element, then the parts to keep of it
   bool marks_first;          // the first element is marked, whatever its bool says
   bool ignores_unmarked; // the caller has no use for the fold of what precedes the first true bool
-  bool keeps_rejected;
-  gp_source values;     // if it has an input, that is reduced from each mark up to the next
-  gp_combiner combiner; // the operator and options of that reduction
+  gp_source values;      // if it has an input, that is reduced from each mark up to the next
+  gp_combiner combiner;  // the operator and options of that reduction
   gp_argument out;
+  gp_argument rejected; // if it has a sequence, that gets the other elements. It excludes `values`
   const gp_sequence *count; // a vector of one integer, which gets the number of marked elements
 } gp_select_request;
 

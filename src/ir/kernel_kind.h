@@ -27,7 +27,7 @@ typedef enum {
   // store gets those too.
   GP_KERNEL_SELECT,
   // output[offset] = store(load(i)). The offset is load's last result, a u64. An element whose
-  // offset is outside the outputs is skipped.
+  // offset is outside the outputs is skipped. See also gp_scatter_mode.
   GP_KERNEL_SCATTER,
   GP_KERNEL_HISTOGRAM, // output[offset] += 1, with offsets as in a scatter, but of type u32
   GP_KERNEL_FOR_EACH,  // load(i), for its effects. It has no results

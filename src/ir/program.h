@@ -63,7 +63,10 @@ typedef struct {
   uint8_t has_ordered, has_reports; // whether it has any ordered instruction, and a GP_OP_REPORT
   uint8_t is_tiled;                 // its elements form a grid, whose rows are `columns` long
   uint8_t digit_bits;               // of its float sums; see kernels/common/float_sum.h
-  uint8_t placement[GP_MAX_PARTS];  // a gp_placement for each output of a selection
+  union {
+    uint8_t placement[GP_MAX_PARTS]; // a gp_placement for each output of a selection
+    uint8_t scatter_mode;            // a gp_scatter_mode
+  };
   uint16_t constant_count, length;
   // These are 0 unless the load routine is optimised. Its instructions then run from
   // `first_optimised` to the end, and its fault is only a bool. Where that is true, a back end
@@ -86,6 +89,7 @@ typedef struct {
   const volatile uint8_t *is_interrupted; // a flag by which the host stops a GPU's kernels
   int64_t length;                         // of the inputs
   int64_t capacity;                       // the length of compacted or scattered outputs
+  int64_t rejected_capacity;              // and of those with GP_PLACE_REJECTED
   int64_t max_iterations;                 // of a loop, for one element
   int64_t columns;                        // if the program is tiled
   bool in_order;                          // the CPU must take the elements one after another

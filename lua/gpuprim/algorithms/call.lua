@@ -14,28 +14,37 @@ return function(gp, internal, tuples)
   ---@field private location table? the options `device` and `stream`, once `begin` has run
   ---@field private serial integer the number of the device's latest launch before this call
   ---@field can_scatter_in_order boolean set by `begin`: whether internal.scatter_in_order may be used
-  ---@field private temporaries gpuprim.Sequence[]
-  ---@field private is_kept table<gpuprim.Sequence, boolean> the temporaries that have become results
+  ---@field is_precompiling true? set by `begin`
+  ---@field private temporaries table<gpuprim.Sequence, boolean> false for those that have become results
   ---@field private shaped table<gpuprim.Sequence, gpuprim.Sequence>? what the user gave, for each flattened argument
   local Call = require("gpuprim.algorithms.checks")(gp, internal, tuples)
   Call.__index = Call
   local configure = gp.configure
+  local main_locations = {} -- for each device, the location of its calls without the option `stream`
 
   ---@param options table<string, any>
   ---@param names string
   ---@param is_async boolean
   ---@return gpuprim.Call
   function Call.new(options, names, is_async)
-    return setmetatable(
-      { options = options, names = names, is_async = is_async, temporaries = {}, is_kept = {} },
-      Call
-    )
+    -- The fields that are nil reserve room, since a table that grows would cost a small call dearly.
+    local call = {
+      options = options,
+      names = names,
+      is_async = is_async,
+      temporaries = {},
+      device = nil,
+      location = nil,
+      serial = nil,
+      can_scatter_in_order = nil,
+    }
+    return setmetatable(call, Call)
   end
 
   --- Replaces each shape among the arguments or options by its flat elements, which are all that a body sees.
   ---@param given table
   function Call:flatten(given)
-    for key, value in pairs(given) do
+    for key, value in next, given do
       if type(value) == "userdata" and internal.is_shaped(value) then
         self.shaped, given[key] = self.shaped or {}, gp.flat(value)
         self.shaped[given[key]] = value
@@ -81,8 +90,8 @@ return function(gp, internal, tuples)
     if self.former_float then
       configure({ float = self.former_float })
     end
-    for _, vector in ipairs(self.temporaries) do
-      if has_failed or not self.is_kept[vector] then
+    for vector, is_temporary in next, self.temporaries do
+      if has_failed or is_temporary then
         vector:free()
       end
     end
@@ -97,13 +106,19 @@ return function(gp, internal, tuples)
 
   --- Fixes the device, and makes the stream wait for the option `after`. It runs by itself before the first
   --- work, so all arguments must have been checked by then.
-  ---@return table location
+  ---@return table location which other calls may share, so it must not be changed
   function Call:begin()
-    if not self.location then
-      local stream = self.options.stream
-      self.device, self.serial, self.can_scatter_in_order =
-        internal.begin({ device = self.device, stream = stream, after = self.options.after })
-      self.location = { device = self.device, stream = stream }
+    if self.location then
+      return self.location
+    end
+    local stream, after, device = self.options.stream, self.options.after, self.device
+    local is_plain = stream == nil and after == nil
+    local location = is_plain and main_locations[device]
+    self.device, self.serial, self.can_scatter_in_order, self.is_precompiling =
+      internal.begin(location or { device = device, stream = stream, after = after })
+    self.location = location or { device = self.device, stream = stream }
+    if is_plain then
+      main_locations[self.device] = self.location
     end
     return self.location
   end
@@ -125,8 +140,9 @@ return function(gp, internal, tuples)
   ---@return table
   function Call:inner_options(options)
     options = options or {}
-    options.stream, options.max_iterations = self:begin().stream, self.options.max_iterations
-    options.check, options.fast = self.options.check, self.options.fast
+    local given = self.options
+    options.stream, options.max_iterations = self:begin().stream, given.max_iterations
+    options.check, options.fast = given.check, given.fast
     return options
   end
 
@@ -134,6 +150,12 @@ return function(gp, internal, tuples)
   ---@return boolean
   function Call:is_checked()
     return self.options.check or self.options.check == nil and configure().check
+  end
+
+  --- The option `fast`, or its default.
+  ---@return boolean
+  function Call:is_fast()
+    return self.options.fast or self.options.fast == nil and configure().fast
   end
 
   --- As inner_options, for a scan or a reduction. It also passes on the user's options for the accumulator.
@@ -160,7 +182,9 @@ return function(gp, internal, tuples)
   ---@return gpuprim.Sequence[]
   function Call:own(...)
     local vectors = { ... }
-    table.move(vectors, 1, #vectors, #self.temporaries + 1, self.temporaries)
+    for k = 1, #vectors do
+      self.temporaries[vectors[k]] = true
+    end
     return vectors
   end
 
@@ -169,7 +193,9 @@ return function(gp, internal, tuples)
   ---@param length integer
   ---@return gpuprim.Sequence
   function Call:vector(element_type, length)
-    return self:own(internal.allocate(element_type, length, self:begin()))[1]
+    local vector = internal.allocate(element_type, length, self:begin())
+    self.temporaries[vector] = true
+    return vector
   end
 
   ---@param types string[]
@@ -208,10 +234,17 @@ return function(gp, internal, tuples)
   ---@param read_as ("scalars"|"index")? an index of 0 means "not found", and is returned as nil
   ---@return any ...
   function Call:finish(results, read_as)
-    for k, result in ipairs(results) do
-      self.is_kept[result], results[k] = self.is_async or not read_as, self:as_given(result)
+    local location, are_kept = self:begin(), self.is_async or not read_as
+    for k = 1, are_kept and #results or 0 do
+      local result = results[k]
+      results[k] = self:as_given(result)
+      if self.temporaries[result] then
+        self.temporaries[result] = false
+      end
     end
-    local location = self:begin()
+    if are_kept and not self.is_async then
+      return compat.unpack(results, 1, math.max(#results, 1))
+    end
     return (self.is_async and internal.finish_async or internal.finish)(
       read_as or "vectors",
       self.serial,

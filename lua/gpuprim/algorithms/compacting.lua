@@ -20,30 +20,40 @@ local compat = require("gpuprim.compat")
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
 
+  --- One gp.discard stands for all the parts of an output.
+  ---@param out gpuprim.Sequence?
+  ---@param selection gpuprim.Selection
+  ---@return gpuprim.Sequence?
+  local function with_all_parts(out, selection)
+    if out ~= gp.discard then
+      return out
+    end
+    local discards, values = {}, selection.values
+    for k = 1, select("#", selection.marked:type()) - 1 + (values and select("#", values:type()) or 0) do
+      discards[k] = out
+    end
+    return tuples.zip(discards)
+  end
+
   ---@param call gpuprim.Call
   ---@param selection gpuprim.Selection
-  ---@param out gpuprim.Sequence
   ---@param count gpuprim.Sequence
-  local function run(call, selection, out, count)
+  ---@param out gpuprim.Sequence
+  ---@param rest gpuprim.Sequence? for the unmarked elements
+  local function run(call, selection, count, out, rest)
     local s = selection
-    if out == gp.discard then -- one gp.discard stands for all the results
-      local kept, discards = select("#", s.marked:type()) - 1, {}
-      for k = 1, kept + (s.values and select("#", s.values:type()) or s.keeps_rejected and kept or 0) do
-        discards[k] = out
-      end
-      out = tuples.zip(discards)
-    end
-    local options = call:fold_options({ out = out, type = s.type })
-    internal.select(s.marked, count, s.marks_first, s.keeps_rejected, s.values, s.op, options)
+    local options = call:fold_options({ out = with_all_parts(out, s), type = s.type })
+    internal.select(s.marked, count, s.marks_first, with_all_parts(rest, s), s.values, s.op, options)
   end
 
   ---@param call gpuprim.Call
   ---@param selection gpuprim.Selection
   ---@param out gpuprim.Sequence
+  ---@param rest gpuprim.Sequence?
   ---@return integer
-  local function run_and_count(call, selection, out)
+  local function run_and_count(call, selection, out, rest)
     local count = call:vector("i64", 1)
-    run(call, selection, out, count)
+    run(call, selection, count, out, rest)
     return count[1]
   end
 
@@ -86,7 +96,9 @@ return function(shared)
       types = tuples.joined(types, folded)
     end
     local columns = allocate_results(call, selection, types)
-    local count, options = run_and_count(call, selection, tuples.zip(columns)), call:stream_option()
+    local out = tuples.zip(selection.keeps_rejected and { compat.unpack(columns, 1, kept) } or columns)
+    local rest = selection.keeps_rejected and tuples.zip({ compat.unpack(columns, kept + 1) }) or nil
+    local count, options = run_and_count(call, selection, out, rest), call:stream_option()
     for k, column in ipairs(columns) do
       column:resize(selection.keeps_rejected and k > kept and #selection.marked - count or count, options)
       if #column < compat.idiv(column:capacity(), 4) then -- mostly unused, and cheap to copy
@@ -96,29 +108,60 @@ return function(shared)
     return columns
   end
 
+  --- Checks the options `out` and `count` of a partition.
+  ---@param call gpuprim.Call
+  ---@param parts integer
+  ---@return gpuprim.Sequence[] halves for the marked elements, and for the others
+  local function check_halves(call, parts)
+    local out = call.options.out
+    local is_list = type(out) == "table"
+    if not is_list then
+      call:check_out_and_count()
+    end
+    local halves = is_list and { rawget(out, 1), rawget(out, 2), rawget(out, 3) }
+      or out == gp.discard and { out, out }
+      or { internal.zipped(out) }
+    if not halves[1] or not halves[2] or halves[3] ~= nil then
+      call.refuse("out", "expected { kept, rest }, or gp.zip(accepted, rejected)")
+    end
+    call:flatten(halves)
+    for _, half in ipairs(halves) do
+      call.options.out = half
+      call:check_out_and_count()
+      call:output(half, "out", half ~= gp.discard and parts or nil)
+    end
+    call.options.out = out
+    return halves
+  end
+
+  ---@param call gpuprim.Call
+  ---@param selection gpuprim.Selection
+  ---@return any ...
+  local function partition_into_out(call, selection)
+    local halves = check_halves(call, select("#", selection.marked:type()) - 1)
+    local out, count = call.options.out, call.options.count
+    if count then
+      run(call, selection, count, halves[1], halves[2])
+      return call:finish(type(out) == "table" and halves or { out })
+    end
+    local length = run_and_count(call, selection, halves[1], halves[2])
+    local rest = out ~= gp.discard and tuples.prefix(halves[2], #selection.marked - length) or nil
+    return call:finish({ tuples.prefix(halves[1], length), rest })
+  end
+
   --- Runs a selection and finishes the call, for each way of giving the options `out` and `count`.
   function shared.select(call, selection)
-    local out, count = call:check_out_and_count()
-    local halves = out and out ~= gp.discard and selection.keeps_rejected and { internal.zipped(out) }
-    if halves and #halves ~= 2 then
-      call.refuse("out", "expected gp.zip(accepted, rejected)")
-    elseif halves then
-      call:output(halves[1], "out", select("#", selection.marked:type()) - 1)
+    if selection.keeps_rejected and call.options.out ~= nil then
+      return partition_into_out(call, selection)
     end
+    local out, count = call:check_out_and_count()
     if not out then
       return call:finish(select_into_new(call, selection))
     elseif count then
-      run(call, selection, out, count)
+      run(call, selection, count, out)
       return call:finish({ out })
     end
-    local length = run_and_count(call, selection, out)
-    if halves then
-      return call:finish({
-        tuples.prefix(halves[1], length),
-        tuples.prefix(halves[2], #selection.marked - length),
-      })
-    end
-    return call:finish({ tuples.prefix(out, length) })
+    return call:finish({ tuples.prefix(out, run_and_count(call, selection, out)) })
   end
 
   --- A sequence for gpuprim.Selection's `marked`, in which the elements whose predicate equals
@@ -145,7 +188,12 @@ return function(shared)
   end
 
   define("indices_if", "seq pred?", "out count", function(call, seq, pred)
+<<<<<<< Updated upstream
     local flags = call:flags(seq, pred)
+=======
+    local holds, source = call:condition(seq, pred, #call:input(seq, "seq"))
+    local flags = source:map(holds)
+>>>>>>> Stashed changes
     return shared.select(call, { marked = gp.zip(flags, tuples.indices(#seq)), kept_types = { "i64" } })
   end)
 

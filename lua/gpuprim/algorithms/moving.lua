@@ -62,6 +62,7 @@ return function(shared)
 
   define("expand", "values counts", "out count", function(call, values, counts)
     local types = call:input(values, "values")
+    counts = call:listed(counts, "counts")
     call:integers(counts, "counts", #values)
     local out, count = call:check_out_and_count()
     local capacity = call:output(out, "out", out ~= gp.discard and #types or nil)

@@ -1,12 +1,19 @@
--- scatter. internal.scatter needs offsets that do not repeat, so values with the same offset are first sorted
--- together and reduced to one. Atomic operations would be faster, but their order varies, and with it the
--- bits of a sum of floats.
+-- scatter. Where an index repeats, the result must not depend on which thread comes first. So it takes the
+-- quickest of these ways that gives the same bits everywhere:
+-- - An operator whose order does not matter, such as a sum of integers, is applied by atomics.
+-- - Where the last value wins, the CPU stores in order, and a GPU first finds each place's last index.
+-- - Anything else is sorted by index; see sorted_scatter.lua.
+
+local LONGEST_FOR_U32 = 2 ^ 32 - 1
+-- Up to this many places for each value, a table with an entry for every place is worth clearing.
+local MOST_PLACES_PER_VALUE = 4
 
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
+  local sorted = require("gpuprim.algorithms.sorted_scatter")(shared)
   local op, _1, _2 = gp.op, gp._1, gp._2
-  local NO_OFFSET = shared.NO_OFFSET
+  local NO_OFFSET, FROM_ZERO = shared.NO_OFFSET, _1:i64() - 1
 
   --- Turns indices from 1 into offsets from 0. One that the mask leaves out, or that faults, lies outside
   --- 0..length - 1 and so is skipped.
@@ -15,46 +22,8 @@ return function(shared)
   ---@param length integer
   ---@return gpuprim.Sequence
   local function offsets_of(indices, mask, length)
-    local offset = internal.check_offset(_1:i64() - 1, length)
+    local offset = internal.check_offset(FROM_ZERO, length)
     return mask and gp.zip(indices, mask):map(op.where(_2, offset, NO_OFFSET)) or indices:map(offset)
-  end
-
-  --- Sorts the values by offset. Of those with the same offset, the last keeps it and the
-  --- others get NO_OFFSET.
-  ---@param call gpuprim.Call
-  ---@param values gpuprim.Sequence
-  ---@param offsets gpuprim.Sequence
-  ---@param length integer
-  ---@return gpuprim.Sequence values
-  ---@return gpuprim.Sequence offsets
-  ---@return gpuprim.Sequence keys the sorted offsets, none of them removed
-  local function sort_by_offset(call, values, offsets, length)
-    local count = #offsets
-    local keys = call:store(offsets:map(op.min(_1:u64(), length)), { tuples.index_type(length) })[1]
-    local order = call:store(tuples.indices(count))[1]
-    internal.sort(keys, keys, order, false, call:stream_option())
-    local is_last = op.lor(_2:eq(count), op.at(keys, _2 + 1):ne(_1))
-    return values:gather(order:map(internal.unnumbered)),
-      gp.zip(keys, gp.range(count)):map(op.where(is_last, internal.unnumbered(_1):i64(), NO_OFFSET)),
-      keys
-  end
-
-  --- Combines each value with the element that `dst` has at its offset. The results are stored, and not left
-  --- as a view, since `dst` is about to change.
-  ---@param call gpuprim.Call
-  ---@param values gpuprim.Sequence
-  ---@param offsets gpuprim.Sequence
-  ---@param dst gpuprim.Sequence
-  ---@param combine function
-  ---@return gpuprim.Sequence
-  local function combine_with_current(call, values, offsets, dst, combine)
-    local types = { dst:type() }
-    local own = tuples.parts(#types, 1)
-    local combined = tuples.cast(combine(tuples.at(tuples.columns(dst), _1 + 1), own), types)
-    local results = tuples.where(_1:u64():lt(#dst), combined, tuples.zeros(types))
-    return tuples.zip(
-      call:store(call.blame("op", gp.map, gp.zip(offsets, values), tuples.tuple(results)), types)
-    )
   end
 
   --- A sequence of `count` copies of `x`. Without the option `op`, x must fit the types of `dst`. With it, x
@@ -77,72 +46,168 @@ return function(shared)
     return call.blame("values", gp.map, gp.range(count), tuples.tuple(parts))
   end
 
-  --- Scans the values by offset, so that the last value of each offset becomes the fold of them all.
-  ---@param call gpuprim.Call
-  ---@param values gpuprim.Sequence
-  ---@param keys gpuprim.Sequence the sorted offsets
-  ---@param types string[]
-  ---@return gpuprim.Sequence totals
-  ---@return boolean is_doubtful whether the operator may not be associative on these values
-  local function fold_by_offset(call, values, keys, types)
-    local totals = tuples.zip(call:vectors(types, #values))
-    local options = call:fold_options({ keys = keys, out = totals })
-    values = values:map(tuples.tuple(tuples.cast(tuples.parts(#types), types)))
-    local is_doubtful = internal.is_doubtful(values, call.options.op, options)
-    options.assume_associative = true -- only the totals count, and only once they have met `dst`
-    return internal.scan(values, call.options.op, options), is_doubtful
-  end
-
-  --- Faults unless the results are those of the plain loop, which starts from the elements of `dst`.
-  ---@param call gpuprim.Call
-  ---@param values gpuprim.Sequence
-  ---@param keys gpuprim.Sequence
-  ---@param dst gpuprim.Sequence
-  ---@param combine function
-  ---@param types string[]
-  ---@param results gpuprim.Sequence
-  local function check_results(call, values, keys, dst, combine, types, results)
-    local own = tuples.cast(tuples.parts(#types, 2), types)
-    local first = tuples.cast(combine(tuples.at(tuples.columns(dst), _1:i64() + 1), own), types)
-    local starts = op.lor(_2:eq(1), op.at(keys, _2 - 1):ne(_1))
-    local taken = tuples.where(_1:u64():lt(#dst), tuples.where(starts, first, own), tuples.zeros(types))
-    local sequence = gp.zip(keys, gp.range(#keys), values):map(tuples.tuple(taken))
-    internal.check_totals(sequence, call.options.op, call:fold_options({ keys = keys, out = results }))
-  end
-
-  --- Combines the values of each offset, and then those with the elements of `dst`.
+  --- Computes the offsets and then the values into vectors, and so meets their faults in that order. A fault in
+  --- a value names no element, as when it is sorted.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
   ---@param offsets gpuprim.Sequence
-  ---@param dst gpuprim.Sequence
-  ---@param combine function
-  ---@param types string[]
-  ---@return gpuprim.Sequence results
+  ---@return gpuprim.Sequence[] columns of the values
   ---@return gpuprim.Sequence offsets
-  local function combine_repeated(call, values, offsets, dst, combine, types)
-    local sorted, last_offsets, keys = sort_by_offset(call, values, offsets, #dst)
-    -- Each value that the mask leaves out gets a key of its own, so that op never runs on it and cannot fault.
-    if call.options.mask then
-      keys = gp.zip(keys, gp.range(#keys)):map(op.where(_1:lt(#dst), _1, -_2))
-    end
-    local totals, is_doubtful = fold_by_offset(call, sorted, keys, types)
-    local results = combine_with_current(call, totals, last_offsets, dst, combine)
-    if is_doubtful then
-      check_results(call, sorted, keys, dst, combine, types, results)
-    end
-    return results, last_offsets
+  local function store_both(call, values, offsets)
+    offsets = call:store(offsets)[1]
+    return call:store(values:gather(gp.range(#values):map(internal.unnumbered))), offsets
   end
 
-  --- Faults if two offsets that are in use are equal.
   ---@param call gpuprim.Call
+  ---@param values gpuprim.Sequence
+  ---@return boolean
+  local function can_fault(call, values)
+    return not internal.is_stored(values)
+      and internal.can_fault(values, call:inner_options({ device = call:begin().device }))
+  end
+
+  ---@alias gpuprim.Scatter fun(call: gpuprim.Call, values: gpuprim.Sequence, offsets: gpuprim.Sequence, dst: gpuprim.Sequence, length: integer)
+
+  ---@type gpuprim.Scatter
+  local function store_last_in_one_block(call, values, offsets, dst)
+    internal.scatter_by("last", gp.zip(values, offsets), dst, call:inner_options())
+  end
+
+  --- Stores the values whose indices are in `winners`, where 0 stands for none.
+  ---@param call gpuprim.Call
+  ---@param values gpuprim.Sequence
+  ---@param winners gpuprim.Sequence
+  ---@param offsets gpuprim.Sequence for each winner
+  ---@param dst gpuprim.Sequence
+  local function store_winners(call, values, winners, offsets, dst)
+    local places = gp.zip(winners, offsets):map(op.where(_1:ne(0), _2, NO_OFFSET))
+    internal.scatter(gp.zip(values:gather(winners:map(op.max(_1, 1))), places), dst, call:inner_options())
+  end
+
+  --- Finds the greatest index for each place.
+  ---@type gpuprim.Scatter
+  local function store_last_by_table(call, values, offsets, dst, length)
+    local winners = call:vector("u32", length):fill(0, call:stream_option())
+    internal.scatter_by("max", gp.zip(gp.range(#values), offsets), winners, call:inner_options())
+    store_winners(call, values, winners, gp.range(0, length - 1), dst)
+  end
+
+  --- Likewise in a hash table, which is half full at most. An entry is an offset, and below it an index.
+  ---@type gpuprim.Scatter
+  local function store_last_by_hash(call, values, offsets, dst, length)
+    local slots = length > 0 and 2 * #values or 0
+    local entries = call:vector("u64", slots):fill(0, call:stream_option())
+    local offset = _1:u64()
+    local mixed = offset:u32() * 0x9E3779B1
+    mixed = mixed:bxor(mixed:shr(15)) * 0x85EBCA6B
+    local slot =
+      op.where(offset:lt(length), internal.high_product(mixed:u64():shl(32), slots):i64(), NO_OFFSET)
+    local entered = gp.zip(offsets, gp.range(#values)):map(gp.tuple(offset:shl(32):bor(_2:u64()), slot))
+    internal.scatter_by("hash", entered, entries, call:inner_options())
+    store_winners(call, values, entries:map("u32"), entries:map(_1:shr(32):i64()), dst)
+  end
+
+  ---@type gpuprim.Scatter
+  local function store_last_on_gpu(call, values, offsets, dst, length)
+    local count = #values
+    if count > LONGEST_FOR_U32 or length > LONGEST_FOR_U32 then
+      values, offsets = sorted.by_offset(call, values, offsets, length)
+      return internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
+    elseif can_fault(call, values) then
+      values, offsets = store_both(call, values, offsets)
+      values = tuples.zip(values)
+    end
+    if call.is_precompiling then -- later calls may have other lengths, so each way runs, on no places
+      for _, way in ipairs({ store_last_in_one_block, store_last_by_table, store_last_by_hash }) do
+        way(call, values, offsets, dst:slice(1, 0), 0)
+      end
+    end
+    local way = count <= internal.limits.short_scatter and store_last_in_one_block
+      or length <= MOST_PLACES_PER_VALUE * count and store_last_by_table
+      or store_last_by_hash
+    way(call, values, offsets, dst, length)
+  end
+
+  local MODES = {}
+  for name in ("add min max band bor bxor"):gmatch("%S+") do
+    MODES[tostring(op[name])] = name
+  end
+
+  --- The mode of internal.scatter_by that combines values of the type `common` into `column`, if one does.
+  ---@param call gpuprim.Call
+  ---@param name string of the operator
+  ---@param column gpuprim.Sequence of `dst`
+  ---@param common string the type that holds the values and the column's elements
+  ---@param count integer of the values
+  ---@return string?
+  local function mode_for(call, name, column, common, count)
+    local own, is_on_cpu = column:type(), call.can_scatter_in_order
+    if not internal.is_stored(column) or not (is_on_cpu or own:find("[36][24]")) then
+      return nil
+    elseif name == "min" or name == "max" then
+      return common == own and name or nil
+    elseif own == "bool" then
+      return common == own and name ~= "add" and name or nil
+    elseif not common:find("^f") then -- the low bits of the result depend only on those of the operands
+      return name
+    elseif name == "add" and common == own and call:is_fast() then
+      return name
+    end
+    local can_group = is_on_cpu and count <= LONGEST_FOR_U32 and #column <= MOST_PLACES_PER_VALUE * count
+    return name == "add" and common == own and can_group and "pairwise add" or nil
+  end
+
+  --- Applies a named operator without a sort. Does nothing and returns false, unless that suits every part.
+  ---@param call gpuprim.Call
+  ---@param values gpuprim.Sequence
   ---@param offsets gpuprim.Sequence
-  ---@param length integer
-  local function check_unique(call, offsets, length)
-    local _, _, keys = sort_by_offset(call, offsets, offsets, length)
-    local is_new = _1:ne(_2):bor(_1:eq(length)):bor(gp._3:eq(1))
-    local checked = gp.zip(keys, internal.previous(keys), gp.range(#keys))
-      :map(tuples.with_check(is_new, "repeated", is_new))
-    call:own(internal.reduce(checked, "band", call:inner_options({ type = "bool" })))
+  ---@param dst gpuprim.Sequence
+  ---@param types string[]
+  ---@return boolean
+  local function combine_unsorted(call, values, offsets, dst, types)
+    local checked, is_named = call:operator(call.options.op, "op", 2 * #types)
+    local name, columns, modes = is_named and MODES[tostring(checked)], tuples.columns(dst), {}
+    for k, column in ipairs(columns) do
+      modes[k] = name and mode_for(call, name, column, types[k], #values)
+      if not modes[k] then
+        return false
+      end
+    end
+    local parts = { values }
+    if #columns > 1 or can_fault(call, values) then -- one column of dst may be what another reads
+      parts, offsets = store_both(call, values, offsets)
+    end
+    for k, column in ipairs(columns) do
+      internal.scatter_by(modes[k], gp.zip(parts[k], offsets), column, call:inner_options())
+    end
+    return true
+  end
+
+  --- Runs a scatter whose arguments have been checked.
+  ---@param call gpuprim.Call
+  ---@param values gpuprim.Sequence
+  ---@param offsets gpuprim.Sequence
+  ---@param dst gpuprim.Sequence
+  ---@param combine function|false
+  ---@param types string[]
+  local function run(call, values, offsets, dst, combine, types)
+    call:begin()
+    if call.options.unique then
+      if call:is_checked() then
+        sorted.check_unique(call, offsets, #dst)
+      end
+      values = combine and sorted.combine_with_current(call, values, offsets, dst, combine) or values
+    elseif combine then
+      if combine_unsorted(call, values, offsets, dst, types) then
+        return
+      end
+      values, offsets = sorted.combine_repeated(call, values, offsets, dst, combine, types)
+    elseif call.can_scatter_in_order then
+      return internal.scatter_in_order(gp.zip(values, offsets), dst, call:inner_options())
+    else
+      return store_last_on_gpu(call, values, offsets, dst, #dst)
+    end
+    internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
   end
 
   define(
@@ -151,6 +216,10 @@ return function(shared)
     "mask op unique assume_associative",
     function(call, values, indices, dst)
       local options = call.options
+      if type(indices) == "table" then -- it goes to the device of dst
+        call:output(dst, "dst")
+        indices = call:listed(indices, "indices")
+      end
       call:integers(indices, "indices")
       if getmetatable(values) ~= "gpuprim.vector" then
         values = repeat_element(call, values, dst, #indices)
@@ -174,21 +243,7 @@ return function(shared)
         end
       end
 
-      local offsets = offsets_of(indices, options.mask, length)
-      call:begin()
-      if options.unique and call:is_checked() then
-        check_unique(call, offsets, length)
-      end
-      local is_in_order = not options.unique and not combine and call.can_scatter_in_order
-      if combine and options.unique then
-        values = combine_with_current(call, values, offsets, dst, combine)
-      elseif combine then
-        values, offsets = combine_repeated(call, values, offsets, dst, combine, types)
-      elseif not options.unique and not is_in_order then
-        values, offsets = sort_by_offset(call, values, offsets, length)
-      end
-      local scatter = is_in_order and internal.scatter_in_order or internal.scatter
-      scatter(gp.zip(values, offsets), dst, call:inner_options())
+      run(call, values, offsets_of(indices, options.mask, length), dst, combine, types)
       return call:finish({ dst })
     end
   )

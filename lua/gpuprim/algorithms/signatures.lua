@@ -51,15 +51,24 @@ return function(internal, Call)
     local names = " " .. parameters .. " " .. options .. " "
     local count_arguments = argument_counter(parameters)
     return function(...)
-      local arguments = { ... }
-      local count = count_arguments(arguments, select("#", ...))
-      internal.check_argument_count(count + 1, ...)
+      local arguments, given = { ... }, select("#", ...)
+      local count = count_arguments(arguments, given)
+      local given_options = arguments[count + 1]
+      if given > count + 1 then
+        internal.check_argument_count(count + 1, ...)
+      end
       if is_async then
         internal.expect_future()
       end
-      local call = Call.new(internal.read_options(allowed, arguments[count + 1]), names, is_async)
+      local call = Call.new(
+        given_options == nil and {} or internal.read_options(allowed, given_options),
+        names,
+        is_async
+      )
       call:flatten(arguments)
-      call:flatten(call.options)
+      if given_options then
+        call:flatten(call.options)
+      end
       return internal.call_and_close(Call.close, Call.run, call, body, compat.unpack(arguments, 1, count))
     end
   end

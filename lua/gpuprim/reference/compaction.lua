@@ -31,13 +31,14 @@ return {
     options = OPTIONS,
     text = [[
       The elements that `copy_if` would keep, and as a second result those that it would drop. To store them, give
-      `gp.zip(accepted, rejected)` as `out`.]],
+      `out = { kept, rest }`. Each needs room only for its own elements, and either may be `gp.discard`. A zip of
+      the two serves too, if they are equally long.]],
     example = [[gp.range(3):partition(_1:gt(2)) --> i64[1] on cpu {3}  i64[2] on cpu {1, 2}]],
   },
   {
-    "indices_if(seq: Sequence, pred?: Operator): Sequence",
+    "indices_if(seq: Sequence, pred?: Operator|Sequence): Sequence",
     options = OPTIONS,
-    text = "The indices, as `i64`, of the elements for which `pred` holds.",
+    text = "The indices, as `i64`, of the elements for which `pred` holds. It may also be a sequence of `bool`s.",
     example = [[gp.vector("i64", { 9, 0, 7 }):indices_if(_1:gt(0)) --> i64[2] on cpu {1, 3}]],
   },
   {
@@ -74,9 +75,9 @@ return {
       v:run_length_encode() --> i64[2] on cpu {5, 8}  i64[2] on cpu {2, 1}]],
   },
   {
-    "expand(values: Sequence, counts: Sequence): ...Sequence",
+    "expand(values: Sequence, counts: Sequence|integer[]): ...Sequence",
     options = OPTIONS,
     text = "Repeats each `values[i]` `counts[i]` times.",
-    example = [[gp.range(3):expand(gp.vector("i64", { 2, 0, 1 })) --> i64[3] on cpu {1, 1, 3}]],
+    example = [[gp.range(3):expand({ 2, 0, 1 }) --> i64[3] on cpu {1, 1, 3}]],
   },
 }

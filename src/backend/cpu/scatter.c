@@ -1,8 +1,14 @@
 // Each thread takes a chunk at a time, and stores its values at their offsets without any locking.
 #include "backend/cpu/scatter.h"
 
+#include "backend/cpu/scatter/combining.h"
+#include "backend/cpu/scatter/pairwise_sums.h"
 #include "backend/cpu/sizes.h"
 #include "base/threads.h"
+#include "common/scatter_mode.h"
+
+_Static_assert((int)GP_LONGEST_SHORT_SCATTER <= (int)GP_CHUNK,
+               "one thread takes a short scatter in order");
 
 GP_FOR_EACH_SIZE void scatter_column(const gp_job *job, int k, const void *values,
                                      const uint64_t *offset, size_t count, size_t size) {
@@ -32,6 +38,9 @@ static void scatter_chunk(void *evaluators, int worker, int64_t chunk) {
 }
 
 bool gp_cpu_scatter(gp_evaluator *evaluators, int workers) {
+  gp_scatter_mode mode = evaluators->job->program->scatter_mode;
+  if (mode == GP_SCATTER_PAIRWISE_ADD) return gp_scatter_pairwise_sums(evaluators, workers);
+  if (mode >= GP_SCATTER_HASH) return gp_scatter_combining(evaluators, workers);
   gp_run_tasks(scatter_chunk, evaluators, workers, gp_chunk_count(evaluators->job->length),
                evaluators->interrupt);
   return true;

@@ -2,16 +2,8 @@
 #ifndef GPUPRIM_BACKEND_CPU_SCATTER_H
 #define GPUPRIM_BACKEND_CPU_SCATTER_H
 
-#include "backend/cpu/evaluator.h"
+#include "backend/cpu/scatter/offsets.h"
 
 bool gp_cpu_scatter(gp_evaluator *evaluators, int workers);
-
-// Runs the load routine on a block, and returns its last result: the elements' output offsets.
-static inline const void *gp_load_with_offsets(gp_evaluator *evaluator, int64_t first, size_t count,
-                                               gp_columns *loaded) {
-  gp_bind_inputs(evaluator, first, count);
-  gp_run(evaluator, GP_LOAD, count, loaded);
-  return loaded->part[evaluator->plan->routine[GP_LOAD].result_count - 1];
-}
 
 #endif

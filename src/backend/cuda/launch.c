@@ -97,7 +97,8 @@ static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, i
                         stop_flag,
                         job->is_interrupted,
                         gp_is_long_job(job->program, job->length),
-                        {0}};
+                        {0},
+                        job->rejected_capacity};
 }
 
 bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *job,

@@ -13,6 +13,7 @@
 #include "backend/cuda/gpu.h"
 #include "backend/cuda/nvrtc_library.h"
 #include "base/error.h"
+#include "common/scatter_mode.h"
 
 enum { MAX_TARGETS = GP_MAX_GPUS + 32 }; // more than are present, or known to gp_shared_bytes_of
 
@@ -56,10 +57,17 @@ static bool store_variant(gp_context *context, const gp_program *program, unsign
   return true;
 }
 
+// A GPU would take other steps, with kernels that cannot be derived from this job.
+static bool is_scatter_for_cpu(const gp_job *job) {
+  const gp_program *program = job->program;
+  if (program->kind != GP_KERNEL_SCATTER) return false;
+  return job->in_order || program->scatter_mode == GP_SCATTER_PAIRWISE_ADD ||
+         (program->scatter_mode >= GP_SCATTER_ADD &&
+          gp_type_size(gp_result_type(program, gp_output_routine(program), 0)) < 4);
+}
+
 static bool observe(gp_context *context, const gp_job *job) {
-  // Only the CPU scatters in order. A GPU would sort first, with kernels that cannot be derived
-  // from this job.
-  if (gp_traits_of(job->program)->writes == GP_WRITES_ANYWHERE && job->in_order)
+  if (is_scatter_for_cpu(job))
     return gp_fail(
         "a GPU takes other steps for this recording's scatter; record it within gp.precompile");
   unsigned variant = gp_variant_of(job);

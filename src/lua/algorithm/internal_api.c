@@ -142,8 +142,11 @@ static int begin(lua_State *L) {
   gpl_call call = gpl_begin_device_call(L, 1);
   push_device(L, call.stream->device);
   lua_pushinteger(L, call.serial_before);
-  lua_pushboolean(L, gp_is_cpu(call.stream->device) && !gpl_context(L)->observers.precompiler);
-  return 3;
+  bool is_precompiling = gpl_context(L)->observers.precompiler != NULL;
+  lua_pushboolean(L, gp_is_cpu(call.stream->device) && !is_precompiling);
+  if (!is_precompiling) return 3;
+  lua_pushboolean(L, true);
+  return 4;
 }
 
 static int expect_future(lua_State *L) {

@@ -1,4 +1,4 @@
-// internal.scatter, scatter_in_order and histogram, on which algorithms written in Lua are built.
+// The internal scatters and histogram, on which algorithms written in Lua are built.
 // lua/gpuprim/internal.lua describes them.
 #ifndef GPUPRIM_LUA_ALGORITHM_SCATTER_H
 #define GPUPRIM_LUA_ALGORITHM_SCATTER_H

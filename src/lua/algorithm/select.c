@@ -12,14 +12,14 @@
 enum { USES_ALL, IGNORES_UNMARKED };
 
 static int select_marked(lua_State *L) {
-  enum { MARKED = 1, COUNT, MARKS_FIRST, KEEPS_REJECTED, VALUES, OP, OPTIONS };
+  enum { MARKED = 1, COUNT, MARKS_FIRST, REJECTED, VALUES, OP, OPTIONS };
   gpl_call call = gpl_read_algorithm_options(L, OPTIONS, GPL_ALLOW(GPL_OUT) | GPL_FOLD_OPTIONS);
   gp_select_request request;
   request.out = gpl_check_out(L, &call);
   request.marked = gpl_check_sequence(L, MARKED, "seq");
   request.marks_first = lua_toboolean(L, MARKS_FIRST);
   request.ignores_unmarked = call.mode == IGNORES_UNMARKED;
-  request.keeps_rejected = lua_toboolean(L, KEEPS_REJECTED);
+  request.rejected = (gp_argument){gpl_to_sequence(L, REJECTED), "out"};
   request.count = gpl_check_sequence(L, COUNT, "count");
   request.values = lua_isnil(L, VALUES) ? (gp_source){0} : gpl_check_source(L, VALUES, "values");
   if (request.values.input_count > 0)

@@ -2,6 +2,7 @@
 #include "lua/base/limits.h"
 
 #include "base/limits.h"
+#include "common/scatter_mode.h"
 
 static void set_limit(lua_State *L, const char *name, int value) {
   lua_pushinteger(L, value);
@@ -19,5 +20,6 @@ void gpl_open_limits(lua_State *L) {
   set_limit(L, "captured_numbers", GP_MAX_CAPTURED_NUMBERS);
   set_limit(L, "list_length", GP_MAX_LIST_LENGTH);
   set_limit(L, "bins", GP_MAX_BINS);
+  set_limit(L, "short_scatter", GP_LONGEST_SHORT_SCATTER);
   lua_setfield(L, -2, "limits");
 }

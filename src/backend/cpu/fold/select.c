@@ -46,7 +46,9 @@ static void write_placed(const gp_cpu_combiner *combiner, gp_placement placement
                          const gp_columns *results, int64_t first, size_t count) {
   const gp_job *job = combiner->evaluator->job;
   const gp_routine_plan *routine = &combiner->evaluator->plan->routine[GP_STORE];
-  int64_t capacity = placement == GP_PLACE_COUNT ? 1 : job->capacity, skipped = first < 0;
+  int64_t capacity = placement == GP_PLACE_REJECTED ? job->rejected_capacity : job->capacity;
+  if (placement == GP_PLACE_COUNT) capacity = 1;
+  int64_t skipped = first < 0;
   int64_t end = first + (int64_t)count < capacity ? first + (int64_t)count : capacity;
   for (int k = 0; first + skipped < end && k < routine->result_count; k++) {
     if (job->program->placement[k] != placement) continue;
@@ -93,8 +95,7 @@ void gp_end_selection(const gp_cpu_combiner *combiner, const gp_columns *gathere
   gp_columns results = run_store(combiner, gathered, last_prefix, &nothing, (int64_t[]){0}, 1);
   write_placed(combiner, GP_PLACE_FOLDED, &results, marked - 1, 1);
   write_placed(combiner, GP_PLACE_COUNT, &results, 0, 1);
-  if (marked > job->capacity ||
-      (gp_places(job->program, GP_PLACE_REJECTED) && job->length - marked > job->capacity))
+  if (marked > job->capacity || job->length - marked > job->rejected_capacity)
     gp_note_fault(combiner->evaluator,
                   (gp_fault){GP_FAULT_TOO_SHORT, GP_FAULT_OVERALL, GP_NO_ELEMENT, 0});
 }

@@ -15,6 +15,7 @@
   X(quotient, "common/quotient.h")                                                                 \
   X(scalar, "common/scalar.h")                                                                     \
   X(scalar_types, "common/scalar_types.h")                                                         \
+  X(scatter_mode, "common/scatter_mode.h")                                                         \
   X(each_type, "common/math/each_type.h")                                                          \
   X(parts, "common/math/parts.h")                                                                  \
   FAMILY(X, erf)                                                                                   \
@@ -44,6 +45,7 @@
   X(shared_tile, "block/shared_tile.cuh")                                                          \
   X(tile_state, "block/tile_state.cuh")                                                            \
   X(tree, "block/tree.cuh")                                                                        \
+  X(atomic_scatter, "device/atomic_scatter.cuh")                                                   \
   X(for_each, "device/for_each.cuh")                                                               \
   X(histogram, "device/histogram.cuh")                                                             \
   X(map, "device/map.cuh")                                                                         \
@@ -51,6 +53,7 @@
   X(reduce, "device/reduce.cuh")                                                                   \
   X(scan, "device/scan.cuh")                                                                       \
   X(scatter, "device/scatter.cuh")                                                                 \
+  X(short_scatter, "device/short_scatter.cuh")                                                     \
   X(select, "device/select.cuh")                                                                   \
   X(short_scan, "device/short_scan.cuh")
 

@@ -1,9 +1,18 @@
-// The table of CUDA kernels. Each gp_kernel_kind has a row, the scan two more, and the map one.
+// The table of CUDA kernels. Each gp_kernel_kind has a row, the scan and the scatter two more, and
+// the map one.
 #include "backend/cuda/codegen/kinds.h"
 
+#include "common/scatter_mode.h"
 #include "ir/kernel_kind.h"
 
-enum { SHORT_SCAN = GP_KERNEL_KIND_COUNT, NARROW_SCAN, TILED_MAP, ROW_COUNT };
+enum {
+  SHORT_SCAN = GP_KERNEL_KIND_COUNT,
+  NARROW_SCAN,
+  TILED_MAP,
+  SHORT_SCATTER,
+  ATOMIC_SCATTER,
+  ROW_COUNT
+};
 
 static const gp_cuda_kind kinds[ROW_COUNT] = {
     [GP_KERNEL_MAP] = {"device/map.cuh", "MapKernel", "gpuprim_map",
@@ -28,6 +37,13 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
     [GP_KERNEL_SCATTER] = {"device/scatter.cuh", "ScatterKernel", "gpuprim_scatter",
                            .last_field = "Offset", .tune = gp_tune_scatter},
 
+    [SHORT_SCATTER] = {"device/short_scatter.cuh", "ShortScatterKernel", "gpuprim_scatter",
+                       "_short", .last_field = "Offset", .tune = gp_tune_short_scatter},
+
+    [ATOMIC_SCATTER] = {"device/atomic_scatter.cuh", "AtomicScatterKernel", "gpuprim_scatter",
+                        "_atomic", .last_field = "Offset", .tune = gp_tune_atomic_scatter,
+                        .grid = GP_RESIDENT_BLOCKS},
+
     [GP_KERNEL_HISTOGRAM] = {"device/histogram.cuh", "HistogramKernel", "gpuprim_histogram",
                              .last_field = "Offset", .variant_flags = GP_UNALIGNED_INPUTS,
                              .tune = gp_tune_histogram, .grid = GP_COUNTING_BLOCKS},
@@ -51,6 +67,8 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
 static const gp_cuda_kind *kind_for(const gp_program *program, unsigned variant) {
   if (variant & GP_SHORT_SCAN) return &kinds[SHORT_SCAN];
   if (program->kind == GP_KERNEL_SCAN && gp_suits_narrow_scan(program)) return &kinds[NARROW_SCAN];
+  if (program->kind == GP_KERNEL_SCATTER && program->scatter_mode != GP_SCATTER_ANY)
+    return &kinds[program->scatter_mode == GP_SCATTER_LAST ? SHORT_SCATTER : ATOMIC_SCATTER];
   bool is_tiled_map = program->kind == GP_KERNEL_MAP && gp_runs_in_rectangles(program);
   return &kinds[is_tiled_map ? TILED_MAP : program->kind];
 }

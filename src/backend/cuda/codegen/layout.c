@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "common/arguments.h"
+#include "common/scatter_mode.h"
 #include "common/shared_memory.h"
 #include "ir/weight.h"
 
@@ -341,6 +342,20 @@ void gp_tune_scatter(gp_layout *layout, const gp_layout_request *request) {
   layout->items =
       request->program->has_loops ? 1 : items_within(2 * GP_ACCESS_BYTES, request->in.total, 4);
   layout->in_width = layout->out_width = 1;
+}
+
+void gp_tune_short_scatter(gp_layout *layout, const gp_layout_request *request) {
+  layout->threads = request->program->has_loops ? THREADS : 4 * THREADS;
+  layout->items = layout->in_width = layout->out_width = 1;
+  layout->tile = GP_LONGEST_SHORT_SCATTER;
+  layout->static_bytes = layout->threads * GP_SHORT_SCATTER_THREAD_BYTES;
+}
+
+void gp_tune_atomic_scatter(gp_layout *layout, const gp_layout_request *request) {
+  gp_tune_scatter(layout, request);
+  if (request->program->scatter_mode == GP_SCATTER_HASH) return;
+  layout->threads = request->program->has_loops ? THREADS : 2 * THREADS;
+  layout->shared_bytes = GP_ATOMIC_SCATTER_BYTES;
 }
 
 void gp_tune_histogram(gp_layout *layout, const gp_layout_request *request) {

@@ -56,7 +56,8 @@ typedef struct {
 // and it must set `items`. Whatever else it leaves alone gets a default.
 typedef void gp_tuner(gp_layout *layout, const gp_layout_request *request);
 gp_tuner gp_tune_map, gp_tune_reduce, gp_tune_scan, gp_tune_narrow_scan, gp_tune_short_scan,
-    gp_tune_select, gp_tune_scatter, gp_tune_histogram, gp_tune_for_each;
+    gp_tune_select, gp_tune_scatter, gp_tune_short_scatter, gp_tune_atomic_scatter,
+    gp_tune_histogram, gp_tune_for_each;
 
 gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned variant,
                            int max_shared_bytes);

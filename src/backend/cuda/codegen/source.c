@@ -270,6 +270,8 @@ static void put_program(writer *w, const gp_kernel_plan *plan) {
   if (plan->kind->tune == gp_tune_for_each)
     put(w, "static constexpr bool IS_TILED = %d, WRITES_LATER = %d;\n",
         gp_runs_in_rectangles(w->program), gp_writes_later(w->program));
+  if (plan->kind->tune == gp_tune_atomic_scatter)
+    put(w, "static constexpr int MODE = %d;\n", w->program->scatter_mode);
   put(w, "using Params = KernelParams<Program>;\n");
   put_load(w, plan->layout.accumulator_alignment, most_inlined_load(plan));
   put_store(w);
