@@ -188,12 +188,7 @@ return function(shared)
   end
 
   define("indices_if", "seq pred?", "out count", function(call, seq, pred)
-<<<<<<< Updated upstream
     local flags = call:flags(seq, pred)
-=======
-    local holds, source = call:condition(seq, pred, #call:input(seq, "seq"))
-    local flags = source:map(holds)
->>>>>>> Stashed changes
     return shared.select(call, { marked = gp.zip(flags, tuples.indices(#seq)), kept_types = { "i64" } })
   end)
 
