@@ -4,6 +4,7 @@
 #define GPUPRIM_KERNELS_COMMON_ARGUMENTS_H
 
 #include "common/fault.h"
+#include "common/pass.h"
 
 // A loop runs in batches of this many iterations. Between them it checks whether it must stop.
 enum { GP_BATCH_ITERATIONS = 1024 };
@@ -34,7 +35,10 @@ typedef struct {
   volatile gp_stop_state *stop;
   const volatile unsigned char *is_interrupted;
   unsigned checks_tiles; // whether there is so much work that each tile begins with a check
-  gp_rectangles rectangles;
+  union {
+    gp_rectangles rectangles;
+    gp_kernel_pass pass;
+  };
   long long rejected_capacity; // the length of a selection's outputs for the unmarked elements
 } gp_arguments;
 

@@ -67,4 +67,14 @@ enum { GP_SUPERGROUP_BITS = 22 };
 // every 32 slots, lanes that keep their whole runs write to different banks.
 #define GP_SELECT_SLOTS(items) (32 * (items) + ((items) + 7) / 8 * 8)
 
+// The slots of dynamic shared memory that a warp has for a step along rows, likewise with gaps, and
+// that a block has for the totals of its teams along columns.
+#define GP_ROW_SLOTS(items) (33 * (items))
+#define GP_COLUMN_SLOTS(threads, team) ((team) > 1 ? 2 * (threads) : 0)
+
+// The dynamic shared memory of a merge sort: a 64-bit split for each thread, and a tile, beyond
+// whose end a thread may read.
+#define GP_MERGE_SORT_BYTES(threads, items, element_size)                                          \
+  (8 * (threads) + (((threads) + 1) * (items) + 1) * (element_size))
+
 #endif

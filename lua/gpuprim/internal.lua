@@ -128,8 +128,7 @@
 ---@field finish fun(read_as: string, serial: integer, results: any[], location: table): ...
 ---@field finish_async fun(read_as: string, serial: integer, results: any[], location: table): any
 ---
---- Folds, like inclusive_scan and reduce. But a named operator folds each part of a zip separately, and
---- `reduce` returns vectors of one element without waiting.
+--- Folds, like inclusive_scan and reduce. But `reduce` returns vectors of one element without waiting.
 ---@field scan fun(seq: gpuprim.Sequence, op: any, options: table): ...
 ---@field reduce fun(seq: gpuprim.Sequence, op: any, options: table): ...
 ---@field accumulator_types fun(values: gpuprim.Sequence, op: any, options: table): ...
@@ -166,6 +165,10 @@
 ---
 --- Sorts the vector `unsorted` into `keys`, and reorders `values` alike. With values, it must sort in place.
 ---@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, options: table)
+---
+--- Sorts by an operator of two elements. Then come two vectors for each column, the unsorted and the sorted,
+--- which may be the same, and then the options.
+---@field merge_sort fun(precedes: gpuprim.Operator, ...)
 ---
 --- Takes three vectors for each column: the output, a's and b's. Then come `descending` and the options. The
 --- first column holds the keys.

@@ -65,7 +65,7 @@ static gp_type join_out(const gp_fold *fold, int k, gp_type type) {
 static bool is_total(const gp_fold *fold, int k) {
   gp_write_pattern writes = gp_traits_of(&fold->builder->program)->writes;
   gp_type out = gp_output_type(&fold->values, k, GP_BOOL);
-  if (writes == GP_WRITES_ONCE || gp_is_float(out)) return true;
+  if (gp_traits_of(&fold->builder->program)->reduces || gp_is_float(out)) return true;
   // In a selection, bits that `out` would drop only slow the kernel down.
   return writes == GP_WRITES_COMPACTED && (out == GP_BOOL || gp_type_size(out) == 8);
 }
@@ -191,8 +191,8 @@ static bool needs_64_bits(const gp_fold *fold, int k, gp_checkpoint mark, gp_id 
   const gp_program *program = &fold->builder->program;
   if ((fold->type[k] != GP_I32 && fold->type[k] != GP_U32) || !is_total(fold, k)) return false;
   if (is_sum_or_product(program, left, right, result)) return true;
-  bool is_type_hidden = gp_traits_of(program)->writes == GP_WRITES_ONCE ||
-                        gp_is_float(gp_output_type(&fold->values, k, GP_BOOL));
+  bool is_type_hidden =
+      gp_traits_of(program)->reduces || gp_is_float(gp_output_type(&fold->values, k, GP_BOOL));
   return is_type_hidden && may_overflow(program, mark, fold->type[k]);
 }
 

@@ -2,6 +2,8 @@
 // operator is doubtful, a check against the plain loop comes first.
 #include "algorithm/fold.h"
 
+#include "algorithm/fold/lines.h"
+#include "algorithm/fold/starts.h"
 #include "algorithm/fold_routines.h"
 #include "algorithm/plain_loop.h"
 #include "base/error.h"
@@ -9,7 +11,9 @@
 #include "ir/interpreter.h"
 
 static bool build_scan(const gp_scan_request *request, gp_fold *fold) {
-  gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_SCAN);
+  gp_builder *builder = request->lines
+                            ? gp_begin_lines(&request->call, GP_KERNEL_SCAN_LINES, request->lines)
+                            : gp_begin_program_for(&request->call, GP_KERNEL_SCAN);
   if (!gp_load_values(builder, &request->source, request->destination.out, request->reverse,
                       &fold->values) ||
       !gp_begin_fold(fold, builder, &request->combiner, request->keys != NULL))
@@ -17,23 +21,47 @@ static bool build_scan(const gp_scan_request *request, gp_fold *fold) {
   if (request->exclusive && !gp_can_supply_init(&request->combiner))
     return gp_fail("option 'init' is required, because the operator has no known identity");
   bool has_init = request->exclusive || request->combiner.init_count > 0;
-  return gp_build_fold(fold, (gp_fold_variant){has_init, request->exclusive, request->keys});
+  return gp_build_fold(fold, (gp_fold_variant){has_init, request->exclusive, request->keys,
+                                               request->starts != NULL});
 }
 
 static gp_loop_request loop_of(const gp_scan_request *request, const gp_fold *fold) {
-  return (gp_loop_request){&request->call, &request->source, fold,
+  return (gp_loop_request){&request->call,
+                           &request->source,
+                           fold,
                            request->exclusive ? GP_ALL_BUT_TOTALS : GP_EACH_PREFIX,
-                           .keys = request->keys};
+                           .keys = request->starts ? NULL : request->keys,
+                           .marked = request->starts ? request->keys : NULL,
+                           .lines = request->lines};
 }
 
-bool gp_scan(const gp_scan_request *request) {
+// With `starts`, the keys are their marks.
+static bool scan(const gp_scan_request *request) {
   gp_fold fold;
   if (!build_scan(request, &fold)) return false;
   if (fold.doubt) {
     gp_loop_request loop = loop_of(request, &fold);
     if (!gp_check_against_loop(&loop) || !build_scan(request, &fold)) return false;
   }
-  return gp_launch_into(&request->call, &request->destination, &fold.values);
+  return (request->lines ? gp_launch_lines : gp_launch_into)(&request->call, &request->destination,
+                                                             &fold.values);
+}
+
+// In reverse, a segment starts just before the next one's mark.
+static bool scan_from_starts(gp_scan_request request) {
+  const gp_argument *input = &request.source.input[0];
+  gp_vector marks = {0};
+  gp_sequence keys = {&marks, .is_slice = true, .offset = request.reverse};
+  request.keys = &keys;
+  bool done =
+      gp_measure_on(request.call.stream->device, input->sequence, input->name, &keys.length) &&
+      gp_mark_starts(&request.call, request.starts, keys.length, &marks) && scan(&request);
+  gp_free_vector(&marks);
+  return done;
+}
+
+bool gp_scan(const gp_scan_request *request) {
+  return request->starts ? scan_from_starts(*request) : scan(request);
 }
 
 bool gp_is_scan_doubtful(const gp_scan_request *request, bool *is_doubtful) {
@@ -83,7 +111,9 @@ static bool complete_reduction(const gp_reduce_request *request, gp_fold *fold) 
 }
 
 static bool build_reduction(const gp_reduce_request *request, gp_fold *fold) {
-  gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_REDUCE);
+  gp_builder *builder = request->lines
+                            ? gp_begin_lines(&request->call, GP_KERNEL_REDUCE_LINES, request->lines)
+                            : gp_begin_program_for(&request->call, GP_KERNEL_REDUCE);
   return gp_load_values(builder, &request->source, request->destination.out, false,
                         &fold->values) &&
          complete_reduction(request, fold);
@@ -141,7 +171,21 @@ static bool search(const gp_reduce_request *request, const gp_fold *fold) {
   return gp_free_unless(done, result);
 }
 
+static bool reduce_lines(const gp_reduce_request *request) {
+  const gp_lines *lines = request->lines;
+  gp_fold fold;
+  if (!build_reduction(request, &fold)) return false;
+  if (lines->length == 0 && lines->outer * lines->inner > 0 && !has_init(&fold))
+    return gp_fail("option 'init' is required, because the axis is empty and the operator has no "
+                   "known identity");
+  gp_loop_request loop = {&request->call, &request->source, &fold, GP_SEGMENT_TOTALS,
+                          .lines = lines};
+  return (!fold.doubt || (gp_check_against_loop(&loop) && build_reduction(request, &fold))) &&
+         gp_launch_lines(&request->call, &request->destination, &fold.values);
+}
+
 bool gp_reduce(const gp_reduce_request *request) {
+  if (request->lines) return reduce_lines(request);
   gp_fold fold;
   bool can_stop = false;
   if (!build_reduction(request, &fold) ||

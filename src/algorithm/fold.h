@@ -8,7 +8,9 @@ typedef struct {
   gp_call call;
   gp_source source;
   gp_combiner combiner;
-  const gp_sequence *keys; // if not NULL, the scan starts again wherever the key changes
+  const gp_sequence *keys;   // if not NULL, the scan starts again wherever the key changes
+  const gp_sequence *starts; // or else at each of these indices
+  const gp_lines *lines;     // or else it scans each of these lines
   bool exclusive, reverse;
   gp_destination destination;
 } gp_scan_request;
@@ -38,7 +40,8 @@ typedef struct {
   gp_source source;
   gp_source_role role;
   gp_search search;
-  bool may_wait; // the caller is going to wait for the result anyway
+  const gp_lines *lines; // if not NULL, there is a result for each of these
+  bool may_wait;         // the caller is going to wait for the result anyway
   gp_combiner combiner;
   gp_destination destination;
 } gp_reduce_request;

@@ -123,8 +123,10 @@ static bool find_segment_start(const layout *acc, gp_term *starts) {
   if (!gp_measure_on(builder->device, keys, "keys", &length) ||
       !gp_check_length("keys", length, elements.length))
     return false;
-  if (!gp_read(builder, keys, elements, false, key) ||
-      !gp_read(builder, keys, elements, true, previous))
+  if (!gp_read(builder, keys, elements, false, key)) return gp_blame("keys");
+  if (acc->variant.keys_are_marks)
+    previous[0] = gp_immediate(builder, GP_BOOL, 0);
+  else if (!gp_read(builder, keys, elements, true, previous))
     return gp_blame("keys");
   // Without an init, nothing lies before the first segment.
   *starts = gp_immediate(builder, GP_BOOL, 0);

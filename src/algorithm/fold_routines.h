@@ -9,6 +9,7 @@ typedef struct {
   bool has_init;
   bool exclusive;
   const gp_sequence *keys; // NULL, or the fold starts again wherever the key changes
+  bool keys_are_marks;     // or rather wherever that bool is true
 } gp_fold_variant;
 
 // Builds all the routines of a fold that has begun, and adds its outputs.

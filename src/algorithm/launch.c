@@ -37,7 +37,9 @@ static bool may_coincide(const gp_builder *builder, int output, gp_span source, 
   gp_write_pattern writes = gp_traits_of(&builder->program)->writes;
   gp_span written = builder->output[output];
   if (writes == GP_WRITES_COMPACTED) written.length = source.length;
-  if (writes == GP_WRITES_ANYWHERE || !gp_same_span(source, written)) return false;
+  if (writes == GP_WRITES_ANYWHERE || writes == GP_WRITES_EACH_LINE ||
+      !gp_same_span(source, written))
+    return false;
   return how == ELEMENTWISE ||
          (how == WITH_PREVIOUS && writes == GP_WRITES_COMPACTED && keeps(builder, output, source));
 }
@@ -163,6 +165,14 @@ static bool issue(const gp_call *call, gp_job *job) {
          gp_issue(call->stream, (gp_command){GP_RUN, .job = job});
 }
 
+static bool issue_passes(const gp_call *call, gp_job *job, const gp_launch_parameters *parameters) {
+  for (int k = 0; k < parameters->pass_count; k++) {
+    job->pass = parameters->pass[k];
+    if (!issue(call, job)) return false;
+  }
+  return true;
+}
+
 static bool can_fault(const gp_program *program, gp_launch_parameters parameters) {
   return program->has_loops || program->has_reports || gp_is_long_job(program, parameters.length) ||
          program->routine[GP_LOAD].fault || program->routine[GP_STORE].fault ||
@@ -202,7 +212,8 @@ static bool write_directly(const gp_call *call, gp_launch_parameters parameters,
       (can_fault(job.program, parameters) && !prepare_faults(call, &job.faults)))
     return false;
 
-  bool ran = prepare_vectors(&l, &job) && issue(call, &job);
+  bool ran = prepare_vectors(&l, &job) &&
+             (parameters.pass ? issue_passes(call, &job, &parameters) : issue(call, &job));
   for (int k = 0; k < l.copy_count; k++) gp_free_vector(&l.copy[k]);
   free(l.copy);
   return ran;

@@ -22,10 +22,12 @@ static inline gp_call gp_plain_call(gp_builder *builder, gp_stream *stream, cons
 }
 
 typedef struct {
-  int64_t length;            // of the inputs
-  int64_t capacity;          // the length of compacted or scattered outputs
-  bool in_order;             // the CPU must take the elements one after another
-  int64_t rejected_capacity; // the length of a selection's outputs for the unmarked elements
+  int64_t length;             // of the inputs
+  int64_t capacity;           // the length of compacted or scattered outputs
+  bool in_order;              // the CPU must take the elements one after another
+  int64_t rejected_capacity;  // the length of a selection's outputs for the unmarked elements
+  const gp_kernel_pass *pass; // if there are any, the job is issued once for each
+  int pass_count;
 } gp_launch_parameters;
 
 static inline gp_builder *gp_begin_program_for(const gp_call *call, gp_kernel_kind kind) {

@@ -21,6 +21,7 @@ typedef struct {
   // true. With `skips_unmarked`, the elements before the first mark give no result.
   const gp_sequence *keys, *marked;
   bool skips_unmarked;
+  const gp_lines *lines; // if not NULL, there is a loop along each of these instead
   // The fold's outputs are vectors that already have each segment's total at its last element.
   // These are checked, in place of the totals in pairwise order.
   bool has_totals;

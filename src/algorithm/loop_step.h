@@ -43,7 +43,7 @@ static inline bool gp_part_rounds(const gp_loop_check *c, int k) {
 }
 
 static inline bool gp_is_segmented(const gp_loop_check *c) {
-  return c->request->keys || c->request->marked;
+  return c->request->keys || c->request->marked || c->request->lines;
 }
 
 static inline gp_sequence gp_slice_of(gp_vector *vector, int64_t offset, int64_t length) {

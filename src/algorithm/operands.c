@@ -47,8 +47,10 @@ static bool load_inputs(gp_builder *builder, const gp_source *source, bool rever
 }
 
 static gp_progression written_elements(const gp_builder *builder, const gp_values *values) {
-  return gp_traits_of(&builder->program)->writes == GP_WRITES_ONCE ? gp_forwards(1)
-                                                                   : values->elements;
+  gp_write_pattern writes = gp_traits_of(&builder->program)->writes;
+  if (writes == GP_WRITES_EACH_LINE)
+    return gp_forwards(builder->lines.outer * builder->lines.inner);
+  return writes == GP_WRITES_ONCE ? gp_forwards(1) : values->elements;
 }
 
 static bool resolve_out(const gp_builder *builder, const gp_source *source, const gp_argument *out,
@@ -120,10 +122,10 @@ static bool create_outputs(const gp_call *call, gp_vector *const *vector, const 
   return true;
 }
 
-bool gp_launch_into(const gp_call *call, const gp_destination *destination,
-                    const gp_values *values) {
+bool gp_launch_into_with(const gp_call *call, const gp_destination *destination,
+                         const gp_values *values, gp_launch_parameters parameters) {
   if ((values->has_out || create_outputs(call, destination->created, values)) &&
-      gp_launch(call, (gp_launch_parameters){.length = values->elements.length}))
+      gp_launch(call, parameters))
     return true;
   for (int k = 0; !values->has_out && k < values->count; k++)
     gp_free_vector(destination->created[k]);

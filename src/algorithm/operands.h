@@ -59,8 +59,14 @@ gp_type gp_output_type(const gp_values *values, int k, gp_type otherwise);
 void gp_add_output(gp_builder *builder, const gp_values *values, int k, gp_term term);
 
 // Creates the outputs if need be, and launches. After a failure none is left created.
-bool gp_launch_into(const gp_call *call, const gp_destination *destination,
-                    const gp_values *values);
+bool gp_launch_into_with(const gp_call *call, const gp_destination *destination,
+                         const gp_values *values, gp_launch_parameters parameters);
+
+static inline bool gp_launch_into(const gp_call *call, const gp_destination *destination,
+                                  const gp_values *values) {
+  return gp_launch_into_with(call, destination, values,
+                             (gp_launch_parameters){.length = values->elements.length});
+}
 
 // Whether a call can read what it has launched, to decide what to launch next. On a GPU that means
 // waiting. A recording cannot, and gp.precompile has to see every kernel.

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "algorithm/fold/lines.h"
 #include "algorithm/fold_routines.h"
 #include "algorithm/loop_step.h"
 #include "base/error.h"
@@ -71,8 +72,18 @@ static bool find_key_change(gp_builder *builder, const gp_sequence *keys, gp_pro
   return true;
 }
 
+static bool number_rows(gp_loop_check *c) {
+  gp_builder *builder = gp_begin_program_for(c->request->call, GP_KERNEL_MAP);
+  gp_term offset = gp_binary(builder, GP_OP_SUB, gp_index(builder), gp_i64_term(builder, 1));
+  gp_add_map_output(
+      builder, gp_whole(&c->segment),
+      gp_binary(builder, GP_OP_IDIV, offset, gp_i64_term(builder, c->request->lines->length)));
+  return launch(c, c->length);
+}
+
 static bool number_segments(gp_loop_check *c) {
   const gp_loop_request *request = c->request;
+  if (request->lines) return number_rows(c);
   gp_builder *builder = gp_begin_program_for(request->call, GP_KERNEL_SCAN);
   gp_progression elements = request->fold->values.elements;
   gp_term starts[GP_MAX_ARGUMENTS]; // only the first counts
@@ -86,18 +97,19 @@ static bool number_segments(gp_loop_check *c) {
 static bool fold_all(gp_loop_check *c, bool is_total) {
   gp_sequence segment = {.vector = &c->segment};
   gp_fold_variant variant = {.has_init = c->combiner.init_count > 0,
-                             .keys = gp_is_segmented(c) ? &segment : NULL};
+                             .keys = gp_is_segmented(c) && !c->request->lines ? &segment : NULL};
   c->fold.values.has_out = true;
   for (int k = 0; k < c->count; k++) {
     gp_checked_part *p = &c->part[k];
     c->fold.values.out[k] = is_total ? gp_whole(&p->total) : span_of(&p->prefix, c->piece);
   }
-  if (!gp_begin_fold(&c->fold, c->builder, &c->combiner, gp_is_segmented(c)) ||
+  if (!gp_begin_fold(&c->fold, c->builder, &c->combiner, variant.keys != NULL) ||
       !gp_build_fold(&c->fold, variant))
     return false;
   // A prefix that faults may not be a result. If it is one, the fold itself reports that.
   if (!is_total) c->builder->program.routine[GP_STORE].fault = 0;
-  return launch(c, c->fold.values.elements.length);
+  return c->request->lines ? gp_launch_lines(c->request->call, NULL, &c->fold.values)
+                           : launch(c, c->fold.values.elements.length);
 }
 
 static bool find_total(gp_loop_check *c) {
@@ -125,6 +137,7 @@ static bool store_values(gp_loop_check *c) {
   elements.offset += c->offset;
   elements.length = c->piece;
   if (!gp_load_piece(builder, c->request->source, elements, &c->fold.values)) return false;
+  if (c->request->lines) gp_hide_elements(builder);
   for (int k = 0; k < c->count; k++) {
     gp_checked_part *p = &c->part[k];
     p->values = gp_slice_of(&p->copy, 0, c->piece);
@@ -134,7 +147,10 @@ static bool store_values(gp_loop_check *c) {
 }
 
 static bool find_prefixes(gp_loop_check *c) {
-  gp_hide_elements(gp_begin_program_for(c->request->call, GP_KERNEL_SCAN));
+  const gp_loop_request *request = c->request;
+  gp_hide_elements(request->lines
+                       ? gp_begin_lines(request->call, GP_KERNEL_SCAN_LINES, request->lines)
+                       : gp_begin_program_for(request->call, GP_KERNEL_SCAN));
   c->fold.values.elements = gp_forwards(c->piece);
   for (int k = 0; k < c->count; k++) {
     if (!gp_read_piece(c, c->part[k].values, (gp_piece_element){.is_own = true}, 0,
@@ -348,9 +364,23 @@ static void free_check(gp_loop_check *c) {
   free(c);
 }
 
+// The check wants each line's elements side by side, so it gets a transposed view of the input.
+static bool check_columns(gp_loop_request request) {
+  gp_lines lines = *request.lines, rows = {lines.outer * lines.inner, lines.length, 1};
+  gp_source source = *request.source;
+  gp_view view = {GP_VIEW_TRANSPOSED, 1, &request.source->input[0].sequence, .swapped = {1, 2},
+                  .shape = {3, .extent = {lines.outer, lines.inner, lines.length}}};
+  gp_sequence transposed = {.view = &view};
+  source.input[0].sequence = &transposed;
+  request.source = &source;
+  request.lines = &rows;
+  return gp_complete_view(&view) && gp_check_against_loop(&request);
+}
+
 bool gp_check_against_loop(const gp_loop_request *request) {
   const gp_fold *fold = request->fold;
   if (fold->values.elements.length == 0) return true;
+  if (request->lines && request->lines->inner > 1) return check_columns(*request);
   gp_loop_check *c = calloc(1, sizeof *c);
   if (!c) return gp_fail_host_memory();
   c->request = request;

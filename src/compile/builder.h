@@ -48,6 +48,7 @@ typedef struct {
   gp_span input[GP_MAX_INPUTS], output[GP_MAX_OUTPUTS], table[GP_MAX_TABLES];
   gp_host_table host_table[GP_MAX_TABLES]; // for each table whose span has no vector
   int64_t columns;                         // if the program is tiled
+  gp_lines lines;                          // if it is a fold along an axis
   gp_shape_constants shape_constants;
   gp_origins origins;
   // The tables before this one serve a for_each's sequence, which is read as it was before the

@@ -29,8 +29,13 @@ typedef enum {
   // output[offset] = store(load(i)). The offset is load's last result, a u64. An element whose
   // offset is outside the outputs is skipped. See also gp_scatter_mode.
   GP_KERNEL_SCATTER,
-  GP_KERNEL_HISTOGRAM, // output[offset] += 1, with offsets as in a scatter, but of type u32
-  GP_KERNEL_FOR_EACH,  // load(i), for its effects. It has no results
+  GP_KERNEL_HISTOGRAM,    // output[offset] += 1, with offsets as in a scatter, but of type u32
+  GP_KERNEL_FOR_EACH,     // load(i), for its effects. It has no results
+  GP_KERNEL_REDUCE_LINES, // as a reduction and a scan, for each line of a shape; see common/pass.h
+  GP_KERNEL_SCAN_LINES,
+  // Sorts the inputs into the outputs, a pass at a time. Load is the comparison, and has the inputs
+  // twice.
+  GP_KERNEL_MERGE_SORT,
   GP_KERNEL_KIND_COUNT
 } gp_kernel_kind;
 
@@ -39,6 +44,7 @@ typedef enum {
 typedef enum {
   GP_WRITES_ELEMENTWISE, // at i, after it has read element i
   GP_WRITES_ONCE,        // at 0, after it has read every element
+  GP_WRITES_EACH_LINE,   // at the number of its line, while other lines are still being read
   GP_WRITES_COMPACTED,   // at or before i. The outputs may be too short, which is a fault
   GP_WRITES_ANYWHERE,    // at an offset that the program computes
   GP_WRITES_TABLES,      // there are no outputs, and the program itself writes to tables
@@ -49,6 +55,7 @@ typedef struct {
   gp_routine_id output_routine;      // its results are the outputs
   gp_routine_id accumulator_routine; // its results have the accumulator's types
   bool runs_when_empty;              // it writes a result even for no elements
+  bool reduces;                      // it stores only totals
 } gp_kernel_traits;
 
 extern const gp_kernel_traits gp_kernel_kinds[GP_KERNEL_KIND_COUNT];

@@ -92,6 +92,7 @@ typedef struct {
   int64_t rejected_capacity;              // and of those with GP_PLACE_REJECTED
   int64_t max_iterations;                 // of a loop, for one element
   int64_t columns;                        // if the program is tiled
+  gp_kernel_pass pass;                    // for the kinds of kernel that take passes
   bool in_order;                          // the CPU must take the elements one after another
   void *input[GP_MAX_INPUTS], *output[GP_MAX_OUTPUTS], *table[GP_MAX_TABLES];
   int64_t input_step[GP_MAX_INPUTS], output_step[GP_MAX_OUTPUTS]; // in elements

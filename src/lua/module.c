@@ -8,6 +8,7 @@
 #include "lua/algorithm/internal_api.h"
 #include "lua/algorithm/map.h"
 #include "lua/algorithm/merge.h"
+#include "lua/algorithm/merge_sort.h"
 #include "lua/algorithm/scatter.h"
 #include "lua/algorithm/select.h"
 #include "lua/algorithm/sort.h"
@@ -165,6 +166,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_sort_internals, 0);
   gpl_set_functions(L, gpl_merge_internals, 0);
   gpl_set_functions(L, gpl_element_internals, 0);
+  gpl_set_functions(L, gpl_merge_sort_internals, 0);
   gpl_set_functions(L, gpl_shape_internals, 0);
   gpl_set_functions(L, gpl_suggestion_internals, 0);
 

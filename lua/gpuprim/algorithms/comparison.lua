@@ -1,4 +1,5 @@
 -- The order that a call works in: the user's comparison, or else the library's own order of keys.
+local compat = require("gpuprim.compat")
 
 --- Composes whether the left element comes strictly before the right one. Each is a list of its parts.
 ---@alias gpuprim.Precedes fun(left: gpuprim.Operator[], right: gpuprim.Operator[]): gpuprim.Operator
@@ -6,7 +7,7 @@
 ---@param shared gpuprim.Shared
 ---@return gpuprim.Comparison
 return function(shared)
-  local gp, tuples = shared.gp, shared.tuples
+  local gp, internal, tuples = shared.gp, shared.internal, shared.tuples
 
   ---@class gpuprim.Comparison
   local comparison = {}
@@ -42,6 +43,29 @@ return function(shared)
       call.refuse("comparison", "it must give one bool, which says whether its first element comes first")
     end
     return precedes
+  end
+
+  --- A stable sort into temporary vectors, one for each part.
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param precedes gpuprim.Precedes
+  ---@return gpuprim.Sequence[]
+  function comparison.sort(call, seq, precedes)
+    local columns, are_stored = tuples.columns(seq), true
+    local arguments = { precedes(tuples.parts(#columns), tuples.parts(#columns, #columns)) }
+    for _, column in ipairs(columns) do
+      are_stored = are_stored and internal.is_stored(column)
+    end
+    if #seq < 2 then
+      return call:store(seq)
+    end
+    local sorted = are_stored and call:vectors({ seq:type() }, #seq) or call:store(seq)
+    for k, column in ipairs(sorted) do
+      arguments[2 * k], arguments[2 * k + 1] = are_stored and columns[k] or column, column
+    end
+    arguments[#arguments + 1] = call:inner_options()
+    internal.merge_sort(compat.unpack(arguments))
+    return sorted
   end
 
   return comparison

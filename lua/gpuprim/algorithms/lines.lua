@@ -2,6 +2,9 @@
 -- along that axis, such as a row or a column. kernels/common/lines.h says where they lie.
 local compat = require("gpuprim.compat")
 
+---@class (partial) gpuprim.Call
+---@field lines gpuprim.Lines? for a body that wants to keep them at hand
+
 ---@param shared gpuprim.Shared
 ---@return gpuprim.Lines
 return function(shared)
@@ -63,6 +66,20 @@ return function(shared)
   ---@return gpuprim.Sequence
   function Lines:from_rows(rows, length)
     return self.inner == 1 and rows or rows:reshape(self.outer, self.inner, length):transposed():flat()
+  end
+
+  --- A view of each flat element's index in its line.
+  ---@return gpuprim.Sequence
+  function Lines:positions()
+    return gp.indices(self.outer, self.length, self.inner):flat():map(gp._2)
+  end
+
+  --- A view of the element before each one in its line. A line's first element stands in for its own.
+  ---@param seq gpuprim.Sequence
+  ---@return gpuprim.Sequence
+  function Lines:previous(seq)
+    local index = gp.op.where(gp._2:gt(1), gp._1 - self.inner, gp._1)
+    return seq:gather(gp.zip(gp.range(#seq), self:positions()):map(index))
   end
 
   --- Checks the option `out` for a result of this shape. It may be a plain sequence, or have that shape.

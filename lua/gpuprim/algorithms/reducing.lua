@@ -1,9 +1,54 @@
 -- The algorithms that are one reduction of a view: sums, extremes, counts, finds and comparisons.
+local compat = require("gpuprim.compat")
 
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
-  local op, _1, _2 = gp.op, gp._1, gp._2
+  local op, _1, _2, Lines = gp.op, gp._1, gp._2, shared.Lines
+
+  --- Checks the first argument and the option `axis`, which `reduce` then follows.
+  ---@param call gpuprim.Call
+  ---@param seq any
+  ---@param argument string
+  ---@return string[] types
+  local function check_subject(call, seq, argument)
+    local types = call:input(seq, argument)
+    call.lines = Lines.of(call, seq)
+    return types
+  end
+
+  --- Along an axis, the shapes must agree, if the second argument has one.
+  ---@param call gpuprim.Call
+  ---@param a gpuprim.Sequence
+  ---@param b gpuprim.Sequence
+  local function check_same_shape(call, a, b)
+    if call.lines then
+      call.blame("b", gp.zip, call:as_given(a), call:as_given(b))
+    end
+  end
+
+  --- Each element's index in its line, or without an axis in the sequence.
+  ---@param call gpuprim.Call
+  ---@param length integer
+  ---@return gpuprim.Sequence
+  local function positions(call, length)
+    return call.lines and call.lines:positions() or tuples.indices(length)
+  end
+
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@param combine any
+  ---@param options table
+  ---@return any ...
+  local function reduce_lines(call, seq, combine, options)
+    local lines = call.lines --[[@as gpuprim.Lines]]
+    local shape = lines:result_shape()
+    Lines.check_out(call, select("#", seq:type()), shape)
+    options = call:fold_options(options)
+    options.out, options.axis = call.options.out, lines.axis
+    local results = { internal.reduce(seq:reshape(compat.unpack(lines.shape)), combine, options) }
+    return call:finish(options.out and results or call:own(compat.unpack(results)))
+  end
 
   --- Reduces `seq` into the option `out`, or else to Lua values, and finishes the call.
   ---@param call gpuprim.Call
@@ -14,6 +59,9 @@ return function(shared)
   ---@param run function? in place of internal.reduce
   ---@return any ...
   local function reduce(call, seq, combine, options, read_as, run)
+    if call.lines then
+      return reduce_lines(call, seq, combine, options or {})
+    end
     local out = call.options.out
     call:output(out, "out")
     run, options = run or internal.reduce, call:fold_options(options or {})
@@ -36,13 +84,15 @@ return function(shared)
     return reduce(call, seq, combine, options, read_as, waits and internal.search_and_wait or internal.search)
   end
 
-  define("sum", "seq", "out init type", function(call, seq)
-    call:input(seq, "seq")
+  define("sum", "seq", "out axis init type", function(call, seq)
+    check_subject(call, seq, "seq")
     return reduce(call, seq, "add")
   end)
 
-  define("inner_product", "a b", "out init type", function(call, a, b)
+  define("inner_product", "a b", "out axis init type", function(call, a, b)
     local a_type, b_type = call:single(a, "a"), call:single(b, "b", #a)
+    call.lines = Lines.of(call, a)
+    check_same_shape(call, a, b)
     local common = call.blame("b", tuples.common_type, a_type, b_type)
     call:output(call.options.out, "out")
     ---@param product_type string
@@ -70,17 +120,21 @@ return function(shared)
 
   for name, has_index in pairs({ min = false, max = false, min_element = true, max_element = true }) do
     local extreme = name:sub(1, 3)
-    define(name, "seq", "out", function(call, seq)
-      local parts = #call:input(seq, "seq")
-      if #seq == 0 then
+    define(name, "seq", "out axis", function(call, seq)
+      local parts = #check_subject(call, seq, "seq")
+      if call.lines and call.lines.length == 0 then
+        return call.refuse("axis", "it is empty, so its lines have no " .. extreme .. "imum")
+      elseif #seq == 0 and not call.lines then
         return call.options.out ~= nil
             and call.refuse("seq", "it is empty, so there is nothing to write to 'out'")
           or call:finish({})
       end
       local combine = (parts > 1 or has_index) and keep_extreme(extreme, parts, has_index and 1 or 0)
         or extreme
-      local values = has_index and gp.zip(tuples.indices(#seq), seq) or seq
-      return reduce(call, values, combine, { type = { values:type() }, assume_associative = true })
+      local values = has_index and gp.zip(positions(call, #seq), seq) or seq
+      local types = { values:type() }
+      types[1] = has_index and call.lines and "i64" or types[1]
+      return reduce(call, values, combine, { type = types, assume_associative = true })
     end)
   end
 
@@ -92,8 +146,8 @@ return function(shared)
   ---@param parts integer
   ---@return any
   local function find_first(call, seq, holds, parts)
-    local found = gp.zip(seq, tuples.indices(#seq)):map(op.where(holds, tuples.parts(1, parts)[1], 0))
-    local options = { type = tuples.index_type(#seq), assume_associative = true }
+    local found = gp.zip(seq, positions(call, #seq)):map(op.where(holds, tuples.parts(1, parts)[1], 0))
+    local options = { type = call.lines and "i64" or tuples.index_type(#seq), assume_associative = true }
     call.options.init = 0
     return search(call, found, op.where(_1:ne(0), _1, _2), options, "index")
   end
@@ -105,23 +159,24 @@ return function(shared)
   ---@return gpuprim.Operator
   ---@return integer parts
   local function equals(call, seq, x)
-    local types = call:input(seq, "seq")
+    local types = check_subject(call, seq, "seq")
     local operands, x_types = call:element(x, "x", #types), tuples.comparable.element_types(x, types)
     local holds = tuples.differ_exactly(tuples.parts(#types), types, operands, x_types):lnot()
     call.blame("x", gp.map, seq, holds)
     return holds, #types
   end
 
-  define("count", "seq x", "out", function(call, seq, x)
+  define("count", "seq x", "out axis", function(call, seq, x)
     local holds = equals(call, seq, x)
     return reduce(call, seq:map(holds), "add", { type = "i64" })
   end)
 
-  define("find", "seq x", "out", function(call, seq, x)
+  define("find", "seq x", "out axis", function(call, seq, x)
     return find_first(call, seq, equals(call, seq, x))
   end)
 
-  define("find_if", "seq pred?", "out", function(call, seq, pred)
+  define("find_if", "seq pred?", "out axis", function(call, seq, pred)
+    check_subject(call, seq, "seq")
     return find_first(call, call:flags(seq, pred), _1, 1)
   end)
 
@@ -130,24 +185,33 @@ return function(shared)
   ---@param b any
   ---@return gpuprim.Sequence bools
   local function differences(call, a, b)
-    local types = call:input(a, "a")
+    local types = check_subject(call, a, "a")
     local b_types = call:input_like(b, "b", #types, "a", #a)
+    check_same_shape(call, a, b)
     local differs = tuples.differ_exactly(tuples.parts(#types), types, tuples.parts(#types, #types), b_types)
     return call.blame("b", gp.map, gp.zip(a, b), differs)
   end
 
-  define("mismatch", "a b", "out", function(call, a, b)
+  define("mismatch", "a b", "out axis", function(call, a, b)
     return find_first(call, differences(call, a, b), _1, 1)
   end)
 
-  define("equal", "a b", "out", function(call, a, b)
+  define("equal", "a b", "out axis", function(call, a, b)
     return search(call, differences(call, a, b):map(_1:lnot()), "band", { type = "bool" })
   end)
 
-  define("is_sorted", "seq", "out descending by", function(call, seq)
+  define("is_sorted", "seq comparison?", "out axis descending by", function(call, seq, comparison)
     local keys = call:sort_keys(seq, "seq")
-    local parts = select("#", keys:type())
-    local falls = tuples.precedes(tuples.parts(parts), tuples.parts(parts, parts), call.options.descending)
-    return search(call, gp.zip(keys, internal.previous(keys)):map(falls:lnot()), "band", { type = "bool" })
+    local types = { keys:type() }
+    local lines, precedes = Lines.of(call, seq), shared.comparison.check(call, comparison, types)
+    local falls = precedes(tuples.parts(#types), tuples.parts(#types, #types))
+    local pairs_of_keys = gp.zip(keys, lines and lines:previous(keys) or internal.previous(keys))
+    call.lines = lines
+    -- A first element is paired with itself, which the user's comparison should not be asked about.
+    if comparison ~= nil then
+      falls = op.land(tuples.parts(1, 2 * #types)[1]:gt(1), falls)
+      pairs_of_keys = gp.zip(pairs_of_keys, positions(call, #seq))
+    end
+    return search(call, pairs_of_keys:map(falls:lnot()), "band", { type = "bool" })
   end)
 end

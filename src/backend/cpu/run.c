@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 
+#include "backend/cpu/fold/lines.h"
 #include "backend/cpu/fold/reduce.h"
 #include "backend/cpu/fold/scan.h"
 #include "backend/cpu/for_each.h"
 #include "backend/cpu/histogram.h"
 #include "backend/cpu/map.h"
+#include "backend/cpu/merge_sort.h"
 #include "backend/cpu/scatter.h"
 #include "backend/cpu/work.h"
 #include "base/error.h"
@@ -31,6 +33,9 @@ static const cpu_kernel kernels[GP_KERNEL_KIND_COUNT] = {
     [GP_KERNEL_SCATTER] = {gp_cpu_scatter, NULL, false},
     [GP_KERNEL_HISTOGRAM] = {gp_cpu_histogram, NULL, false},
     [GP_KERNEL_FOR_EACH] = {gp_cpu_for_each, .shares_blocks = true},
+    [GP_KERNEL_REDUCE_LINES] = {gp_cpu_fold_lines, gp_line_columns, true},
+    [GP_KERNEL_SCAN_LINES] = {gp_cpu_fold_lines, gp_line_columns, true},
+    [GP_KERNEL_MERGE_SORT] = {gp_cpu_merge_runs, gp_merge_sort_columns, true},
 };
 
 static bool report_faults(gp_evaluator *evaluators, int count) {

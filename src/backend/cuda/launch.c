@@ -16,6 +16,10 @@
 // each block, within 32 bits.
 static const int64_t MAX_TILES = INT64_C(1) << 30;
 
+// For kernels whose blocks can take several tiles. Even blocks that return at once take a
+// nanosecond each, which would delay a stop.
+enum { MOST_LOOPING_BLOCKS = 1 << 20 };
+
 static void pack_words(const gp_job *job, uint64_t *word) {
   gp_word_offsets at = gp_word_offsets_of(job->program);
   memcpy(word, job->input, (size_t)at.outputs * sizeof *word);
@@ -38,26 +42,49 @@ static gp_rectangles plan_rectangles(const gp_job *job, const gp_kernel_plan *pl
                          (unsigned)bits};
 }
 
-static int64_t count_rectangles(const gp_job *job, const gp_kernel_plan *plan) {
-  int bits = gp_tile_width_bits(job, &plan->layout);
-  int64_t down = (job->length - 1) / job->columns / (plan->layout.tile >> bits) + 1;
-  return down * (((job->columns - 1) >> bits) + 1);
+static int64_t count_rectangles(const gp_job *job, const gp_kernel_plan *plan,
+                                const gp_rectangles *grid) {
+  int64_t height = plan->layout.tile >> grid->width_bits;
+  return ((grid->rows - 1) / height + 1) * (((job->columns - 1) >> grid->width_bits) + 1);
 }
 
-static int64_t count_tiles(const gp_job *job, const gp_kernel_plan *plan) {
-  if (gp_runs_in_rectangles(job->program)) return count_rectangles(job, plan);
+// A row gets as many lanes as its runs need. In pieces, it gets a whole warp.
+static int count_team_bits(const gp_kernel_pass *pass, const gp_layout *layout) {
+  int bits = pass->kind == GP_FOLD_LINES ? 0 : 5;
+  while (bits < 5 && layout->items << bits < pass->lines.length) bits++;
+  return bits;
+}
+
+static int64_t count_blocks_of_lines(const gp_kernel_pass *pass, const gp_layout *layout) {
+  int64_t teams = pass->lines.outer * pass->lines.inner * pass->pieces;
+  int in_block = layout->team ? layout->threads / layout->team : layout->threads >> pass->team_bits;
+  return (teams - 1) / in_block + 1;
+}
+
+// Sets those of the arguments that say where the tiles are, and counts the tiles.
+static int64_t plan_tiles(const gp_job *job, const gp_kernel_plan *plan, gp_arguments *arguments) {
+  if (gp_runs_in_rectangles(job->program)) {
+    arguments->rectangles = plan_rectangles(job, plan);
+    return count_rectangles(job, plan, &arguments->rectangles);
+  }
+  if (plan->kind->grid >= GP_BLOCKS_OF_LINES) arguments->pass = job->pass;
+  if (plan->kind->grid == GP_BLOCKS_OF_LINES) {
+    arguments->pass.team_bits = count_team_bits(&job->pass, &plan->layout);
+    int64_t blocks = count_blocks_of_lines(&arguments->pass, &plan->layout);
+    return blocks < MOST_LOOPING_BLOCKS ? blocks : MOST_LOOPING_BLOCKS;
+  }
   int64_t elements = job->length + plan->kind->has_end_element;
   return elements > 0 ? (elements - 1) / plan->layout.tile + 1 : 1;
 }
 
 static int64_t count_blocks(const gp_job *job, const gp_kernel *kernel, int64_t tiles) {
   gp_grid grid = kernel->plan.kind->grid;
-  // Even blocks that return at once take a nanosecond each, which would delay a stop.
-  enum { MOST_REDUCING_BLOCKS = 1 << 20 };
-  if (kernel->plan.kind->scratch == GP_REDUCE_SCRATCH && tiles > MOST_REDUCING_BLOCKS &&
+  if (kernel->plan.kind->scratch == GP_REDUCE_SCRATCH && tiles > MOST_LOOPING_BLOCKS &&
       gp_is_long_job(job->program, job->length))
-    return MOST_REDUCING_BLOCKS;
-  if (grid == GP_BLOCK_PER_TILE) return tiles;
+    return MOST_LOOPING_BLOCKS;
+  if (grid == GP_BLOCKS_OF_SORT && job->pass.kind == GP_FIND_SPLITS)
+    return (tiles - 1) / (kernel->plan.layout.threads - 1) + 1;
+  if (grid != GP_RESIDENT_BLOCKS && grid != GP_COUNTING_BLOCKS) return tiles;
   int64_t most = kernel->resident_blocks + (grid == GP_COUNTING_BLOCKS ? job->length >> 31 : 0);
   return tiles < most ? tiles : most;
 }
@@ -82,23 +109,22 @@ static size_t scratch_bytes(const gp_kernel_plan *plan, int64_t tiles) {
   return header + (size_t)tiles * (size_t)layout->field_words * sizeof(uint64_t);
 }
 
-static gp_arguments arguments_of(const gp_job *job, const gp_scratch *scratch, int64_t tiles,
-                                 void *stop_flag) {
+static void set_arguments(gp_arguments *to, const gp_job *job, const gp_scratch *scratch,
+                          int64_t tiles, void *stop_flag) {
   int64_t later_batches =
       job->max_iterations < GP_BATCH_ITERATIONS ? 0 : job->max_iterations / GP_BATCH_ITERATIONS - 1;
-  return (gp_arguments){job->length,
-                        job->capacity,
-                        job->faults,
-                        scratch->data,
-                        (unsigned)(scratch->bytes / sizeof(uint64_t)),
-                        (unsigned)tiles,
-                        (unsigned)(job->max_iterations - later_batches * GP_BATCH_ITERATIONS),
-                        (unsigned)(later_batches < UINT32_MAX ? later_batches : UINT32_MAX),
-                        stop_flag,
-                        job->is_interrupted,
-                        gp_is_long_job(job->program, job->length),
-                        {0},
-                        job->rejected_capacity};
+  to->length = job->length;
+  to->capacity = job->capacity;
+  to->rejected_capacity = job->rejected_capacity;
+  to->faults = job->faults;
+  to->scratch = scratch->data;
+  to->scratch_words = (unsigned)(scratch->bytes / sizeof(uint64_t));
+  to->tiles = (unsigned)tiles;
+  to->first_batch = (unsigned)(job->max_iterations - later_batches * GP_BATCH_ITERATIONS);
+  to->later_batches = (unsigned)(later_batches < UINT32_MAX ? later_batches : UINT32_MAX);
+  to->stop = stop_flag;
+  to->is_interrupted = job->is_interrupted;
+  to->checks_tiles = gp_is_long_job(job->program, job->length);
 }
 
 bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *job,
@@ -107,7 +133,8 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
   const gp_kernel *kernel;
   if (!gp_kernel_for(stream->device, job, &kernel)) return false;
   const gp_kernel_plan *plan = &kernel->plan;
-  int64_t tiles = count_tiles(job, plan);
+  gp_arguments *arguments = &launch->parameters.arguments;
+  int64_t tiles = plan_tiles(job, plan, arguments);
   if (tiles > MAX_TILES)
     return gp_fail("%" PRId64 " elements are too many for one kernel", job->length);
 
@@ -123,9 +150,7 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
   launch->threads = count_threads(job, plan);
   launch->shared_bytes = (unsigned)plan->layout.shared_bytes;
   launch->stop_flag = can_be_stopped ? scratches->stop_flag.data : NULL;
-  launch->parameters.arguments = arguments_of(job, scratch, tiles, launch->stop_flag);
-  if (gp_runs_in_rectangles(job->program))
-    launch->parameters.arguments.rectangles = plan_rectangles(job, plan);
+  set_arguments(arguments, job, scratch, tiles, launch->stop_flag);
   pack_words(job, launch->parameters.word);
   return true;
 }

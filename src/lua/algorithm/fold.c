@@ -3,6 +3,7 @@
 #include "lua/algorithm/fold.h"
 
 #include "algorithm/fold.h"
+#include "algorithm/fold/lines.h"
 #include "algorithm/operands.h"
 #include "algorithm/select.h"
 #include "base/types.h"
@@ -15,13 +16,14 @@
 #include "lua/operator/node.h"
 #include "lua/operator/operator.h"
 #include "lua/vector/elements.h"
+#include "lua/vector/lists.h"
 #include "lua/vector/sequence.h"
+#include "lua/vector/shape.h"
 #include "lua/vector/view.h"
 #include "runtime/vector.h"
 
-// The bits of the mode of `scan` and `reduce`. An internal fold applies a named operator to each
-// part of a zip, and an internal reduction returns vectors instead of waiting for numbers. One that
-// SEARCHES may stop early, and on a GPU does so only if it MAY_WAIT.
+// The bits of the mode of `scan` and `reduce`. An internal reduction returns vectors instead of
+// waiting for numbers. One that SEARCHES may stop early, and on a GPU does so only if it MAY_WAIT.
 enum { EXCLUSIVE = 1, TRANSFORMS = 2, IS_INTERNAL = 4, SEARCHES = 8, MAY_WAIT = 16 };
 // The mode of reduce_predicate is the operation that combines the bools,
 // and whether to negate them.
@@ -83,7 +85,7 @@ static gpl_call read_options_after(lua_State *L, int op, unsigned allowed, bool 
   int type = lua_type(L, op);
   *has_operator = type != LUA_TNONE && type != LUA_TNIL && type != LUA_TTABLE;
   return gpl_read_algorithm_options(L, type == LUA_TTABLE ? op : op + 1,
-                                    allowed | GPL_ALLOW(GPL_OUT));
+                                    allowed | GPL_ALLOW(GPL_OUT) | GPL_ALLOW(GPL_AXIS));
 }
 
 // Reads (seq, [f], [op], [options]), as all scans and reductions take them.
@@ -98,7 +100,7 @@ static gpl_call read_fold(lua_State *L, unsigned allowed, gp_source *source, gp_
   *source = gpl_check_source(L, 1, "seq");
   if (mode & TRANSFORMS) gpl_set_transform(L, source, 2, "f");
   combiner->op = has_operator ? check_combine(L, op, source) : &add;
-  combiner->is_partwise = mode & IS_INTERNAL && combiner->op->kind == GP_EXPR_NAMED;
+  combiner->is_partwise = combiner->op->kind == GP_EXPR_NAMED;
   read_fold_options(L, &call, combiner);
   return call;
 }
@@ -111,31 +113,71 @@ static gp_call prepare_fold(lua_State *L, gpl_call *call, const gp_source *sourc
   return gpl_prepare_call(L, call, device ? device : combiner->op->device);
 }
 
-static gpl_call read_scan(lua_State *L, gp_scan_request *request) {
-  gpl_call call = read_fold(L, GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_REVERSE), &request->source,
-                            &request->combiner, &request->destination);
+// What the option `axis` makes of a fold's input.
+typedef struct {
+  gp_lines lines;
+  gp_shape result;
+} axis_option;
+
+// Gives NULL for a fold of the whole sequence: without the option, or if there is no shape.
+static const gp_lines *read_axis(lua_State *L, const gpl_call *call, const gp_source *source,
+                                 bool removes_axis, axis_option *option) {
+  if (!call->options.index[GPL_AXIS]) return NULL;
+  const gp_sequence *seq = source->input[0].sequence, *out = gpl_check_out(L, call).sequence;
+  int axis = gpl_check_axis_option(L, call->options.index[GPL_AXIS], seq);
+  if (!gp_is_shaped(seq)) return NULL;
+  option->lines = gp_lines_along(&seq->shape, axis);
+  option->result = (gp_shape){0};
+  for (int k = 0; k < seq->shape.axes; k++) {
+    if (k != axis || !removes_axis)
+      option->result.extent[option->result.axes++] = seq->shape.extent[k];
+  }
+  if (out && !gp_join_shapes(&option->result, out) && !gp_blame("out")) gpl_raise_last(L);
+  return &option->lines;
+}
+
+static const gp_sequence *read_starts(lua_State *L, const gpl_call *call) {
+  int starts = call->options.index[GPL_STARTS];
+  if (starts && lua_istable(L, starts)) {
+    gpl_upload_list(L, starts, GP_I64, call->stream);
+    starts = lua_gettop(L);
+  }
+  return starts ? gpl_check_input(L, starts, "starts") : NULL;
+}
+
+static gpl_call read_scan(lua_State *L, gp_scan_request *request, axis_option *axis) {
+  gpl_call call = read_fold(L, GPL_ALLOW(GPL_KEYS) | GPL_ALLOW(GPL_STARTS) | GPL_ALLOW(GPL_REVERSE),
+                            &request->source, &request->combiner, &request->destination);
   request->keys = call.options.index[GPL_KEYS]
                       ? gpl_check_input(L, call.options.index[GPL_KEYS], "keys")
                       : NULL;
   request->reverse = gpl_flag(L, &call.options, GPL_REVERSE);
   request->exclusive = call.mode & EXCLUSIVE;
-  request->call = prepare_fold(L, &call, &request->source, &request->combiner,
-                               request->destination.out.sequence, request->keys);
+  const int16_t *given = call.options.index;
+  if (!!given[GPL_KEYS] + !!given[GPL_STARTS] + !!given[GPL_AXIS] > 1)
+    gpl_raise(L, "give only one of the options 'axis', 'keys' and 'starts'");
+  request->call = prepare_fold(
+      L, &call, &request->source, &request->combiner, request->destination.out.sequence,
+      given[GPL_STARTS] ? gpl_to_sequence(L, given[GPL_STARTS]) : request->keys);
+  request->starts = read_starts(L, &call);
+  request->lines = read_axis(L, &call, &request->source, false, axis);
   return call;
 }
 
 static int scan(lua_State *L) {
   gp_scan_request request;
-  gpl_call call = read_scan(L, &request);
+  axis_option axis;
+  gpl_call call = read_scan(L, &request, &axis);
   int count = gpl_push_outputs(L, &call, &request.source, &request.destination);
   GPL_TRY(L, gp_scan(&request));
+  if (request.lines && !request.destination.out.sequence) gpl_give_shape(L, count, &axis.result);
   return gpl_return(L, &call, count, NULL);
 }
 
 static int is_doubtful(lua_State *L) {
   gp_scan_request request;
   bool found;
-  (void)read_scan(L, &request);
+  (void)read_scan(L, &request, &(axis_option){0});
   GPL_TRY(L, gp_is_scan_doubtful(&request, &found));
   lua_pushboolean(L, found);
   return 1;
@@ -143,7 +185,7 @@ static int is_doubtful(lua_State *L) {
 
 static int check_totals(lua_State *L) {
   gp_scan_request request;
-  (void)read_scan(L, &request);
+  (void)read_scan(L, &request, &(axis_option){0});
   GPL_TRY(L, gp_check_totals(&request));
   return 0;
 }
@@ -158,12 +200,16 @@ static gp_search search_by(const gp_expr *op) {
 
 static int run_reduce(lua_State *L, gpl_call *call, gp_reduce_request *request, gpl_reader *read) {
   gp_destination *destination = &request->destination;
+  axis_option axis;
+  request->lines = read_axis(L, call, &request->source, true, &axis);
   request->call =
       prepare_fold(L, call, &request->source, &request->combiner, destination->out.sequence, NULL);
   int count = gpl_push_outputs(L, call, &request->source, destination);
   GPL_TRY(L, gp_reduce(request));
   if (destination->out.sequence) return gpl_return(L, call, count, NULL);
-  if (!gp_is_freed(destination->created[0])) return gpl_return(L, call, count, read);
+  if (request->lines) gpl_give_shape(L, count, &axis.result);
+  if (!gp_is_freed(destination->created[0]))
+    return gpl_return(L, call, count, request->lines ? NULL : read);
   lua_pushnil(L); // the input is empty, and there is no init
   return gpl_return(L, call, 1, NULL);
 }

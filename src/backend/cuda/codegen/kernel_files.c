@@ -11,6 +11,8 @@
   X(arguments, "common/arguments.h")                                                               \
   X(fault, "common/fault.h")                                                                       \
   X(float_sum, "common/float_sum.h")                                                               \
+  X(lines, "common/lines.h")                                                                       \
+  X(pass, "common/pass.h")                                                                         \
   X(order, "common/order.h")                                                                       \
   X(quotient, "common/quotient.h")                                                                 \
   X(scalar, "common/scalar.h")                                                                     \
@@ -40,17 +42,21 @@
   X(shared_memory, "common/shared_memory.h")                                                       \
   X(utility, "common/utility.cuh")                                                                 \
   X(access, "block/access.cuh")                                                                    \
+  X(line_fold, "block/line_fold.cuh")                                                              \
   X(lookback, "block/lookback.cuh")                                                                \
   X(scan_pipeline, "block/scan_pipeline.cuh")                                                      \
   X(shared_tile, "block/shared_tile.cuh")                                                          \
   X(tile_state, "block/tile_state.cuh")                                                            \
   X(tree, "block/tree.cuh")                                                                        \
   X(atomic_scatter, "device/atomic_scatter.cuh")                                                   \
+  X(columns, "device/columns.cuh")                                                                 \
   X(for_each, "device/for_each.cuh")                                                               \
   X(histogram, "device/histogram.cuh")                                                             \
   X(map, "device/map.cuh")                                                                         \
+  X(merge_sort, "device/merge_sort.cuh")                                                           \
   X(narrow_scan, "device/narrow_scan.cuh")                                                         \
   X(reduce, "device/reduce.cuh")                                                                   \
+  X(rows, "device/rows.cuh")                                                                       \
   X(scan, "device/scan.cuh")                                                                       \
   X(scatter, "device/scatter.cuh")                                                                 \
   X(short_scatter, "device/short_scatter.cuh")                                                     \

@@ -1,5 +1,4 @@
-// The table of CUDA kernels. Each gp_kernel_kind has a row, the scan and the scatter two more, and
-// the map one.
+// The table of CUDA kernels. Each gp_kernel_kind has a row, and some have more.
 #include "backend/cuda/codegen/kinds.h"
 
 #include "common/scatter_mode.h"
@@ -11,6 +10,8 @@ enum {
   TILED_MAP,
   SHORT_SCATTER,
   ATOMIC_SCATTER,
+  REDUCE_COLUMNS,
+  SCAN_COLUMNS,
   ROW_COUNT
 };
 
@@ -51,6 +52,24 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
     [GP_KERNEL_FOR_EACH] = {"device/for_each.cuh", "ForEachKernel", "gpuprim_for_each",
                             .tune = gp_tune_for_each},
 
+    [GP_KERNEL_REDUCE_LINES] = {"device/rows.cuh", "ReduceRowsKernel", "gpuprim_reduce_rows",
+                                .combines = true, .variant_flags = GP_LINE_FLAGS,
+                                .tune = gp_tune_rows, .grid = GP_BLOCKS_OF_LINES},
+
+    [GP_KERNEL_SCAN_LINES] = {"device/rows.cuh", "ScanRowsKernel", "gpuprim_scan_rows",
+                              .combines = true, .variant_flags = GP_LINE_FLAGS,
+                              .tune = gp_tune_rows, .grid = GP_BLOCKS_OF_LINES},
+
+    [GP_KERNEL_MERGE_SORT] = {"device/merge_sort.cuh", "MergeSortKernel", "gpuprim_merge_sort",
+                              .compares = true, .tune = gp_tune_merge_sort,
+                              .grid = GP_BLOCKS_OF_SORT},
+
+    [REDUCE_COLUMNS] = {"device/columns.cuh", "ReduceColumnsKernel", "gpuprim_reduce_columns",
+                        .combines = true, .tune = gp_tune_columns, .grid = GP_BLOCKS_OF_LINES},
+
+    [SCAN_COLUMNS] = {"device/columns.cuh", "ScanColumnsKernel", "gpuprim_scan_columns",
+                      .combines = true, .tune = gp_tune_columns, .grid = GP_BLOCKS_OF_LINES},
+
     [TILED_MAP] = {"device/for_each.cuh", "ForEachKernel", "gpuprim_map", "_tiled",
                    .tune = gp_tune_for_each},
 
@@ -65,6 +84,8 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
 };
 
 static const gp_cuda_kind *kind_for(const gp_program *program, unsigned variant) {
+  if (variant & GP_COLUMNS)
+    return &kinds[gp_traits_of(program)->reduces ? REDUCE_COLUMNS : SCAN_COLUMNS];
   if (variant & GP_SHORT_SCAN) return &kinds[SHORT_SCAN];
   if (program->kind == GP_KERNEL_SCAN && gp_suits_narrow_scan(program)) return &kinds[NARROW_SCAN];
   if (program->kind == GP_KERNEL_SCATTER && program->scatter_mode != GP_SCATTER_ANY)

@@ -13,6 +13,8 @@ typedef enum {
   GP_BLOCK_PER_TILE,
   GP_RESIDENT_BLOCKS, // at most as many as the GPU runs at once; each takes many tiles
   GP_COUNTING_BLOCKS, // the same, but always enough that a block counts its elements in 32 bits
+  GP_BLOCKS_OF_LINES, // enough for all the teams of a pass along an axis, up to a limit
+  GP_BLOCKS_OF_SORT,  // one for each tile, or in the search for splits a thread for each
 } gp_grid;
 
 // What a kernel's blocks exchange through global memory.
@@ -41,6 +43,7 @@ typedef struct {
   bool shrinks_single_tile;
 
   bool combines; // its Program has `combine`, `start` and `shift`
+  bool compares; // its Program has `pair` and Sources
 } gp_cuda_kind;
 
 // All that determines a kernel's source and launch, beside its program.

@@ -366,6 +366,45 @@ void gp_tune_histogram(gp_layout *layout, const gp_layout_request *request) {
   layout->shared_bytes = GP_MAX_SHARED_BINS * (int)sizeof(uint32_t);
 }
 
+// A run is read ahead while the one before it is combined, so a thread holds two.
+static void choose_line_items(gp_layout *layout, const gp_layout_request *request) {
+  int most = request->variant & GP_SHORT_LINES || request->program->has_loops ? 4 : MAX_ITEMS;
+  most = items_within(2 * RUN_BYTES, layout->accumulator_size, most);
+  layout->items = items_within(RUN_BYTES, request->in.total, most);
+  layout->in_width = layout->out_width = 1;
+}
+
+void gp_tune_rows(gp_layout *layout, const gp_layout_request *request) {
+  choose_line_items(layout, request);
+  layout->threads = THREADS / 2;
+  layout->shared_bytes =
+      layout->threads / 32 * GP_ROW_SLOTS(layout->items) * layout->accumulator_size;
+}
+
+void gp_tune_columns(gp_layout *layout, const gp_layout_request *request) {
+  int size = layout->accumulator_size;
+  choose_line_items(layout, request);
+  layout->team =
+      request->variant & GP_LONG_COLUMNS ? items_within(2 * RUN_BYTES, size, MAX_ITEMS) : 1;
+  layout->threads = larger(32 * layout->team, THREADS / 2);
+  layout->min_blocks = layout->team > 1 && size <= 4 && !request->program->has_loops ? 2 : 0;
+  layout->shared_bytes = GP_COLUMN_SLOTS(layout->threads, layout->team) * size;
+}
+
+void gp_tune_merge_sort(gp_layout *layout, const gp_layout_request *request) {
+  const gp_routine *element = gp_output_routine(request->program);
+  extent sum = {.padding = 1};
+  for (int k = 0; k < element->count; k++) {
+    int size = result_size(request->program, element, k);
+    add_member(&sum, size, size, 1);
+  }
+  layout->threads = GP_SORT_THREADS;
+  layout->items = GP_SORT_ITEMS(request->out.total);
+  layout->in_width = layout->out_width = 1;
+  layout->shared_bytes =
+      GP_MERGE_SORT_BYTES(layout->threads, layout->items, round_up(sum.size, request->out.widest));
+}
+
 static void choose_access(gp_layout *layout, const gp_layout_request *request) {
   if (!layout->in_width)
     layout->in_width = items_within(GP_ACCESS_BYTES, request->in.widest, layout->items);

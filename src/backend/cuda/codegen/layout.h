@@ -18,16 +18,21 @@ enum {
   GP_UNALIGNED_OUTPUTS = 2, // the same for the outputs
   GP_LONG_REDUCTION = 4, // the input is so long that larger tiles are worth their saving of memory
   GP_SHORT_SCAN = 8,     // the input is short enough for kernels/device/short_scan.cuh
+  GP_COLUMNS = 16,       // a fold is along an axis other than the last
+  GP_SHORT_LINES = 32,   // a thread's usual run would be mostly empty
+  GP_LONG_COLUMNS = 64,  // several threads share each
+  GP_LINE_FLAGS = GP_COLUMNS | GP_SHORT_LINES | GP_LONG_COLUMNS,
 };
 
 typedef struct {
-  // The kernel gets these as its Tuning. The last three are 0 for kernels that have no such member.
+  // The kernel gets these as its Tuning. The last four are 0 for kernels that have no such member.
   int threads, items;         // the threads that handle elements, and the items of each
   int in_width, out_width;    // the adjacent elements in one load or store
   bool shifts_in, shifts_out; // whether those accesses may be unaligned
   int min_blocks;             // on a multiprocessor, for a map; 0 leaves that to the compiler
   int stages;                 // the steps for which a pipelined scan keeps a tile
   int warp_tiles;             // the pieces of 32 * items elements in a reduction's tile
+  int team;                   // the threads that share a column
   int max_tiles;              // of a short scan
 
   int chunk;            // the elements that one item stands for: 1, except in a narrow scan
@@ -57,7 +62,7 @@ typedef struct {
 typedef void gp_tuner(gp_layout *layout, const gp_layout_request *request);
 gp_tuner gp_tune_map, gp_tune_reduce, gp_tune_scan, gp_tune_narrow_scan, gp_tune_short_scan,
     gp_tune_select, gp_tune_scatter, gp_tune_short_scatter, gp_tune_atomic_scatter,
-    gp_tune_histogram, gp_tune_for_each;
+    gp_tune_histogram, gp_tune_for_each, gp_tune_rows, gp_tune_columns, gp_tune_merge_sort;
 
 gp_layout gp_choose_layout(gp_tuner *tune, const gp_program *program, unsigned variant,
                            int max_shared_bytes);

@@ -219,6 +219,20 @@ static void put_selection(writer *w) {
   put_outputs(w, "CountOutputs", GP_PLACE_COUNT);
 }
 
+// The further members that kernels/device/merge_sort.cuh asks for.
+static void put_comparison(writer *w) {
+  const gp_routine *element = gp_output_routine(w->program);
+  put(w, "using Sources = List<");
+  for (int k = 0; k < element->count; k++) {
+    put(w, "%s", k ? ", " : "");
+    put_vector(w, "Out", k, gp_result_type(w->program, element, k), k, NONE);
+  }
+  put(w, ">;\nstatic DEVICE In pair(Out left, Out right) { return {");
+  for (int k = 0; k < 2 * element->count; k++)
+    put(w, "%s%s.v%d", k ? ", " : "", k < element->count ? "left" : "right", k % element->count);
+  put(w, "}; }\n");
+}
+
 static void put_descriptions(writer *w, const gp_cuda_kind *kind) {
   const gp_routine *accumulator = gp_accumulator_routine(w->program);
   put(w, "\n");
@@ -232,6 +246,7 @@ static void put_descriptions(writer *w, const gp_cuda_kind *kind) {
     put(w, ";\n");
   }
   if (gp_traits_of(w->program)->writes == GP_WRITES_COMPACTED) put_selection(w);
+  if (kind->compares) put_comparison(w);
 }
 
 // Includes only what the program uses, since each header takes time to parse.
@@ -259,7 +274,8 @@ static void put_operations(writer *w) {
 // A kernel calls load once for each item, and a scan does so in several places.
 static int most_inlined_load(const gp_kernel_plan *plan) {
   int items = plan->layout.items;
-  if (plan->kind->scratch == GP_SCAN_SCRATCH || items > 8) return MAX_INLINED_LOAD;
+  if (plan->kind->scratch == GP_SCAN_SCRATCH || plan->kind->compares || items > 8)
+    return MAX_INLINED_LOAD;
   return items == 1 ? INT_MAX : 2 * MAX_INLINED_LOAD;
 }
 
@@ -291,6 +307,7 @@ static void put_tuning(writer *w, const gp_layout *layout) {
   put(w, "  static constexpr int MIN_BLOCKS = %d;\n", layout->min_blocks);
   if (layout->stages) put(w, "  static constexpr int STAGES = %d;\n", layout->stages);
   if (layout->warp_tiles) put(w, "  static constexpr int WARP_TILES = %d;\n", layout->warp_tiles);
+  if (layout->team) put(w, "  static constexpr int TEAM = %d;\n", layout->team);
   if (layout->max_tiles) put(w, "  static constexpr int MAX_TILES = %d;\n", layout->max_tiles);
   put(w, "};\n");
 }

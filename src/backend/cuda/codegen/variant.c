@@ -32,6 +32,13 @@ static bool is_long_reduction(const gp_job *job) {
          (job->program->routine[GP_LOAD].count > 1 || job->program->has_loops);
 }
 
+static unsigned line_flags(const gp_lines *lines) {
+  enum { LONGEST_SHORT_LINE = 8, LONGEST_COLUMN_OF_THREAD = 128 };
+  unsigned flags = lines->length <= LONGEST_SHORT_LINE ? GP_SHORT_LINES : 0;
+  if (lines->inner == 1) return flags;
+  return flags | GP_COLUMNS | (lines->length > LONGEST_COLUMN_OF_THREAD ? GP_LONG_COLUMNS : 0);
+}
+
 static bool any_unaligned(void *const *address, const int64_t *step, int count) {
   uintptr_t bits = 0;
   for (int k = 0; k < count; k++) bits |= (uintptr_t)address[k] | (step[k] != 1);
@@ -49,6 +56,7 @@ unsigned gp_variant_of(const gp_job *job) {
     variant |= GP_UNALIGNED_OUTPUTS;
   if (flags & GP_LONG_REDUCTION && is_long_reduction(job)) variant |= GP_LONG_REDUCTION;
   if (flags & GP_SHORT_SCAN && is_short_scan(job)) variant |= GP_SHORT_SCAN;
+  if (flags & GP_LINE_FLAGS) variant |= line_flags(&job->pass.lines);
   return variant;
 }
 
