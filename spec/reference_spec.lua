@@ -63,7 +63,7 @@ local function sample_arguments(signature)
     Recording = gp.record(nothing),
     Future = gp.async.vector("u8", 0),
     ["function"] = nothing,
-    string = "",
+    string = gp.range(1):tonpy(),
   }
   local arguments = {}
   for k, parameter in ipairs(signature.parameters) do
@@ -96,6 +96,13 @@ describe("the descriptions", function()
         for _, name in ipairs(entry.names) do
           assert.is_nil(described[place .. " " .. name], name .. " is described twice")
           described[place .. " " .. name] = true
+        end
+      end
+      for _, name in ipairs(entry.names) do
+        if wording.computes_at_once(entry, name) then
+          assert.is_nil(described["Sequence " .. name], name .. " is described twice")
+          described["Sequence " .. name] = true
+          assert.is_function(gp.range(1)[name]) -- its first use adds it to the methods
         end
       end
     end
@@ -223,6 +230,12 @@ describe("gp.help", function()
     }) do
       assert.equal(title, gp.help(topic):sub(1, #title))
     end
+  end)
+
+  it("explains an operation as a method of sequences", function()
+    assert.equal(gp.help("op.sqrt"), gp.help(gp.range(1).sqrt))
+    assert.equal(gp.help("op.sqrt"), gp.help("v:sqrt"))
+    assert.matches("Also x:min, v:minimum, gp.op.minimum.", gp.help("v:minimum"), 1, true)
   end)
 
   it("gives the options, the example and the other forms", function()

@@ -48,6 +48,8 @@ describe("a misspelling", function()
       ["gp.sin(v)"] = "gp.op.sin",
       ["gp.arctan2(v, v)"] = "gp.op.atan2",
       ["gp.op.clip(_1, 0, 1)"] = "clamp",
+      ["v:sqr()"] = "sqrt",
+      ["v:clip(0, 1)"] = "clamp",
       ["v:any()"] = "any_of",
       ["v:plot({ kind = 'hist' })"] = "histogram",
     }) do
@@ -60,11 +62,13 @@ describe("a misspelling", function()
 
   it("that is another library's name gets gpuprim's", function()
     for text, advice in pairs({
-      ["v:gt(1)"] = "v:transform(_1:gt(...))",
+      ["v > 1"] = "v:gt(x)",
+      ["v:copy()"] = "v:clone() makes a new copy",
+      ["gp.arange(3)"] = "gpuprim.arange: no such name; write gp.range(",
+      ["v:prod()"] = "gpuprim.prod: no such method; write v:reduce('mul')",
       ["v:reduce('add', 0)"] = "{ init = x }",
       ["v:transform('add', v)"] = "gp.zip(a, b)",
       ["v:gather(v:transform(_1:gt(1)))"] = "use copy_if",
-      ["v:lower_bound({ 1, 2 })"] = "a vector or one value",
     }) do
       assert.matches(advice, failure_of(text), 1, true)
     end
@@ -95,10 +99,10 @@ describe("a misspelling", function()
   it("is not assumed of a name that means something else in another library", function()
     local names = [[
       acosh asinh atanh cbrt cot erfc erfinv exp10 fix fmax fmin fmod frexp isin isnat ldexp logb modf modulus
-      nand nor norm rem remainder signbit sinc sinpi arange cat cov cummax cumprod diff flip full iinfo inf mean
+      nand nor norm rem remainder signbit sinc sinpi arange cat cov cummax cumprod diff flip full iinfo inf
       nanmax nansum ones pad put randn roll std take tile tri trace var find_if_not is_sorted_until minmax_element
       partition_copy remove remove_copy remove_copy_if replace replace_copy_if reverse sequence set_union_by_key
-      inclusive_scan_by_key unique_copy unique_count unzip concat insert move pack unpack f16 i128 u4]]
+      inclusive_scan_by_key unique_copy unique_count unzip insert move pack unpack f16 i128 u4]]
     local misled = {}
     for name in names:gmatch("%S+") do
       for _, form in ipairs({

@@ -66,9 +66,6 @@ helpers.on_each_device("a vector", function(it, device)
     end
     assert.is_nil(v[1.5])
     assert.is_nil(v["1"])
-    assert_raises("gather", function()
-      return v[v]
-    end)
     assert.same({ 1, 2, 3 }, v:totable())
   end)
 

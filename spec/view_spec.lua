@@ -270,9 +270,7 @@ helpers.on_each_device("a view", function(it)
     assert_raises("an index must be an integer", v.gather, v, v)
     assert_raises("'band' needs integers", v.map, v, _1:band(1))
     assert_raises("at least 1", v.strided, v, 0)
-    assert_raises("gather", function()
-      return v[v]
-    end)
+    assert_raises("'indices': 1.5 at index 1 does not fit i64", v.gather, v, { 1.5 })
     assert_raises("at most 256 views", function()
       for _ = 1, 20 do
         v = gp.zip(v, v):map("add")

@@ -172,6 +172,8 @@ return function(gp, internal)
           return entry.home .. "." .. name
         elseif entry.class and holders[entry.class][name] == value then
           return wording.RECEIVERS[entry.class] .. ":" .. name
+        elseif wording.computes_at_once(entry, name) and holders.Sequence[name] == value then
+          return entry.home .. "." .. name
         end
       end
     end

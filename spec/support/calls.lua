@@ -6,6 +6,7 @@ local _1, _2 = gp._1, gp._2
 local calls = {}
 
 local N = 9001
+local NPY = gp.vector("u8", { { 1, 2 }, { 3, 4 } }, { device = "cpu" }):tonpy()
 
 --- Vectors for the calls. `calls.refill` changes the inputs.
 function calls.vectors(seed)
@@ -44,6 +45,8 @@ function calls.arguments(v)
   local queued = {
     vector = { "i32", { 1, 2, 3 } },
     frombytes = { "u8", "abc" },
+    fromnpy = { NPY },
+    concat = { x, y, { out = v.long } },
     clone = { x },
     to = { x, x:device() },
     copy = { x:slice(1, 5000), x:slice(101, 5100) },
@@ -111,7 +114,7 @@ function calls.arguments(v)
     histogram = { x, 10, -50, 50 },
     reduce_segments = { x, gp.range(1, N, 1000) },
   }
-  local reading = { totable = { x }, tobytes = { x } }
+  local reading = { totable = { x }, tobytes = { x }, tonpy = { x } }
   return queued, reading
 end
 

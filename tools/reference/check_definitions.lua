@@ -8,6 +8,7 @@ local MISTAKES = {
   "v:inclusive_scna()",
   "gp.async.sort(v):wiat()",
   "_1:sqtr()",
+  "v:sqrt():gt(2):sqtr()",
   'gp.vector("f16", 3)',
   'v:reduce("maxx")',
   'v:sort({ descending = "yes" })',

@@ -51,7 +51,7 @@ local function add_type(described)
     add("---@field %s %s", field[1], qualified(field[2]))
   end
   if name == "Sequence" then
-    add("---@field [integer] any\n---@operator len: integer")
+    add("---@field [integer] any\n---@field [gp.Sequence|table] any\n---@operator len: integer")
     add_arithmetic(name, "Sequence|Value")
   elseif name == "Composition" then
     add("---@overload fun(...: gp.Operand): ...: any")
@@ -145,6 +145,14 @@ local function add_constant(entry)
   end
 end
 
+--- The type of an operation that is given a sequence.
+---@param entry gpuprim.Entry
+---@return string
+local function at_once(entry)
+  local operands = wording.usages(entry)[1]:match("%((.*)%)"):gsub("Operand", "gp.Sequence|gp.Operand")
+  return ("fun(%s, options?: gp.options.transform): gp.Sequence"):format(operands)
+end
+
 ---@param entry gpuprim.Entry
 local function add_entry(entry)
   local options, home = declare_options(entry), entry.home or entry.class
@@ -155,6 +163,7 @@ local function add_entry(entry)
     if entry.class == "Composition" then
       local values = wording.usages(entry)[1]:match("%b()"):gsub("Operand", "gp.Value")
       add("---@overload fun%s: any", values)
+      add("---@overload %s", at_once(entry))
     end
     add_function(path, signature.parameters, options, signature.results)
     if entry.has_async then
@@ -174,6 +183,14 @@ local function add_entry(entry)
     end
     if entry.home and entry.class then
       add("%s.%s = %s", entry.class, name, path)
+    end
+    if wording.computes_at_once(entry, name) then
+      add(
+        "--- `%s` of each element, as a new vector.\n---@type %s\nSequence.%s = nil",
+        path,
+        at_once(entry),
+        name
+      )
     end
   end
   lines[#lines + 1] = #lines > count and "" or nil

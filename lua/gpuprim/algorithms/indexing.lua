@@ -22,6 +22,12 @@ local function text_of(shape)
 end
 
 ---@param shape integer[]
+---@return string
+local function measure_of(shape)
+  return #shape > 1 and "shape" or "length"
+end
+
+---@param shape integer[]
 ---@return integer
 local function length_of(shape)
   local product = 1
@@ -46,8 +52,8 @@ return function(shared)
     if text_of(mask_shape) == text_of({ compat.unpack(shape, 1, math.min(#mask_shape, #shape)) }) then
       return #mask_shape
     elseif math.min(#mask_shape, #shape) > 1 or length_of(mask_shape) ~= length_of(shape) then
-      local problem = "the mask has %s elements, but the sequence has %s"
-      call.refuse("index", problem:format(text_of(mask_shape), text_of(shape)))
+      local problem = "the mask's %s is %s, but the sequence's is %s"
+      call.refuse("index", problem:format(measure_of(mask_shape), text_of(mask_shape), text_of(shape)))
     end
     return #shape
   end
@@ -84,7 +90,8 @@ return function(shared)
   ---@return gpuprim.Sequence indices
   ---@return integer[] shape
   local function chosen_elements(call, key)
-    local rows = key.is_mask and call:own(methods.indices_if(key.flat))[1] or key.flat
+    local rows = key.is_mask and methods.indices_if(key.flat, { out = call:vector("i64", #key.flat) })
+      or key.flat
     local shape = tuples.joined(key.is_mask and { #rows } or key.shape, key.row_shape)
     if #key.row_shape == 0 then
       return rows, shape
@@ -178,8 +185,8 @@ return function(shared)
   local function check_count(call, values, shape)
     local own = { gp.shape(call:as_given(values)) }
     if #values ~= length_of(shape) or math.min(#own, #shape) > 1 and text_of(own) ~= text_of(shape) then
-      local problem = "it has %s elements, but the index chooses %s"
-      call.refuse("value", problem:format(text_of(own), text_of(shape)))
+      local problem = "its %s is %s, but that of the chosen elements is %s"
+      call.refuse("value", problem:format(measure_of(own), text_of(own), text_of(shape)))
     end
   end
 

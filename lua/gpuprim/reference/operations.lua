@@ -17,7 +17,11 @@ return {
   text = [[
     Each operation can be used in three ways: by its name as an operator (`"max"`), as a function (`gp.op.max(_1,
     0)`), and as a method of compositions (`_1:max(0)`). The operation named after a type casts to that type.
-    Casting a Lua number makes a typed constant.]],
+    Casting a Lua number makes a typed constant.
+
+    Given a sequence, an operation computes a new vector at once, with the same shape: `gp.op.where(mask, a, 0)`.
+    Each is also a method of sequences, as in `v:sqrt()`, `v:gt(2)` and `v:f32()`. But `v:min()` and `v:max()` are
+    reductions, so write `a:minimum(b)` and `a:maximum(b)`. The options of `transform` may follow the operands.]],
   operation("add(a, b)", "`a + b`. Its identity is 0.", "gp.op.add(7, 2) --> 9", "plus"),
   operation("sub(a, b)", "`a - b`.", "gp.op.sub(7, 2) --> 5", "minus"),
   operation("mul(a, b)", "`a * b`. Its identity is 1.", "gp.op.mul(7, 2) --> 14", "multiplies"),

@@ -6,7 +6,13 @@ return {
   text = [[
     A vector holds elements of one type on one device. It supports `#v`, `v[i]` and `v[i] = x`.
     Reading outside `1..#v` gives nil, and writing there is an error. Lua's arithmetic and bitwise operators work
-    element by element, and compute a new vector at once.
+    element by element, and compute a new vector at once. So do the operations, as in `v:sqrt()` and `v:gt(2)`.
+
+    `v[v:gt(2)]` is a new vector of the elements greater than 2, and `v[{ 3, 1 }]` one of the third and the first.
+    The key is a mask, which has a `bool` for each element, or else indices. It may be a sequence or a Lua list.
+    Both forms can be assigned to: `v[v:lt(0)] = 0` stores one value, and `v[{ 3, 1 }] = { 30, 10 }` one for each
+    chosen element. Where an index repeats, the last value wins. An index outside `v` is a fault, and then nothing is
+    stored. In a shape, indices choose rows, and so does a mask with a `bool` for each row.
 
     A Lua value must fit the type that it is stored in. A float type takes any number, and rounds it. An integer
     type takes whole numbers in its range. `u64` takes the bits of any Lua integer, so its values from 2^63 on
@@ -14,11 +20,19 @@ return {
     only booleans.]],
   {
     "gp.vector(type: Type, n: integer, value?: Value|Uninitialized): Sequence",
-    "gp.vector(type: Type, elements: Value[]): Sequence",
+    "gp.vector(type: Type, elements: any[]): Sequence",
+    "gp.vector(elements: any[]): Sequence",
     has_async = true,
     options = "device stream",
-    text = "A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list.",
+    text = [[
+      A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list. Nested lists give a
+      shape.
+
+      Without a type, a list of integers gives `i64`, and one of booleans `bool`. A list that has a float, or is
+      empty, gives `f64`. On LuaJIT every whole number is an integer, and a `uint64_t` from 2^63 on gives `u64`.]],
     example = [[
+      gp.vector({ 1, 2.5 }) --> f64[2] on cpu {1, 2.5}
+      gp.vector({ { 1, 2, 3 }, { 4, 5, 6 } }):shape() --> 2  3
       gp.vector("f32", 3, 0.5) --> f32[3] on cpu {0.5, 0.5, 0.5}
       gp.vector("u8", { 3, 1 }) --> u8[2] on cpu {3, 1}]],
   },
@@ -41,6 +55,26 @@ return {
     example = [[gp.vector("u8", { 76, 117, 97 }):tobytes() --> Lua]],
   },
   {
+    "gp.fromnpy(s: string): Sequence",
+    has_async = true,
+    options = "device stream",
+    text = [[
+      A new vector or shape from the bytes of a NumPy .npy file, as in `gp.fromnpy(io.open(name, "rb"):read("*a"))`.
+
+      It reads versions 1 to 3 of the format, both byte orders and Fortran order. An array without axes gives a vector
+      of one element. It raises for a type that gpuprim lacks, for more than four axes, and for a file that is shorter
+      or longer than its header says. An .npz file is a zip archive of .npy files, so unzip it first.]],
+    example = [[gp.fromnpy(gp.range(3):tonpy()) --> i64[3] on cpu {1, 2, 3}]],
+  },
+  {
+    "tonpy(seq: Sequence): ...string",
+    options = "stream",
+    text = [[
+      The bytes of a NumPy .npy file with the elements and their shape. Write them to a file that is open in binary
+      mode, and `np.load` reads it.]],
+    example = [[gp.range(6):reshape(2, 3):tonpy():match("'shape': %b()") --> 'shape': (2, 3)]],
+  },
+  {
     "totable(seq: Sequence): ...any[]",
     options = "stream",
     text = "The elements in a new Lua list.",
@@ -51,6 +85,15 @@ return {
     options = "stream",
     text = "A new vector with the same elements. Use it to store a view's elements.",
     example = [[gp.range(3):clone() --> i64[3] on cpu {1, 2, 3}]],
+  },
+  {
+    "concat(first: Sequence|any[], ...: Sequence|any[]): ...Sequence",
+    options = "out max_iterations check float fast stream",
+    text = [[
+      A new vector with the elements of each argument in turn. Its type is the narrowest that holds them all. A Lua
+      list counts as the vector that `gp.vector` makes of it. A shape gives its flat elements, so to stack rows,
+      reshape the result.]],
+    example = [[gp.concat(gp.range(2), { 7.5 }) --> f64[3] on cpu {1, 2, 7.5}]],
   },
   {
     "copy(src: Sequence|Value[], dst: Sequence|table): any",

@@ -17,6 +17,13 @@ return {
     example = [[gp.range(0, 1, 0.25) --> f64[5] view {0, 0.25, 0.5, 0.75, 1}]],
   },
   {
+    "gp.linspace(first: number, last: number, n: integer): Sequence",
+    options = "device",
+    text = [[
+      `n` evenly spaced numbers of type `f64`, from exactly `first` to exactly `last`. If `n` is 1, that one is `first`.]],
+    example = [[gp.linspace(0, 0.3, 4) --> f64[4] view {0, 0.1, 0.2, 0.3}]],
+  },
+  {
     "gp.constant(value: Operand, n: integer): Sequence",
     options = "device",
     text = "`n` copies of a Lua value, or of a typed constant such as `gp.op.u8(7)`.",
@@ -31,12 +38,14 @@ return {
     example = [[gp.range(3):map(_1 * _1) --> i64[3] view {1, 4, 9}]],
   },
   {
-    "gather(seq: Sequence, indices: Sequence): Sequence",
+    "gather(seq: Sequence, indices: Sequence|integer[]): Sequence",
     has_async = false,
-    text = "`seq[indices[i]]` for each `i`. An index outside `seq` is a fault.",
+    text = [=[
+      A view of `seq[indices[i]]` for each `i`. An index outside `seq` is a fault. `seq[indices]` computes the same
+      elements at once, unless `seq` has a shape: `gather` counts its flat elements, and not its rows.]=],
     example = [[
       prices = gp.vector("i64", { 10, 20, 30 })
-      prices:gather(gp.vector("i64", { 3, 1 })) --> i64[2] view on cpu {30, 10}]],
+      prices:gather({ 3, 1 }) --> i64[2] view on cpu {30, 10}]],
   },
   {
     "reversed(seq: Sequence): Sequence",

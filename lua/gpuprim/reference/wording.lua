@@ -53,6 +53,15 @@ function wording.usages(entry)
   return usages
 end
 
+--- Whether sequences have a method of this name for an entry that is an operation. Their `min` and `max` are the
+--- reductions.
+---@param entry gpuprim.Entry
+---@param name string one of the entry's names
+---@return boolean
+function wording.computes_at_once(entry, name)
+  return entry.class == "Composition" and name ~= "min" and name ~= "max"
+end
+
 --- The other ways to call it (as a method, in gp.async, by an alias), each in backticks.
 ---@param entry gpuprim.Entry
 ---@return string[]
@@ -60,6 +69,9 @@ function wording.other_forms(entry)
   local forms, names = {}, entry.names
   if entry.home and entry.class then
     forms[1] = wording.RECEIVERS[entry.class] .. ":" .. entry.name
+  end
+  if entry.class == "Composition" then
+    forms[2] = "v:" .. (wording.computes_at_once(entry, entry.name) and entry.name or names[2])
   end
   forms[#forms + 1] = entry.has_async and "gp.async." .. entry.name or nil
   for k = 2, #names do

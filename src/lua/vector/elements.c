@@ -114,6 +114,16 @@ static int get(lua_State *L) {
                                                      : get_method(L);
 }
 
+static _Noreturn void refuse_index(lua_State *L) {
+  if (lua_isboolean(L, 2)) {
+    gpl_raise_argument(L, "index",
+                       "expected a 64-bit integer, got %s; == and ~= compare whole "
+                       "vectors, so for a mask write v:eq(x) or v:ne(x)",
+                       gpl_describe(L, 2));
+  }
+  gpl_raise_expected(L, 2, "index", "a 64-bit integer");
+}
+
 static int set(lua_State *L) {
   gpl_state *state = gpl_state_of(L);
   gpl_target target;
@@ -121,8 +131,7 @@ static int set(lua_State *L) {
   int type = lua_type(L, 2);
   if (type == LUA_TUSERDATA || type == LUA_TTABLE) return index_many(L, type, &WRITE_MANY);
   int64_t position;
-  if (!gpl_is_number_of_type(L, 2, type) || !gpl_convert_integer(L, 2, &position))
-    gpl_raise_expected(L, 2, "index", "a 64-bit integer");
+  if (!gpl_is_number_of_type(L, 2, type) || !gpl_convert_integer(L, 2, &position)) refuse_index(L);
   if (gp_is_shaped(gpl_check_sequence(L, 1, "v")))
     gpl_raise(L, "a row cannot be assigned to; write m[y][x] = value, m[y]:fill(value) or "
                  "gp.copy(elements, m[y])");

@@ -54,7 +54,10 @@ static int from_list(lua_State *L, int index, gp_type type) {
 }
 
 static int new_vector(lua_State *L) {
+  if (lua_istable(L, 1) && lua_type(L, 2) == LUA_TSTRING)
+    gpl_raise(L, "the type comes first, as in gp.vector('f32', { 1, 2 })");
   if (lua_istable(L, 1)) return from_list(L, 1, GP_NO_TYPE);
+  if (lua_type(L, 1) != LUA_TSTRING) gpl_raise_expected(L, 1, "type", "a type's name or a list");
   gp_type type = gpl_check_type(L, 1, "type");
   if (lua_istable(L, 2)) return from_list(L, 2, type);
   if (!gpl_is_number(L, 2)) gpl_raise_expected(L, 2, "n", "a length or a table of elements");
