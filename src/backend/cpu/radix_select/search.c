@@ -182,7 +182,7 @@ static void run_short_rows(void *data, int worker, int64_t task) {
 bool gp_work_on_rows(gp_row_work work, gp_workspace *workspace, gp_interrupt *interrupt) {
   enum { LONGEST_SHORT_ROW = 4 * GP_CHUNK };
   bool are_short = work.length <= LONGEST_SHORT_ROW && work.count > 1;
-  row_tasks tasks = {work, GP_CHUNK / work.length + 1, workspace->data};
+  row_tasks tasks = {work, GP_CHUNK / work.length + 1, .memory = workspace->data};
   int64_t task_count = (work.count - 1) / tasks.rows_per_task + 1;
   int teams = are_short ? gp_workers_for(task_count) : 1;
   int workers = are_short ? 1 : gp_workers_for(work.length / GP_CHUNK);
