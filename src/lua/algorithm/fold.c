@@ -139,7 +139,7 @@ static const gp_lines *read_axis(lua_State *L, const gpl_call *call, const gp_so
 static const gp_sequence *read_starts(lua_State *L, const gpl_call *call) {
   int starts = call->options.index[GPL_STARTS];
   if (starts && lua_istable(L, starts)) {
-    gpl_upload_list(L, starts, "starts", GP_I64, call->stream);
+    gpl_upload_list(L, starts, GP_I64, "starts", call->stream);
     starts = lua_gettop(L);
   }
   return starts ? gpl_check_input(L, starts, "starts") : NULL;
