@@ -9,12 +9,12 @@ local GPU_LENGTH, CALLS, ROUNDS = 1 << 26, 3, 5
 local OF_PEER, OF_SORT = 1.2, 0.3 -- the targets of top_k and of median
 
 local function uniform(length, type)
-  return gp.random.uniform(length, 1, { type = type or "f32" })
+  return gp.range(length):map(gp.random.uniform(1, { type = type or "f32" }))
 end
 
 local PATTERNS = {
   { "uniform", uniform(GPU_LENGTH) },
-  { "normal", gp.random.normal(GPU_LENGTH, 1) },
+  { "normal", gp.range(GPU_LENGTH):map(gp.random.normal(1)) },
   { "sorted", gp.range(GPU_LENGTH):map("f32") },
   { "reversed", gp.range(GPU_LENGTH):map(op.f32(-_1)) },
   { "constant", gp.constant(op.f32(1), GPU_LENGTH) },
@@ -39,13 +39,15 @@ local function gpu_row(label, v, work)
     end,
   }, CALLS, ROUNDS)
   sorted:free()
-  print(("| %s | %.3f | %s | %s | %s |"):format(
-    label,
-    seconds.ours * 1e3,
-    harness.cell(seconds.peer and seconds.ours / seconds.peer, OF_PEER),
-    harness.cell(seconds.ours / seconds.read),
-    harness.cell(seconds.ours / seconds.sort, work.of_sort)
-  ))
+  print(
+    ("| %s | %.3f | %s | %s | %s |"):format(
+      label,
+      seconds.ours * 1e3,
+      harness.cell(seconds.peer and seconds.ours / seconds.peer, OF_PEER),
+      harness.cell(seconds.ours / seconds.read),
+      harness.cell(seconds.ours / seconds.sort, work.of_sort)
+    )
+  )
 end
 
 ---@param name string
@@ -158,7 +160,7 @@ local function tenth_greatest(list)
 end
 
 local function lua_row()
-  local label, v = "top_k, 10 of 10^6 f64, beside plain Lua", uniform(1000000, "f64"):clone({ device = "cpu" })
+  local label, v = "top_k, 10 of 10^6 f64, beside plain Lua", uniform(1000000, "f64"):to("cpu")
   if harness.is_chosen(label) then
     local list = v:totable()
     assert(v:top_k(10)[10] == tenth_greatest(list), label .. " differs")
@@ -177,7 +179,7 @@ end
 local function numpy_table()
   for _, type in ipairs({ "f32", "f64" }) do
     for power = 6, 7 do
-      local v <close> = uniform(math.tointeger(10 ^ power), type):clone({ device = "cpu" })
+      local v <close> = uniform(math.tointeger(10 ^ power), type):to("cpu")
       local name = (" of 10^%d %s"):format(power, type)
       -- np.partition is faster than np.argpartition, but gives no indices.
       for _, row in ipairs({

@@ -10,11 +10,11 @@ local TYPES = { "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f
 
 --- The elements, computed on the CPU so that a GPU compiles no kernel for them, on the current device.
 local function made(seq)
-  return gp.frombytes(seq:type(), seq:clone(CPU):tobytes())
+  return gp.frombytes(seq:type(), seq:to("cpu"):tobytes())
 end
 
 local function uniform(length, seed)
-  return gp.random.uniform(length, seed, { type = "f64" })
+  return gp.range(length):map(gp.random.uniform(seed, { type = "f64" }))
 end
 
 --- Seeded elements from all over the type's range, and for floats of many sizes.
@@ -57,7 +57,7 @@ end
 --- Checks top_k against the start of the CPU's stable sort.
 local function check_top_k(seq, counts, options, label)
   options = options or {}
-  local columns = { seq:clone(CPU) }
+  local columns = { seq:to("cpu") }
   local order = gp.zip(unpack(columns)):argsort({ by = options.by, descending = not options.least })
   for _, k in ipairs(counts) do
     local results, indices = { seq:top_k(k, options) }, order:slice(1, k)
@@ -162,7 +162,8 @@ helpers.on_each_device("top_k", function(it)
   end)
 
   it("compares a zip part by part", function()
-    local edges = op.where(_1:lt(0.2), NAN, op.where(_1:lt(0.4), math.huge, op.where(_1:lt(0.6), -math.huge, 1)))
+    local edges =
+      op.where(_1:lt(0.2), NAN, op.where(_1:lt(0.4), math.huge, op.where(_1:lt(0.6), -math.huge, 1)))
     local zip = gp.zip(noise("bool", 3000, 1), made(uniform(3000, 2):map(edges)), noise("i8", 3000, 3))
     for _, least in ipairs({ false, true }) do
       check_top_k(zip, { 1, 2, 400, 1400, 1700, 2999, 3000 }, { least = least }, "a zip")
@@ -175,7 +176,11 @@ helpers.on_each_device("top_k", function(it)
       local m = shaped_noise("i16", shape)
       for axis, length in ipairs(shape) do
         local k = math.min(length, 3)
-        local order = ("np.argsort(~a, axis=%d, kind='stable').take(range(%d), axis=%d)"):format(axis - 1, k, axis - 1)
+        local order = ("np.argsort(~a, axis=%d, kind='stable').take(range(%d), axis=%d)"):format(
+          axis - 1,
+          k,
+          axis - 1
+        )
         local expression = ("np.take_along_axis(a, %s, %d), %s + 1"):format(order, axis - 1, order)
         cases[#cases + 1] = { { expression, a = m }, { m:top_k(k, { axis = axis }) } }
       end
@@ -251,7 +256,9 @@ helpers.on_each_device("median and quantile", function(it)
       m:flat()[math.min(#m:flat(), 5)] = NAN
       for axis, length in ipairs(shape) do
         local is_small = #m:flat() / length < 1000
-        for _, q in ipairs(is_small and { 0.3, { 0.9, 0.2 }, { 0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1 } } or { 0.3 }) do
+        for _, q in
+          ipairs(is_small and { 0.3, { 0.9, 0.2 }, { 0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1 } } or { 0.3 })
+        do
           cases[#cases + 1] = quantile_case(m, q, axis)
         end
       end
@@ -261,7 +268,7 @@ helpers.on_each_device("median and quantile", function(it)
 
   it("find every element and its successor", function()
     local v = noise("f64", 20001, 1)
-    local sorted = v:clone(CPU):sort()
+    local sorted = v:to("cpu"):sort()
     for position = 0, 19999, 97 do
       local a, b = sorted[position + 1], sorted[position + 2]
       assert.near((a + b) / 2, v:quantile((position + 0.5) / 20000), (b - a) / 1000)
@@ -282,7 +289,11 @@ helpers.on_each_device("median and quantile", function(it)
   it("keep infinities, and do not overflow", function()
     local huge, great = math.huge, 2 ^ 1023
     local v = gp.vector("f64", { huge, 1, -huge, huge, 3 })
-    helpers.assert_vector("f64", { -huge, -huge, 3, huge, huge, huge }, v:quantile({ 0, 0.2, 0.5, 0.6, 0.9, 1 }))
+    helpers.assert_vector(
+      "f64",
+      { -huge, -huge, 3, huge, huge, huge },
+      v:quantile({ 0, 0.2, 0.5, 0.6, 0.9, 1 })
+    )
     assert.equal(great * 1.25, gp.vector("f64", { great, great * 1.5 }):median())
     assert.equal(great / 2, gp.vector("f64", { -great, great }):quantile(0.75))
   end)

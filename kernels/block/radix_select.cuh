@@ -68,9 +68,7 @@ template <class T> DEVICE void raise_to_greatest(gp_u64 &target, T value) {
   if (lane_index() == 0) atomicMax(&target, (gp_u64)value);
 }
 
-template <class T> struct Sums {
-  T earlier, total;
-};
+template <class T> struct Sums { T earlier, total; };
 
 // Sums a value for each warp, which its last lane gives: over the earlier warps, and over all.
 template <class T> DEVICE Sums<T> sum_warps(T value) {

@@ -43,12 +43,14 @@ struct Searches {
                      : k - 1;
   }
 
-  template <class Bits> DEVICE Share<Bits> share(int64_t number, int64_t first, int64_t most) const {
+  template <class Bits>
+  DEVICE Share<Bits> share(int64_t number, int64_t first, int64_t most) const {
     const Bits *row = (const Bits *)rows.keys + number / for_each_row * rows.length;
     return {rows.order, row + first, first, (unsigned)min(most, rows.length - first)};
   }
 
-  template <class Bits> DEVICE void write_keys(int64_t number, const volatile Search &search) const {
+  template <class Bits>
+  DEVICE void write_keys(int64_t number, const volatile Search &search) const {
     Bits *keys = (Bits *)found + number * GP_KEYS_FOR_POSITION;
     keys[GP_AT_POSITION] = (Bits)gp_key_of_rank(rows.order, search.low, sizeof(Bits));
     keys[GP_SUCCESSOR] = (Bits)gp_key_of_rank(rows.order, search.successor, sizeof(Bits));
@@ -105,7 +107,8 @@ template <class Bits>
 __global__ __launch_bounds__(THREADS) void find_digit(const LongRows rows, int shift) {
   __shared__ unsigned histogram[LONG_DIGITS];
   SharedSearch &shared = rows.shared[blockIdx.x];
-  count_digits<LONG_DIGITS>(rows.own_share<Bits>(), shift, rows.positions, shared.search, histogram);
+  count_digits<LONG_DIGITS>(rows.own_share<Bits>(), shift, rows.positions, shared.search,
+                            histogram);
   for (int digit = threadIdx.x; digit < LONG_DIGITS; digit += THREADS) {
     if (histogram[digit]) atomicAdd(&shared.histogram[digit], (gp_u64)histogram[digit]);
   }
@@ -115,7 +118,8 @@ __global__ __launch_bounds__(THREADS) void find_digit(const LongRows rows, int s
       threadIdx.x == 0 && atomicInc(&shared.finished_blocks, gridDim.y - 1) == gridDim.y - 1;
   if (!__syncthreads_or(is_last)) return;
   __threadfence();
-  choose_digit<LONG_DIGITS, Bits>(shared.histogram, shift, rows.position(blockIdx.x), shared.search);
+  choose_digit<LONG_DIGITS, Bits>(shared.histogram, shift, rows.position(blockIdx.x),
+                                  shared.search);
   for (int digit = threadIdx.x; digit < LONG_DIGITS; digit += THREADS) shared.histogram[digit] = 0;
   if (is_last && shift == 0 && rows.positions) rows.write_keys<Bits>(blockIdx.x, shared.search);
 }
@@ -134,7 +138,8 @@ template <class Bits> __global__ __launch_bounds__(THREADS) void list_shares(con
   passed = sum_tallies(passed);
   gp_u64 ties = rows.k - search.before;
   if (own.before > 0 || (own.tied > 0 && passed.tied < ties))
-    list_offsets(rows.own_share<Bits>(), search.low, ties, passed, rows.offsets + blockIdx.x * rows.k);
+    list_offsets(rows.own_share<Bits>(), search.low, ties, passed,
+                 rows.offsets + blockIdx.x * rows.k);
 }
 
 // The tiles of the short cut that radix_select_job.h explains. Without it, `length` is 0.
@@ -167,7 +172,8 @@ __global__ __launch_bounds__(THREADS) void rank_tiles(const gp_key_rows rows, co
 
 // From an offset among the keys of a row's chosen tiles, to one in the row.
 DEVICE int64_t offset_in_row(const Tiles &tiles, const gp_i64 *chosen, int64_t offset) {
-  return chosen[offset >> (__ffsll(tiles.length) - 1)] * tiles.length + (offset & (tiles.length - 1));
+  return chosen[offset >> (__ffsll(tiles.length) - 1)] * tiles.length +
+         (offset & (tiles.length - 1));
 }
 
 // A row's last tile is filled up with the worst rank. That loses every tie, since it comes last.
@@ -177,8 +183,9 @@ __global__ void gather_tiles(const gp_top_k_job job, const Tiles tiles, Bits *ra
   if (row >= job.rows.count) return;
   int64_t offset = offset_in_row(tiles, tiles.chosen, i);
   const Bits *keys = (const Bits *)job.rows.keys + row * job.rows.length;
-  ranks[i] = (Bits)(offset < job.rows.length ? gp_rank_of(job.rows.order, keys[offset], sizeof(Bits))
-                                             : ~0ULL);
+  ranks[i] =
+      (Bits)(offset < job.rows.length ? gp_rank_of(job.rows.order, keys[offset], sizeof(Bits))
+                                      : ~0ULL);
 }
 
 // Turns the offsets in job.indices into indices, and fetches their keys.
@@ -244,16 +251,19 @@ template <class Bits> void run(const gp_top_k_job &job, Launcher &launcher) {
     tiles.chosen = launcher.take<gp_i64>(rows.count * job.k);
     int64_t gathered = job.k * tiles.length;
     Bits *ranks = launcher.take<Bits>(rows.count * std::max(tiles.in_row, gathered));
-    launcher.launch(rank_tiles<Bits>, divide_up(rows.count * tiles.in_row, WARPS), rows, tiles, ranks);
+    launcher.launch(rank_tiles<Bits>, divide_up(rows.count * tiles.in_row, WARPS), rows, tiles,
+                    ranks);
     list_top_k(gp_rank_rows(ranks, sizeof(Bits), rows.count, tiles.in_row), tiles.chosen);
-    launcher.launch(gather_tiles<Bits>, divide_up(rows.count * gathered, THREADS), job, tiles, ranks);
+    launcher.launch(gather_tiles<Bits>, divide_up(rows.count * gathered, THREADS), job, tiles,
+                    ranks);
     rows = gp_rank_rows(ranks, sizeof(Bits), rows.count, gathered);
   }
   list_top_k(rows, (gp_i64 *)job.indices);
   launcher.launch(fetch_keys<Bits>, divide_up(rows.count * job.k, THREADS), job, tiles);
 }
 
-template <class Job> const char *queue(const Job &job, gp_workspace &workspace, cudaStream_t stream) {
+template <class Job>
+const char *queue(const Job &job, gp_workspace &workspace, cudaStream_t stream) {
   int device = 0, multiprocessors = 1;
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);

@@ -9,7 +9,8 @@ static gp_key_rows key_rows_of(gp_rows_to_search rows) {
                        gp_span_data(rows.keys), rows.count, rows.keys.length / rows.count};
 }
 
-bool gp_order_statistics(gp_stream *stream, gp_rows_to_search rows, gp_span positions, gp_span found) {
+bool gp_order_statistics(gp_stream *stream, gp_rows_to_search rows, gp_span positions,
+                         gp_span found) {
   gp_order_statistics_job job = {key_rows_of(rows), gp_span_data(positions), positions.length,
                                  gp_span_data(found)};
   return gp_acquire_for_reading(rows.keys.vector, stream) &&

@@ -13,7 +13,8 @@ typedef struct {
 } gp_rows_to_search;
 
 // `positions` has the type i64.
-bool gp_order_statistics(gp_stream *stream, gp_rows_to_search rows, gp_span positions, gp_span found);
+bool gp_order_statistics(gp_stream *stream, gp_rows_to_search rows, gp_span positions,
+                         gp_span found);
 
 // k follows from the length of the results. `indices` has the type i64.
 bool gp_top_k(gp_stream *stream, gp_rows_to_search rows, gp_span keys, gp_span indices);

@@ -9,7 +9,8 @@ local MOST_SEARCHES = 6
 
 ---@param shared gpuprim.Shared
 return function(shared)
-  local gp, internal, tuples, define, Lines = shared.gp, shared.internal, shared.tuples, shared.define, shared.Lines
+  local gp, internal, tuples, define, Lines =
+    shared.gp, shared.internal, shared.tuples, shared.define, shared.Lines
   local op, _1 = gp.op, gp._1
 
   --- The lines of a call, one after another. Without `axis`, the whole sequence is the one row.
@@ -65,7 +66,15 @@ return function(shared)
   local function search(call, rows, keys, positions)
     local found = call:vector(keys:type(), 3 * rows.count * #positions)
     keys, positions = stored(call, keys), call:store(positions, { "i64" })[1]
-    internal.order_statistics(keys, rows.count, rows.length, rows.descending, positions, found, call:stream_option())
+    internal.order_statistics(
+      keys,
+      rows.count,
+      rows.length,
+      rows.descending,
+      positions,
+      found,
+      call:stream_option()
+    )
     return found
   end
 
@@ -76,7 +85,15 @@ return function(shared)
   ---@param keys gpuprim.Sequence
   ---@param values gpuprim.Sequence?
   local function sort_rows(call, rows, length, keys, values)
-    internal.sort(keys, keys, values, rows.descending, call:stream_option())
+    if rows.count == 1 then
+      return internal.sort(keys, keys, values, rows.descending, call:stream_option())
+    end
+    local sorted, order = call:store(keys)[1], call:store(gp.range(#keys))[1]
+    internal.sort(sorted, sorted, order, rows.descending, call:stream_option())
+    local numbers = call:store(row_numbers(rows.count, length):gather(order))[1]
+    internal.sort(numbers, numbers, order, false, call:stream_option())
+    local both = values and gp.zip(keys, values) or keys
+    call:write(both:gather(order), both)
   end
 
   --- One key for each tuple, which has the same top k: 0 or 2 if the tuple comes before or after its row's k-th,
@@ -97,7 +114,8 @@ return function(shared)
       local own_type = column:type() == "bool" and "u8" or column:type()
       local cast, last = op[own_type], own_type:find("^f") and op.f64(0 / 0) or -first
       local both = gp.zip(sides, column:map(own_type), row_numbers(rows.count, rows.length))
-      local keys = call:store(both:map(op.where(side:eq(1), part, op.where(side:eq(early), cast(first), cast(last)))))[1]
+      local keys =
+        call:store(both:map(op.where(side:eq(1), part, op.where(side:eq(early), cast(first), cast(last)))))[1]
       local kth = op.at(search(call, rows, keys, gp.constant(k - 1, 1)), 3 * row + 1)
       keys:free()
       local decided = op.where(precedes(part, kth), early, op.where(precedes(kth, part), late, side))
@@ -232,7 +250,8 @@ return function(shared)
   ---@return any ...
   local function deliver_quantiles(call, seq, fractions, is_list, interpolate)
     local rows = rows_of(call, seq)
-    local shape = tuples.joined({ is_list and #fractions or nil }, rows.lines and rows.lines:result_shape() or {})
+    local shape =
+      tuples.joined({ is_list and #fractions or nil }, rows.lines and rows.lines:result_shape() or {})
     Lines.check_out(call, 1, shape)
     local count, is_scalar = #fractions * rows.count, #shape == 0 and not call.options.out
     local results = count * rows.length == 0 and gp.constant(op.f64(0 / 0), count)

@@ -8,7 +8,7 @@ return {
     as it is.]],
   {
     "top_k(seq: Sequence, k: integer): ...Sequence, Sequence",
-    options = "out by least order_statistics.axis max_iterations check float fast stream",
+    options = "out by least axis max_iterations check float fast stream",
     text = [[
       The `k` greatest elements, from the greatest down, and their `i64` indices. With `least`, it gives the `k`
       least, from the least up. A zip gives a vector for each of its parts, and then the indices.
@@ -23,7 +23,7 @@ return {
   },
   {
     "median(seq: Sequence): number",
-    options = "reductions.out order_statistics.axis max_iterations check float fast stream",
+    options = "reductions.out axis max_iterations check float fast stream",
     text = [[
       The middle element in sorted order. If there are two, it is their mean. The result is an `f64`, whatever the
       elements' type. It is NaN if `seq` is empty or has a NaN.
@@ -34,7 +34,7 @@ return {
   {
     "quantile(seq: Sequence, q: number): number",
     "quantile(seq: Sequence, q: number[]|Sequence): Sequence",
-    options = "out order_statistics.axis max_iterations check float fast stream",
+    options = "out axis max_iterations check float fast stream",
     text = [[
       The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the median
       and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy. The result is an `f64`. It

@@ -6,8 +6,8 @@
 #include "lua/algorithm/call.h"
 #include "lua/vector/sequence.h"
 
-// Both functions take the keys, the number of rows, the length of each, `descending`, two vectors of
-// the call's own, and the options.
+// Both functions take the keys, the number of rows, the length of each, `descending`, two vectors
+// of the call's own, and the options.
 enum { KEYS = 1, ROW_COUNT, ROW_LENGTH, DESCENDING, FIRST_VECTOR, SECOND_VECTOR, OPTIONS };
 
 typedef bool search(gp_stream *stream, gp_rows_to_search rows, gp_span first, gp_span second);
@@ -19,10 +19,11 @@ static int run(lua_State *L, search *find) {
   int64_t first_length = gpl_measure(L, FIRST_VECTOR, "out");
   int64_t second_length = gpl_measure(L, SECOND_VECTOR, "out");
   gp_span first, second;
-  GPL_TRY(L, gp_resolve_again(gpl_check_sequence(L, KEYS, "seq"), "seq", length, &rows.keys) &&
-                 gp_resolve_again(gpl_to_sequence(L, FIRST_VECTOR), "out", first_length, &first) &&
-                 gp_resolve_again(gpl_to_sequence(L, SECOND_VECTOR), "out", second_length, &second) &&
-                 find(call.stream, rows, first, second));
+  GPL_TRY(L,
+          gp_resolve_again(gpl_check_sequence(L, KEYS, "seq"), "seq", length, &rows.keys) &&
+              gp_resolve_again(gpl_to_sequence(L, FIRST_VECTOR), "out", first_length, &first) &&
+              gp_resolve_again(gpl_to_sequence(L, SECOND_VECTOR), "out", second_length, &second) &&
+              find(call.stream, rows, first, second));
   return 0;
 }
 

@@ -6,8 +6,9 @@
 
 GP_FOR_EACH_SIZE void write_keys(const gp_order_statistics_job *job, int64_t number,
                                  gp_found_ranks found, size_t size) {
-  uint64_t ranks[GP_KEYS_FOR_POSITION] = {
-      [GP_AT_POSITION] = found.wanted, [GP_SUCCESSOR] = found.successor, [GP_LAST_KEY] = found.greatest};
+  uint64_t ranks[GP_KEYS_FOR_POSITION] = {[GP_AT_POSITION] = found.wanted,
+                                          [GP_SUCCESSOR] = found.successor,
+                                          [GP_LAST_KEY] = found.greatest};
   for (int k = 0; k < GP_KEYS_FOR_POSITION; k++) {
     gp_set_bits_at(job->found, number * GP_KEYS_FOR_POSITION + k,
                    gp_key_of_rank(job->rows.order, ranks[k], size), size);
@@ -24,6 +25,7 @@ static void find_statistic(const void *data, int64_t number, const gp_row_team *
 
 bool gp_cpu_order_statistics(gp_stream *stream, const gp_order_statistics_job *job,
                              gp_workspace *workspace) {
-  gp_row_work work = {find_statistic, job, job->rows.count * job->position_count, job->rows.length, 0};
+  gp_row_work work = {find_statistic, job, job->rows.count * job->position_count, job->rows.length,
+                      0};
   return gp_work_on_rows(work, workspace, gp_interrupt_of(stream));
 }

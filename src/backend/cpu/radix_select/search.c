@@ -15,7 +15,8 @@ typedef struct {
 // What a pass has seen.
 typedef struct {
   range candidates; // their least and greatest rank
-  // Of all ranks r, the nearest beyond the range makes `high - r` greatest, since that wraps around.
+  // Of all ranks r, the nearest beyond the range makes `high - r` greatest, since that wraps
+  // around.
   uint64_t wrapped_gap, greatest;
 } extremes;
 
@@ -115,11 +116,12 @@ static bool read_row(search *s, const gp_row_team *team) {
   gp_run_tasks(read_chunk, s, team->workers, gp_chunk_count(s->row->length), team->interrupt);
   for (const worker_state *own = total + 1; own < end; own++) {
     extremes a = total->seen, b = own->seen;
-    total->seen = (extremes){{lesser(a.candidates.low, b.candidates.low),
-                              greater(a.candidates.high, b.candidates.high)},
-                             greater(a.wrapped_gap, b.wrapped_gap),
-                             greater(a.greatest, b.greatest)};
-    for (size_t digit = 0; digit < digits; digit++) total->histogram[digit] += own->histogram[digit];
+    total->seen = (extremes){
+        {lesser(a.candidates.low, b.candidates.low), greater(a.candidates.high, b.candidates.high)},
+        greater(a.wrapped_gap, b.wrapped_gap),
+        greater(a.greatest, b.greatest)};
+    for (size_t digit = 0; digit < digits; digit++)
+      total->histogram[digit] += own->histogram[digit];
   }
   return !(team->interrupt && gp_is_interrupted(team->interrupt));
 }
@@ -138,7 +140,10 @@ static void narrow_copies(search *s, extremes *seen) {
 }
 
 gp_found_ranks gp_radix_select(const gp_key_rows *row, int64_t position, const gp_row_team *team) {
-  search s = {row, {0, UINT64_MAX >> (64 - 8 * row->key_size)}, row->length, position,
+  search s = {row,
+              {0, UINT64_MAX >> (64 - 8 * row->key_size)},
+              row->length,
+              position,
               .states = team->search_memory};
   s.copied = (uint64_t *)(s.states + team->workers);
   extremes *seen = &s.states->seen;
@@ -147,7 +152,8 @@ gp_found_ranks gp_radix_select(const gp_key_rows *row, int64_t position, const g
     if (are_few(&s) || seen->candidates.low == seen->candidates.high) break;
     narrow_to_digit(&s, s.states->histogram, seen->candidates);
   }
-  gp_found_ranks found = {.successor = s.range.high - seen->wrapped_gap, .greatest = seen->greatest};
+  gp_found_ranks found = {.successor = s.range.high - seen->wrapped_gap,
+                          .greatest = seen->greatest};
   while (seen->candidates.low < seen->candidates.high) {
     narrow_copies(&s, seen);
     uint64_t nearest = s.range.high - seen->wrapped_gap;
@@ -166,7 +172,8 @@ typedef struct {
   size_t search_bytes, team_bytes;
 } row_tasks;
 
-static gp_row_team team_of(const row_tasks *tasks, int number, int workers, gp_interrupt *interrupt) {
+static gp_row_team team_of(const row_tasks *tasks, int number, int workers,
+                           gp_interrupt *interrupt) {
   char *memory = tasks->memory + (size_t)number * tasks->team_bytes;
   return (gp_row_team){workers, interrupt, memory, memory + tasks->search_bytes};
 }
@@ -186,8 +193,8 @@ bool gp_work_on_rows(gp_row_work work, gp_workspace *workspace, gp_interrupt *in
   int64_t task_count = (work.count - 1) / tasks.rows_per_task + 1;
   int teams = are_short ? gp_workers_for(task_count) : 1;
   int workers = are_short ? 1 : gp_workers_for(work.length / GP_CHUNK);
-  tasks.search_bytes = gp_aligned_for_workspace((size_t)workers * sizeof(worker_state) +
-                                                lesser(work.length, MOST_COPIED) * sizeof(uint64_t));
+  tasks.search_bytes = gp_aligned_for_workspace(
+      (size_t)workers * sizeof(worker_state) + lesser(work.length, MOST_COPIED) * sizeof(uint64_t));
   tasks.team_bytes = tasks.search_bytes + gp_aligned_for_workspace(work.bytes);
   workspace->bytes = (size_t)teams * tasks.team_bytes;
   if (!workspace->data) return true;

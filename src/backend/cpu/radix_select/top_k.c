@@ -28,7 +28,8 @@ GP_FOR_EACH_SIZE bool list_offsets(gp_key_rows row, int64_t k, const gp_row_team
   int64_t ties = k - found.before, listed = 0;
   for (int64_t chunk = 0; listed < k && chunk < gp_chunk_count(row.length); chunk++) {
     if (chunk > 0 && must_stop(team)) return false;
-    for (int64_t i = chunk * GP_CHUNK, end = gp_chunk_end(chunk, row.length); i < end && listed < k; i++) {
+    for (int64_t i = chunk * GP_CHUNK, end = gp_chunk_end(chunk, row.length); i < end && listed < k;
+         i++) {
       uint64_t rank = gp_rank_of(row.order, gp_bits_at(row.keys, i, size), size);
       offsets[listed] = i;
       listed += (rank < found.wanted) | ((rank == found.wanted) & (ties > 0));
@@ -55,7 +56,8 @@ GP_FOR_EACH_SIZE void rank_tile(const tiles *t, int64_t tile, size_t size) {
 static void rank_tiles(void *data, int worker, int64_t task) {
   (void)worker;
   const tiles *t = data;
-  for (int64_t tile = task * t->per_task; tile < (task + 1) * t->per_task && tile < t->count; tile++)
+  for (int64_t tile = task * t->per_task; tile < (task + 1) * t->per_task && tile < t->count;
+       tile++)
     GP_WITH_SIZE(t->row.key_size, rank_tile, t, tile);
 }
 
@@ -111,7 +113,8 @@ static void find_top_k(const void *data, int64_t number, const gp_row_team *team
 bool gp_cpu_top_k(gp_stream *stream, const gp_top_k_job *job, gp_workspace *workspace) {
   tiles t = tiles_of(job);
   int64_t ranks = t.count > job->k * t.length ? t.count : job->k * t.length;
-  size_t bytes = t.length ? (size_t)job->k * sizeof(int64_t) + (size_t)ranks * job->rows.key_size : 0;
+  size_t bytes =
+      t.length ? (size_t)job->k * sizeof(int64_t) + (size_t)ranks * job->rows.key_size : 0;
   gp_row_work work = {find_top_k, job, job->rows.count, job->rows.length, bytes};
   return gp_work_on_rows(work, workspace, gp_interrupt_of(stream));
 }
