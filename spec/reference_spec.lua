@@ -63,11 +63,14 @@ local function sample_arguments(signature)
     Recording = gp.record(nothing),
     Future = gp.async.vector("u8", 0),
     ["function"] = nothing,
+    ["any[]"] = { 1 },
     string = gp.range(1):tonpy(),
   }
   local arguments = {}
   for k, parameter in ipairs(signature.parameters) do
-    arguments[k] = not parameter.is_optional and (samples[parameter.type:match("%a+")] or 1) or nil
+    arguments[k] = not parameter.is_optional
+        and (samples[parameter.type] or samples[parameter.type:match("%a+")] or 1)
+      or nil
   end
   return arguments
 end

@@ -62,7 +62,7 @@ describe("a misspelling", function()
 
   it("that is another library's name gets gpuprim's", function()
     for text, advice in pairs({
-      ["v > 1"] = "v:gt(x)",
+      ["v > v"] = "v:gt(x)",
       ["v:copy()"] = "v:clone() makes a new copy",
       ["gp.arange(3)"] = "gpuprim.arange: no such name; write gp.range(",
       ["v:prod()"] = "gpuprim.prod: no such method; write v:reduce('mul')",

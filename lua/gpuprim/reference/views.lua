@@ -20,7 +20,8 @@ return {
     "gp.linspace(first: number, last: number, n: integer): Sequence",
     options = "device",
     text = [[
-      `n` evenly spaced numbers of type `f64`, from exactly `first` to exactly `last`. If `n` is 1, that one is `first`.]],
+      `n` evenly spaced numbers of type `f64`, from exactly `first` to exactly `last`. If `n` is 1, that one is
+      `first`.]],
     example = [[gp.linspace(0, 0.3, 4) --> f64[4] view {0, 0.1, 0.2, 0.3}]],
   },
   {
