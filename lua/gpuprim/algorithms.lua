@@ -27,12 +27,13 @@ local NAMES = [[
   inner_product is_sorted lower_bound max max_element merge merge_by_key min min_element mismatch
   partition reduce_by_key reduce_segments remove_if replace_if run_length_encode scatter set_difference
   set_intersection set_symmetric_difference set_union shuffle sort sort_by_key sorted sum unique
-  unique_by_key upper_bound
+  unique_by_key upper_bound median quantile top_k
 ]]
 local NAMES_WITHOUT_ASYNC = "describe plot"
 -- In the order of loading, since some use what earlier ones add to gpuprim.Shared.
 local FAMILIES = [[
-  reducing compacting sorting searching merging scattering moving grouping summarising indexing concatenating
+  reducing compacting sorting order_statistics searching merging scattering moving grouping summarising
+  indexing concatenating
 ]]
 
 ---@param own table

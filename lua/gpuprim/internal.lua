@@ -170,6 +170,11 @@
 --- which may be the same, and then the options.
 ---@field merge_sort fun(precedes: gpuprim.Operator, ...)
 ---
+--- These search the vector `keys` as `count` rows; kernels/common/radix_select_job.h says what they write. After
+--- `descending` come two vectors, and the options: `positions` and `found`, or the chosen keys and their indices.
+---@field order_statistics fun(keys: gpuprim.Sequence, count: integer, length: integer, descending: boolean?, ...)
+---@field top_k fun(keys: gpuprim.Sequence, count: integer, length: integer, descending: boolean?, ...)
+---
 --- Takes three vectors for each column: the output, a's and b's. Then come `descending` and the options. The
 --- first column holds the keys.
 ---@field merge fun(...)

@@ -9,6 +9,7 @@
 #include "lua/algorithm/map.h"
 #include "lua/algorithm/merge.h"
 #include "lua/algorithm/merge_sort.h"
+#include "lua/algorithm/radix_select.h"
 #include "lua/algorithm/scatter.h"
 #include "lua/algorithm/select.h"
 #include "lua/algorithm/sort.h"
@@ -164,6 +165,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_select_internals, 0);
   gpl_set_functions(L, gpl_scatter_internals, 0);
   gpl_set_functions(L, gpl_sort_internals, 0);
+  gpl_set_functions(L, gpl_radix_select_internals, 0);
   gpl_set_functions(L, gpl_merge_internals, 0);
   gpl_set_functions(L, gpl_element_internals, 0);
   gpl_set_functions(L, gpl_merge_sort_internals, 0);

@@ -15,8 +15,8 @@
 
 #define GP_PRECOMPILED_JOBS(X)                                                                     \
   X(SORT, sort)                                                                                    \
-  X(ORDER_STATISTICS, order_statistics) \
-  X(TOP_K, top_k) \
+  X(ORDER_STATISTICS, order_statistics)                                                            \
+  X(TOP_K, top_k)                                                                                  \
   X(MERGE, merge)
 
 #endif

@@ -45,7 +45,7 @@
 ---@alias gpuprim.Family { name: string, title: string, text: string, is_table: boolean?, entries: gpuprim.Entry[] }
 
 local FAMILIES = [[
-  vectors views shapes transforms writes scans reductions compaction sorting searching grouping
+  vectors views shapes transforms writes scans reductions compaction sorting order_statistics searching grouping
   operators operations generators queues resources pointers inspection
 ]]
 

@@ -48,6 +48,12 @@ return {
   { "reverse", "boolean", "Scans from the last element to the first." },
   { "assume_associative", "boolean", "Skips the tests of whether the operator is associative." },
   { "descending", "boolean", "The order is from greatest to least." },
+  {
+    "axis",
+    "integer",
+    "Works on each line of a shape along this axis, which counts from 1, or from the end if negative.",
+  },
+  { "least", "boolean", "Takes the least elements, in place of the greatest." },
   { "by", "Operator", "Computes the key that each element is ordered by. The key may be a tuple." },
   {
     "mask",
