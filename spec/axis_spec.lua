@@ -115,6 +115,22 @@ helpers.on_each_device("a line", function(it, device)
     assert_as_alone(device, { "i16" }, gp.inclusive_scan, greatest_divisor, { assume_associative = true })
   end)
 
+  it("may be one of millions", function()
+    for _, layout in ipairs({ { 1100003, 3, 1 }, { 530001, 17, 1 }, { 1, 3, 1100003 }, { 400001, 2, 3 } }) do
+      local m = random("f32", layout[1] * layout[2] * layout[3], 1):floor():to(device):reshape(unpack(layout))
+      local sums = gp.indices(unpack(layout)):flat():transform(function(o, last, i)
+        local sum = m[o][1][i]
+        for k = 2, last do
+          sum = sum + m[o][k][i]
+        end
+        return sum
+      end)
+      assert.is_true(m:inclusive_scan({ axis = 2 }):equal(sums))
+      local ends = sums:reshape(unpack(layout)):transposed(1, 2)[layout[2]]
+      assert.is_true(m:sum({ axis = 2 }):equal(ends))
+    end
+  end)
+
   it("may be longer than a piece, and be computed", function()
     local length = 3 * 2 ^ 20 + 5
     local ones = gp.constant(1, 2 * length)

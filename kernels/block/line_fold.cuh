@@ -1,12 +1,13 @@
 // A scan or reduction of each line of a shape, in the pairwise order that the line would have
 // alone. A team of threads walks along a piece of a line. In each step, every member takes a run of
-// ITEMS. The totals of the steps are combined as in a binary counter.
+// ITEMS. The totals of the steps are combined as in a binary counter. Lines that need only one step
+// come in batches, since finding them would take longer than folding them.
 //
 // device/rows.cuh and device/columns.cuh each have a Team, which knows where the elements lie and
 // how its members talk to each other:
 //   begin                starts on the lines of a block, if the pass has so many
 //   piece, member, size  the team's gp_piece, the thread's position in the team, and the members
-//   line, exists         the number of the team's line, and whether there is such a line
+//   line, exists         the number of a step's line, and whether there is such a line
 //   must_skip            as in stop.cuh, for all the threads that work together
 //   fetch, load          start reading a step, and give the thread's run of it
 //   share                takes each member's total, and gives the step's
@@ -136,18 +137,18 @@ template <class Program, class Tuning, class Team, bool SCANS> struct LineKernel
   }
 
   // A reduction's last step, of `count` elements. The member in whose run they end has the result.
-  static DEVICE void finish(const Params &p, Team &team, const Acc (&run)[N], int count,
+  static DEVICE void finish(const Params &p, Team &team, int step, const Acc (&run)[N], int count,
                             Prefix current, Prefix after) {
     int owner = 0;
     if (count < team.size * N) {
       owner = count / N;
       after = extend_by_run(p, team.extend(p, current, owner), run, count % N);
     }
-    if (!team.exists || team.member != owner) return;
+    if (!team.exists(p, step) || team.member != owner) return;
     if (Items::are_totals(p))
       Items::totals(p)[team.piece.total] = after.value;
     else
-      OutputWriter<Program, Tuning, 1>::write_row(p, &after.value, team.line, 1);
+      OutputWriter<Program, Tuning, 1>::write_row(p, &after.value, team.line(p, step), 1);
   }
 
   static DEVICE bool fold_piece(const Params &p, Team &team, int longest) {
@@ -159,26 +160,29 @@ template <class Program, class Tuning, class Team, bool SCANS> struct LineKernel
     Prefix current = start;
     Acc partial[GP_PIECE_BITS];
     team.fetch(p, 0);
-    FOR_ROLLED (int step = 0, rest = longest;; step++, rest -= team.size * N) {
+    bool is_batch = p.pass.batch > 1;
+    FOR_ROLLED (int step = 0, rest = longest;; step++) {
       if (Team::must_skip(p)) return false;
-      bool is_last = rest <= team.size * N;
+      bool is_last = rest <= team.size * N,
+           continues = is_batch ? step + 1 < p.pass.batch : !is_last;
       Acc run[N];
       team.load(p, step, run);
-      if (!is_last) team.fetch(p, step + 1);
+      if (continues) team.fetch(p, step + 1);
       build_run_tree(p, run);
       Acc total = team.share(p, run[N - 1]);
-      Prefix after = count_step(p, partial, step, is_last, start, current, total);
+      Prefix after = count_step(p, partial, is_batch ? 0 : step, is_last, start, current, total);
       // A whole piece's total may have been combined with earlier ones before it joined a prefix.
       if (is_last && knows_end) after.value = Items::totals(p)[piece.total];
       if (only_totals) {
-        if (is_last && team.exists && team.member == 0) Items::totals(p)[piece.total] = total;
+        if (is_last && team.exists(p, step) && team.member == 0)
+          Items::totals(p)[piece.total] = total;
       } else if constexpr (SCANS) {
         scan_step(p, team, step, run, current, after.value);
       } else if (is_last) {
-        finish(p, team, run, rest, current, after);
+        finish(p, team, step, run, rest, current, after);
       }
-      if (is_last) return true;
-      current = after;
+      if (!continues) return true;
+      if (!is_batch) current = after, rest -= team.size * N;
     }
   }
 

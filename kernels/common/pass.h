@@ -27,7 +27,9 @@ typedef struct {
   int whole_pieces; // in a line
   // Those of each line that this pass takes. In a sort, `pieces` is the tiles of one merge.
   int first_piece, pieces;
-  int team_bits; // set by the CUDA back end: the logarithm of the lanes that share a row
+  // The CUDA back end sets these: the logarithm of the lanes that share a row, and how many short
+  // lines a team takes one after another.
+  int team_bits, batch;
 } gp_kernel_pass;
 
 // No pass takes more than 2^20 elements of a line at once, nor more totals than that. So a thread

@@ -24,49 +24,68 @@ template <class Program, class Tuning> struct ColumnTeam {
   Items items;
   Acc tree[size]; // over the members' totals
   gp_piece piece;
-  gp_i64 line;
+  gp_i64 first_team;
+  // Where the thread's run starts, and how much of its piece is left from there: in the step that
+  // is being folded, and in the one that is being fetched.
+  struct {
+    gp_i64 first;
+    int count;
+  } current, fetched;
   int member;
   int side; // of the shared memory. Steps alternate, so that one barrier is enough for each
-  bool exists;
 
   DEVICE explicit ColumnTeam(const Params &) : member(threadIdx.x / COLUMNS), side(0) {}
 
   static DEVICE bool must_skip(const Params &p) { return block_must_skip(p); }
 
+  static DEVICE gp_i64 team_count(const Params &p) {
+    return p.pass.lines.outer * p.pass.pieces * p.pass.lines.inner;
+  }
+
   DEVICE bool begin(const Params &p, gp_i64 block) {
-    gp_i64 inner = p.pass.lines.inner, teams = p.pass.lines.outer * p.pass.pieces * inner;
-    if (block * COLUMNS >= teams) return false;
-    gp_i64 team = block * COLUMNS + threadIdx.x % COLUMNS;
-    exists = team < teams;
-    if (!exists) team = 0;
-    gp_i64 outer = team / inner, column = team - outer * inner;
+    gp_i64 inner = p.pass.lines.inner, teams = team_count(p),
+           before = block * COLUMNS * p.pass.batch;
+    if (before >= teams) return false;
+    first_team = before + threadIdx.x % COLUMNS;
+    gp_i64 team = min(first_team, teams - 1), outer = team / inner, column = team - outer * inner;
     int number = 0;
     if (p.pass.pieces > 1) {
       number = (int)(outer % p.pass.pieces);
       outer /= p.pass.pieces;
     }
     piece = gp_piece_of(&p.pass, outer, number);
-    piece.first += column + member * N * inner;
     if (piece.before != GP_NO_TOTAL) piece.before += column;
     if (piece.total != GP_NO_TOTAL) piece.total += column;
-    piece.length = exists ? piece.length - member * N : 0;
-    line = outer * inner + column;
+    fetched = {piece.first + column + member * N * inner,
+               first_team < teams ? piece.length - member * N : 0};
     return true;
   }
 
-  DEVICE gp_i64 first_item(const Params &p, int step) const {
-    return piece.first + step * size * N * p.pass.lines.inner;
+  // Only the last pass of a reduction asks for the line, and that has one team for each.
+  DEVICE gp_i64 line(const Params &p, int step) const {
+    return first_team + (size == 1 && p.pass.batch > 1 ? step * COLUMNS : 0);
   }
-  DEVICE int item_count(int step) const { return piece.length - step * size * N; }
+  DEVICE bool exists(const Params &p, int step) const { return line(p, step) < team_count(p); }
 
   DEVICE void fetch(const Params &p, int step) {
-    items.fetch(p, first_item(p, step), p.pass.lines.inner, item_count(step));
+    const gp_lines &lines = p.pass.lines;
+    if (step > 0 && size == 1 && p.pass.batch > 1) {
+      gp_i64 next = line(p, step), outer = lines.outer > 1 ? next / lines.inner : 0;
+      fetched = {next + outer * (lines.length - 1) * lines.inner,
+                 exists(p, step) ? piece.length : 0};
+    } else if (step > 0) {
+      fetched = {fetched.first + size * N * lines.inner, fetched.count - size * N};
+    }
+    items.fetch(p, fetched.first, lines.inner, fetched.count);
   }
-  DEVICE void load(const Params &p, int step, Acc (&run)[N]) const {
-    items.load(p, first_item(p, step), p.pass.lines.inner, item_count(step), run);
+
+  DEVICE void load(const Params &p, int, Acc (&run)[N]) {
+    current = fetched;
+    items.load(p, current.first, p.pass.lines.inner, current.count, run);
   }
-  DEVICE void store(const Params &p, int step, const Acc (&run)[N]) const {
-    Items::store(p, first_item(p, step), p.pass.lines.inner, item_count(step), run);
+
+  DEVICE void store(const Params &p, int, const Acc (&run)[N]) const {
+    Items::store(p, current.first, p.pass.lines.inner, current.count, run);
   }
 
   DEVICE Acc share(const Params &p, Acc total) {

@@ -26,11 +26,12 @@ template <class Program, class Tuning> struct RowTeam {
   Items items;
   Acc *tile, node;
   gp_piece piece; // for short rows, `first` is that of the warp's first row
-  gp_i64 line;
+  gp_i64 first_row;
   int levels, size, member; // the team's size is 2^levels
-  int elements;             // of all the warp's rows
+  int rows, elements;       // how many the warp has in all
+  int span;                 // the elements of one step
+  int row_step, run_step;   // how far a step moves a lane: to another row, or along its row
   int own;                  // where the lane's run starts in a step
-  bool exists;
 
   DEVICE explicit RowTeam(const Params &p) {
     extern __shared__ __align__(16) unsigned char dynamic_shared[];
@@ -43,29 +44,36 @@ template <class Program, class Tuning> struct RowTeam {
   static DEVICE bool must_skip(const Params &p) { return warp_must_skip(p); }
 
   DEVICE bool begin(const Params &p, gp_i64 block) {
-    gp_i64 first = (block * WARPS + warp_index()) << 5 - levels;
-    int number = 0, row = lane_index() >> levels;
+    int number = 0, teams = 32 >> levels;
+    first_row = (block * WARPS + warp_index()) * (teams * p.pass.batch);
     if (p.pass.pieces > 1) {
-      number = (int)(first % p.pass.pieces);
-      first /= p.pass.pieces;
+      number = (int)(first_row % p.pass.pieces);
+      first_row /= p.pass.pieces;
     }
-    gp_i64 rows = min(p.pass.lines.outer - first, (gp_i64)(32 >> levels));
-    if (rows <= 0) return false;
-    piece = gp_piece_of(&p.pass, first, number);
-    line = first + row;
-    exists = row < rows;
-    elements = (int)rows * piece.length;
-    own = row * piece.length + member * N;
+    if (first_row >= p.pass.lines.outer) return false;
+    rows = (int)min(p.pass.lines.outer - first_row, (gp_i64)(teams * p.pass.batch));
+    piece = gp_piece_of(&p.pass, first_row, number);
+    elements = rows * piece.length;
+    span = min(teams * piece.length, STEP);
+    row_step = p.pass.batch > 1 ? teams : 0;
+    run_step = p.pass.batch > 1 ? 0 : STEP;
+    own = (lane_index() >> levels) * piece.length + member * N;
     return true;
   }
+
+  DEVICE int row(int step) const { return step * row_step + (lane_index() >> levels); }
+  DEVICE gp_i64 line(const Params &, int step) const { return first_row + row(step); }
+  DEVICE bool exists(const Params &, int step) const { return row(step) < rows; }
 
   // With a gap after every 32 slots, the lanes' runs start in different banks.
   DEVICE Acc &slot(int index) const { return tile[index + (index >> 5)]; }
 
-  DEVICE gp_i64 first_item(int step) const { return piece.first + (step * STEP + lane_index()); }
-  DEVICE int item_count(int step) const { return elements - step * STEP - lane_index() + 31 >> 5; }
+  DEVICE gp_i64 first_item(int step) const { return piece.first + (step * span + lane_index()); }
+  DEVICE int item_count(int step) const {
+    return min(elements - step * span, span) - lane_index() + 31 >> 5;
+  }
   DEVICE int run_count(int step) const {
-    return exists ? piece.length - step * STEP - member * N : 0;
+    return row(step) < rows ? piece.length - step * run_step - member * N : 0;
   }
 
   DEVICE void fetch(const Params &p, int step) {

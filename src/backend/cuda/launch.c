@@ -55,10 +55,20 @@ static int count_team_bits(const gp_kernel_pass *pass, const gp_layout *layout) 
   return bits;
 }
 
-static int64_t count_blocks_of_lines(const gp_kernel_pass *pass, const gp_layout *layout) {
+// Sets the back end's own fields of the pass, and counts its blocks. Batches must leave enough of
+// those to fill the GPU a few times.
+static int64_t plan_lines(gp_kernel_pass *pass, const gp_layout *layout) {
+  enum { LONGEST_BATCH = 8, ENOUGH_BLOCKS = 4096 };
+  pass->team_bits = count_team_bits(pass, layout);
+  int team = layout->team ? layout->team : 1 << pass->team_bits;
   int64_t teams = pass->lines.outer * pass->lines.inner * pass->pieces;
-  int in_block = layout->team ? layout->threads / layout->team : layout->threads >> pass->team_bits;
-  return (teams - 1) / in_block + 1;
+  int64_t blocks = (teams - 1) / (layout->threads / team) + 1;
+  bool is_one_step = pass->kind == GP_FOLD_LINES && layout->team <= 1 &&
+                     pass->lines.length <= (int64_t)team * layout->items;
+  for (pass->batch = 1; is_one_step && pass->batch < LONGEST_BATCH && blocks >= 2 * ENOUGH_BLOCKS;
+       pass->batch *= 2)
+    blocks = (blocks + 1) / 2;
+  return blocks < MOST_LOOPING_BLOCKS ? blocks : MOST_LOOPING_BLOCKS;
 }
 
 // Sets those of the arguments that say where the tiles are, and counts the tiles.
@@ -68,11 +78,7 @@ static int64_t plan_tiles(const gp_job *job, const gp_kernel_plan *plan, gp_argu
     return count_rectangles(job, plan, &arguments->rectangles);
   }
   if (plan->kind->grid >= GP_BLOCKS_OF_LINES) arguments->pass = job->pass;
-  if (plan->kind->grid == GP_BLOCKS_OF_LINES) {
-    arguments->pass.team_bits = count_team_bits(&job->pass, &plan->layout);
-    int64_t blocks = count_blocks_of_lines(&arguments->pass, &plan->layout);
-    return blocks < MOST_LOOPING_BLOCKS ? blocks : MOST_LOOPING_BLOCKS;
-  }
+  if (plan->kind->grid == GP_BLOCKS_OF_LINES) return plan_lines(&arguments->pass, &plan->layout);
   int64_t elements = job->length + plan->kind->has_end_element;
   return elements > 0 ? (elements - 1) / plan->layout.tile + 1 : 1;
 }
