@@ -49,6 +49,13 @@ return {
   { "assume_associative", "boolean", "Skips the tests of whether the operator is associative." },
   { "descending", "boolean", "The order is from greatest to least." },
   {
+    "scans.starts",
+    "Sequence|integer[]",
+    [[
+      The index at which each segment starts, as for `reduce_segments`. The scan restarts there, from `init` if there
+      is one. Elements before the first start are a segment too.]],
+  },
+  {
     "axis",
     "integer",
     "Works on each line of a shape along this axis, which counts from 1, or from the end if negative.",

@@ -1,8 +1,8 @@
 -- The reference on the reductions. catalogue.lua explains the format.
 
-local OPTIONS = "reductions.out max_iterations check float fast stream"
-local SUM_OPTIONS = "reductions.out init type max_iterations check float fast stream"
-local FOLD_OPTIONS = "reductions.out init type assume_associative max_iterations check float fast stream"
+local OPTIONS = "reductions.out axis max_iterations check float fast stream"
+local SUM_OPTIONS = "reductions.out axis init type max_iterations check float fast stream"
+local FOLD_OPTIONS = "reductions.out axis init type assume_associative max_iterations check float fast stream"
 
 ---@type gpuprim.FamilyDescription
 return {
@@ -12,17 +12,23 @@ return {
     left out, the elements themselves must be `bool`s. Elements are compared by `==`. To give an element of a zip,
     write a list.
 
+    With `axis`, each line of a shape is reduced on its own. The result is then a vector or a shape, without that
+    axis, and the call does not wait. An index counts within its line, and is 0 where it would be nil.
+
     The searches `find`, `find_if`, `any_of`, `all_of`, `none_of`, `equal`, `mismatch` and `is_sorted` stop soon
     after the element that decides them. They read everything if a later element could fault, as it can in an
-    operator that loops, indexes a vector or divides integers by a variable. They also read everything in a
-    recording, and on a GPU with `out` or in `gp.async`.]],
+    operator that loops, indexes a vector or divides integers by a variable. They also read everything along an
+    axis, in a recording, and on a GPU with `out` or in `gp.async`.]],
   {
     "reduce(seq: Sequence, op?: Operator): ...any",
     options = FOLD_OPTIONS,
     text = [[
       Combines all the elements by `op`, in pairwise order. `op` must be associative, and is `"add"` by default.
-      An empty sequence gives `init` if there is one, or else a named operator's identity, or else nil.]],
-    example = [[gp.range(5):reduce("mul") --> 120]],
+      For a zip, a named operator applies to each part. An empty sequence gives `init` if there is one, or else a
+      named operator's identity, or else nil.]],
+    example = [[
+      gp.range(5):reduce("mul") --> 120
+      gp.zip(gp.vector({ 3, 1 }), gp.vector({ 5, 7 })):reduce("min") --> 1  5]],
   },
   {
     "transform_reduce(seq: Sequence, f: Operator, op?: Operator): ...any",
@@ -34,7 +40,9 @@ return {
     "sum(seq: Sequence): ...any",
     options = SUM_OPTIONS,
     text = "The sum of the elements. For a zip, one sum for each of its sequences. Integers are added in 64 bits.",
-    example = [[gp.range(100):sum() --> 5050]],
+    example = [[
+      gp.range(100):sum() --> 5050
+      gp.range(6):reshape(2, 3):sum({ axis = 1 }) --> i64[3] on cpu {5, 7, 9}]],
   },
   {
     "inner_product(a: Sequence, b: Sequence): any",
@@ -123,9 +131,9 @@ return {
     example = [[gp.vector("i64", { 1, 2, 4 }):mismatch(gp.range(3)) --> 3]],
   },
   {
-    "is_sorted(seq: Sequence): boolean",
-    options = "reductions.out descending by max_iterations check float fast stream",
-    text = "Whether the elements are already in the order that `sort` would give them.",
+    "is_sorted(seq: Sequence, comparison?: Operator): boolean",
+    options = "reductions.out axis descending by max_iterations check float fast stream",
+    text = "Whether the elements are already in the order that `sort` would give them, with the same arguments.",
     example = [[gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true]],
   },
 }

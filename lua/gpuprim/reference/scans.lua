@@ -1,13 +1,18 @@
 -- The reference on the scans. catalogue.lua explains the format.
 
-local OPTIONS = "out init type keys reverse assume_associative max_iterations check float fast stream"
+local OPTIONS =
+  "out init type axis keys scans.starts reverse assume_associative max_iterations check float fast stream"
 
 ---@type gpuprim.FamilyDescription
 return {
   title = "Scans",
   text = [[
     A scan gives running totals: each result combines all the elements up to that position by `op`, in pairwise
-    order. `op` must be associative, but need not be commutative or have an identity.]],
+    order. `op` must be associative, but need not be commutative or have an identity. For a zip, a named
+    operator applies to each part.
+
+    One of the options `axis`, `keys` and `starts` can make the scan start again: in each line of a shape, or in each
+    segment. With `axis` the result keeps the shape.]],
   {
     "inclusive_scan(seq: Sequence, op?: Operator): ...Sequence",
     options = OPTIONS,
@@ -16,7 +21,8 @@ return {
     example = [[
       gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
       keys = gp.vector("i64", { 7, 7, 8, 8 })
-      gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}]],
+      gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}
+      gp.range(4):inclusive_scan({ starts = { 1, 4 } }) --> i64[4] on cpu {1, 3, 6, 4}]],
   },
   {
     "exclusive_scan(seq: Sequence, op?: Operator): ...Sequence",
