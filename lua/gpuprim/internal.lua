@@ -175,6 +175,6 @@
 ---@field order_statistics fun(keys: gpuprim.Sequence, count: integer, length: integer, descending: boolean?, ...)
 ---@field top_k fun(keys: gpuprim.Sequence, count: integer, length: integer, descending: boolean?, ...)
 ---
---- Takes three vectors for each column: the output, a's and b's. Then come `descending` and the options. The
---- first column holds the keys.
----@field merge fun(...)
+--- A merge if `keeps` is 0, and else a set operation, as kernels/common/merge_job.h describes them. After `capacity`
+--- come three vectors for each column (the output, a's and b's, or false for one that is not needed) and the options.
+---@field merge fun(descending: boolean?, keeps: integer, count: any, capacity: integer?, ...)

@@ -5,7 +5,8 @@ local compat = require("gpuprim.compat")
 
 --- What to select, as an algorithm describes it to shared.select.
 ---@class gpuprim.Selection
----@field marked gpuprim.Sequence a bool for each element, then the parts to keep of it
+---@field marked gpuprim.Sequence a bool for each element, then the parts to keep of it; nil with `run`
+---@field run fun(count: gpuprim.Sequence, out: gpuprim.Sequence)? selects in its own way; needs `most` and `kept_types`
 ---@field marks_first boolean? the first element is marked, whatever its bool says
 ---@field keeps_rejected boolean? the unmarked elements are a second result
 ---@field least integer? a lower bound on the length of the longest result; by default 0
@@ -29,7 +30,8 @@ return function(shared)
       return out
     end
     local discards, values = {}, selection.values
-    for k = 1, select("#", selection.marked:type()) - 1 + (values and select("#", values:type()) or 0) do
+    local kept = selection.kept_types and #selection.kept_types or select("#", selection.marked:type()) - 1
+    for k = 1, kept + (values and select("#", values:type()) or 0) do
       discards[k] = out
     end
     return tuples.zip(discards)
@@ -42,6 +44,9 @@ return function(shared)
   ---@param rest gpuprim.Sequence? for the unmarked elements
   local function run(call, selection, count, out, rest)
     local s = selection
+    if s.run then
+      return s.run(count, with_all_parts(out, s))
+    end
     local options = call:fold_options({ out = with_all_parts(out, s), type = s.type })
     internal.select(s.marked, count, s.marks_first, with_all_parts(rest, s), s.values, s.op, options)
   end
@@ -64,7 +69,7 @@ return function(shared)
   ---@param types string[]
   ---@return gpuprim.Sequence[]
   local function allocate_results(call, selection, types)
-    local columns, length = {}, #selection.marked
+    local columns, length = {}, selection.run and selection.most or #selection.marked
     for _, element_type in ipairs(types) do
       columns[#columns + 1] =
         internal.try_allocating(call.vector, call, element_type, selection.most or length)
