@@ -55,6 +55,22 @@ helpers.on_each_device("gp.vector of a list", function(it, device)
     assert_vector("f64", { 3, 4, 1, 0.5 }, gp.vector({ { 3, 4 }, row }):flat())
   end)
 
+  it("reads a proxy's elements once if it is given their type, and its length before any", function()
+    local length, reads = 3, 0
+    local counter = setmetatable({}, {
+      __len = function()
+        return length
+      end,
+      __index = function()
+        reads = reads + 1
+        return reads
+      end,
+    })
+    assert_vector("u8", { 1, 2, 3 }, gp.vector("u8", counter))
+    length = int64.pow2(50)
+    assert_raises("not a possible length", gp.vector, counter)
+  end)
+
   it("names the place of what does not belong", function()
     assert_raises("true at index 2 does not fit i64", gp.vector, { 1, true })
     assert_raises("1 at index 2 does not fit bool", gp.vector, { true, 1 })

@@ -74,7 +74,9 @@ local function overview()
     end
     listed[k] = {}
     for line in
-      wrap(table.concat(names, " "), (family.name .. margin):sub(1, LABEL_WIDTH), margin):gmatch("[^\n]+")
+      wrap(table.concat(names, " "), family.name .. " " .. margin:sub(#family.name + 2), margin):gmatch(
+        "[^\n]+"
+      )
     do
       count, listed[k][#listed[k] + 1] = count + 1, line
     end

@@ -105,19 +105,19 @@ static void pack_row(lua_State *L, nested_list *list, const gpl_table *row) {
   list->next += gp_bytes_of(list->type, row->length);
 }
 
-void gpl_upload_list(lua_State *L, int index, gp_type type, const char *argument,
-                     gp_stream *stream) {
-  nested_list list = {.length = 1, .argument = argument};
-  const size_t named = (size_t)snprintf(list.path, LONGEST_ARGUMENT + 1, "%s", argument);
+static void upload_surveyed(lua_State *L, gpl_table table, gp_stream *stream) {
+  nested_list list = {.length = 1, .argument = table.argument};
+  const size_t named = (size_t)snprintf(list.path, LONGEST_ARGUMENT + 1, "%s", table.argument);
   luaL_checkstack(L, GP_MAX_AXES + LUA_MINSTACK, NULL);
   gpl_poll_before_piece(L, 0);
-  gpl_table table = gpl_check_table(L, index, type, argument);
   gp_type suggested = find_shape(L, &list, table);
-  list.type = type == GP_NO_TYPE ? suggested : type;
-  // Allocating comes before any walk, since a few tables can stand for more rows than memory holds.
-  // Widening keeps the size of the type.
-  char *elements = list.shape.axes > 1 ? gpl_new_buffer(L, list.type, list.length) : NULL;
-  if (type == GP_NO_TYPE && list.type == GP_I64) visit_rows(L, &list, table, 0, named, widen_type);
+  list.type = table.type == GP_NO_TYPE ? suggested : table.type;
+  // Allocating comes before any walk, since a proxy or a few tables can stand for more elements
+  // than memory holds. Widening keeps the size of the type.
+  char *elements =
+      list.shape.axes > 1 || table.is_proxy ? gpl_new_buffer(L, list.type, list.length) : NULL;
+  if (table.type == GP_NO_TYPE && list.type == GP_I64)
+    visit_rows(L, &list, table, 0, named, widen_type);
   if (!elements) {
     table.type = list.type;
     gpl_upload_table(L, &table, stream);
@@ -127,4 +127,17 @@ void gpl_upload_list(lua_State *L, int index, gp_type type, const char *argument
   visit_rows(L, &list, table, 0, named, pack_row);
   gpl_push_vector_of(L, stream, list.type, elements, list.length);
   gpl_give_shape(L, 1, &list.shape);
+}
+
+// A proxy with a type is taken to be flat, so that its __index runs just once for each element.
+void gpl_upload_list(lua_State *L, int index, gp_type type, const char *argument,
+                     gp_stream *stream) {
+  gpl_table table = gpl_check_table(L, index, type, argument);
+  bool has_rows = gpl_raw_get_at(L, index, 1) == LUA_TTABLE;
+  lua_pop(L, 1);
+  if (type == GP_NO_TYPE || has_rows) {
+    upload_surveyed(L, table, stream);
+  } else {
+    gpl_upload_table(L, &table, stream);
+  }
 }
