@@ -15,10 +15,7 @@ using namespace radix_select;
 // Wider digits save passes, but a short row would not pay for the longer histogram.
 constexpr int SHORT_DIGIT_BITS = 8, LONG_DIGIT_BITS = 11, LONG_DIGITS = 1 << LONG_DIGIT_BITS;
 constexpr int64_t LONGEST_SHORT_ROW = 16384, LEAST_SHARE = 4096, GREATEST_SHARE = 1 << 30;
-#ifndef TUNE_BLOCKS
-#define TUNE_BLOCKS 4
-#endif
-constexpr int BLOCKS_PER_MULTIPROCESSOR = TUNE_BLOCKS;
+constexpr int BLOCKS_PER_MULTIPROCESSOR = 4;
 constexpr int LEAST_TILE = 128;
 constexpr int64_t MOST_BLOCKS = 1 << 30;
 
