@@ -1,4 +1,5 @@
-// What a back end is given to merge. The C compiler and nvcc both read this file.
+// What a back end is given for a merge or a set operation. The C compiler and nvcc both read this
+// file.
 #ifndef GPUPRIM_KERNELS_COMMON_MERGE_JOB_H
 #define GPUPRIM_KERNELS_COMMON_MERGE_JOB_H
 
@@ -10,11 +11,20 @@
 
 enum { GP_MAX_MERGED_COLUMNS = 16 };
 
-// The first column holds the keys. No output overlaps an input.
+// A set operation matches the k-th of a's equal keys with the k-th of b's. These bits say which
+// elements it keeps. Of a matched pair, that is a's.
+enum { GP_KEEP_UNMATCHED_A = 1, GP_KEEP_UNMATCHED_B = 2, GP_KEEP_MATCHED = 4 };
+
+// The first column holds the keys. No output overlaps an input. A set operation may have no output
+// for the keys, and no values of b if it keeps none.
 typedef struct {
   gp_order order;
   int64_t a_length, b_length;
   gp_fault_channel faults;
+  unsigned keeps;   // 0 for a merge, which ignores the next three fields
+  int64_t capacity; // of the outputs. A longer result is a fault
+  void *count;      // an integer that gets the result's length
+  size_t count_size;
   int column_count;
   struct {
     const void *a, *b;

@@ -6,10 +6,11 @@
 // and merges a short run.
 #include <stdint.h>
 
+#include "block/merge_path.cuh"
 #include "common/fault.cuh"
 #include "common/merge_job.h"
-#include "common/order.h"
 #include "common/utility.cuh"
+#include "device/set_operation.h"
 
 namespace {
 
@@ -17,24 +18,6 @@ constexpr int THREADS = 256;
 // Odd, so that neighbouring threads' runs start in different banks.
 template <class Bits> constexpr int ITEMS = sizeof(Bits) < 8 ? 15 : 9;
 template <class Bits> constexpr int TILE = THREADS *ITEMS<Bits>;
-
-// How many of the first `count` merged elements come from a. precedes(j, i) compares b[j] to a[i].
-template <class Index, class Precedes>
-DEVICE Index taken_from_a(Index count, Index a_length, Index b_length, Precedes precedes) {
-  Index low = count > b_length ? count - b_length : 0, high = count < a_length ? count : a_length;
-  while (low < high) {
-    Index middle = (low + high) >> 1;
-    if (precedes(count - 1 - middle, middle))
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
-}
-
-template <class Bits> DEVICE Bits rank(const gp_merge_job &job, Bits key) {
-  return (Bits)gp_rank_of(job.order, key, sizeof key);
-}
 
 // Reports the first element from `first` to before `end` of an input (0 or 1) that belongs before
 // the one that it follows.
@@ -69,31 +52,6 @@ __global__ void cut_into_tiles(const __grid_constant__ gp_merge_job job, int64_t
   int64_t j = count - i;
   if (i > 0 && i < job.a_length && precedes(a[i], a[i - 1])) report_descent<Bits>(job, 0, i, i + 1);
   if (j > 0 && j < job.b_length && precedes(b[j], b[j - 1])) report_descent<Bits>(job, 1, j, j + 1);
-}
-
-// The ranges of the two inputs that make up a tile, numbered as one list: first a's, then b's.
-struct TileRanges {
-  int64_t a_first, b_first;
-  int a_count, count;
-
-  template <class T> DEVICE T read(const void *a, const void *b, int source) const {
-    const T *from = source < a_count ? (const T *)a + a_first : (const T *)b + (b_first - a_count);
-    return from[source];
-  }
-};
-
-template <class T, int N>
-DEVICE void move_column(const gp_merge_job &job, int k, TileRanges ranges, const uint16_t *source) {
-  T value[N];
-  FOR_UNROLLED (int row = 0; row < N; row++) {
-    int at = row * THREADS + threadIdx.x;
-    if (at < ranges.count)
-      value[row] = ranges.read<T>(job.column[k].a, job.column[k].b, source[at]);
-  }
-  T *merged = (T *)job.column[k].merged + ranges.a_first + ranges.b_first + threadIdx.x;
-  FOR_UNROLLED (int row = 0; row < N; row++) {
-    if (row * THREADS + (int)threadIdx.x < ranges.count) merged[row * THREADS] = value[row];
-  }
 }
 
 // Notes in `source` where each element of this thread's run comes from. Returns false if it meets
@@ -153,19 +111,7 @@ __global__ void __launch_bounds__(THREADS, 4)
   // The keys replace their ranks, since a rank does not tell which zero or NaN its key was.
   FOR_UNROLLED (int row = 0; row < N; row++) tile[row * THREADS + threadIdx.x] = key[row];
   __syncthreads();
-  Bits *merged = (Bits *)job.column[0].merged + first + threadIdx.x;
-  FOR_UNROLLED (int row = 0; row < N; row++) {
-    int at = row * THREADS + threadIdx.x;
-    if (at < count) merged[row * THREADS] = tile[source[at]];
-  }
-  for (int k = 1; k < job.column_count; k++) {
-    switch (job.column[k].size) {
-    case 1: move_column<uint8_t, N>(job, k, ranges, source); break;
-    case 2: move_column<uint16_t, N>(job, k, ranges, source); break;
-    case 4: move_column<uint32_t, N>(job, k, ranges, source); break;
-    default: move_column<uint64_t, N>(job, k, ranges, source);
-    }
-  }
+  write_tile<THREADS, N>(job, ranges, tile, source, first, count);
   if (is_sorted) return;
   report_descent<Bits>(job, 0, ranges.a_first + 1, ranges.a_first + ranges.a_count);
   report_descent<Bits>(job, 1, ranges.b_first + 1, ranges.b_first + (count - ranges.a_count));
@@ -197,7 +143,7 @@ const char *gp_queue_merge(const gp_merge_job *job, gp_workspace *workspace, cud
                         : size == 2 ? merge<uint16_t>
                         : size == 4 ? merge<uint32_t>
                                     : merge<uint64_t>;
-  merge_of_size(*job, *workspace, stream);
+  (job->keeps ? queue_set_operation : merge_of_size)(*job, *workspace, stream);
   cudaError_t result = cudaGetLastError();
   return result == cudaSuccess ? nullptr : cudaGetErrorString(result);
 }

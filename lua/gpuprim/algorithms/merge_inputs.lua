@@ -1,5 +1,6 @@
 -- Checks the two inputs of a merge or a set operation, and brings them to types in which no element is
 -- rounded. That is their common type, unless it is a float too narrow for the other input's integers.
+local compat = require("gpuprim.compat")
 
 --- Two inputs as the user gave them. Each list has an entry for each part.
 ---@class gpuprim.MergeInputs
@@ -8,12 +9,16 @@
 ---@field a_types string[]
 ---@field b_types string[]
 ---@field types string[] the common ones
+---@field key_count integer how many of the parts are keys; the others are values
+---@field order gpuprim.Order
 
---- Two inputs, as columns that can be compared with each other.
+--- Two inputs, as columns of keys that can be compared with each other, and columns in the result's types.
 ---@class gpuprim.Sides
+---@field a_keys gpuprim.Sequence[]
+---@field b_keys gpuprim.Sequence[]
+---@field order gpuprim.Order
 ---@field a gpuprim.Sequence[]
----@field b gpuprim.Sequence[]
----@field results gpuprim.Sequence[]? the elements of a, if its columns are only keys
+---@field b gpuprim.Sequence[]? nil if the result has only elements of a
 ---@field types string[] of the result
 
 ---@param shared gpuprim.Shared
@@ -29,7 +34,7 @@ return function(shared)
   ---@param b_name string
   ---@param like gpuprim.MergeInputs? whose lengths they must have
   ---@return gpuprim.MergeInputs
-  function inputs.check(call, a, b, a_name, b_name, like)
+  local function check(call, a, b, a_name, b_name, like)
     local a_types, types = call:input(a, a_name, like and #like.a[1]), {}
     local b_types = call:input_like(b, b_name, #a_types, a_name, like and #like.b[1])
     for k, a_type in ipairs(a_types) do
@@ -41,7 +46,54 @@ return function(shared)
       a_types = a_types,
       b_types = b_types,
       types = types,
+      key_count = #types,
     }
+  end
+
+  ---@param call gpuprim.Call
+  ---@param a any
+  ---@param b any
+  ---@param comparison any
+  ---@return gpuprim.MergeInputs
+  function inputs.check(call, a, b, comparison)
+    local given = check(call, a, b, "a", "b")
+    given.order = search.order(call, comparison, given.types)
+    return given
+  end
+
+  --- Checks the arguments of a call that has values with its keys.
+  ---@param call gpuprim.Call
+  ---@param keeps_only_first boolean whether no element of the second input is kept. Its values may then be nil
+  ---@param keys1 any
+  ---@param keys2 any
+  ---@param values1 any
+  ---@param values2 any
+  ---@param comparison any
+  ---@return gpuprim.MergeInputs
+  function inputs.check_by_key(call, keeps_only_first, keys1, keys2, values1, values2, comparison)
+    local given = check(call, keys1, keys2, "keys1", "keys2")
+    local values
+    if keeps_only_first then
+      local types = call:input(values1, "values1", #keys1)
+      values = { a = tuples.columns(values1), a_types = types, types = types }
+      if values2 ~= nil then
+        call:input(values2, "values2", #keys2)
+      end
+    else
+      values = check(call, values1, values2, "values1", "values2", given)
+    end
+    given.order = search.order(call, comparison, given.types)
+    for _, field in ipairs({ "a", "b", "a_types", "b_types", "types" }) do
+      given[field] = tuples.joined(given[field], values[field] or {})
+    end
+    return given
+  end
+
+  ---@param given gpuprim.MergeInputs
+  ---@param list any[] with an entry for each part
+  ---@return any[]
+  local function of_keys(given, list)
+    return { compat.unpack(list, 1, given.key_count) }
   end
 
   ---@param column gpuprim.Sequence
@@ -106,7 +158,7 @@ return function(shared)
   ---@param given gpuprim.MergeInputs
   ---@return gpuprim.Sides
   function inputs.cast_both(call, given)
-    local sides = { a = {}, b = {}, types = {} }
+    local sides = { a = {}, b = {}, types = {}, order = given.order }
     for k, common in ipairs(given.types) do
       local a, b, a_type, b_type = given.a[k], given.b[k], given.a_types[k], given.b_types[k]
       local chosen = is_rounded(a_type, b_type) and result_type(call, common, a, b)
@@ -114,33 +166,35 @@ return function(shared)
         or common
       sides.a[k], sides.b[k], sides.types[k] = cast(a, a_type, chosen), cast(b, b_type, chosen), chosen
     end
+    sides.a_keys, sides.b_keys = of_keys(given, sides.a), of_keys(given, sides.b)
     return sides
   end
 
-  --- For a result with only elements of a. Its type need not hold those of b, so the inputs are compared
-  --- by keys.
+  --- For a result with only elements of a. Its type need not hold those of b, so where one type would round the
+  --- other, the inputs are compared by exact keys.
   ---@param call gpuprim.Call
   ---@param given gpuprim.MergeInputs
-  ---@param are_matched boolean whether each element of the result is in b too, and so fits b's type
+  ---@param are_matched boolean whether each element of the result has its match in b
   ---@return gpuprim.Sides
   function inputs.cast_first(call, given, are_matched)
-    local results, types, has_one_type = {}, {}, true
+    local sides = { a = {}, b_keys = {}, types = {}, order = given.order }
+    local has_comparison, needs_exact_keys = type(given.order) == "function", false
+    local fit_b = are_matched and not has_comparison -- since they equal elements of b
     for k, common in ipairs(given.types) do
-      local a, a_type = given.a[k], given.a_types[k]
-      has_one_type = has_one_type and a_type == given.b_types[k]
-      local may_round = not are_matched and is_rounded(a_type, common)
-      types[k] = may_round and result_type(call, common, a) or common
-      results[k] = cast(a, a_type, types[k])
+      local a, a_type, b_type = given.a[k], given.a_types[k], given.b_types[k]
+      sides.types[k] = not fit_b and is_rounded(a_type, common) and result_type(call, common, a) or common
+      sides.a[k], sides.b_keys[k] =
+        cast(a, a_type, sides.types[k]), b_type and cast(given.b[k], b_type, common)
+      needs_exact_keys = needs_exact_keys or is_rounded(a_type, common) or is_rounded(b_type, common)
     end
-    if has_one_type then
-      return { a = given.a, b = given.b, types = types }
+    sides.a_keys = of_keys(given, needs_exact_keys and given.a or sides.a)
+    if needs_exact_keys and has_comparison then
+      sides.b_keys = given.b
+    elseif needs_exact_keys then
+      sides.a_keys = search.key_columns(sides.a_keys, given.a_types, given.b_types)
+      sides.b_keys = search.key_columns(given.b, given.b_types, given.a_types)
     end
-    return {
-      a = search.key_columns(given.a, given.a_types, given.b_types),
-      b = search.key_columns(given.b, given.b_types, given.a_types),
-      results = results,
-      types = types,
-    }
+    return sides
   end
 
   return inputs

@@ -1,5 +1,9 @@
 -- lower_bound, upper_bound and binary_search, and the searches that other algorithms share. A search is a
 -- loop within an operator, so searching for many needles is one map.
+local compat = require("gpuprim.compat")
+
+--- A user's comparison, or else whether the library's own order of keys is descending.
+---@alias gpuprim.Order gpuprim.Precedes|boolean|nil
 
 ---@param shared gpuprim.Shared
 return function(shared)
@@ -38,46 +42,61 @@ return function(shared)
     return op.i64(internal.with_fault(loop, from))
   end
 
-  --- Computing an element of a view can fault, as by a division by zero. Reading a stored one cannot.
+  --- Checks the argument `comparison`, which may be nil, for elements of these types.
+  ---@param call gpuprim.Call
+  ---@param comparison any
+  ---@param types string[]
+  ---@return gpuprim.Order
+  function search.order(call, comparison, types)
+    return comparison ~= nil and shared.comparison.check(call, comparison, types) or call.options.descending
+  end
+
+  ---@param order gpuprim.Order
+  ---@param left gpuprim.Operator[]
+  ---@param right gpuprim.Operator[]
+  ---@return gpuprim.Operator
+  function search.precedes(order, left, right)
+    return type(order) == "function" and order(left, right) or tuples.precedes(left, right, order == true)
+  end
+
+  --- A comparison can fault, as by a division by zero, and so can computing an element of a view.
   ---@param columns gpuprim.Sequence[]
+  ---@param order gpuprim.Order
   ---@return boolean
-  function search.can_fault(columns)
+  function search.can_fault(columns, order)
     for _, column in ipairs(columns) do
       if not internal.is_stored(column) then
         return true
       end
     end
-    return false
+    return type(order) == "function"
   end
 
   --- The first index whose element does not precede the needle. With `is_upper`, the first whose element
   --- follows it.
   ---@param columns gpuprim.Sequence[]
   ---@param needle gpuprim.Operator[]
-  ---@param descending boolean?
+  ---@param order gpuprim.Order
   ---@param is_upper boolean?
   ---@param limit gpuprim.Operand? an index that the result is known not to exceed
   ---@return gpuprim.Operator
-  function search.bound(columns, needle, descending, is_upper, limit)
+  function search.bound(columns, needle, order, is_upper, limit)
     local past_end = #columns[1] + 1
     return search.first_where(1, limit or past_end, past_end, function(index)
       local element = tuples.at(columns, index)
-      return is_upper and tuples.precedes(needle, element, descending)
-        or tuples.precedes(element, needle, descending):lnot()
-    end, search.can_fault(columns))
+      return is_upper and search.precedes(order, needle, element)
+        or search.precedes(order, element, needle):lnot()
+    end, search.can_fault(columns, order))
   end
 
   --- Whether there is an element at `index` that does not follow the needle.
   ---@param columns gpuprim.Sequence[]
   ---@param index gpuprim.Operator
   ---@param needle gpuprim.Operator[]
-  ---@param descending boolean?
+  ---@param order gpuprim.Order
   ---@return gpuprim.Operator
-  function search.reaches(columns, index, needle, descending)
-    return op.land(
-      index:le(#columns[1]),
-      tuples.precedes(needle, tuples.at(columns, index), descending):lnot()
-    )
+  function search.reaches(columns, index, needle, order)
+    return op.land(index:le(#columns[1]), search.precedes(order, needle, tuples.at(columns, index)):lnot())
   end
 
   --- Views of the keys by which columns are compared exactly with values of the other types.
@@ -98,25 +117,51 @@ return function(shared)
     return key_columns
   end
 
+  --- A sequence for a Lua list of needles, in which each finds what it would find alone: an integer may stand
+  --- for a u64, and beside f32 a float is rounded but an integer is not.
+  ---@param call gpuprim.Call
+  ---@param list table
+  ---@param sorted_type string
+  ---@return gpuprim.Sequence
+  local function listed_needles(call, list, sorted_type)
+    local needles = call:listed(list, "needles")
+    if sorted_type == "u64" and needles:type() == "i64" then
+      return needles:map("u64")
+    elseif sorted_type ~= "f32" or needles:type() ~= "f64" then
+      return needles
+    end
+    local is_integer = {}
+    for k = 1, #needles do
+      is_integer[k] = compat.math_type(rawget(list, k)) == "integer"
+    end
+    return gp.zip(needles, call:listed(is_integer, "needles", "bool"))
+      :map(op.where(gp._2, gp._1, gp._1:f32():f64()))
+  end
+
   for _, name in ipairs({ "lower_bound", "upper_bound", "binary_search" }) do
-    define(name, "sorted needles", "out descending", function(call, sorted, needles)
-      local types, descending = call:input(sorted, "sorted"), call.options.descending
-      local parts, is_single = #types, getmetatable(needles) ~= "gpuprim.vector"
+    define(name, "sorted needles comparison?", "out descending", function(call, sorted, needles, comparison)
+      local types = call:input(sorted, "sorted")
+      local parts, order = #types, search.order(call, comparison, types)
+      if parts == 1 and type(needles) == "table" then
+        needles = listed_needles(call, needles, types[1])
+      end
+      local is_single = getmetatable(needles) ~= "gpuprim.vector"
       local needle, needle_types
-      if is_single and parts == 1 and type(needles) == "table" then
-        call.expect("needles", "a vector or one value", needles)
-      elseif is_single then
+      if is_single then
         needle = call:element(needles, "needles", parts)
         needle_types, needles = comparable.element_types(needles, types), gp.range(1)
       else
         needle, needle_types = tuples.parts(parts), call:input_like(needles, "needles", parts, "sorted")
       end
       call:output(call.options.out, "out", 1, #needles)
-      local columns = search.key_columns(tuples.columns(sorted), types, needle_types)
-      needle = comparable.tuple(needle, needle_types, types)
-      local answer = search.bound(columns, needle, descending, name == "upper_bound")
+      local columns = tuples.columns(sorted)
+      if comparison == nil then
+        columns = search.key_columns(columns, types, needle_types)
+        needle = comparable.tuple(needle, needle_types, types)
+      end
+      local answer = search.bound(columns, needle, order, name == "upper_bound")
       if name == "binary_search" then
-        answer = search.reaches(columns, answer, needle, descending)
+        answer = search.reaches(columns, answer, needle, order)
       end
       local answers = call.blame("needles", gp.map, needles, answer)
       if is_single and not call.options.out then
