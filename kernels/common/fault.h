@@ -26,6 +26,8 @@
   X(NEGATIVE_COUNT, "negative_count", ELEMENT, "a count is negative") \
   X(BAD_STARTS, "bad_starts", ELEMENT, "the starts fall, or lie outside 1..#seq + 1") \
   X(EMPTY_SEGMENT, "empty_segment", ELEMENT, "a segment is empty, and there is no 'init' or known identity") \
+  X(BAD_EDGES, "bad_edges", ELEMENT, "the edges fall, or one is a NaN") \
+  X(OUTSIDE_GROUPS, "outside_groups", ELEMENT, "an index is outside 1..n") \
   X(QUANTILE, "quantile", CALL, "'q' must hold numbers from 0 to 1") \
   X(TOO_SHORT, "too_short", CALL, "'out' is too short for the result") \
   X(OUTSIDE, "outside", ELEMENT, "an index is outside 'dst'") \

@@ -9,6 +9,7 @@
 #include "block/access.cuh"
 #include "common/arguments.h"
 #include "common/dependent_launch.cuh"
+#include "common/ordered.cuh"
 #include "common/program.cuh"
 #include "common/scalar_types.h"
 #include "common/stop.cuh"
@@ -60,7 +61,7 @@ struct HistogramKernel<Program, Tuning, List<Output>> {
     wait_for_previous_kernel();
     auto *bins = (typename Unsigned<sizeof(typename Output::Type)>::Type *)Output::address(p);
     if (p.capacity > GP_MAX_SHARED_BINS) {
-      add_tiles(p, [&](gp_u32 bin) { atomicAdd(bins + bin, 1); });
+      add_tiles(p, [&](gp_u32 bin) { reduce_add(bins + bin, 1); });
     } else {
       for (int k = threadIdx.x; k < p.capacity; k += BLOCK_THREADS) shared_bins[k] = 0;
       __syncthreads();

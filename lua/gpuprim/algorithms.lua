@@ -28,12 +28,13 @@ local NAMES = [[
   partition reduce_by_key reduce_segments remove_if replace_if run_length_encode scatter set_difference
   set_intersection set_symmetric_difference set_union shuffle sort sort_by_key sorted sum unique
   unique_by_key upper_bound median quantile top_k
+  bincount mean sd variance
 ]]
 local NAMES_WITHOUT_ASYNC = "describe plot"
 -- In the order of loading, since some use what earlier ones add to gpuprim.Shared.
 local FAMILIES = [[
   reducing compacting sorting order_statistics searching merging scattering moving grouping summarising
-  indexing concatenating
+  indexing concatenating counting moments
 ]]
 
 ---@param own table

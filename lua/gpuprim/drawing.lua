@@ -8,6 +8,9 @@ local drawing = { DOTS_ACROSS = 2 }
 local DOTS_DOWN, DOT_BITS = 4, { [0] = 1, 2, 4, 64, 8, 16, 32, 128 }
 local EIGHTHS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
 
+-- An image's characters, from the least value to the greatest, and for a place without any.
+local SHADES, NO_SHADE = { " ", "░", "▒", "▓", "█" }, "?"
+
 ---@param value any
 ---@param element_type string which says whether a whole number is a float, or unsigned
 ---@param digits integer of a float
@@ -112,6 +115,45 @@ function drawing.bars(counts, thickness, height)
     rows[row] = table.concat(characters)
   end
   return rows
+end
+
+--- Shades a grid of values, whose range is cut into equal parts. If the values are all the same, they get the
+--- middle shade.
+---@param values number[] row by row. At least one is not a NaN
+---@param columns integer
+---@param wide integer the characters across for each value
+---@param tall integer and down
+---@return string[] rows
+---@return number low the least value
+---@return number high
+function drawing.image(values, columns, wide, tall)
+  local low, high = math.huge, -math.huge
+  for _, value in ipairs(values) do
+    low, high = value < low and value or low, value > high and value or high
+  end
+  local rows = {}
+  for skipped = 0, #values - 1, columns do
+    local characters = {}
+    for column = 1, columns do
+      local value = values[skipped + column]
+      local fraction = high > low and (value - low) / (high - low) or 0.5
+      local shade = value == value and SHADES[math.min(math.floor(fraction * #SHADES) + 1, #SHADES)]
+        or NO_SHADE
+      characters[column] = shade:rep(wide)
+    end
+    for _ = 1, tall do
+      rows[#rows + 1] = table.concat(characters)
+    end
+  end
+  return rows, low, high
+end
+
+--- Says what an image's shades stand for.
+---@param low string
+---@param high string|false false if the image has one value
+---@return string
+function drawing.legend(low, high)
+  return high and ("%s [%s] %s"):format(low, table.concat(SHADES), high) or ("[%s] %s"):format(SHADES[3], low)
 end
 
 --- Adds the axes.

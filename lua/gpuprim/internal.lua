@@ -175,6 +175,15 @@
 ---@field order_statistics fun(keys: gpuprim.Sequence, count: integer, length: integer, descending: boolean?, ...)
 ---@field top_k fun(keys: gpuprim.Sequence, count: integer, length: integer, descending: boolean?, ...)
 ---
+<<<<<<< HEAD
 --- A merge if `keeps` is 0, and else a set operation, as kernels/common/merge_job.h describes them. After `capacity`
 --- come three vectors for each column (the output, a's and b's, or false for one that is not needed) and the options.
 ---@field merge fun(descending: boolean?, keeps: integer, count: any, capacity: integer?, ...)
+=======
+--- Takes three vectors for each column: the output, a's and b's. Then come `descending` and the options. The
+--- first column holds the keys.
+---@field merge fun(...)
+---
+--- Runs one pass of describe or plot on a vector. `pass` has the fields of kernels/common/summary_job.h.
+---@field summarise fun(elements: gpuprim.Sequence, out: gpuprim.Sequence, pass: table, options: table)
+>>>>>>> 629c44b (wip)

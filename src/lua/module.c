@@ -13,6 +13,7 @@
 #include "lua/algorithm/scatter.h"
 #include "lua/algorithm/select.h"
 #include "lua/algorithm/sort.h"
+#include "lua/algorithm/summary.h"
 #include "lua/base/embedded.h"
 #include "lua/base/failure.h"
 #include "lua/base/limits.h"
@@ -167,6 +168,7 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_sort_internals, 0);
   gpl_set_functions(L, gpl_radix_select_internals, 0);
   gpl_set_functions(L, gpl_merge_internals, 0);
+  gpl_set_functions(L, gpl_summary_internals, 0);
   gpl_set_functions(L, gpl_element_internals, 0);
   gpl_set_functions(L, gpl_merge_sort_internals, 0);
   gpl_set_functions(L, gpl_shape_internals, 0);

@@ -12,9 +12,11 @@
 #include "common/merge_job.h"
 #include "common/radix_select_job.h"
 #include "common/sort_job.h"
+#include "common/summary_job.h"
 
 #define GP_PRECOMPILED_JOBS(X)                                                                     \
   X(SORT, sort)                                                                                    \
+  X(SUMMARY, summary)                                                                              \
   X(ORDER_STATISTICS, order_statistics)                                                            \
   X(TOP_K, top_k)                                                                                  \
   X(MERGE, merge)

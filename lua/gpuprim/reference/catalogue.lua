@@ -46,7 +46,7 @@
 
 local FAMILIES = [[
   vectors views shapes transforms writes scans reductions compaction sorting order_statistics searching grouping
-  operators operations generators queues resources pointers inspection
+  moments operators operations generators queues resources pointers inspection
 ]]
 
 ---@param text string?

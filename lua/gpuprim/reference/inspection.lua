@@ -29,10 +29,17 @@ return {
     options = "kind width height max_iterations check float fast stream",
     text = [[
       A chart of the elements, or of their distribution, as UTF-8 text. The elements are reduced on their device,
-      so only a few numbers are downloaded. It does not take a zip.]],
+      so only a few numbers are downloaded. It does not take a zip.
+
+      A shape is drawn as an image, with its first row at the top. Each character shows the mean of the elements
+      under it, and `?` means that none of them is finite. The image keeps its aspect, and fits within `width` and
+      `height`. With three or four axes, it shows the last two and averages over the others. But a last axis of up
+      to 4, after two longer ones, is taken as the channels of each pixel, and is averaged over.]],
     example = [[
       chart = gp.range(4):plot({ kind = "histogram", width = 4 })
-      chart:match("[^\n]*") --> 1 ┤████]],
+      chart:match("[^\n]*") --> 1 ┤████
+      image = gp.range(10):reshape(2, 5):plot({ width = 10 })
+      image:match("2 ┤[^\n]*") --> 2 ┤▒▒▓▓▓▓████]],
   },
   {
     "gp.stats(): Stats",

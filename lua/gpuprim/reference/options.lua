@@ -81,9 +81,25 @@ return {
     "boolean",
     "Promises that no index repeats, which saves a sort. If one does, its element is unspecified, and `check` faults.",
   },
-  { "kind", '"line"|"histogram"', "What to draw, by default a line." },
+  {
+    "sample",
+    "boolean",
+    "Divides by n - 1 in place of n, to estimate a population's spread from a sample of it.",
+  },
+  {
+    "weights",
+    "Sequence|number[]",
+    [[
+      Has a number for each element. Each bin then gives the sum of its elements' weights, in the type that `sum`
+      would give. Floats are added as by `gp.atomic.add`: exactly, and rounded once.]],
+  },
+  {
+    "kind",
+    '"line"|"histogram"|"image"',
+    "What to draw. By default that is an image for a shape, and else a line.",
+  },
   { "width", "integer", "In characters, from 2 to 1000; by default 60." },
-  { "height", "integer", "In lines, from 2 to 1000; by default 10." },
+  { "height", "integer", "In lines, from 2 to 1000; by default 10, or 20 for an image." },
   {
     "arch",
     "string|integer|(string|integer)[]",
