@@ -123,6 +123,10 @@ for line in
     ints(); "f64"
     ints(); gp.device()
     ints(); { 1, 2, 3, 4 }
+    ints():gt(1)
+    ints():gt(1); ints():gt(2)
+    ints():gt(1); ints(); 0
+    ints():tonpy()
     "i32"; 4
     "i32"; { 1, 2, 3, 4 }
     "i32"; "abcd"

@@ -8,9 +8,9 @@ local FOLD_OPTIONS = "reductions.out axis init type assume_associative max_itera
 return {
   title = "Reductions",
   text = [[
-    These wait for their result, and return it as Lua values. A predicate `pred` must return a `bool`. If it is
-    left out, the elements themselves must be `bool`s. Elements are compared by `==`. To give an element of a zip,
-    write a list.
+    These wait for their result, and return it as Lua values. A predicate `pred` must return a `bool`. It may also
+    be a mask, a sequence with a `bool` for each element. If it is left out, the elements themselves must be `bool`s.
+    Elements are compared by `==`. To give an element of a zip, write a list.
 
     With `axis`, each line of a shape is reduced on its own. The result is then a vector or a shape, without that
     axis, and the call does not wait. An index counts within its line, and is 0 where it would be nil.
@@ -83,25 +83,25 @@ return {
     example = [[gp.vector("i64", { 5, 8, 8 }):count(8) --> 2]],
   },
   {
-    "count_if(seq: Sequence, pred?: Operator): integer",
+    "count_if(seq: Sequence, pred?: Operator|Sequence): integer",
     options = OPTIONS,
     text = "The number of elements for which `pred` is true.",
     example = [[gp.range(10):count_if(_1:gt(7)) --> 3]],
   },
   {
-    "all_of(seq: Sequence, pred?: Operator): boolean",
+    "all_of(seq: Sequence, pred?: Operator|Sequence): boolean",
     options = OPTIONS,
     text = "Whether `pred` holds for every element.",
     example = [[gp.range(10):all_of(_1:gt(7)) --> false]],
   },
   {
-    "any_of(seq: Sequence, pred?: Operator): boolean",
+    "any_of(seq: Sequence, pred?: Operator|Sequence): boolean",
     options = OPTIONS,
     text = "Whether `pred` holds for some element.",
     example = [[gp.range(10):any_of(_1:gt(7)) --> true]],
   },
   {
-    "none_of(seq: Sequence, pred?: Operator): boolean",
+    "none_of(seq: Sequence, pred?: Operator|Sequence): boolean",
     options = OPTIONS,
     text = "Whether `pred` holds for no element.",
     example = [[gp.range(10):none_of(_1:gt(10)) --> true]],
@@ -113,7 +113,7 @@ return {
     example = [[gp.vector("i64", { 5, 8, 8 }):find(8) --> 2]],
   },
   {
-    "find_if(seq: Sequence, pred?: Operator): integer?",
+    "find_if(seq: Sequence, pred?: Operator|Sequence): integer?",
     options = OPTIONS,
     text = "The index of the first element for which `pred` holds, or nil.",
     example = [[gp.vector("i64", { 5, 8, 8 }):find_if(_1:gt(9)) --> nil]],

@@ -148,6 +148,16 @@ void gpl_read_options(lua_State *L, int index, unsigned allowed, gpl_options *op
 // The arguments of internal.read_options.
 enum { ALLOWED = 1, GIVEN, DESCRIPTION };
 
+// In place of the options, NumPy takes an axis. And max(a, b) may be meant element by element.
+static const char *numpy_advice(lua_State *L, unsigned allowed) {
+  if (strcmp(gpl_name(L), "min") == 0)
+    return "; the lesser of each pair is a:minimum(b), and an axis is { axis = k }";
+  if (strcmp(gpl_name(L), "max") == 0)
+    return "; the greater of each pair is a:maximum(b), and an axis is { axis = k }";
+  return gpl_is_number(L, GIVEN) && allowed & GPL_ALLOW(GPL_AXIS) ? "; an axis is { axis = k }"
+                                                                  : "";
+}
+
 static _Noreturn void refuse_given(lua_State *L, unsigned allowed) {
   int type = lua_type(L, GIVEN);
   if (allowed & GPL_ALLOW(GPL_BY) && (type == LUA_TFUNCTION || type == LUA_TSTRING)) {
@@ -155,8 +165,8 @@ static _Noreturn void refuse_given(lua_State *L, unsigned allowed) {
         L, "options",
         "sorts take no comparison; write { descending = true }, or { by = op } to compute keys");
   }
-  const char *description = lua_tostring(L, DESCRIPTION);
-  raise_not_a_table(L, description ? description : gpl_describe(L, GIVEN), "");
+  const char *description = lua_tostring(L, DESCRIPTION), *advice = numpy_advice(L, allowed);
+  raise_not_a_table(L, description ? description : gpl_describe(L, GIVEN), advice);
 }
 
 // Returns a copy of the options, in which max_turns has become max_iterations.

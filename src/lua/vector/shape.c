@@ -64,9 +64,25 @@ static void read_border(lua_State *L, int index, gp_shape *shape) {
   shape->border_value = number.value;
 }
 
+// NumPy also takes the lengths as one tuple, and works out a length of -1.
+static void refuse_numpy_forms(lua_State *L) {
+  if (lua_istable(L, 2)) {
+    gpl_raise_argument(L, "rows",
+                       "expected a 64-bit integer, got a table; write the lengths without "
+                       "braces, as in v:reshape(2, 3)");
+  }
+  if (lua_gettop(L) == 2)
+    gpl_raise_argument(L, "columns", "a shape has at least two axes; m:flat() has one");
+  for (int index = 2; index <= lua_gettop(L); index++) {
+    if (gpl_is_number(L, index) && gpl_to_integer(L, index) == -1)
+      gpl_raise(L, "a size cannot be negative, and -1 is not worked out; give each length");
+  }
+}
+
 static int reshape(lua_State *L) {
   int64_t length = gpl_measure(L, 1, "seq");
   gp_shape shape;
+  refuse_numpy_forms(L);
   int64_t wanted = read_extents(L, 2, &shape);
   gpl_options options = {0};
   gpl_read_options(L, 2 + shape.axes, GPL_ALLOW(GPL_BORDER), &options);
