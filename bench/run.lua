@@ -6,8 +6,17 @@ local harness = require("bench.harness")
 
 local GPU_TABLES =
   { "throughput", "alignment", "calls", "first_calls", "latency", "frames", "primitive_table" }
-local OTHER_TABLES =
-  { "simulations", "tables", "axes", "order_statistics", "cpu", "cpu_loops", "functions", "interrupts" }
+local OTHER_TABLES = {
+  "simulations",
+  "tables",
+  "axes",
+  "order_statistics",
+  "set_operations",
+  "cpu",
+  "cpu_loops",
+  "functions",
+  "interrupts",
+}
 
 io.stdout:setvbuf("line")
 print(gp.info() .. (harness.has_gpu and "\n" or "\nThe rows that need a GPU are skipped.\n"))

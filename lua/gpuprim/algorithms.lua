@@ -26,7 +26,8 @@ local NAMES = [[
   adjacent_difference argsort binary_search concat copy_if count equal expand find find_if histogram indices_if
   inner_product is_sorted lower_bound max max_element merge merge_by_key min min_element mismatch
   partition reduce_by_key reduce_segments remove_if replace_if run_length_encode scatter set_difference
-  set_intersection set_symmetric_difference set_union shuffle sort sort_by_key sorted sum unique
+  set_difference_by_key set_intersection set_intersection_by_key set_symmetric_difference
+  set_symmetric_difference_by_key set_union set_union_by_key shuffle sort sort_by_key sorted sum unique
   unique_by_key upper_bound median quantile top_k
   bincount mean sd variance
 ]]

@@ -96,7 +96,9 @@ end
 local function merge_of(type)
   return plain(type .. " keys", { 77, 5001 }, function(input, n)
     local a, b = input(type, n, nil, "sorted"), input(type, n + 9, nil, "sorted")
-    return gp.merge_by_key(a, b, input(type, n), input(type, n + 9))
+    local x, y = input(type, n), input(type, n + 9)
+    local keys, values = gp.merge_by_key(a, b, x, y)
+    return keys, values, gp.set_union_by_key(a, b, x, y)
   end)
 end
 
