@@ -164,6 +164,7 @@ static unsigned merge_faults(const uint8_t *faults, size_t count) {
 const gp_loops GP_AT_LEVEL(gp_loops) = {.tree = &GP_AT_LEVEL(gp_tree_loops),
                                         .uniform = &GP_AT_LEVEL(gp_uniform_loops),
                                         .read = &GP_AT_LEVEL(gp_read_loops),
+                                        .rank = &GP_AT_LEVEL(gp_rank_loops),
                                         .count_up = count_up,
                                         .count_up_low = count_up_low,
                                         .count_iterations = count_iterations,
