@@ -164,7 +164,9 @@
 ---@field histogram fun(seq: gpuprim.Sequence, bin: gpuprim.Operator, counts: gpuprim.Sequence, options: table): boolean
 ---
 --- Sorts the vector `unsorted` into `keys`, and reorders `values` alike. With values, it must sort in place.
----@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, options: table)
+--- Without keys, `values` gets the i64 positions of an argsort. A row's length or a vector of i64 starts may come
+--- before the options; kernels/common/sort_job.h says what they mean.
+---@field sort fun(unsorted: any, keys: any, values: any, descending: boolean?, ...: any)
 ---
 --- Sorts by an operator of two elements. Then come two vectors for each column, the unsorted and the sorted,
 --- which may be the same, and then the options.

@@ -56,6 +56,13 @@ return {
       is one. Elements before the first start are a segment too.]],
   },
   {
+    "sorts.starts",
+    "Sequence|integer[]",
+    [[
+      The index at which each segment starts, as for `reduce_segments`. Each segment is sorted on its own. Elements
+      before the first start stay where they are. It cannot be given together with `axis`.]],
+  },
+  {
     "axis",
     "integer",
     "Works on each line of a shape along this axis, which counts from 1, or from the end if negative.",

@@ -5,6 +5,7 @@
 
 #include "backend/cpu/simd/rank_loops.h"
 #include "backend/cpu/simd/read_loops.h"
+#include "backend/cpu/simd/sort_loops.h"
 #include "backend/cpu/simd/tree_loops.h"
 #include "backend/cpu/simd/uniform_loops.h"
 #include "ir/operations.h"
@@ -43,6 +44,7 @@ typedef struct {
   const gp_tree_loops *tree;
   const gp_uniform_loops *uniform;
   const gp_read_loops *read;
+  const gp_sort_loops *sort; // for words of 4 bytes, and of 8
 } gp_loops;
 
 extern const gp_loops gp_loops_baseline, gp_loops_avx2, gp_loops_avx512;
