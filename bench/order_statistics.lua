@@ -43,7 +43,7 @@ local function gpu_row(label, v, work)
     ("| %s | %.3f | %s | %s | %s |"):format(
       label,
       seconds.ours * 1e3,
-      harness.cell(seconds.peer and seconds.ours / seconds.peer, OF_PEER),
+      seconds.peer and harness.cell(seconds.ours / seconds.peer, OF_PEER) or "",
       harness.cell(seconds.ours / seconds.read),
       harness.cell(seconds.ours / seconds.sort, work.of_sort)
     )

@@ -3,6 +3,7 @@
 #ifndef GPUPRIM_BACKEND_CPU_RADIX_SELECT_SEARCH_H
 #define GPUPRIM_BACKEND_CPU_RADIX_SELECT_SEARCH_H
 
+#include "backend/cpu/simd/rank_loops.h"
 #include "base/threads.h"
 #include "common/radix_select_job.h"
 
@@ -10,8 +11,9 @@
 typedef struct {
   int workers;
   gp_interrupt *interrupt; // NULL if the row is itself a worker's task
-  void *search_memory;     // for gp_radix_select
-  void *memory;            // for the caller
+  const gp_rank_loops *loops;
+  void *search_memory; // for gp_radix_select
+  void *memory;        // for the caller
 } gp_row_team;
 
 // Work on each of `count` rows of this length, for which a team needs `bytes` of memory.

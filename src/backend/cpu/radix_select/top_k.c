@@ -12,6 +12,7 @@ enum { LEAST_TILE = 16 };
 typedef struct {
   gp_key_rows row;
   int64_t length, count, per_task;
+  const gp_rank_loops *loops;
   int64_t *chosen; // k of them, in the row's order
   void *ranks;     // first of each tile's best key, and later of all the chosen tiles' keys
 } tiles;
@@ -45,12 +46,9 @@ GP_FOR_EACH_SIZE uint64_t rank_at(const gp_key_rows *row, int64_t offset, size_t
 
 GP_FOR_EACH_SIZE void rank_tile(const tiles *t, int64_t tile, size_t size) {
   int64_t first = tile * t->length, end = tile + 1 < t->count ? first + t->length : t->row.length;
-  uint64_t best = UINT64_MAX;
-  for (int64_t i = first; i < end; i++) {
-    uint64_t rank = rank_at(&t->row, i, size);
-    best = rank < best ? rank : best;
-  }
-  gp_set_bits_at(t->ranks, tile, best, size);
+  const char *keys = (const char *)t->row.keys + first * (int64_t)size;
+  gp_set_bits_at(t->ranks, tile, t->loops->least[size](&t->row.order, keys, (size_t)(end - first)),
+                 size);
 }
 
 static void rank_tiles(void *data, int worker, int64_t task) {
@@ -91,6 +89,7 @@ GP_FOR_EACH_SIZE void find_in_row(const gp_top_k_job *job, int64_t number, const
   tiles t = tiles_of(job);
   gp_key_rows searched = t.row = gp_one_row(job->rows, number);
   if (t.length) {
+    t.loops = team->loops;
     t.chosen = team->memory;
     t.ranks = t.chosen + k;
     if (!gather_best_tiles(&t, k, team, &searched, size)) return;
