@@ -2,6 +2,7 @@
 #ifndef GPUPRIM_KERNELS_COMMON_SORT_JOB_H
 #define GPUPRIM_KERNELS_COMMON_SORT_JOB_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/order.h"
@@ -15,6 +16,19 @@ typedef struct {
   size_t key_size, value_size;
   const void *unsorted_keys;
   void *keys, *values;
+
+  // Each row of this many elements is sorted on its own. For a whole sort it is `length`.
+  int64_t row_length;
+
+  // If there are starts, from 1, the one row is divided into segments, and each of those is sorted
+  // on its own. Elements before the first stay where they are. So do all, if the starts fall or
+  // lie outside 1..length + 1.
+  const int64_t *starts;
+  int64_t start_count;
+
+  // For an argsort, `keys` is NULL. `values` is only written: it gets the position of each key in
+  // its row before the sort, from 1, in 8 bytes.
+  bool is_argsort;
 } gp_sort_job;
 
 #ifdef __cplusplus
@@ -25,6 +39,11 @@ extern "C" {
 struct CUstream_st;
 const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace,
                           struct CUstream_st *stream);
+
+// The same for one row, without starts, and not for an argsort. gp_queue_sort has long rows sorted
+// by this.
+const char *gp_queue_radix_sort(const gp_sort_job *job, gp_workspace *workspace,
+                                struct CUstream_st *stream);
 
 #ifdef __cplusplus
 }

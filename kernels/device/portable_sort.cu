@@ -261,7 +261,8 @@ void sort_halves(Steps &steps, const gp_sort_job &job, cudaStream_t stream) {
 
 } // namespace
 
-const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace, cudaStream_t stream) {
+const char *gp_queue_radix_sort(const gp_sort_job *job, gp_workspace *workspace,
+                                cudaStream_t stream) {
   Steps steps = {*workspace};
   bool needs_halves = has_float_keys(*job) && job->length * job->key_size > MAX_NAN_BYTES;
   (needs_halves ? sort_halves : sort_whole)(steps, *job, stream);

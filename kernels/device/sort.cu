@@ -1,6 +1,7 @@
-// The sort: CUB's radix sort, given a digit extractor for the order of order.h and a tuning of our
-// own. That takes CUB's internal interfaces, so sort_choice.h says which versions this file serves.
-// CUB launches through the CUDA runtime, so the module carries a private copy of that.
+// The sort of a long row: CUB's radix sort, given a digit extractor for the order of order.h and a
+// tuning of our own. That takes CUB's internal interfaces, so sort_choice.h says which versions
+// this file serves. CUB launches through the CUDA runtime, so the module carries a private copy of
+// that.
 //
 // nvcc compiles this ahead of time, since CUB's headers would cost NVRTC seconds at each first use.
 #include "device/sort_choice.h"
@@ -169,7 +170,8 @@ cudaError_t sort(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t s
 
 } // namespace
 
-const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace, cudaStream_t stream) {
+const char *gp_queue_radix_sort(const gp_sort_job *job, gp_workspace *workspace,
+                                cudaStream_t stream) {
   bool is_float = job->order.greatest != job->order.magnitude;
   auto *sort_of_size = is_float             ? (job->key_size == 4 ? sort<float> : sort<double>)
                        : job->key_size == 1 ? sort<uint8_t>

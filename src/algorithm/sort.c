@@ -4,25 +4,42 @@
 #include "algorithm/precompiled.h"
 #include "runtime/recording.h"
 
-bool gp_sort(gp_stream *stream, gp_span unsorted, gp_span keys, gp_span values, bool descending) {
-  if (keys.length == 0) return true;
-  gp_type type = keys.vector->type;
-  gp_sort_job job = {.order = gp_order_of_type(type, descending),
-                     .length = keys.length,
-                     .key_size = gp_type_size(type),
-                     .value_size = values.vector ? gp_type_size(values.vector->type) : 0,
-                     .unsorted_keys = gp_span_data(unsorted),
-                     .keys = gp_span_data(keys),
-                     .values = values.vector ? gp_span_data(values) : NULL};
-  const gp_backend *backend = stream->device->backend;
+static void *data_if_any(gp_span span) { return span.vector ? gp_span_data(span) : NULL; }
+
+static gp_sort_job job_of(const gp_sort_request *request) {
+  gp_type type = request->unsorted.vector->type;
+  const gp_vector *values = request->values.vector;
+  return (gp_sort_job){.order = gp_order_of_type(type, request->descending),
+                       .length = request->unsorted.length,
+                       .key_size = gp_type_size(type),
+                       .value_size = values ? gp_type_size(values->type) : 0,
+                       .unsorted_keys = gp_span_data(request->unsorted),
+                       .keys = data_if_any(request->keys),
+                       .values = data_if_any(request->values),
+                       .row_length = request->row_length,
+                       .starts = data_if_any(request->starts),
+                       .start_count = request->starts.length,
+                       .is_argsort = !request->keys.vector};
+}
+
+static bool acquire(gp_stream *stream, const gp_sort_request *request) {
+  return gp_acquire_for_reading(request->unsorted.vector, stream) &&
+         (!request->starts.vector || gp_acquire_for_reading(request->starts.vector, stream)) &&
+         (!request->keys.vector || gp_acquire_for_writing(request->keys.vector, stream)) &&
+         (!request->values.vector || gp_acquire_for_writing(request->values.vector, stream));
+}
+
+bool gp_sort(gp_stream *stream, const gp_sort_request *request) {
+  if (request->unsorted.length == 0) return true;
+  gp_sort_job job = job_of(request);
   gp_workspace workspace = {0};
   gp_vector storage = {0};
+  if (!stream->device->backend->sort(stream, &job, &workspace)) return false;
+  // Without data the back end would only measure again, so a sort that needs none gets any address.
+  if (workspace.bytes == 0) workspace.data = (void *)job.unsorted_keys;
   bool sorted =
-      backend->sort(stream, &job, &workspace) &&
-      gp_allocate_workspace(stream, &workspace, &storage) &&
-      gp_acquire_for_reading(unsorted.vector, stream) &&
-      gp_acquire_for_writing(keys.vector, stream) &&
-      (!values.vector || gp_acquire_for_writing(values.vector, stream)) &&
+      (workspace.data || gp_allocate_workspace(stream, &workspace, &storage)) &&
+      acquire(stream, request) &&
       gp_issue(stream, (gp_command){GP_SORT, workspace.data, workspace.bytes, .sort = &job});
   gp_free_vector(&storage);
   return sorted;

@@ -1,7 +1,7 @@
 // A stable radix sort with a byte for each digit, from the lowest byte up. Each thread has a
 // contiguous share of the keys. In each pass it counts the digits in its share, and then moves the
 // keys to the offsets that follow from all the threads' counts.
-#include "backend/cpu/sort.h"
+#include "backend/cpu/sort/radix_sort.h"
 
 #include <string.h>
 
@@ -9,7 +9,6 @@
 #include "backend/cpu/sizes.h"
 #include "base/host_memory.h"
 #include "base/threads.h"
-#include "runtime/context.h"
 
 // Elements are collected in a batch for each digit and written together, because the destinations
 // of the 256 digits may all compete for one set of the cache.
@@ -140,15 +139,18 @@ static void prefault(const pass *p, size_t key_bytes, size_t value_bytes) {
   gp_prefault_until(p->to.values, value_bytes, p->interrupt);
 }
 
-bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
+size_t gp_radix_sort_bytes(const gp_sort_job *job, int64_t length) {
+  return gp_aligned_for_workspace((size_t)length * job->key_size) +
+         gp_aligned_for_workspace((size_t)length * job->value_size) +
+         (size_t)gp_workers_for(length / GP_CHUNK) * sizeof(share);
+}
+
+void gp_radix_sort(const gp_sort_job *job, char *room, gp_interrupt *interrupt) {
   size_t key_bytes = (size_t)job->length * job->key_size;
   size_t value_bytes = (size_t)job->length * job->value_size;
   size_t values_at = gp_aligned_for_workspace(key_bytes);
   size_t shares_at = values_at + gp_aligned_for_workspace(value_bytes);
   int workers = gp_workers_for(job->length / GP_CHUNK);
-  workspace->bytes = shares_at + (size_t)workers * sizeof(share);
-  char *room = workspace->data;
-  if (!room) return true;
 
   buffer result = {job->keys, job->values}, temporary = {room, room + values_at};
   pass p = {job,
@@ -156,10 +158,10 @@ bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *worksp
             workers,
             0,
             .from = {(void *)job->unsorted_keys, job->values},
-            .interrupt = gp_interrupt_of(stream)};
+            .interrupt = interrupt};
   for (int moves = 0; p.shift < 8 * (int)job->key_size; p.shift += 8) {
     gp_run_tasks(count_share, &p, workers, workers, p.interrupt);
-    if (!gp_check_uninterrupted(p.interrupt)) return false; // the counts are incomplete
+    if (gp_is_interrupted(interrupt)) return; // the counts are incomplete
     if (!scan_counts(&p)) continue;
     p.to = p.from.keys == result.keys ? temporary : result;
     if (moves++ < 2) prefault(&p, key_bytes, value_bytes);
@@ -170,5 +172,4 @@ bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *worksp
     gp_parallel_copy(result.keys, p.from.keys, key_bytes, p.interrupt);
     if (value_bytes) gp_parallel_copy(result.values, p.from.values, value_bytes, p.interrupt);
   }
-  return gp_check_uninterrupted(p.interrupt);
 }
