@@ -12,7 +12,7 @@ local MISTAKES = {
   'gp.vector("f16", 3)',
   'v:reduce("maxx")',
   'v:sort({ descending = "yes" })',
-  "v:histogram(8)",
+  "v:histogram()",
   'require("gpuprim.ffi").wrap(v, "f32")',
   "v:sorted():capacity(1)",
 }

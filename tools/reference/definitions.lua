@@ -145,18 +145,23 @@ local function add_constant(entry)
   end
 end
 
+--- Their class, once the entry of `transform` has declared it.
+---@type string?
+local transform_options
+
 --- The type of an operation that is given a sequence.
 ---@param entry gpuprim.Entry
 ---@return string
 local function at_once(entry)
   local operands = wording.usages(entry)[1]:match("%((.*)%)"):gsub("Operand", "gp.Sequence|gp.Operand")
-  return ("fun(%s, options?: gp.options.transform): gp.Sequence"):format(operands)
+  return ("fun(%s, options?: %s): gp.Sequence"):format(operands, transform_options)
 end
 
 ---@param entry gpuprim.Entry
 local function add_entry(entry)
   local options, home = declare_options(entry), entry.home or entry.class
   local path = home .. "." .. entry.name
+  transform_options = path == "gp.transform" and options or transform_options
   for _, signature in ipairs(entry.signatures) do
     add_description(entry)
     -- Of Lua values an operation gives a Lua value, as it does inside a compiled function.
