@@ -175,7 +175,7 @@ helpers.on_each_device("a primitive's arguments", function(it)
   end)
 
   it("must be operators of the right kind", function()
-    assert_raises({ "sorts take no comparison", "descending" }, gp.sort, three(), "gt")
+    assert_raises({ "'options'", "{ by = op }" }, gp.sort, three(), "gt", "abs")
     local v = three()
     assert_refused("must give a bool", "copy_if", v, _1)
     assert_refused("must give a bool", "find_if", v)

@@ -9,7 +9,7 @@ return {
     text = [[
       An overview, or the help on a topic. That is a name such as `"sort"`, `"gp.op.where"` or `"f:wait"`, the name
       of a family or a type, or the function itself.]],
-    example = [[gp.help(gp.sort):match("%b()") --> (v: Sequence, options?)]],
+    example = [[gp.help(gp.shuffle):match("%b()") --> (v: Sequence, seed: integer, options?)]],
   },
   {
     "describe(seq: Sequence): Summary",

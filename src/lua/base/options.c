@@ -161,9 +161,7 @@ static const char *numpy_advice(lua_State *L, unsigned allowed) {
 static _Noreturn void refuse_given(lua_State *L, unsigned allowed) {
   int type = lua_type(L, GIVEN);
   if (allowed & GPL_ALLOW(GPL_BY) && (type == LUA_TFUNCTION || type == LUA_TSTRING)) {
-    gpl_raise_argument(
-        L, "options",
-        "sorts take no comparison; write { descending = true }, or { by = op } to compute keys");
+    gpl_raise_argument(L, "options", "expected a table; to compute keys, write { by = op }");
   }
   const char *description = lua_tostring(L, DESCRIPTION), *advice = numpy_advice(L, allowed);
   raise_not_a_table(L, description ? description : gpl_describe(L, GIVEN), advice);
