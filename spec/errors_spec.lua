@@ -57,7 +57,7 @@ helpers.on_each_device("bad input", function(it)
       { "'op': 'neg' takes 1 argument, but gets 2", gp.reduce, v, "neg" },
       { "'f': unknown operator 'sqr'", gp.transform_reduce, v, "sqr" },
       {
-        "unknown option 'ini' (the options are out, init, type, keys, reverse,",
+        "unknown option 'ini' (the options are out, init, type, axis, keys, starts, reverse,",
         gp.inclusive_scan,
         v,
         { ini = 1 },

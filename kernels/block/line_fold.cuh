@@ -65,8 +65,11 @@ struct StridedItems<Program, Tuning, List<Input...>, List<LaggedInput...>> {
     gp_u32 faulty = 0; // a bit for each item
     FOR_UNROLLED (int i = 0; i < N; i++) {
       gp_u32 fault = 0;
-      values[i] = i < count ? Program::load(p, in[i], first + i * stride, fault) : Acc();
-      faulty |= (fault != 0) << i;
+      bool exists = i < count;
+      values[i] = Program::HAS_LOOPS && !exists
+                      ? Acc()
+                      : Program::load(p, in[i], exists ? first + i * stride : 0, fault);
+      faulty |= (exists && fault) << i;
     }
     Single::report_if(faulty, p, first + (__ffs(faulty) - 1) * stride, 1);
   }
@@ -100,6 +103,27 @@ DEVICE Prefix<Program> extend_by_run(const KernelParams<Program> &p, Prefix<Prog
   }
   return prefix;
 }
+
+// For a team of TEAM warps. Each gives a total for each of the team's COLUMNS columns, and gets the
+// tree over those. Steps alternate between two sides of the shared memory, so one barrier is
+// enough.
+template <class Program, int TEAM, int COLUMNS> struct WarpTotals {
+  using Acc = typename Program::Acc;
+  Acc tree[TEAM];
+  int side = 0;
+
+  DEVICE Acc share(const KernelParams<Program> &p, Acc *shared, int warp, int column, Acc total,
+                   bool has_total) {
+    if constexpr (TEAM == 1) return total;
+    Acc *totals = shared + side * TEAM * COLUMNS + column;
+    side ^= 1;
+    if (has_total) totals[warp * COLUMNS] = total;
+    __syncthreads();
+    FOR_UNROLLED (int k = 0; k < TEAM; k++) tree[k] = totals[k * COLUMNS];
+    build_run_tree(p, tree);
+    return tree[TEAM - 1];
+  }
+};
 
 // The length of the longest piece in the pass. All teams that work together take that many steps.
 DEVICE int longest_piece(const gp_arguments &p) { return gp_piece_of(&p.pass, 0, 0).length; }
@@ -145,7 +169,7 @@ template <class Program, class Tuning, class Team, bool SCANS> struct LineKernel
       after = extend_by_run(p, team.extend(p, current, owner), run, count % N);
     }
     if (!team.exists(p, step) || team.member != owner) return;
-    if (Items::are_totals(p))
+    if (team.piece.total != GP_NO_TOTAL)
       Items::totals(p)[team.piece.total] = after.value;
     else
       OutputWriter<Program, Tuning, 1>::write_row(p, &after.value, team.line(p, step), 1);

@@ -10,8 +10,11 @@ typedef enum {
   // A fold of many lines takes this one pass.
   GP_FOLD_LINES,
   // Few lines would leave most of a device idle, so they are cut into pieces, and take these three.
-  GP_TOTAL_PIECES,  // the workspace gets the total of each whole piece
-  GP_FOLD_TOTALS,   // those become the prefix after each piece; a reduction keeps only the last
+  GP_TOTAL_PIECES, // the workspace gets the total of each whole piece
+  // Those become the prefix after each piece. A reduction keeps only the last, which is its result
+  // if
+  // all the pieces are whole.
+  GP_FOLD_TOTALS,
   GP_FINISH_PIECES, // each piece that has results is folded, from the prefix before it
   // A merge sort. The CPU needs only the last.
   GP_SORT_TILES,
@@ -36,6 +39,9 @@ typedef struct {
 // has room for the partial total of each bit.
 enum { GP_PIECE_BITS = 20, GP_LINE_BITS = 2 * GP_PIECE_BITS };
 
+// The longest piece of a column that one thread of a GPU takes alone.
+enum { GP_THREAD_COLUMN = 128 };
+
 enum { GP_NO_TOTAL = -1 };
 
 // The stretch of a line that a pass folds. Its indices are for the first line of an outer block;
@@ -54,7 +60,8 @@ GP_INLINE gp_piece gp_piece_of(const gp_kernel_pass *pass, gp_i64 outer, int num
   gp_i64 totals = outer * pass->whole_pieces;
   if (pass->kind == GP_FOLD_TOTALS) {
     piece.first = totals * inner;
-    piece.total = (totals + pass->whole_pieces - 1) * inner;
+    if (pass->lines.length & (pass->piece - 1))
+      piece.total = (totals + pass->whole_pieces - 1) * inner;
     piece.length = pass->whole_pieces;
     return piece;
   }

@@ -68,9 +68,9 @@ enum { GP_SUPERGROUP_BITS = 22 };
 #define GP_SELECT_SLOTS(items) (32 * (items) + ((items) + 7) / 8 * 8)
 
 // The slots of dynamic shared memory that a warp has for a step along rows, likewise with gaps, and
-// that a block has for the totals of its teams along columns.
+// those in which the warps of a team share their totals for so many lines.
 #define GP_ROW_SLOTS(items) (33 * (items))
-#define GP_COLUMN_SLOTS(threads, team) ((team) > 1 ? 2 * (threads) : 0)
+#define GP_TEAM_SLOTS(warps, lines) ((warps) > 1 ? 2 * (warps) * (lines) : 0)
 
 // The dynamic shared memory of a merge sort: a 64-bit split for each thread, and a tile, beyond
 // whose end a thread may read.

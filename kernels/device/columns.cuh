@@ -1,6 +1,9 @@
 // Scans and reductions along any axis but the last; block/line_fold.cuh has the method. Adjacent
 // lanes take adjacent columns, so their accesses are coalesced. A column's team has TEAM threads,
 // which the Tuning gives, and which are all in different warps.
+//
+// Along 8192 columns on an H200, teams of 16 in blocks of 512 threads spilled registers and were
+// 12% slower than teams of 8. So were runs of 8 elements, by 3%.
 #ifndef GPUPRIM_KERNELS_DEVICE_COLUMNS_CUH
 #define GPUPRIM_KERNELS_DEVICE_COLUMNS_CUH
 
@@ -19,10 +22,10 @@ template <class Program, class Tuning> struct ColumnTeam {
   using Prefix = ::Prefix<Program>;
   using Items = StridedItems<Program, Tuning>;
   static constexpr int N = Tuning::ITEMS, size = Tuning::TEAM, COLUMNS = Tuning::THREADS / size;
-  static constexpr int SHARED_BYTES = GP_COLUMN_SLOTS(Tuning::THREADS, size) * sizeof(Acc);
+  static constexpr int SHARED_BYTES = GP_TEAM_SLOTS(size, COLUMNS) * sizeof(Acc);
 
   Items items;
-  Acc tree[size]; // over the members' totals
+  WarpTotals<Program, size, COLUMNS> totals;
   gp_piece piece;
   gp_i64 first_team;
   // Where the thread's run starts, and how much of its piece is left from there: in the step that
@@ -32,9 +35,8 @@ template <class Program, class Tuning> struct ColumnTeam {
     int count;
   } current, fetched;
   int member;
-  int side; // of the shared memory. Steps alternate, so that one barrier is enough for each
 
-  DEVICE explicit ColumnTeam(const Params &) : member(threadIdx.x / COLUMNS), side(0) {}
+  DEVICE explicit ColumnTeam(const Params &) : member(threadIdx.x / COLUMNS) {}
 
   static DEVICE bool must_skip(const Params &p) { return block_must_skip(p); }
 
@@ -89,19 +91,12 @@ template <class Program, class Tuning> struct ColumnTeam {
   }
 
   DEVICE Acc share(const Params &p, Acc total) {
-    if constexpr (size == 1) return total;
     extern __shared__ __align__(16) unsigned char dynamic_shared[];
-    Acc *totals = (Acc *)dynamic_shared + side * Tuning::THREADS;
-    side ^= 1;
-    totals[threadIdx.x] = total;
-    __syncthreads();
-    FOR_UNROLLED (int k = 0; k < size; k++) tree[k] = totals[k * COLUMNS + threadIdx.x % COLUMNS];
-    build_run_tree(p, tree);
-    return tree[size - 1];
+    return totals.share(p, (Acc *)dynamic_shared, member, threadIdx.x % COLUMNS, total, true);
   }
 
   DEVICE Prefix extend(const Params &p, Prefix prefix, int count) const {
-    return extend_by_run(p, prefix, tree, count);
+    return extend_by_run(p, prefix, totals.tree, count);
   }
 
   DEVICE Acc next(const Params &p, Prefix start, Prefix) const {

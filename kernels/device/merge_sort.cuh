@@ -26,7 +26,14 @@ template <class Program, class Tuning, class... Source, class... Output>
 struct MergeSortKernel<Program, Tuning, List<Source...>, List<Output...>> {
   using Params = KernelParams<Program>;
   using Element = typename Program::Out;
-  static constexpr int BLOCK_THREADS = Tuning::THREADS, MIN_BLOCKS = Tuning::MIN_BLOCKS;
+#if __CUDA_ARCH__ >= 800
+  static constexpr int MOST_BLOCKS =
+      1536 / Tuning::THREADS; // that any multiprocessor has threads for
+#else
+  static constexpr int MOST_BLOCKS = 1024 / Tuning::THREADS;
+#endif
+  static constexpr int BLOCK_THREADS = Tuning::THREADS,
+                       MIN_BLOCKS = smaller(Tuning::MIN_BLOCKS, MOST_BLOCKS);
   static constexpr int ITEMS = Tuning::ITEMS, TILE = BLOCK_THREADS * ITEMS;
   static constexpr int STATIC_BYTES = 0;
   static constexpr int DYNAMIC_BYTES = GP_MERGE_SORT_BYTES(BLOCK_THREADS, ITEMS, sizeof(Element));

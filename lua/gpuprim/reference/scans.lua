@@ -22,7 +22,7 @@ return {
       gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
       keys = gp.vector("i64", { 7, 7, 8, 8 })
       gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}
-      gp.range(4):inclusive_scan({ starts = { 1, 4 } }) --> i64[4] on cpu {1, 3, 6, 4}]],
+      gp.range(3):inclusive_scan({ starts = { 3 } }) --> i64[3] on cpu {1, 3, 3}]],
   },
   {
     "exclusive_scan(seq: Sequence, op?: Operator): ...Sequence",

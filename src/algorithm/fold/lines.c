@@ -23,15 +23,21 @@ static int64_t piece_for(const gp_lines *lines, int64_t least, int64_t pieces) {
   return least;
 }
 
-// A team has 2 KiB of a row in flight, or 1 KiB of a column, and an H100 needs some 4 MiB. A scan
-// in pieces reads its input twice, so it makes do with half of that.
+// Pieces cost two more launches, and a scan then reads its input twice. So a scan makes do with
+// fewer lines than a reduction. The numbers are for an H200.
 static int64_t choose_gpu_piece(const gp_lines *lines, bool scans) {
-  enum { SHORTEST_PIECE = 1024, ENOUGH_KIB = 4096, TEAMS = 16384 };
+  enum { LONGEST_ROW = 16384, LONGEST_COLUMN = 1024, TEAMS = 8192, TOTALS = 1024 };
   int64_t count = lines->outer * lines->inner;
-  if (count * (lines->inner > 1 ? 1 : 2) >= ENOUGH_KIB >> scans ||
-      lines->length <= 4 * SHORTEST_PIECE)
-    return 0;
-  return piece_for(lines, SHORTEST_PIECE, TEAMS / count);
+  if (lines->inner == 1) {
+    bool are_enough = count >= (scans ? 256 : 1024) || lines->length <= LONGEST_ROW;
+    return are_enough ? 0 : piece_for(lines, LONGEST_ROW / 2, TEAMS / count);
+  }
+  if (count >= (scans ? 3072 : 65536) || lines->length <= LONGEST_COLUMN) return 0;
+  // A team walks along a piece, and then one along the totals, so neither should be much the
+  // longer.
+  int64_t piece = GP_THREAD_COLUMN;
+  while (lines->length / piece > TOTALS && lines->length / piece > piece) piece *= 2;
+  return piece;
 }
 
 // A thread takes up to WIDTH adjacent lines together.
@@ -61,7 +67,7 @@ static int plan_passes(const gp_builder *builder, gp_kernel_pass pass[3]) {
     pass[2].pieces = whole + (lines->length % piece > 0);
   else
     pass[2].first_piece = whole;
-  return 3;
+  return scans || lines->length % piece > 0 ? 3 : 2;
 }
 
 bool gp_launch_lines(const gp_call *call, const gp_destination *destination,

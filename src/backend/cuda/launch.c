@@ -60,10 +60,10 @@ static int count_team_bits(const gp_kernel_pass *pass, const gp_layout *layout) 
 static int64_t plan_lines(gp_kernel_pass *pass, const gp_layout *layout) {
   enum { LONGEST_BATCH = 8, ENOUGH_BLOCKS = 4096 };
   pass->team_bits = count_team_bits(pass, layout);
-  int team = layout->team ? layout->team : 1 << pass->team_bits;
+  int team = pass->lines.inner > 1 ? layout->team : layout->team << pass->team_bits;
   int64_t teams = pass->lines.outer * pass->lines.inner * pass->pieces;
   int64_t blocks = (teams - 1) / (layout->threads / team) + 1;
-  bool is_one_step = pass->kind == GP_FOLD_LINES && layout->team <= 1 &&
+  bool is_one_step = pass->kind == GP_FOLD_LINES && layout->team == 1 &&
                      pass->lines.length <= (int64_t)team * layout->items;
   for (pass->batch = 1; is_one_step && pass->batch < LONGEST_BATCH && blocks >= 2 * ENOUGH_BLOCKS;
        pass->batch *= 2)

@@ -162,8 +162,7 @@ static void finish_reduction(walker *w, int64_t line, int64_t total) {
   for (int depth = 1; depth <= w->depth; depth++)
     find_prefix(w, &prefixes_at(w, &last, depth)->value, depth);
   gp_pass_lines(&w->tile, prefixes_at(w, &last, w->depth));
-  bool are_totals = w->pass->kind == GP_FOLD_TOTALS;
-  store(w, are_totals ? total : line, &last.value, line_count(w), are_totals);
+  store(w, total != GP_NO_TOTAL ? total : line, &last.value, line_count(w), total != GP_NO_TOTAL);
 }
 
 static void fold_piece(walker *w, const gp_piece *piece, int64_t step, int64_t line) {

@@ -377,18 +377,19 @@ static void choose_line_items(gp_layout *layout, const gp_layout_request *reques
 void gp_tune_rows(gp_layout *layout, const gp_layout_request *request) {
   choose_line_items(layout, request);
   layout->threads = THREADS / 2;
-  layout->shared_bytes =
-      layout->threads / 32 * GP_ROW_SLOTS(layout->items) * layout->accumulator_size;
+  layout->team = request->variant & GP_LONG_LINES ? layout->threads / 32 : 1;
+  int slots = layout->threads / 32 * GP_ROW_SLOTS(layout->items) + GP_TEAM_SLOTS(layout->team, 1);
+  layout->shared_bytes = slots * layout->accumulator_size;
 }
 
 void gp_tune_columns(gp_layout *layout, const gp_layout_request *request) {
   int size = layout->accumulator_size;
   choose_line_items(layout, request);
   layout->team =
-      request->variant & GP_LONG_COLUMNS ? items_within(2 * RUN_BYTES, size, MAX_ITEMS) : 1;
+      request->variant & GP_LONG_LINES ? items_within(2 * RUN_BYTES, size, THREADS / 32) : 1;
   layout->threads = larger(32 * layout->team, THREADS / 2);
-  layout->min_blocks = layout->team > 1 && size <= 4 && !request->program->has_loops ? 2 : 0;
-  layout->shared_bytes = GP_COLUMN_SLOTS(layout->threads, layout->team) * size;
+  layout->min_blocks = layout->team > 1 && size <= 4 && !request->program->has_loops ? 3 : 0;
+  layout->shared_bytes = GP_TEAM_SLOTS(layout->team, layout->threads / layout->team) * size;
 }
 
 void gp_tune_merge_sort(gp_layout *layout, const gp_layout_request *request) {
@@ -399,6 +400,8 @@ void gp_tune_merge_sort(gp_layout *layout, const gp_layout_request *request) {
     add_member(&sum, size, size, 1);
   }
   layout->threads = GP_SORT_THREADS;
+  // A fifth block on each multiprocessor gained 5% on an H200, and a sixth nothing.
+  layout->min_blocks = request->out.total <= 8 && !request->program->has_loops ? 5 : 0;
   layout->items = GP_SORT_ITEMS(request->out.total);
   layout->in_width = layout->out_width = 1;
   layout->shared_bytes =

@@ -20,8 +20,8 @@ enum {
   GP_SHORT_SCAN = 8,     // the input is short enough for kernels/device/short_scan.cuh
   GP_COLUMNS = 16,       // a fold is along an axis other than the last
   GP_SHORT_LINES = 32,   // a thread's usual run would be mostly empty
-  GP_LONG_COLUMNS = 64,  // several threads share each
-  GP_LINE_FLAGS = GP_COLUMNS | GP_SHORT_LINES | GP_LONG_COLUMNS,
+  GP_LONG_LINES = 64,    // several warps share each
+  GP_LINE_FLAGS = GP_COLUMNS | GP_SHORT_LINES | GP_LONG_LINES,
 };
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
   int min_blocks;             // on a multiprocessor, for a map; 0 leaves that to the compiler
   int stages;                 // the steps for which a pipelined scan keeps a tile
   int warp_tiles;             // the pieces of 32 * items elements in a reduction's tile
-  int team;                   // the threads that share a column
+  int team;                   // the warps that share a line
   int max_tiles;              // of a short scan
 
   int chunk;            // the elements that one item stands for: 1, except in a narrow scan

@@ -32,11 +32,16 @@ static bool is_long_reduction(const gp_job *job) {
          (job->program->routine[GP_LOAD].count > 1 || job->program->has_loops);
 }
 
-static unsigned line_flags(const gp_lines *lines) {
-  enum { LONGEST_SHORT_LINE = 8, LONGEST_COLUMN_OF_THREAD = 128 };
+// The passes of a fold share one kernel, except that short pieces of columns are left to one
+// thread.
+static unsigned line_flags(const gp_kernel_pass *pass) {
+  enum { LONGEST_SHORT_LINE = 8, SHORTEST_LONG_ROW = 4096 };
+  const gp_lines *lines = &pass->lines;
   unsigned flags = lines->length <= LONGEST_SHORT_LINE ? GP_SHORT_LINES : 0;
-  if (lines->inner == 1) return flags;
-  return flags | GP_COLUMNS | (lines->length > LONGEST_COLUMN_OF_THREAD ? GP_LONG_COLUMNS : 0);
+  if (lines->inner == 1) return flags | (lines->length >= SHORTEST_LONG_ROW ? GP_LONG_LINES : 0);
+  bool is_long =
+      pass->piece > GP_THREAD_COLUMN || gp_piece_of(pass, 0, 0).length > GP_THREAD_COLUMN;
+  return flags | GP_COLUMNS | (is_long ? GP_LONG_LINES : 0);
 }
 
 static bool any_unaligned(void *const *address, const int64_t *step, int count) {
@@ -56,7 +61,7 @@ unsigned gp_variant_of(const gp_job *job) {
     variant |= GP_UNALIGNED_OUTPUTS;
   if (flags & GP_LONG_REDUCTION && is_long_reduction(job)) variant |= GP_LONG_REDUCTION;
   if (flags & GP_SHORT_SCAN && is_short_scan(job)) variant |= GP_SHORT_SCAN;
-  if (flags & GP_LINE_FLAGS) variant |= line_flags(&job->pass.lines);
+  if (flags & GP_LINE_FLAGS) variant |= line_flags(&job->pass);
   return variant;
 }
 
