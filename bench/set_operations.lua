@@ -134,7 +134,7 @@ local function time_on_gpu(row)
   peer()
   harness.finish()
   for k, output in ipairs(outputs) do
-    assert(require("peers").differences(found[k], output, 0) == 0, label .. ": the results differ")
+    assert(found[k]:equal(output), label .. ": the results differ")
   end
   local seconds = harness.time({ ours = ours, peer = peer }, 5)
   local ratio = harness.cell(seconds.ours / seconds.peer, not row.form and GPU_LIMIT or nil)

@@ -9,7 +9,9 @@
 #include "base/threads.h"
 #include "ir/fault_sites.h"
 
-enum { TILE = 1 << 14, TILES_PER_WORKER = 8, GROUP = 16 };
+enum { TILE = 1 << 14, TILES_PER_WORKER = 8, RUNS = 3, GROUP = 16 };
+
+#define FOR_UNROLLED _Pragma("GCC unroll 4") for
 
 // A tile's elements are numbered as one list: first a's, then b's.
 typedef struct {
@@ -95,41 +97,98 @@ static bool rank_keys(const gp_merge_job *job, const void *keys, int64_t first, 
   }
 }
 
-// Lists `count` elements from `first` on, if they are kept. Returns the end of the list.
-static inline uint16_t *list_all(uint16_t *source, int64_t first, int64_t count, bool are_kept) {
-  if (!are_kept) return source;
+// A part of a tile, with the numbers of its next elements, and the end of its list of kept ones.
+typedef struct {
+  int64_t i, a_end, j, b_end;
+  uint16_t *source;
+} run;
+
+// Lists `count` elements from `first` on, if they are kept.
+static inline void list_all(run *r, int64_t first, int64_t count, bool are_kept) {
+  if (!are_kept) return;
 #pragma omp simd
-  for (int64_t k = 0; k < count; k++) source[k] = (uint16_t)(first + k);
-  return source + count;
+  for (int64_t k = 0; k < count; k++) r->source[k] = (uint16_t)(first + k);
+  r->source += count;
 }
 
-// Lists the elements that the tile keeps, and returns the end of the list. A step passes one
-// element or a matched pair without a branch, since the data seldom makes one predictable. Where
-// one input is much denser than the other, a whole group is passed at once.
-GP_FOR_EACH_SIZE uint16_t *list_kept(unsigned keeps, const tile *t, const void *ranks,
-                                     uint16_t *source, size_t size) {
-  bool keeps_a = keeps & GP_KEEP_UNMATCHED_A, keeps_b = keeps & GP_KEEP_UNMATCHED_B;
-  const uint8_t is_kept[] = {0, keeps_a, keeps_b, (keeps & GP_KEEP_MATCHED) != 0};
-  int64_t i = 0, a_end = t->a_count, j = a_end, end = t->count;
-  while (i < a_end && j < end) {
-    if (i + GROUP <= a_end && gp_bits_at(ranks, i + GROUP - 1, size) < gp_bits_at(ranks, j, size)) {
-      source = list_all(source, i, GROUP, keeps_a);
-      i += GROUP;
-    } else if (j + GROUP <= end &&
-               gp_bits_at(ranks, j + GROUP - 1, size) < gp_bits_at(ranks, i, size)) {
-      source = list_all(source, j, GROUP, keeps_b);
-      j += GROUP;
+// Passes whole groups of elements, while they all have no match or are all equal.
+GP_FOR_EACH_SIZE void pass_groups(run *r, unsigned keeps, const void *ranks, size_t size) {
+  while (r->i < r->a_end && r->j < r->b_end) {
+    uint64_t x = gp_bits_at(ranks, r->i, size), y = gp_bits_at(ranks, r->j, size);
+    bool passes_a = r->i + GROUP <= r->a_end, passes_b = r->j + GROUP <= r->b_end;
+    uint64_t last_x = gp_bits_at(ranks, r->i + passes_a * (GROUP - 1), size);
+    uint64_t last_y = gp_bits_at(ranks, r->j + passes_b * (GROUP - 1), size);
+    if (passes_a && last_x < y) {
+      list_all(r, r->i, GROUP, keeps & GP_KEEP_UNMATCHED_A);
+      r->i += GROUP;
+    } else if (passes_b && last_y < x) {
+      list_all(r, r->j, GROUP, keeps & GP_KEEP_UNMATCHED_B);
+      r->j += GROUP;
+    } else if (passes_a && passes_b && last_x == y && last_y == x) {
+      list_all(r, r->i, GROUP, keeps & GP_KEEP_MATCHED);
+      r->i += GROUP, r->j += GROUP;
     } else {
-      for (int64_t steps = smaller(GROUP, smaller(a_end - i, end - j)); steps > 0; steps--) {
-        uint64_t x = gp_bits_at(ranks, i, size), y = gp_bits_at(ranks, j, size);
-        int64_t passes_a = x <= y, passes_b = y <= x;
-        *source = (uint16_t)(j + ((i - j) & -passes_a));
-        source += is_kept[passes_a + 2 * passes_b];
-        i += passes_a, j += passes_b;
-      }
+      return;
     }
   }
-  return list_all(list_all(source, i, a_end - i, keeps_a), j, end - j, keeps_b);
+}
+
+// Advances `count` runs until one has used up an input. A step passes one element or a matched
+// pair without a branch, since the data seldom makes one predictable. Each step must then wait for
+// the one before, so the processor is given several runs to overlap.
+GP_FOR_EACH_SIZE void advance(run *runs, int count, unsigned keeps, const void *ranks,
+                              size_t size) {
+  const uint8_t is_kept[] = {0, (keeps & GP_KEEP_UNMATCHED_A) != 0,
+                             (keeps & GP_KEEP_UNMATCHED_B) != 0, (keeps & GP_KEEP_MATCHED) != 0};
+  for (int64_t steps = 1; steps > 0;) {
+    steps = 2 * GROUP;
+    for (run *r = runs; r < runs + count; r++) {
+      pass_groups(r, keeps, ranks, size);
+      steps = smaller(steps, smaller(r->a_end - r->i, r->b_end - r->j));
+    }
+    run own[RUNS]; // unlike `runs`, these can stay in registers
+    FOR_UNROLLED (int k = 0; k < count; k++) own[k] = runs[k];
+    for (int64_t step = 0; step < steps; step++) {
+      FOR_UNROLLED (int k = 0; k < count; k++) {
+        run *r = &own[k];
+        uint64_t x = gp_bits_at(ranks, r->i, size), y = gp_bits_at(ranks, r->j, size);
+        int64_t passes_a = x <= y, passes_b = y <= x;
+        *r->source = (uint16_t)(passes_a ? r->i : r->j);
+        r->source += is_kept[passes_a + 2 * passes_b];
+        r->i += passes_a, r->j += passes_b;
+      }
+    }
+    FOR_UNROLLED (int k = 0; k < count; k++) runs[k] = own[k];
+  }
+}
+
+// Lists the elements that a sorted tile keeps, and returns their number.
+GP_FOR_EACH_SIZE int64_t list_kept(const gp_merge_job *job, const tile *t, const void *ranks,
+                                   uint16_t *source, size_t size) {
+  gp_merge_job own = {
+      .order = {~0ULL, ~0ULL, 0}, .a_length = t->a_count, .b_length = t->count - t->a_count};
+  own.column[0].a = ranks, own.column[0].b = (const char *)ranks + t->a_count * size,
+  own.column[0].size = size;
+  run runs[RUNS];
+  uint16_t *list[RUNS];
+  gp_merge_position first = {0, 0};
+  for (int k = 0; k < RUNS; k++) {
+    gp_merge_position end = balanced_cut(&own, t->count * (k + 1) / RUNS);
+    list[k] = source + first.a + first.b;
+    runs[k] = (run){first.a, end.a, t->a_count + first.b, t->a_count + end.b, list[k]};
+    first = end;
+  }
+  advance(runs, RUNS, job->keeps, ranks, size);
+  int64_t kept = 0;
+  for (int k = 0; k < RUNS; k++) {
+    run *r = &runs[k];
+    advance(r, 1, job->keeps, ranks, size);
+    list_all(r, r->i, r->a_end - r->i, job->keeps & GP_KEEP_UNMATCHED_A);
+    list_all(r, r->j, r->b_end - r->j, job->keeps & GP_KEEP_UNMATCHED_B);
+    memmove(source + kept, list[k], (r->source - list[k]) * sizeof *source);
+    kept += r->source - list[k];
+  }
+  return kept;
 }
 
 static void match_tile(void *data, int worker, int64_t number) {
@@ -146,7 +205,7 @@ static void match_tile(void *data, int worker, int64_t number) {
   uint16_t *source = b->sources + number * b->room;
   t->is_sorted = rank_keys(job, job->column[0].a, first.a, a_count, ranks) &&
                  rank_keys(job, job->column[0].b, first.b, b_count, ranks + a_count * size);
-  t->kept = GP_WITH_SIZE(size, list_kept, job->keeps, t, ranks, source) - source;
+  if (t->is_sorted) t->kept = GP_WITH_SIZE(size, list_kept, job, t, ranks, source);
 }
 
 GP_FOR_EACH_SIZE void move_column(const gp_merge_job *job, int k, const tile *t, int64_t count,
