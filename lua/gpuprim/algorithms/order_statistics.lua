@@ -2,7 +2,7 @@
 -- select finds without sorting. It works on rows that are stored, so other lines and views are copied first.
 local compat = require("gpuprim.compat")
 
--- A GPU sorts rows of up to this length faster than it searches them.
+-- Many rows of up to this length are sorted faster than they are searched.
 local LONGEST_SORTED_ROW = 256
 -- Each quantile is a search of its own. For more than this many, one sort is faster.
 local MOST_SEARCHES = 6
@@ -42,11 +42,10 @@ return function(shared)
     return internal.is_stored(seq) and seq or call:store(seq)[1]
   end
 
-  ---@param call gpuprim.Call
   ---@param rows gpuprim.SearchedRows
   ---@return boolean
-  local function are_short_for_gpu(call, rows)
-    return rows.count > 1 and rows.length <= LONGEST_SORTED_ROW and call:begin().device ~= "cpu"
+  local function are_short(rows)
+    return rows.count > 1 and rows.length <= LONGEST_SORTED_ROW
   end
 
   --- The view of the row number, from 0, of each element of `count` rows of this length.
@@ -76,24 +75,6 @@ return function(shared)
       call:stream_option()
     )
     return found
-  end
-
-  --- Sorts rows of this length in place.
-  ---@param call gpuprim.Call
-  ---@param rows gpuprim.SearchedRows
-  ---@param length integer
-  ---@param keys gpuprim.Sequence
-  ---@param values gpuprim.Sequence?
-  local function sort_rows(call, rows, length, keys, values)
-    if rows.count == 1 then
-      return internal.sort(keys, keys, values, rows.descending, call:stream_option())
-    end
-    local sorted, order = call:store(keys)[1], call:store(gp.range(#keys))[1]
-    internal.sort(sorted, sorted, order, rows.descending, call:stream_option())
-    local numbers = call:store(row_numbers(rows.count, length):gather(order))[1]
-    internal.sort(numbers, numbers, order, false, call:stream_option())
-    local both = values and gp.zip(keys, values) or keys
-    call:write(both:gather(order), both)
   end
 
   --- One key for each tuple, which has the same top k: 0 or 2 if the tuple comes before or after its row's k-th,
@@ -137,21 +118,20 @@ return function(shared)
     )
   end
 
-  --- The indices of each row's top k, in order, and the first part of their keys. The rows are not empty.
+  --- The indices of each row's top k, in order. The rows are not empty.
   ---@param call gpuprim.Call
   ---@param rows gpuprim.SearchedRows
   ---@param keys gpuprim.Sequence the rows
   ---@param k integer
   ---@return gpuprim.Sequence indices
-  ---@return gpuprim.Sequence keys
+  ---@return gpuprim.Sequence? keys those at the indices, if they are at hand
   local function find_top_k(call, rows, keys, k)
     local columns = tuples.columns(keys)
-    if #columns == 1 and are_short_for_gpu(call, rows) then
-      local sorted = call:store(keys)[1]
-      local order = call:store(gp.range(#keys):map((_1 - 1) % rows.length + 1), { "u32" })[1]
-      sort_rows(call, rows, rows.length, sorted, order)
+    if #columns == 1 and are_short(rows) then
+      local order = call:vector("i64", #keys)
+      internal.sort(stored(call, keys), nil, order, rows.descending, rows.length, call:stream_option())
       local leading = gp.range(rows.count * k):map(op.idiv(_1 - 1, k) * (rows.length - k) + _1)
-      return compat.unpack(call:store(gp.zip(order, sorted):gather(leading), { "i64", sorted:type() }))
+      return call:store(order:gather(leading))[1], nil
     end
     local searched = #columns == 1 and stored(call, keys) or compare_to_kth(call, rows, columns, k)
     local chosen, indices = call:vector(searched:type(), rows.count * k), call:vector("i64", rows.count * k)
@@ -159,9 +139,9 @@ return function(shared)
     -- They are in the row's order, so stable sorts, from the last part to the first, put equals first to last.
     for part = #columns, 1, -1 do
       chosen = #columns == 1 and chosen or call:store(gather_in_rows(rows, columns[part], indices, k))[1]
-      sort_rows(call, rows, k, chosen, indices)
+      internal.sort(chosen, chosen, indices, rows.descending, k, call:stream_option())
     end
-    return indices, chosen
+    return indices, #columns == 1 and chosen or nil
   end
 
   ---@param call gpuprim.Call
@@ -187,7 +167,7 @@ return function(shared)
     end
     rows.descending = not call.options.least
     local indices, chosen = find_top_k(call, rows, as_rows(rows, keys), k)
-    if keys ~= seq or #types > 2 then
+    if keys ~= seq or not chosen then
       chosen = gather_in_rows(rows, as_rows(rows, seq), indices, k)
     elseif not call.options.out and not (rows.lines and rows.lines.inner > 1) then
       return call:finish({ call:give_shape(chosen, shape), call:give_shape(indices, shape) })
@@ -225,9 +205,10 @@ return function(shared)
     local number, row = op.idiv(_1 - 1, rows.count), (_1 - 1) % rows.count
     local place = op.at(places, number + 1)
     local found, at, successor, last
-    if #fractions > MOST_SEARCHES or are_short_for_gpu(call, rows) then
-      found, last = call:store(keys)[1], (row + 1) * rows.length
-      sort_rows(call, rows, rows.length, found)
+    if #fractions > MOST_SEARCHES or are_short(rows) then
+      found, last = call:vector(keys:type(), #keys), (row + 1) * rows.length
+      local unsorted = internal.is_stored(keys) and keys or call:write(keys, found)
+      internal.sort(unsorted, found, nil, false, rows.length, call:stream_option())
       at = row * rows.length + op.i64(place) + 1
       successor = op.min(at + 1, last)
     else
