@@ -13,8 +13,6 @@ for cell in PAGE:match("(.*)## What has no equivalent"):gmatch("\n| [^|\n]* | ([
   end
 end
 
-local pick = load(PAGE:match("```lua\n(.-\nend)\n") .. " return pick")()
-
 -- Pairs of inputs: empty, single, with repeats, falling, and in no order.
 local INPUTS = {
   { {}, {} },
@@ -59,7 +57,7 @@ end
 
 local function run(code, given)
   local _1, _2 = gp._1, gp._2
-  local scope = { gp = gp, op = gp.op, _1 = _1, _2 = _2, _3 = gp._3, pick = pick }
+  local scope = { gp = gp, op = gp.op, _1 = _1, _2 = _2, _3 = gp._3, comp = _1:lt(_2) }
   scope.f, scope.gen, scope.pred = _1 * _1, _1 * _1, _1:gt(1)
   scope.g, scope.h, scope.same = gp.op.max(_1, _2), _1 - _2, _1:eq(_2)
   for name, value in pairs(given) do
@@ -101,33 +99,6 @@ helpers.on_each_device("a recipe for Thrust's users", function(it)
         end
       end
     end
-  end)
-
-  it("builds the union and the symmetric difference by key", function()
-    for _, input in ipairs(INPUTS) do
-      for _, descending in ipairs({ false, true }) do
-        local given = variables_for("a:merge(b)", input[1], input[2], descending)
-        local _, s = run("nil", given)
-        local b_keys, b_values = pick(s.b, s.b_values, s.a, false)
-        local firsts = {
-          set_union = { s.a, s.a_values },
-          set_symmetric_difference = { pick(s.a, s.a_values, s.b, false) },
-        }
-        for name, a in pairs(firsts) do
-          local merged = { gp.merge_by_key(a[1], b_keys, a[2], b_values, { descending = descending }) }
-          assert.same(thrust.set_by_key(name, given), model.map(merged, plain), name)
-        end
-      end
-    end
-  end)
-
-  it("picks among NaNs and keys of two types as the set operations do", function()
-    local keys, others = gp.vector("f32", { 2 ^ 24, 1, 0 / 0, 0 / 0 }), gp.vector("f64", { 1, 0 / 0 })
-    assert.same({ 2, 3 }, select(2, pick(keys, gp.range(4), others, true)):totable())
-    assert.same(
-      { 2 },
-      select(2, pick(keys, gp.range(4), gp.vector("i32", { 2 ^ 24 + 1, 1 }), true)):totable()
-    )
   end)
 
   it("counts from a float without losing an element", function()

@@ -58,7 +58,7 @@ end
 
 local thrust = {}
 
-function thrust.set_by_key(name, s)
+local function set_by_key(name, s)
   local keys, a_indices, b_indices = joined(s.a, s.b), {}, {}
   for i = 1, #keys do
     table.insert(i <= #s.a and a_indices or b_indices, i)
@@ -83,12 +83,14 @@ local ORDERED = {
   ["a:merge_by_key(b, a_values, b_values)"] = [[
     sorted_by(joined(a, b), joined(a, b), precedes(1, 0)),
     sorted_by(joined(a, b), joined(a_values, b_values), precedes(1, 0))]],
-  ["pick(a, a_values, b, true)"] = [[unpack(set_by_key("set_intersection", variables))]],
-  ["pick(a, a_values, b, false)"] = [[unpack(set_by_key("set_difference", variables))]],
 }
 for _, name in ipairs(primitives.set_operations) do
   ORDERED["a:" .. name .. "(b)"] = ("set_by_key(%q, variables)[1]"):format(name)
+  local values = name == "set_intersection" and "a_values" or "a_values, b_values"
+  ORDERED["a:" .. name .. "_by_key(b, " .. values .. ")"] = ("unpack(set_by_key(%q, variables))"):format(name)
 end
+ORDERED["a:merge(b, comp)"], ORDERED["a:set_union(b, comp)"] =
+  ORDERED["a:merge(b)"], ORDERED["a:set_union(b)"]
 
 local OTHERS = {
   ["gp.copy(v, dst)"] = "dst = v",
@@ -170,6 +172,7 @@ local OTHERS = {
   ["#v:unique()"] = "#unique_by_key(v, v)[1]",
 
   ["v:sort()"] = "v = sorted_by(v, v)",
+  ["v:sort(comp)"] = "v = sorted_by(v, v)",
   ["keys:sort_by_key(v)"] = "keys = sorted_by(keys, keys), v = sorted_by(keys, v)",
   ["v:is_sorted()"] = [[#where(v, "i > 1 and e < v[i - 1]") == 0]],
   ["v:sort({ descending = true })"] = "v = sorted_by(v, v, true)",
@@ -208,7 +211,7 @@ local FUNCTIONS = {
   unique_by_key = unique_by_key,
   reduce_by_key = reduce_by_key,
   sorted_by = sorted_by,
-  set_by_key = thrust.set_by_key,
+  set_by_key = set_by_key,
 }
 
 local function compile(models)
