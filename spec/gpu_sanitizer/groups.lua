@@ -93,6 +93,14 @@ local function sorts_of(type)
   end)
 end
 
+--- One block searches the shorter input. The longer is shared out, and cut into tiles for the smaller k.
+local function radix_select_of(type)
+  return plain(type .. " keys", { 4173, 20077 }, function(input, n)
+    local v = input(type, n)
+    return v:quantile({ 0.1, 0.5 }), select(2, v:top_k(3)), v:top_k(70, { least = true })
+  end)
+end
+
 local function merge_of(type)
   return plain(type .. " keys", { 77, 5001 }, function(input, n)
     local a, b = input(type, n, nil, "sorted"), input(type, n + 9, nil, "sorted")
@@ -220,6 +228,7 @@ return {
     sorts_of("i32"),
     sorts_of("f64"),
   },
+  { name = "radix-select", radix_select_of("u8"), radix_select_of("f32"), radix_select_of("i64") },
   {
     name = "merge",
     merge_of("u8"),

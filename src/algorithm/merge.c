@@ -35,5 +35,6 @@ bool gp_merge(gp_stream *stream, const gp_merge_request *request, const char *ca
     job.column[k].size = gp_type_size(a.vector->type);
   }
   return acquire_output(request->count, stream) &&
-         gp_issue_precompiled(stream, (gp_command){GP_MERGE, .merge = &job});
+         gp_issue_precompiled(stream,
+                              (gp_command){GP_MERGE, .merge = &job, .sites = job.faults.sites});
 }

@@ -1,8 +1,7 @@
-// Asks the back end how much workspace a sort needs, allocates that, and issues the command.
+// Makes a sort's job from spans, and issues it.
 #include "algorithm/sort.h"
 
 #include "algorithm/precompiled.h"
-#include "runtime/recording.h"
 
 static void *data_if_any(gp_span span) { return span.vector ? gp_span_data(span) : NULL; }
 
@@ -32,15 +31,6 @@ static bool acquire(gp_stream *stream, const gp_sort_request *request) {
 bool gp_sort(gp_stream *stream, const gp_sort_request *request) {
   if (request->unsorted.length == 0) return true;
   gp_sort_job job = job_of(request);
-  gp_workspace workspace = {0};
-  gp_vector storage = {0};
-  if (!stream->device->backend->sort(stream, &job, &workspace)) return false;
-  // Without data the back end would only measure again, so a sort that needs none gets any address.
-  if (workspace.bytes == 0) workspace.data = (void *)job.unsorted_keys;
-  bool sorted =
-      (workspace.data || gp_allocate_workspace(stream, &workspace, &storage)) &&
-      acquire(stream, request) &&
-      gp_issue(stream, (gp_command){GP_SORT, workspace.data, workspace.bytes, .sort = &job});
-  gp_free_vector(&storage);
-  return sorted;
+  return acquire(stream, request) &&
+         gp_issue_precompiled(stream, (gp_command){GP_SORT, .sort = &job});
 }
