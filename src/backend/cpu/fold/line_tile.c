@@ -147,7 +147,50 @@ static int top_level(const gp_line_tile *tile) {
   return tile->length > 0 ? 63 - __builtin_clzll(tile->length) : -1;
 }
 
-void gp_pass_lines(const gp_line_tile *tile, gp_line_prefixes *prefixes) {
+// One part of one row, by specialised loops. Each step leaves over up to three values, and those
+// extend the prefix from the top down. `values` and `scratch` are columns.
+static void reduce_row(const gp_specialised_loops *loops, char *values, char *scratch,
+                       size_t length, size_t size, char *prefix) {
+  enum { MOST_STEPS = GP_BLOCK_BITS / 2 + 1, ROOM = 4 * GP_CACHE_LINE };
+  char *step[MOST_STEPS] = {values}, above[GP_CACHE_LINE] = {0}, prefixes[ROOM];
+  int top = 0;
+  for (size_t quads = length / 4; quads > 0; quads /= 4, top++) {
+    step[top + 1] = scratch;
+    loops->sweep_up(scratch, step[top], quads);
+    scratch += gp_round_to_cache_lines(quads * size);
+  }
+  GP_WITH_SIZE(size, copy_spaced, above, 0, prefix, 0, 1);
+  for (; top >= 0; top--) {
+    size_t count = length >> 2 * top;
+    if (count % 4 == 0) continue;
+    loops->sweep_down(prefixes, above, step[top] + count / 4 * 4 * size, 1);
+    GP_WITH_SIZE(size, copy_spaced, above, 0, prefixes + count % 4 * size, 0, 1);
+  }
+  GP_WITH_SIZE(size, copy_spaced, prefix, 0, above, 0, 1);
+}
+
+// With few rows in a tile, the upper levels of the common tree would cost more in calls than in
+// work.
+static bool reduce_rows(gp_line_tile *tile, const gp_columns *values, gp_line_prefixes *prefixes) {
+  enum { SHORTEST_ROW = 128 };
+  const gp_plan *plan = tile->combiner->evaluator->plan;
+  if (!plan->is_specialised || tile->inner > 1 || tile->length < SHORTEST_ROW) return false;
+  gp_copy_accumulators(tile->combiner, &tile->shifted, values, tile->outer * tile->length);
+  for (int k = 0; k < tile->combiner->part_count; k++) {
+    size_t size = tile->combiner->size[k];
+    for (size_t row = 0; row < tile->outer; row++) {
+      char *prefix = prefixes->value.part[k] + row * size;
+      if (prefixes->empty) gp_store_value(prefix, plan->specialised[k].neutral, size);
+      reduce_row(plan->specialised[k].loops, tile->shifted.part[k] + row * tile->length * size,
+                 tile->left.part[k], tile->length, size, prefix);
+    }
+  }
+  return true;
+}
+
+void gp_reduce_lines(gp_line_tile *tile, const gp_columns *values, gp_line_prefixes *prefixes) {
+  if (reduce_rows(tile, values, prefixes)) return;
+  gp_sweep_lines_up(tile, values);
   for (int level = top_level(tile); level >= 0; level--) {
     gp_columns left, unpaired;
     if (!(tile->length >> level & 1)) continue;

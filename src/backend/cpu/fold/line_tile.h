@@ -37,12 +37,12 @@ void gp_extend_lines(const gp_line_tile *tile, const gp_columns *to,
 // Builds the tree. If the length is a power of two, tile->unpaired then has each line's total.
 void gp_sweep_lines_up(gp_line_tile *tile, const gp_columns *values);
 
-// After that: changes the prefixes before the tile into those after it.
-void gp_pass_lines(const gp_line_tile *tile, gp_line_prefixes *prefixes);
-
-// Or instead: gives the scan's results, which last until the next sweep. If the length is a power
+// After that: gives the scan's results, which last until the next sweep. If the length is a power
 // of two, `after` may give the last prefixes, which need not be `before` extended by the totals.
 const gp_columns *gp_sweep_lines_down(gp_line_tile *tile, const gp_line_prefixes *before,
                                       const gp_columns *after, bool exclusive);
+
+// For a reduction: extends the prefixes by all of the tile's values.
+void gp_reduce_lines(gp_line_tile *tile, const gp_columns *values, gp_line_prefixes *prefixes);
 
 #endif

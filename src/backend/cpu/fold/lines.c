@@ -25,6 +25,7 @@ typedef struct {
   // the prefix before total[k].
   gp_columns totals, prefixes;
   gp_columns after;
+  char *waiting; // if not NULL, this stands in for the last of the totals
   int depth;
   bool starts_empty;
 } walker;
@@ -84,6 +85,7 @@ static void start(walker *w, int64_t before) {
   gp_evaluator *evaluator = w->combiner.evaluator;
   gp_columns earlier;
   w->depth = 0;
+  w->waiting = NULL;
   w->starts_empty = before == GP_NO_TOTAL && evaluator->plan->routine[GP_START].result_count == 0;
   for (int k = 0; w->starts_empty && k < w->combiner.part_count; k++)
     memset(w->prefixes.part[k], 0, line_count(w) * w->combiner.size[k]);
@@ -115,16 +117,21 @@ static void store(walker *w, int64_t first, const gp_columns *values, size_t cou
   gp_run_to_outputs(w->combiner.evaluator, first, count);
 }
 
-// Adds the totals of a whole tile to the counter.
-static void add_totals(walker *w, int64_t earlier_tiles, const gp_columns *totals) {
+// Adds the totals of a whole tile to the counter. They may be those of an `input`, which stays as
+// it is, and so need not be copied to wait for the next tile's.
+static void add_totals(walker *w, int64_t earlier_tiles, const gp_columns *totals, bool is_input) {
   gp_columns top, left;
-  if (earlier_tiles % 2 == 0)
+  if (earlier_tiles % 2 == 0 && is_input)
+    w->waiting = totals->part[0];
+  else if (earlier_tiles % 2 == 0)
     gp_copy_accumulators(&w->combiner, at_depth(w, &top, &w->totals, w->depth), totals,
                          line_count(w));
   for (int64_t carry = earlier_tiles; carry & 1; carry >>= 1) {
     if (carry != earlier_tiles) totals = at_depth(w, &top, &w->totals, w->depth);
     at_depth(w, &left, &w->totals, --w->depth);
-    gp_combine_columns(&w->combiner, &left, &left, totals, line_count(w));
+    if (w->waiting) top.part[0] = w->waiting;
+    gp_combine_columns(&w->combiner, &left, w->waiting ? &top : &left, totals, line_count(w));
+    w->waiting = NULL;
   }
   w->depth++;
 }
@@ -156,36 +163,50 @@ static void scan_tile(walker *w, int64_t first, int earlier_depth, bool is_whole
                          line_count(w));
 }
 
-// After the whole tiles, and the sweep over what was left.
-static void finish_reduction(walker *w, int64_t line, int64_t total) {
+// After the whole tiles, with the values that are left.
+static void finish_reduction(walker *w, const gp_columns *values, int64_t line, int64_t total) {
   gp_line_prefixes last;
   for (int depth = 1; depth <= w->depth; depth++)
     find_prefix(w, &prefixes_at(w, &last, depth)->value, depth);
-  gp_pass_lines(&w->tile, prefixes_at(w, &last, w->depth));
+  gp_reduce_lines(&w->tile, values, prefixes_at(w, &last, w->depth));
   store(w, total != GP_NO_TOTAL ? total : line, &last.value, line_count(w), total != GP_NO_TOTAL);
 }
 
-static void fold_piece(walker *w, const gp_piece *piece, int64_t step, int64_t line) {
-  bool knows_end = w->pass->kind == GP_FINISH_PIECES && piece->total != GP_NO_TOTAL;
-  start(w, piece->before);
-  for (int64_t tiles = 0, rest = piece->length; rest >= 0; tiles++, rest -= step) {
+static void reduce_piece(walker *w, const gp_piece *piece, int64_t step, int64_t line) {
+  bool reads_input =
+      step == 1 && w->combiner.evaluator->plan->loads_an_input && w->pass->kind != GP_FOLD_TOTALS;
+  int64_t tiles = piece->length / step, stride = step * w->pass->lines.inner;
+  gp_columns values;
+  w->tile.length = (size_t)step;
+  for (int64_t k = 0; k < tiles; k++) {
     if (!gp_may_go_on(w->combiner.evaluator)) return;
-    int64_t first = piece->first + tiles * step * w->pass->lines.inner;
+    load(w, piece->first + k * stride, &values);
+    if (step > 1) gp_sweep_lines_up(&w->tile, &values);
+    add_totals(w, k, step > 1 ? &w->tile.unpaired : &values, reads_input && k + 1 < tiles);
+  }
+  if (w->pass->kind == GP_TOTAL_PIECES) {
+    store(w, piece->total, &w->totals, line_count(w), true);
+    return;
+  }
+  w->tile.length = (size_t)(piece->length % step);
+  load(w, piece->first + tiles * stride, &values);
+  finish_reduction(w, &values, line, piece->total);
+}
+
+static void scan_piece(walker *w, const gp_piece *piece, int64_t step) {
+  bool knows_end = w->pass->kind == GP_FINISH_PIECES && piece->total != GP_NO_TOTAL;
+  for (int64_t k = 0, rest = piece->length; rest > 0 && gp_may_go_on(w->combiner.evaluator);
+       k++, rest -= step) {
+    int64_t first = piece->first + k * step * w->pass->lines.inner;
     int earlier_depth = w->depth;
     gp_columns values, end;
     w->tile.length = (size_t)lesser(rest, step);
     load(w, first, &values);
-    bool needs_tree = step > 1 || w->tile.scans;
-    if (needs_tree) gp_sweep_lines_up(&w->tile, &values);
-    if (rest >= step) add_totals(w, tiles, needs_tree ? &w->tile.unpaired : &values);
-    if (w->tile.scans && rest > 0)
-      scan_tile(w, first, earlier_depth, rest >= step,
-                knows_end && rest == step ? in_workspace(w, &end, piece->total) : NULL);
+    gp_sweep_lines_up(&w->tile, &values);
+    if (rest >= step) add_totals(w, k, &w->tile.unpaired, false);
+    scan_tile(w, first, earlier_depth, rest >= step,
+              knows_end && rest == step ? in_workspace(w, &end, piece->total) : NULL);
   }
-  if (w->pass->kind == GP_TOTAL_PIECES)
-    store(w, piece->total, &w->totals, line_count(w), true);
-  else if (!w->tile.scans)
-    finish_reduction(w, line, piece->total);
 }
 
 static void fold_group(walker *w, const division *d, int64_t group) {
@@ -198,7 +219,11 @@ static void fold_group(walker *w, const division *d, int64_t group) {
   if (piece.total != GP_NO_TOTAL) piece.total += column;
   w->tile.outer = (size_t)lesser(d->outer, lines->outer - outer);
   w->tile.inner = (size_t)lesser(d->width, lines->inner - column);
-  fold_piece(w, &piece, d->step, outer * lines->inner + column);
+  start(w, piece.before);
+  if (w->tile.scans)
+    scan_piece(w, &piece, d->step);
+  else
+    reduce_piece(w, &piece, d->step, outer * lines->inner + column);
 }
 
 static void run_task(void *data, int worker, int64_t task) {
@@ -213,7 +238,8 @@ static void run_task(void *data, int worker, int64_t task) {
   gp_take_columns(evaluator, &w.prefixes, w.combiner.part_count, d->depth + 1);
   gp_take_columns(evaluator, &w.after, w.combiner.part_count, 1);
   int64_t end = lesser((task + 1) * d->groups_of_task, d->groups);
-  for (int64_t group = task * d->groups_of_task; group < end; group++) fold_group(&w, d, group);
+  for (int64_t group = task * d->groups_of_task; group < end && gp_may_go_on(evaluator); group++)
+    fold_group(&w, d, group);
   if (evaluator->is_streaming) gp_finish_streaming();
 }
 
