@@ -10,6 +10,7 @@ local OTHER_TABLES = {
   "simulations",
   "tables",
   "axes",
+  "sorts",
   "order_statistics",
   "set_operations",
   "cpu",

@@ -46,6 +46,13 @@ helpers.on_each_device("#large vectors", function(it)
     end
   end)
 
+  it("are reduced along an axis", function()
+    local rows = pow2(17) + 1
+    local m = gp.range(rows * pow2(15)):reshape(rows, pow2(15))
+    assert.equal(#m:flat(), m:max({ axis = 2 })[rows])
+    assert.equal(#m:flat() - 1, m:max({ axis = 1 })[pow2(15) - 1])
+  end)
+
   it("may be views", function()
     local n = pow2(32) + 5
     assert.equal(n, gp.range(n):reversed():reduce("max"))

@@ -119,6 +119,14 @@ local function padded(input, n, parts)
   return gp.zip(unpack(vectors))
 end
 
+--- Both folds along the middle axis, for lines of n elements.
+local function lines_of(name, outer, inner, lengths)
+  return plain(name, lengths, function(input, n)
+    local m = input("f32", outer * n * inner):reshape(outer, n, inner)
+    return m:sum({ axis = 2 }):flat(), m:exclusive_scan({ axis = 2 }):flat()
+  end)
+end
+
 local FEW = { 0, 2 }
 
 return {
@@ -141,6 +149,31 @@ return {
     fills_shared_memory = true,
     tiled("reduce_by_key of 7 pairs", "select", 512, FEW, function(input, n)
       return input("i32", n, 1):reduce_by_key(padded(input, n, 14), "max")
+    end),
+  },
+  {
+    name = "widest-lines",
+    fills_shared_memory = true,
+    plain("16 parts and a status, along both axes", { 4099 }, function(input, n)
+      local m, greatest = padded(input, 2 * n, 16), wide.max(16, true)
+      local rows = m:reshape(2, n):inclusive_scan(greatest, { axis = 2, assume_associative = true })
+      return rows:flat(), m:reshape(n, 2):reduce(greatest, { axis = 1, assume_associative = true })
+    end),
+    plain("16 parts, sorted by a comparison", { 700 }, function(input, n)
+      return padded(input, n, 16):sorted(_1:lt(gp._17))
+    end),
+  },
+  {
+    name = "lines",
+    lines_of("rows", 37, 1, { 3, 100, 1001 }),
+    lines_of("long rows", 2, 1, { 4097, 20001 }),
+    lines_of("columns", 2, 35, { 3, 100, 1001, 1100 }),
+  },
+  {
+    name = "merge-sort",
+    plain("by a comparison, consistent or not", { 77, 13057 }, function(input, n)
+      local v = input("i32", n)
+      return v:sorted(_1:gt(_2)), v:sorted((_1 + 2 * _2):band(4):eq(0)):sort()
     end),
   },
   {

@@ -31,6 +31,14 @@ local CALLS = {
   ["a sum of a view"] = function(_, scale)
     return gp.range(1e6 * scale * 10):sum()
   end,
+  ["sums along rows"] = function(_, scale)
+    return hashes(1e6 * scale):reshape(1000, 1000 * scale):sum({ axis = 2 })[1]
+  end,
+  ["a loop in a comparison"] = function(options)
+    return gp.range(1e5):sorted(function(a, b)
+      return endless(a) < b
+    end, options)[1]
+  end,
   ["a histogram"] = function(_, scale)
     return hashes(1e6 * scale):histogram(16, 0, int64.pow2(62)):totable()
   end,
