@@ -4,7 +4,6 @@
 #define GPUPRIM_ALGORITHM_PRECOMPILED_H
 
 #include "common/order.h"
-#include "common/workspace.h"
 #include "runtime/recording.h"
 #include "runtime/vector.h"
 
@@ -12,24 +11,21 @@ static inline gp_order gp_order_of_type(gp_type type, bool descending) {
   return gp_order_of((int)gp_type_size(type), gp_is_float(type), gp_is_signed(type), descending);
 }
 
-// Gives the workspace the bytes that a back end has asked for. The caller frees `storage`.
-static inline bool gp_allocate_workspace(gp_stream *stream, gp_workspace *workspace,
-                                         gp_vector *storage) {
-  if (!gp_new_vector(storage, stream, GP_U8, (int64_t)workspace->bytes)) return false;
-  workspace->data = storage->data;
-  return gp_acquire_for_writing(storage, stream);
-}
-
 // Gives the job the workspace that the back end asks for, and issues it. Its vectors must have been
 // acquired for the stream.
 static inline bool gp_issue_precompiled(gp_stream *stream, gp_command command) {
   gp_workspace workspace = {0};
   if (!stream->device->backend->run_precompiled(stream, &command, &workspace)) return false;
-  // Even a job that needs no workspace gets one, since the lack of one asks for its size.
-  if (workspace.bytes == 0) workspace.bytes = 1;
+  if (workspace.bytes == 0) {
+    // Without an address, the back end would only measure again.
+    static char unused;
+    command.to = &unused;
+    return gp_issue(stream, command);
+  }
   gp_vector storage = {0};
-  bool is_issued = gp_allocate_workspace(stream, &workspace, &storage);
-  command.to = workspace.data;
+  bool is_issued = gp_new_vector(&storage, stream, GP_U8, (int64_t)workspace.bytes) &&
+                   gp_acquire_for_writing(&storage, stream);
+  command.to = storage.data;
   command.bytes = workspace.bytes;
   is_issued = is_issued && gp_issue(stream, command);
   gp_free_vector(&storage);

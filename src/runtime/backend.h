@@ -91,10 +91,8 @@ typedef struct {
   bool (*upload)(gp_stream *stream, void *to, const void *from, size_t bytes);
   bool (*download)(gp_stream *stream, void *to, const void *from, size_t bytes);
   bool (*run)(gp_stream *stream, const gp_job *job);
-  // Given a workspace without data, these only set how many bytes it needs.
+  // Given a workspace without data, this only sets how many bytes it needs.
   bool (*run_precompiled)(gp_stream *stream, const gp_command *command, gp_workspace *workspace);
-  bool (*sort)(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace);
-  bool (*merge)(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace);
 } gp_backend;
 
 #endif

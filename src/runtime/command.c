@@ -39,7 +39,6 @@ static const size_t SIZE_OF_PRECOMPILED_JOB[] = {
 static bool has_job(const gp_command *command) { return command->kind >= GP_RUN; }
 
 static const gp_fault_sites *sites_of(const gp_command *command) {
-  if (command->kind == GP_MERGE) return command->merge->faults.sites;
   return command->kind == GP_RUN ? command->job->faults.sites : command->sites;
 }
 

@@ -78,6 +78,4 @@ const gp_backend gp_cpu_backend = {
     .download = gp_cpu_copy,
     .run = gp_cpu_run,
     .run_precompiled = run_precompiled,
-    .sort = gp_cpu_sort,
-    .merge = gp_cpu_merge,
 };

@@ -118,16 +118,6 @@ static bool run_precompiled(gp_stream *stream, const gp_command *command, gp_wor
       is_queued(stream, gp_queue_precompiled(command, workspace, gp_handle_of(stream))));
 }
 
-static bool sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
-  return GP_ON_GPU(gp_gpu_of(stream->device),
-                   is_queued(stream, gp_queue_sort(job, workspace, gp_handle_of(stream))));
-}
-
-static bool merge(gp_stream *stream, const gp_merge_job *job, gp_workspace *workspace) {
-  return GP_ON_GPU(gp_gpu_of(stream->device),
-                   is_queued(stream, gp_queue_merge(job, workspace, gp_handle_of(stream))));
-}
-
 static const gp_gpu_backend gpu_backend = {
     .check_process = gp_check_process,
     .is_present = gp_is_gpu_present,
@@ -171,6 +161,4 @@ const gp_backend gp_cuda_backend = {
     .download = gp_cuda_download,
     .run = run,
     .run_precompiled = run_precompiled,
-    .sort = sort,
-    .merge = merge,
 };
