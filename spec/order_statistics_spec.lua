@@ -1,6 +1,7 @@
 -- top_k, median and quantile, against NumPy and against the sorts.
 local gp = require("gpuprim")
 local helpers = require("spec.support.helpers")
+local int64 = require("spec.support.int64")
 local lua_version = require("spec.support.lua_version")
 local numpy = require("spec.support.numpy")
 
@@ -323,6 +324,38 @@ helpers.on_each_device("median and quantile", function(it)
     helpers.assert_raises("'q'", gp.quantile, v)
     helpers.assert_faults({ "quantile", "from 0 to 1" }, gp.quantile, v, gp.vector("f32", { 0.5, -7 }))
     helpers.assert_raises("'out'", gp.quantile, v, { 0, 1 }, { out = v })
+  end)
+end)
+
+describe("the CPU's radix select", function()
+  it("gives the same results with any instructions and number of threads", function()
+    local script = [[
+      for type in ("i8 u16 f32 i64 f64"):gmatch("%S+") do
+        local v = gp.vector(type, 300001):generate(gp.random.normal(1, 0, 30))
+        print(select(2, v:top_k(50)):sum(), ("%.17g"):format(v:quantile(0.3)))
+      end
+    ]]
+    local usual, status = helpers.run_script(script, "GPUPRIM_DEVICE=cpu")
+    assert.equal(0, status, usual)
+    for _, variables in ipairs({
+      "GPUPRIM_SIMD=baseline GPUPRIM_THREADS=1",
+      "GPUPRIM_SIMD=avx2 GPUPRIM_THREADS=4",
+    }) do
+      assert.equal(usual, (helpers.run_script(script, "GPUPRIM_DEVICE=cpu " .. variables)))
+    end
+  end)
+end)
+
+helpers.on_each_device("#large radix select", function(it)
+  it("counts and finds keys past 2^32", function()
+    local length = int64.pow2(32) + 5
+    local v = gp.vector("u8", length, 1)
+    v[2], v[length - 1], v[length] = 0, 9, 7
+    helpers.assert_vector("i64", { length - 1, length, 1 }, select(2, v:top_k(3)))
+    helpers.assert_vector("f64", { 1, 9 }, v:quantile({ 0.5, 1 }))
+    local many = int64.pow2(27) -- too many for the short cut through tiles
+    local _, indices = v:top_k(many)
+    assert.same({ length - 1, length, 1, many - 1 }, { indices[1], indices[2], indices[3], indices[many] })
   end)
 end)
 

@@ -5,7 +5,7 @@ return {
   title = "The greatest few, and quantiles",
   text = [[
     These find a few positions of the sorted order, in much less time than a sort takes. They leave their input
-    as it is.]],
+    as it is. Where a sort is the faster way, for many short lines or a long list of quantiles, they use one.]],
   {
     "top_k(seq: Sequence, k: integer): ...Sequence, Sequence",
     options = "out by least axis max_iterations check float fast stream",
