@@ -101,7 +101,7 @@ function calls.arguments(v)
     shuffle = { x, 5 },
     top_k = { x, 7 },
     median = { x, one },
-    quantile = { x, { 0.25, 0.9 } },
+    quantile = { x, { 0.25, 0.9 }, { out = v.out:slice(1, 2) } },
     lower_bound = { sorted, x },
     upper_bound = { sorted, x },
     binary_search = { sorted, x },
