@@ -96,6 +96,22 @@ local function median_row(name, v)
 end
 
 ---@param v any
+---@param fractions number[] which end with the median
+local function quantile_row(v, fractions)
+  local label = ("quantile, %d of 2^26 f32"):format(#fractions)
+  if not harness.is_chosen(label) then
+    return
+  end
+  local out <close> = v:quantile(fractions)
+  assert(out[#out] == v:median(), label .. " differs from the median")
+  gpu_row(label, v, {
+    run = function()
+      v:quantile(fractions, { out = out })
+    end,
+  })
+end
+
+---@param v any
 ---@param length integer
 local function rows_of_lines(v, length)
   local m, name = v:reshape(#v // length, length), (" 2^26 f32, rows of %d"):format(length)
@@ -135,7 +151,9 @@ local function gpu_table()
   for _, k in ipairs({ 10000, 1 << 20, 1 << 25 }) do
     top_k_row("uniform", v, k)
   end
-  for _, length in ipairs({ 16, 256, 512, 8192, 1 << 20 }) do
+  quantile_row(v, { 0.25, 0.75, 0.5 })
+  quantile_row(v, { 0.01, 0.1, 0.25, 0.75, 0.9, 0.5 })
+  for _, length in ipairs({ 16, 256, 512, 1024, 2048, 8192, 1 << 15, 1 << 17, 1 << 20 }) do
     rows_of_lines(v, length)
   end
 end
