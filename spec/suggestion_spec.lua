@@ -63,6 +63,12 @@ describe("a misspelling", function()
   it("that is another library's name gets gpuprim's", function()
     for text, advice in pairs({
       ["v > v"] = "v:gt(x)",
+      ["v:max(0)"] = "a:maximum(b)",
+      ["gp.min(v, v)"] = "a:minimum(b)",
+      ["v:sum(1)"] = "an axis is { axis = k }",
+      ["v:reshape(-1, 3)"] = "-1 is not worked out",
+      ["v:reshape({ 1, 3 })"] = "without braces",
+      ["v:reshape(3)"] = "m:flat()",
       ["v:copy()"] = "v:clone() makes a new copy",
       ["gp.arange(3)"] = "gpuprim.arange: no such name; write gp.range(",
       ["v:prod()"] = "gpuprim.prod: no such method; write v:reduce('mul')",
@@ -72,6 +78,29 @@ describe("a misspelling", function()
     }) do
       assert.matches(advice, failure_of(text), 1, true)
     end
+  end)
+
+  it("that is one of NumPy's functions gets code that runs", function()
+    local v, source = gp.vector({ 3, 1, 2, 4 }), helpers.read_file("src/base/advice.c")
+    local count = 0
+    helpers.in_folder(function(folder)
+      local scope =
+        { gp = gp, io = io, math = math, select = select, name = folder .. "/v.npy", indices = { 1 } }
+      helpers.write_file(scope.name, v:tonpy())
+      scope.v, scope.a, scope.b, scope.m = v, v, v, v:reshape(2, 2)
+      for number in ("n x k p seed first last step rows columns"):gmatch("%S+") do
+        scope[number] = 2
+      end
+      for word in source:gmatch('{"([%l_]+) ') do
+        for _, form in ipairs({ "gp.%s", "v.%s" }) do
+          local code = assert(failure_of(form:format(word)):match("; write (.*)"), word):gsub(", wh.*", "")
+          assert(load(code:find(" = ") and code or "return " .. code, word, "t", scope))()
+        end
+        count = count + 1
+      end
+      collectgarbage() -- which closes the files
+    end)
+    assert.is_true(count > 30)
   end)
 
   it("of an option reads the same from C and from Lua, whatever the key", function()

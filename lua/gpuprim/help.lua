@@ -24,6 +24,13 @@ local function usage_of(entry)
   return table.concat(lines, "\n")
 end
 
+--- A result that would make the line too wide gets a line of its own.
+---@param line string
+---@return string
+local function example_line(line)
+  return "  " .. (#line + 2 > WIDTH and line:gsub(" %-%-> ", "\n    --> ") or line)
+end
+
 ---@param entry gpuprim.Entry
 ---@param family gpuprim.Family
 ---@return string
@@ -34,7 +41,7 @@ local function entry_help(entry, family)
     options[k] = wrap(option.name .. ": " .. option.text, "  ", "      ")
   end
   parts[#parts + 1] = options[1] and "Options:\n" .. table.concat(options, "\n")
-  parts[#parts + 1] = "Example:" .. ("\n" .. entry.example):gsub("\n", "\n  ")
+  parts[#parts + 1] = "Example:\n" .. entry.example:gsub("[^\n]+", example_line)
   local also = forms[1] and "Also " .. table.concat(forms, ", ") .. ". " or ""
   parts[#parts + 1] = wrap(("%sSee gp.help(%q)."):format(also, family.name))
   return table.concat(parts, "\n\n")
