@@ -1,12 +1,12 @@
 // How a tile of keys becomes the words of word_sort.cuh, and how the sorted words become keys and
 // values again. The words are made so that sorting them is a stable sort in the order of order.h.
 //
-// `Places` says where the tile's elements are. It has:
-//   slots             how many slots are in use, with any padding between rows
-//   has(slot)         whether an element is in the slot
-//   from(slot)        that element's index in the arrays that are read
-//   to(slot)          the index to which the slot's element is written after the sort
-//   buffer(slot)      in which of two buffers
+// The tile's elements are numbered from 0, and `Places` says where they are. It has:
+//   count              how many there are
+//   slot(k)            the slot of element k, before the sort and after it; past the end, any slot
+//   from(k)            its index in the arrays that are read
+//   first              the index at which the sorted elements are written
+//   goes_to_spare(k)   whether the element is written to the second of two buffers
 #ifndef GPUPRIM_KERNELS_BLOCK_SORTED_TILE_CUH
 #define GPUPRIM_KERNELS_BLOCK_SORTED_TILE_CUH
 
@@ -15,7 +15,7 @@
 
 namespace word_sort {
 
-constexpr int SLOT_BITS = 16;
+constexpr int NUMBER_BITS = 16; // enough for the number of any element of a tile
 
 // Keys or values.
 struct Column {
@@ -24,58 +24,101 @@ struct Column {
   int size;
 };
 
-// In memory accesses, each warp has 32 * ITEMS slots, and its lanes take neighbouring ones.
-DEVICE int first_strided_slot() { return threadIdx.x / 32 * 32 * ITEMS + threadIdx.x % 32; }
+// One of a thread's elements, whose number in the tile is k.
+struct Element {
+  int item, k;
+  bool exists;
+};
 
-template <class Places, class Visit> DEVICE void for_each_slot(const Places &places, Visit visit) {
-  if ((int)threadIdx.x / 32 * 32 * ITEMS >= places.slots) return;
-  int first = first_strided_slot();
-  // Otherwise the compiler keeps every slot's addresses from one use to the next, and spills them.
+// Each warp takes 32 * ITEMS elements, and its lanes take neighbouring ones. Those past the end of
+// the tile are visited too, since a branch around each costs more than its work.
+template <class Places, class Visit>
+DEVICE void for_each_element(const Places &places, Visit visit) {
+  int first = threadIdx.x / 32 * 32 * ITEMS + threadIdx.x % 32;
+  // Otherwise the compiler keeps every element's addresses from one use to the next, and spills
+  // them.
   asm volatile("" : "+r"(first));
-  FOR_UNROLLED (int item = 0; item < ITEMS; item++) visit(item, first + item * 32);
+  int left = places.count - first;
+  if (left <= 0) return;
+  FOR_UNROLLED (int item = 0; item < ITEMS; item++)
+    visit(Element{item, first + item * 32, item * 32 < left});
 }
 
-template <class T, class Places, class Element>
-DEVICE void read_column(const Places &places, const void *from, Element (&element)[ITEMS]) {
-  for_each_slot(places, [&](int item, int slot) {
-    element[item] = places.has(slot) ? ((const T *)from)[places.from(slot)] : 0;
+template <class T, class Places, class Wide>
+DEVICE void read_column(const Places &places, const void *from, Wide (&own)[ITEMS]) {
+  for_each_element(places, [&](Element e) {
+    const T *at = (const T *)from + places.from(e.k);
+    if (e.exists) own[e.item] = *at;
   });
 }
 
-template <class T, class Places>
-DEVICE void write_element(const Places &places, const Column &column, int slot, T element) {
-  if (!places.has(slot)) return;
-  ((T *)(places.buffer(slot) ? column.to[1] : column.to[0]))[places.to(slot)] = element;
+template <class T, class Places, class ValueOf>
+DEVICE void write_column(const Places &places, const Column &column, ValueOf value_of) {
+  T *result = (T *)column.to[0] + places.first, *spare = (T *)column.to[1] + places.first;
+  for_each_element(places, [&](Element e) {
+    T *at = (places.goes_to_spare(e.k) ? spare : result) + e.k, value = value_of(e);
+    if (e.exists) *at = value;
+  });
+}
+
+template <class Places, class Word>
+DEVICE void set_slot(const Places &places, Slots<Word> slots, Element e, Word word) {
+  Word &slot = slots[places.slot(e.k)];
+  if (e.exists) slot = word;
 }
 
 // Words of the size of a key, for keys of 4 or 8 bytes that carry nothing along.
 //
 // Only floats tie without having the same bits: the zeros, and the NaNs. These get a range of words
-// each, in which they are numbered by their slots, and are read again after the sort. There is room
-// for the ranges, since the NaNs need none of their own bit patterns.
+// each, in which a word is the element's number, and they are read again after the sort. There is
+// room for the ranges, since the NaNs need none of their own bit patterns.
 template <class Bits> struct KeyWords {
   using Word = Bits;
-  using Key = Bits;
-  static constexpr bool HAS_SLOTS = false;
-  static constexpr Bits SIGN = Bits(1) << (8 * sizeof(Bits) - 1), RANGE = 1 << SLOT_BITS;
+  static constexpr bool ARE_NUMBERED = false;
+  static constexpr Bits SIGN = Bits(1) << (8 * sizeof(Bits) - 1), RANGE = 1 << NUMBER_BITS;
   static constexpr Bits FIRST_ZERO = SIGN, AFTER_ZEROS = FIRST_ZERO + RANGE;
 
-  static DEVICE Word from_float(gp_order order, Bits key, int slot) {
+  static DEVICE Word from_float(gp_order order, Bits key, int k) {
     Bits size = key & ~SIGN, greatest = (Bits)order.greatest;
-    Bits number = (key ^ ~(Bits)order.flip) & SIGN ? FIRST_ZERO - size : AFTER_ZEROS + size;
-    if (size == 0) number = FIRST_ZERO + slot;
-    return size > greatest ? AFTER_ZEROS + RANGE + greatest + slot : number;
+    Word word = (key ^ ~(Bits)order.flip) & SIGN ? FIRST_ZERO - size : AFTER_ZEROS + size;
+    if (size == 0) word = FIRST_ZERO + k;
+    return size > greatest ? AFTER_ZEROS + RANGE + greatest + k : word;
   }
 
-  template <class Places, class SegmentOf>
+  template <class Places>
   static DEVICE void load(gp_order order, const Column &keys, const Places &places,
-                          Slots<Word> slots, SegmentOf) {
+                          Slots<Word> slots) {
     Bits key[ITEMS] = {};
     read_column<Bits>(places, keys.from, key);
-    bool is_float = order.greatest != order.magnitude;
-    for_each_slot(places, [&](int item, int slot) {
-      Word word = is_float ? from_float(order, key[item], slot) : key[item] ^ (Bits)order.flip;
-      slots.strided(first_strided_slot(), item) = places.has(slot) ? word : PADDING<Word>;
+    if (order.greatest != order.magnitude)
+      for_each_element(places,
+                       [&](Element e) { key[e.item] = from_float(order, key[e.item], e.k); });
+    else
+      for_each_element(places, [&](Element e) { key[e.item] ^= (Bits)order.flip; });
+    for_each_element(places, [&](Element e) { set_slot(places, slots, e, key[e.item]); });
+  }
+
+  static DEVICE Bits size_in(Word word) {
+    return word < FIRST_ZERO ? FIRST_ZERO - word : word - AFTER_ZEROS;
+  }
+
+  static DEVICE bool is_numbered(gp_order order, Word word) {
+    return size_in(word) - 1 >= (Bits)order.greatest;
+  }
+
+  template <class Places>
+  static DEVICE void to_floats(gp_order order, const Bits *unsorted, const Places &places,
+                               Slots<Word> slots, Bits (&key)[ITEMS]) {
+    bool has_numbered = false;
+    for_each_element(places, [&](Element e) {
+      Word word = key[e.item];
+      has_numbered |= e.exists & is_numbered(order, word);
+      key[e.item] = size_in(word) | ((word ^ (Bits)order.flip) & SIGN);
+    });
+    if (!has_numbered) return;
+    for_each_element(places, [&](Element e) {
+      Word word = slots[places.slot(e.k)];
+      if (e.exists && is_numbered(order, word)) key[e.item] = unsorted[places.from(word % RANGE)];
     });
   }
 
@@ -83,31 +126,28 @@ template <class Bits> struct KeyWords {
   static DEVICE void store(gp_order order, const Column *keys, int, const Places &places,
                            Slots<Word> slots) {
     Bits key[ITEMS] = {};
-    bool is_float = order.greatest != order.magnitude;
-    for_each_slot(places, [&](int item, int) {
-      Word word = slots.strided(first_strided_slot(), item);
-      Bits size = word < FIRST_ZERO ? FIRST_ZERO - word : word - AFTER_ZEROS;
-      key[item] = is_float ? size | ((word ^ (Bits)order.flip) & SIGN) : word ^ (Bits)order.flip;
-      bool was_numbered = is_float && size - 1 >= (Bits)order.greatest && word != PADDING<Word>;
-      if (was_numbered && places.has(first_strided_slot() + item * 32))
-        key[item] = ((const Bits *)keys->from)[places.from(int(word % RANGE))];
-    });
+    for_each_element(places, [&](Element e) { key[e.item] = slots[places.slot(e.k)]; });
+    if (order.greatest != order.magnitude)
+      to_floats(order, (const Bits *)keys->from, places, slots, key);
+    else
+      for_each_element(places, [&](Element e) { key[e.item] ^= (Bits)order.flip; });
     __syncthreads(); // a sort in place must have read its zeros and NaNs
-    for_each_slot(places,
-                  [&](int item, int slot) { write_element(places, *keys, slot, key[item]); });
+    write_column<Bits>(places, *keys, [&](Element e) { return key[e.item]; });
   }
 };
 
-// Words that hold, from the highest bits down, a key's segment, its rank and its slot. After the
-// sort, the slots say where each key and value comes from. A Key of 4 bytes serves narrower ones.
-template <class Bits, class WideWord> struct SlotWords {
+// Words that hold, from the highest bits down, an element's segment, its key's rank and its number.
+// After the sort, the numbers say where each key and value comes from. Bits of 4 bytes also serve
+// narrower keys.
+template <class Bits, class WideWord> struct NumberedWords {
   using Word = WideWord;
-  using Key = Bits;
-  static constexpr bool HAS_SLOTS = true;
+  static constexpr bool ARE_NUMBERED = true;
 
-  template <class Places, class SegmentOf>
+  static DEVICE int number_in(Word word) { return int(word % (1 << NUMBER_BITS)); }
+
+  template <class Places>
   static DEVICE void load(gp_order order, const Column &keys, const Places &places,
-                          Slots<Word> slots, SegmentOf segment_of) {
+                          Slots<Word> slots) {
     Bits key[ITEMS] = {};
     if (keys.size == sizeof(Bits) || sizeof(Bits) == 8)
       read_column<Bits>(places, keys.from, key);
@@ -115,10 +155,18 @@ template <class Bits, class WideWord> struct SlotWords {
       read_column<gp_u16>(places, keys.from, key);
     else
       read_column<gp_u8>(places, keys.from, key);
-    for_each_slot(places, [&](int item, int slot) {
-      Word rank = gp_rank_of(order, key[item], sizeof(Bits));
-      Word word = (Word(segment_of(slot)) << 8 * sizeof(Bits) | rank) << SLOT_BITS | slot;
-      slots.strided(first_strided_slot(), item) = places.has(slot) ? word : PADDING<Word>;
+    for_each_element(places, [&](Element e) {
+      Word rank = gp_rank_of(order, key[e.item], sizeof(Bits));
+      set_slot(places, slots, e, rank << NUMBER_BITS | e.k);
+    });
+  }
+
+  // After `load`, for a tile whose slots are its elements' numbers.
+  template <class Places, class Segments>
+  static DEVICE void add_segments(const Segments &segments, const Places &places,
+                                  Slots<Word> slots) {
+    for_each_element(places, [&](Element e) {
+      slots[e.k] |= Word(segments.of(e.k)) << (8 * sizeof(Bits) + NUMBER_BITS);
     });
   }
 
@@ -126,24 +174,21 @@ template <class Bits, class WideWord> struct SlotWords {
   template <class T, class Places>
   static DEVICE void move(const Column &column, const Places &places, const int (&source)[ITEMS],
                           T *staged) {
-    T element[ITEMS] = {};
-    read_column<T>(places, column.from, element);
+    T own[ITEMS] = {};
+    read_column<T>(places, column.from, own);
     __syncthreads();
-    for_each_slot(places, [&](int item, int slot) { staged[slot] = element[item]; });
+    for_each_element(places, [&](Element e) { staged[e.k] = own[e.item]; });
     __syncthreads();
-    for_each_slot(places, [&](int item, int slot) {
-      if (places.has(slot)) write_element(places, column, slot, staged[source[item]]);
-    });
+    write_column<T>(places, column, [&](Element e) { return staged[source[e.item]]; });
   }
-
-  static DEVICE int slot_of(Word word) { return int(word % (1 << SLOT_BITS)); }
 
   template <class Places>
   static DEVICE void store(gp_order, const Column *columns, int count, const Places &places,
                            Slots<Word> slots) {
     int source[ITEMS] = {};
-    for_each_slot(places, [&](int item, int) {
-      source[item] = slot_of(slots.strided(first_strided_slot(), item));
+    for_each_element(places, [&](Element e) {
+      int number = number_in(slots[places.slot(e.k)]);
+      source[e.item] = e.exists ? number : 0;
     });
     FOR_ROLLED (const Column *column = columns; column < columns + count; column++) {
       if (column->size == 8)

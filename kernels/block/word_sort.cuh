@@ -24,11 +24,6 @@ template <class Word> struct Slots {
   }
   DEVICE Word &operator[](unsigned slot) const { return words[slot + slot / GAP_EVERY]; }
   DEVICE Word *own() const { return &(*this)[threadIdx.x * ITEMS]; }
-
-  // The slot `item` * 32 after `slot`, at an offset that the compiler knows.
-  DEVICE Word &strided(unsigned slot, int item) const {
-    return (&(*this)[slot])[item * (32 + 32 / GAP_EVERY)];
-  }
 };
 
 // Batcher's odd-even merge sort, of each `width` words. That is a power of two, or above ITEMS.
@@ -84,23 +79,25 @@ template <class Word> DEVICE void merge_runs(Slots<Word> slots, int first, int m
   __syncthreads();
 }
 
-// Sorts each `width` of the first `count` slots. The width is a power of two or a multiple of
-// ITEMS. `reach` saves rounds if it is less: the words must then be in order already, apart from
-// stretches of at most that many.
-template <class Word> DEVICE void sort_slots(Slots<Word> slots, int count, int width, int reach) {
-  int own = threadIdx.x * ITEMS;
+// Sorts rows of `length` words. They start every `width` slots, which is a power of two or a
+// multiple of ITEMS, and take `count` slots together. `reach` saves rounds if it is less than the
+// length: the words must then be in order already, apart from stretches of at most that many.
+template <class Word>
+DEVICE void sort_rows(Slots<Word> slots, int count, int width, int length, int reach) {
+  int own = threadIdx.x * ITEMS, row = width > ITEMS ? own / width * width : own;
   if (own < count) {
     Word word[ITEMS];
-    FOR_UNROLLED (int item = 0; item < ITEMS; item++) word[item] = slots.own()[item];
+    int within_row = width < ITEMS ? width - 1 : ITEMS - 1, left_in_row = length - (own - row);
+    FOR_UNROLLED (int item = 0; item < ITEMS; item++)
+      word[item] = (item & within_row) < left_in_row ? slots.own()[item] : PADDING<Word>;
     sort_in_thread(word, width);
     FOR_UNROLLED (int item = 0; item < ITEMS; item++) slots.own()[item] = word[item];
   }
   __syncthreads();
-  if (width <= ITEMS) return;
 
   // Once runs are as long as `reach`, a stretch lies in at most two. So it is enough to merge each
   // run with one neighbour, and then, in pairs that are shifted by a run, with the other.
-  int row = own / width * width, row_end = min(row + width, count);
+  int row_end = min(row + width, count);
   for (int run = ITEMS, shift = 0; run < width;) {
     int first = row + ((own - row + shift) & -(2 * run)) - shift;
     merge_runs(slots, max(first, row), first + run, min(first + 2 * run, row_end));

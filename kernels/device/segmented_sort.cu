@@ -10,6 +10,7 @@
 
 #include "block/sorted_tile.cuh"
 #include "common/sort_job.h"
+#include "device/counting_argsort.cuh"
 
 using namespace word_sort;
 
@@ -18,10 +19,15 @@ namespace {
 // From this length on, a radix sort of one row after another is faster than the merging passes.
 constexpr int64_t RADIX_SORTED_ROW = 1 << 21;
 
+constexpr int LONGEST_COUNTED_ARGSORT = 2048;
+
 // A block's words take at most 32 KiB. Rows that are short get smaller blocks, which wait less.
 template <class Words> constexpr int MAX_THREADS = 2048 / sizeof(typename Words::Word);
 template <class Words> constexpr int TILE = MAX_THREADS<Words> *ITEMS;
 constexpr int FEW_THREADS = 128;
+
+// This limits the registers. A multiprocessor of Turing holds only 1,024 threads.
+template <class Words> constexpr int MIN_BLOCKS = smaller(3, 1024 / MAX_THREADS<Words>);
 
 // The start of a tile, and the row or segment that crosses it. One more follows the last tile.
 struct Boundary {
@@ -43,7 +49,7 @@ struct Plan {
   Column column[2]; // keys and values. Buffer 0 is the result
   int64_t tiles;
   int pitch, rows_per_tile; // where rows fit in a tile. The pitch is a row's slots
-  unsigned pitch_reciprocal;
+  unsigned row_reciprocal;
   Boundary *boundary; // NULL where they do
   Findings *findings;
 };
@@ -111,17 +117,17 @@ __global__ void find_boundaries(const __grid_constant__ Plan plan, int tile) {
 template <bool HAS_SEGMENTS> struct TilePlaces {
   int64_t first, first_position;
   int count, slots, row_length, pitch;
-  unsigned pitch_reciprocal;   // 2^32 / pitch, rounded up; 0 for a single row
-  int spare_until, spare_from; // the slots at either end that go to the spare buffer
+  unsigned row_reciprocal;     // 2^31 / row_length, rounded up; 0 for a single row
+  int spare_until, spare_from; // the elements at either end that go to the spare buffer
 
-  DEVICE int row(int slot) const { return __umulhi(slot, pitch_reciprocal); }
-  DEVICE int in_row(int slot) const { return slot - row(slot) * pitch; }
-  DEVICE unsigned offset(int slot) const { return slot - row(slot) * (pitch - row_length); }
-  DEVICE bool has(int slot) const { return slot < slots && in_row(slot) < row_length; }
-  DEVICE int64_t from(int slot) const { return first + offset(slot); }
-  DEVICE int64_t to(int slot) const { return from(slot); }
-  DEVICE bool buffer(int slot) const {
-    return HAS_SEGMENTS ? slot < spare_until || slot >= spare_from : spare_until || !spare_from;
+  DEVICE int row(int k) const { return __umulhi(2 * k, row_reciprocal); }
+  DEVICE int in_row(int k) const { return k - row(k) * row_length; }
+  DEVICE int slot(int k) const {
+    return min(k + row(k) * (pitch - row_length), (int)blockDim.x * ITEMS - 1);
+  }
+  DEVICE int64_t from(int k) const { return first + k; }
+  DEVICE bool goes_to_spare(int k) const {
+    return HAS_SEGMENTS ? k < spare_until || k >= spare_from : spare_until || !spare_from;
   }
 };
 
@@ -132,12 +138,12 @@ template <class Places> DEVICE Places places_of_tile(const Plan &plan) {
     int64_t first = (int64_t)blockIdx.x * most;
     int count = (int)min(job.length - first, (int64_t)most);
     int slots = (count == most ? plan.rows_per_tile : count / length) * plan.pitch;
-    return {first, 0, count, slots, length, plan.pitch, plan.pitch_reciprocal, 0, slots};
+    return {first, 0, count, slots, length, plan.pitch, plan.row_reciprocal, 0, count};
   }
   const Boundary &head = plan.boundary[blockIdx.x], &tail = plan.boundary[blockIdx.x + 1];
   int count = int(tail.at - head.at), slots = (count + ITEMS - 1) / ITEMS * ITEMS;
   int spare_until = head.passes & 1 ? (int)min(head.end - head.at, (int64_t)count) : 0;
-  int spare_from = tail.passes & 1 ? (int)max(tail.start - head.at, (int64_t)0) : slots;
+  int spare_from = tail.passes & 1 ? (int)max(tail.start - head.at, (int64_t)0) : count;
   int64_t first_position = job.starts ? head.at : head.at - head.start;
   return {head.at, first_position, count, slots, count, slots, 0, spare_until, spare_from};
 }
@@ -170,7 +176,8 @@ template <int SLOTS> struct TileSegments {
 
   DEVICE int of(int slot) const {
     unsigned so_far = starts[slot / 32] << (31 - slot % 32);
-    return slot < unsegmented ? slot : so_far ? slot - __clz(so_far) : entering[slot / 32];
+    int entered = entering[slot / 32], start = so_far ? slot - __clz(so_far) : entered;
+    return slot < unsegmented ? slot : start;
   }
 };
 
@@ -180,25 +187,28 @@ template <class Word> DEVICE Slots<Word> shared_slots() {
 }
 
 template <class Words>
-__global__ void __launch_bounds__(MAX_THREADS<Words>, Words::HAS_SLOTS ? 3 : 2)
+__global__ void __launch_bounds__(MAX_THREADS<Words>, MIN_BLOCKS<Words>)
     sort_tiles(const __grid_constant__ Plan plan) {
-  __shared__ TileSegments<Words::HAS_SLOTS ? TILE<Words> : 32> segments;
+  __shared__ TileSegments<Words::ARE_NUMBERED ? TILE<Words> : 32> segments;
   auto slots = shared_slots<typename Words::Word>();
-  auto places = places_of_tile<TilePlaces<Words::HAS_SLOTS>>(plan);
-  bool has_segments = Words::HAS_SLOTS && plan.job.starts;
-  if (has_segments) segments.find(plan);
-  Words::load(plan.job.order, plan.column[0], places, slots,
-              [&](int slot) { return has_segments ? segments.of(slot) : 0; });
+  auto places = places_of_tile<TilePlaces<Words::ARE_NUMBERED>>(plan);
+  bool has_segments = Words::ARE_NUMBERED && plan.job.starts;
+  Words::load(plan.job.order, plan.column[0], places, slots);
+  if constexpr (Words::ARE_NUMBERED) {
+    if (has_segments) {
+      segments.find(plan);
+      Words::add_segments(segments, places, slots);
+    }
+  }
   __syncthreads();
-  sort_slots(slots, places.slots, places.pitch, has_segments ? segments.longest : places.pitch);
+  sort_rows(slots, places.slots, places.pitch, places.row_length,
+            has_segments ? segments.longest : places.pitch);
 
   int columns = plan.job.value_size ? 2 : 1;
-  if constexpr (Words::HAS_SLOTS) {
+  if constexpr (Words::ARE_NUMBERED) {
     if (plan.job.is_argsort) {
-      for_each_slot(places, [&](int item, int slot) {
-        int source = Words::slot_of(slots.strided(first_strided_slot(), item));
-        write_element(places, plan.column[1], slot,
-                      places.first_position + places.in_row(source) + 1);
+      write_column<int64_t>(places, plan.column[1], [&](Element e) {
+        return places.first_position + 1 + places.in_row(Words::number_in(slots[places.slot(e.k)]));
       });
       columns = plan.boundary ? 1 : 0; // only the passes need the keys
     }
@@ -250,14 +260,11 @@ __global__ void cut_runs(const __grid_constant__ Plan plan, int tile, int pass) 
 // The places of the parts of two runs that make up one tile's share of a segment.
 struct MergePlaces {
   int64_t a_first, b_first, first;
-  int a_count, slots;
+  int a_count, count;
 
-  DEVICE bool has(int slot) const { return slot < slots; }
-  DEVICE int64_t from(int slot) const {
-    return (slot < a_count ? a_first : b_first - a_count) + slot;
-  }
-  DEVICE int64_t to(int slot) const { return first + slot; }
-  DEVICE bool buffer(int) const { return false; }
+  DEVICE int slot(int k) const { return k; }
+  DEVICE int64_t from(int k) const { return (k < a_count ? a_first : b_first - a_count) + k; }
+  DEVICE bool goes_to_spare(int) const { return false; }
 };
 
 template <class Words>
@@ -277,16 +284,16 @@ DEVICE void merge_share(const Plan &plan, const Boundary &head, const Boundary &
   }
   __syncthreads();
   auto slots = shared_slots<typename Words::Word>();
-  Words::load(plan.job.order, column[0], places, slots, [](int) { return 0; });
+  Words::load(plan.job.order, column[0], places, slots);
   __syncthreads();
-  merge_runs(slots, 0, places.a_count, places.slots);
+  merge_runs(slots, 0, places.a_count, places.count);
   Words::store(plan.job.order, column, plan.job.value_size ? 2 : 1, places, slots);
   __syncthreads();
 }
 
 // A tile has shares of at most two segments that need merging: those that cross its two ends.
 template <class Words>
-__global__ void __launch_bounds__(MAX_THREADS<Words>, 3)
+__global__ void __launch_bounds__(MAX_THREADS<Words>, MIN_BLOCKS<Words>)
     merge_tiles(const __grid_constant__ Plan plan, int pass) {
   if (pass >= plan.findings->passes) return;
   for (int64_t tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
@@ -307,9 +314,8 @@ template <class Words> unsigned shared_bytes(int threads) {
 template <class Words> void sort_short_rows(Plan plan, cudaStream_t stream) {
   int length = (int)plan.job.row_length;
   int64_t rows = plan.job.length / length;
-  plan.pitch =
-      length < ITEMS ? std::max(2, 1 << passes_for(length)) : (int)divide_up(length, ITEMS) * ITEMS;
-  plan.pitch_reciprocal = (unsigned)divide_up((int64_t)1 << 32, plan.pitch);
+  plan.pitch = length < ITEMS ? 1 << passes_for(length) : (int)divide_up(length, ITEMS) * ITEMS;
+  plan.row_reciprocal = (unsigned)divide_up((int64_t)1 << 31, length);
   plan.rows_per_tile = (int)std::min<int64_t>(std::max(FEW_THREADS * ITEMS / plan.pitch, 1), rows);
   int threads = (int)divide_up(plan.rows_per_tile * plan.pitch, 32 * ITEMS) * 32;
   unsigned tiles = (unsigned)divide_up(rows, plan.rows_per_tile);
@@ -354,6 +360,16 @@ void sort_in_passes(Plan plan, gp_workspace &workspace, cudaStream_t stream) {
   }
 }
 
+void argsort_by_counting(const gp_sort_job &job, cudaStream_t stream) {
+  constexpr int WARPS = 8;
+  auto *kernel = job.key_size == 1   ? counting_argsort<gp_u8>
+                 : job.key_size == 2 ? counting_argsort<gp_u16>
+                 : job.key_size == 4 ? counting_argsort<gp_u32>
+                                     : counting_argsort<gp_u64>;
+  kernel<<<(unsigned)divide_up(job.length, WARPS), 32 * WARPS, 0, stream>>>(
+      job.order, job.unsorted_keys, (int)job.length, (gp_i64 *)job.values);
+}
+
 const char *radix_sort_rows(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t stream) {
   for (int64_t first = 0; first < job.length; first += job.row_length) {
     gp_sort_job row = job;
@@ -372,8 +388,11 @@ const char *sort(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t s
   Plan plan = {job,
                {{job.unsorted_keys, {job.keys}, (int)job.key_size},
                 {job.values, {job.values}, (int)job.value_size}}};
-  bool is_long = job.row_length == job.length || job.row_length >= RADIX_SORTED_ROW;
-  if (!job.starts && job.row_length <= TILE<Words>) {
+  bool is_whole = job.row_length == job.length && !job.starts;
+  bool is_long = is_whole || job.row_length >= RADIX_SORTED_ROW;
+  if (is_whole && job.is_argsort && job.length <= LONGEST_COUNTED_ARGSORT) {
+    if (workspace.data) argsort_by_counting(job, stream);
+  } else if (!job.starts && job.row_length <= TILE<Words>) {
     if (workspace.data) sort_short_rows<Words>(plan, stream);
   } else if (is_long && !job.starts && !job.is_argsort) {
     return radix_sort_rows(job, workspace, stream);
@@ -387,10 +406,11 @@ const char *sort(const gp_sort_job &job, gp_workspace &workspace, cudaStream_t s
 } // namespace
 
 const char *gp_queue_sort(const gp_sort_job *job, gp_workspace *workspace, cudaStream_t stream) {
-  bool needs_slots = job->value_size || job->starts || job->key_size < 4;
+  bool needs_numbers = job->value_size || job->starts || job->key_size < 4;
   auto *sort_of_kind =
       job->key_size == 8
-          ? (needs_slots ? sort<SlotWords<gp_u64, unsigned __int128>> : sort<KeyWords<gp_u64>>)
-          : (needs_slots ? sort<SlotWords<gp_u32, gp_u64>> : sort<KeyWords<gp_u32>>);
+          ? (needs_numbers ? sort<NumberedWords<gp_u64, unsigned __int128>>
+                           : sort<KeyWords<gp_u64>>)
+          : (needs_numbers ? sort<NumberedWords<gp_u32, gp_u64>> : sort<KeyWords<gp_u32>>);
   return sort_of_kind(*job, *workspace, stream);
 }
