@@ -43,6 +43,7 @@ helpers.on_each_device("sorting", function(it)
           local order, options = argsort(type, list, descending), { descending = descending }
           local sorted = gather(list, order)
           assert_vector(type, sorted, gp.vector(type, list):sorted(options), "sorted")
+          assert_vector("i64", order, gp.vector(type, list):argsort(options), "argsort")
           assert_vector(type, sorted, helpers.at_offset(type, list, 1):sort(options), "sort")
           for _, value_type in ipairs({ "u32", "f64" }) do
             local keys, values =

@@ -178,13 +178,13 @@ GP_FOR_EACH_SIZE void quicksort(char *words, int64_t count, uint64_t seed, size_
   static bool encode_##N(void *words, const void *keys, int64_t count, const gp_word_code *code) { \
     typedef int##N##_t word;                                                                       \
     word magnitude = (word)code->magnitude, flip = (word)code->flip, offset = (word)code->offset;  \
-    word has_ties = 0;                                                                             \
-    _Pragma("omp simd reduction(|:has_ties)") for (int64_t i = 0; i < count; i++) {                \
+    word ties = 0;                                                                                 \
+    _Pragma("omp simd reduction(+:ties)") for (int64_t i = 0; i < count; i++) {                    \
       word key = ((const word *)keys)[i], plain = key ^ (key >> ((N)-1) & magnitude);              \
-      has_ties |= -(word)((plain == -1) | ((key & magnitude) > magnitude - offset));               \
+      ties += (plain == -1) | ((key & magnitude) > magnitude - offset);                            \
       ((uint##N##_t *)words)[i] = (uint##N##_t)(plain ^ flip) - (uint##N##_t)offset;               \
     }                                                                                              \
-    return has_ties && magnitude;                                                                  \
+    return ties && magnitude;                                                                      \
   }                                                                                                \
   static void decode_##N(void *words, int64_t count, const gp_word_code *code) {                   \
     typedef int##N##_t word;                                                                       \

@@ -26,7 +26,8 @@ typedef struct {
   void (*sort)(void *words, int64_t count, uint64_t seed);
   // Moves the words below the pivot to the front, and returns how many they are.
   int64_t (*partition)(void *words, int64_t count, int64_t pivot);
-  // For floats, returns whether any key is -0 or a NaN. `words` may be `keys`.
+  // For floats, returns whether any key is -0 or a NaN. `words` may be `keys`. The count is below
+  // 2^31.
   bool (*encode)(void *words, const void *keys, int64_t count, const gp_word_code *code);
   void (*decode)(void *words, int64_t count, const gp_word_code *code);
 } gp_sort_loops;

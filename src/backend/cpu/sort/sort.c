@@ -18,13 +18,18 @@ enum { TASK_LENGTH = 1 << 14 };
 enum { LONGEST_SHORT_SEGMENT = 1 << 20 };
 
 // Where the radix sort is the faster, it is so from about this length on.
-enum { SHORTEST_RADIX_SORT = 1 << 10 };
+enum { SHORTEST_RADIX_SORT = 1 << 13 };
+
+// Shorter segments are sorted sooner without vector instructions, since a load of part of a
+// register has to wait for the stores just before it.
+enum { SHORTEST_VECTOR_SORT = 8 };
 
 typedef struct {
   const gp_sort_job *job;
   gp_sorter sorter;
   int64_t count;         // of segments
   int64_t longest_short; // length of a segment
+  int workers;           // for the short segments
   char *room;
   size_t room_per_worker;
 } segments;
@@ -68,8 +73,39 @@ static bool has_only_wide_keys(const gp_sort_job *job) {
   return job->key_size >= 4 && !job->value_size;
 }
 
-static bool prefers_radix_sort(const gp_sort_job *job, const gp_sorter *sorter) {
-  return !job->is_argsort && !(has_only_wide_keys(job) && sorter->loops->is_vectorised);
+// The quicksort wins by vector instructions, and the radix sort by needing few passes.
+static bool suits_quicksort(const segments *all) {
+  return all->job->key_size >= 4 && all->sorter.loops->is_vectorised;
+}
+
+// For a long segment. The quicksort would need more memory to move values.
+static bool uses_radix_sort(const segments *all) {
+  return !suits_quicksort(all) || (all->job->value_size && !all->job->is_argsort);
+}
+
+typedef struct {
+  int64_t *positions, first;
+} numbering;
+
+static void number_range(void *data, int64_t first, int64_t end) {
+  numbering n = *(const numbering *)data;
+  for (int64_t i = first; i < end; i++) n.positions[i] = n.first + i;
+}
+
+// An argsort sorts a copy of the keys, at the start of the room.
+static size_t copied_key_bytes(const gp_sort_job *job, int64_t length) {
+  return job->is_argsort ? gp_aligned_for_workspace((size_t)length * job->key_size) : 0;
+}
+
+static void radix_sort(const segments *all, gp_sort_job row, int64_t first_position) {
+  gp_interrupt *interrupt = all->sorter.interrupt;
+  if (all->job->is_argsort) {
+    gp_visit_ranges(&all->sorter, number_range, &(numbering){row.values, first_position},
+                    row.length);
+    gp_parallel_copy(all->room, row.unsorted_keys, (size_t)row.length * row.key_size, interrupt);
+    row.unsorted_keys = row.keys = all->room;
+  }
+  gp_radix_sort(&row, all->room + copied_key_bytes(all->job, row.length), interrupt);
 }
 
 GP_FOR_EACH_SIZE void rearrange(void *to, const void *from, const int64_t *order, int64_t count,
@@ -83,10 +119,11 @@ static void sort_segment(const segments *all, const gp_sorter *sorter, int64_t f
                          char *room) {
   const gp_sort_job *job = all->job;
   gp_sort_job row = row_of(job, first, end);
-  if (job->is_argsort) {
-    gp_argsort(sorter, &row, row.values, job->starts ? first + 1 : 1);
-  } else if (sorter->interrupt && prefers_radix_sort(job, sorter)) {
-    gp_radix_sort(&row, room, sorter->interrupt);
+  int64_t first_position = job->starts ? first + 1 : 1;
+  if (row.length > all->longest_short && uses_radix_sort(all)) {
+    radix_sort(all, row, first_position);
+  } else if (job->is_argsort) {
+    gp_argsort(sorter, &row, row.values, first_position);
   } else if (has_only_wide_keys(job)) {
     gp_sort_keys(sorter, &row, room);
   } else {
@@ -105,6 +142,7 @@ static void sort_short_segments(void *data, int worker, int64_t task) {
   int64_t number = count_starting_before(all, task * TASK_LENGTH), first = start_of(all, number);
   while (number < all->count && first < (task + 1) * TASK_LENGTH) {
     int64_t end = start_of(all, ++number);
+    alone.loops = end - first < SHORTEST_VECTOR_SORT ? gp_sort_loops_baseline : all->sorter.loops;
     if (first < end && end - first <= all->longest_short)
       sort_segment(all, &alone, first, end, room);
     first = end;
@@ -131,60 +169,76 @@ static bool are_in_order(const gp_sort_job *job) {
   return last <= job->length + 1;
 }
 
-static void number_range(void *data, int64_t first, int64_t end) {
-  int64_t *positions = data;
-  for (int64_t i = first; i < end; i++) positions[i] = i + 1;
-}
-
 // The elements before the first segment stay where they are.
 static void keep_unsegmented(const segments *all) {
   const gp_sort_job *job = all->job;
   int64_t count = start_of(all, 0);
   if (job->is_argsort) {
-    gp_visit_ranges(&all->sorter, number_range, job->values, count);
+    gp_visit_ranges(&all->sorter, number_range, &(numbering){job->values, 1}, count);
   } else if (count > 0 && job->keys != job->unsorted_keys) {
     gp_parallel_copy(job->keys, job->unsorted_keys, (size_t)count * job->key_size,
                      all->sorter.interrupt);
   }
 }
 
+static bool is_whole(const gp_sort_job *job) {
+  return !job->starts && job->row_length == job->length;
+}
+
 // A segment is short if it is too short to share, or is a small part of one thread's share.
-static int64_t longest_short_segment(const segments *all, int workers) {
-  const gp_sort_job *job = all->job;
-  int64_t longest = job->length / workers / 2;
+static int64_t longest_short_segment(const segments *all) {
+  int64_t longest = all->job->length / all->workers / 2;
   if (longest > LONGEST_SHORT_SEGMENT) longest = LONGEST_SHORT_SEGMENT;
-  if (longest < GP_SHARED_SORT_LENGTH) longest = GP_SHARED_SORT_LENGTH;
-  bool is_whole = !job->starts && job->row_length == job->length;
-  if (is_whole && (job->key_size < 4 || !all->sorter.loops->is_vectorised))
-    longest = SHORTEST_RADIX_SORT;
-  return longest < job->row_length ? longest : job->row_length;
+  if (longest < GP_SHARED_SORT_LENGTH || is_whole(all->job)) longest = GP_SHARED_SORT_LENGTH;
+  if (is_whole(all->job) && !suits_quicksort(all)) longest = SHORTEST_RADIX_SORT;
+  return longest < all->job->row_length ? longest : all->job->row_length;
+}
+
+// The room that the quicksort needs for each element of a segment.
+static size_t bytes_per_element(const gp_sort_job *job) {
+  return job->is_argsort ? 0 : has_only_wide_keys(job) ? job->key_size : 2 * sizeof(int64_t);
+}
+
+static bool may_have_long(const segments *all) { return all->job->row_length > all->longest_short; }
+static bool may_have_short(const segments *all) { return all->job->starts || !may_have_long(all); }
+
+static size_t workspace_bytes(const segments *all) {
+  const gp_sort_job *job = all->job;
+  size_t for_short = may_have_short(all) ? (size_t)all->workers * all->room_per_worker : 0;
+  if (!may_have_long(all)) return for_short;
+  size_t for_long = uses_radix_sort(all) ? copied_key_bytes(job, job->row_length) +
+                                               gp_radix_sort_bytes(job, job->row_length)
+                                         : (size_t)job->row_length * bytes_per_element(job);
+  return for_short > for_long ? for_short : for_long;
+}
+
+// The choice is made once, since the size of the workspace depends on it.
+static const gp_sort_loops *choose_loops(void) {
+  static const gp_sort_loops *_Atomic chosen;
+  gp_simd simd;
+  if (!chosen && gp_choose_simd(&simd)) chosen = simd.loops->sort;
+  return chosen;
 }
 
 bool gp_cpu_sort(gp_stream *stream, const gp_sort_job *job, gp_workspace *workspace) {
-  gp_simd simd;
-  if (!gp_choose_simd(&simd)) return false;
-  segments all = {job, {simd.loops->sort, 0, gp_interrupt_of(stream)}, .room = workspace->data};
-  int64_t tasks = (job->length + TASK_LENGTH - 1) / TASK_LENGTH;
-  int workers = gp_workers_for(job->length / TASK_LENGTH / 2);
-  all.longest_short = longest_short_segment(&all, workers);
-  bool may_be_long = job->row_length > all.longest_short,
-       may_be_short = job->starts || !may_be_long;
-  if (!job->starts && job->length == job->row_length) workers = 1;
-  size_t bytes_each = job->is_argsort ? 0 : has_only_wide_keys(job) ? job->key_size : 16;
-  all.room_per_worker = gp_aligned_for_workspace((size_t)all.longest_short * bytes_each);
+  gp_interrupt *interrupt = gp_interrupt_of(stream);
+  segments all = {job, {choose_loops(), 0, interrupt}, .room = workspace->data};
+  if (!all.sorter.loops) return false;
+  all.workers = is_whole(job) ? 1 : gp_workers_for(job->length / TASK_LENGTH / 2);
+  all.longest_short = longest_short_segment(&all);
+  all.room_per_worker =
+      gp_aligned_for_workspace((size_t)all.longest_short * bytes_per_element(job));
   if (!all.room) {
-    size_t for_short = may_be_short ? (size_t)workers * all.room_per_worker : 0;
-    size_t for_long = may_be_long && bytes_each ? gp_radix_sort_bytes(job, job->row_length) : 0;
-    workspace->bytes = for_short > for_long ? for_short : for_long;
+    workspace->bytes = workspace_bytes(&all);
     return true;
   }
 
   all.sorter.seed = (uint64_t)gp_nanoseconds(); // the result does not depend on it
-  all.count = !job->starts        ? job->length / job->row_length
-              : are_in_order(job) ? job->start_count
-                                  : 0;
+  all.count = job->starts ? job->start_count : job->length / job->row_length;
+  if (!are_in_order(job)) all.count = 0;
   keep_unsegmented(&all);
-  if (may_be_short) gp_run_tasks(sort_short_segments, &all, workers, tasks, all.sorter.interrupt);
-  if (may_be_long && !gp_is_interrupted(all.sorter.interrupt)) sort_long_segments(&all);
-  return gp_check_uninterrupted(all.sorter.interrupt);
+  int64_t tasks = (job->length + TASK_LENGTH - 1) / TASK_LENGTH;
+  if (may_have_short(&all)) gp_run_tasks(sort_short_segments, &all, all.workers, tasks, interrupt);
+  if (may_have_long(&all) && !gp_is_interrupted(interrupt)) sort_long_segments(&all);
+  return gp_check_uninterrupted(interrupt);
 }
