@@ -18,6 +18,7 @@
 ---@field Lines gpuprim.Lines
 ---@field comparison gpuprim.Comparison
 ---@field NO_OFFSET integer an offset that internal.scatter and internal.histogram skip
+---@field segments gpuprim.Segments set by grouping.lua
 ---@field search gpuprim.Search set by searching.lua
 
 -- The names are listed here because the files are loaded only at the first call of one of them. Loading them

@@ -261,6 +261,17 @@ return {
     sorts_of("i32"),
     sorts_of("f64"),
   },
+  {
+    name = "segmented-sort",
+    plain("rows", { 5, 77, 9001 }, function(input, n)
+      local narrow, wide_rows = input("f32", 3 * n):reshape(3, n), input("f64", 3 * n):reshape(3, n)
+      local options = { axis = 2 }
+      return narrow:sorted(options):flat(), wide_rows:argsort(options):flat(), narrow:flat():argsort()
+    end),
+    plain("segments", { 77, 13001 }, function(input, n)
+      return input("f32", n):sort_by_key(input("i64", n), { starts = { 3, 9, 9, 40, n - 20 } })
+    end),
+  },
   { name = "radix-select", radix_select_of("u8"), radix_select_of("f32"), radix_select_of("i64") },
   {
     name = "merge",

@@ -6,6 +6,27 @@ return function(shared)
   local op, _1, _2, _3 = gp.op, gp._1, gp._2, gp._3
   local NO_OFFSET = shared.NO_OFFSET
 
+  ---@class gpuprim.Segments
+  local segments = {}
+  shared.segments = segments
+
+  --- A view of where each segment of a sequence of this length starts, and where the next does.
+  ---@param starts gpuprim.Sequence
+  ---@param length integer
+  ---@return gpuprim.Sequence
+  function segments.spans(starts, length)
+    local following = op.where(_1:lt(#starts), op.at(starts, _1 + 1):i64(), length + 1)
+    return gp.zip(starts:map("i64"), gp.range(#starts):map(following))
+  end
+
+  --- An operator on spans that gives `value`, with a fault for a bad span.
+  ---@param length integer
+  ---@param value gpuprim.Operator
+  ---@return gpuprim.Operator
+  function segments.checked(length, value)
+    return tuples.with_check(_1:ge(1):band(_1:le(_2)):band(_2:le(length + 1)), "bad_starts", value)
+  end
+
   --- Gives the fold of each segment that is not empty. If elements come before the first segment, their fold
   --- is an extra first result.
   ---@param call gpuprim.Call
@@ -17,11 +38,7 @@ return function(shared)
   local function fold_segments(call, seq, spans, combine, types)
     local length = #seq
     local marks = call:vector("bool", length):fill(false, call:stream_option())
-    local offset = tuples.with_check(
-      _1:ge(1):band(_1:le(_2)):band(_2:le(length + 1)),
-      "bad_starts",
-      op.where(_1:lt(_2), _1 - 1, NO_OFFSET)
-    )
+    local offset = segments.checked(length, op.where(_1:lt(_2), _1 - 1, NO_OFFSET))
     internal.scatter(spans:map(gp.tuple(op.bool(true), offset)), marks, call:inner_options())
     local folds = call:vectors(types, math.min(#spans + 1, length))
     local options = call:fold_options({ out = tuples.zip(folds), type = types })
@@ -42,8 +59,7 @@ return function(shared)
       call:integers(starts, "starts")
       call:output(call.options.out, "out", parts, #starts)
       local types = call:accumulator_types(seq, combine, call.options.out)
-      local following = gp.range(#starts):map(op.where(_1:lt(#starts), op.at(starts, _1 + 1):i64(), #seq + 1))
-      local spans = gp.zip(starts:map("i64"), following)
+      local spans = segments.spans(starts, #seq)
       local folds = fold_segments(call, seq, spans, combine, types)
 
       -- The folds skip the empty segments, so a segment finds its fold by its rank among the others.

@@ -24,7 +24,7 @@ local OPTIONS = "descending by axis starts"
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
-  local op, _1, _2, Lines = gp.op, gp._1, gp._2, shared.Lines
+  local op, _1, Lines = gp.op, gp._1, shared.Lines
 
   --- Checks the sequence that is sorted, and the options and the comparison that say how.
   ---@param call gpuprim.Call
@@ -52,12 +52,13 @@ return function(shared)
     if call.options.starts == nil then
       return
     end
-    local starts, beyond = call:listed(call.options.starts, "starts"), #plan.keys + 1
+    local starts, length = call:listed(call.options.starts, "starts"), #plan.keys
     call:integers(starts, "starts")
-    starts = #starts > 0 and starts or gp.range(beyond, beyond)
-    local following = gp.range(#starts):map(op.where(_1:lt(#starts), op.at(starts, _1 + 1):i64(), beyond))
-    local checked = tuples.with_check(_1:ge(1):band(_1:le(_2)):band(_2:le(beyond)), "bad_starts", _1)
-    plan.starts = call:store(gp.zip(starts:map("i64"), following):map(checked))[1]
+    starts = #starts > 0 and starts or gp.range(length + 1, length + 1)
+    local checked =
+      call:store(shared.segments.spans(starts, length):map(shared.segments.checked(length, _1)))[1]
+    -- A fault leaves its own output unspecified. The sort must see the bad starts, so that it moves nothing.
+    plan.starts = call:write(starts, checked)
   end
 
   ---@param plan gpuprim.SortPlan
