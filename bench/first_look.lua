@@ -4,9 +4,10 @@ local peers = require("peers")
 
 peers.start_pools()
 local gp = require("gpuprim")
+gp.set_device("cuda")
 
 local kind, element_type, length = arg[1], arg[2], 1 << tonumber(arg[3])
-local seq = gp.range(length, { device = "cuda" }):map(gp.random.normal(1))
+local seq = gp.range(length):map(gp.random.normal(1))
 if element_type ~= "view" then
   -- Made on the CPU, since making it on the GPU would load NVRTC.
   local piece = gp.range(1024, { device = "cpu" }):map(gp._1 % 7):cast(element_type)
@@ -20,4 +21,3 @@ else
   assert(seq:reshape(length // 1024, 1024):plot({ kind = kind }):find("┤"), "nothing was drawn")
 end
 print("call", peers.finish() - start)
-print("compiles", gp.stats().compiles)

@@ -18,7 +18,7 @@ end
 ---@param peer function
 ---@param limit number?
 local function gpu_row(label, ours, peer, limit)
-  local times = harness.time({ ours = ours, peer = peer }, 3, 5)
+  local times = harness.time({ ours = ours, peer = peer }, 10, 5)
   local ratio = harness.cell(times.ours / times.peer, limit)
   print(("| %s | %.3f | %.3f | %s |"):format(label, times.ours * 1e3, times.peer * 1e3, ratio))
 end

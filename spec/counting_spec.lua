@@ -89,7 +89,7 @@ helpers.on_each_device("bincount", function(it, device)
   it("refuses an index outside, and bad arguments", function()
     for _, index in ipairs({ 0, 4, -1, int64.min, 2 ^ 32 + 1 }) do
       local v = gp.vector("i64", { 1, index })
-      assert_faults({ "gpuprim.bincount", "an index is outside 1..n" }, gp.bincount, v, 3)
+      assert_faults({ "bincount", "an index is outside 1..n" }, gp.bincount, v, 3)
       assert_faults("an index is outside 1..n", gp.bincount, v, 3, { weights = { 1.5, 2 } })
     end
     assert_raises("'indices': expected integers", gp.bincount, { 1.5 }, 3)

@@ -156,23 +156,23 @@ helpers.on_each_device("plot of a shape", function(it)
 end)
 
 helpers.on_gpu("describe and plot", function(it, gpu)
+  local function looks_at(m)
+    return { m:describe(), m:plot(), m:plot({ kind = "line" }), m:plot({ kind = "histogram" }) }
+  end
+
   it("compile nothing for a vector of any type, and give what the CPU gives", function()
-    local grown = helpers.growth(function()
-      for _, type in ipairs(TYPES) do
-        for _, shape in ipairs({ { 1, 3, 5 }, { 3, 301, 1203 }, { 1, 50000, 3 }, { 90, 70, 4 } }) do
-          local on_cpu = random(type, shape[1] * shape[2] * shape[3], "cpu")
-          if type:find("^f") then
-            on_cpu[2] = 0 / 0
-          end
-          local on_gpu = on_cpu:to(gpu):reshape(shape[1], shape[2], shape[3])
-          on_cpu = on_cpu:reshape(shape[1], shape[2], shape[3])
-          assert.same(on_cpu:describe(), on_gpu:describe())
-          for _, kind in ipairs({ "line", "histogram", "image" }) do
-            assert.equal(on_cpu:plot({ kind = kind }), on_gpu:plot({ kind = kind }))
-          end
+    for _, type in ipairs(TYPES) do
+      for _, shape in ipairs({ { 1, 3, 5 }, { 3, 301, 1203 }, { 1, 50000, 3 }, { 90, 70, 4 } }) do
+        local on_cpu = random(type, shape[1] * shape[2] * shape[3], "cpu")
+        if type:find("^f") then
+          on_cpu[2] = 0 / 0
         end
+        local expected = looks_at(on_cpu:reshape(shape[1], shape[2], shape[3]))
+        local grown = helpers.growth(function()
+          assert.same(expected, looks_at(on_cpu:to(gpu):reshape(shape[1], shape[2], shape[3])))
+        end)
+        assert.equal(0, grown.compiles)
       end
-    end)
-    assert.equal(0, grown.compiles)
+    end
   end)
 end)

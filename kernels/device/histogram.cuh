@@ -1,8 +1,9 @@
 // The histogram: output[offset] += 1 for each element. The Program also has Offset, the Field of
 // Entry that holds the element's bin. An element whose bin is outside the output is skipped.
 //
-// Each block loops over many tiles. If the bins fit in shared memory it counts there, and adds its
-// counts to the output at the end. The host starts enough blocks that those counts fit in 32 bits.
+// Each block loops over many tiles. It counts the first bins, which are often all, in shared
+// memory, and adds those counts to the output at the end. The host starts enough blocks that those
+// counts fit in 32 bits.
 #ifndef GPUPRIM_KERNELS_DEVICE_HISTOGRAM_CUH
 #define GPUPRIM_KERNELS_DEVICE_HISTOGRAM_CUH
 
@@ -60,16 +61,22 @@ struct HistogramKernel<Program, Tuning, List<Output>> {
   static DEVICE void run(const Params &p) {
     wait_for_previous_kernel();
     auto *bins = (typename Unsigned<sizeof(typename Output::Type)>::Type *)Output::address(p);
+    int shared_count = p.capacity < GP_MAX_SHARED_BINS ? p.capacity : GP_MAX_SHARED_BINS;
+    for (int k = threadIdx.x; k < shared_count; k += BLOCK_THREADS) shared_bins[k] = 0;
+    __syncthreads();
     if (p.capacity > GP_MAX_SHARED_BINS) {
-      add_tiles(p, [&](gp_u32 bin) { reduce_add(bins + bin, 1); });
+      add_tiles(p, [&](gp_u32 bin) {
+        if (bin < GP_MAX_SHARED_BINS)
+          atomicAdd(shared_bins + bin, 1);
+        else
+          reduce_add(bins + bin, 1);
+      });
     } else {
-      for (int k = threadIdx.x; k < p.capacity; k += BLOCK_THREADS) shared_bins[k] = 0;
-      __syncthreads();
       add_tiles(p, [&](gp_u32 bin) { atomicAdd(shared_bins + bin, 1); });
-      __syncthreads();
-      for (int k = threadIdx.x; k < p.capacity; k += BLOCK_THREADS) {
-        if (shared_bins[k]) atomicAdd(bins + k, shared_bins[k]);
-      }
+    }
+    __syncthreads();
+    for (int k = threadIdx.x; k < shared_count; k += BLOCK_THREADS) {
+      if (shared_bins[k]) reduce_add(bins + k, shared_bins[k]);
     }
   }
 };

@@ -31,22 +31,24 @@ return function(shared)
     end
   end
 
-  --- The sum of the weights in each bin.
+  --- Checks the option `weights`, and makes the vector for their sums.
   ---@param call gpuprim.Call
-  ---@param offsets gpuprim.Sequence
+  ---@param length integer
   ---@param bins integer
-  ---@return gpuprim.Sequence
-  local function sum_weights(call, offsets, bins)
+  ---@return gpuprim.Sequence weights
+  ---@return gpuprim.Sequence sums zeros
+  local function begin_sums(call, length, bins)
     local weights = call:listed(call.options.weights, "weights")
-    call:single(weights, "weights", #offsets)
+    call:single(weights, "weights", length)
     local sum_type = call:accumulator_types(weights, "add", call.options.out)[1]
-    local sums = call:vector(sum_type, bins):fill(op[sum_type](0)(), call:stream_option())
-    gp.for_each(gp.zip(offsets, weights), function(offset, weight)
-      if offset >= 0 and offset < bins then
-        add(sums, offset + 1, weight)
-      end
-    end, call:inner_options())
-    return sums
+    return weights, call:vector(sum_type, bins):fill(op[sum_type](0)(), call:stream_option())
+  end
+
+  ---@param call gpuprim.Call
+  ---@param totals gpuprim.Sequence
+  ---@return gpuprim.Sequence
+  local function moved_to_out(call, totals)
+    return call.options.out and call:write(totals, call.options.out) or totals
   end
 
   --- Counts or weighs the elements in each bin, into the option `out` or a temporary vector.
@@ -57,16 +59,40 @@ return function(shared)
   ---@return gpuprim.Sequence
   local function tally(call, seq, bin, bins)
     local out = call.options.out
-    local totals
     if call.options.weights ~= nil then
-      totals = sum_weights(call, seq:map(bin:i64()), bins)
+      local weights, sums = begin_sums(call, #seq, bins)
+      gp.for_each(gp.zip(seq:map(bin:i64() + 1), weights), function(index, weight)
+        if index >= 1 and index <= bins then
+          add(sums, index, weight)
+        end
+      end, call:inner_options())
+      return moved_to_out(call, sums)
     elseif out and internal.histogram(seq, bin, out, call:inner_options()) then
       return out
-    else
-      totals = call:vector("i64", bins)
-      internal.histogram(seq, bin, totals, call:inner_options())
     end
-    return out and call:write(totals, out) or totals
+    local counts = call:vector("i64", bins)
+    internal.histogram(seq, bin, counts, call:inner_options())
+    return moved_to_out(call, counts)
+  end
+
+  -- The latest operators of bincount. A loop over frames asks for the same bins every time, and composing an operator
+  -- takes longer than launching the kernel.
+  local last_checks = {}
+
+  --- Operators that give an index, and its bin, with a fault if it is outside 1..bins.
+  ---@param bins integer
+  ---@return { index: gpuprim.Operator, bin: gpuprim.Operator }
+  local function index_checks(bins)
+    if last_checks.bins ~= bins then
+      local offset = op.sub(_1:i64(), 1):u64()
+      local is_inside = offset:lt(op.u64(bins))
+      last_checks = {
+        bins = bins,
+        index = tuples.with_check(is_inside, "outside_groups", _1),
+        bin = tuples.with_check(is_inside, "outside_groups", offset:u32()),
+      }
+    end
+    return last_checks
   end
 
   define("bincount", "indices n", "out weights", function(call, indices, n)
@@ -75,10 +101,14 @@ return function(shared)
     call:output(call.options.out, "out", 1, bins)
     indices = call:listed(indices, "indices")
     call:integers(indices, "indices")
-    local offset = _1:i64():u64() - 1
-    local bin =
-      tuples.with_check(offset:lt(op.u64(bins)), "outside_groups", op.min(offset, op.u64(bins)):i64())
-    return call:finish({ tally(call, indices, bin, bins) })
+    if call.options.weights == nil then
+      return call:finish({ tally(call, indices, index_checks(bins).bin, bins) })
+    end
+    local weights, sums = begin_sums(call, #indices, bins)
+    gp.for_each(gp.zip(indices:map(index_checks(bins).index), weights), function(index, weight)
+      add(sums, index, weight)
+    end, call:inner_options())
+    return call:finish({ moved_to_out(call, sums) })
   end)
 
   ---@param call gpuprim.Call
@@ -94,8 +124,7 @@ return function(shared)
     end
   end
 
-  -- The latest operator for a given range. A loop over frames asks for the same bins every time, and composing the
-  -- operator takes longer than launching the kernel.
+  -- The latest operator for a given range, which is kept for the same reason.
   local last = {}
 
   ---@param call gpuprim.Call

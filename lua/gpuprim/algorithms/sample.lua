@@ -153,6 +153,10 @@ return function(shared)
   ---@return gpuprim.Sample
   function Sample.new(call, seq, counts_infinities)
     local element_type = call:single(seq, "seq")
+    if #seq <= CPU_PIECE and not call.options.stream and not internal.describe_input(seq, "seq") then
+      -- The view reads no vector, and is short. The CPU computes it sooner than a GPU's kernel is compiled.
+      call:input(gp.range(0, ON_CPU), "seq")
+    end
     local self = setmetatable({ call = call, seq = seq, type = element_type, scale = 1.0 }, Sample)
     self.is_float, self.counts_infinities = element_type:find("^f") ~= nil, counts_infinities
     self.length, self.piece = #seq, call:begin().device == "cpu" and CPU_PIECE or GPU_PIECE
