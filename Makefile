@@ -107,7 +107,7 @@ endif
 LOOP_FLAGS_avx2 = -mavx2 -mfma -mpopcnt
 LOOP_FLAGS_avx512 = $(LOOP_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq
 LOOP_LEVELS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
-SIMD_LOOPS = loops rank_loops read_loops sort_loops tree_loops uniform_loops
+SIMD_LOOPS = fixed_point_loops loops rank_loops read_loops sort_loops tree_loops uniform_loops
 LOOP_OBJECTS := $(foreach loops,$(SIMD_LOOPS),$(LOOP_LEVELS:%=$(COMMON_BUILD)/backend/cpu/simd/$(loops)-%.o))
 BINDING_OBJECTS := $(patsubst src/%.c,$(BUILD)/%.o,$(filter src/lua/%,$(SOURCES)))
 OBJECTS := $(patsubst src/%.c,$(COMMON_BUILD)/%.o,$(filter-out src/lua/%,$(SOURCES))) $(BINDING_OBJECTS) $(LOOP_OBJECTS)

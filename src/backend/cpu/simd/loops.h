@@ -3,6 +3,7 @@
 #ifndef GPUPRIM_BACKEND_CPU_SIMD_LOOPS_H
 #define GPUPRIM_BACKEND_CPU_SIMD_LOOPS_H
 
+#include "backend/cpu/simd/fixed_point_loops.h"
 #include "backend/cpu/simd/rank_loops.h"
 #include "backend/cpu/simd/read_loops.h"
 #include "backend/cpu/simd/sort_loops.h"
@@ -41,6 +42,7 @@ typedef struct {
   size_t (*keep_unfinished)(uint8_t *active, const uint32_t *iterations, uint32_t done,
                             size_t count);
   const gp_rank_loops *rank;
+  const gp_fixed_point_loops *fixed_point;
   const gp_tree_loops *tree;
   const gp_uniform_loops *uniform;
   const gp_read_loops *read;
