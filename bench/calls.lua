@@ -52,6 +52,7 @@ local function report_algorithms()
     { "scatter", function() return x:scatter(indices, dst) end },
     { "scatter, and a read", function() return x:scatter(indices, dst)[1] end },
     { "scatter with integer sums", function() return gp.scatter(1, indices, counts, { op = "add" }) end },
+    { "scatter with float sums", function() return x:scatter(indices, dst, { op = "add" }) end },
   }
   assert(x:copy_if(gp._1:gt(0.5)):min() > 0.5 and x:min_element() == x:argsort()[1], "a small call is wrong")
   local function sum()
