@@ -131,6 +131,18 @@ helpers.on_each_device("scatter", function(it)
     assert_vector("i32", { 16777217 }, odd)
   end)
 
+  it("takes a Lua list of indices", function()
+    assert_vector("i32", { 2, 0, 1 }, gp.range(2):scatter({ 3, 1 }, gp.vector("i32", 3)))
+    assert_vector("i32", { 4 }, gp.scatter(7, {}, gp.vector("i32", 1, 4)))
+    helpers.assert_raises(
+      "argument 'indices': expected integers",
+      gp.scatter,
+      7,
+      { 1.5 },
+      gp.vector("i32", 1)
+    )
+  end)
+
   it("casts, and discards", function()
     local values, dst = gp.vector("f32", { 300, -1.5 }), gp.vector("u8", 3, 9)
     gp.zip(values, values):scatter(gp.range(2, 3), gp.zip(gp.discard, dst), { unique = true })
@@ -158,6 +170,10 @@ helpers.on_each_device("expand", function(it)
     assert_vector("i32", {}, values:expand(counts))
     counts[66000] = 140001
     assert_vector("i32", cases.picks({ 66000 }, 140001, 0), values:expand(counts))
+  end)
+
+  it("takes a Lua list of counts", function()
+    assert_vector("i32", { 7, 7, 9 }, gp.vector("i32", { 7, 8, 9 }):expand({ 2, 0, 1 }))
   end)
 
   it("undoes run_length_encode", function()

@@ -1,5 +1,5 @@
 -- replace_if and adjacent_difference, which are one transform each, and expand. expand scans the counts, and
--- each element of its result then finds its source by a binary search in those totals.
+-- each element of its result then finds its source from those totals: by a second scan, or a binary search.
 local compat = require("gpuprim.compat")
 
 local BEYOND_ANY_LENGTH = math.floor(2 ^ 61) -- but small enough that the sum of two does not overflow
@@ -48,6 +48,24 @@ return function(shared)
     return gp.inclusive_scan(counts:map(count), op.min(_1 + _2, BEYOND_ANY_LENGTH), options)
   end
 
+  --- The index of each copy's value. It is stored at the first copy, and a scan carries it to the others. That
+  --- takes memory, so this gives nothing if there is too little.
+  ---@param call gpuprim.Call
+  ---@param ends gpuprim.Sequence
+  ---@param length integer
+  ---@return gpuprim.Sequence?
+  local function scan_for_sources(call, ends, length)
+    local sources = internal.try_allocating(call.vector, call, tuples.index_type(#ends), length)
+    if not sources then
+      return nil
+    end
+    local start = op.where(_1:eq(1), 0, gp._3)
+    local firsts = gp.zip(gp.range(#ends), ends, internal.previous(ends))
+      :map(gp.tuple(_1, op.where(start:lt(_2), start, NO_OFFSET)))
+    internal.scatter(firsts, sources:fill(0, call:stream_option()), call:inner_options())
+    return internal.scan(sources, "max", call:inner_options({ out = sources }))
+  end
+
   --- The vector `count` must be able to hold any length that the result may have.
   ---@param call gpuprim.Call
   ---@param count gpuprim.Sequence
@@ -71,13 +89,15 @@ return function(shared)
     end
     local ends = find_ends(call, counts)
     local total = #ends > 0 and op.at(ends, #ends) or op.i64(0)
-    local source = shared.search.bound({ ends }, { _1 }, false, false, math.max(#ends, 1))
+    local function search()
+      return shared.search.bound({ ends }, { _1 }, false, false, math.max(#ends, 1))
+    end
     -- With `count` the host never learns the length, so this covers all of `out` and skips what lies beyond
     -- the total.
     if count then
       if capacity and #ends > 0 then
         local is_used = internal.unnumbered(_1):le(total)
-        local copy = tuples.where(is_used, tuples.at(tuples.columns(values), source), tuples.zeros(types))
+        local copy = tuples.where(is_used, tuples.at(tuples.columns(values), search()), tuples.zeros(types))
         local placed = gp.zip(
           gp.range(capacity):map(tuples.tuple(copy)),
           gp.range(capacity):map(op.where(is_used, _1 - 1, NO_OFFSET))
@@ -95,6 +115,11 @@ return function(shared)
       call.refuse("out", problem:format(compat.tostring(length), compat.tostring(capacity)))
     end
     call.options.out = out and tuples.prefix(out, length)
-    return call:deliver(tuples.rearranged(values, call.blame("counts", gp.range, length):map(source)))
+    local copies = call.blame("counts", gp.range, length)
+    -- On the CPU the search would take longer than a loop in Lua.
+    local sources = call.can_scatter_in_order
+      and (capacity or not out)
+      and scan_for_sources(call, ends, length)
+    return call:deliver(tuples.rearranged(values, sources or copies:map(search())))
   end)
 end
