@@ -19,7 +19,8 @@ return function(gp, internal, tuples)
   ---@field private shaped table<gpuprim.Sequence, gpuprim.Sequence>? what the user gave, for each flattened argument
   local Call = require("gpuprim.algorithms.checks")(gp, internal, tuples)
   Call.__index = Call
-  local configure = gp.configure
+  local configure, free = gp.configure, internal.methods.free
+  local identities = {} -- by the number of parts, the operator that gives its arguments
   local main_locations = {} -- for each device, the location of its calls without the option `stream`
 
   ---@param options table<string, any>
@@ -92,7 +93,7 @@ return function(gp, internal, tuples)
     end
     for vector, is_temporary in next, self.temporaries do
       if has_failed or is_temporary then
-        vector:free()
+        free(vector)
       end
     end
     local failure = has_failed and internal.failure_value(raised)
@@ -162,8 +163,9 @@ return function(gp, internal, tuples)
   ---@param options table
   ---@return table
   function Call:fold_options(options)
-    options.init, options.type = self.options.init, options.type or self.options.type
-    options.assume_associative = options.assume_associative or self.options.assume_associative
+    local given = self.options
+    options.init, options.type = given.init, options.type or given.type
+    options.assume_associative = options.assume_associative or given.assume_associative
     return self:inner_options(options)
   end
 
@@ -203,8 +205,8 @@ return function(gp, internal, tuples)
   ---@return gpuprim.Sequence[]
   function Call:vectors(types, length)
     local list = {}
-    for k, element_type in ipairs(types) do
-      list[k] = self:vector(element_type, length)
+    for k = 1, #types do
+      list[k] = self:vector(types[k], length)
     end
     return list
   end
@@ -215,7 +217,8 @@ return function(gp, internal, tuples)
   ---@return gpuprim.Sequence target
   function Call:write(seq, target)
     local _, parts = internal.describe_output(target, "out")
-    return gp.transform(seq, tuples.tuple(tuples.parts(parts)), self:inner_options({ out = target }))
+    identities[parts] = identities[parts] or tuples.tuple(tuples.parts(parts))
+    return gp.transform(seq, identities[parts], self:inner_options({ out = target }))
   end
 
   --- Computes `seq` into temporary vectors, one for each part.
@@ -243,7 +246,7 @@ return function(gp, internal, tuples)
       end
     end
     if are_kept and not self.is_async then
-      return compat.unpack(results, 1, math.max(#results, 1))
+      return results[1], compat.unpack(results, 2)
     end
     return (self.is_async and internal.finish_async or internal.finish)(
       read_as or "vectors",

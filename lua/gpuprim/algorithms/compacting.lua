@@ -20,6 +20,7 @@ local compat = require("gpuprim.compat")
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
+  local resize = internal.methods.resize
 
   --- One gp.discard stands for all the parts of an output.
   ---@param out gpuprim.Sequence?
@@ -70,9 +71,8 @@ return function(shared)
   ---@return gpuprim.Sequence[]
   local function allocate_results(call, selection, types)
     local columns, length = {}, selection.run and selection.most or #selection.marked
-    for _, element_type in ipairs(types) do
-      columns[#columns + 1] =
-        internal.try_allocating(call.vector, call, element_type, selection.most or length)
+    for k = 1, #types do
+      columns[#columns + 1] = internal.try_allocating(call.vector, call, types[k], selection.most or length)
     end
     if #columns == #types then
       return columns
@@ -104,9 +104,11 @@ return function(shared)
     local out = tuples.zip(selection.keeps_rejected and { compat.unpack(columns, 1, kept) } or columns)
     local rest = selection.keeps_rejected and tuples.zip({ compat.unpack(columns, kept + 1) }) or nil
     local count, options = run_and_count(call, selection, out, rest), call:stream_option()
-    for k, column in ipairs(columns) do
-      column:resize(selection.keeps_rejected and k > kept and #selection.marked - count or count, options)
-      if #column < compat.idiv(column:capacity(), 4) then -- mostly unused, and cheap to copy
+    for k = 1, #columns do
+      local column, length = columns[k], rest and k > kept and #selection.marked - count or count
+      local is_mostly_unused = 4 * (length + 1) <= #column
+      resize(column, length, options)
+      if is_mostly_unused then -- and so cheap to copy
         internal.try_allocating(column.shrink_to_fit, column, options)
       end
     end
@@ -176,19 +178,22 @@ return function(shared)
   ---@param pred any
   ---@param wanted boolean
   ---@return gpuprim.Sequence
+  ---@return string[] types of `seq`
   local function mark_where(call, seq, pred, wanted)
-    local parts = #call:input(seq, "seq")
-    local holds, source = call:condition(seq, pred, parts)
-    return source:map(gp.tuple(wanted and holds or holds:lnot(), compat.unpack(tuples.parts(parts))))
+    local types = call:input(seq, "seq")
+    local holds, source = call:condition(seq, pred, #types)
+    return gp.map(source, gp.tuple(wanted and holds or holds:lnot(), compat.unpack(tuples.parts(#types)))),
+      types
   end
 
   for name, wanted in pairs({ copy_if = true, remove_if = false, partition = true }) do
     define(name, "seq pred?", "out count", function(call, seq, pred)
-      local marked, keeps_all = mark_where(call, seq, pred, wanted), name == "partition"
-      return shared.select(
-        call,
-        { marked = marked, keeps_rejected = keeps_all, least = keeps_all and compat.idiv(#seq, 2) or 0 }
-      )
+      local marked, types = mark_where(call, seq, pred, wanted)
+      local selection = { marked = marked, kept_types = types }
+      if name == "partition" then
+        selection.keeps_rejected, selection.least = true, compat.idiv(#seq, 2)
+      end
+      return shared.select(call, selection)
     end)
   end
 

@@ -13,9 +13,9 @@ end
 
 --- Makes the function that says how many of the values given to a call come before its options.
 ---@param parameters string
+---@param most integer how many of them have names
 ---@return fun(values: any[], given: integer): integer
-local function argument_counter(parameters)
-  local most = select(2, parameters:gsub("[%w_]+", ""))
+local function argument_counter(parameters, most)
   local least = most - select(2, parameters:gsub("?", ""))
   if parameters:sub(-3) == "..." then
     return function(values, given)
@@ -49,9 +49,14 @@ return function(internal, Call)
       allowed = allowed + internal.options[name]
     end
     local names = " " .. parameters .. " " .. options .. " "
-    local count_arguments = argument_counter(parameters)
+    local most = select(2, parameters:gsub("[%w_]+", ""))
+    local count_arguments = argument_counter(parameters, most)
     return function(...)
-      local arguments, given = { ... }, select("#", ...)
+      local given = select("#", ...)
+      if given <= most and not is_async and internal.are_plain(...) then -- the usual call, which has no options
+        return internal.call_and_close(Call.close, body, Call.new({}, names, false), ...)
+      end
+      local arguments = { ... }
       local count = count_arguments(arguments, given)
       local given_options = arguments[count + 1]
       if given > count + 1 then

@@ -109,6 +109,16 @@ static int is_shaped(lua_State *L) {
   return 1;
 }
 
+static int are_plain(lua_State *L) {
+  bool found = false;
+  for (int k = lua_gettop(L); k > 0 && !found; k--) {
+    const gp_sequence *sequence = gpl_to_sequence(L, k);
+    found = sequence ? gp_is_shaped(sequence) : lua_istable(L, k);
+  }
+  lua_pushboolean(L, !found);
+  return 1;
+}
+
 // A zip's user values are its sources.
 static int zipped(lua_State *L) {
   const gp_view *view = gpl_check_sequence(L, 1, "seq")->view;
@@ -206,6 +216,7 @@ static const gpl_function functions[] = {
     {"check_device", check_device, 0},
     {"is_stored", is_stored, 0},
     {"is_shaped", is_shaped, 0},
+    {"are_plain", are_plain, 0},
     {"zipped", zipped, 0},
     {"overlap", overlap, 0},
     {"previous", previous, 0},
