@@ -153,7 +153,7 @@ local function gpu_table()
   end
   quantile_row(v, { 0.25, 0.75, 0.5 })
   quantile_row(v, { 0.01, 0.1, 0.25, 0.75, 0.9, 0.5 })
-  for _, length in ipairs({ 16, 256, 512, 1024, 2048, 8192, 1 << 15, 1 << 17, 1 << 20 }) do
+  for _, length in ipairs({ 16, 256, 1024, 2048, 8192, 1 << 20 }) do
     rows_of_lines(v, length)
   end
 end

@@ -97,7 +97,8 @@ local function quantile_case(a, q, axis)
 end
 
 -- With lines that are sorted, that one block or thread takes, and that are shared out.
-local SHAPES = { { 1, 1 }, { 7, 3 }, { 300, 17 }, { 3, 700, 2 }, { 2, 3, 4, 5 }, { 3, 20001 }, { 270001, 2 } }
+local SHAPES =
+  { { 1, 1 }, { 7, 3 }, { 300, 17 }, { 3, 1100, 2 }, { 2, 3, 4, 5 }, { 3, 20001 }, { 270001, 2 } }
 
 local function shaped_noise(type, shape)
   local length = 1

@@ -2,8 +2,9 @@
 -- select finds without sorting. It works on rows that are stored, so other lines and views are copied first.
 local compat = require("gpuprim.compat")
 
--- Many rows of up to this length are sorted faster than they are searched.
-local LONGEST_SORTED_ROW = 256
+-- Many rows of up to this length are sorted faster than they are searched. The CPU's argsort is slower than its
+-- sort of keys, so it has a limit of its own.
+local LONGEST_SORTED_ROW, LONGEST_CPU_ARGSORTED_ROW = 1024, 128
 -- Each quantile is a search of its own. For more than this many, one sort is faster.
 local MOST_SEARCHES = 6
 
@@ -43,9 +44,10 @@ return function(shared)
   end
 
   ---@param rows gpuprim.SearchedRows
+  ---@param longest integer?
   ---@return boolean
-  local function are_short(rows)
-    return rows.count > 1 and rows.length <= LONGEST_SORTED_ROW
+  local function are_short(rows, longest)
+    return rows.count > 1 and rows.length <= (longest or LONGEST_SORTED_ROW)
   end
 
   --- The view of the row number, from 0, of each element of `count` rows of this length.
@@ -127,7 +129,9 @@ return function(shared)
   ---@return gpuprim.Sequence? keys those at the indices, if they are at hand
   local function find_top_k(call, rows, keys, k)
     local columns = tuples.columns(keys)
-    if #columns == 1 and are_short(rows) then
+    if
+      #columns == 1 and are_short(rows, call:begin().device == "cpu" and LONGEST_CPU_ARGSORTED_ROW or nil)
+    then
       local order = call:vector("i64", #keys)
       internal.sort(stored(call, keys), nil, order, rows.descending, rows.length, call:stream_option())
       local leading = gp.range(rows.count * k):map(op.idiv(_1 - 1, k) * (rows.length - k) + _1)
@@ -150,6 +154,7 @@ return function(shared)
   ---@return integer
   local function check_k(call, rows, given)
     local k = compat.tointeger(given) or call.expect("k", "an integer", given)
+    ---@cast k integer
     if k < 0 or k > rows.length then
       local whose = rows.lines and "a line" or "'seq'"
       call.refuse("k", ("expected 0 to %d, the length of %s, got %d"):format(rows.length, whose, k))
