@@ -9,6 +9,9 @@
 //
 // Only the bits of a term that lie below the window are lost. How wide the digits are changes
 // nothing.
+//
+// So if all the terms of a call fit one window, each place gets its exact sum, rounded once. The
+// CPU first tries to find those sums in a single pass (backend/cpu/effects/exact_sums.c).
 #ifndef GPUPRIM_KERNELS_COMMON_FLOAT_SUM_H
 #define GPUPRIM_KERNELS_COMMON_FLOAT_SUM_H
 
@@ -27,6 +30,11 @@ typedef struct {
   gp_u64 places;
   int digit_bits;
 } gp_sums;
+
+// A program with these digit_bits makes that attempt. Its tables of sums are then vectors of
+// floats, to which it adds. Each has one more element after its end, which becomes nonzero if it
+// fails.
+enum { GP_EXACT_SUMS = 128 };
 
 // A float type, and the window of its sums.
 typedef struct {
@@ -75,6 +83,11 @@ GP_INLINE gp_float_parts gp_split_float(gp_float_format f, gp_u64 bits) {
 // window.
 GP_INLINE int gp_position_in_window(gp_float_format f, gp_float_parts term, gp_u32 scale) {
   return f.window_bits - f.precision - (int)(scale - term.exponent);
+}
+
+// Whether terms with these two exponents lose no bits in the window of the greater.
+GP_INLINE int gp_fit_one_window(gp_float_format f, gp_u32 a, gp_u32 b) {
+  return (int)(a > b ? a - b : b - a) <= f.window_bits - f.precision;
 }
 
 // The position of a digit's lowest bit. The last digit may be narrower than the others.
@@ -178,6 +191,23 @@ GP_INLINE gp_u64 gp_total_of_specials(gp_float_format f, int is_positive, int is
   return is_negative ? infinity | 1ULL << (f.bits - 1) : infinity;
 }
 
+// The bits of the float nearest to a sum in the window and one more term, which is finite.
+GP_INLINE gp_u64 gp_round_sum(gp_float_format f, gp_i192 sum, gp_u32 scale, gp_u64 bits) {
+  gp_float_parts last = gp_split_float(f, bits);
+  if (last.exponent > scale) {
+    int is_negative = (gp_i64)sum.high < 0;
+    sum = gp_i192_shift(gp_i192_negate_if(sum, is_negative), -(int)(last.exponent - scale));
+    sum = gp_i192_negate_if(sum, is_negative);
+    scale = last.exponent;
+  }
+  gp_i192 own =
+      gp_i192_shift(gp_i192_of((gp_i64)last.significand), gp_position_in_window(f, last, scale));
+  sum = gp_i192_add(sum, gp_i192_negate_if(own, last.is_negative));
+  int is_negative = (gp_i64)sum.high < 0;
+  return gp_round_window(f, gp_i192_negate_if(sum, is_negative), scale) | (gp_u64)is_negative
+                                                                              << (f.bits - 1);
+}
+
 // The bits of a place's sum, with one more term.
 GP_INLINE gp_u64 gp_total_of_sum(gp_sums sums, gp_float_format f, gp_u64 place, gp_u64 bits) {
   gp_u32 scale = *gp_scale_at(sums, f, place), special = gp_special_exponent(f);
@@ -193,18 +223,7 @@ GP_INLINE gp_u64 gp_total_of_sum(gp_sums sums, gp_float_format f, gp_u64 place, 
     gp_i192 own = gp_i192_of(*gp_limb_at(sums, limb, place));
     sum = gp_i192_add(sum, gp_i192_shift(own, gp_start_of_digit(f, sums.digit_bits, limb)));
   }
-  if (last.exponent > scale) {
-    int is_negative = (gp_i64)sum.high < 0;
-    sum = gp_i192_shift(gp_i192_negate_if(sum, is_negative), -(int)(last.exponent - scale));
-    sum = gp_i192_negate_if(sum, is_negative);
-    scale = last.exponent;
-  }
-  gp_i192 own =
-      gp_i192_shift(gp_i192_of((gp_i64)last.significand), gp_position_in_window(f, last, scale));
-  sum = gp_i192_add(sum, gp_i192_negate_if(own, last.is_negative));
-  int is_negative = (gp_i64)sum.high < 0;
-  return gp_round_window(f, gp_i192_negate_if(sum, is_negative), scale) | (gp_u64)is_negative
-                                                                              << (f.bits - 1);
+  return gp_round_sum(f, sum, scale, bits);
 }
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
 static bool run(const gp_call *call, int64_t length, temporaries *t) {
   if ((call->options.check && !gp_watch_for_races(call, length, &t->races)) ||
       !gp_carry_fault_details(call->builder) || !gp_begin_float_sums(call, length, &t->sums) ||
-      !gp_launch(call, (gp_launch_parameters){.length = length}))
+      !(t->sums.has_run_whole || gp_launch(call, (gp_launch_parameters){.length = length})))
     return false;
   // The function has run, so the call cannot be tried again.
   return (gp_end_float_sums(call, &t->sums) && gp_report_races(call, &t->races)) ||

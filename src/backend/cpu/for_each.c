@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "backend/cpu/effects/atomics.h"
+#include "backend/cpu/effects/exact_sums.h"
 #include "backend/cpu/work.h"
 #include "base/error.h"
 #include "common/float_sum.h"
@@ -93,7 +94,29 @@ static bool run_with_private_tables(gp_evaluator *evaluators, int workers, const
   return true;
 }
 
+static bool run_with_exact_sums(gp_evaluator *evaluators, int workers) {
+  const gp_job *job = evaluators->job;
+  const gp_program *program = job->program;
+  void *sums[GP_MAX_TABLES] = {0};
+  bool has_memory = true;
+  for (const gp_instruction *at = program->code + 1; at < program->code + program->length; at++) {
+    if (!has_memory || at->op != GP_OP_SUM_TERM || sums[gp_table_of(at)]) continue;
+    sums[gp_table_of(at)] = gp_new_exact_sums(evaluators, gp_table_of(at), at->type, workers);
+    has_memory = sums[gp_table_of(at)] != NULL;
+  }
+  for (int worker = 0; worker < workers; worker++) evaluators[worker].own_table = sums;
+  if (has_memory) gp_run_blocks(evaluators, workers, (gp_block_work){run_block, NULL, NULL});
+  for (int k = 0; k < program->table_count; k++) {
+    if (has_memory && sums[k]) gp_finish_exact_sums(sums[k], job->table[k], evaluators->interrupt);
+    gp_free_exact_sums(sums[k]);
+  }
+  for (int worker = 0; worker < workers; worker++) evaluators[worker].own_table = NULL;
+  return has_memory || gp_fail_host_memory();
+}
+
 bool gp_cpu_for_each(gp_evaluator *evaluators, int workers) {
+  if (evaluators->job->program->digit_bits == GP_EXACT_SUMS)
+    return run_with_exact_sums(evaluators, workers);
   target targets[GP_MAX_TABLES] = {{0}};
   size_t bytes = workers > 1 ? private_bytes(evaluators->job, workers, targets) : 0;
   if (workers == 1 || bytes > 0) evaluators->own_table = evaluators->job->table;

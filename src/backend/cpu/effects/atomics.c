@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "backend/cpu/effects/exact_sums.h"
 #include "backend/cpu/sizes.h"
 #include "common/float_sum.h"
 #include "common/scalar.h"
@@ -113,9 +114,6 @@ GP_FOR_EACH_SIZE void find_totals(gp_sums sums, gp_ordered_operands o, size_t si
   }
 }
 
-#define WITH_FLOAT(type, function, ...)                                                            \
-  ((type) == GP_F32 ? function(__VA_ARGS__, sizeof(float)) : function(__VA_ARGS__, sizeof(double)))
-
 void gp_run_atomic(const gp_evaluator *evaluator, gp_ordered_operands operands) {
   const gp_job *job = evaluator->job;
   gp_op op = operands.instruction->op;
@@ -124,11 +122,13 @@ void gp_run_atomic(const gp_evaluator *evaluator, gp_ordered_operands operands) 
   void *own = evaluator->own_table ? evaluator->own_table[table] : NULL;
   gp_sums sums = {job->table[table], (gp_u64)job->table_length[table], job->program->digit_bits};
   if (op == GP_OP_SUM_SCALE)
-    WITH_FLOAT(type, raise_scales, sums, operands);
+    GP_WITH_FLOAT_SIZE(gp_type_size(type), raise_scales, sums, operands);
+  else if (op == GP_OP_SUM_TERM && sums.digit_bits == GP_EXACT_SUMS)
+    gp_add_exactly(evaluator, own, operands);
   else if (op == GP_OP_SUM_TERM)
-    WITH_FLOAT(type, add_terms, sums, own, operands);
+    GP_WITH_FLOAT_SIZE(gp_type_size(type), add_terms, sums, own, operands);
   else if (op == GP_OP_SUM_TOTAL)
-    WITH_FLOAT(type, find_totals, sums, operands);
+    GP_WITH_FLOAT_SIZE(gp_type_size(type), find_totals, sums, operands);
   else
     atomics[op - GP_OP_ATOMIC_ADD][type].update(own ? own : job->table[table], !own, operands);
 }

@@ -17,6 +17,10 @@ static inline uint64_t gp_offset_of(const gp_ordered_operands *o, size_t i) {
   return o->has_wide_offset ? ((const uint64_t *)o->offset)[i] : ((const uint32_t *)o->offset)[i];
 }
 
+// As GP_WITH_SIZE, for the size of a float.
+#define GP_WITH_FLOAT_SIZE(size, function, ...)                                                    \
+  ((size) == 4 ? function(__VA_ARGS__, 4) : function(__VA_ARGS__, 8))
+
 #define GP_EACH_GUARDED(o, i)                                                                      \
   for (size_t i = 0; i < (o)->count; i++)                                                          \
     if ((o)->guard[i])
