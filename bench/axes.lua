@@ -22,7 +22,7 @@ end
 ---@param theirs function
 ---@param limit number?
 local function report(label, ours, peer, theirs, limit)
-  local own, other = table.unpack(harness.time({ ours, theirs }, 5))
+  local own, other = table.unpack(harness.time({ ours, theirs }, 20))
   print(
     ("| %s | %.3f | %s | %.3f | %s |"):format(
       label,

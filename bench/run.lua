@@ -13,6 +13,7 @@ local OTHER_TABLES = {
   "sorts",
   "order_statistics",
   "set_operations",
+  "statistics",
   "cpu",
   "cpu_loops",
   "functions",

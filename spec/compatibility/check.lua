@@ -29,7 +29,10 @@ helpers.on_each_device("as in the release", function(it, device)
     for _, entry in ipairs(released.entries) do
       if has_nvrtc or not entry.needs_nvrtc then
         gp.set_device(device)
-        snippets.run(snippets.new_session(entry.name, { gp = gp, _1 = gp._1, _2 = gp._2 }), entry.example, 1)
+        -- The example of gp.help quotes the manual, which lists the parameters that sort has gained.
+        local example =
+          entry.example:gsub("(%-%-> %(v: Sequence, )(options%?%))", "%1comparison?: Operator, %2")
+        snippets.run(snippets.new_session(entry.name, { gp = gp, _1 = gp._1, _2 = gp._2 }), example, 1)
       end
     end
   end)
