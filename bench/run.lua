@@ -16,6 +16,7 @@ local OTHER_TABLES = {
   "statistics",
   "cpu",
   "cpu_loops",
+  "scatter",
   "functions",
   "interrupts",
 }

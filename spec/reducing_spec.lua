@@ -81,6 +81,7 @@ helpers.on_each_device("the extremes", function(it)
 
   it("are found at the limits of 64 bits", function()
     assert.same({ 2, MAX_U64 }, { gp.vector("u64", { 2 ^ 63, MAX_U64, 0, MAX_U64 }):max_element() })
+    assert.same({ 2, false }, { gp.vector("bool", { true, false, false }):min_element() })
     assert.same({ 1, int64.max }, { gp.vector("i64", 5000, int64.max):min_element() })
   end)
 

@@ -110,6 +110,7 @@
 ---@field is_stored fun(seq: gpuprim.Sequence): boolean whether it is a vector or a slice of one
 ---@field set_indexing fun(read: function, write: function) for v[key], where the key is a sequence or a list
 ---@field is_shaped fun(value: any): boolean
+---@field are_plain fun(...): boolean whether none of the values is a shape or a table
 ---@field axis fun(seq: gpuprim.Sequence, axis: any): integer checks the option `axis`, and gives it from 1
 ---@field zipped fun(seq: gpuprim.Sequence): ... the sequences that a zip was made of; for any other, nothing
 ---@field overlap fun(a: gpuprim.Sequence, b: gpuprim.Sequence): boolean whether two outputs share memory

@@ -369,6 +369,19 @@ return {
     tiled("scatter", "scatter", 1024, FEW, function(input, n)
       return input("f32", n):scatter(gp.range(n):reversed(), input("f32", n), { unique = true })
     end),
+    plain("scatters with repeated indices", { 1077, 9077 }, function(input, n)
+      local function scattered(places, op)
+        local indices = input("i32", n):transform(_1 % 700 * 97 % places + 1)
+        return input("i32", n):scatter(indices, input("i32", places), { op = op })
+      end
+      local sums = input("f32", n):scatter(gp.range(n):map(_1 % 7 + 1), input("f32", 7), { op = "add" })
+      return sums,
+        scattered(5),
+        scattered(3000),
+        scattered(80000),
+        scattered(5, "add"),
+        scattered(80000, "add")
+    end),
     plain("a recording's fills and copies", { 77, 1001 }, function(input, n)
       local from, copy, zeros = input("i32", n), input("i32", n), input("i32", n)
       local recording = gp.record(function()

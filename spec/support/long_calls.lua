@@ -42,6 +42,9 @@ local CALLS = {
   ["a histogram"] = function(_, scale)
     return hashes(1e6 * scale):histogram(16, 0, int64.pow2(62)):totable()
   end,
+  ["a scatter with sums"] = function(_, scale)
+    return gp.scatter(1, hashes(1e6 * scale):map(gp._1:band(15) + 1), gp.vector("i64", 16), { op = "add" })[1]
+  end,
   ["a selection"] = function(_, scale)
     return hashes(1e5 * scale):copy_if(gp._1:eq(0), { out = gp.vector("i64", 8) })
   end,

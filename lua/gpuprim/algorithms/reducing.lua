@@ -118,8 +118,29 @@ return function(shared)
     return tuples.tuple(tuples.where(takes_right, tuples.parts(size, size), tuples.parts(size)))
   end
 
+  --- Gives the index and the value that a reduction finds. They go into one vector, since each read of another
+  --- vector would wait for a GPU again.
+  ---@param call gpuprim.Call
+  ---@param indexed gpuprim.Sequence
+  ---@param combine gpuprim.Operator
+  ---@param options table
+  ---@return integer index
+  ---@return any value
+  local function reduce_and_read_pair(call, indexed, combine, options)
+    local value_type = options.type[2]
+    local pair = call:vector(value_type:find("^f") and "f64" or value_type == "u64" and "u64" or "i64", 2)
+    options.out = gp.zip(pair:slice(1, 1), pair:slice(2, 2))
+    internal.reduce(indexed, combine, call:fold_options(options))
+    local index, value = math.floor(pair[1]), pair[2]
+    if value_type == "bool" then
+      return index, value ~= 0
+    end
+    return index, value
+  end
+
   for name, has_index in pairs({ min = false, max = false, min_element = true, max_element = true }) do
     local extreme = name:sub(1, 3)
+    local operators = { not has_index and extreme or nil } -- by the number of parts, made at their first use
     define(name, "seq", "out axis", function(call, seq)
       local parts = #check_subject(call, seq, "seq")
       if call.lines and call.lines.length == 0 then
@@ -129,12 +150,13 @@ return function(shared)
             and call.refuse("seq", "it is empty, so there is nothing to write to 'out'")
           or call:finish({})
       end
-      local combine = (parts > 1 or has_index) and keep_extreme(extreme, parts, has_index and 1 or 0)
-        or extreme
+      operators[parts] = operators[parts] or keep_extreme(extreme, parts, has_index and 1 or 0)
       local values = has_index and gp.zip(positions(call, #seq), seq) or seq
       local types = { values:type() }
       types[1] = has_index and call.lines and "i64" or types[1]
-      return reduce(call, values, combine, { type = types, assume_associative = true })
+      local reads_pair = has_index and parts == 1 and not call.lines and call:can_wait()
+      local options = { type = types, assume_associative = true }
+      return (reads_pair and reduce_and_read_pair or reduce)(call, values, operators[parts], options)
     end)
   end
 

@@ -7,15 +7,15 @@ return {
     These send each element to an index, a bin or a segment. For a zip, a named `op` applies to each sequence
     separately.]],
   {
-    "scatter(values: Sequence|Operand|Operand[], indices: Sequence, dst: Sequence): Sequence",
+    "scatter(values: Sequence|Operand|Operand[], indices: Sequence|integer[], dst: Sequence): Sequence",
     options = "mask op unique assume_associative max_iterations check float fast stream",
     text = [=[
       Sets each `dst[indices[i]]` to `values[i]`, cast to the type of `dst`, and returns `dst`. `values` may also
       be a single value for all the indices. If an index repeats, its last value is stored. An index outside `dst`
       is a fault.]=],
     example = [[
-      indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
-      gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}]],
+      dst = gp.vector("i64", 3)
+      gp.range(8, 9):scatter({ 3, 1 }, dst) --> i64[3] on cpu {9, 0, 8}]],
   },
   {
     "bincount(indices: Sequence|integer[], n: integer): Sequence",

@@ -61,7 +61,9 @@ static bool store_variant(gp_context *context, const gp_program *program, unsign
 static bool is_scatter_for_cpu(const gp_job *job) {
   const gp_program *program = job->program;
   if (program->kind != GP_KERNEL_SCATTER) return false;
-  return job->in_order || program->scatter_mode == GP_SCATTER_PAIRWISE_ADD ||
+  return job->in_order ||
+         (program->scatter_mode == GP_SCATTER_PAIRWISE_ADD &&
+          job->length > GP_LONGEST_SHORT_SCATTER) ||
          (program->scatter_mode >= GP_SCATTER_ADD &&
           gp_type_size(gp_result_type(program, gp_output_routine(program), 0)) < 4);
 }

@@ -351,8 +351,8 @@ static void plan_results(planner *p, const gp_routine *source, gp_routine_plan *
     gp_type type = gp_result_type(p->program, source, k);
     uint32_t slot = column_of(p, source->result[k]);
     // A result that is just an input or parameter is copied, since storing another result may
-    // overwrite it.
-    if (source->count > 1 && slot < GP_SLOT_REGISTER)
+    // overwrite it. A scatter's outputs never overlap its inputs.
+    if (source->count > 1 && slot < GP_SLOT_REGISTER && p->program->kind != GP_KERNEL_SCATTER)
       slot = add_copy(p, type, take_register(p), slot, false)->out;
     routine->result[k] = slot;
     routine->result_size[k] = gp_type_size(type);

@@ -59,6 +59,7 @@
   X(rows, "device/rows.cuh")                                                                       \
   X(scan, "device/scan.cuh")                                                                       \
   X(scatter, "device/scatter.cuh")                                                                 \
+  X(short_scatter_sum, "device/short_scatter_sum.cuh")                                             \
   X(short_scatter, "device/short_scatter.cuh")                                                     \
   X(select, "device/select.cuh")                                                                   \
   X(short_scan, "device/short_scan.cuh")

@@ -9,6 +9,7 @@ enum {
   NARROW_SCAN,
   TILED_MAP,
   SHORT_SCATTER,
+  SHORT_SCATTER_SUM,
   ATOMIC_SCATTER,
   REDUCE_COLUMNS,
   SCAN_COLUMNS,
@@ -40,6 +41,10 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
 
     [SHORT_SCATTER] = {"device/short_scatter.cuh", "ShortScatterKernel", "gpuprim_scatter",
                        "_short", .last_field = "Offset", .tune = gp_tune_short_scatter},
+
+    [SHORT_SCATTER_SUM] = {"device/short_scatter_sum.cuh", "ShortScatterSumKernel",
+                           "gpuprim_scatter", "_short_sum", .last_field = "Offset",
+                           .tune = gp_tune_short_scatter},
 
     [ATOMIC_SCATTER] = {"device/atomic_scatter.cuh", "AtomicScatterKernel", "gpuprim_scatter",
                         "_atomic", .last_field = "Offset", .tune = gp_tune_atomic_scatter,
@@ -83,13 +88,21 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
                      .scratch = GP_SCAN_SCRATCH},
 };
 
+static int row_of_scatter(gp_scatter_mode mode) {
+  switch (mode) {
+  case GP_SCATTER_ANY: return GP_KERNEL_SCATTER;
+  case GP_SCATTER_LAST: return SHORT_SCATTER;
+  case GP_SCATTER_PAIRWISE_ADD: return SHORT_SCATTER_SUM;
+  default: return ATOMIC_SCATTER;
+  }
+}
+
 static const gp_cuda_kind *kind_for(const gp_program *program, unsigned variant) {
   if (variant & GP_COLUMNS)
     return &kinds[gp_traits_of(program)->reduces ? REDUCE_COLUMNS : SCAN_COLUMNS];
   if (variant & GP_SHORT_SCAN) return &kinds[SHORT_SCAN];
   if (program->kind == GP_KERNEL_SCAN && gp_suits_narrow_scan(program)) return &kinds[NARROW_SCAN];
-  if (program->kind == GP_KERNEL_SCATTER && program->scatter_mode != GP_SCATTER_ANY)
-    return &kinds[program->scatter_mode == GP_SCATTER_LAST ? SHORT_SCATTER : ATOMIC_SCATTER];
+  if (program->kind == GP_KERNEL_SCATTER) return &kinds[row_of_scatter(program->scatter_mode)];
   bool is_tiled_map = program->kind == GP_KERNEL_MAP && gp_runs_in_rectangles(program);
   return &kinds[is_tiled_map ? TILED_MAP : program->kind];
 }

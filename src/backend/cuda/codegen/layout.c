@@ -348,7 +348,10 @@ void gp_tune_short_scatter(gp_layout *layout, const gp_layout_request *request) 
   layout->threads = request->program->has_loops ? THREADS : 4 * THREADS;
   layout->items = layout->in_width = layout->out_width = 1;
   layout->tile = GP_LONGEST_SHORT_SCATTER;
-  layout->static_bytes = layout->threads * GP_SHORT_SCATTER_THREAD_BYTES;
+  if (request->program->scatter_mode == GP_SCATTER_LAST)
+    layout->static_bytes = layout->threads * GP_SHORT_SCATTER_THREAD_BYTES;
+  else
+    layout->shared_bytes = layout->tile * ((int)sizeof(uint64_t) + request->out.total);
 }
 
 void gp_tune_atomic_scatter(gp_layout *layout, const gp_layout_request *request) {
