@@ -111,8 +111,8 @@ struct AtomicScatterKernel<Program, Tuning, List<Output>> {
       Items items;
       FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
         gp_u64 offset = entry[k].*Program::Offset::MEMBER;
-        items.offset[k] =
-            k * BLOCK_THREADS < count && offset < (gp_u64)p.capacity ? offset : NO_OFFSET;
+        bool is_inside = HASHES ? offset >> 32 == 0 : offset < (gp_u64)p.capacity;
+        items.offset[k] = k * BLOCK_THREADS < count && is_inside ? offset : NO_OFFSET;
         items.value[k] = entry[k].v0;
       }
       take(items);
@@ -120,13 +120,13 @@ struct AtomicScatterKernel<Program, Tuning, List<Output>> {
     }
   }
 
-  // Combines a warp's items that have one key, if two neighbouring lanes show it to be common.
-  static DEVICE void combine_common_key(gp_u64 key, gp_u64 &offset, T &value) {
-    gp_u32 neighbour = __shfl_sync(~0u, (gp_u32)key, lane_index() + 1);
-    gp_u32 pairs = __ballot_sync(~0u, neighbour == (gp_u32)key && offset != NO_OFFSET);
+  // Combines a warp's values for one offset, if two neighbouring lanes show it to be common.
+  static DEVICE void combine_common_offset(gp_u64 &offset, T &value) {
+    gp_u32 neighbour = __shfl_sync(~0u, (gp_u32)offset, lane_index() + 1);
+    gp_u32 pairs = __ballot_sync(~0u, neighbour == (gp_u32)offset && offset != NO_OFFSET);
     if (!pairs) return;
     int leader = __ffs(pairs) - 1;
-    bool joins = __shfl_sync(~0u, key, leader) == key && offset != NO_OFFSET;
+    bool joins = __shfl_sync(~0u, offset, leader) == offset;
     T total = joins ? value : Operator::identity();
     FOR_UNROLLED (int distance = 16; distance > 0; distance /= 2)
       total = Operator::apply(total, __shfl_xor_sync(~0u, total, distance));
@@ -146,27 +146,34 @@ struct AtomicScatterKernel<Program, Tuning, List<Output>> {
       }
     }
     FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
-      combine_common_key(items.offset[k], items.offset[k], items.value[k]);
+      combine_common_offset(items.offset[k], items.value[k]);
       if (items.offset[k] != NO_OFFSET)
         Operator::template combine<false>(out + items.offset[k], items.value[k]);
     }
   }
 
-  // Linear probing. The table has more slots than there are keys.
+  // A thread probes for all its items together, since each probe waits for the L2 cache.
   static DEVICE void enter_in_hash_table(const Params &p, Items &items) {
-    T *table = Output::address(p), held[ITEMS];
+    T *table = Output::address(p), entry[ITEMS], held[ITEMS];
+    gp_u64 slot[ITEMS];
     FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
-      combine_common_key(items.value[k] >> 32, items.offset[k], items.value[k]);
-      held[k] =
-          items.offset[k] == NO_OFFSET ? 0 : atomicCAS(table + items.offset[k], 0, items.value[k]);
+      combine_common_offset(items.offset[k], items.value[k]);
+      entry[k] = items.offset[k] == NO_OFFSET ? 0 : items.offset[k] << 32 | items.value[k];
+      slot[k] = gp_first_slot((gp_u32)items.offset[k], (gp_u32)p.capacity);
     }
-    FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
-      gp_u64 slot = items.offset[k];
-      while (held[k] && (held[k] ^ items.value[k]) >> 32) {
-        slot = slot + 1 < (gp_u64)p.capacity ? slot + 1 : 0;
-        held[k] = atomicCAS(table + slot, 0, items.value[k]);
+    for (bool goes_on = true; goes_on;) {
+      goes_on = false;
+      FOR_UNROLLED (int k = 0; k < ITEMS; k++)
+        held[k] = entry[k] ? atomicCAS(table + slot[k], 0, entry[k]) : 0;
+      FOR_UNROLLED (int k = 0; k < ITEMS; k++) {
+        if (held[k] && (held[k] ^ entry[k]) >> 32) {
+          slot[k] = slot[k] + 1 < (gp_u64)p.capacity ? slot[k] + 1 : 0;
+          goes_on = true;
+        } else {
+          if (held[k] && held[k] < entry[k]) reduce_max(table + slot[k], entry[k]);
+          entry[k] = 0;
+        }
       }
-      if (held[k] && held[k] < items.value[k]) reduce_max(table + slot, items.value[k]);
     }
   }
 

@@ -33,11 +33,12 @@ static bool launch(const gp_call *call, const operands *o, gp_type offset_type) 
 }
 
 // Lua has chosen the mode by the lengths, but a finalizer may have resized a vector since.
-static bool suits_mode(const operands *o, gp_scatter_mode mode) {
+static bool suits_mode(const operands *o, gp_scatter_mode mode, const gp_device *device) {
   switch (mode) {
-  case GP_SCATTER_LAST: return o->sizes.length <= GP_LONGEST_SHORT_SCATTER || !o->sizes.capacity;
-  case GP_SCATTER_HASH: return o->sizes.length < o->sizes.capacity || !o->sizes.capacity;
-  case GP_SCATTER_PAIRWISE_ADD: return o->sizes.length <= UINT32_MAX;
+  case GP_SCATTER_LAST: return o->sizes.length <= GP_LONGEST_SHORT_SCATTER;
+  case GP_SCATTER_HASH: return o->sizes.length <= o->sizes.capacity / 2;
+  case GP_SCATTER_PAIRWISE_ADD:
+    return o->sizes.length <= (gp_is_cpu(device) ? UINT32_MAX : GP_LONGEST_SHORT_SCATTER);
   default: return true;
   }
 }
@@ -48,7 +49,8 @@ bool gp_scatter(const gp_scatter_request *request) {
   if (!load(builder, request->input, request->out, &o) || !gp_check_result_count(o.count) ||
       !gp_check_out_parts(&request->out, o.count))
     return false;
-  if (!suits_mode(&o, request->mode)) return gp_fail("a vector was resized during the call");
+  if (!suits_mode(&o, request->mode, builder->device))
+    return gp_fail("a vector was resized during the call");
   builder->program.scatter_mode = (uint8_t)request->mode;
   o.sizes.in_order = request->in_order;
   for (int k = 0, number = 0; k < o.count; k++) {

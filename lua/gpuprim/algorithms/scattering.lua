@@ -2,11 +2,13 @@
 -- quickest of these ways that gives the same bits everywhere:
 -- - An operator whose order does not matter, such as a sum of integers, is applied by atomics.
 -- - Where the last value wins, the CPU stores in order, and a GPU first finds each place's last index.
+-- - A sum of floats has code of its own, on the CPU and for few values on a GPU.
 -- - Anything else is sorted by index; see sorted_scatter.lua.
 
-local LONGEST_FOR_U32 = 2 ^ 32 - 1
 -- Up to this many places for each value, a table with an entry for every place is worth clearing.
-local MOST_PLACES_PER_VALUE = 4
+local MOST_PLACES_PER_VALUE = 8
+-- Once a table is far larger than a GPU's L2 cache, a sort is quicker. Measured on an H200.
+local MOST_TABLE_BYTES = 2 ^ 25 + 2 ^ 24
 
 ---@param shared gpuprim.Shared
 return function(shared)
@@ -23,7 +25,7 @@ return function(shared)
   ---@return gpuprim.Sequence
   local function offsets_of(indices, mask, length)
     local offset = internal.check_offset(FROM_ZERO, length)
-    return mask and gp.zip(indices, mask):map(op.where(_2, offset, NO_OFFSET)) or indices:map(offset)
+    return mask and gp.zip(indices, mask):map(op.where(_2, offset, NO_OFFSET)) or gp.map(indices, offset)
   end
 
   --- A sequence of `count` copies of `x`. Without the option `op`, x must fit the types of `dst`. With it, x
@@ -66,71 +68,90 @@ return function(shared)
       and internal.can_fault(values, call:inner_options({ device = call:begin().device }))
   end
 
-  ---@alias gpuprim.Scatter fun(call: gpuprim.Call, values: gpuprim.Sequence, offsets: gpuprim.Sequence, dst: gpuprim.Sequence, length: integer)
+  --- Operands on which a way of scattering runs its kernels, and stores nothing. Where the lengths decide
+  --- the way, gp.precompile runs every way on these, since later calls may have other lengths.
+  ---@param values gpuprim.Sequence
+  ---@param offsets gpuprim.Sequence
+  ---@param dst gpuprim.Sequence
+  ---@return gpuprim.Sequence values
+  ---@return gpuprim.Sequence offsets
+  ---@return gpuprim.Sequence dst
+  local function shortened(values, offsets, dst)
+    local few = math.min(#values, 2)
+    return values:slice(1, few), offsets:slice(1, few), dst:slice(1, 0)
+  end
+
+  ---@alias gpuprim.Scatter fun(call: gpuprim.Call, values: any, offsets: any, dst: any, length: integer)
 
   ---@type gpuprim.Scatter
   local function store_last_in_one_block(call, values, offsets, dst)
     internal.scatter_by("last", gp.zip(values, offsets), dst, call:inner_options())
   end
 
-  --- Stores the values whose indices are in `winners`, where 0 stands for none.
-  ---@param call gpuprim.Call
-  ---@param values gpuprim.Sequence
-  ---@param winners gpuprim.Sequence
-  ---@param offsets gpuprim.Sequence for each winner
-  ---@param dst gpuprim.Sequence
-  local function store_winners(call, values, winners, offsets, dst)
-    local places = gp.zip(winners, offsets):map(op.where(_1:ne(0), _2, NO_OFFSET))
-    internal.scatter(gp.zip(values:gather(winners:map(op.max(_1, 1))), places), dst, call:inner_options())
+  -- A table has an entry for each place: the index of its last value, or 0. A hash table's entries have the
+  -- offset too. Both are turned into an index that is always valid, and an offset that may be NO_OFFSET.
+  local INDEX_IN_ENTRY = op.max(_1:u32(), 1)
+  local OFFSET_IN_TABLE = op.where(_1:ne(0), _2 - 1, NO_OFFSET)
+  local OFFSET_IN_HASH_TABLE = op.where(_1:ne(0), _1:shr(32):i64(), NO_OFFSET)
+
+  ---@param mode "max"|"hash"
+  ---@return gpuprim.Scatter
+  local function storing_last_by(mode)
+    return function(call, values, offsets, dst, length)
+      local count, options = #values, call:inner_options()
+      local entries = mode == "max" and call:vector("u32", length) or call:vector("u64", 2 * count)
+      gp.fill(entries, 0, call:stream_option())
+      internal.scatter_by(mode, gp.zip(gp.range(count), offsets), entries, options)
+      local places = mode == "max" and gp.map(gp.zip(entries, gp.range(length)), OFFSET_IN_TABLE)
+        or gp.map(entries, OFFSET_IN_HASH_TABLE)
+      internal.scatter(gp.zip(gp.gather(values, gp.map(entries, INDEX_IN_ENTRY)), places), dst, options)
+    end
+  end
+  local store_last_by_table, store_last_by_hash = storing_last_by("max"), storing_last_by("hash")
+
+  ---@type gpuprim.Scatter
+  local function store_last_by_sort(call, values, offsets, dst, length)
+    values, offsets = sorted.by_offset(call, values, offsets, length)
+    internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
   end
 
-  --- Finds the greatest index for each place.
-  ---@type gpuprim.Scatter
-  local function store_last_by_table(call, values, offsets, dst, length)
-    local winners = call:vector("u32", length):fill(0, call:stream_option())
-    internal.scatter_by("max", gp.zip(gp.range(#values), offsets), winners, call:inner_options())
-    store_winners(call, values, winners, gp.range(0, length - 1), dst)
-  end
-
-  --- Likewise in a hash table, which is half full at most. An entry is an offset, and below it an index.
-  ---@type gpuprim.Scatter
-  local function store_last_by_hash(call, values, offsets, dst, length)
-    local slots = length > 0 and 2 * #values or 0
-    local entries = call:vector("u64", slots):fill(0, call:stream_option())
-    local offset = _1:u64()
-    local mixed = offset:u32() * 0x9E3779B1
-    mixed = mixed:bxor(mixed:shr(15)) * 0x85EBCA6B
-    local slot =
-      op.where(offset:lt(length), internal.high_product(mixed:u64():shl(32), slots):i64(), NO_OFFSET)
-    local entered = gp.zip(offsets, gp.range(#values)):map(gp.tuple(offset:shl(32):bor(_2:u64()), slot))
-    internal.scatter_by("hash", entered, entries, call:inner_options())
-    store_winners(call, values, entries:map("u32"), entries:map(_1:shr(32):i64()), dst)
+  ---@param count integer
+  ---@param length integer
+  ---@return gpuprim.Scatter
+  local function way_to_store_last(count, length)
+    if count <= internal.limits.short_scatter then
+      return store_last_in_one_block
+    elseif count >= 2 ^ 32 or length > 2 ^ 32 then
+      return store_last_by_sort
+    elseif length <= MOST_PLACES_PER_VALUE * count and 4 * length <= MOST_TABLE_BYTES then
+      return store_last_by_table
+    end
+    return 16 * count <= MOST_TABLE_BYTES and store_last_by_hash or store_last_by_sort
   end
 
   ---@type gpuprim.Scatter
   local function store_last_on_gpu(call, values, offsets, dst, length)
-    local count = #values
-    if count > LONGEST_FOR_U32 or length > LONGEST_FOR_U32 then
-      values, offsets = sorted.by_offset(call, values, offsets, length)
-      return internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
-    elseif can_fault(call, values) then
+    if can_fault(call, values) then
       values, offsets = store_both(call, values, offsets)
       values = tuples.zip(values)
     end
-    if call.is_precompiling then -- later calls may have other lengths, so each way runs, on no places
-      for _, way in ipairs({ store_last_in_one_block, store_last_by_table, store_last_by_hash }) do
-        way(call, values, offsets, dst:slice(1, 0), 0)
+    if call.is_precompiling then
+      local few_values, few_offsets, nowhere = shortened(values, offsets, dst)
+      for _, way in ipairs({
+        store_last_in_one_block,
+        store_last_by_table,
+        store_last_by_hash,
+        store_last_by_sort,
+      }) do
+        way(call, few_values, few_offsets, nowhere, 1)
       end
     end
-    local way = count <= internal.limits.short_scatter and store_last_in_one_block
-      or length <= MOST_PLACES_PER_VALUE * count and store_last_by_table
-      or store_last_by_hash
-    way(call, values, offsets, dst, length)
+    way_to_store_last(#values, length)(call, values, offsets, dst, length)
   end
 
-  local MODES = {}
+  local MODES = {} -- by the operator, and by its name
   for name in ("add min max band bor bxor"):gmatch("%S+") do
-    MODES[tostring(op[name])] = name
+    MODES[name], MODES[op[name]] = name, name
   end
 
   --- The mode of internal.scatter_by that combines values of the type `common` into `column`, if one does.
@@ -141,19 +162,20 @@ return function(shared)
   ---@param count integer of the values
   ---@return string?
   local function mode_for(call, name, column, common, count)
-    local own, is_on_cpu = column:type(), call.can_scatter_in_order
-    if not internal.is_stored(column) or not (is_on_cpu or own:find("[36][24]")) then
+    local own, is_on_cpu = internal.methods.type(column), call.can_scatter_in_order
+    if not internal.is_stored(column) or not (is_on_cpu or sorted.IS_WIDE[own]) then
       return nil
     elseif name == "min" or name == "max" then
       return common == own and name or nil
     elseif own == "bool" then
       return common == own and name ~= "add" and name or nil
-    elseif not common:find("^f") then -- the low bits of the result depend only on those of the operands
-      return name
+    elseif common ~= "f32" and common ~= "f64" then
+      return name -- the low bits of the result depend only on those of the operands
     elseif name == "add" and common == own and call:is_fast() then
       return name
     end
-    local can_group = is_on_cpu and count <= LONGEST_FOR_U32 and #column <= MOST_PLACES_PER_VALUE * count
+    local can_group = is_on_cpu and count < 2 ^ 32 and #column <= MOST_PLACES_PER_VALUE * count
+      or not is_on_cpu and count <= internal.limits.short_scatter
     return name == "add" and common == own and can_group and "pairwise add" or nil
   end
 
@@ -165,8 +187,7 @@ return function(shared)
   ---@param types string[]
   ---@return boolean
   local function combine_unsorted(call, values, offsets, dst, types)
-    local checked, is_named = call:operator(call.options.op, "op", 2 * #types)
-    local name, columns, modes = is_named and MODES[tostring(checked)], tuples.columns(dst), {}
+    local name, columns, modes = MODES[call.options.op], #types == 1 and { dst } or tuples.columns(dst), {}
     for k, column in ipairs(columns) do
       modes[k] = name and mode_for(call, name, column, types[k], #values)
       if not modes[k] then
@@ -183,6 +204,17 @@ return function(shared)
     return true
   end
 
+  ---@param call gpuprim.Call
+  ---@param values gpuprim.Sequence
+  ---@param offsets gpuprim.Sequence
+  ---@param dst gpuprim.Sequence
+  ---@param combine function
+  ---@param types string[]
+  local function combine_sorted(call, values, offsets, dst, combine, types)
+    values, offsets = sorted.combine_repeated(call, values, offsets, dst, combine, types)
+    internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
+  end
+
   --- Runs a scatter whose arguments have been checked.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
@@ -197,17 +229,21 @@ return function(shared)
         sorted.check_unique(call, offsets, #dst)
       end
       values = combine and sorted.combine_with_current(call, values, offsets, dst, combine) or values
+      internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
     elseif combine then
-      if combine_unsorted(call, values, offsets, dst, types) then
-        return
+      if call.is_precompiling and MODES[call.options.op] == "add" and table.concat(types):find("f") then
+        local few_values, few_offsets, nowhere = shortened(values, offsets, dst)
+        combine_unsorted(call, few_values, few_offsets, nowhere, types)
+        combine_sorted(call, few_values, few_offsets, nowhere, combine, types)
       end
-      values, offsets = sorted.combine_repeated(call, values, offsets, dst, combine, types)
+      if not combine_unsorted(call, values, offsets, dst, types) then
+        combine_sorted(call, values, offsets, dst, combine, types)
+      end
     elseif call.can_scatter_in_order then
-      return internal.scatter_in_order(gp.zip(values, offsets), dst, call:inner_options())
+      internal.scatter_in_order(gp.zip(values, offsets), dst, call:inner_options())
     else
-      return store_last_on_gpu(call, values, offsets, dst, #dst)
+      store_last_on_gpu(call, values, offsets, dst, #dst)
     end
-    internal.scatter(gp.zip(values, offsets), dst, call:inner_options())
   end
 
   define(
@@ -237,9 +273,10 @@ return function(shared)
         call:mask(options.mask, "mask", #indices)
       end
       local combine = options.op ~= nil and call:binary(options.op, #types)
-      if combine then
-        for k, current in ipairs(call:input(dst, "dst")) do
-          types[k] = call.blame("values", tuples.common_type, current, types[k])
+      local own_types = combine and call:input(dst, "dst") or {}
+      for k = 1, #own_types do
+        if own_types[k] ~= types[k] then
+          types[k] = call.blame("values", tuples.common_type, own_types[k], types[k])
         end
       end
 

@@ -1,6 +1,9 @@
 -- The scatter that works for any operator and type. The values with the same offset are sorted together and
 -- reduced to one, so that no offset repeats.
 
+-- The types that a GPU has atomics for, and that a sort can carry.
+local IS_WIDE = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
+
 ---@param shared gpuprim.Shared
 ---@return gpuprim.SortedScatter
 return function(shared)
@@ -29,7 +32,7 @@ return function(shared)
   local function sort_by_offset(call, values, offsets, length)
     local count, keys = #offsets, store_keys(call, offsets, length)
     -- Where the sort can carry the values themselves, that saves a gather.
-    local is_carried = internal.is_stored(values) and values:type():find("[36][24]")
+    local is_carried = internal.is_stored(values) and IS_WIDE[values:type()]
     local carried = call:store(is_carried and values or tuples.indices(count))[1]
     internal.sort(keys, keys, carried, false, call:stream_option())
     local is_last = op.lor(_2:eq(count), op.at(keys, _2 + 1):ne(_1))
@@ -56,20 +59,19 @@ return function(shared)
     )
   end
 
-  --- Scans the values by offset, so that the last value of each offset becomes the fold of them all.
+  --- Folds the values of each key into the front of `totals`.
   ---@param call gpuprim.Call
   ---@param values gpuprim.Sequence
   ---@param keys gpuprim.Sequence the sorted offsets
-  ---@param types string[]
-  ---@return gpuprim.Sequence totals
-  ---@return boolean is_doubtful whether the operator may not be associative on these values
-  local function fold_by_offset(call, values, keys, types)
-    local totals = tuples.zip(call:vectors(types, #values))
-    local options = call:fold_options({ keys = keys, out = totals })
-    values = values:map(tuples.tuple(tuples.cast(tuples.parts(#types), types)))
-    local is_doubtful = internal.is_doubtful(values, call.options.op, options)
-    options.assume_associative = true -- only the totals count, and only once they have met `dst`
-    return internal.scan(values, call.options.op, options), is_doubtful
+  ---@param totals gpuprim.Sequence with room for every key
+  ---@param length integer
+  ---@return gpuprim.Sequence offsets for the totals. Those that are left over lie outside
+  local function reduce_by_offset(call, values, keys, totals, length)
+    local places = call:vector(keys:type(), #totals):fill(math.max(length, 1), call:stream_option())
+    local marked = gp.zip(keys, internal.previous(keys)):map(gp.tuple(_1:ne(_2), _1))
+    local options = call:fold_options({ out = gp.zip(places, totals), assume_associative = true })
+    internal.select(marked, call:vector("i64", 1), true, false, values, call.options.op, options)
+    return places:map(internal.unnumbered(_1):i64())
   end
 
   --- Faults unless the results are those of the plain loop, which starts from the elements of `dst`.
@@ -104,7 +106,17 @@ return function(shared)
     if call.options.mask then
       keys = gp.zip(keys, gp.range(#keys)):map(op.where(_1:lt(#dst), _1, -_2))
     end
-    local totals, is_doubtful = fold_by_offset(call, sorted, keys, types)
+    sorted = sorted:map(tuples.tuple(tuples.cast(tuples.parts(#types), types)))
+    local totals = tuples.zip(call:vectors(types, #values))
+    local options = call:fold_options({ keys = keys, out = totals })
+    local is_doubtful = internal.is_doubtful(sorted, call.options.op, options)
+    if is_doubtful or #types == internal.limits.results then -- a scan leaves each total at its last value
+      options.assume_associative = true -- only the totals count, and only once they have met `dst`
+      internal.scan(sorted, call.options.op, options)
+    else
+      totals = call.options.mask and totals or totals:slice(1, math.min(#values, #dst + 1))
+      last_offsets = reduce_by_offset(call, sorted, keys, totals, #dst)
+    end
     local results = combine_with_current(call, totals, last_offsets, dst, combine)
     if is_doubtful then
       check_results(call, sorted, keys, dst, combine, types, results)
@@ -127,6 +139,7 @@ return function(shared)
 
   ---@class gpuprim.SortedScatter
   local sorted = {
+    IS_WIDE = IS_WIDE,
     by_offset = sort_by_offset,
     combine_with_current = combine_with_current,
     combine_repeated = combine_repeated,

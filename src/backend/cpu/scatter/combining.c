@@ -45,8 +45,9 @@ static void enter_in_hash_table(void *table, uint64_t capacity, const void *valu
                                 const uint64_t *offset, size_t count) {
   uint64_t *held = table;
   for (size_t i = 0; i < count; i++) {
-    uint64_t slot = offset[i], value = ((const uint64_t *)values)[i];
-    if (slot >= capacity) continue;
+    if (offset[i] >> 32) continue;
+    uint64_t value = offset[i] << 32 | ((const uint64_t *)values)[i];
+    uint64_t slot = gp_first_slot((uint32_t)offset[i], (uint32_t)capacity);
     while (held[slot] && (held[slot] ^ value) >> 32) slot = (slot + 1) % capacity;
     if (held[slot] < value) held[slot] = value;
   }
@@ -124,7 +125,8 @@ bool gp_scatter_combining(gp_evaluator *evaluators, int workers) {
   if (workers > 1 && !s.own_tables) return gp_fail_host_memory();
   gp_run_tasks(clear_own_tables, &s, workers, place_chunks, evaluators->interrupt);
   gp_run_tasks(combine_chunk, &s, workers, gp_chunk_count(job->length), evaluators->interrupt);
-  gp_run_tasks(merge_own_tables, &s, workers, place_chunks, evaluators->interrupt);
+  if (!gp_is_interrupted(evaluators->interrupt)) // or else a table may not be cleared
+    gp_run_tasks(merge_own_tables, &s, workers, place_chunks, evaluators->interrupt);
   gp_free_on_host(s.own_tables, bytes);
   return true;
 }
