@@ -57,13 +57,13 @@ local FORMS = {
   end,
 }
 
----@alias bench.SetRow { name: string, type: string, input: string, form: string? }
+---@alias bench.SetRow { name: string, type: string, input: string, form: string?, limit: number? }
 
 ---@type bench.SetRow[]
 local ROWS = {}
 for _, input in ipairs({ "multiples of 2 and 3", "random" }) do
   for _, name in ipairs(NAMES) do
-    ROWS[#ROWS + 1] = { name = name, type = "i32", input = input }
+    ROWS[#ROWS + 1] = { name = name, type = "i32", input = input, limit = GPU_LIMIT }
   end
 end
 ROWS[#ROWS + 1] = { name = "set_union", type = "i32", input = "200 distinct keys" }
@@ -137,7 +137,7 @@ local function time_on_gpu(row)
     assert(found[k]:equal(output), label .. ": the results differ")
   end
   local seconds = harness.time({ ours = ours, peer = peer }, 5)
-  local ratio = harness.cell(seconds.ours / seconds.peer, not row.form and GPU_LIMIT or nil)
+  local ratio = harness.cell(seconds.ours / seconds.peer, row.limit)
   local name = row.name == "merge" and "CUB" or "Thrust"
   print(("| %s | %.3f | %s | %.3f | %s |"):format(label, seconds.ours * 1e3, name, seconds.peer * 1e3, ratio))
   collectgarbage()

@@ -57,7 +57,7 @@ helpers.on_each_device("a set operation by key", function(it)
   end
 
   it("never parts a pair at the end of a tile", function()
-    for _, size in ipairs({ 3839, 2 * 3839, 16384 }) do
+    for _, size in ipairs({ 3967, 2 * 3967, 16384 }) do
       for length = size - 1, size + 1 do
         local half = math.floor(length / 2)
         check(cases.vector, cases.indices(length - half), cases.indices(half), length .. " elements")
@@ -180,6 +180,11 @@ helpers.on_each_device("a set operation's result", function(it)
     cases.within_memory(100000, function()
       assert_vector("i64", gp.range(6, 60000, 6):totable(), twos:set_intersection(threes))
     end)
+  end)
+
+  it("needs no more iterations for a zip than a binary search takes", function()
+    local zip = gp.zip(gp.range(100), gp.range(100))
+    assert_vector("i64", cases.indices(100), (zip:set_union(zip, { max_iterations = 8 })))
   end)
 
   it("is a fault that names the first element out of order, whatever the rest is", function()

@@ -38,40 +38,35 @@ struct TileRanges {
   }
 };
 
-// Moves every THREADS-th of `count` elements.
-template <int THREADS, int N, class T>
-DEVICE void move_column(const gp_merge_job &job, int k, TileRanges ranges, const uint16_t *source,
-                        int64_t first, int count) {
-  T value[N] = {}; // or the values of every size would keep their registers between columns
-  FOR_UNROLLED (int row = 0; row < N; row++) {
-    int at = row * THREADS;
-    if (at < count) value[row] = ranges.read<T>(job.column[k].a, job.column[k].b, source[at]);
-  }
+// Moves every THREADS-th of `count` elements, with up to ROWS reads under way at once.
+template <int THREADS, int ROWS, class T>
+DEVICE void move_elements(const gp_merge_job &job, int k, TileRanges ranges, const uint16_t *source,
+                          int64_t first, int count) {
   T *merged = (T *)job.column[k].merged + first;
-  FOR_UNROLLED (int row = 0; row < N; row++) {
-    if (row * THREADS < count) merged[row * THREADS] = value[row];
+  FOR_ROLLED (; count > 0;
+              count -= ROWS * THREADS, source += ROWS * THREADS, merged += ROWS * THREADS) {
+    T value[ROWS] = {}; // or the values of every size would keep their registers between columns
+    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+      int at = row * THREADS;
+      if (at < count) value[row] = ranges.read<T>(job.column[k].a, job.column[k].b, source[at]);
+    }
+    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
+      if (row * THREADS < count) merged[row * THREADS] = value[row];
+    }
   }
 }
 
-// Writes `count` elements of each column, from `first` on. `source` has their numbers in the tile's
-// ranges. The keys come from shared memory, and the other columns from the inputs.
-template <int THREADS, int N, class Bits>
-DEVICE void write_tile(const gp_merge_job &job, TileRanges ranges, const Bits *keys,
-                       const uint16_t *source, int64_t first, int count) {
+// Writes `count` elements of column k, from `first` on. `source` has their numbers in the tile's
+// ranges.
+template <int THREADS, int ROWS>
+DEVICE void move_column(const gp_merge_job &job, int k, TileRanges ranges, const uint16_t *source,
+                        int64_t first, int count) {
   source += threadIdx.x, first += threadIdx.x, count -= threadIdx.x;
-  Bits *merged = (Bits *)job.column[0].merged + first;
-  int key_count = job.column[0].merged ? count : 0;
-  FOR_UNROLLED (int row = 0; row < N; row++) {
-    int at = row * THREADS;
-    if (at < key_count) merged[at] = keys[source[at]];
-  }
-  for (int k = 1; k < job.column_count; k++) {
-    switch (job.column[k].size) {
-    case 1: move_column<THREADS, N, uint8_t>(job, k, ranges, source, first, count); break;
-    case 2: move_column<THREADS, N, uint16_t>(job, k, ranges, source, first, count); break;
-    case 4: move_column<THREADS, N, uint32_t>(job, k, ranges, source, first, count); break;
-    default: move_column<THREADS, N, uint64_t>(job, k, ranges, source, first, count);
-    }
+  switch (job.column[k].size) {
+  case 1: return move_elements<THREADS, ROWS, uint8_t>(job, k, ranges, source, first, count);
+  case 2: return move_elements<THREADS, ROWS, uint16_t>(job, k, ranges, source, first, count);
+  case 4: return move_elements<THREADS, ROWS, uint32_t>(job, k, ranges, source, first, count);
+  default: return move_elements<THREADS, ROWS, uint64_t>(job, k, ranges, source, first, count);
   }
 }
 

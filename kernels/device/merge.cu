@@ -111,7 +111,13 @@ __global__ void __launch_bounds__(THREADS, 4)
   // The keys replace their ranks, since a rank does not tell which zero or NaN its key was.
   FOR_UNROLLED (int row = 0; row < N; row++) tile[row * THREADS + threadIdx.x] = key[row];
   __syncthreads();
-  write_tile<THREADS, N>(job, ranges, tile, source, first, count);
+  Bits *merged = (Bits *)job.column[0].merged + first + threadIdx.x;
+  FOR_UNROLLED (int row = 0; row < N; row++) {
+    int at = row * THREADS + threadIdx.x;
+    if (at < count) merged[row * THREADS] = tile[source[at]];
+  }
+  for (int k = 1; k < job.column_count; k++)
+    move_column<THREADS, N>(job, k, ranges, source, first, count);
   if (is_sorted) return;
   report_descent<Bits>(job, 0, ranges.a_first + 1, ranges.a_first + ranges.a_count);
   report_descent<Bits>(job, 1, ranges.b_first + 1, ranges.b_first + (count - ranges.a_count));

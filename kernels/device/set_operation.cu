@@ -15,9 +15,10 @@
 
 namespace {
 
-constexpr int THREADS = 256, WARPS = THREADS / 32, BLOCKS_PER_SM = 4;
-// Odd, so that neighbouring threads' runs start in different banks.
-template <class Bits> constexpr int ITEMS = sizeof(Bits) < 8 ? 15 : 9;
+constexpr int THREADS = 128, WARPS = THREADS / 32, BLOCKS_PER_SM = 8;
+// Long runs spread the cost of the searches and of the look-back: on an H200, 15 take 10% longer.
+// They are odd, so that neighbouring threads' runs start in different banks.
+template <class Bits> constexpr int ITEMS = sizeof(Bits) < 8 ? 31 : 19;
 // One less than a block holds, since a cut may move on by one element.
 template <class Bits> constexpr int TILE = THREADS *ITEMS<Bits> - 1;
 
@@ -37,9 +38,11 @@ struct Tiles {
 constexpr uint64_t OWN_TOTAL = 1ULL << 62, RUNNING_TOTAL = 1ULL << 63;
 
 // The first number below `limit` for which `holds` is false, or else `limit`. Most answers are
-// small, so the steps grow before they shrink.
+// small or the limit itself, so it tries both ends, and then its steps grow before they shrink.
 template <class Index, class Holds> DEVICE Index count_while(Index limit, Holds holds) {
-  Index low = 0, high = 0;
+  if (limit == 0 || !holds(0)) return 0;
+  if (holds(limit - 1)) return limit;
+  Index low = 1, high = 1;
   while (high < limit && holds(high)) {
     low = high + 1;
     high = min(4 * high + 1, limit);
@@ -103,17 +106,47 @@ template <class Bits> DEVICE TileRanges ranges_of(Tiles tiles, unsigned tile) {
   return {};
 }
 
-// Thread t gets elements t, t + THREADS and so on of the tile's ranges, and 0 for those past the
-// end.
-template <int N, class Bits>
-DEVICE void read_keys(const gp_merge_job &job, TileRanges ranges, Bits (&key)[N]) {
+// An integer's rank is the integer with some bits flipped.
+DEVICE bool has_integer_keys(const gp_merge_job &job) {
+  return job.order.magnitude == job.order.greatest;
+}
+
+// Fills `ranks` with those of the tile's keys, and pads it.
+template <class Bits>
+DEVICE void read_ranks(const gp_merge_job &job, TileRanges ranges, Bits *ranks) {
   int a_end = ranges.a_count - threadIdx.x, end = ranges.count - threadIdx.x;
   const Bits *a = (const Bits *)job.column[0].a + ranges.a_first + threadIdx.x;
   const Bits *b = (const Bits *)job.column[0].b + ranges.b_first - a_end;
-  FOR_UNROLLED (int row = 0; row < N; row++) {
+  Bits key[ITEMS<Bits>];
+  FOR_UNROLLED (int row = 0; row < ITEMS<Bits>; row++) {
     int at = row * THREADS;
     key[row] = at < end ? (at < a_end ? a : b)[at] : 0;
   }
+  ranks += threadIdx.x;
+  if (sizeof(Bits) < sizeof(float) || has_integer_keys(job)) {
+    FOR_UNROLLED (int row = 0; row < ITEMS<Bits>; row++)
+      ranks[row * THREADS] = key[row] ^ (Bits)job.order.flip;
+  } else {
+    FOR_UNROLLED (int row = 0; row < ITEMS<Bits>; row++) ranks[row * THREADS] = rank(job, key[row]);
+  }
+}
+
+// Writes `count` elements of each column, from `first` on. Integer keys are recovered from their
+// ranks. Floats are read again, since a rank does not tell which zero or NaN its key was.
+template <class Bits>
+DEVICE void write_kept(const gp_merge_job &job, TileRanges ranges, const Bits *ranks,
+                       const uint16_t *source, int64_t first, int count) {
+  constexpr int ROWS = 8;
+  bool moves_keys = job.column[0].merged && !has_integer_keys(job);
+  if (job.column[0].merged && !moves_keys) {
+    Bits *keys = (Bits *)job.column[0].merged + first + threadIdx.x;
+    int end = count - threadIdx.x;
+    FOR_UNROLLED (int at = 0; at < ITEMS<Bits> * THREADS; at += THREADS) {
+      if (at < end) keys[at] = ranks[source[at + threadIdx.x]] ^ (Bits)job.order.flip;
+    }
+  }
+  for (int k = !moves_keys; k < job.column_count; k++)
+    move_column<THREADS, ROWS>(job, k, ranges, source, first, count);
 }
 
 template <class Bits> DEVICE bool are_own_ranks_sorted(TileRanges ranges, const Bits *ranks) {
@@ -139,19 +172,18 @@ DEVICE unsigned match_run(unsigned keeps, TileRanges ranges, const Bits *ranks,
   int i = cut.a, j = ranges.a_count + cut.b;
   int end = ranges.a_count + min(first + ITEMS<Bits>, ranges.count); // of i + j
   Bits x = ranks[i], y = ranks[j];
-  unsigned kept = 0;
+  unsigned a_steps = 0, b_steps = 0;
   FOR_UNROLLED (int step = 0; step < ITEMS<Bits>; step++) {
-    bool has_a = i < ranges.a_count, has_b = j < ranges.count;
-    bool passes_a = has_a & (!has_b | (x <= y)), passes_b = has_b & (!has_a | (y <= x));
-    unsigned kind = !passes_a  ? GP_KEEP_UNMATCHED_B
-                    : passes_b ? GP_KEEP_MATCHED
-                               : GP_KEEP_UNMATCHED_A;
-    if ((keeps & kind) && i + j < end) kept |= 1u << step;
+    bool has_a = i < ranges.a_count, has_b = j < ranges.count, goes_on = i + j < end;
+    bool passes_a = goes_on & has_a & (!has_b | (x <= y));
+    bool passes_b = goes_on & has_b & (!has_a | (y <= x));
     passed[step] = passes_a ? i : j;
-    if (passes_a) x = ranks[++i];
-    if (passes_b) y = ranks[++j];
+    if (passes_a) x = ranks[++i], a_steps |= 1u << step;
+    if (passes_b) y = ranks[++j], b_steps |= 1u << step;
   }
-  return kept;
+  return (keeps & GP_KEEP_UNMATCHED_A ? a_steps & ~b_steps : 0) |
+         (keeps & GP_KEEP_UNMATCHED_B ? b_steps & ~a_steps : 0) |
+         (keeps & GP_KEEP_MATCHED ? a_steps & b_steps : 0);
 }
 
 // The sum of `own` over the threads before this one. It synchronises the block.
@@ -172,22 +204,17 @@ DEVICE int sum_before_thread(int own, int &total) {
   return sum - own;
 }
 
-// How many elements the earlier tiles keep. A whole warp must call this. It reads several rows of
-// totals at once, since more than 32 tiles finish in the time of one read.
+// How many elements the earlier tiles keep. A whole warp must call this. It adds up their own
+// totals, back to the nearest running total.
 DEVICE int64_t look_back(const volatile uint64_t *total, int64_t tile) {
-  constexpr int ROWS = 4;
-  auto read = [&](int64_t at) { return at >= 0 ? total[at] : RUNNING_TOTAL; };
   uint64_t sum = 0;
   unsigned running = 0; // the lanes that have read a running total
-  for (int64_t at = tile - 1 - lane_index(); !running; at -= 32 * ROWS) {
-    uint64_t word[ROWS];
-    FOR_UNROLLED (int row = 0; row < ROWS; row++) word[row] = read(at - 32 * row);
-    FOR_UNROLLED (int row = 0; row < ROWS; row++) {
-      if (running) break;
-      while (__any_sync(~0u, word[row] == 0)) word[row] = read(at - 32 * row);
-      running = __ballot_sync(~0u, word[row] >= RUNNING_TOTAL);
-      if (!(running & ((1u << lane_index()) - 1))) sum += word[row] % OWN_TOTAL;
-    }
+  for (int64_t at = tile - 1 - lane_index(); !running; at -= 32) {
+    uint64_t word;
+    do word = at >= 0 ? total[at] : RUNNING_TOTAL;
+    while (__any_sync(~0u, word == 0));
+    running = __ballot_sync(~0u, word >= RUNNING_TOTAL);
+    if (!(running & ((1u << lane_index()) - 1))) sum += word % OWN_TOTAL;
   }
   FOR_UNROLLED (int distance = 16; distance > 0; distance /= 2)
     sum += __shfl_xor_sync(~0u, sum, distance);
@@ -198,30 +225,25 @@ template <class Bits>
 __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     match_tiles(const __grid_constant__ gp_merge_job job, Tiles tiles) {
   constexpr int N = ITEMS<Bits>;
-  __shared__ Bits keys[THREADS * N + 1];
+  __shared__ Bits ranks[THREADS * N + 1];
   __shared__ uint16_t source[THREADS * N];
   __shared__ unsigned tile;
   __shared__ int64_t kept_before;
   // Taking the tiles in turn ensures that those which a block waits for are running.
-  if (threadIdx.x == 0) tile = atomicAdd(&tiles.shared->next_tile, 1), keys[THREADS * N] = 0;
+  if (threadIdx.x == 0) tile = atomicAdd(&tiles.shared->next_tile, 1), ranks[THREADS * N] = 0;
   __syncthreads();
   TileRanges ranges = ranges_of<Bits>(tiles, tile);
 
-  Bits key[N];
-  read_keys(job, ranges, key);
-  FOR_UNROLLED (int row = 0; row < N; row++)
-    keys[row * THREADS + threadIdx.x] = rank(job, key[row]);
+  read_ranks(job, ranges, ranks);
   __syncthreads();
 
-  if (!are_own_ranks_sorted(ranges, keys)) tiles.shared->is_unsorted = true;
+  if (!are_own_ranks_sorted(ranges, ranks)) tiles.shared->is_unsorted = true;
   int passed[N], total;
-  unsigned kept = match_run(job.keeps, ranges, keys, passed);
+  unsigned kept = match_run(job.keeps, ranges, ranks, passed);
   int place = sum_before_thread(__popc(kept), total);
   volatile uint64_t *totals = tiles.total;
   if (threadIdx.x == 0) totals[tile] = OWN_TOTAL | total;
 
-  // The keys replace their ranks, since a rank does not tell which zero or NaN its key was.
-  FOR_UNROLLED (int row = 0; row < N; row++) keys[row * THREADS + threadIdx.x] = key[row];
   FOR_UNROLLED (int step = 0; step < N; step++) {
     if (kept >> step & 1) source[place++] = (uint16_t)passed[step];
   }
@@ -231,7 +253,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
   }
   __syncthreads();
   int64_t room = max(job.capacity - kept_before, (int64_t)0);
-  write_tile<THREADS, N>(job, ranges, keys, source, kept_before, (int)min((int64_t)total, room));
+  write_kept(job, ranges, ranks, source, kept_before, (int)min((int64_t)total, room));
 }
 
 // Writes the count, and reports any fault. For unsorted input, that is the first element of either
@@ -258,7 +280,7 @@ __global__ void finish(const __grid_constant__ gp_merge_job job, Tiles tiles) {
 template <class Bits>
 void queue(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
   constexpr int SEARCH_THREADS = 64; // small blocks spread the searches over the whole GPU
-  constexpr int64_t MOST_FINISHING_BLOCKS = 128;
+  constexpr int64_t MOST_FINISHING_BLOCKS = 256;
   int64_t count = (job.a_length + job.b_length) / TILE<Bits> + 1;
   workspace.bytes = (count + 1) * (sizeof(Cut<int64_t>) + sizeof(uint64_t)) + sizeof(Tiles::Shared);
   if (!workspace.data) return;

@@ -118,6 +118,8 @@ return function(shared)
   function path.walk_all(call, sides, matches)
     local runs = gp.range(compat.idiv(#sides.a_keys[1] + #sides.b_keys[1] + RUN - 1, RUN))
     local walks = runs:map(tuples.tuple(walk(sides, internal.unnumbered(position) - 1, matches)))
+    local options = call.options
+    options.max_iterations = options.max_iterations and math.max(options.max_iterations, RUN) -- for the walk's loop
     return internal.try_allocating(call.store, call, walks)
   end
 

@@ -177,7 +177,8 @@ return function(shared)
 
     local parameters = "keys1 keys2 values1 values2" .. (keeps_only_first and "?" or "") .. " comparison?"
     define(name .. "_by_key", parameters, options, function(call, keys1, keys2, values1, values2, comparison)
-      if keeps_only_first and comparison == nil and getmetatable(values2) ~= "gpuprim.vector" then
+      local is_values = type(values2) == "table" or getmetatable(values2) == "gpuprim.vector"
+      if keeps_only_first and comparison == nil and not is_values then
         values2, comparison = nil, values2
       end
       local given = inputs.check_by_key(call, keeps_only_first, keys1, keys2, values1, values2, comparison)

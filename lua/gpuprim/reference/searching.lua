@@ -57,7 +57,8 @@ return {
     example = [[
       gp.range(1, 3):merge(gp.range(2, 3)) --> i64[5] on cpu {1, 2, 2, 3, 3}
       function is_nearer(a, b) return math.abs(a) < math.abs(b) end
-      gp.vector({ 1, -4 }):merge(gp.vector({ -2, 3 }), is_nearer) --> i64[4] on cpu {1, -2, 3, -4}]],
+      a, b = gp.vector({ 1, -4 }), gp.vector({ -2, 3 })
+      a:merge(b, is_nearer) --> i64[4] on cpu {1, -2, 3, -4}]],
   },
   {
     "merge_by_key(keys1: Sequence, keys2: Sequence, values1: Sequence, values2: Sequence, "
