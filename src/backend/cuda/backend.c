@@ -10,7 +10,6 @@
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/launch.h"
 #include "backend/cuda/memory.h"
-#include "backend/cuda/precompiled_jobs.h"
 #include "backend/cuda/scratch.h"
 #include "backend/cuda/stream.h"
 #include "backend/cuda/stream_state.h"

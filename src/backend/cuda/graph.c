@@ -12,7 +12,6 @@
 #include "backend/cuda/gpu.h"
 #include "backend/cuda/kernel.h"
 #include "backend/cuda/launch.h"
-#include "backend/cuda/precompiled_jobs.h"
 #include "backend/cuda/scratch.h"
 #include "backend/cuda/stream_state.h"
 #include "base/error.h"

@@ -174,3 +174,14 @@ bool gp_launch_job(gp_stream *stream, const gp_job *job) {
       can_start_early};
   return GP_CU(cuLaunchKernelEx, &config, launch.function, (void *[]){&launch.parameters}, NULL);
 }
+
+const char *gp_queue_precompiled(const gp_command *command, gp_workspace *workspace,
+                                 CUstream stream) {
+  switch (command->kind) {
+#define CASE(KIND, name)                                                                           \
+  case GP_##KIND: return gp_queue_##name(command->name, workspace, stream);
+    GP_PRECOMPILED_JOBS(CASE)
+#undef CASE
+  default: __builtin_unreachable();
+  }
+}

@@ -4,7 +4,7 @@
 
 #include "backend/cuda/stream_state.h"
 #include "common/arguments.h"
-#include "ir/program.h"
+#include "runtime/command.h"
 
 // From this architecture on, a kernel may start before the previous one has ended, and waits for it
 // by itself (programmatic dependent launch).
@@ -26,5 +26,10 @@ bool gp_plan_launch(gp_stream *stream, gp_scratches *scratches, const gp_job *jo
                     gp_cuda_launch *launch);
 
 bool gp_launch_job(gp_stream *stream, const gp_job *job);
+
+// Calls the function in kernels/device/ that queues a job of runtime/precompiled_jobs.h. Returns
+// NULL, or the CUDA runtime's message for a failure.
+const char *gp_queue_precompiled(const gp_command *command, gp_workspace *workspace,
+                                 CUstream stream);
 
 #endif
