@@ -19,7 +19,7 @@ template <class Word> struct Slots {
   static constexpr unsigned GAP_EVERY = sizeof(Word) == 4 ? 32 : ITEMS;
   Word *words;
 
-  static constexpr unsigned bytes(unsigned count) {
+  static __host__ __device__ constexpr unsigned bytes(unsigned count) {
     return (count + count / GAP_EVERY) * sizeof(Word);
   }
   DEVICE Word &operator[](unsigned slot) const { return words[slot + slot / GAP_EVERY]; }

@@ -26,8 +26,8 @@ template <class Words> constexpr int MAX_THREADS = 2048 / sizeof(typename Words:
 template <class Words> constexpr int TILE = MAX_THREADS<Words> *ITEMS;
 constexpr int FEW_THREADS = 128;
 
-// This limits the registers. A multiprocessor of Turing holds only 1,024 threads.
-template <class Words> constexpr int MIN_BLOCKS = smaller(3, 1024 / MAX_THREADS<Words>);
+// Limits the registers, which is worth a few spills. Turing runs at most 1,024 threads at once.
+template <class Words> constexpr int MIN_BLOCKS = smaller(4, 1024 / MAX_THREADS<Words>);
 
 // The start of a tile, and the row or segment that crosses it. One more follows the last tile.
 struct Boundary {

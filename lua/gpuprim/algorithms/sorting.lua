@@ -270,7 +270,10 @@ return function(shared)
     if not suits_argsort(plan) then
       local within_line = plan.lines and (_1 - 1) % math.max(plan.lines.length, 1) + 1 or _1
       return deliver(plan, sort_order(plan):map(within_line:i64()))
-    elseif can_sort_into_out(plan, "i64") and not internal.overlap(seq, out) then
+    elseif
+      can_sort_into_out(plan, "i64")
+      and not (internal.is_stored(plan.keys) and internal.overlap(plan.keys, out))
+    then
       return call:finish({ argsort(plan, out) })
     end
     return deliver_vectors(plan, { argsort(plan, call:vector("i64", #seq)) })

@@ -15,7 +15,7 @@
 #ifndef GPUPRIM_BACKEND_CPU_SIMD_SORT_LANES_H
 #define GPUPRIM_BACKEND_CPU_SIMD_SORT_LANES_H
 
-#include "backend/cpu/simd/sort_loops.h"
+#include "backend/cpu/simd/sort_words.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>

@@ -6,14 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "backend/cpu/sizes.h"
-
-GP_FOR_EACH_SIZE int64_t gp_greatest_word(size_t size) { return size == 4 ? INT32_MAX : INT64_MAX; }
-
-GP_FOR_EACH_SIZE int64_t gp_word_at(const void *words, int64_t index, size_t size) {
-  return size == 4 ? ((const int32_t *)words)[index] : ((const int64_t *)words)[index];
-}
-
 // How keys become words, one to one. A negative key is XORed with `magnitude`. Then every key is
 // XORed with `flip`, and `offset` is subtracted.
 typedef struct {

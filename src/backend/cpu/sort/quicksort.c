@@ -4,7 +4,7 @@
 #include "backend/cpu/sort/quicksort.h"
 
 #include "backend/cpu/blocks.h"
-#include "backend/cpu/sizes.h"
+#include "backend/cpu/simd/sort_words.h"
 
 // A task of the longest kind ends well within the time that an interrupt may take.
 enum { SHORTEST_TASK = 1 << 14, LONGEST_TASK = 1 << 21, TASKS_PER_WORKER = 4 };

@@ -6,7 +6,7 @@
 #include "backend/cpu/sort/sort_keys.h"
 
 #include "backend/cpu/blocks.h"
-#include "backend/cpu/sizes.h"
+#include "backend/cpu/simd/sort_words.h"
 
 typedef struct {
   const gp_sort_job *row;
