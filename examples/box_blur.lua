@@ -4,7 +4,6 @@
 -- entries give the sum of any box, so a wide blur costs no more than a narrow one.
 local gp = require("gpuprim")
 local script = dofile(arg[0]:match("^(.-)[^/]*$") .. "support/script.lua")
-local _1 = gp._1
 
 local WIDTH, HEIGHT, RADIUS, SEED = 160, 100, 4, 1
 
@@ -13,16 +12,8 @@ local picture = pixels:transform(function(y, x) -- a grainy chessboard
   return (math.ceil(x / 20) + math.ceil(y / 20)) % 2 * 160 + noise((y - 1) * WIDTH + x)
 end)
 
----@param grid userdata a shape
----@param options table? for the result's shape
----@return userdata sums running down each column of the grid, as rows
-local function scan_columns(grid, options)
-  local rows, columns = grid:shape()
-  local column = gp.indices(columns, rows):map(_1) -- a scan starts again where its key changes
-  return grid:transposed():inclusive_scan({ keys = column }):reshape(columns, rows, options)
-end
-
-local areas = scan_columns(scan_columns(picture), { border = 0 })
+local areas = picture:inclusive_scan({ axis = 1 }):inclusive_scan({ axis = 2 })
+areas = areas:reshape(HEIGHT, WIDTH, { border = 0 }) -- the sums above and left of the picture are 0
 
 local blurred = pixels:transform(function(y, x)
   local left, right = math.max(x - RADIUS - 1, 0), math.min(x + RADIUS, WIDTH)

@@ -36,7 +36,7 @@ end
 script.check_each("parent", parents, expected)
 
 local survivors, copies = parents:run_length_encode()
-local before, after = positions:sum() / PARTICLES, resampled:sum() / PARTICLES
+local before, after = positions:mean(), resampled:mean()
 print(("%d particles, resampled on %s"):format(PARTICLES, parents:device()))
 print(("%d survive, with up to %d copies each."):format(#survivors, copies:max()))
 print(("Their mean moved from %.2f to %.2f."):format(before, after))
