@@ -20,7 +20,7 @@ local compat = require("gpuprim.compat")
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
-  local resize = internal.methods.resize
+  local resize, type_of = internal.methods.resize, internal.methods.type
 
   --- One gp.discard stands for all the parts of an output.
   ---@param out gpuprim.Sequence?
@@ -171,8 +171,22 @@ return function(shared)
     return call:finish({ tuples.prefix(out, run_and_count(call, selection, out)) })
   end
 
-  --- A sequence for gpuprim.Selection's `marked`, in which the elements whose predicate equals
-  --- `wanted` are marked.
+  --- A sequence for gpuprim.Selection's `marked`, in which the elements whose predicate equals `wanted` are
+  --- marked. Also gives the types of its parts.
+  ---@param source gpuprim.Sequence
+  ---@param holds gpuprim.Operator
+  ---@param wanted boolean
+  ---@param parts integer how many of the source's are kept
+  ---@return gpuprim.Sequence
+  ---@return string ...
+  local function mark(source, holds, wanted, parts)
+    local marked =
+      gp.map(source, gp.tuple(wanted and holds or holds:lnot(), compat.unpack(tuples.parts(parts))))
+    return marked, type_of(marked)
+  end
+
+  --- Checks the arguments, and marks. A predicate is checked on its own only if marking by it goes wrong, since
+  --- that would add a tenth to a small call.
   ---@param call gpuprim.Call
   ---@param seq any
   ---@param pred any
@@ -181,9 +195,15 @@ return function(shared)
   ---@return string[] types of `seq`
   local function mark_where(call, seq, pred, wanted)
     local types = call:input(seq, "seq")
+    if type(pred) == "function" or getmetatable(pred) == "gpuprim.operator" then
+      local test, is_named = call:operator(pred, "pred", #types)
+      local found = is_named and {} or { pcall(mark, seq, test, wanted, #types) }
+      if found[1] and found[3] == "bool" and #found == 3 + #types then
+        return found[2], types
+      end
+    end
     local holds, source = call:condition(seq, pred, #types)
-    return gp.map(source, gp.tuple(wanted and holds or holds:lnot(), compat.unpack(tuples.parts(#types)))),
-      types
+    return mark(source, holds, wanted, #types), types
   end
 
   for name, wanted in pairs({ copy_if = true, remove_if = false, partition = true }) do
