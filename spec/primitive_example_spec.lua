@@ -8,7 +8,7 @@ local EXAMPLES = {
   {
     name = "box_blur",
     prints = "Their greys now go from 38 to 217.",
-    spoiled = { { "inclusive_scan", "results[1][5] = 0", "pixel %d+" } },
+    spoiled = { { "inclusive_scan", "results[1]:flat()[5] = 0", "pixel %d+" } },
   },
   {
     name = "neighbour_search",
