@@ -42,6 +42,11 @@ enum { GP_PIECE_BITS = 20, GP_LINE_BITS = 2 * GP_PIECE_BITS };
 // The longest piece of a column that one thread of a GPU takes alone.
 enum { GP_THREAD_COLUMN = 128 };
 
+// Whether a GPU takes all the columns of an outer block together; see device/rows.cuh.
+GP_INLINE int gp_are_interleaved(gp_i64 length, gp_i64 inner) {
+  return inner > 1 && inner <= 16 && length > GP_THREAD_COLUMN;
+}
+
 enum { GP_NO_TOTAL = -1 };
 
 // The stretch of a line that a pass folds. Its indices are for the first line of an outer block;

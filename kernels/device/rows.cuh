@@ -4,7 +4,9 @@
 // slower on an H200, since the last ones ran long after the others.
 //
 // The elements of a step are adjacent in memory. The warp reads them in that order, and passes them
-// through shared memory to the lanes whose runs they are in.
+// through shared memory to the lanes whose runs they are in. That also serves a few long columns,
+// such as those of points with three coordinates: they are INTERLEAVED, and a warp takes them
+// together.
 #ifndef GPUPRIM_KERNELS_DEVICE_ROWS_CUH
 #define GPUPRIM_KERNELS_DEVICE_ROWS_CUH
 
@@ -17,7 +19,7 @@
 #include "common/stop.cuh"
 #include "common/utility.cuh"
 
-template <class Program, class Tuning> struct RowTeam {
+template <class Program, class Tuning, bool INTERLEAVED> struct RowTeam {
   using Params = KernelParams<Program>;
   using Acc = typename Program::Acc;
   using Prefix = ::Prefix<Program>;
@@ -38,6 +40,7 @@ template <class Program, class Tuning> struct RowTeam {
   int rows, elements;     // how many the warp's teams have in all
   int span;               // the elements of one step
   int row_step, run_step; // how far a step moves a lane: to another row, or along its row
+  int stride;             // between the elements of a run
   int own;                // where the lane's run starts in the warp's part of a step
 
   static DEVICE Acc *shared() {
@@ -58,8 +61,22 @@ template <class Program, class Tuning> struct RowTeam {
     return TEAM > 1 ? block_must_skip(p) : warp_must_skip(p);
   }
 
+  // Lanes beyond the last column repeat its work, and store nothing.
+  DEVICE void interleave(const Params &p) {
+    rows = stride = (int)p.pass.lines.inner;
+    int column = min(lane_index() >> levels, rows - 1);
+    if (piece.before != GP_NO_TOTAL) piece.before += column;
+    if (piece.total != GP_NO_TOTAL) piece.total += column;
+    first_row *= stride;
+    elements = piece.length * stride;
+    run_step = lanes * N;
+    span = run_step * stride;
+    own = column + member * N * stride;
+  }
+
   DEVICE bool begin(const Params &p, gp_i64 block) {
-    int number = 0, teams = 32 >> levels, batch = TEAM > 1 ? 1 : p.pass.batch;
+    int number = 0, teams = INTERLEAVED ? 1 : 32 >> levels,
+        batch = TEAM > 1 || INTERLEAVED ? 1 : p.pass.batch;
     first_row = TEAM > 1 ? block : (block * WARPS + warp_index()) * (teams * batch);
     if (p.pass.pieces > 1) {
       number = (int)(first_row % p.pass.pieces);
@@ -73,6 +90,8 @@ template <class Program, class Tuning> struct RowTeam {
     row_step = batch > 1 ? teams : 0;
     run_step = batch > 1 ? 0 : TEAM * STEP;
     own = (lane_index() >> levels) * piece.length + (lane_index() & lanes - 1) * N;
+    stride = 1;
+    if (INTERLEAVED) interleave(p);
     return true;
   }
 
@@ -82,7 +101,10 @@ template <class Program, class Tuning> struct RowTeam {
 
   // With a gap after every 32 slots, the lanes' runs start in different banks. A team's runs are
   // aligned, so none has a gap inside.
-  DEVICE Acc &slot(int item) const { return tile[own + item + (own + (TEAM > 1 ? 0 : item) >> 5)]; }
+  DEVICE Acc &slot(int item) const {
+    int index = own + item * stride;
+    return tile[index + ((TEAM > 1 ? own : index) >> 5)];
+  }
 
   DEVICE gp_i64 first_item(int step) const {
     return piece.first + (step * span + warp * STEP + lane_index());
@@ -150,9 +172,15 @@ template <class Program, class Tuning> struct RowTeam {
 };
 
 template <class Program, class Tuning>
-using ReduceRowsKernel = LineKernel<Program, Tuning, RowTeam<Program, Tuning>, false>;
+using ReduceRowsKernel = LineKernel<Program, Tuning, RowTeam<Program, Tuning, false>, false>;
 
 template <class Program, class Tuning>
-using ScanRowsKernel = LineKernel<Program, Tuning, RowTeam<Program, Tuning>, true>;
+using ScanRowsKernel = LineKernel<Program, Tuning, RowTeam<Program, Tuning, false>, true>;
+
+template <class Program, class Tuning>
+using ReduceInterleavedKernel = LineKernel<Program, Tuning, RowTeam<Program, Tuning, true>, false>;
+
+template <class Program, class Tuning>
+using ScanInterleavedKernel = LineKernel<Program, Tuning, RowTeam<Program, Tuning, true>, true>;
 
 #endif

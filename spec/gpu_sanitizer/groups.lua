@@ -167,6 +167,7 @@ return {
     name = "lines",
     lines_of("rows", 37, 1, { 3, 100, 1001 }),
     lines_of("long rows", 2, 1, { 4097, 20001 }),
+    lines_of("interleaved columns", 2, 3, { 130, 1100 }),
     lines_of("columns", 2, 35, { 3, 100, 1001, 1100 }),
   },
   {

@@ -35,7 +35,8 @@ static int64_t choose_gpu_piece(const gp_lines *lines, bool scans) {
   if (count >= (scans ? 3072 : 65536) || lines->length <= LONGEST_COLUMN) return 0;
   // A team walks along a piece, and then one along the totals, so neither should be much the
   // longer.
-  int64_t piece = GP_THREAD_COLUMN;
+  int64_t piece =
+      gp_are_interleaved(lines->length, lines->inner) ? LONGEST_COLUMN / 2 : GP_THREAD_COLUMN;
   while (lines->length / piece > TOTALS && lines->length / piece > piece) piece *= 2;
   return piece;
 }

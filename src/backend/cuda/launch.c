@@ -48,10 +48,12 @@ static int64_t count_rectangles(const gp_job *job, const gp_kernel_plan *plan,
   return ((grid->rows - 1) / height + 1) * (((job->columns - 1) >> grid->width_bits) + 1);
 }
 
-// A row gets as many lanes as its runs need. In pieces, it gets a whole warp.
+// A row gets as many lanes as its runs need, and in pieces a whole warp. Interleaved columns share
+// one.
 static int count_team_bits(const gp_kernel_pass *pass, const gp_layout *layout) {
   int bits = pass->kind == GP_FOLD_LINES ? 0 : 5;
   while (bits < 5 && layout->items << bits < pass->lines.length) bits++;
+  while (bits > 0 && pass->lines.inner << bits > 32) bits--;
   return bits;
 }
 
@@ -59,10 +61,12 @@ static int count_team_bits(const gp_kernel_pass *pass, const gp_layout *layout) 
 // those to fill the GPU a few times.
 static int64_t plan_lines(gp_kernel_pass *pass, const gp_layout *layout) {
   enum { LONGEST_BATCH = 8, ENOUGH_BLOCKS = 4096 };
+  const gp_lines *lines = &pass->lines;
   pass->team_bits = count_team_bits(pass, layout);
-  int team = pass->lines.inner > 1 ? layout->team : layout->team << pass->team_bits;
-  int64_t teams = pass->lines.outer * pass->lines.inner * pass->pieces;
-  int64_t blocks = (teams - 1) / (layout->threads / team) + 1;
+  int team = lines->inner > 1 ? layout->team : layout->team << pass->team_bits;
+  int64_t threads = lines->outer * pass->pieces *
+                    (gp_are_interleaved(lines->length, lines->inner) ? 32 : lines->inner * team);
+  int64_t blocks = (threads - 1) / layout->threads + 1;
   bool is_one_step = pass->kind == GP_FOLD_LINES && layout->team == 1 &&
                      pass->lines.length <= (int64_t)team * layout->items;
   for (pass->batch = 1; is_one_step && pass->batch < LONGEST_BATCH && blocks >= 2 * ENOUGH_BLOCKS;

@@ -13,6 +13,8 @@ enum {
   ATOMIC_SCATTER,
   REDUCE_COLUMNS,
   SCAN_COLUMNS,
+  REDUCE_INTERLEAVED,
+  SCAN_INTERLEAVED,
   ROW_COUNT
 };
 
@@ -75,6 +77,13 @@ static const gp_cuda_kind kinds[ROW_COUNT] = {
     [SCAN_COLUMNS] = {"device/columns.cuh", "ScanColumnsKernel", "gpuprim_scan_columns",
                       .combines = true, .tune = gp_tune_columns, .grid = GP_BLOCKS_OF_LINES},
 
+    [REDUCE_INTERLEAVED] = {"device/rows.cuh", "ReduceInterleavedKernel",
+                            "gpuprim_reduce_interleaved", .combines = true, .tune = gp_tune_rows,
+                            .grid = GP_BLOCKS_OF_LINES},
+
+    [SCAN_INTERLEAVED] = {"device/rows.cuh", "ScanInterleavedKernel", "gpuprim_scan_interleaved",
+                          .combines = true, .tune = gp_tune_rows, .grid = GP_BLOCKS_OF_LINES},
+
     [TILED_MAP] = {"device/for_each.cuh", "ForEachKernel", "gpuprim_map", "_tiled",
                    .tune = gp_tune_for_each},
 
@@ -100,6 +109,8 @@ static int row_of_scatter(gp_scatter_mode mode) {
 static const gp_cuda_kind *kind_for(const gp_program *program, unsigned variant) {
   if (variant & GP_COLUMNS)
     return &kinds[gp_traits_of(program)->reduces ? REDUCE_COLUMNS : SCAN_COLUMNS];
+  if (variant & GP_INTERLEAVED)
+    return &kinds[gp_traits_of(program)->reduces ? REDUCE_INTERLEAVED : SCAN_INTERLEAVED];
   if (variant & GP_SHORT_SCAN) return &kinds[SHORT_SCAN];
   if (program->kind == GP_KERNEL_SCAN && gp_suits_narrow_scan(program)) return &kinds[NARROW_SCAN];
   if (program->kind == GP_KERNEL_SCATTER) return &kinds[row_of_scatter(program->scatter_mode)];

@@ -21,7 +21,8 @@ enum {
   GP_COLUMNS = 16,       // a fold is along an axis other than the last
   GP_SHORT_LINES = 32,   // a thread's usual run would be mostly empty
   GP_LONG_LINES = 64,    // several warps share each
-  GP_LINE_FLAGS = GP_COLUMNS | GP_SHORT_LINES | GP_LONG_LINES,
+  GP_INTERLEAVED = 128,  // long columns are so few that a warp takes all those of an outer block
+  GP_LINE_FLAGS = GP_COLUMNS | GP_INTERLEAVED | GP_SHORT_LINES | GP_LONG_LINES,
 };
 
 typedef struct {

@@ -39,6 +39,7 @@ static unsigned line_flags(const gp_kernel_pass *pass) {
   const gp_lines *lines = &pass->lines;
   unsigned flags = lines->length <= LONGEST_SHORT_LINE ? GP_SHORT_LINES : 0;
   if (lines->inner == 1) return flags | (lines->length >= SHORTEST_LONG_ROW ? GP_LONG_LINES : 0);
+  if (gp_are_interleaved(lines->length, lines->inner)) return GP_INTERLEAVED;
   bool is_long =
       pass->piece > GP_THREAD_COLUMN || gp_piece_of(pass, 0, 0).length > GP_THREAD_COLUMN;
   return flags | GP_COLUMNS | (is_long ? GP_LONG_LINES : 0);
