@@ -62,10 +62,15 @@ return function(shared)
   ---@param column gpuprim.Column
   ---@return gpuprim.Sequence
   local function mean(column)
-    if column.type == "f64" then
-      return sums(column, column.values:map(gp.tuple(_1, _1 * SHRINKING))):map(mean_of_f64(column.length))
+    local call, may_overflow = column.call, column.type == "f64"
+    -- A second sum costs a GPU nothing. The CPU first sees whether it is needed.
+    if not may_overflow or call:begin().device == "cpu" and not internal.is_recording() then
+      local totals = sums(column, column.values:map("f64"))
+      if not may_overflow or gp.all_of(totals, _1:isfinite(), call:inner_options()) then
+        return totals:map(_1 / column.length)
+      end
     end
-    return sums(column, column.values:map("f64")):map(_1 / column.length)
+    return sums(column, column.values:map(gp.tuple(_1, _1 * SHRINKING))):map(mean_of_f64(column.length))
   end
 
   --- How far each 64-bit integer is from the first of its line. This often fits a float where the integer does not.

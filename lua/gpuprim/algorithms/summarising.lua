@@ -126,7 +126,7 @@ return function(shared)
     -- A character is about twice as high as it is wide.
     local zoom = math.min(width / columns, 2 * height / rows)
     local down, tall = fit_axis(rows, math.max(zoom * rows / 2, math.min(rows, LEAST_HEIGHT, height)))
-    local across, wide = fit_axis(columns, math.max(zoom * columns, math.min(columns, LEAST_WIDTH, width)))
+    local across, wide = fit_axis(columns, math.max(zoom * columns, math.min(LEAST_WIDTH, width)))
     across.unit = channels
     -- As many bins as leave room for their sum, and as a float counts exactly.
     local binning = sample:binning(math.floor(2 ^ math.min(48, math.floor(62 - math.log(sample.length, 2)))))

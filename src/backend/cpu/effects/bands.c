@@ -6,6 +6,7 @@
 #include "backend/cpu/effects/operands.h"
 #include "backend/cpu/sizes.h"
 #include "base/host_memory.h"
+#include "base/threads.h"
 #include "common/float_sum.h"
 
 enum {
@@ -57,7 +58,7 @@ static bool add_to_band(gp_wide_integer *band, gp_term_run run, const uint64_t *
 
 bool gp_add_to_bands(gp_band_layout *layout, gp_band_sums *sums, gp_term_run run,
                      gp_exponent_range *seen) {
-  uint64_t low[GP_MOST_BAND_TERMS], high[GP_MOST_BAND_TERMS];
+  _Alignas(GP_CACHE_LINE) uint64_t low[GP_MOST_BAND_TERMS], high[GP_MOST_BAND_TERMS];
   bool is_placed = layout->top_exponent != 0;
   gp_exponent_range own =
       layout->convert(low, high, run.terms, run.count, range_of(layout, GP_MIDDLE_BAND));

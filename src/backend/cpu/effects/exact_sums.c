@@ -11,10 +11,10 @@
 #include "common/scalar_types.h"
 
 enum {
-  MOST_PRIVATE_PLACES = 1 << 19, // of all workers together
+  MOST_PRIVATE_PLACES = 1 << 21, // of all workers together
   MOST_STRIPES = 32,
   QUEUE_LENGTH = 2048,
-  PREFETCH_DISTANCE = 64,
+  PREFETCH_DISTANCE = 128,
   RUN = GP_MOST_BAND_TERMS, // terms that are taken from a block at a time
 };
 
@@ -141,7 +141,7 @@ GP_INLINE void prefetch_inputs(const gp_job *job, int64_t first, size_t count) {
   for (int k = 0; k < job->program->input_count && first + (int64_t)count <= job->length; k++) {
     size_t size = gp_type_size(job->program->input[k].type);
     for (size_t at = 0; job->input_step[k] == 1 && at < count * size; at += GP_CACHE_LINE)
-      __builtin_prefetch((char *)job->input[k] + (size_t)first * size + at, 0, 2);
+      __builtin_prefetch((char *)job->input[k] + (size_t)first * size + at, 0, 3);
   }
 }
 

@@ -50,10 +50,23 @@ static void count_chunk(void *data, int worker, int64_t chunk) {
     __atomic_fetch_add((gp_u64 *)job.out + k, counts[k], __ATOMIC_RELAXED);
 }
 
+GP_INLINE void load_terms_of_kind(gp_summary_job job, gp_summary_kind kind, int64_t first,
+                                  size_t count, double *term, gp_element_format format) {
+  job.kind = kind;
+#pragma omp simd
+  for (size_t i = 0; i < count; i++)
+    term[i] = gp_term_of(&job, gp_wide_element_at(&job, first + (int64_t)i, format), format);
+}
+
+// The loop is compiled for each kind, so that it has no branch on that.
 GP_INLINE void load_terms(const gp_summary_job *job, int64_t first, size_t count, double *term,
                           gp_element_format format) {
-  for (size_t i = 0; i < count; i++)
-    term[i] = gp_term_of(job, gp_wide_element_at(job, first + (int64_t)i, format), format);
+  if (job->kind == GP_SUMMARY_VALUES)
+    load_terms_of_kind(*job, GP_SUMMARY_VALUES, first, count, term, format);
+  else if (job->kind == GP_SUMMARY_OFFSETS)
+    load_terms_of_kind(*job, GP_SUMMARY_OFFSETS, first, count, term, format);
+  else
+    load_terms_of_kind(*job, GP_SUMMARY_SQUARES, first, count, term, format);
 }
 
 // Adds neighbours, level by level. A sum that has no neighbour is one of the result's blocks.
