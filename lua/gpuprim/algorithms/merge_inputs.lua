@@ -185,7 +185,9 @@ return function(shared)
       sides.types[k] = not fit_b and is_rounded(a_type, common) and result_type(call, common, a) or common
       sides.a[k], sides.b_keys[k] =
         cast(a, a_type, sides.types[k]), b_type and cast(given.b[k], b_type, common)
-      needs_exact_keys = needs_exact_keys or is_rounded(a_type, common) or is_rounded(b_type, common)
+      if is_rounded(a_type, common) or is_rounded(b_type, common) then
+        needs_exact_keys = true
+      end
     end
     sides.a_keys = of_keys(given, needs_exact_keys and given.a or sides.a)
     if needs_exact_keys and has_comparison then

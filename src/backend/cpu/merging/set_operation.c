@@ -9,7 +9,13 @@
 #include "base/threads.h"
 #include "ir/fault_sites.h"
 
-enum { TILE = 1 << 14, TILES_PER_WORKER = 8, RUNS = 3, GROUP = 16 };
+enum {
+  TILE = 1 << 14,
+  TILES_PER_WORKER = 8, // in a batch
+  RUNS = 3,             // in a tile
+  GROUP = 16,           // elements that may be passed at once
+  STEPS = 32            // between two looks for such a group
+};
 
 #define FOR_UNROLLED _Pragma("GCC unroll 4") for
 
@@ -116,8 +122,8 @@ GP_FOR_EACH_SIZE void pass_groups(run *r, unsigned keeps, const void *ranks, siz
   while (r->i < r->a_end && r->j < r->b_end) {
     uint64_t x = gp_bits_at(ranks, r->i, size), y = gp_bits_at(ranks, r->j, size);
     bool passes_a = r->i + GROUP <= r->a_end, passes_b = r->j + GROUP <= r->b_end;
-    uint64_t last_x = gp_bits_at(ranks, r->i + passes_a * (GROUP - 1), size);
-    uint64_t last_y = gp_bits_at(ranks, r->j + passes_b * (GROUP - 1), size);
+    uint64_t last_x = gp_bits_at(ranks, r->i + (passes_a ? GROUP - 1 : 0), size);
+    uint64_t last_y = gp_bits_at(ranks, r->j + (passes_b ? GROUP - 1 : 0), size);
     if (passes_a && last_x < y) {
       list_all(r, r->i, GROUP, keeps & GP_KEEP_UNMATCHED_A);
       r->i += GROUP;
@@ -141,7 +147,7 @@ GP_FOR_EACH_SIZE void advance(run *runs, int count, unsigned keeps, const void *
   const uint8_t is_kept[] = {0, (keeps & GP_KEEP_UNMATCHED_A) != 0,
                              (keeps & GP_KEEP_UNMATCHED_B) != 0, (keeps & GP_KEEP_MATCHED) != 0};
   for (int64_t steps = 1; steps > 0;) {
-    steps = 2 * GROUP;
+    steps = STEPS;
     for (run *r = runs; r < runs + count; r++) {
       pass_groups(r, keeps, ranks, size);
       steps = smaller(steps, smaller(r->a_end - r->i, r->b_end - r->j));
