@@ -2,8 +2,6 @@
 // and STEPS. Adding -0 changes no value, so it stands for what a block leaves out.
 #include <string.h>
 
-#include "backend/cpu/scatter/groups.h"
-
 #ifdef T
 
 #define SUM_OF_2(x) ((x)[0] + (x)[1])
