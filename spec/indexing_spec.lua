@@ -203,6 +203,8 @@ helpers.on_each_device("a mask", function(it)
           assert.same(outcome(name, v, _1:gt(bound)), outcome(name, v, v:gt(bound)), name)
         end
       end
+      local v = gp.vector({ 1, 5, 2 })
+      assert.same(outcome(name, v, _1:gt(4)), outcome(name, v, { false, true, false }), name)
     end
     local v, count = gp.vector({ 1, 5, 6 }), gp.vector("i64", 1)
     assert.equal(2, gp.async.count_if(gp.zip(v, v), v:gt(1), { out = count }):wait()[1])

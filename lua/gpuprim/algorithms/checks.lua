@@ -243,7 +243,7 @@ return function(gp, internal, tuples)
     end
   end
 
-  --- As `predicate`, but `pred` may also be a sequence of bools, which then becomes one more part after those
+  --- As `predicate`, but `pred` may also be a sequence or a list of bools, which then becomes one more part after those
   --- of `seq`.
   ---@param self gpuprim.Call
   ---@param seq gpuprim.Sequence
@@ -252,7 +252,9 @@ return function(gp, internal, tuples)
   ---@return gpuprim.Operator holds
   ---@return gpuprim.Sequence source the sequence whose parts are the arguments of `holds`
   function Checks.condition(self, seq, pred, parts)
-    if getmetatable(pred) ~= "gpuprim.vector" then
+    if type(pred) == "table" and type(rawget(pred, 1)) == "boolean" then
+      pred = self:listed(pred, "pred", "bool")
+    elseif getmetatable(pred) ~= "gpuprim.vector" then
       return self:predicate(seq, pred, parts), seq
     end
     self:mask(pred, "pred", #seq)

@@ -227,7 +227,7 @@ static int reduce(lua_State *L) {
 static int reduce_predicate(lua_State *L) {
   gp_reduce_request request;
   bool has_predicate;
-  if (gpl_to_sequence(L, 2)) gpl_absorb_mask(L);
+  gpl_absorb_mask(L);
   gpl_call call = read_options_after(L, 2, 0, &has_predicate);
   gp_expr combine = gp_named_expr((gp_op)(call.mode & OP_MASK));
   request.destination.out = gpl_check_out(L, &call);

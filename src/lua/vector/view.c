@@ -174,7 +174,26 @@ static int map(lua_State *L) {
   return return_checked(L, "op");
 }
 
+// Replaces the list that is argument 2 with a vector, on the device of argument 1.
+static void upload_second(lua_State *L, gp_type type, const char *argument) {
+  gp_device *device = gp_device_of_sequence(gpl_check_sequence(L, 1, "seq"));
+  GPL_TRY(L, device || gp_default_device(gpl_context(L), &device));
+  int top = lua_gettop(L);
+  gpl_upload_list(L, 2, type, argument, device->main_stream);
+  lua_replace(L, 2);
+  lua_settop(L, top);
+}
+
+static bool is_list_of_booleans(lua_State *L, int index) {
+  if (!lua_istable(L, index)) return false;
+  bool starts_with_boolean = gpl_raw_get_at(L, index, 1) == LUA_TBOOLEAN;
+  lua_pop(L, 1);
+  return starts_with_boolean;
+}
+
 void gpl_absorb_mask(lua_State *L) {
+  if (is_list_of_booleans(L, 2)) upload_second(L, GP_BOOL, "pred");
+  if (!gpl_to_sequence(L, 2)) return;
   gp_type type[GP_MAX_ARGUMENTS];
   int64_t length = gpl_measure(L, 1, "seq");
   gpl_check_one_part(L, 2, "pred");
@@ -195,12 +214,7 @@ void gpl_absorb_mask(lua_State *L) {
 
 static int gather(lua_State *L) {
   check_subject(L, 2);
-  if (lua_istable(L, 2)) {
-    gp_device *device = gp_device_of_sequence(gpl_to_sequence(L, 1));
-    GPL_TRY(L, device || gp_default_device(gpl_context(L), &device));
-    gpl_upload_list(L, 2, GP_I64, "indices", device->main_stream);
-    lua_replace(L, 2);
-  }
+  if (lua_istable(L, 2)) upload_second(L, GP_I64, "indices");
   (void)gpl_measure(L, 2, "indices");
   gpl_push_view(L, (gp_view){.kind = GP_VIEW_GATHER, .source_count = 2}, 1, 0);
   return return_checked(L, "indices");

@@ -12,11 +12,11 @@ gp_device *gpl_read_view_device(lua_State *L, int index);
 // Pushes the range 1, 2, ..., n, where n is the argument at index `length`.
 void gpl_push_counting(lua_State *L, int length, const char *argument, gp_device *device);
 
-// The constructors are functions of the module. The methods are both that and methods of sequences.
-// For a call whose arguments 1 and 2 are a sequence and a mask in place of its predicate. Replaces
-// both by one view of the mask's bools, which has the device and the shape of either.
+// For a call whose arguments 1 and 2 are a sequence and its predicate. If that is a mask, this
+// replaces both by one view of the mask's bools, which has the device and the shape of either.
 void gpl_absorb_mask(lua_State *L);
 
+// The constructors are functions of the module. The methods are both that and methods of sequences.
 extern const gpl_function gpl_view_constructors[], gpl_view_methods[];
 
 // Pushes gp.discard.

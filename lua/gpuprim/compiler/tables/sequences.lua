@@ -86,7 +86,8 @@ end
 ---@param name string
 ---@return string
 function sequences.why_no_method(name)
-  local problem = "an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op"
+  local problem = "an operator cannot use the method '%s'; write v[i] or #v, or a function of math or gp.op, "
+    .. "or call it before and keep its result in a local"
   return problem:format(name:sub(1, 40))
 end
 
