@@ -181,6 +181,11 @@ helpers.on_each_device("reduce_segments", function(it)
     end
   end)
 
+  it("takes a Lua list as its starts", function()
+    assert_vector("i64", { 3, 0, 12 }, gp.range(5):clone():reduce_segments({ 1, 3, 3 }))
+    assert_vector("i64", { 2, 5 }, gp.range(5):reduce_segments({ 1, 3 }, "max"))
+  end)
+
   it("gives an empty segment `init`, or else the identity", function()
     local v, starts = gp.vector("i32", { 5, 3, 9 }), gp.vector("i32", { 1, 3, 3 })
     assert_vector("i32", { 3, 0x7fffffff, 9 }, v:reduce_segments(starts, "min"))

@@ -61,6 +61,11 @@ helpers.on_each_device("describe", function(it, device)
     stored:free()
   end)
 
+  it("takes smaller pieces of a view when memory is scarce", function()
+    local script = "gp.set_device('%s') gp.set_memory_limit(2 ^ 20) print(gp.range(3000001):describe())"
+    assert.matches("max 3000001  mean 1500001 ", (helpers.run_script(script:format(device))), 1, true)
+  end)
+
   it("names the element of a long view that faults", function()
     local last = device == "cpu" and 2000000 or 40000000
     helpers.assert_raises(tostring(last), gp.describe, gp.range(last):map(op.idiv(1, _1 - last)))

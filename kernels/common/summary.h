@@ -132,10 +132,11 @@ GP_INLINE gp_cell_summary gp_summarise_share(const gp_summary_job *job, gp_cell_
                                              gp_element_format f) {
   gp_stretch rows = gp_stretch_of_cell(job->rows, share.cell / job->columns.cells);
   gp_stretch columns = gp_stretch_of_cell(job->columns, share.cell % job->columns.cells);
+  gp_cell_summary all = {0, 0, 0, 0};
+  if (rows.count == 0 || columns.count == 0) return all;
   gp_i64 planes = job->length / (job->rows.count * job->columns.count);
   gp_i64 size = planes * rows.count * columns.count, each = (size + share.parts - 1) / share.parts;
   gp_i64 at = each * share.part, end = at + each < size ? at + each : size;
-  gp_cell_summary all = {0, 0, 0, 0};
   while (at < end) {
     gp_i64 line = at / columns.count, column = at % columns.count;
     gp_i64 row = line / rows.count * job->rows.count + rows.first + line % rows.count;

@@ -9,7 +9,7 @@ local KINDS = { cells = 0, bins = 1, values = 2, offsets = 3, squares = 4 }
 local SUM_BLOCKS, WORDS_OF_CELL = 64, 4
 
 -- The lengths of a view's pieces. They are powers of two, so that each is a block of pairwise order.
-local CPU_PIECE, GPU_PIECE = 0x100000, 0x2000000
+local CPU_PIECE, GPU_PIECE, LEAST_PIECE = 0x100000, 0x2000000, 0x2000
 
 local ON_CPU = { device = "cpu" }
 
@@ -146,6 +146,27 @@ return function(shared)
     end
   end
 
+  --- Computes a short view once for all passes, and makes the buffer for a long one. The pieces shrink if memory is
+  --- scarce.
+  ---@private
+  function Sample:prepare_view()
+    local call = self.call
+    local function allocate()
+      return call:vector(self.type, math.min(self.length, self.piece))
+    end
+    local buffer = internal.try_allocating(allocate)
+    while not buffer and self.piece > LEAST_PIECE do
+      self.piece = idiv(self.piece, 16)
+      buffer = internal.try_allocating(allocate)
+    end
+    buffer = buffer or allocate()
+    if self.length <= self.piece then
+      self.seq = call:write(self.seq, buffer)
+    else
+      self.buffer = buffer
+    end
+  end
+
   --- Checks the argument, and finds its range.
   ---@param call gpuprim.Call
   ---@param seq any
@@ -162,10 +183,8 @@ return function(shared)
     self.length, self.piece = #seq, call:begin().device == "cpu" and CPU_PIECE or GPU_PIECE
     if internal.is_stored(seq) then
       self.piece = self.length
-    elseif self.length <= self.piece then
-      self.seq = call:store(seq)[1]
     else
-      self.buffer = call:vector(element_type, self.piece)
+      self:prepare_view()
     end
     local succeeded, failure = pcall(self.find_range, self)
     if not succeeded and self.buffer then
