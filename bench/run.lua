@@ -12,6 +12,7 @@ local OTHER_TABLES = {
   "axes",
   "sorts",
   "order_statistics",
+  "statistics",
   "set_operations",
   "statistics",
   "cpu",

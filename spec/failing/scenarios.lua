@@ -127,6 +127,15 @@ add("a histogram on several threads", "{70000 70000}", function(gp)
   return gp.range(140000):histogram(2, 1, 140001)
 end)
 
+add("sums by group on several threads", "{35000.5 35000.5}", function(gp)
+  return gp.range(140002):map(gp._1 % 2 + 1):bincount(2, { weights = gp.constant(0.5, 140002) })
+end)
+
+add("a summary", "9 5", function(gp)
+  local summary = gp.range(9):clone():describe()
+  return summary.max, math.floor(summary.mean)
+end)
+
 add("futures and downloads", "{5 8 16 17 26 28} 28 4", function(gp, given)
   local sums = gp.async.inclusive_scan(given.x)
   local total = gp.async.reduce(given.x, { after = sums })

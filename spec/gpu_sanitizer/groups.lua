@@ -295,6 +295,10 @@ return {
     tiled("in shared memory", "histogram", 16384, FEW, histogram_of("f32", 30)),
     tiled("of bytes", "histogram", 32768, FEW, histogram_of("u8", 90)),
     tiled("in global memory", "histogram", 16384, FEW, histogram_of("f32", 16385)),
+    plain("describe and plot", { 77, 12001 }, function(input, n)
+      local m = input("i16", 3 * n):reshape(3, n)
+      return m:describe().sd, gp.frombytes("u8", m:plot() .. m:plot({ kind = "histogram" }))
+    end),
   },
   {
     name = "for-each",

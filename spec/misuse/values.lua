@@ -100,7 +100,7 @@ values.options = {
   unique = "flag",
 }
 values.groups.flag = { "true", "false" }
-values.groups.plot = { '"line"', '"histogram"' }
+values.groups.plot = { '"line"', '"histogram"', '"image"' }
 
 --- Lists of arguments, of which every function should accept one.
 values.argument_lists = { {} }

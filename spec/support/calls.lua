@@ -118,6 +118,10 @@ function calls.arguments(v)
     scatter = { x, v.places, y, { op = "add" } },
     adjacent_difference = { x, _1 - _2, { out = x } },
     replace_if = { x, positive, 0 },
+    bincount = { x:map(_1 % 10 + 1), 10, { weights = y:map(_1 / 7) } },
+    mean = { x, one },
+    variance = { x, one },
+    sd = { x, one },
     histogram = { x, 10, -50, 50 },
     reduce_segments = { x, gp.range(1, N, 1000) },
   }
