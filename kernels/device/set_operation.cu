@@ -174,12 +174,13 @@ DEVICE unsigned match_run(unsigned keeps, TileRanges ranges, const Bits *ranks,
   Bits x = ranks[i], y = ranks[j];
   unsigned a_steps = 0, b_steps = 0;
   FOR_UNROLLED (int step = 0; step < ITEMS<Bits>; step++) {
-    bool has_a = i < ranges.a_count, has_b = j < ranges.count, goes_on = i + j < end;
-    bool passes_a = goes_on & has_a & (!has_b | (x <= y));
-    bool passes_b = goes_on & has_b & (!has_a | (y <= x));
+    bool has_a = i < ranges.a_count, has_b = j < ranges.count;
+    unsigned bit = (unsigned)(i + j < end) << step; // later steps belong to the next thread
+    bool passes_a = has_a & (!has_b | (x <= y));
+    bool passes_b = has_b & (!has_a | (y <= x));
     passed[step] = passes_a ? i : j;
-    if (passes_a) x = ranks[++i], a_steps |= 1u << step;
-    if (passes_b) y = ranks[++j], b_steps |= 1u << step;
+    if (passes_a) x = ranks[++i], a_steps |= bit;
+    if (passes_b) y = ranks[++j], b_steps |= bit;
   }
   return (keeps & GP_KEEP_UNMATCHED_A ? a_steps & ~b_steps : 0) |
          (keeps & GP_KEEP_UNMATCHED_B ? b_steps & ~a_steps : 0) |
