@@ -125,6 +125,7 @@ helpers.on_each_device("mean, variance and sd", function(it, device)
     local means, variances, sds = m:mean(rows), m:variance(rows), m:sd(rows)
     for k, unit in ipairs(units) do
       assert.same({ 2 * unit, unit * unit, unit }, { means[k], variances[k], sds[k] })
+      assert.same({ 2 * unit, unit * unit, unit }, { m[k]:mean(), m[k]:variance(), m[k]:sd() })
     end
   end)
 

@@ -59,14 +59,28 @@ return function(shared)
     return op.where(_1:isfinite(), _1 / length, _2 / length / SHRINKING)
   end
 
+  --- Only f64 elements can need scaling, and the sums that find the scale cost a GPU nothing. But on the CPU it
+  --- pays to go without them first, and see from the result whether that was safe.
+  ---@param column gpuprim.Column
+  ---@return boolean
+  local function may_try_unscaled(column)
+    return column.type ~= "f64" or column.call:begin().device == "cpu" and not internal.is_recording()
+  end
+
+  ---@param column gpuprim.Column
+  ---@param results gpuprim.Sequence
+  ---@param is_safe gpuprim.Operator
+  ---@return boolean
+  local function needs_no_scale(column, results, is_safe)
+    return column.type ~= "f64" or gp.all_of(results, is_safe, column.call:inner_options())
+  end
+
   ---@param column gpuprim.Column
   ---@return gpuprim.Sequence
   local function mean(column)
-    local call, may_overflow = column.call, column.type == "f64"
-    -- A second sum costs a GPU nothing. The CPU first sees whether it is needed.
-    if not may_overflow or call:begin().device == "cpu" and not internal.is_recording() then
+    if may_try_unscaled(column) then
       local totals = sums(column, column.values:map("f64"))
-      if not may_overflow or gp.all_of(totals, _1:isfinite(), call:inner_options()) then
+      if needs_no_scale(column, totals, _1:isfinite()) then
         return totals:map(_1 / column.length)
       end
     end
@@ -89,25 +103,36 @@ return function(shared)
     return with_first:map(op.where(_1:ge(_2), (_1:u64() - _2:u64()):f64(), -(_2:u64() - _1:u64()):f64()))
   end
 
-  --- Gives each element's deviation from the mean of its line, and the factor by which each line's are scaled.
+  local WITH_SQUARE = gp.tuple(_1, _1 * _1)
+
+  --- For each line: the sum of the deviations from its mean, the sum of their squares, and the factor by which they
+  --- are scaled. This form scales nothing, and gives nil if the other would have.
   ---@param column gpuprim.Column
-  ---@return gpuprim.Sequence deviations
-  ---@return gpuprim.Sequence scales
-  local function deviations(column)
-    local call, values, length = column.call, column.values, column.length
-    if column.type ~= "f64" then
-      values = column.type:find("64") and #values > 0 and offsets_from_first(column) or values:map("f64")
-      local totals = sums(column, values)
-      local means = call:store(totals:map(_1 / length))[1]
-      return gp.zip(values, spread(column, means)):map(_1 - _2), gp.constant(op.f64(1), #means)
+  ---@return gpuprim.Sequence?
+  local function plain_deviations(column)
+    local is_wide = column.type:find("^[iu]64") and #column.values > 0
+    local values = is_wide and offsets_from_first(column) or column.values:map("f64")
+    local means = column.call:store(sums(column, values):map(_1 / column.length))[1]
+    local totals = sums(column, gp.zip(values, spread(column, means)):map(WITH_SQUARE(_1 - _2)))
+    -- The sum of the elements' sizes is from half of this to 2^49 times it.
+    local size = op.max(_2:sqrt(), _3:abs())
+    if needs_no_scale(column, gp.zip(totals, means), size:ge(TINY * 4):band(size:le(HUGE * SHRINKING))) then
+      return totals:map(gp.tuple(_1, _2, op.f64(1)))
     end
+  end
+
+  ---@param column gpuprim.Column
+  ---@return gpuprim.Sequence
+  local function scaled_deviations(column)
+    local values, length = column.values, column.length
     local totals = sums(column, values:map(gp.tuple(_1, _1 * SHRINKING, _1:abs())))
     local scale =
       op.where(_3:gt(HUGE), op.f64(1 / RESCALING), op.where(_3:lt(TINY), op.f64(RESCALING), op.f64(1)))
     -- Tiny elements are scaled before the division, which would round their mean coarsely.
     local centre = op.where(_3:lt(TINY), _1 * scale / length, mean_of_f64(length) * scale)
-    local stored = call:store(totals:map(gp.tuple(scale, centre)))
-    return gp.zip(values, spread(column, tuples.zip(stored))):map(_1 * _2 - _3), stored[1]
+    local stored = column.call:store(totals:map(gp.tuple(scale, centre)))
+    local deviations = gp.zip(values, spread(column, tuples.zip(stored))):map(WITH_SQUARE(_1 * _2 - _3))
+    return gp.zip(sums(column, deviations), stored[1])
   end
 
   --- The variance or, with `is_root`, the standard deviation.
@@ -115,12 +140,12 @@ return function(shared)
   ---@param is_root boolean
   ---@return gpuprim.Sequence
   local function dispersion(column, is_root)
-    local length, scaled, scales = column.length, deviations(column)
-    local totals = sums(column, scaled:map(gp.tuple(_1, _1 * _1)))
+    local length = column.length
+    local totals = may_try_unscaled(column) and plain_deviations(column) or scaled_deviations(column)
     -- The deviations would sum to 0 if the mean were exact. What they sum to instead corrects for its rounding.
     local squares = op.max(_2 - _1 * (_1 / length), 0)
     local variance = squares / (column.call.options.sample and math.max(length - 1, 0) or length)
-    return gp.zip(totals, scales):map(is_root and variance:sqrt() / _3 or variance / _3 / _3)
+    return totals:map(is_root and variance:sqrt() / _3 or variance / _3 / _3)
   end
 
   ---@param name string
