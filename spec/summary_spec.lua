@@ -62,8 +62,14 @@ helpers.on_each_device("describe", function(it, device)
   end)
 
   it("takes smaller pieces of a view when memory is scarce", function()
-    local script = "gp.set_device('%s') gp.set_memory_limit(2 ^ 20) print(gp.range(3000001):describe())"
-    assert.matches("max 3000001  mean 1500001 ", (helpers.run_script(script:format(device))), 1, true)
+    local script = [[
+      gp.set_device('%s')
+      for bits = 18, 23 do
+        gp.set_memory_limit(2 ^ bits)
+        print(gp.range(1100001):describe())
+      end]]
+    local output = helpers.run_script(script:format(device))
+    assert.equal(6, select(2, output:gsub("max 1100001  mean 550001 ", "")), output)
   end)
 
   it("names the element of a long view that faults", function()

@@ -151,15 +151,15 @@ return function(shared)
   ---@private
   function Sample:prepare_view()
     local call = self.call
-    local function allocate()
-      return call:vector(self.type, math.min(self.length, self.piece))
+    -- The passes need some memory too, so the buffer may take only half of what there is.
+    local function has_room()
+      call:vector(self.type, 2 * math.min(self.length, self.piece)):free()
+      return true
     end
-    local buffer = internal.try_allocating(allocate)
-    while not buffer and self.piece > LEAST_PIECE do
-      self.piece = idiv(self.piece, 16)
-      buffer = internal.try_allocating(allocate)
+    while self.piece > LEAST_PIECE and not internal.try_allocating(has_room) do
+      self.piece = idiv(self.piece, 2)
     end
-    buffer = buffer or allocate()
+    local buffer = call:vector(self.type, math.min(self.length, self.piece))
     if self.length <= self.piece then
       self.seq = call:write(self.seq, buffer)
     else
