@@ -14,7 +14,6 @@ local OTHER_TABLES = {
   "order_statistics",
   "statistics",
   "set_operations",
-  "statistics",
   "cpu",
   "cpu_loops",
   "scatter",

@@ -16,6 +16,7 @@ gp.atomic = {}
 --- A vector, a slice or a view, which may be a zip and may have a shape.
 ---@class gp.Sequence: userdata
 ---@field [integer] any
+---@field [gp.Sequence|table] any
 ---@operator len: integer
 ---@operator add(gp.Sequence|gp.Value): gp.Sequence
 ---@operator sub(gp.Sequence|gp.Value): gp.Sequence
@@ -223,8 +224,14 @@ local Async = {}
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list.
+--- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list. Nested lists
+--- give a shape.
+---
+--- Without a type, a list of integers gives `i64`, and one of booleans `bool`. A list that has a float, or is
+--- empty, gives `f64`. On LuaJIT every whole number is an integer, and a `uint64_t` from 2^63 on gives `u64`.
 --- ```lua
+--- gp.vector({ 1, 2.5 }) --> f64[2] on cpu {1, 2.5}
+--- gp.vector({ { 1, 2, 3 }, { 4, 5, 6 } }):shape() --> 2  3
 --- gp.vector("f32", 3, 0.5) --> f32[3] on cpu {0.5, 0.5, 0.5}
 --- gp.vector("u8", { 3, 1 }) --> u8[2] on cpu {3, 1}
 --- ```
@@ -243,23 +250,51 @@ function gp.vector(type, n, value, options) end
 ---@return gp.Future
 function Async.vector(type, n, value, options) end
 
---- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list.
+--- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list. Nested lists
+--- give a shape.
+---
+--- Without a type, a list of integers gives `i64`, and one of booleans `bool`. A list that has a float, or is
+--- empty, gives `f64`. On LuaJIT every whole number is an integer, and a `uint64_t` from 2^63 on gives `u64`.
 --- ```lua
+--- gp.vector({ 1, 2.5 }) --> f64[2] on cpu {1, 2.5}
+--- gp.vector({ { 1, 2, 3 }, { 4, 5, 6 } }):shape() --> 2  3
 --- gp.vector("f32", 3, 0.5) --> f32[3] on cpu {0.5, 0.5, 0.5}
 --- gp.vector("u8", { 3, 1 }) --> u8[2] on cpu {3, 1}
 --- ```
 ---@param type gp.Type
----@param elements gp.Value[]
+---@param elements any[]
 ---@param options? gp.options.vector
 ---@return gp.Sequence
 function gp.vector(type, elements, options) end
 
 --- Queues `gp.vector`, and returns a future for its results.
 ---@param type gp.Type
----@param elements gp.Value[]
+---@param elements any[]
 ---@param options? gp.options.vector.async
 ---@return gp.Future
 function Async.vector(type, elements, options) end
+
+--- A new vector of `n` copies of `value`, by default zeros, or of the elements of a Lua list. Nested lists
+--- give a shape.
+---
+--- Without a type, a list of integers gives `i64`, and one of booleans `bool`. A list that has a float, or is
+--- empty, gives `f64`. On LuaJIT every whole number is an integer, and a `uint64_t` from 2^63 on gives `u64`.
+--- ```lua
+--- gp.vector({ 1, 2.5 }) --> f64[2] on cpu {1, 2.5}
+--- gp.vector({ { 1, 2, 3 }, { 4, 5, 6 } }):shape() --> 2  3
+--- gp.vector("f32", 3, 0.5) --> f32[3] on cpu {0.5, 0.5, 0.5}
+--- gp.vector("u8", { 3, 1 }) --> u8[2] on cpu {3, 1}
+--- ```
+---@param elements any[]
+---@param options? gp.options.vector
+---@return gp.Sequence
+function gp.vector(elements, options) end
+
+--- Queues `gp.vector`, and returns a future for its results.
+---@param elements any[]
+---@param options? gp.options.vector.async
+---@return gp.Future
+function Async.vector(elements, options) end
 
 --- Pass it as the value to `vector` or `resize`, and the new elements are allocated but not written.
 --- ```lua
@@ -310,6 +345,45 @@ function Async.tobytes(seq, options) end
 
 Sequence.tobytes = gp.tobytes
 
+--- A new vector or shape from the bytes of a NumPy .npy file, as in `gp.fromnpy(io.open(name,
+--- "rb"):read("*a"))`.
+---
+--- It reads versions 1 to 3 of the format, both byte orders and Fortran order. An array without axes gives a
+--- vector of one element. It raises for a type that gpuprim lacks, for more than four axes, and for a file
+--- that is shorter or longer than its header says. An .npz file is a zip archive of .npy files, so unzip it
+--- first.
+--- ```lua
+--- gp.fromnpy(gp.range(3):tonpy()) --> i64[3] on cpu {1, 2, 3}
+--- ```
+---@param s string
+---@param options? gp.options.vector
+---@return gp.Sequence
+function gp.fromnpy(s, options) end
+
+--- Queues `gp.fromnpy`, and returns a future for its results.
+---@param s string
+---@param options? gp.options.vector.async
+---@return gp.Future
+function Async.fromnpy(s, options) end
+
+--- The bytes of a NumPy .npy file with the elements and their shape. Write them to a file that is open in
+--- binary mode, and `np.load` reads it.
+--- ```lua
+--- gp.range(6):reshape(2, 3):tonpy():match("'shape': %b()") --> 'shape': (2, 3)
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes
+---@return string ...
+function gp.tonpy(seq, options) end
+
+--- Queues `gp.tonpy`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.tobytes.async
+---@return gp.Future
+function Async.tonpy(seq, options) end
+
+Sequence.tonpy = gp.tonpy
+
 --- The elements in a new Lua list.
 --- ```lua
 --- table.concat(gp.range(3):totable(), "-") --> 1-2-3
@@ -343,6 +417,50 @@ function gp.clone(seq, options) end
 function Async.clone(seq, options) end
 
 Sequence.clone = gp.clone
+
+---@class gp.options.concat
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
+---@field out? gp.Sequence
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
+---@field fast? boolean
+--- The stream to queue the work on, instead of the device's main stream.
+---@field stream? gp.Stream
+
+---@class gp.options.concat.async: gp.options.concat
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- A new vector with the elements of each argument in turn. Its type is the narrowest that holds them all. A
+--- Lua list counts as the vector that `gp.vector` makes of it. A shape gives its flat elements, so to stack
+--- rows, reshape the result.
+--- ```lua
+--- gp.concat(gp.range(2), { 7.5 }) --> f64[3] on cpu {1, 2, 7.5}
+--- ```
+---@param first gp.Sequence|any[]
+---@param ... gp.Sequence|any[]|gp.options.concat
+---@return gp.Sequence ...
+function gp.concat(first, ...) end
+
+--- Queues `gp.concat`, and returns a future for its results.
+---@param first gp.Sequence|any[]
+---@param ... gp.Sequence|any[]|gp.options.concat.async
+---@return gp.Future
+function Async.concat(first, ...) end
+
+Sequence.concat = gp.concat
 
 --- Copies `src` to `dst`, and returns `dst`. They must have the same length, but may differ in type and
 --- device. Either may be a Lua list, if the other is not a zip.
@@ -517,6 +635,18 @@ function gp.range(n, options) end
 ---@return gp.Sequence
 function gp.range(first, last, step, options) end
 
+--- `n` evenly spaced numbers of type `f64`, from exactly `first` to exactly `last`. If `n` is 1, that one is
+--- `first`.
+--- ```lua
+--- gp.linspace(0, 0.3, 4) --> f64[4] view {0, 0.1, 0.2, 0.3}
+--- ```
+---@param first number
+---@param last number
+---@param n integer
+---@param options? gp.options.range
+---@return gp.Sequence
+function gp.linspace(first, last, n, options) end
+
 --- `n` copies of a Lua value, or of a typed constant such as `gp.op.u8(7)`.
 --- ```lua
 --- gp.constant(gp.op.u8(7), 3) --> u8[3] view {7, 7, 7}
@@ -539,13 +669,14 @@ function gp.map(seq, op) end
 
 Sequence.map = gp.map
 
---- `seq[indices[i]]` for each `i`. An index outside `seq` is a fault.
+--- A view of `seq[indices[i]]` for each `i`. An index outside `seq` is a fault. `seq[indices]` computes the
+--- same elements at once, unless `seq` has a shape: `gather` counts its flat elements, and not its rows.
 --- ```lua
 --- prices = gp.vector("i64", { 10, 20, 30 })
---- prices:gather(gp.vector("i64", { 3, 1 })) --> i64[2] view on cpu {30, 10}
+--- prices:gather({ 3, 1 }) --> i64[2] view on cpu {30, 10}
 --- ```
 ---@param seq gp.Sequence
----@param indices gp.Sequence
+---@param indices gp.Sequence|integer[]
 ---@return gp.Sequence
 function gp.gather(seq, indices) end
 
@@ -715,45 +846,20 @@ function gp.transposed(seq, a, b) end
 
 Sequence.transposed = gp.transposed
 
----@class gp.options.transform
---- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
---- have the result's length. For several results, give a zip.
----@field out? gp.Sequence
---- How many iterations a loop in an operator may run for one element before the call raises; by default a
---- million. `max_turns` is an older name for it. Giving both is an error.
----@field max_iterations? integer
----@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
---- race in `for_each`. It may be slow. `gp.configure` sets its default.
----@field check? boolean
---- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
---- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
----@field float? "f32"|"f64"
---- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
---- devices. `gp.configure` sets its default.
----@field fast? boolean
---- The stream to queue the work on, instead of the device's main stream.
----@field stream? gp.Stream
-
----@class gp.options.transform.async: gp.options.transform
---- Only in `gp.async`: the work starts once these are done.
----@field after? gp.Future|gp.Future[]
-
 --- Applies `op` to each element, and returns a new vector for each of its results.
 --- ```lua
 --- gp.range(3):transform(_1 * _1) --> i64[3] on cpu {1, 4, 9}
 --- ```
 ---@param seq gp.Sequence
 ---@param op gp.Operator
----@param options? gp.options.transform
+---@param options? gp.options.concat
 ---@return gp.Sequence ...
 function gp.transform(seq, op, options) end
 
 --- Queues `gp.transform`, and returns a future for its results.
 ---@param seq gp.Sequence
 ---@param op gp.Operator
----@param options? gp.options.transform.async
+---@param options? gp.options.concat.async
 ---@return gp.Future
 function Async.transform(seq, op, options) end
 
@@ -765,14 +871,14 @@ Sequence.transform = gp.transform
 --- ```
 ---@param seq gp.Sequence
 ---@param type gp.Type
----@param options? gp.options.transform
+---@param options? gp.options.concat
 ---@return gp.Sequence
 function gp.cast(seq, type, options) end
 
 --- Queues `gp.cast`, and returns a future for its results.
 ---@param seq gp.Sequence
 ---@param type gp.Type
----@param options? gp.options.transform.async
+---@param options? gp.options.concat.async
 ---@return gp.Future
 function Async.cast(seq, type, options) end
 
@@ -892,7 +998,7 @@ Sequence.swap_ranges = gp.swap_ranges
 ---@param seq gp.Sequence
 ---@param pred gp.Operator|gp.Sequence
 ---@param x gp.Value|gp.Value[]
----@param options? gp.options.transform
+---@param options? gp.options.concat
 ---@return gp.Sequence ...
 function gp.replace_if(seq, pred, x, options) end
 
@@ -900,7 +1006,7 @@ function gp.replace_if(seq, pred, x, options) end
 ---@param seq gp.Sequence
 ---@param pred gp.Operator|gp.Sequence
 ---@param x gp.Value|gp.Value[]
----@param options? gp.options.transform.async
+---@param options? gp.options.concat.async
 ---@return gp.Future
 function Async.replace_if(seq, pred, x, options) end
 
@@ -913,15 +1019,15 @@ Sequence.replace_if = gp.replace_if
 --- v:adjacent_difference() --> i64[3] on cpu {1, 3, 5}
 --- ```
 ---@param seq gp.Sequence
----@param op? gp.Operator|gp.options.transform
----@param options? gp.options.transform
+---@param op? gp.Operator|gp.options.concat
+---@param options? gp.options.concat
 ---@return gp.Sequence ...
 function gp.adjacent_difference(seq, op, options) end
 
 --- Queues `gp.adjacent_difference`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param op? gp.Operator|gp.options.transform.async
----@param options? gp.options.transform.async
+---@param op? gp.Operator|gp.options.concat.async
+---@param options? gp.options.concat.async
 ---@return gp.Future
 function Async.adjacent_difference(seq, op, options) end
 
@@ -1032,9 +1138,14 @@ function gp.atomic.bxor(v, i, x) end
 ---@field init? gp.Operand|gp.Operand[]
 --- The type in which the elements are combined. For tuples, give a list.
 ---@field type? gp.Type|gp.Type[]
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
 --- A sequence or zip of the same length. The scan restarts, from `init` if there is one, wherever
 --- neighbouring keys differ.
 ---@field keys? gp.Sequence
+--- The index at which each segment starts, as for `reduce_segments`. The scan restarts there, from `init` if
+--- there is one. Elements before the first start are a segment too.
+---@field starts? gp.Sequence|integer[]
 --- Scans from the last element to the first.
 ---@field reverse? boolean
 --- Skips the tests of whether the operator is associative.
@@ -1065,6 +1176,7 @@ function gp.atomic.bxor(v, i, x) end
 --- gp.range(4):inclusive_scan() --> i64[4] on cpu {1, 3, 6, 10}
 --- keys = gp.vector("i64", { 7, 7, 8, 8 })
 --- gp.range(4):inclusive_scan({ keys = keys }) --> i64[4] on cpu {1, 3, 3, 7}
+--- gp.range(3):inclusive_scan({ starts = { 3 } }) --> i64[3] on cpu {1, 3, 3}
 --- ```
 ---@param seq gp.Sequence
 ---@param op? gp.Operator|gp.options.inclusive_scan
@@ -1147,6 +1259,8 @@ Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 --- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
 --- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
 --- The initial value, which comes before the first element. It is a Lua value, or a composition without
 --- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
@@ -1176,9 +1290,11 @@ Sequence.transform_exclusive_scan = gp.transform_exclusive_scan
 ---@field after? gp.Future|gp.Future[]
 
 --- Combines all the elements by `op`, in pairwise order. `op` must be associative, and is `"add"` by default.
---- An empty sequence gives `init` if there is one, or else a named operator's identity, or else nil.
+--- For a zip, a named operator applies to each part. An empty sequence gives `init` if there is one, or else
+--- a named operator's identity, or else nil.
 --- ```lua
 --- gp.range(5):reduce("mul") --> 120
+--- gp.zip(gp.vector({ 3, 1 }), gp.vector({ 5, 7 })):reduce("min") --> 1  5
 --- ```
 ---@param seq gp.Sequence
 ---@param op? gp.Operator|gp.options.reduce
@@ -1220,6 +1336,8 @@ Sequence.transform_reduce = gp.transform_reduce
 --- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
 --- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
 --- The initial value, which comes before the first element. It is a Lua value, or a composition without
 --- placeholders such as `gp.op.i64(0)` or `gp.op.at(v, 1)`. For tuples, give a list.
 ---@field init? gp.Operand|gp.Operand[]
@@ -1249,6 +1367,7 @@ Sequence.transform_reduce = gp.transform_reduce
 --- The sum of the elements. For a zip, one sum for each of its sequences. Integers are added in 64 bits.
 --- ```lua
 --- gp.range(100):sum() --> 5050
+--- gp.range(6):reshape(2, 3):sum({ axis = 1 }) --> i64[3] on cpu {5, 7, 9}
 --- ```
 ---@param seq gp.Sequence
 ---@param options? gp.options.sum
@@ -1286,6 +1405,8 @@ Sequence.inner_product = gp.inner_product
 --- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
 --- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
@@ -1402,14 +1523,14 @@ Sequence.count = gp.count
 --- gp.range(10):count_if(_1:gt(7)) --> 3
 --- ```
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min
+---@param pred? gp.Operator|gp.Sequence|gp.options.min
 ---@param options? gp.options.min
 ---@return integer
 function gp.count_if(seq, pred, options) end
 
 --- Queues `gp.count_if`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min.async
+---@param pred? gp.Operator|gp.Sequence|gp.options.min.async
 ---@param options? gp.options.min.async
 ---@return gp.Future
 function Async.count_if(seq, pred, options) end
@@ -1421,14 +1542,14 @@ Sequence.count_if = gp.count_if
 --- gp.range(10):all_of(_1:gt(7)) --> false
 --- ```
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min
+---@param pred? gp.Operator|gp.Sequence|gp.options.min
 ---@param options? gp.options.min
 ---@return boolean
 function gp.all_of(seq, pred, options) end
 
 --- Queues `gp.all_of`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min.async
+---@param pred? gp.Operator|gp.Sequence|gp.options.min.async
 ---@param options? gp.options.min.async
 ---@return gp.Future
 function Async.all_of(seq, pred, options) end
@@ -1440,14 +1561,14 @@ Sequence.all_of = gp.all_of
 --- gp.range(10):any_of(_1:gt(7)) --> true
 --- ```
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min
+---@param pred? gp.Operator|gp.Sequence|gp.options.min
 ---@param options? gp.options.min
 ---@return boolean
 function gp.any_of(seq, pred, options) end
 
 --- Queues `gp.any_of`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min.async
+---@param pred? gp.Operator|gp.Sequence|gp.options.min.async
 ---@param options? gp.options.min.async
 ---@return gp.Future
 function Async.any_of(seq, pred, options) end
@@ -1459,14 +1580,14 @@ Sequence.any_of = gp.any_of
 --- gp.range(10):none_of(_1:gt(10)) --> true
 --- ```
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min
+---@param pred? gp.Operator|gp.Sequence|gp.options.min
 ---@param options? gp.options.min
 ---@return boolean
 function gp.none_of(seq, pred, options) end
 
 --- Queues `gp.none_of`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min.async
+---@param pred? gp.Operator|gp.Sequence|gp.options.min.async
 ---@param options? gp.options.min.async
 ---@return gp.Future
 function Async.none_of(seq, pred, options) end
@@ -1497,14 +1618,14 @@ Sequence.find = gp.find
 --- gp.vector("i64", { 5, 8, 8 }):find_if(_1:gt(9)) --> nil
 --- ```
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min
+---@param pred? gp.Operator|gp.Sequence|gp.options.min
 ---@param options? gp.options.min
 ---@return integer?
 function gp.find_if(seq, pred, options) end
 
 --- Queues `gp.find_if`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.min.async
+---@param pred? gp.Operator|gp.Sequence|gp.options.min.async
 ---@param options? gp.options.min.async
 ---@return gp.Future
 function Async.find_if(seq, pred, options) end
@@ -1553,6 +1674,8 @@ Sequence.mismatch = gp.mismatch
 --- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
 --- then does not wait. An index that would be nil is stored as 0.
 ---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
 --- The order is from greatest to least.
 ---@field descending? boolean
 --- Computes the key that each element is ordered by. The key may be a tuple.
@@ -1578,20 +1701,22 @@ Sequence.mismatch = gp.mismatch
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Whether the elements are already in the order that `sort` would give them.
+--- Whether the elements are already in the order that `sort` would give them, with the same arguments.
 --- ```lua
 --- gp.vector("i64", { 5, 8, 8 }):is_sorted() --> true
 --- ```
 ---@param seq gp.Sequence
+---@param comparison? gp.Operator|gp.options.is_sorted
 ---@param options? gp.options.is_sorted
 ---@return boolean
-function gp.is_sorted(seq, options) end
+function gp.is_sorted(seq, comparison, options) end
 
 --- Queues `gp.is_sorted`, and returns a future for its results.
 ---@param seq gp.Sequence
+---@param comparison? gp.Operator|gp.options.is_sorted.async
 ---@param options? gp.options.is_sorted.async
 ---@return gp.Future
-function Async.is_sorted(seq, options) end
+function Async.is_sorted(seq, comparison, options) end
 
 Sequence.is_sorted = gp.is_sorted
 
@@ -1662,7 +1787,8 @@ function Async.remove_if(seq, pred, options) end
 Sequence.remove_if = gp.remove_if
 
 --- The elements that `copy_if` would keep, and as a second result those that it would drop. To store them,
---- give `gp.zip(accepted, rejected)` as `out`.
+--- give `out = { kept, rest }`. Each needs room only for its own elements, and either may be `gp.discard`. A
+--- zip of the two serves too, if they are equally long.
 --- ```lua
 --- gp.range(3):partition(_1:gt(2)) --> i64[1] on cpu {3}  i64[2] on cpu {1, 2}
 --- ```
@@ -1682,19 +1808,19 @@ function Async.partition(seq, pred, options) end
 
 Sequence.partition = gp.partition
 
---- The indices, as `i64`, of the elements for which `pred` holds.
+--- The indices, as `i64`, of the elements for which `pred` holds. It may also be a sequence of `bool`s.
 --- ```lua
 --- gp.vector("i64", { 9, 0, 7 }):indices_if(_1:gt(0)) --> i64[2] on cpu {1, 3}
 --- ```
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.copy_if
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if
 ---@param options? gp.options.copy_if
 ---@return gp.Sequence
 function gp.indices_if(seq, pred, options) end
 
 --- Queues `gp.indices_if`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param pred? gp.Operator|gp.options.copy_if.async
+---@param pred? gp.Operator|gp.Sequence|gp.options.copy_if.async
 ---@param options? gp.options.copy_if.async
 ---@return gp.Future
 function Async.indices_if(seq, pred, options) end
@@ -1820,17 +1946,17 @@ Sequence.run_length_encode = gp.run_length_encode
 
 --- Repeats each `values[i]` `counts[i]` times.
 --- ```lua
---- gp.range(3):expand(gp.vector("i64", { 2, 0, 1 })) --> i64[3] on cpu {1, 1, 3}
+--- gp.range(3):expand({ 2, 0, 1 }) --> i64[3] on cpu {1, 1, 3}
 --- ```
 ---@param values gp.Sequence
----@param counts gp.Sequence
+---@param counts gp.Sequence|integer[]
 ---@param options? gp.options.copy_if
 ---@return gp.Sequence ...
 function gp.expand(values, counts, options) end
 
 --- Queues `gp.expand`, and returns a future for its results.
 ---@param values gp.Sequence
----@param counts gp.Sequence
+---@param counts gp.Sequence|integer[]
 ---@param options? gp.options.copy_if.async
 ---@return gp.Future
 function Async.expand(values, counts, options) end
@@ -1842,6 +1968,11 @@ Sequence.expand = gp.expand
 ---@field descending? boolean
 --- Computes the key that each element is ordered by. The key may be a tuple.
 ---@field by? gp.Operator
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
+--- The index at which each segment starts, as for `reduce_segments`. Each segment is sorted on its own.
+--- Elements before the first start stay where they are. It cannot be given together with `axis`.
+---@field starts? gp.Sequence|integer[]
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
@@ -1866,17 +1997,22 @@ Sequence.expand = gp.expand
 --- Sorts in place, stably, and returns `v`.
 --- ```lua
 --- gp.vector("i64", { 5, 8, 2 }):sort() --> i64[3] on cpu {2, 5, 8}
+--- v = gp.vector("i64", { 5, 8, 2, 1 })
+--- v:sort(function(a, b) return a > b end) --> i64[4] on cpu {8, 5, 2, 1}
+--- v:sort({ starts = { 1, 3 } }) --> i64[4] on cpu {5, 8, 1, 2}
 --- ```
 ---@param v gp.Sequence
+---@param comparison? gp.Operator|gp.options.sort
 ---@param options? gp.options.sort
 ---@return gp.Sequence
-function gp.sort(v, options) end
+function gp.sort(v, comparison, options) end
 
 --- Queues `gp.sort`, and returns a future for its results.
 ---@param v gp.Sequence
+---@param comparison? gp.Operator|gp.options.sort.async
 ---@param options? gp.options.sort.async
 ---@return gp.Future
-function Async.sort(v, options) end
+function Async.sort(v, comparison, options) end
 
 Sequence.sort = gp.sort
 
@@ -1887,17 +2023,19 @@ Sequence.sort = gp.sort
 --- ```
 ---@param keys gp.Sequence
 ---@param values gp.Sequence
+---@param comparison? gp.Operator|gp.options.sort
 ---@param options? gp.options.sort
 ---@return gp.Sequence
 ---@return gp.Sequence
-function gp.sort_by_key(keys, values, options) end
+function gp.sort_by_key(keys, values, comparison, options) end
 
 --- Queues `gp.sort_by_key`, and returns a future for its results.
 ---@param keys gp.Sequence
 ---@param values gp.Sequence
+---@param comparison? gp.Operator|gp.options.sort.async
 ---@param options? gp.options.sort.async
 ---@return gp.Future
-function Async.sort_by_key(keys, values, options) end
+function Async.sort_by_key(keys, values, comparison, options) end
 
 Sequence.sort_by_key = gp.sort_by_key
 
@@ -1909,6 +2047,11 @@ Sequence.sort_by_key = gp.sort_by_key
 ---@field descending? boolean
 --- Computes the key that each element is ordered by. The key may be a tuple.
 ---@field by? gp.Operator
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
+--- The index at which each segment starts, as for `reduce_segments`. Each segment is sorted on its own.
+--- Elements before the first start stay where they are. It cannot be given together with `axis`.
+---@field starts? gp.Sequence|integer[]
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
 ---@field max_iterations? integer
@@ -1933,34 +2076,41 @@ Sequence.sort_by_key = gp.sort_by_key
 --- The sorted elements, in a new vector.
 --- ```lua
 --- gp.range(-2, 1):sorted({ by = "abs" }) --> i64[4] on cpu {0, -1, 1, -2}
+--- m = gp.vector("i64", { 5, 8, 2, 9, 1, 4 }):reshape(2, 3)
+--- m:sorted({ axis = 2 })[2] --> i64[3] on cpu {1, 4, 9}
 --- ```
 ---@param seq gp.Sequence
+---@param comparison? gp.Operator|gp.options.sorted
 ---@param options? gp.options.sorted
 ---@return gp.Sequence ...
-function gp.sorted(seq, options) end
+function gp.sorted(seq, comparison, options) end
 
 --- Queues `gp.sorted`, and returns a future for its results.
 ---@param seq gp.Sequence
+---@param comparison? gp.Operator|gp.options.sorted.async
 ---@param options? gp.options.sorted.async
 ---@return gp.Future
-function Async.sorted(seq, options) end
+function Async.sorted(seq, comparison, options) end
 
 Sequence.sorted = gp.sorted
 
---- The `i64` indices that put the elements in order, so that `seq:gather(seq:argsort())` is sorted.
+--- The `i64` indices that put the elements in order, so that `seq:gather(seq:argsort())` is sorted. That
+--- holds with `starts` too. With `axis`, they are indices within each line.
 --- ```lua
 --- gp.vector("i64", { 5, 8, 2 }):argsort() --> i64[3] on cpu {3, 1, 2}
 --- ```
 ---@param seq gp.Sequence
+---@param comparison? gp.Operator|gp.options.sorted
 ---@param options? gp.options.sorted
 ---@return gp.Sequence
-function gp.argsort(seq, options) end
+function gp.argsort(seq, comparison, options) end
 
 --- Queues `gp.argsort`, and returns a future for its results.
 ---@param seq gp.Sequence
+---@param comparison? gp.Operator|gp.options.sorted.async
 ---@param options? gp.options.sorted.async
 ---@return gp.Future
-function Async.argsort(seq, options) end
+function Async.argsort(seq, comparison, options) end
 
 Sequence.argsort = gp.argsort
 
@@ -1982,6 +2132,161 @@ function gp.shuffle(v, seed, options) end
 function Async.shuffle(v, seed, options) end
 
 Sequence.shuffle = gp.shuffle
+
+---@class gp.options.top_k
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
+---@field out? gp.Sequence
+--- Computes the key that each element is ordered by. The key may be a tuple.
+---@field by? gp.Operator
+--- Takes the least elements, in place of the greatest.
+---@field least? boolean
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
+---@field fast? boolean
+--- The stream to queue the work on, instead of the device's main stream.
+---@field stream? gp.Stream
+
+---@class gp.options.top_k.async: gp.options.top_k
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The `k` greatest elements, from the greatest down, and their `i64` indices. With `least`, it gives the `k`
+--- least, from the least up. A zip gives a vector for each of its parts, and then the indices.
+---
+--- The elements are the first `k` that a stable sort would give. So of equal elements the first wins, a zip
+--- is compared part by part, and a NaN is chosen only if there are too few numbers. A `k` greater than `#seq`
+--- is an error. With `axis`, each line gives `k` elements, and the indices count along that line.
+--- ```lua
+--- v = gp.vector("i64", { 5, 8, 2, 8 })
+--- v:top_k(3) --> i64[3] on cpu {8, 8, 5}  i64[3] on cpu {2, 4, 1}
+--- v:top_k(1, { least = true }) --> i64[1] on cpu {2}  i64[1] on cpu {3}
+--- ```
+---@param seq gp.Sequence
+---@param k integer
+---@param options? gp.options.top_k
+---@return gp.Sequence ...
+---@return gp.Sequence
+function gp.top_k(seq, k, options) end
+
+--- Queues `gp.top_k`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param k integer
+---@param options? gp.options.top_k.async
+---@return gp.Future
+function Async.top_k(seq, k, options) end
+
+Sequence.top_k = gp.top_k
+
+--- The middle element in sorted order. If there are two, it is their mean. The result is an `f64`, whatever
+--- the elements' type. It is NaN if `seq` is empty or has a NaN.
+---
+--- With `axis`, the result is a vector or shape with the median of each line.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 2, 6 }):median() --> 5.5
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return number
+function gp.median(seq, options) end
+
+--- Queues `gp.median`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.median(seq, options) end
+
+Sequence.median = gp.median
+
+---@class gp.options.quantile
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
+---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
+---@field fast? boolean
+--- The stream to queue the work on, instead of the device's main stream.
+---@field stream? gp.Stream
+
+---@class gp.options.quantile.async: gp.options.quantile
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the
+--- median and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy. The result is an
+--- `f64`. It is NaN if `seq` is empty or has a NaN.
+---
+--- A list or sequence of fractions gives a vector, with a value for each. With `axis`, the result has a value
+--- for each line, and a list of fractions becomes its first axis.
+--- ```lua
+--- v = gp.vector("i64", { 40, 10, 20, 35 })
+--- v:quantile(0.25) --> 17.5
+--- v:quantile({ 0.25, 0.75 }) --> f64[2] on cpu {17.5, 36.25}
+--- ```
+---@param seq gp.Sequence
+---@param q number
+---@param options? gp.options.quantile
+---@return number
+function gp.quantile(seq, q, options) end
+
+--- Queues `gp.quantile`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param q number
+---@param options? gp.options.quantile.async
+---@return gp.Future
+function Async.quantile(seq, q, options) end
+
+--- The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the
+--- median and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy. The result is an
+--- `f64`. It is NaN if `seq` is empty or has a NaN.
+---
+--- A list or sequence of fractions gives a vector, with a value for each. With `axis`, the result has a value
+--- for each line, and a list of fractions becomes its first axis.
+--- ```lua
+--- v = gp.vector("i64", { 40, 10, 20, 35 })
+--- v:quantile(0.25) --> 17.5
+--- v:quantile({ 0.25, 0.75 }) --> f64[2] on cpu {17.5, 36.25}
+--- ```
+---@param seq gp.Sequence
+---@param q number[]|gp.Sequence
+---@param options? gp.options.quantile
+---@return gp.Sequence
+function gp.quantile(seq, q, options) end
+
+--- Queues `gp.quantile`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param q number[]|gp.Sequence
+---@param options? gp.options.quantile.async
+---@return gp.Future
+function Async.quantile(seq, q, options) end
+
+Sequence.quantile = gp.quantile
 
 ---@class gp.options.lower_bound
 --- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
@@ -2011,23 +2316,27 @@ Sequence.shuffle = gp.shuffle
 ---@field after? gp.Future|gp.Future[]
 
 --- For each needle (a value to look for), the index of the first element that does not sort before it, or
---- `#sorted + 1` if there is none. A single needle gives a Lua value, and a sequence of needles gives a
---- vector.
+--- `#sorted + 1` if there is none. A single needle gives a Lua value, and a list or sequence of needles gives
+--- a vector. If `sorted` is a zip, a list is one needle, with a value for each part.
 --- ```lua
---- gp.vector("i64", { 2, 5, 5, 8 }):lower_bound(5) --> 2
+--- sorted = gp.vector("i64", { 2, 5, 5, 8 })
+--- sorted:lower_bound(5) --> 2
+--- sorted:lower_bound({ 5, 9 }) --> i64[2] on cpu {2, 5}
 --- ```
 ---@param sorted gp.Sequence
 ---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param comparison? gp.Operator|gp.options.lower_bound
 ---@param options? gp.options.lower_bound
 ---@return any
-function gp.lower_bound(sorted, needles, options) end
+function gp.lower_bound(sorted, needles, comparison, options) end
 
 --- Queues `gp.lower_bound`, and returns a future for its results.
 ---@param sorted gp.Sequence
 ---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param comparison? gp.Operator|gp.options.lower_bound.async
 ---@param options? gp.options.lower_bound.async
 ---@return gp.Future
-function Async.lower_bound(sorted, needles, options) end
+function Async.lower_bound(sorted, needles, comparison, options) end
 
 Sequence.lower_bound = gp.lower_bound
 
@@ -2037,16 +2346,18 @@ Sequence.lower_bound = gp.lower_bound
 --- ```
 ---@param sorted gp.Sequence
 ---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param comparison? gp.Operator|gp.options.lower_bound
 ---@param options? gp.options.lower_bound
 ---@return any
-function gp.upper_bound(sorted, needles, options) end
+function gp.upper_bound(sorted, needles, comparison, options) end
 
 --- Queues `gp.upper_bound`, and returns a future for its results.
 ---@param sorted gp.Sequence
 ---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param comparison? gp.Operator|gp.options.lower_bound.async
 ---@param options? gp.options.lower_bound.async
 ---@return gp.Future
-function Async.upper_bound(sorted, needles, options) end
+function Async.upper_bound(sorted, needles, comparison, options) end
 
 Sequence.upper_bound = gp.upper_bound
 
@@ -2057,35 +2368,42 @@ Sequence.upper_bound = gp.upper_bound
 --- ```
 ---@param sorted gp.Sequence
 ---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param comparison? gp.Operator|gp.options.lower_bound
 ---@param options? gp.options.lower_bound
 ---@return any
-function gp.binary_search(sorted, needles, options) end
+function gp.binary_search(sorted, needles, comparison, options) end
 
 --- Queues `gp.binary_search`, and returns a future for its results.
 ---@param sorted gp.Sequence
 ---@param needles gp.Sequence|gp.Value|gp.Value[]
+---@param comparison? gp.Operator|gp.options.lower_bound.async
 ---@param options? gp.options.lower_bound.async
 ---@return gp.Future
-function Async.binary_search(sorted, needles, options) end
+function Async.binary_search(sorted, needles, comparison, options) end
 
 Sequence.binary_search = gp.binary_search
 
 --- The elements of both, in order. Among equal ones, those of `a` come first.
 --- ```lua
 --- gp.range(1, 3):merge(gp.range(2, 3)) --> i64[5] on cpu {1, 2, 2, 3, 3}
+--- function is_nearer(a, b) return math.abs(a) < math.abs(b) end
+--- a, b = gp.vector({ 1, -4 }), gp.vector({ -2, 3 })
+--- a:merge(b, is_nearer) --> i64[4] on cpu {1, -2, 3, -4}
 --- ```
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.lower_bound
 ---@param options? gp.options.lower_bound
 ---@return gp.Sequence ...
-function gp.merge(a, b, options) end
+function gp.merge(a, b, comparison, options) end
 
 --- Queues `gp.merge`, and returns a future for its results.
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.lower_bound.async
 ---@param options? gp.options.lower_bound.async
 ---@return gp.Future
-function Async.merge(a, b, options) end
+function Async.merge(a, b, comparison, options) end
 
 Sequence.merge = gp.merge
 
@@ -2099,19 +2417,21 @@ Sequence.merge = gp.merge
 ---@param keys2 gp.Sequence
 ---@param values1 gp.Sequence
 ---@param values2 gp.Sequence
+---@param comparison? gp.Operator|gp.options.lower_bound
 ---@param options? gp.options.lower_bound
 ---@return gp.Sequence
 ---@return gp.Sequence ...
-function gp.merge_by_key(keys1, keys2, values1, values2, options) end
+function gp.merge_by_key(keys1, keys2, values1, values2, comparison, options) end
 
 --- Queues `gp.merge_by_key`, and returns a future for its results.
 ---@param keys1 gp.Sequence
 ---@param keys2 gp.Sequence
 ---@param values1 gp.Sequence
 ---@param values2 gp.Sequence
+---@param comparison? gp.Operator|gp.options.lower_bound.async
 ---@param options? gp.options.lower_bound.async
 ---@return gp.Future
-function Async.merge_by_key(keys1, keys2, values1, values2, options) end
+function Async.merge_by_key(keys1, keys2, values1, values2, comparison, options) end
 
 Sequence.merge_by_key = gp.merge_by_key
 
@@ -2152,16 +2472,18 @@ Sequence.merge_by_key = gp.merge_by_key
 --- ```
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union
 ---@param options? gp.options.set_union
 ---@return gp.Sequence ...
-function gp.set_union(a, b, options) end
+function gp.set_union(a, b, comparison, options) end
 
 --- Queues `gp.set_union`, and returns a future for its results.
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union.async
 ---@param options? gp.options.set_union.async
 ---@return gp.Future
-function Async.set_union(a, b, options) end
+function Async.set_union(a, b, comparison, options) end
 
 Sequence.set_union = gp.set_union
 
@@ -2171,16 +2493,18 @@ Sequence.set_union = gp.set_union
 --- ```
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union
 ---@param options? gp.options.set_union
 ---@return gp.Sequence ...
-function gp.set_intersection(a, b, options) end
+function gp.set_intersection(a, b, comparison, options) end
 
 --- Queues `gp.set_intersection`, and returns a future for its results.
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union.async
 ---@param options? gp.options.set_union.async
 ---@return gp.Future
-function Async.set_intersection(a, b, options) end
+function Async.set_intersection(a, b, comparison, options) end
 
 Sequence.set_intersection = gp.set_intersection
 
@@ -2190,16 +2514,18 @@ Sequence.set_intersection = gp.set_intersection
 --- ```
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union
 ---@param options? gp.options.set_union
 ---@return gp.Sequence ...
-function gp.set_difference(a, b, options) end
+function gp.set_difference(a, b, comparison, options) end
 
 --- Queues `gp.set_difference`, and returns a future for its results.
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union.async
 ---@param options? gp.options.set_union.async
 ---@return gp.Future
-function Async.set_difference(a, b, options) end
+function Async.set_difference(a, b, comparison, options) end
 
 Sequence.set_difference = gp.set_difference
 
@@ -2210,18 +2536,135 @@ Sequence.set_difference = gp.set_difference
 --- ```
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union
 ---@param options? gp.options.set_union
 ---@return gp.Sequence ...
-function gp.set_symmetric_difference(a, b, options) end
+function gp.set_symmetric_difference(a, b, comparison, options) end
 
 --- Queues `gp.set_symmetric_difference`, and returns a future for its results.
 ---@param a gp.Sequence
 ---@param b gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union.async
 ---@param options? gp.options.set_union.async
 ---@return gp.Future
-function Async.set_symmetric_difference(a, b, options) end
+function Async.set_symmetric_difference(a, b, comparison, options) end
 
 Sequence.set_symmetric_difference = gp.set_symmetric_difference
+
+--- The `set_union` of the keys, and the value of each. A key that is in both inputs has its value from
+--- `values1`.
+--- ```lua
+--- a, b = gp.range(1, 3), gp.range(3, 4)
+--- keys, values = a:set_union_by_key(b, a * 10, b * 100)
+--- values --> i64[4] on cpu {10, 20, 30, 400}
+--- ```
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2 gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union
+---@param options? gp.options.set_union
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.set_union_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+--- Queues `gp.set_union_by_key`, and returns a future for its results.
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2 gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union.async
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_union_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+Sequence.set_union_by_key = gp.set_union_by_key
+
+--- The `set_intersection` of the keys, and the value of each. The values all come from `values1`, so you may
+--- leave out `values2`.
+--- ```lua
+--- a, b = gp.range(1, 3), gp.range(3, 4)
+--- keys, values = a:set_intersection_by_key(b, a * 10)
+--- values --> i64[1] on cpu {30}
+--- ```
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2? gp.Sequence|gp.options.set_union
+---@param comparison? gp.Operator|gp.options.set_union
+---@param options? gp.options.set_union
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.set_intersection_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+--- Queues `gp.set_intersection_by_key`, and returns a future for its results.
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2? gp.Sequence|gp.options.set_union.async
+---@param comparison? gp.Operator|gp.options.set_union.async
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_intersection_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+Sequence.set_intersection_by_key = gp.set_intersection_by_key
+
+--- The `set_difference` of the keys, and the value of each. The values all come from `values1`, so you may
+--- leave out `values2`.
+--- ```lua
+--- a, b = gp.range(1, 3), gp.range(3, 4)
+--- keys, values = a:set_difference_by_key(b, a * 10)
+--- values --> i64[2] on cpu {10, 20}
+--- ```
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2? gp.Sequence|gp.options.set_union
+---@param comparison? gp.Operator|gp.options.set_union
+---@param options? gp.options.set_union
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.set_difference_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+--- Queues `gp.set_difference_by_key`, and returns a future for its results.
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2? gp.Sequence|gp.options.set_union.async
+---@param comparison? gp.Operator|gp.options.set_union.async
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_difference_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+Sequence.set_difference_by_key = gp.set_difference_by_key
+
+--- The `set_symmetric_difference` of the keys, and the value of each.
+--- ```lua
+--- a, b = gp.range(1, 3), gp.range(3, 4)
+--- keys, values = a:set_symmetric_difference_by_key(b, a * 10, b * 100)
+--- values --> i64[3] on cpu {10, 20, 400}
+--- ```
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2 gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union
+---@param options? gp.options.set_union
+---@return gp.Sequence
+---@return gp.Sequence ...
+function gp.set_symmetric_difference_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+--- Queues `gp.set_symmetric_difference_by_key`, and returns a future for its results.
+---@param keys1 gp.Sequence
+---@param keys2 gp.Sequence
+---@param values1 gp.Sequence
+---@param values2 gp.Sequence
+---@param comparison? gp.Operator|gp.options.set_union.async
+---@param options? gp.options.set_union.async
+---@return gp.Future
+function Async.set_symmetric_difference_by_key(keys1, keys2, values1, values2, comparison, options) end
+
+Sequence.set_symmetric_difference_by_key = gp.set_symmetric_difference_by_key
 
 ---@class gp.options.scatter
 --- A sequence of `bool`s that says which elements to store. The indices of the others are not checked, but if
@@ -2260,11 +2703,11 @@ Sequence.set_symmetric_difference = gp.set_symmetric_difference
 --- also be a single value for all the indices. If an index repeats, its last value is stored. An index
 --- outside `dst` is a fault.
 --- ```lua
---- indices, dst = gp.vector("i64", { 3, 1 }), gp.vector("i64", 3)
---- gp.range(8, 9):scatter(indices, dst) --> i64[3] on cpu {9, 0, 8}
+--- dst = gp.vector("i64", 3)
+--- gp.range(8, 9):scatter({ 3, 1 }, dst) --> i64[3] on cpu {9, 0, 8}
 --- ```
 ---@param values gp.Sequence|gp.Operand|gp.Operand[]
----@param indices gp.Sequence
+---@param indices gp.Sequence|integer[]
 ---@param dst gp.Sequence
 ---@param options? gp.options.scatter
 ---@return gp.Sequence
@@ -2272,7 +2715,7 @@ function gp.scatter(values, indices, dst, options) end
 
 --- Queues `gp.scatter`, and returns a future for its results.
 ---@param values gp.Sequence|gp.Operand|gp.Operand[]
----@param indices gp.Sequence
+---@param indices gp.Sequence|integer[]
 ---@param dst gp.Sequence
 ---@param options? gp.options.scatter.async
 ---@return gp.Future
@@ -2280,21 +2723,116 @@ function Async.scatter(values, indices, dst, options) end
 
 Sequence.scatter = gp.scatter
 
---- Divides [lo, hi) into `bins` bins of equal width, and counts the elements in each, as `i64`. Elements
---- outside that range and NaNs are not counted.
+---@class gp.options.bincount
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
+---@field out? gp.Sequence
+--- Has a number for each element. Each bin then gives the sum of its elements' weights, in the type that
+--- `sum` would give. Floats are added as by `gp.atomic.add`: exactly, and rounded once.
+---@field weights? gp.Sequence|number[]
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
+---@field fast? boolean
+--- The stream to queue the work on, instead of the device's main stream.
+---@field stream? gp.Stream
+
+---@class gp.options.bincount.async: gp.options.bincount
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- Counts how often each of the integers 1 to `n` occurs, as `i64`. With `weights`, it gives the sum of the
+--- weights in each group instead. An index outside `1..n` is a fault.
+--- ```lua
+--- gp.bincount({ 3, 1, 3 }, 3) --> i64[3] on cpu {1, 0, 2}
+--- gp.bincount({ 3, 1, 3 }, 3, { weights = { 0.5, 2, 4 } }) --> f64[3] on cpu {2, 0, 4.5}
+--- ```
+---@param indices gp.Sequence|integer[]
+---@param n integer
+---@param options? gp.options.bincount
+---@return gp.Sequence
+function gp.bincount(indices, n, options) end
+
+--- Queues `gp.bincount`, and returns a future for its results.
+---@param indices gp.Sequence|integer[]
+---@param n integer
+---@param options? gp.options.bincount.async
+---@return gp.Future
+function Async.bincount(indices, n, options) end
+
+Sequence.bincount = gp.bincount
+
+--- Counts the elements in each bin, as `i64`, and returns the counts and the edges. Bin k holds the elements
+--- from `edges[k]` to just below `edges[k + 1]`, and the last bin also holds its upper edge. NaNs, and
+--- elements outside the edges, are not counted. `out` takes the counts.
 ---
---- Counting from 0, an element's bin is `floor((x - lo) * bins / (hi - lo))`. This is exact for integer
+--- If `bins` is a number, that many bins of equal width reach from the least finite element to the greatest,
+--- and the edges are `f64`. A range that is too narrow for distinct edges is widened, by 0.5 on either side
+--- for a single value. Otherwise `bins` is the edges themselves. If they fall, or one is a NaN, that is a
+--- fault.
+---
+--- With `lo` and `hi`, the bins divide [lo, hi), which leaves `hi` out, and only the counts are returned.
+--- Counting from 0, an element's bin is then `floor((x - lo) * bins / (hi - lo))`. This is exact for integer
 --- elements, if the bounds are whole and within [-2^63, 2^63] or [0, 2^64]. Otherwise an element that is
 --- within an `f64`'s rounding error of an edge may fall on either side of it, but on the same side on every
 --- device.
 --- ```lua
+--- counts, edges = gp.range(7):histogram(2)
+--- counts --> i64[2] on cpu {3, 4}
+--- edges --> f64[3] on cpu {1, 4, 7}
+--- (gp.range(7):histogram({ 0, 2, 10 })) --> i64[2] on cpu {1, 6}
+--- gp.range(7):histogram(2, 0, 10) --> i64[2] on cpu {4, 3}
+--- ```
+---@param seq gp.Sequence
+---@param bins integer|gp.Sequence|number[]
+---@param options? gp.options.bincount
+---@return gp.Sequence
+---@return gp.Sequence
+function gp.histogram(seq, bins, options) end
+
+--- Queues `gp.histogram`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param bins integer|gp.Sequence|number[]
+---@param options? gp.options.bincount.async
+---@return gp.Future
+function Async.histogram(seq, bins, options) end
+
+--- Counts the elements in each bin, as `i64`, and returns the counts and the edges. Bin k holds the elements
+--- from `edges[k]` to just below `edges[k + 1]`, and the last bin also holds its upper edge. NaNs, and
+--- elements outside the edges, are not counted. `out` takes the counts.
+---
+--- If `bins` is a number, that many bins of equal width reach from the least finite element to the greatest,
+--- and the edges are `f64`. A range that is too narrow for distinct edges is widened, by 0.5 on either side
+--- for a single value. Otherwise `bins` is the edges themselves. If they fall, or one is a NaN, that is a
+--- fault.
+---
+--- With `lo` and `hi`, the bins divide [lo, hi), which leaves `hi` out, and only the counts are returned.
+--- Counting from 0, an element's bin is then `floor((x - lo) * bins / (hi - lo))`. This is exact for integer
+--- elements, if the bounds are whole and within [-2^63, 2^63] or [0, 2^64]. Otherwise an element that is
+--- within an `f64`'s rounding error of an edge may fall on either side of it, but on the same side on every
+--- device.
+--- ```lua
+--- counts, edges = gp.range(7):histogram(2)
+--- counts --> i64[2] on cpu {3, 4}
+--- edges --> f64[3] on cpu {1, 4, 7}
+--- (gp.range(7):histogram({ 0, 2, 10 })) --> i64[2] on cpu {1, 6}
 --- gp.range(7):histogram(2, 0, 10) --> i64[2] on cpu {4, 3}
 --- ```
 ---@param seq gp.Sequence
 ---@param bins integer
 ---@param lo number
 ---@param hi number
----@param options? gp.options.transform
+---@param options? gp.options.bincount
 ---@return gp.Sequence
 function gp.histogram(seq, bins, lo, hi, options) end
 
@@ -2303,7 +2841,7 @@ function gp.histogram(seq, bins, lo, hi, options) end
 ---@param bins integer
 ---@param lo number
 ---@param hi number
----@param options? gp.options.transform.async
+---@param options? gp.options.bincount.async
 ---@return gp.Future
 function Async.histogram(seq, bins, lo, hi, options) end
 
@@ -2346,11 +2884,10 @@ Sequence.histogram = gp.histogram
 --- `1..#seq + 1`. An empty segment gives `init` if there is one, or else a named operator's identity. Without
 --- either, it is a fault.
 --- ```lua
---- starts = gp.vector("i64", { 1, 3, 3 })
---- gp.range(5):reduce_segments(starts) --> i64[3] on cpu {3, 0, 12}
+--- gp.range(5):reduce_segments({ 1, 3, 3 }) --> i64[3] on cpu {3, 0, 12}
 --- ```
 ---@param seq gp.Sequence
----@param starts gp.Sequence
+---@param starts gp.Sequence|integer[]
 ---@param op? gp.Operator|gp.options.reduce_segments
 ---@param options? gp.options.reduce_segments
 ---@return gp.Sequence ...
@@ -2358,13 +2895,97 @@ function gp.reduce_segments(seq, starts, op, options) end
 
 --- Queues `gp.reduce_segments`, and returns a future for its results.
 ---@param seq gp.Sequence
----@param starts gp.Sequence
+---@param starts gp.Sequence|integer[]
 ---@param op? gp.Operator|gp.options.reduce_segments.async
 ---@param options? gp.options.reduce_segments.async
 ---@return gp.Future
 function Async.reduce_segments(seq, starts, op, options) end
 
 Sequence.reduce_segments = gp.reduce_segments
+
+--- The sum of the elements, divided by their number. It is right even if the sum itself would overflow.
+--- ```lua
+--- gp.range(4):mean() --> 2.5
+--- gp.range(6):reshape(2, 3):mean({ axis = 2 }) --> f64[2] on cpu {2, 5}
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return number ...
+function gp.mean(seq, options) end
+
+--- Queues `gp.mean`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.mean(seq, options) end
+
+Sequence.mean = gp.mean
+
+---@class gp.options.variance
+--- Divides by n - 1 in place of n, to estimate a population's spread from a sample of it.
+---@field sample? boolean
+--- Stores the result in this sequence of one element, or in a zip of such sequences, and returns it. The call
+--- then does not wait. An index that would be nil is stored as 0.
+---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
+---@field fast? boolean
+--- The stream to queue the work on, instead of the device's main stream.
+---@field stream? gp.Stream
+
+---@class gp.options.variance.async: gp.options.variance
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The mean of the squared deviations from the mean. The mean is found first, in a pass of its own, so a
+--- large offset in the data costs no accuracy.
+--- ```lua
+--- gp.range(4):variance() --> 1.25
+--- gp.vector({ 1, 3 }):variance({ sample = true }) --> 2.0
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.variance
+---@return number ...
+function gp.variance(seq, options) end
+
+--- Queues `gp.variance`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.variance.async
+---@return gp.Future
+function Async.variance(seq, options) end
+
+Sequence.variance = gp.variance
+
+--- The standard deviation, which is the square root of the variance. It is right even where the variance
+--- itself is too large or too small for an `f64`.
+--- ```lua
+--- gp.vector({ 1, 5 }):sd() --> 2.0
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.variance
+---@return number ...
+function gp.sd(seq, options) end
+
+--- Queues `gp.sd`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.variance.async
+---@return gp.Future
+function Async.sd(seq, options) end
+
+Sequence.sd = gp.sd
 
 --- The placeholders, which stand for an operator's arguments.
 --- ```lua
@@ -2544,144 +3165,204 @@ function gp.set_passes(passes) end
 --- gp.op.add(7, 2) --> 9
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.add(a, b) end
 
 Composition.add = gp.op.add
+--- `gp.op.add` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.add = nil
 gp.op.plus = gp.op.add
 Composition.plus = gp.op.add
+--- `gp.op.add` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.plus = nil
 
 --- `a - b`.
 --- ```lua
 --- gp.op.sub(7, 2) --> 5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.sub(a, b) end
 
 Composition.sub = gp.op.sub
+--- `gp.op.sub` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.sub = nil
 gp.op.minus = gp.op.sub
 Composition.minus = gp.op.sub
+--- `gp.op.sub` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.minus = nil
 
 --- `a * b`. Its identity is 1.
 --- ```lua
 --- gp.op.mul(7, 2) --> 14
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.mul(a, b) end
 
 Composition.mul = gp.op.mul
+--- `gp.op.mul` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.mul = nil
 gp.op.multiplies = gp.op.mul
 Composition.multiplies = gp.op.mul
+--- `gp.op.mul` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.multiplies = nil
 
 --- `a / b`, a float.
 --- ```lua
 --- gp.op.div(7, 2) --> 3.5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.div(a, b) end
 
 Composition.div = gp.op.div
+--- `gp.op.div` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.div = nil
 gp.op.divides = gp.op.div
 Composition.divides = gp.op.div
+--- `gp.op.div` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.divides = nil
 
 --- `a // b`, rounded down.
 --- ```lua
 --- gp.op.idiv(-7, 2) --> -4
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.idiv(a, b) end
 
 Composition.idiv = gp.op.idiv
+--- `gp.op.idiv` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.idiv = nil
 
 --- `a % b`, with the sign of `b`.
 --- ```lua
 --- gp.op.mod(-7, 2) --> 1
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.mod(a, b) end
 
 Composition.mod = gp.op.mod
+--- `gp.op.mod` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.mod = nil
 
 --- `a ^ b`, a float.
 --- ```lua
 --- gp.op.pow(7, 2) --> 49.0
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.pow(a, b) end
 
 Composition.pow = gp.op.pow
+--- `gp.op.pow` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.pow = nil
 
 --- `-x`.
 --- ```lua
 --- gp.op.neg(7) --> -7
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.neg(x) end
 
 Composition.neg = gp.op.neg
+--- `gp.op.neg` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.neg = nil
 gp.op.negate = gp.op.neg
 Composition.negate = gp.op.neg
+--- `gp.op.neg` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.negate = nil
 
 --- The magnitude.
 --- ```lua
 --- gp.op.abs(-7) --> 7
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.abs(x) end
 
 Composition.abs = gp.op.abs
+--- `gp.op.abs` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.abs = nil
 
 --- 1 if `x` is positive, and -1 if it is negative. A zero or NaN gives itself.
 --- ```lua
 --- gp.op.sign(-7) --> -1
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sign(x) end
 
 Composition.sign = gp.op.sign
+--- `gp.op.sign` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.sign = nil
 
 --- `x * x`.
 --- ```lua
 --- gp.op.square(7) --> 49
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.square(x) end
 
 Composition.square = gp.op.square
+--- `gp.op.square` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.square = nil
 
 --- `a * b + c`, rounded once.
 --- ```lua
 --- gp.op.fma(7, 2, 1) --> 15
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value, c: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, c: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@param c gp.Operand
@@ -2689,12 +3370,16 @@ Composition.square = gp.op.square
 function gp.op.fma(a, b, c) end
 
 Composition.fma = gp.op.fma
+--- `gp.op.fma` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, c: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.fma = nil
 
 --- The lesser. Its identity is the type's greatest value.
 --- ```lua
 --- gp.op.min(7, 2) --> 2
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -2703,12 +3388,16 @@ function gp.op.min(a, b) end
 Composition.min = gp.op.min
 gp.op.minimum = gp.op.min
 Composition.minimum = gp.op.min
+--- `gp.op.min` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.minimum = nil
 
 --- The greater. Its identity is the type's least value.
 --- ```lua
 --- gp.op.max(7, 2) --> 7
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -2717,12 +3406,16 @@ function gp.op.max(a, b) end
 Composition.max = gp.op.max
 gp.op.maximum = gp.op.max
 Composition.maximum = gp.op.max
+--- `gp.op.max` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.maximum = nil
 
 --- `x`, limited to the range from `lo` to `hi`.
 --- ```lua
 --- gp.op.clamp(7, 0, 5) --> 5
 --- ```
 ---@overload fun(x: gp.Value, lo: gp.Value, hi: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, lo: gp.Sequence|gp.Operand, hi: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param lo gp.Operand
 ---@param hi gp.Operand
@@ -2730,23 +3423,31 @@ Composition.maximum = gp.op.max
 function gp.op.clamp(x, lo, hi) end
 
 Composition.clamp = gp.op.clamp
+--- `gp.op.clamp` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, lo: gp.Sequence|gp.Operand, hi: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.clamp = nil
 
 --- `x` itself.
 --- ```lua
 --- gp.op.identity(7) --> 7
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.identity(x) end
 
 Composition.identity = gp.op.identity
+--- `gp.op.identity` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.identity = nil
 
 --- `a` if the `bool` `condition` is true, else `b`. A fault in the one not chosen is ignored.
 --- ```lua
 --- gp.op.where(_1:gt(0), gp.op.idiv(6, _1), 0)(0) --> 0
 --- ```
 ---@overload fun(condition: gp.Value, a: gp.Value, b: gp.Value): any
+---@overload fun(condition: gp.Sequence|gp.Operand, a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param condition gp.Operand
 ---@param a gp.Operand
 ---@param b gp.Operand
@@ -2754,554 +3455,769 @@ Composition.identity = gp.op.identity
 function gp.op.where(condition, a, b) end
 
 Composition.where = gp.op.where
+--- `gp.op.where` of each element, as a new vector.
+---@type fun(condition: gp.Sequence|gp.Operand, a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.where = nil
 
 --- `a == b`.
 --- ```lua
 --- gp.op.eq(7, 2) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.eq(a, b) end
 
 Composition.eq = gp.op.eq
+--- `gp.op.eq` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.eq = nil
 
 --- `a ~= b`.
 --- ```lua
 --- gp.op.ne(7, 2) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.ne(a, b) end
 
 Composition.ne = gp.op.ne
+--- `gp.op.ne` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.ne = nil
 
 --- `a < b`.
 --- ```lua
 --- gp.op.lt(7, 2) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.lt(a, b) end
 
 Composition.lt = gp.op.lt
+--- `gp.op.lt` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.lt = nil
 
 --- `a <= b`.
 --- ```lua
 --- gp.op.le(7, 7) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.le(a, b) end
 
 Composition.le = gp.op.le
+--- `gp.op.le` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.le = nil
 
 --- `a > b`.
 --- ```lua
 --- gp.op.gt(7, 2) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.gt(a, b) end
 
 Composition.gt = gp.op.gt
+--- `gp.op.gt` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.gt = nil
 
 --- `a >= b`.
 --- ```lua
 --- gp.op.ge(2, 7) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.ge(a, b) end
 
 Composition.ge = gp.op.ge
+--- `gp.op.ge` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.ge = nil
 
 --- Whether `x` is NaN.
 --- ```lua
 --- gp.op.isnan(0 / 0) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.isnan(x) end
 
 Composition.isnan = gp.op.isnan
+--- `gp.op.isnan` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.isnan = nil
 
 --- Whether `x` is an infinity, of either sign.
 --- ```lua
 --- gp.op.isinf(-1 / 0) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.isinf(x) end
 
 Composition.isinf = gp.op.isinf
+--- `gp.op.isinf` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.isinf = nil
 
 --- Whether `x` is neither an infinity nor NaN.
 --- ```lua
 --- gp.op.isfinite(0 / 0) --> false
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.isfinite(x) end
 
 Composition.isfinite = gp.op.isfinite
+--- `gp.op.isfinite` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.isfinite = nil
 
 --- `a and b` of `bool`s; `b` faults only if it is needed. Its identity is true.
 --- ```lua
 --- gp.op.land(_1:gt(0), _1:lt(5))(7) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.land(a, b) end
 
 Composition.land = gp.op.land
+--- `gp.op.land` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.land = nil
 
 --- `a or b` of `bool`s; `b` faults only if it is needed. Its identity is false.
 --- ```lua
 --- gp.op.lor(_1:lt(0), _1:gt(5))(7) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.lor(a, b) end
 
 Composition.lor = gp.op.lor
+--- `gp.op.lor` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.lor = nil
 
 --- `not x` of a `bool`.
 --- ```lua
 --- gp.op.lnot(_1:gt(0))(7) --> false
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.lnot(x) end
 
 Composition.lnot = gp.op.lnot
+--- `gp.op.lnot` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.lnot = nil
 
 --- `a & b`. Its identity has all bits set.
 --- ```lua
 --- gp.op.band(6, 3) --> 2
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.band(a, b) end
 
 Composition.band = gp.op.band
+--- `gp.op.band` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.band = nil
 
 --- The bitwise or. Its identity is 0.
 --- ```lua
 --- gp.op.bor(6, 3) --> 7
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.bor(a, b) end
 
 Composition.bor = gp.op.bor
+--- `gp.op.bor` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.bor = nil
 
 --- `a ~ b`. Its identity is 0.
 --- ```lua
 --- gp.op.bxor(6, 3) --> 5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
+---@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
 function gp.op.bxor(a, b) end
 
 Composition.bxor = gp.op.bxor
+--- `gp.op.bxor` of each element, as a new vector.
+---@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.bxor = nil
 
 --- `~x`.
 --- ```lua
 --- gp.op.bnot(6) --> -7
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.bnot(x) end
 
 Composition.bnot = gp.op.bnot
+--- `gp.op.bnot` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.bnot = nil
 
 --- `x << count`.
 --- ```lua
 --- gp.op.shl(6, 1) --> 12
 --- ```
 ---@overload fun(x: gp.Value, count: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param count gp.Operand
 ---@return gp.Composition
 function gp.op.shl(x, count) end
 
 Composition.shl = gp.op.shl
+--- `gp.op.shl` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.shl = nil
 
 --- `x >> count`, which shifts in zeros.
 --- ```lua
 --- gp.op.shr(6, 1) --> 3
 --- ```
 ---@overload fun(x: gp.Value, count: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param count gp.Operand
 ---@return gp.Composition
 function gp.op.shr(x, count) end
 
 Composition.shr = gp.op.shr
+--- `gp.op.shr` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.shr = nil
 
 --- The number of set bits.
 --- ```lua
 --- gp.op.popcount(7) --> 3
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.popcount(x) end
 
 Composition.popcount = gp.op.popcount
+--- `gp.op.popcount` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.popcount = nil
 
 --- Rounded down; of a float, an `i64`.
 --- ```lua
 --- gp.op.floor(-2.5) --> -3
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.floor(x) end
 
 Composition.floor = gp.op.floor
+--- `gp.op.floor` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.floor = nil
 
 --- Rounded up; of a float, an `i64`.
 --- ```lua
 --- gp.op.ceil(-2.5) --> -2
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.ceil(x) end
 
 Composition.ceil = gp.op.ceil
+--- `gp.op.ceil` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.ceil = nil
 
 --- The nearest whole number, and the even one of two that are as near. A float keeps its type.
 --- ```lua
 --- gp.op.round(2.5), gp.op.round(3.5) --> 2.0  4.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.round(x) end
 
 Composition.round = gp.op.round
+--- `gp.op.round` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.round = nil
 
 --- Rounded towards zero. A float keeps its type.
 --- ```lua
 --- gp.op.trunc(-2.5) --> -2.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.trunc(x) end
 
 Composition.trunc = gp.op.trunc
+--- `gp.op.trunc` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.trunc = nil
 
 --- The square root.
 --- ```lua
 --- gp.op.sqrt(9) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sqrt(x) end
 
 Composition.sqrt = gp.op.sqrt
+--- `gp.op.sqrt` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.sqrt = nil
 
 --- `1 / sqrt(x)`.
 --- ```lua
 --- gp.op.rsqrt(4) --> 0.5
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.rsqrt(x) end
 
 Composition.rsqrt = gp.op.rsqrt
+--- `gp.op.rsqrt` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.rsqrt = nil
 
 --- `sqrt(x * x + y * y)`, even where the squares would overflow or underflow.
 --- ```lua
 --- gp.op.hypot(3, 4) --> 5.0
 --- ```
 ---@overload fun(x: gp.Value, y: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, y: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param y gp.Operand
 ---@return gp.Composition
 function gp.op.hypot(x, y) end
 
 Composition.hypot = gp.op.hypot
+--- `gp.op.hypot` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, y: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.hypot = nil
 
 --- e to the power of `x`.
 --- ```lua
 --- gp.op.exp(0) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.exp(x) end
 
 Composition.exp = gp.op.exp
+--- `gp.op.exp` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.exp = nil
 
 --- 2 to the power of `x`.
 --- ```lua
 --- gp.op.exp2(10) --> 1024.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.exp2(x) end
 
 Composition.exp2 = gp.op.exp2
+--- `gp.op.exp2` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.exp2 = nil
 
 --- `exp(x) - 1`, accurate near 0 too.
 --- ```lua
 --- gp.op.expm1(1e-20) --> 1e-20
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.expm1(x) end
 
 Composition.expm1 = gp.op.expm1
+--- `gp.op.expm1` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.expm1 = nil
 
 --- The natural logarithm.
 --- ```lua
 --- gp.op.log(1) --> 0.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log(x) end
 
 Composition.log = gp.op.log
+--- `gp.op.log` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.log = nil
 
 --- The logarithm to base 2.
 --- ```lua
 --- gp.op.log2(8) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log2(x) end
 
 Composition.log2 = gp.op.log2
+--- `gp.op.log2` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.log2 = nil
 
 --- The logarithm to base 10.
 --- ```lua
 --- gp.op.log10(1000) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log10(x) end
 
 Composition.log10 = gp.op.log10
+--- `gp.op.log10` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.log10 = nil
 
 --- `log(1 + x)`, accurate near 0 too.
 --- ```lua
 --- gp.op.log1p(1e-20) --> 1e-20
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log1p(x) end
 
 Composition.log1p = gp.op.log1p
+--- `gp.op.log1p` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.log1p = nil
 
 --- The sine, of radians.
 --- ```lua
 --- gp.op.sin(math.pi / 2) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sin(x) end
 
 Composition.sin = gp.op.sin
+--- `gp.op.sin` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.sin = nil
 
 --- The cosine, of radians.
 --- ```lua
 --- gp.op.cos(math.pi) --> -1.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.cos(x) end
 
 Composition.cos = gp.op.cos
+--- `gp.op.cos` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.cos = nil
 
 --- The tangent, of radians.
 --- ```lua
 --- gp.op.tan(0) --> 0.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.tan(x) end
 
 Composition.tan = gp.op.tan
+--- `gp.op.tan` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.tan = nil
 
 --- The inverse sine.
 --- ```lua
 --- gp.op.asin(1) --> 1.5707963267949
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.asin(x) end
 
 Composition.asin = gp.op.asin
+--- `gp.op.asin` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.asin = nil
 
 --- The inverse cosine.
 --- ```lua
 --- gp.op.acos(-1) --> 3.1415926535898
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.acos(x) end
 
 Composition.acos = gp.op.acos
+--- `gp.op.acos` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.acos = nil
 
 --- The inverse tangent.
 --- ```lua
 --- gp.op.atan(1) --> 0.78539816339745
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.atan(x) end
 
 Composition.atan = gp.op.atan
+--- `gp.op.atan` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.atan = nil
 
 --- The angle of the point (x, y), from -pi to pi.
 --- ```lua
 --- gp.op.atan2(0, -1) --> 3.1415926535898
 --- ```
 ---@overload fun(y: gp.Value, x: gp.Value): any
+---@overload fun(y: gp.Sequence|gp.Operand, x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param y gp.Operand
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.atan2(y, x) end
 
 Composition.atan2 = gp.op.atan2
+--- `gp.op.atan2` of each element, as a new vector.
+---@type fun(y: gp.Sequence|gp.Operand, x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.atan2 = nil
 
 --- The hyperbolic sine.
 --- ```lua
 --- gp.op.sinh(1) --> 1.1752011936438
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sinh(x) end
 
 Composition.sinh = gp.op.sinh
+--- `gp.op.sinh` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.sinh = nil
 
 --- The hyperbolic cosine.
 --- ```lua
 --- gp.op.cosh(0) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.cosh(x) end
 
 Composition.cosh = gp.op.cosh
+--- `gp.op.cosh` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.cosh = nil
 
 --- The hyperbolic tangent.
 --- ```lua
 --- gp.op.tanh(100) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.tanh(x) end
 
 Composition.tanh = gp.op.tanh
+--- `gp.op.tanh` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.tanh = nil
 
 --- The error function.
 --- ```lua
 --- gp.op.erf(1) --> 0.84270079294971
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.erf(x) end
 
 Composition.erf = gp.op.erf
+--- `gp.op.erf` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.erf = nil
 
 --- Whether `x` is not zero.
 --- ```lua
 --- _1:bool()(7) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.bool(x) end
 
 Composition.bool = gp.op.bool
+--- `gp.op.bool` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.bool = nil
 
 --- The cast to an integer type. An integer wraps; a float is truncated and saturates, and NaN gives 0.
 --- ```lua
 --- _1:u8()(300), _1:u8()(300.5) --> 44  255
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.u8(x) end
 
 Composition.u8 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.u8 = nil
 gp.op.i8 = gp.op.u8
 Composition.i8 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.i8 = nil
 gp.op.i16 = gp.op.u8
 Composition.i16 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.i16 = nil
 gp.op.u16 = gp.op.u8
 Composition.u16 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.u16 = nil
 gp.op.i32 = gp.op.u8
 Composition.i32 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.i32 = nil
 gp.op.u32 = gp.op.u8
 Composition.u32 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.u32 = nil
 gp.op.i64 = gp.op.u8
 Composition.i64 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.i64 = nil
 gp.op.u64 = gp.op.u8
 Composition.u64 = gp.op.u8
+--- `gp.op.u8` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.u64 = nil
 
 --- The cast to a float type, which rounds to the nearest.
 --- ```lua
 --- _1:f32()(0.1) --> 0.10000000149012
 --- ```
 ---@overload fun(x: gp.Value): any
+---@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.f32(x) end
 
 Composition.f32 = gp.op.f32
+--- `gp.op.f32` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.f32 = nil
 gp.op.f64 = gp.op.f32
 Composition.f64 = gp.op.f32
+--- `gp.op.f32` of each element, as a new vector.
+---@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+Sequence.f64 = nil
 
 ---@class gp.options.uniform
 --- The type of the numbers, by default `f32`.
@@ -3344,9 +4260,11 @@ function gp.random.normal(seed, mean, sd, options) end
 ---@return gp.Composition
 function gp.random.integer(seed, lo, hi) end
 
---- The seed of stream `k`, which is independent of the other streams and of `seed`'s own. Of two integers it
---- is an integer, and otherwise a composition. It can be split again, and in a function `k` may come from the
---- data.
+--- Derives a new seed from `seed`, a different one for each `k`. Their random numbers are independent of each
+--- other, and of those from `seed` itself. A new seed can be split again.
+---
+--- The result is an integer if both arguments are, and otherwise a composition. Inside a Lua function, `k`
+--- may come from the data.
 --- ```lua
 --- x = gp.random.uniform(gp.random.split(42, 1))
 --- y = gp.random.uniform(gp.random.split(42, 2))
@@ -3365,15 +4283,15 @@ function gp.random.split(seed, k) end
 ---@return gp.Stream
 function gp.stream(options) end
 
---- Waits for all streams, and raises any fault that their work met.
+--- Waits for the work on all streams. If any of it has faulted, this raises the error.
 --- ```lua
 --- pcall(gp.synchronize) --> true
 --- ```
 function gp.synchronize() end
 
---- `gp.async.NAME` queues the work of `gp.NAME` and returns a future, which keeps the call's vectors alive.
---- It takes the same arguments, and also the option `after`. The entry of each function says whether it has
---- this form.
+--- `gp.async.NAME` queues the work of `gp.NAME`, and returns a future from which you get the result later. It
+--- takes the same arguments, and also the option `after`. The future keeps the call's vectors alive. Each
+--- function's entry says whether it has an async form.
 --- ```lua
 --- squares = gp.async.transform(gp.range(3), _1 * _1)
 --- gp.async.sum(gp.range(100), { after = squares }):wait() --> 5050
@@ -3391,8 +4309,8 @@ gp.async = Async
 ---@return boolean
 function Future.ready(f) end
 
---- Waits for a future's work, and returns what the call would have without `gp.async`. If that work met a
---- fault, every `wait` raises.
+--- Waits for a future's work, and returns the call's results. If the work has faulted, this raises the error,
+--- each time that it is called.
 --- ```lua
 --- gp.async.sum(gp.range(100)):wait() --> 5050
 --- ```
@@ -3413,8 +4331,9 @@ function Future.wait(f) end
 ---@return any ...
 function Future.await(f) end
 
---- Calls `fn`, and records the work of its calls instead of running it. Their kernels are compiled now. Each
---- replay reads the vectors again, but Lua values stay as they were while recording.
+--- Calls `fn`, and records the work of its calls instead of running it. `run` then replays that work. The
+--- kernels are compiled while recording. A replay reads the current contents of the vectors, but Lua values
+--- stay as they were when recorded.
 --- ```lua
 --- v = gp.vector("i64", 2)
 --- gp.record(function() v:fill(7) end) --> recording of 1 step on cpu
@@ -3424,7 +4343,7 @@ function Future.await(f) end
 ---@return gp.Recording
 function gp.record(fn) end
 
---- Queues a recording's work, on a GPU as one CUDA graph, and returns the recording.
+--- Replays a recording, and returns it. On a GPU, this queues one CUDA graph.
 --- ```lua
 --- v = gp.vector("i64", { 1, 3 })
 --- double = gp.record(function() v:transform(_1 * 2, { out = v }) end)
@@ -3453,15 +4372,15 @@ Recording.run = gp.run
 ---@param r gp.Recording
 function Recording.free(r) end
 
---- The default device: the first GPU that gpuprim supports, if it works and has NVRTC or stored kernels, and
---- otherwise `"cpu"`.
+--- The device on which new vectors are made. At first this is the first usable GPU, or `"cpu"` if there is
+--- none. To be usable, a GPU needs NVRTC or precompiled kernels.
 --- ```lua
 --- gp.vector("u8", 1):device() == gp.device() --> true
 --- ```
 ---@return gp.Device
 function gp.device() end
 
---- Sets the default device. If it is not available, this raises the reason, and never falls back to another.
+--- Sets the default device. If it is not available, this raises an error that says why.
 --- ```lua
 --- gp.set_device("cpu")
 --- gp.device() --> cpu
@@ -3477,8 +4396,8 @@ function gp.set_device(name) end
 ---@return gp.Devices
 function gp.devices() end
 
---- Sets the defaults of the options that it is given, for this Lua state. Returns all the former defaults,
---- which can be passed in again to restore them.
+--- Sets the defaults of the options `check`, `float` and `fast`, for this Lua state. Returns the former
+--- defaults; pass them in again to restore them.
 --- ```lua
 --- former = gp.configure({ check = true })
 --- fits = pcall(gp.sum, gp.vector("i32", { 50000 }):map(_1 * _1))
@@ -3489,9 +4408,9 @@ function gp.devices() end
 ---@return gp.Settings
 function gp.configure(settings) end
 
---- Limits the memory that this Lua state may use, or removes the limit if given nil. What counts is
---- `bytes_in_use` of `gp.stats`, plus about 2 KiB for each kernel in a recording. It cannot raise a limit
---- that the host has set.
+--- Limits the memory that gpuprim may use for this Lua state. Pass nil to remove the limit. It applies to
+--- `gp.stats().bytes_in_use`, plus about 2 KiB for each kernel in a recording. A limit that the host has set
+--- still holds.
 --- ```lua
 --- gp.set_memory_limit(2 ^ 20)
 --- fits = pcall(gp.vector, "f64", 2 ^ 20)
@@ -3518,9 +4437,11 @@ function gp.trim() end
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- Calls `fn`, and puts each kernel that its calls would use on a GPU into the kernel cache. Returns the
---- number of those kernels. It needs NVRTC, but no GPU or driver: `fn` really runs, on the CPU if need be. It
---- raises if a kernel cannot be stored, or if together they exceed the size of the cache.
+--- Compiles kernels ahead of time. It calls `fn`, and stores in the kernel cache each kernel that those calls
+--- would use on a GPU. Returns the number of kernels.
+---
+--- It needs NVRTC, but no GPU or driver. `fn` really runs, on the CPU if there is no GPU. It raises an error
+--- if a kernel cannot be stored, or if the kernels do not all fit in the cache.
 --- ```lua
 --- function warm_up() gp.range(3):transform(_1 * _1) end
 --- gp.precompile(warm_up, { arch = 90 }) --> 1
@@ -3533,7 +4454,7 @@ function gp.precompile(fn, options) end
 --- An overview, or the help on a topic. That is a name such as `"sort"`, `"gp.op.where"` or `"f:wait"`, the
 --- name of a family or a type, or the function itself.
 --- ```lua
---- gp.help(gp.sort):match("%b()") --> (v: Sequence, options?)
+--- gp.help(gp.shuffle):match("%b()") --> (v: Sequence, seed: integer, options?)
 --- ```
 ---@param topic? any
 ---@return string
@@ -3554,11 +4475,11 @@ function gp.describe(seq, options) end
 Sequence.describe = gp.describe
 
 ---@class gp.options.plot
---- What to draw, by default a line.
----@field kind? "line"|"histogram"
+--- What to draw. By default that is an image for a shape, and else a line.
+---@field kind? "line"|"histogram"|"image"
 --- In characters, from 2 to 1000; by default 60.
 ---@field width? integer
---- In lines, from 2 to 1000; by default 10.
+--- In lines, from 2 to 1000; by default 10, or 20 for an image.
 ---@field height? integer
 --- How many iterations a loop in an operator may run for one element before the call raises; by default a
 --- million. `max_turns` is an older name for it. Giving both is an error.
@@ -3583,9 +4504,16 @@ Sequence.describe = gp.describe
 
 --- A chart of the elements, or of their distribution, as UTF-8 text. The elements are reduced on their
 --- device, so only a few numbers are downloaded. It does not take a zip.
+---
+--- A shape is drawn as an image, with its first row at the top. Each character shows the mean of the elements
+--- under it, and `?` means that none of them is finite. The image keeps its aspect, and fits within `width`
+--- and `height`. With three or four axes, it shows the last two and averages over the others. But a last axis
+--- of up to 4, after two longer ones, is taken as the channels of each pixel, and is averaged over.
 --- ```lua
 --- chart = gp.range(4):plot({ kind = "histogram", width = 4 })
 --- chart:match("[^\n]*") --> 1 ┤████
+--- image = gp.range(10):reshape(2, 5):plot({ width = 10 })
+--- image:match("2 ┤[^\n]*") --> 2 ┤▒▒▓▓▓▓████
 --- ```
 ---@param seq gp.Sequence
 ---@param options? gp.options.plot

@@ -16,8 +16,8 @@ gpuprim.ffi = {}
 --- Only in `gp.async`: the work starts once these are done.
 ---@field after? gp.Future|gp.Future[]
 
---- A vector whose `n` elements are the memory at an FFI pointer or array, without a copy. The memory must
---- hold that many. The vector keeps `pointer` alive, which is enough for an array from `ffi.new`. It cannot
+--- Makes a vector of the `n` elements at an FFI pointer or array, without a copy. The memory must hold that
+--- many. The vector keeps `pointer` alive, so an array from `ffi.new` needs no other owner. The vector cannot
 --- be resized. Each byte of a `bool` vector must be 0 or 1.
 --- ```lua
 --- floats = require("ffi").new("float[3]", 1, 2, 3)
@@ -32,9 +32,9 @@ gpuprim.ffi = {}
 ---@return gp.Sequence
 function gpuprim.ffi.wrap(pointer, type, n, options) end
 
---- Waits for a vector's work, and gives the address of its first element as an FFI pointer, such as a `float
---- *`. That is valid until the vector is freed, collected or resized. For a vector on a GPU it is an address
---- there.
+--- The address of a vector's first element, as an FFI pointer such as a `float *`. It first waits for the
+--- vector's queued work. The pointer is valid until the vector is freed, collected or resized. For a vector
+--- on a GPU, it points into the GPU's memory.
 --- ```lua
 --- v = gp.vector("i32", { 7, 8 }, { device = "cpu" })
 --- require("gpuprim.ffi").pointer(v)[1] --> 8

@@ -89,7 +89,7 @@ helpers.on_each_device("the accumulator", function(it)
       parities
     )
     assert.same({ sums[#v], minima[#v], parity }, { v:transform_reduce(parts, combine, options) })
-    assert_raises("accumulator has 3", gp.transform_reduce, v, parts, "add")
+    assert_raises("accumulator has 3", gp.transform_reduce, v, parts, _1 + _2)
   end)
 
   it("may have 16 parts of 64 bits", function()

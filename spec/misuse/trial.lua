@@ -99,7 +99,8 @@ function trial.run(target, text, is_recorded)
   gp.set_memory_limit(MEMORY_LIMIT)
   local arguments, watched = scene.evaluate(text)
   local is_bounded = BOUNDED:find("%s" .. target.key .. "%s") and not text:find("gp.discard")
-  is_recorded = is_recorded or watched.has_endless and not is_bounded -- a recording runs nothing
+  local is_endless = watched.has_endless or target.key == "for_each" and text:find("^pow2") -- a count of elements
+  is_recorded = is_recorded or is_endless and not is_bounded -- a recording runs nothing
   local before = work_done()
   local succeeded, outcome = (is_recorded and call_in_recording or call_at_once)(target.callee, arguments)
   gp.set_device(device)

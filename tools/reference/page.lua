@@ -74,7 +74,7 @@ end
 local function contents()
   local links = {}
   for k, family in ipairs(catalogue.families) do
-    links[k] = ("[%s](#%s)"):format(family.title, family.title:lower())
+    links[k] = ("[%s](#%s)"):format(family.title, (family.title:lower():gsub("[^%w ]", ""):gsub(" ", "-")))
   end
   return wrap(table.concat(links, ", ") .. ", [Options](#options), [Types](#types)")
 end
