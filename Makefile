@@ -27,7 +27,7 @@
 # LUA_VERSION is 5.4, 5.5 or jit. The last two are built into build/5.5/ and build/jit/. pkg-config
 # finds that Lua, unless LUA_CFLAGS, LUA_LIBS and LUA name its headers, library and interpreter.
 # CUDA_HOME names the CUDA toolkit, and CUDA=no builds without one. CUDA_ARCHS lists the GPUs for
-# which sorts and merges are compiled now; the driver compiles them for any other at first use.
+# which sorts and the like are compiled now; the driver compiles them for any other at first use.
 # docs/installing.md has the other variables, and docs/testing.md explains the checks.
 
 # Only the command line sets this, since container images use the same name for a release of Lua.
