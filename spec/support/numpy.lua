@@ -8,11 +8,18 @@ local numpy = {}
 
 local MISSING_PACKAGE, MISSING_PYTHON = 77, 127
 
+-- The `pending` that ends a running spec is only in that spec's environment. The module's own declares a new spec.
+local skip_running_spec
+busted.subscribe({ "test", "start" }, function(spec)
+  skip_running_spec = spec.env and spec.env.pending
+  return nil, true
+end)
+
 --- The output of a Python script. Without NumPy, the running spec is reported as skipped.
 function numpy.run(script, arguments)
   local output, status = helpers.shell(("timeout -k 5 120 python3 %s %s"):format(script, arguments))
   if status == MISSING_PACKAGE or status == MISSING_PYTHON then
-    busted.pending("python3 with numpy is missing")
+    skip_running_spec("python3 with numpy is missing")
   end
   assert(status == 0, ("status %d: %s"):format(status, output))
   return output
