@@ -68,7 +68,7 @@
 ---@field intrinsic_names table<function, string> one table for all the modules that the state has opened
 ---@field node fun(kind: string, operands: any[], at: gpuprim.Origin?, detail: any, results: integer?): gpuprim.Operator
 ---@field loop fun(fields: gpuprim.LoopFields): gpuprim.Operator
----@field arity fun(op: gpuprim.Operator): integer
+---@field arity fun(op: gpuprim.Operator|function): integer of a function, how many parameters it names
 ---@field result_class fun(op: gpuprim.Operator): gpuprim.Class of a named operator
 ---@field bytecode fun(body: function): string
 ---@field upvalue fun(body: function, number: integer): any
@@ -85,7 +85,7 @@
 ---@field both_faults gpuprim.Operator (a, b) has the fault of a, or else that of b
 ---@field check gpuprim.Operator (holds, kind) has a fault of that kind unless the bool holds
 ---@field faults table<string, integer> the kinds, as kernels/common/fault.h lists them
----@field check_offset gpuprim.Operator (offset, length) gives the i64 offset, with a fault if it is outside 'dst'
+---@field check_offset gpuprim.Operator (offset, length, fault) gives the i64 offset, with that fault if it is outside
 ---
 --- These give their operand. A kernel that has one names no element in a fault, or no element of its result,
 --- since its order is not the user's.

@@ -49,9 +49,10 @@ static gp_term check(gp_builder *builder, gp_term holds, gp_term kind) {
   return boolean(true, gp_merge_faults(builder, holds.fault, fault_unless(builder, holds, site)));
 }
 
-// Gives an offset into a scatter's destination, whose `length` is a Lua number.
-static gp_term check_offset(gp_builder *builder, gp_term offset, gp_term length) {
-  gp_fault_site site = {GP_FAULT_OUTSIDE, .length = length.literal_value.i64, .name = "dst"};
+// Gives an offset into the result of a scatter or a bincount. `length` and `kind` are Lua numbers.
+static gp_term check_offset(gp_builder *builder, gp_term offset, gp_term length, gp_term kind) {
+  gp_fault_site site = {(gp_fault_kind)kind.literal_value.u64, .length = length.literal_value.i64};
+  if (site.kind == GP_FAULT_OUTSIDE) site.name = "dst";
   gp_id is_outside;
   offset.fault = gp_check_offset(builder, offset, site, &is_outside);
   return offset;
@@ -138,7 +139,7 @@ bool gp_apply_control(gp_builder *builder, gp_op op, const gp_term *operand, gp_
            gp_fail("gp.atomic gives the former value only with the option fast = true, since that "
                    "depends on the order of the elements");
   case GP_OP_CHECK: *result = check(builder, a, operand[1]); break;
-  case GP_OP_CHECK_OFFSET: *result = check_offset(builder, a, operand[1]); break;
+  case GP_OP_CHECK_OFFSET: *result = check_offset(builder, a, operand[1], operand[2]); break;
   case GP_OP_UNNUMBERED:
   case GP_OP_UNNUMBERED_RESULTS:
     builder->sites.numbering.hides_inputs |= op == GP_OP_UNNUMBERED;

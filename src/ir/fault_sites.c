@@ -140,7 +140,10 @@ static void word_index(const gp_fault_site *site, const gp_fault *fault, char ph
                    site->axis);
   else
     (void)snprintf(extent, sizeof extent, "length %" PRId64, site->length);
-  if (site->name)
+  if (site->kind == GP_FAULT_OUTSIDE_GROUPS)
+    (void)snprintf(phrase, PHRASE_SIZE, ": %sindices count from 1, and n is %" PRId64, index,
+                   site->length);
+  else if (site->name)
     (void)snprintf(phrase, PHRASE_SIZE, ": %s'%s' has %s", index, site->name, extent);
   else
     (void)snprintf(phrase, PHRASE_SIZE, ": %sthe %s has %s", index,

@@ -128,7 +128,7 @@ typedef enum {
   X(WITH_FAULT, with_fault, 2, CONTROL, GP_NO_IDENTITY, )                                          \
   X(AFTER_EFFECT, after_effect, 2, CONTROL, GP_NO_IDENTITY, )                                      \
   X(CHECK, check, 2, CONTROL, GP_NO_IDENTITY, )                                                    \
-  X(CHECK_OFFSET, check_offset, 2, CONTROL, GP_NO_IDENTITY, )                                      \
+  X(CHECK_OFFSET, check_offset, 3, CONTROL, GP_NO_IDENTITY, )                                      \
   X(ASSERT, assert, 1, CONTROL, GP_NO_IDENTITY, )                                                  \
   X(RELOCATE, relocate, 1, CONTROL, GP_NO_IDENTITY, )                                              \
   X(UNNUMBERED, unnumbered, 1, CONTROL, GP_NO_IDENTITY, )                                          \

@@ -12,6 +12,16 @@ return function(shared)
   ---@class gpuprim.Comparison
   local comparison = {}
 
+  --- For tuples, table.sort's function(a, b) would compare two parts of the left one, and give a useless order.
+  ---@param given gpuprim.Operator|function
+  ---@param parts integer
+  ---@return boolean
+  local function reads_only_left(given, parts)
+    local arity = internal.arity(given)
+    -- A function may read further arguments through `...`. It then does not compile without them.
+    return arity > 0 and arity <= parts and pcall(internal.describe_operator, given, "comparison", arity)
+  end
+
   --- Checks the argument `comparison` for elements of these types. The option `descending` reverses either order.
   ---@param call gpuprim.Call
   ---@param given any nil for the order of keys
@@ -27,6 +37,13 @@ return function(shared)
       call.expect("comparison", "a function or an operator", given)
     end
     local checked = call:operator(given, "comparison", 2 * #types)
+    if #types > 1 and reads_only_left(type(given) == "function" and given or checked, #types) then
+      local gets = ("it gets the %d parts of the left tuple, and then the %d of the right"):format(
+        #types,
+        #types
+      )
+      call.refuse("comparison", gets .. ", but reads none of the right's")
+    end
     local function precedes(left, right)
       if descending then
         left, right = right, left

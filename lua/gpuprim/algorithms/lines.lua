@@ -60,6 +60,21 @@ return function(shared)
     return self.inner == 1 and seq or seq:reshape(self.outer, self.length, self.inner):transposed():flat()
   end
 
+  --- As as_rows, but a view that this reorders is computed first, so that a fault in it names the right element.
+  ---@param call gpuprim.Call
+  ---@param seq gpuprim.Sequence
+  ---@return gpuprim.Sequence
+  function Lines:computed_as_rows(call, seq)
+    if self.inner == 1 then
+      return seq
+    end
+    local columns = shared.tuples.columns(seq)
+    for k, column in ipairs(columns) do
+      columns[k] = self:as_rows(internal.is_stored(column) and column or call:store(column)[1])
+    end
+    return shared.tuples.zip(columns)
+  end
+
   --- The reverse of as_rows, for rows of this length.
   ---@param rows gpuprim.Sequence
   ---@param length integer

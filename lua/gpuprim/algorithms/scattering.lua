@@ -24,7 +24,7 @@ return function(shared)
   ---@param length integer
   ---@return gpuprim.Sequence
   local function offsets_of(indices, mask, length)
-    local offset = internal.check_offset(FROM_ZERO, length)
+    local offset = internal.check_offset(FROM_ZERO, length, internal.faults.outside)
     return mask and gp.zip(indices, mask):map(op.where(_2, offset, NO_OFFSET)) or gp.map(indices, offset)
   end
 

@@ -165,7 +165,8 @@ static int loop(lua_State *L) {
 }
 
 static int arity(lua_State *L) {
-  lua_pushinteger(L, gpl_check_operand(L, 1, "op")->arity);
+  lua_pushinteger(L, lua_isfunction(L, 1) ? gpl_parameter_count(L, 1)
+                                          : gpl_check_operand(L, 1, "op")->arity);
   return 1;
 }
 
