@@ -2,7 +2,6 @@
 // work.
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
-#include <memory>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -42,17 +41,6 @@ struct Times {
 struct Less {
   __device__ bool operator()(float a, float b) const { return a < b; }
 };
-
-// CUB's functions first say how much memory they need.
-template <class Call> int push_with_memory(lua_State *L, Call call) {
-  size_t bytes = 0;
-  void *data;
-  check(L, call(nullptr, bytes));
-  check(L, cudaMalloc(&data, bytes + 1));
-  std::shared_ptr<void> memory(data, cudaFree);
-  push_work(L, [=]() mutable { call(memory.get(), bytes); });
-  return 1;
-}
 
 struct Operands {
   const float *x;

@@ -2,7 +2,6 @@
 // CUB's top-k, which the toolkit's CUB lacks, it gives keys alone and in no order. Each pass after
 // the first copies the remaining candidates, so only two passes read the whole input.
 #include <cub/block/block_scan.cuh>
-#include <memory>
 
 #include "peers.cuh"
 
@@ -97,11 +96,9 @@ int prepare_top_k(lua_State *L) {
   gpuprim_span keys = gpuprim_checkspan(L, 1), top = gpuprim_checkspan(L, 2);
   unsigned n = keys.length, k = top.length;
   int multiprocessors;
-  float *memory;
   check(L, cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-  check(L, cudaMalloc(&memory, 2 * sizeof(float) * n + sizeof(State)));
-  push_work(L, [=, room = std::shared_ptr<float>(memory, cudaFree)] {
-    float *first = room.get(), *second = first + n, *out = (float *)top.data;
+  push_work(L, [=, room = allocate(L, 2 * sizeof(float) * n + sizeof(State))] {
+    float *first = (float *)room.get(), *second = first + n, *out = (float *)top.data;
     State *state = (State *)(second + n);
     int blocks = 2 * multiprocessors;
     cudaMemsetAsync(state, 0, sizeof *state);

@@ -1,6 +1,5 @@
 // The peer of sorts.lua: CUB's sort of segments.
 #include <cub/device/device_segmented_sort.cuh>
-#include <memory>
 
 #include "peers.cuh"
 
@@ -11,18 +10,11 @@ namespace {
 int segmented_sort(lua_State *L) {
   gpuprim_span keys = gpuprim_checkspan(L, 1), offsets = gpuprim_checkspan(L, 2);
   float *sorted = (float *)gpuprim_checkspan(L, 3).data;
-  auto sort = [=](void *memory, size_t &bytes) {
+  return push_with_memory(L, [=](void *memory, size_t &bytes) {
     const int *starts = (const int *)offsets.data;
     return cub::DeviceSegmentedSort::SortKeys(memory, bytes, (const float *)keys.data, sorted,
                                               keys.length, offsets.length - 1, starts, starts + 1);
-  };
-  size_t bytes = 0;
-  void *data;
-  check(L, sort(nullptr, bytes));
-  check(L, cudaMalloc(&data, bytes));
-  std::shared_ptr<void> memory(data, cudaFree);
-  push_work(L, [=]() mutable { sort(memory.get(), bytes); });
-  return 1;
+  });
 }
 
 } // namespace
