@@ -131,16 +131,22 @@ helpers.on_each_device("scatter", function(it)
     assert_vector("i32", { 16777217 }, odd)
   end)
 
+  it("takes Lua lists as values and as the mask, and whole floats as indices", function()
+    local dst = gp.vector("u8", 3)
+    gp.scatter({ 7, 8, 9 }, { 3.0, 2, 1 }, dst, { mask = { true, false, true } })
+    assert.same({ 9, 0, 7 }, dst:totable())
+    assert.same({ 8, 0, 7 }, gp.scatter({ -3, 2 }, { 1, 1 }, dst, { op = "add" }):totable())
+    helpers.assert_raises("'values': 300 at index 2 does not fit u8", gp.scatter, { 1, 300 }, { 1, 2 }, dst)
+    helpers.assert_raises("'mask': wrong length", gp.scatter, 1, { 1, 2 }, dst, { mask = { true } })
+    local other = gp.vector("f64", 3)
+    gp.scatter({ 5, 0.5 }, { 1, 2 }, gp.zip(dst, other))
+    assert.same({ { 5, 5, 7 }, { 0.5, 0.5, 0 } }, { dst:totable(), other:totable() })
+  end)
+
   it("takes a Lua list of indices", function()
     assert_vector("i32", { 2, 0, 1 }, gp.range(2):scatter({ 3, 1 }, gp.vector("i32", 3)))
     assert_vector("i32", { 4 }, gp.scatter(7, {}, gp.vector("i32", 1, 4)))
-    helpers.assert_raises(
-      "argument 'indices': expected integers",
-      gp.scatter,
-      7,
-      { 1.5 },
-      gp.vector("i32", 1)
-    )
+    helpers.assert_raises("does not fit i64", gp.scatter, 7, { 1.5 }, gp.vector("i32", 1))
   end)
 
   it("casts, and discards", function()
@@ -173,6 +179,7 @@ helpers.on_each_device("expand", function(it)
   end)
 
   it("takes a Lua list of counts", function()
+    assert.same({ 1, 1, 2 }, gp.range(2):expand({ 4 / 2, 1 }):totable())
     assert_vector("i32", { 7, 7, 9 }, gp.vector("i32", { 7, 8, 9 }):expand({ 2, 0, 1 }))
   end)
 

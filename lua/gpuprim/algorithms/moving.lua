@@ -80,7 +80,7 @@ return function(shared)
 
   define("expand", "values counts", "out count", function(call, values, counts)
     local types = call:input(values, "values")
-    counts = call:listed(counts, "counts")
+    counts = call:listed(counts, "counts", "i64")
     call:integers(counts, "counts", #values)
     local out, count = call:check_out_and_count()
     local capacity = call:output(out, "out", out ~= gp.discard and #types or nil)

@@ -246,15 +246,32 @@ return function(shared)
     end
   end
 
+  --- Turns the Lua lists among the arguments, and the option `mask`, into vectors on the device of `dst`. For a
+  --- zip, a list of values is one element. As in repeat_element, values must fit `dst` unless there is an `op`.
+  ---@param call gpuprim.Call
+  ---@param values any
+  ---@param indices any
+  ---@param dst any
+  ---@return any values
+  ---@return any indices
+  local function upload_lists(call, values, indices, dst)
+    call:output(dst, "dst")
+    local types = type(values) == "table" and call:input(dst, "dst") or {}
+    if #types == 1 then
+      values = call:listed(values, "values", call.options.op == nil and types[1] or nil)
+    end
+    call.options.mask = call:listed(call.options.mask, "mask", "bool")
+    return values, call:listed(indices, "indices", "i64")
+  end
+
   define(
     "scatter",
     "values indices dst",
     "mask op unique assume_associative",
     function(call, values, indices, dst)
       local options = call.options
-      if type(indices) == "table" then -- it goes to the device of dst
-        call:output(dst, "dst")
-        indices = call:listed(indices, "indices")
+      if type(values) == "table" or type(indices) == "table" or type(options.mask) == "table" then
+        values, indices = upload_lists(call, values, indices, dst)
       end
       call:integers(indices, "indices")
       if getmetatable(values) ~= "gpuprim.vector" then
