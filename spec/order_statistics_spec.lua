@@ -369,6 +369,23 @@ helpers.on_each_device("order statistics", function(it)
     helpers.assert_vector("f64", { 1, 70001 }, gp.async.quantile(v, { 0, 1 }, options):wait())
   end)
 
+  it("name the element that faults, also along columns", function()
+    local m = gp.range(6):map(op.idiv(1, _1 - 3)):reshape(2, 3)
+    helpers.assert_faults("element 3", gp.median, m, { axis = 1 })
+    helpers.assert_faults("element 3", gp.top_k, m, 1, { axis = 1 })
+  end)
+
+  it("give NaNs that print without a sign", function()
+    for _, elements in ipairs({ {}, { 1, NAN }, { math.huge, -math.huge } }) do
+      assert.equal("nan", tostring(gp.vector("f64", elements):median()))
+    end
+  end)
+
+  it("refuse a zip that leaves top_k no part for the indices", function()
+    local four = gp.zip(gp.range(2), gp.range(2), gp.range(2), gp.range(2))
+    helpers.assert_raises("at most 15 parts, got 16", gp.top_k, gp.zip(four, four, four, four), 1)
+  end)
+
   it("can be recorded", function()
     local v = made(gp.range(70001):map("f32"))
     local indices, median, ends = gp.vector("i64", 2), gp.vector("f64", 1), gp.vector("f64", 2)

@@ -8,6 +8,8 @@ local LONGEST_SORTED_ROW, LONGEST_CPU_ARGSORTED_ROW = 1024, 128
 -- Each quantile is a search of its own. For more than this many, one sort is faster.
 local MOST_SEARCHES = 6
 
+local NAN = math.abs(0 / 0) -- 0 / 0 itself may print as -nan
+
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define, Lines =
@@ -29,11 +31,12 @@ return function(shared)
     return { lines = lines, count = lines and lines.count or 1, length = lines and lines.length or #seq }
   end
 
+  ---@param call gpuprim.Call
   ---@param rows gpuprim.SearchedRows
   ---@param seq gpuprim.Sequence
   ---@return gpuprim.Sequence
-  local function as_rows(rows, seq)
-    return rows.lines and rows.lines:as_rows(seq) or seq
+  local function as_rows(call, rows, seq)
+    return rows.lines and rows.lines:computed_as_rows(call, seq) or seq
   end
 
   ---@param call gpuprim.Call
@@ -165,15 +168,21 @@ return function(shared)
   define("top_k", "seq k", "out by least axis", function(call, seq, given_k)
     local keys, rows = call:sort_keys(seq, "seq"), rows_of(call, seq)
     local k, types = check_k(call, rows, given_k), tuples.joined({ seq:type() }, { "i64" })
+    if #types > internal.limits.results then
+      call.refuse(
+        "seq",
+        ("expected at most %d parts, got %d"):format(internal.limits.results - 1, #types - 1)
+      )
+    end
     local shape = rows.lines and rows.lines:result_shape(k) or { k }
     Lines.check_out(call, #types, shape)
     if rows.count * k == 0 then
       return Lines.deliver(call, tuples.zip(call:vectors(types, 0)), shape)
     end
     rows.descending = not call.options.least
-    local indices, chosen = find_top_k(call, rows, as_rows(rows, keys), k)
+    local indices, chosen = find_top_k(call, rows, as_rows(call, rows, keys), k)
     if keys ~= seq or not chosen then
-      chosen = gather_in_rows(rows, as_rows(rows, seq), indices, k)
+      chosen = gather_in_rows(rows, as_rows(call, rows, seq), indices, k)
     elseif not call.options.out and not (rows.lines and rows.lines.inner > 1) then
       return call:finish({ call:give_shape(chosen, shape), call:give_shape(indices, shape) })
     end
@@ -224,7 +233,7 @@ return function(shared)
     -- Adding 0 turns the -0 that a sort may have put here into the +0 that a search finds.
     local value = op.where(t:eq(0):bor(a:eq(b)), a, interpolate(a, b, t)) + op.f64(0)
     local has_nan = op.isnan(op.f64(op.at(found, last)))
-    return gp.range(#fractions * rows.count):map(op.where(has_nan, op.f64(0 / 0), value))
+    return gp.range(#fractions * rows.count):map(op.where(has_nan:bor(value:isnan()), op.f64(NAN), value))
   end
 
   --- Finishes a call of median or quantile. The result's first axis is that of the fractions, if they are a list.
@@ -240,8 +249,8 @@ return function(shared)
       tuples.joined({ is_list and #fractions or nil }, rows.lines and rows.lines:result_shape() or {})
     Lines.check_out(call, 1, shape)
     local count, is_scalar = #fractions * rows.count, #shape == 0 and not call.options.out
-    local results = count * rows.length == 0 and gp.constant(op.f64(0 / 0), count)
-      or find_quantiles(call, rows, as_rows(rows, seq), fractions, interpolate)
+    local results = count * rows.length == 0 and gp.constant(op.f64(NAN), count)
+      or find_quantiles(call, rows, as_rows(call, rows, seq), fractions, interpolate)
     if is_scalar then
       return call:finish(call:store(results), "scalars")
     end

@@ -67,19 +67,11 @@ return function(shared)
     return plan.lines ~= nil and plan.lines.inner ~= 1
   end
 
-  --- The elements with one line after another. A view is computed first, so that a fault in it names its element.
   ---@param plan gpuprim.SortPlan
   ---@param seq gpuprim.Sequence
   ---@return gpuprim.Sequence
   local function as_rows(plan, seq)
-    if not has_columns(plan) then
-      return seq
-    end
-    local columns = tuples.columns(seq)
-    for k, column in ipairs(columns) do
-      columns[k] = plan.lines:as_rows(internal.is_stored(column) and column or plan.call:store(column)[1])
-    end
-    return tuples.zip(columns)
+    return plan.lines and plan.lines:computed_as_rows(plan.call, seq) or seq
   end
 
   ---@param plan gpuprim.SortPlan
@@ -180,6 +172,13 @@ return function(shared)
     local sources, groups = { as_rows(plan, plan.keys), carried }, group_numbers(plan)
     local parts = select("#", plan.keys:type())
     sources[#sources + 1] = groups
+    local most = internal.limits.results - (#sources - 1)
+    if parts > most then
+      plan.call.refuse(
+        "comparison",
+        ("here its tuples can have at most %d parts, not %d"):format(most, parts)
+      )
+    end
     local sorted = shared.comparison.sort(plan.call, tuples.zip(sources), function(left, right)
       local precedes = plan.precedes(table.move(left, 1, parts, 1, {}), table.move(right, 1, parts, 1, {}))
       local a, b = left[#left], right[#right]
