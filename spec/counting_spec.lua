@@ -92,6 +92,9 @@ helpers.on_each_device("bincount", function(it, device)
       assert_faults({ "bincount", "an index is outside 1..n" }, gp.bincount, v, 3)
       assert_faults("an index is outside 1..n", gp.bincount, v, 3, { weights = { 1.5, 2 } })
     end
+    local named = { "index 0, but indices count from 1, and n is 3", "element 2" }
+    assert_faults(named, gp.bincount, { 1, 0 }, 3)
+    assert_faults(named, gp.bincount, { 1, 0 }, 3, { weights = { 1.5, 2 } })
     assert_raises("'indices': expected integers", gp.bincount, { 1.5 }, 3)
     assert_raises("'n': expected an integer from 0 to", gp.bincount, { 1 }, -1)
     assert_raises("'n': expected an integer from 0 to", gp.bincount, { 1 })

@@ -142,6 +142,13 @@ helpers.on_each_device("mean, variance and sd", function(it, device)
     assert.equal(8, v:map(_1 * 4):mean({ axis = 1 }))
   end)
 
+  it("give NaNs that print without a sign", function()
+    for name in pairs(IN_NUMPY) do
+      assert.equal("nan", tostring(gp[name](gp.vector("f64", 0))))
+      assert.equal("nan", tostring(gp[name](gp.vector("f64", { math.huge, -math.huge }))))
+    end
+  end)
+
   it("refuse what they cannot take", function()
     local m = gp.range(6):reshape(2, 3)
     assert_raises({ "gpuprim.mean", "'seq'" }, gp.mean, 3)

@@ -72,6 +72,13 @@ helpers.on_each_device("describe", function(it, device)
     assert.equal(6, select(2, output:gsub("max 1100001  mean 550001 ", "")), output)
   end)
 
+  it("shows a shape's axes", function()
+    local summary = gp.range(6):reshape(2, 3):describe()
+    assert.matches("i64[2 x 3]  min 1  max 6", tostring(summary), 1, true)
+    assert.same({ 6, { 2, 3 } }, { summary.count, summary.shape })
+    assert.is_nil(gp.range(6):describe().shape)
+  end)
+
   it("names the element of a long view that faults", function()
     local last = device == "cpu" and 2000000 or 40000000
     helpers.assert_raises(tostring(last), gp.describe, gp.range(last):map(op.idiv(1, _1 - last)))

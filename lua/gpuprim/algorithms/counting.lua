@@ -84,13 +84,8 @@ return function(shared)
   ---@return { index: gpuprim.Operator, bin: gpuprim.Operator }
   local function index_checks(bins)
     if last_checks.bins ~= bins then
-      local offset = op.sub(_1:i64(), 1):u64()
-      local is_inside = offset:lt(op.u64(bins))
-      last_checks = {
-        bins = bins,
-        index = tuples.with_check(is_inside, "outside_groups", _1),
-        bin = tuples.with_check(is_inside, "outside_groups", offset:u32()),
-      }
+      local offset = internal.check_offset(op.sub(_1:i64(), 1), bins, internal.faults.outside_groups)
+      last_checks = { bins = bins, index = internal.with_fault(offset, _1), bin = offset:u32() }
     end
     return last_checks
   end

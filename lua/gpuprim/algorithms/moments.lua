@@ -148,6 +148,9 @@ return function(shared)
     return totals:map(is_root and variance:sqrt() / _3 or variance / _3 / _3)
   end
 
+  -- 0 / 0, as for no elements, would print as -nan.
+  local UNSIGNED_NAN = op.where(_1:isnan(), op.f64(math.abs(0 / 0)), _1)
+
   ---@param name string
   ---@param options string
   ---@param statistic fun(column: gpuprim.Column, is_root: boolean): gpuprim.Sequence a value for each line
@@ -160,7 +163,7 @@ return function(shared)
       for k, values in ipairs(tuples.columns(seq)) do
         local column = { call = call, values = values, type = types[k], lines = lines }
         column.length = lines and lines.length or #seq
-        results[k] = statistic(column, name == "sd")
+        results[k] = statistic(column, name == "sd"):map(UNSIGNED_NAN)
       end
       if lines or call.options.out then
         return Lines.deliver(call, tuples.zip(results), shape)

@@ -25,7 +25,8 @@ return function(shared)
     if getmetatable(summary) ~= Summary then
       error("argument 'summary': expected what describe gives, got " .. internal.describe_value(summary), 0)
     end
-    local fields = { ("%s[%s]"):format(summary.type, compat.tostring(summary.count)) }
+    local size = summary.shape and table.concat(summary.shape, " x ") or compat.tostring(summary.count)
+    local fields = { ("%s[%s]"):format(summary.type, size) }
     for _, name in ipairs({ "min", "max", "mean", "sd" }) do
       local value, value_type = summary[name], (name == "mean" or name == "sd") and "f64" or summary.type
       fields[#fields + 1] = value ~= nil and name .. " " .. drawing.number(value, value_type, 7) or nil
@@ -38,6 +39,8 @@ return function(shared)
   define("describe", "seq", "", function(call, seq)
     local sample = Sample.new(call, seq, true)
     local summary = { type = sample.type, count = sample.length, nans = sample.length - sample.count }
+    local given = call:as_given(seq)
+    summary.shape = internal.is_shaped(given) and { gp.shape(given) } or nil
     if sample.count > 0 then
       summary.min, summary.max, summary.mean =
         sample.least, sample.greatest, sample:mean("values") / sample.scale
