@@ -56,15 +56,14 @@ template <class T> Work work_for(const std::string &name, const gpuprim_span *v,
 int prepare(lua_State *L) {
   gpuprim_span v[6] = {};
   for (int k = 0; k < 6 && k + 2 <= lua_gettop(L); k++) v[k] = gpuprim_checkspan(L, k + 2);
-  char *data = nullptr;
   const char *name = luaL_checkstring(L, 1);
-  check(L, cudaMalloc(&data, SCRATCH_BYTES));
+  Scratch scratch = {allocate(L, SCRATCH_BYTES)};
   std::string type = v[0].type;
   auto *work_for_type = type == "i32"   ? work_for<int>
                         : type == "f32" ? work_for<float>
                         : type == "i64" ? work_for<long long>
                                         : work_for<unsigned char>;
-  push_work(L, work_for_type(name, v, {{data, cudaFree}}));
+  push_work(L, work_for_type(name, v, scratch));
   return 1;
 }
 
