@@ -95,7 +95,7 @@ helpers.on_each_device("bincount", function(it, device)
     local named = { "index 0, but indices count from 1, and n is 3", "element 2" }
     assert_faults(named, gp.bincount, { 1, 0 }, 3)
     assert_faults(named, gp.bincount, { 1, 0 }, 3, { weights = { 1.5, 2 } })
-    assert_raises("'indices': expected integers", gp.bincount, { 1.5 }, 3)
+    assert_raises("'indices': 1.5 at index 1 does not fit i64", gp.bincount, { 1.5 }, 3)
     assert_raises("'n': expected an integer from 0 to", gp.bincount, { 1 }, -1)
     assert_raises("'n': expected an integer from 0 to", gp.bincount, { 1 })
     assert_raises("'weights'", gp.bincount, { 1 }, 1, { weights = { 1, 2 } })

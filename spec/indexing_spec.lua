@@ -116,8 +116,9 @@ helpers.on_each_device("indexing by a sequence", function(it, device)
     local v, m = gp.vector({ 1, 2, 3 }), gp.vector({ { 1, 2 }, { 3, 4 }, { 5, 6 } })
     for _, seq in ipairs({ v, m }) do
       for _, index in ipairs({ 0, -1, 4 }) do
-        helpers.assert_faults({ "index " .. index, "length 3" }, get, seq, { 1, index })
-        helpers.assert_faults({ "index " .. index, "length 3" }, set, seq, { 1, index }, 0)
+        local detail = ": index " .. index .. ", but the vector has length 3"
+        helpers.assert_faults("outside a vector, in v[key]" .. detail, get, seq, { 1, index })
+        helpers.assert_faults("outside a vector, in v[key] = x" .. detail, set, seq, { 1, index }, 0)
       end
       assert.is_true(seq:flat():equal(gp.range(#seq:flat())))
     end

@@ -267,7 +267,7 @@ helpers.on_each_device("a sort within segments", function(it)
         assert_vector("i32", vector():totable(), v)
       end
     end
-    assert_raises({ "'starts'", "expected integers" }, gp.sort, vector(), { starts = { 1.5 } })
+    assert_raises({ "'starts'", "does not fit i64" }, gp.sort, vector(), { starts = { 1.5 } })
   end)
 
   it("can be recorded, and waited for on a stream", function()

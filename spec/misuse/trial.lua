@@ -18,7 +18,9 @@ local call_from_script =
 
 local function is_fault(message)
   local cause = message:gsub(" %b()$", ""):gsub(": [^:]* has length %d+$", "")
-  return cause:find(" in the operator of [%w_]+$") or cause:find(", in [%w_]+$")
+  return cause:find(" in the operator of [%w_]+$")
+    or cause:find(", in [%w_]+$")
+    or cause:find(", in v%[key%]")
 end
 
 -- math.abs is an argument too, and each Lua words this in its own way.

@@ -115,6 +115,7 @@ for line in
     ints(); ints(); ints()
     ints(); ints(); ints(); ints()
     ints(); 2
+    ints(); 9
     ints(); 2; 3
     ints(); 2; 2
     ints():reshape(2, 2)

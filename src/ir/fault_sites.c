@@ -169,9 +169,21 @@ static int shown_length(const char *text) {
   return length;
 }
 
+// How a script writes a call of the metamethod `caller`, or NULL if that does not index.
+static const char *indexing_syntax(const char *caller) {
+  if (strcmp(caller, "__index") == 0) return "v[key]";
+  return strcmp(caller, "__newindex") == 0 ? "v[key] = x" : NULL;
+}
+
 bool gp_fail_with_fault(const gp_fault_sites *sites, const gp_fault *fault) {
   gp_fault_site site = site_of(sites, fault);
+  const char *syntax = indexing_syntax(sites->caller);
+  if (syntax && site.kind == GP_FAULT_OUTSIDE) { // an assignment is a scatter, but has no 'dst'
+    site.kind = GP_FAULT_INDEX;
+    site.name = NULL;
+  }
   gp_fault_form form = kinds[site.kind].form;
+  if (syntax && form == OPERATOR) form = ELEMENT;
   const char *cause = site.text ? site.text : kinds[site.kind].message;
   const char *place = site.place ? site.place : "";
   char index[PHRASE_SIZE] = "", element[PHRASE_SIZE] = "";
@@ -183,7 +195,7 @@ bool gp_fail_with_fault(const gp_fault_sites *sites, const gp_fault *fault) {
   int shown = shown_length(cause);
   bool has_where = *element || *place;
   return gp_fail("%.*s%s%s %s%s%s%s%s%s%s", shown, cause, cause[shown] ? "..." : "",
-                 form == OPERATOR ? " in the operator of" : ", in", sites->caller, index,
-                 has_where ? " (" : "", element, *element && *place ? ", " : "", place,
+                 form == OPERATOR ? " in the operator of" : ", in", syntax ? syntax : sites->caller,
+                 index, has_where ? " (" : "", element, *element && *place ? ", " : "", place,
                  has_where ? ")" : "");
 }

@@ -94,7 +94,7 @@ return function(shared)
     local bins = check_bins(call, n, "n", 0)
     check_weights(call)
     call:output(call.options.out, "out", 1, bins)
-    indices = call:listed(indices, "indices")
+    indices = call:listed(indices, "indices", "i64")
     call:integers(indices, "indices")
     if call.options.weights == nil then
       return call:finish({ tally(call, indices, index_checks(bins).bin, bins) })

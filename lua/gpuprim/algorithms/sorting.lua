@@ -52,7 +52,7 @@ return function(shared)
     if call.options.starts == nil then
       return
     end
-    local starts, length = call:listed(call.options.starts, "starts"), #plan.keys
+    local starts, length = call:listed(call.options.starts, "starts", "i64"), #plan.keys
     call:integers(starts, "starts")
     starts = #starts > 0 and starts or gp.range(length + 1, length + 1)
     local checked =

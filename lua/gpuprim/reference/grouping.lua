@@ -11,8 +11,8 @@ return {
     options = "mask op unique assume_associative max_iterations check float fast stream",
     text = [=[
       Sets each `dst[indices[i]]` to `values[i]`, cast to the type of `dst`, and returns `dst`. `values` may also
-      be a single value for all the indices. If an index repeats, its last value is stored. An index outside `dst`
-      is a fault.]=],
+      be a Lua list, or a single value for all the indices. For a zip, a list is such a single value. If an index
+      repeats, its last value is stored. An index outside `dst` is a fault.]=],
     example = [[
       dst = gp.vector("i64", 3)
       gp.range(8, 9):scatter({ 3, 1 }, dst) --> i64[3] on cpu {9, 0, 8}]],

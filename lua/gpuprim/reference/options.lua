@@ -71,7 +71,7 @@ return {
   { "by", "Operator", "Computes the key that each element is ordered by. The key may be a tuple." },
   {
     "mask",
-    "Sequence",
+    "Sequence|boolean[]",
     [[
       A sequence of `bool`s that says which elements to store. The indices of the others are not checked, but if
       the values are a view, it still computes them.]],
