@@ -39,6 +39,7 @@ return {
     fields = {
       { "type", "Type", "The type of the elements." },
       { "count", "integer", "How many elements there are." },
+      { "shape", "integer[]?", "The lengths of the axes, if there are several." },
       { "nans", "integer", "How many of them are NaN." },
       { "min", "number?", "The least." },
       { "max", "number?", "The greatest." },
