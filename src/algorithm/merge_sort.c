@@ -9,7 +9,7 @@
 static bool launch(const gp_merge_sort_request *request, const gp_span *from, const gp_span *to,
                    gp_kernel_pass pass) {
   gp_builder *builder = gp_begin_program_for(&request->call, GP_KERNEL_MERGE_SORT);
-  gp_term term[GP_MAX_ARGUMENTS];
+  gp_term term[GP_MAX_ARGUMENTS] = {0};
   gp_hide_elements(builder);
   for (int k = 0; k < 2 * request->count; k++) {
     if (!gp_add_input(builder, from[k % request->count], false, &term[k])) return false;
@@ -41,26 +41,25 @@ static int64_t first_run(const gp_merge_sort_request *request) {
 
 static bool run_passes(const gp_merge_sort_request *request, const gp_span *spare, void *splits) {
   int64_t length = request->sorted->length, tile = first_run(request);
-  const gp_span *from = request->unsorted, *to = request->sorted, *other = spare, *swapped;
-  for (int64_t run = tile; run < length; run *= 2) swapped = to, to = other, other = swapped;
-  gp_kernel_pass pass = {.piece = 1,
-                         .workspace = splits,
-                         .kind = gp_is_cpu(request->call.stream->device) ? GP_MERGE_RUNS
-                                                                         : GP_SORT_TILES};
-  for (int64_t run = tile; launch(request, from, to, pass); run *= 2) {
-    if (run >= length) return true;
-    from = to, to = other, other = from;
-    pass = (gp_kernel_pass){
-        .piece = run, .workspace = splits, .kind = GP_MERGE_RUNS, .pieces = (int)(2 * run / tile)};
+  const gp_span *const copy[] = {request->sorted, spare};
+  int merges = 0; // still to come. The last one must write to copy[0]
+  while (tile << merges < length) merges++;
+  gp_kernel_pass pass = {.piece = 1, .workspace = splits, .kind = GP_SORT_TILES};
+  if (gp_is_cpu(request->call.stream->device)) pass.kind = GP_MERGE_RUNS;
+  bool done = launch(request, request->unsorted, copy[merges % 2], pass);
+  pass.kind = GP_MERGE_RUNS;
+  for (pass.piece = tile; done && merges > 0; pass.piece *= 2, merges--) {
+    pass.pieces = (int)(2 * pass.piece / tile);
+    done = launch(request, copy[merges % 2], copy[1 - merges % 2], pass);
   }
-  return false;
+  return done;
 }
 
 bool gp_merge_sort(const gp_merge_sort_request *request) {
   gp_stream *stream = request->call.stream;
   int64_t length = request->sorted->length, tile = first_run(request);
   gp_vector storage[GP_MAX_RESULTS] = {0}, splits = {0};
-  gp_span spare[GP_MAX_RESULTS];
+  gp_span spare[GP_MAX_RESULTS] = {0};
   bool done = length <= tile || gp_is_cpu(stream->device) ||
               (gp_new_vector(&splits, stream, GP_I64, length / tile + 2) &&
                gp_acquire_for_writing(&splits, stream));

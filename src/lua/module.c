@@ -141,20 +141,10 @@ static void push_the_discard(lua_State *L) {
   gpl_set_registered(L, &key);
 }
 
-int luaopen_gpuprim(lua_State *L) {
-  const char *wrong_lua = gpl_find_wrong_lua(L);
-  if (wrong_lua) return luaL_error(L, "%s", wrong_lua);
-  gpl_open_state(L);
-  gpl_check_stack(L, gpl_find_state(L), "open");
-  gpl_state *state = gpl_find_state(L);
-  if (!state->is_module_open && state->context) gpl_read_default_settings(L, state->context);
-  open_sequences(L);
-  gpl_open_futures(L);
-
+static void push_internal_api(lua_State *L) {
   lua_newtable(L);
-  int internal = lua_gettop(L), module = internal + 1;
   lua_pushcfunction(L, make_public);
-  lua_setfield(L, internal, "public");
+  lua_setfield(L, -2, "public");
   gpl_open_failures(L, call_lua_function);
   gpl_open_limits(L);
   gpl_open_functions(L);
@@ -173,7 +163,20 @@ int luaopen_gpuprim(lua_State *L) {
   gpl_set_functions(L, gpl_merge_sort_internals, 0);
   gpl_set_functions(L, gpl_shape_internals, 0);
   gpl_set_functions(L, gpl_suggestion_internals, 0);
+}
 
+int luaopen_gpuprim(lua_State *L) {
+  const char *wrong_lua = gpl_find_wrong_lua(L);
+  if (wrong_lua) return luaL_error(L, "%s", wrong_lua);
+  gpl_open_state(L);
+  gpl_check_stack(L, gpl_find_state(L), "open");
+  gpl_state *state = gpl_find_state(L);
+  if (!state->is_module_open && state->context) gpl_read_default_settings(L, state->context);
+  open_sequences(L);
+  gpl_open_futures(L);
+
+  push_internal_api(L);
+  int internal = lua_gettop(L), module = internal + 1;
   lua_newtable(L);
   gpl_set_functions(L, gpl_constructors, 0);
   gpl_set_functions(L, gpl_device_functions, 0);

@@ -63,12 +63,12 @@ static int64_t plan_lines(gp_kernel_pass *pass, const gp_layout *layout) {
   enum { LONGEST_BATCH = 8, ENOUGH_BLOCKS = 4096 };
   const gp_lines *lines = &pass->lines;
   pass->team_bits = count_team_bits(pass, layout);
-  int team = lines->inner > 1 ? layout->team : layout->team << pass->team_bits;
+  int64_t team = lines->inner > 1 ? layout->team : layout->team << pass->team_bits;
   int64_t threads = lines->outer * pass->pieces *
                     (gp_are_interleaved(lines->length, lines->inner) ? 32 : lines->inner * team);
   int64_t blocks = (threads - 1) / layout->threads + 1;
   bool is_one_step = pass->kind == GP_FOLD_LINES && layout->team == 1 &&
-                     pass->lines.length <= (int64_t)team * layout->items;
+                     pass->lines.length <= team * layout->items;
   for (pass->batch = 1; is_one_step && pass->batch < LONGEST_BATCH && blocks >= 2 * ENOUGH_BLOCKS;
        pass->batch *= 2)
     blocks = (blocks + 1) / 2;

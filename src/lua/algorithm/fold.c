@@ -198,16 +198,16 @@ static gp_search search_by(const gp_expr *op) {
   return op->kind == GP_EXPR_NAMED && op->op == GP_OP_BAND ? GP_SEARCH_FALSE : GP_SEARCH_TRUE;
 }
 
-static int run_reduce(lua_State *L, gpl_call *call, gp_reduce_request *request, gpl_reader *read) {
+static int run_reduce(lua_State *L, gpl_call *call, gp_reduce_request *request, axis_option *axis,
+                      gpl_reader *read) {
   gp_destination *destination = &request->destination;
-  axis_option axis;
-  request->lines = read_axis(L, call, &request->source, true, &axis);
+  request->lines = read_axis(L, call, &request->source, true, axis);
   request->call =
       prepare_fold(L, call, &request->source, &request->combiner, destination->out.sequence, NULL);
   int count = gpl_push_outputs(L, call, &request->source, destination);
   GPL_TRY(L, gp_reduce(request));
   if (destination->out.sequence) return gpl_return(L, call, count, NULL);
-  if (request->lines) gpl_give_shape(L, count, &axis.result);
+  if (request->lines) gpl_give_shape(L, count, &axis->result);
   if (!gp_is_freed(destination->created[0]))
     return gpl_return(L, call, count, request->lines ? NULL : read);
   lua_pushnil(L); // the input is empty, and there is no init
@@ -216,16 +216,18 @@ static int run_reduce(lua_State *L, gpl_call *call, gp_reduce_request *request, 
 
 static int reduce(lua_State *L) {
   gp_reduce_request request;
+  axis_option axis;
   gpl_call call = read_fold(L, 0, &request.source, &request.combiner, &request.destination);
   request.role = GP_ANY_VALUES;
   request.search = call.mode & SEARCHES ? search_by(request.combiner.op) : GP_NO_SEARCH;
   request.may_wait = call.mode & IS_INTERNAL ? call.mode & MAY_WAIT : will_wait(&call);
-  return run_reduce(L, &call, &request, call.mode & IS_INTERNAL ? NULL : gpl_read_scalars);
+  return run_reduce(L, &call, &request, &axis, call.mode & IS_INTERNAL ? NULL : gpl_read_scalars);
 }
 
 // all_of, any_of, none_of and count_if.
 static int reduce_predicate(lua_State *L) {
   gp_reduce_request request;
+  axis_option axis;
   bool has_predicate;
   gpl_absorb_mask(L);
   gpl_call call = read_options_after(L, 2, 0, &has_predicate);
@@ -238,7 +240,7 @@ static int reduce_predicate(lua_State *L) {
   request.may_wait = will_wait(&call);
   request.combiner = (gp_combiner){
       .op = &combine, .type_count = 1, .type = {combine.op == GP_OP_ADD ? GP_I64 : GP_BOOL}};
-  return run_reduce(L, &call, &request, gpl_read_scalars);
+  return run_reduce(L, &call, &request, &axis, gpl_read_scalars);
 }
 
 // internal.accumulator_types, which runs nothing.

@@ -25,7 +25,7 @@ typedef struct {
   // the prefix before total[k].
   gp_columns totals, prefixes;
   gp_columns after;
-  char *waiting; // if not NULL, this stands in for the last of the totals
+  gp_columns waiting; // unless its one part is NULL, this stands in for the last of the totals
   int depth;
   bool starts_empty;
 } walker;
@@ -85,7 +85,7 @@ static void start(walker *w, int64_t before) {
   gp_evaluator *evaluator = w->combiner.evaluator;
   gp_columns earlier;
   w->depth = 0;
-  w->waiting = NULL;
+  w->waiting.part[0] = NULL;
   w->starts_empty = before == GP_NO_TOTAL && evaluator->plan->routine[GP_START].result_count == 0;
   for (int k = 0; w->starts_empty && k < w->combiner.part_count; k++)
     memset(w->prefixes.part[k], 0, line_count(w) * w->combiner.size[k]);
@@ -122,16 +122,16 @@ static void store(walker *w, int64_t first, const gp_columns *values, size_t cou
 static void add_totals(walker *w, int64_t earlier_tiles, const gp_columns *totals, bool is_input) {
   gp_columns top, left;
   if (earlier_tiles % 2 == 0 && is_input)
-    w->waiting = totals->part[0];
+    w->waiting.part[0] = totals->part[0];
   else if (earlier_tiles % 2 == 0)
     gp_copy_accumulators(&w->combiner, at_depth(w, &top, &w->totals, w->depth), totals,
                          line_count(w));
   for (int64_t carry = earlier_tiles; carry & 1; carry >>= 1) {
     if (carry != earlier_tiles) totals = at_depth(w, &top, &w->totals, w->depth);
     at_depth(w, &left, &w->totals, --w->depth);
-    if (w->waiting) top.part[0] = w->waiting;
-    gp_combine_columns(&w->combiner, &left, w->waiting ? &top : &left, totals, line_count(w));
-    w->waiting = NULL;
+    gp_combine_columns(&w->combiner, &left, w->waiting.part[0] ? &w->waiting : &left, totals,
+                       line_count(w));
+    w->waiting.part[0] = NULL;
   }
   w->depth++;
 }
