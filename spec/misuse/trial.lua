@@ -9,7 +9,7 @@ local MEMORY_LIMIT = 2 ^ 24
 
 -- They store all that they read, or read only a few elements, so an endless view cannot keep them busy.
 local BOUNDED = [[ append argsort cast clone copy exclusive_scan inclusive_scan merge merge_by_key sorted to
-  tobytes totable transform __add __index __len __newindex __tostring ]]
+  tobytes totable transform __add __index __len __tostring ]]
 
 local LUA_ERRORS = { "attempt to ", "bad argument", "stack overflow", "invalid ", "gpuprim[%w_.]*:%d+:" }
 
