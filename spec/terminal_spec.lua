@@ -76,7 +76,7 @@ helpers.on_each_device("make repl", function(it, device)
     assert.equal("f64[100]  min 1  max 100  mean 50.5  sd 28.86607", answers[6])
     assert.equal("25 ┤████\n 0 ┤████\n   └────\n    1 100", answers[7])
     assert.matches("inclusive_scan%(.*reverse", answers[8])
-    assert.matches("reduce_by_key", answers[9])
+    assert.matches("compaction +copy_if", answers[9])
   end)
 
   it("comes back to the prompt after Ctrl-C, again and again", function()

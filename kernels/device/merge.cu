@@ -149,7 +149,10 @@ const char *gp_queue_merge(const gp_merge_job *job, gp_workspace *workspace, cud
                         : size == 2 ? merge<uint16_t>
                         : size == 4 ? merge<uint32_t>
                                     : merge<uint64_t>;
-  (job->keeps ? queue_set_operation : merge_of_size)(*job, *workspace, stream);
+  if (job->keeps)
+    queue_set_operation(job, workspace, stream);
+  else
+    merge_of_size(*job, *workspace, stream);
   cudaError_t result = cudaGetLastError();
   return result == cudaSuccess ? nullptr : cudaGetErrorString(result);
 }

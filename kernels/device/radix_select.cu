@@ -7,6 +7,7 @@
 
 #include "block/radix_select.cuh"
 #include "common/radix_select_job.h"
+#include "common/utility.cuh"
 
 namespace {
 
@@ -194,8 +195,6 @@ template <class Bits> __global__ void fetch_keys(const gp_top_k_job job, const T
   ((Bits *)job.keys)[i] = ((const Bits *)job.rows.keys)[row * job.rows.length + offset];
   job.indices[i] = offset + 1;
 }
-
-int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // Hands out the workspace. If that has no data, it only adds up the sizes, and nothing is launched.
 struct Launcher {

@@ -10,6 +10,7 @@
 
 #include "block/sorted_tile.cuh"
 #include "common/sort_job.h"
+#include "common/utility.cuh"
 #include "device/counting_argsort.cuh"
 
 using namespace word_sort;
@@ -53,8 +54,6 @@ struct Plan {
   Boundary *boundary; // NULL where they do
   Findings *findings;
 };
-
-__host__ __device__ int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 __host__ __device__ int passes_for(int64_t runs) {
   int passes = 0;

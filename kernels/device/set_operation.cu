@@ -295,10 +295,10 @@ void queue(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream
 
 } // namespace
 
-void queue_set_operation(const gp_merge_job &job, gp_workspace &workspace, cudaStream_t stream) {
-  size_t size = job.column[0].size;
+void queue_set_operation(const gp_merge_job *job, gp_workspace *workspace, cudaStream_t stream) {
+  size_t size = job->column[0].size;
   (size == 1   ? queue<uint8_t>
    : size == 2 ? queue<uint16_t>
    : size == 4 ? queue<uint32_t>
-               : queue<uint64_t>)(job, workspace, stream);
+               : queue<uint64_t>)(*job, *workspace, stream);
 }

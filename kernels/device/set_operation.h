@@ -4,6 +4,7 @@
 
 #include "common/merge_job.h"
 
-void queue_set_operation(const gp_merge_job &job, gp_workspace &workspace, CUstream_st *stream);
+void queue_set_operation(const gp_merge_job *job, gp_workspace *workspace,
+                         struct CUstream_st *stream);
 
 #endif

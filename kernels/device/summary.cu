@@ -89,8 +89,6 @@ __global__ void __launch_bounds__(THREADS) sum_tiles(gp_summary_job job, gp_f64 
     totals[first >> TILE_BITS] = sum[0];
 }
 
-gp_i64 divide_up(gp_i64 a, gp_i64 b) { return (a + b - 1) / b; }
-
 void queue_cells(const gp_summary_job &job, cudaStream_t stream) {
   constexpr gp_i64 ENOUGH_WARPS = 1 << 14, LEAST_ELEMENTS_OF_WARP = 1024;
   gp_i64 cells = job.rows.cells * job.columns.cells;

@@ -45,8 +45,8 @@
 ---@alias gpuprim.Family { name: string, title: string, text: string, is_table: boolean?, entries: gpuprim.Entry[] }
 
 local FAMILIES = [[
-  vectors views shapes transforms writes scans reductions compaction sorting order_statistics searching grouping
-  moments operators operations generators queues resources pointers inspection
+  vectors views shapes transforms writes scans reductions compaction sorting searching grouping
+  statistics operators operations generators queues resources pointers inspection
 ]]
 
 ---@param text string?

@@ -1,4 +1,4 @@
--- The reference on the sorts and shuffle. catalogue.lua explains the format.
+-- The reference on the sorts, top_k and shuffle. catalogue.lua explains the format.
 
 ---@type gpuprim.FamilyDescription
 return {
@@ -49,6 +49,22 @@ return {
       The `i64` indices that put the elements in order, so that `seq:gather(seq:argsort())` is sorted. That holds with
       `starts` too. With `axis`, they are indices within each line.]],
     example = [[gp.vector("i64", { 5, 8, 2 }):argsort() --> i64[3] on cpu {3, 1, 2}]],
+  },
+  {
+    "top_k(seq: Sequence, k: integer): ...Sequence, Sequence",
+    options = "out by least axis max_iterations check float fast stream",
+    text = [[
+      The `k` greatest elements, from the greatest down, and their `i64` indices. With `least`, it gives the `k`
+      least, from the least up. A zip gives a vector for each of its parts, and then the indices.
+      Unless `k` is a large share of `#seq`, this takes much less time than a sort.
+
+      The elements are the first `k` that a stable sort would give. So of equal elements the first wins, a zip is
+      compared part by part, and a NaN is chosen only if there are too few numbers. A `k` greater than `#seq` is an
+      error. With `axis`, each line gives `k` elements, and the indices count along that line.]],
+    example = [[
+      v = gp.vector("i64", { 5, 8, 2, 8 })
+      v:top_k(3) --> i64[3] on cpu {8, 8, 5}  i64[3] on cpu {2, 4, 1}
+      v:top_k(1, { least = true }) --> i64[1] on cpu {2}  i64[1] on cpu {3}]],
   },
   {
     "shuffle(v: Sequence, seed: integer): Sequence",

@@ -60,7 +60,7 @@ static int count_team_bits(const gp_kernel_pass *pass, const gp_layout *layout) 
 // Sets the back end's own fields of the pass, and counts its blocks. Batches must leave enough of
 // those to fill the GPU a few times.
 static int64_t plan_lines(gp_kernel_pass *pass, const gp_layout *layout) {
-  enum { LONGEST_BATCH = 8, ENOUGH_BLOCKS = 4096 };
+  enum { LONGEST_BATCH = 8, PLENTY_OF_BLOCKS = 8192 };
   const gp_lines *lines = &pass->lines;
   pass->team_bits = count_team_bits(pass, layout);
   int64_t team = lines->inner > 1 ? layout->team : layout->team << pass->team_bits;
@@ -69,7 +69,7 @@ static int64_t plan_lines(gp_kernel_pass *pass, const gp_layout *layout) {
   int64_t blocks = (threads - 1) / layout->threads + 1;
   bool is_one_step = pass->kind == GP_FOLD_LINES && layout->team == 1 &&
                      pass->lines.length <= team * layout->items;
-  for (pass->batch = 1; is_one_step && pass->batch < LONGEST_BATCH && blocks >= 2 * ENOUGH_BLOCKS;
+  for (pass->batch = 1; is_one_step && pass->batch < LONGEST_BATCH && blocks >= PLENTY_OF_BLOCKS;
        pass->batch *= 2)
     blocks = (blocks + 1) / 2;
   return blocks < MOST_LOOPING_BLOCKS ? blocks : MOST_LOOPING_BLOCKS;

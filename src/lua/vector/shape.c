@@ -126,7 +126,7 @@ int gpl_check_axis_option(lua_State *L, int index, const gp_sequence *sequence) 
   int axes = gp_is_shaped(sequence) ? sequence->shape.axes : 1;
   int64_t axis = gpl_check_integer(L, index, "axis");
   if (axis >= -axes && axis <= axes && axis != 0) return (int)(axis < 0 ? axes + axis : axis - 1);
-  if (axes == 1 && axis != 0)
+  if (axes == 1)
     gpl_raise_argument(L, "axis",
                        "the sequence has only the axis 1, not %" PRId64 "; reshape gives it more",
                        axis);
