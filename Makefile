@@ -229,13 +229,14 @@ $(BUILD)/compile-kernel: tools/compile_kernel.c src/backend/cuda/codegen/kernel_
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(REQUIRED_CFLAGS) -o $@ $< -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lnvrtc
 
-# Each header in kernels/ must compile alone. NVRTC gets no folder but kernels/ to search, so a
-# header that it reads cannot use the toolkit's. The .cu files are compiled alone by every build.
+# Each header that the library embeds must compile alone. NVRTC gets no folder but kernels/ to search,
+# so those cannot use the toolkit's headers. The .cu files, with their own, are compiled by every build.
+EMBEDDED_HEADERS = $(addprefix kernels/,$(shell grep -o '[a-z_/]*\.cuh' src/backend/cuda/codegen/kernel_files.c))
 .PHONY: lint-kernels
 lint: lint-kernels
 lint-kernels: $(BUILD)/compile-kernel
 	$(CC) -std=c11 -fsyntax-only -Wall -Werror -Ikernels $(filter %.h,$(KERNEL_HEADERS))
-	$< --headers-in kernels $(addprefix sm_90 ,$(filter %.cuh,$(KERNEL_HEADERS)) $(wildcard kernels/common/math/*.h))
+	$< --headers-in kernels $(addprefix sm_90 ,$(EMBEDDED_HEADERS) $(wildcard kernels/common/math/*.h))
 
 C_FILES = $(shell find src kernels bench tools examples spec -regex '.*\.\([ch]\|cuh?\|cpp\)')
 LUA_FILES = $(shell find lua meta spec examples bench tools -name '*.lua')

@@ -95,6 +95,8 @@ local Async = {}
 ---@field type gp.Type
 --- How many elements there are.
 ---@field count integer
+--- The lengths of the axes, if there are several.
+---@field shape integer[]?
 --- How many of them are NaN.
 ---@field nans integer
 --- The least.
@@ -2114,25 +2116,6 @@ function Async.argsort(seq, comparison, options) end
 
 Sequence.argsort = gp.argsort
 
---- Permutes in place, and returns `v`. The order depends only on the seed and `#v`.
---- ```lua
---- gp.range(5):clone():shuffle(1) --> i64[5] on cpu {3, 5, 1, 4, 2}
---- ```
----@param v gp.Sequence
----@param seed integer
----@param options? gp.options.generate
----@return gp.Sequence
-function gp.shuffle(v, seed, options) end
-
---- Queues `gp.shuffle`, and returns a future for its results.
----@param v gp.Sequence
----@param seed integer
----@param options? gp.options.generate.async
----@return gp.Future
-function Async.shuffle(v, seed, options) end
-
-Sequence.shuffle = gp.shuffle
-
 ---@class gp.options.top_k
 --- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
 --- have the result's length. For several results, give a zip.
@@ -2165,7 +2148,8 @@ Sequence.shuffle = gp.shuffle
 ---@field after? gp.Future|gp.Future[]
 
 --- The `k` greatest elements, from the greatest down, and their `i64` indices. With `least`, it gives the `k`
---- least, from the least up. A zip gives a vector for each of its parts, and then the indices.
+--- least, from the least up. A zip gives a vector for each of its parts, and then the indices. Unless `k` is
+--- a large share of `#seq`, this takes much less time than a sort.
 ---
 --- The elements are the first `k` that a stable sort would give. So of equal elements the first wins, a zip
 --- is compared part by part, and a NaN is chosen only if there are too few numbers. A `k` greater than `#seq`
@@ -2191,102 +2175,24 @@ function Async.top_k(seq, k, options) end
 
 Sequence.top_k = gp.top_k
 
---- The middle element in sorted order. If there are two, it is their mean. The result is an `f64`, whatever
---- the elements' type. It is NaN if `seq` is empty or has a NaN.
----
---- With `axis`, the result is a vector or shape with the median of each line.
+--- Permutes in place, and returns `v`. The order depends only on the seed and `#v`.
 --- ```lua
---- gp.vector("i64", { 5, 8, 2, 6 }):median() --> 5.5
+--- gp.range(5):clone():shuffle(1) --> i64[5] on cpu {3, 5, 1, 4, 2}
 --- ```
----@param seq gp.Sequence
----@param options? gp.options.min
----@return number
-function gp.median(seq, options) end
-
---- Queues `gp.median`, and returns a future for its results.
----@param seq gp.Sequence
----@param options? gp.options.min.async
----@return gp.Future
-function Async.median(seq, options) end
-
-Sequence.median = gp.median
-
----@class gp.options.quantile
---- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
---- have the result's length. For several results, give a zip.
----@field out? gp.Sequence
---- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
----@field axis? integer
---- How many iterations a loop in an operator may run for one element before the call raises; by default a
---- million. `max_turns` is an older name for it. Giving both is an error.
----@field max_iterations? integer
----@field max_turns? integer The older name of `max_iterations`.
---- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
---- race in `for_each`. It may be slow. `gp.configure` sets its default.
----@field check? boolean
---- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
---- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
----@field float? "f32"|"f64"
---- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
---- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
---- devices. `gp.configure` sets its default.
----@field fast? boolean
---- The stream to queue the work on, instead of the device's main stream.
----@field stream? gp.Stream
-
----@class gp.options.quantile.async: gp.options.quantile
---- Only in `gp.async`: the work starts once these are done.
----@field after? gp.Future|gp.Future[]
-
---- The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the
---- median and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy. The result is an
---- `f64`. It is NaN if `seq` is empty or has a NaN.
----
---- A list or sequence of fractions gives a vector, with a value for each. With `axis`, the result has a value
---- for each line, and a list of fractions becomes its first axis.
---- ```lua
---- v = gp.vector("i64", { 40, 10, 20, 35 })
---- v:quantile(0.25) --> 17.5
---- v:quantile({ 0.25, 0.75 }) --> f64[2] on cpu {17.5, 36.25}
---- ```
----@param seq gp.Sequence
----@param q number
----@param options? gp.options.quantile
----@return number
-function gp.quantile(seq, q, options) end
-
---- Queues `gp.quantile`, and returns a future for its results.
----@param seq gp.Sequence
----@param q number
----@param options? gp.options.quantile.async
----@return gp.Future
-function Async.quantile(seq, q, options) end
-
---- The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the
---- median and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy. The result is an
---- `f64`. It is NaN if `seq` is empty or has a NaN.
----
---- A list or sequence of fractions gives a vector, with a value for each. With `axis`, the result has a value
---- for each line, and a list of fractions becomes its first axis.
---- ```lua
---- v = gp.vector("i64", { 40, 10, 20, 35 })
---- v:quantile(0.25) --> 17.5
---- v:quantile({ 0.25, 0.75 }) --> f64[2] on cpu {17.5, 36.25}
---- ```
----@param seq gp.Sequence
----@param q number[]|gp.Sequence
----@param options? gp.options.quantile
+---@param v gp.Sequence
+---@param seed integer
+---@param options? gp.options.generate
 ---@return gp.Sequence
-function gp.quantile(seq, q, options) end
+function gp.shuffle(v, seed, options) end
 
---- Queues `gp.quantile`, and returns a future for its results.
----@param seq gp.Sequence
----@param q number[]|gp.Sequence
----@param options? gp.options.quantile.async
+--- Queues `gp.shuffle`, and returns a future for its results.
+---@param v gp.Sequence
+---@param seed integer
+---@param options? gp.options.generate.async
 ---@return gp.Future
-function Async.quantile(seq, q, options) end
+function Async.shuffle(v, seed, options) end
 
-Sequence.quantile = gp.quantile
+Sequence.shuffle = gp.shuffle
 
 ---@class gp.options.lower_bound
 --- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
@@ -2669,7 +2575,7 @@ Sequence.set_symmetric_difference_by_key = gp.set_symmetric_difference_by_key
 ---@class gp.options.scatter
 --- A sequence of `bool`s that says which elements to store. The indices of the others are not checked, but if
 --- the values are a view, it still computes them.
----@field mask? gp.Sequence
+---@field mask? gp.Sequence|boolean[]
 --- Stores `op(old, value)`, where `old` is what `dst` holds. Values with the same index are first combined in
 --- their order, so `op` must be associative.
 ---@field op? gp.Operator
@@ -2700,8 +2606,8 @@ Sequence.set_symmetric_difference_by_key = gp.set_symmetric_difference_by_key
 ---@field after? gp.Future|gp.Future[]
 
 --- Sets each `dst[indices[i]]` to `values[i]`, cast to the type of `dst`, and returns `dst`. `values` may
---- also be a single value for all the indices. If an index repeats, its last value is stored. An index
---- outside `dst` is a fault.
+--- also be a Lua list, or a single value for all the indices. For a zip, a list is such a single value. If an
+--- index repeats, its last value is stored. An index outside `dst` is a fault.
 --- ```lua
 --- dst = gp.vector("i64", 3)
 --- gp.range(8, 9):scatter({ 3, 1 }, dst) --> i64[3] on cpu {9, 0, 8}
@@ -2986,6 +2892,98 @@ function gp.sd(seq, options) end
 function Async.sd(seq, options) end
 
 Sequence.sd = gp.sd
+
+--- The middle element in sorted order. If there are two, it is their mean.
+--- ```lua
+--- gp.vector("i64", { 5, 8, 2, 6 }):median() --> 5.5
+--- ```
+---@param seq gp.Sequence
+---@param options? gp.options.min
+---@return number
+function gp.median(seq, options) end
+
+--- Queues `gp.median`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param options? gp.options.min.async
+---@return gp.Future
+function Async.median(seq, options) end
+
+Sequence.median = gp.median
+
+---@class gp.options.quantile
+--- Stores the result in this sequence, cast to its type, and returns it in place of a new vector. It must
+--- have the result's length. For several results, give a zip.
+---@field out? gp.Sequence
+--- Works on each line of a shape along this axis, which counts from 1, or from the end if negative.
+---@field axis? integer
+--- How many iterations a loop in an operator may run for one element before the call raises; by default a
+--- million. `max_turns` is an older name for it. Giving both is an error.
+---@field max_iterations? integer
+---@field max_turns? integer The older name of `max_iterations`.
+--- Faults where an operator's arithmetic would silently part from Lua's, where `unique` is not true, and at a
+--- race in `for_each`. It may be slow. `gp.configure` sets its default.
+---@field check? boolean
+--- The type of a float that no operand gives a type: a Lua float alone or beside an integer, and `/`, `^` or
+--- `sqrt` of integers. By default it is `f64`, unless `gp.configure` has changed that.
+---@field float? "f32"|"f64"
+--- Lets the device round `a * b + c` once, and a GPU approximate roots, divisions and functions of `f32`.
+--- Atomic sums of floats take their terms in any order. Results then differ in their last bits between
+--- devices. `gp.configure` sets its default.
+---@field fast? boolean
+--- The stream to queue the work on, instead of the device's main stream.
+---@field stream? gp.Stream
+
+---@class gp.options.quantile.async: gp.options.quantile
+--- Only in `gp.async`: the work starts once these are done.
+---@field after? gp.Future|gp.Future[]
+
+--- The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the
+--- median and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy.
+---
+--- A list or sequence of fractions gives a vector, with a value for each. With `axis`, the result has a value
+--- for each line, and a list of fractions becomes its first axis.
+--- ```lua
+--- v = gp.vector("i64", { 40, 10, 20, 35 })
+--- v:quantile(0.25) --> 17.5
+--- v:quantile({ 0.25, 0.75 }) --> f64[2] on cpu {17.5, 36.25}
+--- ```
+---@param seq gp.Sequence
+---@param q number
+---@param options? gp.options.quantile
+---@return number
+function gp.quantile(seq, q, options) end
+
+--- Queues `gp.quantile`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param q number
+---@param options? gp.options.quantile.async
+---@return gp.Future
+function Async.quantile(seq, q, options) end
+
+--- The value that lies a fraction `q` of the way through the sorted elements: 0 gives the least, 0.5 the
+--- median and 1 the greatest. Between two elements it is interpolated linearly, as in NumPy.
+---
+--- A list or sequence of fractions gives a vector, with a value for each. With `axis`, the result has a value
+--- for each line, and a list of fractions becomes its first axis.
+--- ```lua
+--- v = gp.vector("i64", { 40, 10, 20, 35 })
+--- v:quantile(0.25) --> 17.5
+--- v:quantile({ 0.25, 0.75 }) --> f64[2] on cpu {17.5, 36.25}
+--- ```
+---@param seq gp.Sequence
+---@param q number[]|gp.Sequence
+---@param options? gp.options.quantile
+---@return gp.Sequence
+function gp.quantile(seq, q, options) end
+
+--- Queues `gp.quantile`, and returns a future for its results.
+---@param seq gp.Sequence
+---@param q number[]|gp.Sequence
+---@param options? gp.options.quantile.async
+---@return gp.Future
+function Async.quantile(seq, q, options) end
+
+Sequence.quantile = gp.quantile
 
 --- The placeholders, which stand for an operator's arguments.
 --- ```lua

@@ -144,7 +144,8 @@ describe("the descriptions", function()
   end)
 
   it("list the fields of each table that is returned", function()
-    local samples = { Stats = gp.stats(), Summary = gp.range(3):describe(), Settings = gp.configure() }
+    local samples =
+      { Stats = gp.stats(), Summary = gp.range(4):reshape(2, 2):describe(), Settings = gp.configure() }
     for _, described in ipairs(types) do
       local listed, found = {}, {}
       for k, field in ipairs(described.fields or {}) do

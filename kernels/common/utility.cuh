@@ -11,7 +11,9 @@
 #define FOR_ROLLED _Pragma("unroll 1") for
 
 __host__ __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
-__host__ __device__ constexpr long long divide_up(long long a, long long b) { return (a + b - 1) / b; }
+__host__ __device__ constexpr long long divide_up(long long a, long long b) {
+  return (a + b - 1) / b;
+}
 __host__ __device__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
 
 DEVICE int lane_index() { return threadIdx.x % 32; }

@@ -220,7 +220,8 @@ template <class Bits> void run_searches(const Searches &searches, Launcher &laun
   if (length <= LONGEST_SHORT_ROW || (count >= 2 * launcher.blocks && length <= GREATEST_SHARE))
     return launcher.launch(search_short_rows<Bits>, std::min(count, MOST_BLOCKS), searches);
   int64_t even_share = divide_up(length, divide_up(launcher.blocks, count));
-  int64_t share = std::min(divide_up(even_share, LEAST_SHARE) * LEAST_SHARE, GREATEST_SHARE);
+  int64_t share =
+      std::min<int64_t>(divide_up(even_share, LEAST_SHARE) * LEAST_SHARE, GREATEST_SHARE);
   dim3 grid(count, divide_up(length, share));
   LongRows rows = {searches, share, launcher.take<SharedSearch>(count),
                    launcher.take<Tally>(count * grid.y)};

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "algorithm/fold_routines.h"
-#include "algorithm/plain_loop.h"
+#include "algorithm/fold/plain_loop.h"
+#include "algorithm/fold/routines.h"
 #include "base/error.h"
 #include "compile/expansion.h"
 #include "compile/typing.h"

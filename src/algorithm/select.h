@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_ALGORITHM_SELECT_H
 #define GPUPRIM_ALGORITHM_SELECT_H
 
-#include "algorithm/accumulator.h"
+#include "algorithm/fold/accumulator.h"
 
 // The parts of `out` get the marked elements, and after those the totals of the segments, if these
 // are asked for.

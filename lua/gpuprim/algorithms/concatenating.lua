@@ -73,7 +73,7 @@ return function(shared)
   end
 
   define("concat", "first ...", "out", function(call, ...)
-    local pieces, names = check_pieces(call, { n = select("#", ...), ... })
+    local pieces, names = check_pieces(call, { n = math.max(select("#", ...), 1), ... })
     local types, length, out = common_types(call, pieces, names), 0, call.options.out
     for _, piece in ipairs(pieces) do
       length = length + #piece

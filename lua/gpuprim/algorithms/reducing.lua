@@ -17,13 +17,13 @@ return function(shared)
     return types
   end
 
-  --- Along an axis, the shapes must agree, if the second argument has one.
+  --- Checks the option `axis` for two arguments. Either may give the shape, and if both do, they must agree.
   ---@param call gpuprim.Call
   ---@param a gpuprim.Sequence
   ---@param b gpuprim.Sequence
-  local function check_same_shape(call, a, b)
-    if call.lines then
-      call.blame("b", gp.zip, call:as_given(a), call:as_given(b))
+  local function check_common_axis(call, a, b)
+    if call.options.axis ~= nil then
+      call.lines = Lines.of(call, call.blame("b", gp.zip, call:as_given(a), call:as_given(b)))
     end
   end
 
@@ -91,8 +91,7 @@ return function(shared)
 
   define("inner_product", "a b", "out axis init type", function(call, a, b)
     local a_type, b_type = call:single(a, "a"), call:single(b, "b", #a)
-    call.lines = Lines.of(call, a)
-    check_same_shape(call, a, b)
+    check_common_axis(call, a, b)
     local common = call.blame("b", tuples.common_type, a_type, b_type)
     call:output(call.options.out, "out")
     ---@param product_type string
@@ -207,9 +206,9 @@ return function(shared)
   ---@param b any
   ---@return gpuprim.Sequence bools
   local function differences(call, a, b)
-    local types = check_subject(call, a, "a")
+    local types = call:input(a, "a")
     local b_types = call:input_like(b, "b", #types, "a", #a)
-    check_same_shape(call, a, b)
+    check_common_axis(call, a, b)
     local differs = tuples.differ_exactly(tuples.parts(#types), types, tuples.parts(#types, #types), b_types)
     return call.blame("b", gp.map, gp.zip(a, b), differs)
   end

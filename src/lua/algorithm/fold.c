@@ -2,7 +2,7 @@
 // reductions, and one all_of, any_of, none_of and count_if.
 #include "lua/algorithm/fold.h"
 
-#include "algorithm/fold.h"
+#include "algorithm/fold/fold.h"
 #include "algorithm/fold/lines.h"
 #include "algorithm/operands.h"
 #include "algorithm/select.h"

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_LUA_ALGORITHM_FOLD_H
 #define GPUPRIM_LUA_ALGORITHM_FOLD_H
 
-#include "algorithm/accumulator.h"
+#include "algorithm/fold/accumulator.h"
 #include "lua/algorithm/request.h"
 #include "lua/base/options.h"
 

@@ -1,8 +1,8 @@
 // Describes a fold that is to be checked against the plain loop.
-#ifndef GPUPRIM_ALGORITHM_LOOP_REQUEST_H
-#define GPUPRIM_ALGORITHM_LOOP_REQUEST_H
+#ifndef GPUPRIM_ALGORITHM_FOLD_LOOP_REQUEST_H
+#define GPUPRIM_ALGORITHM_FOLD_LOOP_REQUEST_H
 
-#include "algorithm/accumulator.h"
+#include "algorithm/fold/accumulator.h"
 
 // Which of the loop's accumulators are the fold's results. Only those have to be right.
 typedef enum {

@@ -4,14 +4,14 @@
 //
 // A reduction is taken in pieces, each of which starts from the loop's accumulator. That bounds the
 // memory, and a wrong prefix slows only its own piece.
-#include "algorithm/plain_loop.h"
+#include "algorithm/fold/plain_loop.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "algorithm/fold/lines.h"
-#include "algorithm/fold_routines.h"
-#include "algorithm/loop_step.h"
+#include "algorithm/fold/loop_step.h"
+#include "algorithm/fold/routines.h"
 #include "base/error.h"
 #include "compile/control.h"
 #include "compile/expansion.h"

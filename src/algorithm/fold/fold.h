@@ -1,8 +1,8 @@
 // Scans and reductions.
-#ifndef GPUPRIM_ALGORITHM_FOLD_H
-#define GPUPRIM_ALGORITHM_FOLD_H
+#ifndef GPUPRIM_ALGORITHM_FOLD_FOLD_H
+#define GPUPRIM_ALGORITHM_FOLD_FOLD_H
 
-#include "algorithm/accumulator.h"
+#include "algorithm/fold/accumulator.h"
 
 typedef struct {
   gp_call call;

@@ -7,7 +7,7 @@
 // Head flags, if there are keys. An accumulator stands for a run of elements, and its flags tell
 // whether a segment starts within that run, so that what lies to its left drops out, and whether
 // one starts at its last element. A selection keeps a count of the segments' starts in their place.
-#include "algorithm/fold_routines.h"
+#include "algorithm/fold/routines.h"
 
 #include "base/error.h"
 #include "compile/expansion.h"

@@ -1,7 +1,7 @@
 // Each part of the accumulator takes its type from the option `type`, else from
 // a typed init, else from the values and `out`. In the last case it widens
 // until it holds what the operator gives, and to 64 bits where a total could overflow.
-#include "algorithm/accumulator.h"
+#include "algorithm/fold/accumulator.h"
 
 #include "base/error.h"
 #include "compile/expansion.h"

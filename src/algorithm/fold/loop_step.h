@@ -1,9 +1,9 @@
 // The state of a check against the plain loop, and the instructions for one step of that loop. Both
 // the parallel test and the loop itself are built from them.
-#ifndef GPUPRIM_ALGORITHM_LOOP_STEP_H
-#define GPUPRIM_ALGORITHM_LOOP_STEP_H
+#ifndef GPUPRIM_ALGORITHM_FOLD_LOOP_STEP_H
+#define GPUPRIM_ALGORITHM_FOLD_LOOP_STEP_H
 
-#include "algorithm/loop_request.h"
+#include "algorithm/fold/loop_request.h"
 #include "compile/shorthands.h"
 
 // What the check keeps for one part of the accumulator. Not all of the vectors are always needed.

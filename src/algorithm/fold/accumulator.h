@@ -1,7 +1,7 @@
 // The accumulator of a fold, which is a scan or a reduction: infers its types,
 // and expands its initial value and the user's operator over it.
-#ifndef GPUPRIM_ALGORITHM_ACCUMULATOR_H
-#define GPUPRIM_ALGORITHM_ACCUMULATOR_H
+#ifndef GPUPRIM_ALGORITHM_FOLD_ACCUMULATOR_H
+#define GPUPRIM_ALGORITHM_FOLD_ACCUMULATOR_H
 
 #include "algorithm/operands.h"
 #include "compile/associativity.h"

@@ -1,6 +1,6 @@
 // Applies the operator to an accumulator and an element, and compares what that gives with the
 // prefix P in pairwise order, and with the fold's result.
-#include "algorithm/loop_step.h"
+#include "algorithm/fold/loop_step.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 // Decides whether a scan or reduction needs an init, builds its program, and launches it. If the
 // operator is doubtful, a check against the plain loop comes first.
-#include "algorithm/fold.h"
+#include "algorithm/fold/fold.h"
 
 #include "algorithm/fold/lines.h"
+#include "algorithm/fold/plain_loop.h"
+#include "algorithm/fold/routines.h"
 #include "algorithm/fold/starts.h"
-#include "algorithm/fold_routines.h"
-#include "algorithm/plain_loop.h"
 #include "base/error.h"
 #include "compile/typing.h"
 #include "ir/interpreter.h"

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_ALGORITHM_FOLD_ROUTINES_H
 #define GPUPRIM_ALGORITHM_FOLD_ROUTINES_H
 
-#include "algorithm/accumulator.h"
+#include "algorithm/fold/accumulator.h"
 
 typedef struct {
   bool has_init;
