@@ -75,10 +75,11 @@ endif
 
 # These are not in CFLAGS, which a packager replaces. Contracting a * b + c would change results.
 # Without errno and traps, sqrt and comparisons vectorise. `ld -r` and objcopy, which make the static
-# library, cannot work on LTO objects. LuaJIT's errors unwind through C frames.
+# library, cannot work on LTO objects. LuaJIT's errors unwind through C frames. Clang would warn of each
+# loop that it cannot vectorise, such as those that call the C library.
 COMMON_CFLAGS = -std=c11 -D_GNU_SOURCE -fPIC -pthread -fvisibility=hidden -ffp-contract=off \
   -fno-lto -fno-plt -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow \
-  -funwind-tables -Isrc -Ikernels
+  -Wno-pass-failed -funwind-tables -Isrc -Ikernels
 REQUIRED_CFLAGS = $(COMMON_CFLAGS) $(LUA_CFLAGS) -DGP_LUA_BUNDLE=\"$(BUILD)/lua.bundle\"
 # The module is never unloaded, because its worker threads outlive any one Lua state.
 REQUIRED_LDFLAGS = -shared -Wl,-z,nodelete,--exclude-libs,ALL

@@ -135,6 +135,8 @@ local Async = {}
 --- Copies between the host and a GPU.
 ---@field transfers integer
 
+---@alias gp.Input gp.Sequence|gp.Operand
+
 ---@alias gp.Name
 ---| "add"
 ---| "plus"
@@ -3163,7 +3165,7 @@ function gp.set_passes(passes) end
 --- gp.op.add(7, 2) --> 9
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3171,12 +3173,12 @@ function gp.op.add(a, b) end
 
 Composition.add = gp.op.add
 --- `gp.op.add` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.add = nil
 gp.op.plus = gp.op.add
 Composition.plus = gp.op.add
 --- `gp.op.add` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.plus = nil
 
 --- `a - b`.
@@ -3184,7 +3186,7 @@ Sequence.plus = nil
 --- gp.op.sub(7, 2) --> 5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3192,12 +3194,12 @@ function gp.op.sub(a, b) end
 
 Composition.sub = gp.op.sub
 --- `gp.op.sub` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.sub = nil
 gp.op.minus = gp.op.sub
 Composition.minus = gp.op.sub
 --- `gp.op.sub` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.minus = nil
 
 --- `a * b`. Its identity is 1.
@@ -3205,7 +3207,7 @@ Sequence.minus = nil
 --- gp.op.mul(7, 2) --> 14
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3213,12 +3215,12 @@ function gp.op.mul(a, b) end
 
 Composition.mul = gp.op.mul
 --- `gp.op.mul` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.mul = nil
 gp.op.multiplies = gp.op.mul
 Composition.multiplies = gp.op.mul
 --- `gp.op.mul` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.multiplies = nil
 
 --- `a / b`, a float.
@@ -3226,7 +3228,7 @@ Sequence.multiplies = nil
 --- gp.op.div(7, 2) --> 3.5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3234,12 +3236,12 @@ function gp.op.div(a, b) end
 
 Composition.div = gp.op.div
 --- `gp.op.div` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.div = nil
 gp.op.divides = gp.op.div
 Composition.divides = gp.op.div
 --- `gp.op.div` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.divides = nil
 
 --- `a // b`, rounded down.
@@ -3247,7 +3249,7 @@ Sequence.divides = nil
 --- gp.op.idiv(-7, 2) --> -4
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3255,7 +3257,7 @@ function gp.op.idiv(a, b) end
 
 Composition.idiv = gp.op.idiv
 --- `gp.op.idiv` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.idiv = nil
 
 --- `a % b`, with the sign of `b`.
@@ -3263,7 +3265,7 @@ Sequence.idiv = nil
 --- gp.op.mod(-7, 2) --> 1
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3271,7 +3273,7 @@ function gp.op.mod(a, b) end
 
 Composition.mod = gp.op.mod
 --- `gp.op.mod` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.mod = nil
 
 --- `a ^ b`, a float.
@@ -3279,7 +3281,7 @@ Sequence.mod = nil
 --- gp.op.pow(7, 2) --> 49.0
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3287,7 +3289,7 @@ function gp.op.pow(a, b) end
 
 Composition.pow = gp.op.pow
 --- `gp.op.pow` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.pow = nil
 
 --- `-x`.
@@ -3295,19 +3297,19 @@ Sequence.pow = nil
 --- gp.op.neg(7) --> -7
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.neg(x) end
 
 Composition.neg = gp.op.neg
 --- `gp.op.neg` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.neg = nil
 gp.op.negate = gp.op.neg
 Composition.negate = gp.op.neg
 --- `gp.op.neg` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.negate = nil
 
 --- The magnitude.
@@ -3315,14 +3317,14 @@ Sequence.negate = nil
 --- gp.op.abs(-7) --> 7
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.abs(x) end
 
 Composition.abs = gp.op.abs
 --- `gp.op.abs` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.abs = nil
 
 --- 1 if `x` is positive, and -1 if it is negative. A zero or NaN gives itself.
@@ -3330,14 +3332,14 @@ Sequence.abs = nil
 --- gp.op.sign(-7) --> -1
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sign(x) end
 
 Composition.sign = gp.op.sign
 --- `gp.op.sign` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.sign = nil
 
 --- `x * x`.
@@ -3345,14 +3347,14 @@ Sequence.sign = nil
 --- gp.op.square(7) --> 49
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.square(x) end
 
 Composition.square = gp.op.square
 --- `gp.op.square` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.square = nil
 
 --- `a * b + c`, rounded once.
@@ -3360,7 +3362,7 @@ Sequence.square = nil
 --- gp.op.fma(7, 2, 1) --> 15
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value, c: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, c: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, c: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@param c gp.Operand
@@ -3369,7 +3371,7 @@ function gp.op.fma(a, b, c) end
 
 Composition.fma = gp.op.fma
 --- `gp.op.fma` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, c: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, c: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.fma = nil
 
 --- The lesser. Its identity is the type's greatest value.
@@ -3377,7 +3379,7 @@ Sequence.fma = nil
 --- gp.op.min(7, 2) --> 2
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3387,7 +3389,7 @@ Composition.min = gp.op.min
 gp.op.minimum = gp.op.min
 Composition.minimum = gp.op.min
 --- `gp.op.min` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.minimum = nil
 
 --- The greater. Its identity is the type's least value.
@@ -3395,7 +3397,7 @@ Sequence.minimum = nil
 --- gp.op.max(7, 2) --> 7
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3405,7 +3407,7 @@ Composition.max = gp.op.max
 gp.op.maximum = gp.op.max
 Composition.maximum = gp.op.max
 --- `gp.op.max` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.maximum = nil
 
 --- `x`, limited to the range from `lo` to `hi`.
@@ -3413,7 +3415,7 @@ Sequence.maximum = nil
 --- gp.op.clamp(7, 0, 5) --> 5
 --- ```
 ---@overload fun(x: gp.Value, lo: gp.Value, hi: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, lo: gp.Sequence|gp.Operand, hi: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, lo: gp.Input, hi: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param lo gp.Operand
 ---@param hi gp.Operand
@@ -3422,7 +3424,7 @@ function gp.op.clamp(x, lo, hi) end
 
 Composition.clamp = gp.op.clamp
 --- `gp.op.clamp` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, lo: gp.Sequence|gp.Operand, hi: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, lo: gp.Input, hi: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.clamp = nil
 
 --- `x` itself.
@@ -3430,14 +3432,14 @@ Sequence.clamp = nil
 --- gp.op.identity(7) --> 7
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.identity(x) end
 
 Composition.identity = gp.op.identity
 --- `gp.op.identity` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.identity = nil
 
 --- `a` if the `bool` `condition` is true, else `b`. A fault in the one not chosen is ignored.
@@ -3445,7 +3447,7 @@ Sequence.identity = nil
 --- gp.op.where(_1:gt(0), gp.op.idiv(6, _1), 0)(0) --> 0
 --- ```
 ---@overload fun(condition: gp.Value, a: gp.Value, b: gp.Value): any
----@overload fun(condition: gp.Sequence|gp.Operand, a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(condition: gp.Input, a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param condition gp.Operand
 ---@param a gp.Operand
 ---@param b gp.Operand
@@ -3454,7 +3456,7 @@ function gp.op.where(condition, a, b) end
 
 Composition.where = gp.op.where
 --- `gp.op.where` of each element, as a new vector.
----@type fun(condition: gp.Sequence|gp.Operand, a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(condition: gp.Input, a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.where = nil
 
 --- `a == b`.
@@ -3462,7 +3464,7 @@ Sequence.where = nil
 --- gp.op.eq(7, 2) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3470,7 +3472,7 @@ function gp.op.eq(a, b) end
 
 Composition.eq = gp.op.eq
 --- `gp.op.eq` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.eq = nil
 
 --- `a ~= b`.
@@ -3478,7 +3480,7 @@ Sequence.eq = nil
 --- gp.op.ne(7, 2) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3486,7 +3488,7 @@ function gp.op.ne(a, b) end
 
 Composition.ne = gp.op.ne
 --- `gp.op.ne` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.ne = nil
 
 --- `a < b`.
@@ -3494,7 +3496,7 @@ Sequence.ne = nil
 --- gp.op.lt(7, 2) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3502,7 +3504,7 @@ function gp.op.lt(a, b) end
 
 Composition.lt = gp.op.lt
 --- `gp.op.lt` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.lt = nil
 
 --- `a <= b`.
@@ -3510,7 +3512,7 @@ Sequence.lt = nil
 --- gp.op.le(7, 7) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3518,7 +3520,7 @@ function gp.op.le(a, b) end
 
 Composition.le = gp.op.le
 --- `gp.op.le` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.le = nil
 
 --- `a > b`.
@@ -3526,7 +3528,7 @@ Sequence.le = nil
 --- gp.op.gt(7, 2) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3534,7 +3536,7 @@ function gp.op.gt(a, b) end
 
 Composition.gt = gp.op.gt
 --- `gp.op.gt` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.gt = nil
 
 --- `a >= b`.
@@ -3542,7 +3544,7 @@ Sequence.gt = nil
 --- gp.op.ge(2, 7) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3550,7 +3552,7 @@ function gp.op.ge(a, b) end
 
 Composition.ge = gp.op.ge
 --- `gp.op.ge` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.ge = nil
 
 --- Whether `x` is NaN.
@@ -3558,14 +3560,14 @@ Sequence.ge = nil
 --- gp.op.isnan(0 / 0) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.isnan(x) end
 
 Composition.isnan = gp.op.isnan
 --- `gp.op.isnan` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.isnan = nil
 
 --- Whether `x` is an infinity, of either sign.
@@ -3573,14 +3575,14 @@ Sequence.isnan = nil
 --- gp.op.isinf(-1 / 0) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.isinf(x) end
 
 Composition.isinf = gp.op.isinf
 --- `gp.op.isinf` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.isinf = nil
 
 --- Whether `x` is neither an infinity nor NaN.
@@ -3588,14 +3590,14 @@ Sequence.isinf = nil
 --- gp.op.isfinite(0 / 0) --> false
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.isfinite(x) end
 
 Composition.isfinite = gp.op.isfinite
 --- `gp.op.isfinite` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.isfinite = nil
 
 --- `a and b` of `bool`s; `b` faults only if it is needed. Its identity is true.
@@ -3603,7 +3605,7 @@ Sequence.isfinite = nil
 --- gp.op.land(_1:gt(0), _1:lt(5))(7) --> false
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3611,7 +3613,7 @@ function gp.op.land(a, b) end
 
 Composition.land = gp.op.land
 --- `gp.op.land` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.land = nil
 
 --- `a or b` of `bool`s; `b` faults only if it is needed. Its identity is false.
@@ -3619,7 +3621,7 @@ Sequence.land = nil
 --- gp.op.lor(_1:lt(0), _1:gt(5))(7) --> true
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3627,7 +3629,7 @@ function gp.op.lor(a, b) end
 
 Composition.lor = gp.op.lor
 --- `gp.op.lor` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.lor = nil
 
 --- `not x` of a `bool`.
@@ -3635,14 +3637,14 @@ Sequence.lor = nil
 --- gp.op.lnot(_1:gt(0))(7) --> false
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.lnot(x) end
 
 Composition.lnot = gp.op.lnot
 --- `gp.op.lnot` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.lnot = nil
 
 --- `a & b`. Its identity has all bits set.
@@ -3650,7 +3652,7 @@ Sequence.lnot = nil
 --- gp.op.band(6, 3) --> 2
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3658,7 +3660,7 @@ function gp.op.band(a, b) end
 
 Composition.band = gp.op.band
 --- `gp.op.band` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.band = nil
 
 --- The bitwise or. Its identity is 0.
@@ -3666,7 +3668,7 @@ Sequence.band = nil
 --- gp.op.bor(6, 3) --> 7
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3674,7 +3676,7 @@ function gp.op.bor(a, b) end
 
 Composition.bor = gp.op.bor
 --- `gp.op.bor` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.bor = nil
 
 --- `a ~ b`. Its identity is 0.
@@ -3682,7 +3684,7 @@ Sequence.bor = nil
 --- gp.op.bxor(6, 3) --> 5
 --- ```
 ---@overload fun(a: gp.Value, b: gp.Value): any
----@overload fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param a gp.Operand
 ---@param b gp.Operand
 ---@return gp.Composition
@@ -3690,7 +3692,7 @@ function gp.op.bxor(a, b) end
 
 Composition.bxor = gp.op.bxor
 --- `gp.op.bxor` of each element, as a new vector.
----@type fun(a: gp.Sequence|gp.Operand, b: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(a: gp.Input, b: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.bxor = nil
 
 --- `~x`.
@@ -3698,14 +3700,14 @@ Sequence.bxor = nil
 --- gp.op.bnot(6) --> -7
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.bnot(x) end
 
 Composition.bnot = gp.op.bnot
 --- `gp.op.bnot` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.bnot = nil
 
 --- `x << count`.
@@ -3713,7 +3715,7 @@ Sequence.bnot = nil
 --- gp.op.shl(6, 1) --> 12
 --- ```
 ---@overload fun(x: gp.Value, count: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, count: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param count gp.Operand
 ---@return gp.Composition
@@ -3721,7 +3723,7 @@ function gp.op.shl(x, count) end
 
 Composition.shl = gp.op.shl
 --- `gp.op.shl` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, count: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.shl = nil
 
 --- `x >> count`, which shifts in zeros.
@@ -3729,7 +3731,7 @@ Sequence.shl = nil
 --- gp.op.shr(6, 1) --> 3
 --- ```
 ---@overload fun(x: gp.Value, count: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, count: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param count gp.Operand
 ---@return gp.Composition
@@ -3737,7 +3739,7 @@ function gp.op.shr(x, count) end
 
 Composition.shr = gp.op.shr
 --- `gp.op.shr` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, count: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, count: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.shr = nil
 
 --- The number of set bits.
@@ -3745,14 +3747,14 @@ Sequence.shr = nil
 --- gp.op.popcount(7) --> 3
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.popcount(x) end
 
 Composition.popcount = gp.op.popcount
 --- `gp.op.popcount` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.popcount = nil
 
 --- Rounded down; of a float, an `i64`.
@@ -3760,14 +3762,14 @@ Sequence.popcount = nil
 --- gp.op.floor(-2.5) --> -3
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.floor(x) end
 
 Composition.floor = gp.op.floor
 --- `gp.op.floor` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.floor = nil
 
 --- Rounded up; of a float, an `i64`.
@@ -3775,14 +3777,14 @@ Sequence.floor = nil
 --- gp.op.ceil(-2.5) --> -2
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.ceil(x) end
 
 Composition.ceil = gp.op.ceil
 --- `gp.op.ceil` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.ceil = nil
 
 --- The nearest whole number, and the even one of two that are as near. A float keeps its type.
@@ -3790,14 +3792,14 @@ Sequence.ceil = nil
 --- gp.op.round(2.5), gp.op.round(3.5) --> 2.0  4.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.round(x) end
 
 Composition.round = gp.op.round
 --- `gp.op.round` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.round = nil
 
 --- Rounded towards zero. A float keeps its type.
@@ -3805,14 +3807,14 @@ Sequence.round = nil
 --- gp.op.trunc(-2.5) --> -2.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.trunc(x) end
 
 Composition.trunc = gp.op.trunc
 --- `gp.op.trunc` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.trunc = nil
 
 --- The square root.
@@ -3820,14 +3822,14 @@ Sequence.trunc = nil
 --- gp.op.sqrt(9) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sqrt(x) end
 
 Composition.sqrt = gp.op.sqrt
 --- `gp.op.sqrt` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.sqrt = nil
 
 --- `1 / sqrt(x)`.
@@ -3835,14 +3837,14 @@ Sequence.sqrt = nil
 --- gp.op.rsqrt(4) --> 0.5
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.rsqrt(x) end
 
 Composition.rsqrt = gp.op.rsqrt
 --- `gp.op.rsqrt` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.rsqrt = nil
 
 --- `sqrt(x * x + y * y)`, even where the squares would overflow or underflow.
@@ -3850,7 +3852,7 @@ Sequence.rsqrt = nil
 --- gp.op.hypot(3, 4) --> 5.0
 --- ```
 ---@overload fun(x: gp.Value, y: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, y: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, y: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@param y gp.Operand
 ---@return gp.Composition
@@ -3858,7 +3860,7 @@ function gp.op.hypot(x, y) end
 
 Composition.hypot = gp.op.hypot
 --- `gp.op.hypot` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, y: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, y: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.hypot = nil
 
 --- e to the power of `x`.
@@ -3866,14 +3868,14 @@ Sequence.hypot = nil
 --- gp.op.exp(0) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.exp(x) end
 
 Composition.exp = gp.op.exp
 --- `gp.op.exp` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.exp = nil
 
 --- 2 to the power of `x`.
@@ -3881,14 +3883,14 @@ Sequence.exp = nil
 --- gp.op.exp2(10) --> 1024.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.exp2(x) end
 
 Composition.exp2 = gp.op.exp2
 --- `gp.op.exp2` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.exp2 = nil
 
 --- `exp(x) - 1`, accurate near 0 too.
@@ -3896,14 +3898,14 @@ Sequence.exp2 = nil
 --- gp.op.expm1(1e-20) --> 1e-20
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.expm1(x) end
 
 Composition.expm1 = gp.op.expm1
 --- `gp.op.expm1` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.expm1 = nil
 
 --- The natural logarithm.
@@ -3911,14 +3913,14 @@ Sequence.expm1 = nil
 --- gp.op.log(1) --> 0.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log(x) end
 
 Composition.log = gp.op.log
 --- `gp.op.log` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.log = nil
 
 --- The logarithm to base 2.
@@ -3926,14 +3928,14 @@ Sequence.log = nil
 --- gp.op.log2(8) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log2(x) end
 
 Composition.log2 = gp.op.log2
 --- `gp.op.log2` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.log2 = nil
 
 --- The logarithm to base 10.
@@ -3941,14 +3943,14 @@ Sequence.log2 = nil
 --- gp.op.log10(1000) --> 3.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log10(x) end
 
 Composition.log10 = gp.op.log10
 --- `gp.op.log10` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.log10 = nil
 
 --- `log(1 + x)`, accurate near 0 too.
@@ -3956,14 +3958,14 @@ Sequence.log10 = nil
 --- gp.op.log1p(1e-20) --> 1e-20
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.log1p(x) end
 
 Composition.log1p = gp.op.log1p
 --- `gp.op.log1p` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.log1p = nil
 
 --- The sine, of radians.
@@ -3971,14 +3973,14 @@ Sequence.log1p = nil
 --- gp.op.sin(math.pi / 2) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sin(x) end
 
 Composition.sin = gp.op.sin
 --- `gp.op.sin` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.sin = nil
 
 --- The cosine, of radians.
@@ -3986,14 +3988,14 @@ Sequence.sin = nil
 --- gp.op.cos(math.pi) --> -1.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.cos(x) end
 
 Composition.cos = gp.op.cos
 --- `gp.op.cos` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.cos = nil
 
 --- The tangent, of radians.
@@ -4001,14 +4003,14 @@ Sequence.cos = nil
 --- gp.op.tan(0) --> 0.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.tan(x) end
 
 Composition.tan = gp.op.tan
 --- `gp.op.tan` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.tan = nil
 
 --- The inverse sine.
@@ -4016,14 +4018,14 @@ Sequence.tan = nil
 --- gp.op.asin(1) --> 1.5707963267949
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.asin(x) end
 
 Composition.asin = gp.op.asin
 --- `gp.op.asin` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.asin = nil
 
 --- The inverse cosine.
@@ -4031,14 +4033,14 @@ Sequence.asin = nil
 --- gp.op.acos(-1) --> 3.1415926535898
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.acos(x) end
 
 Composition.acos = gp.op.acos
 --- `gp.op.acos` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.acos = nil
 
 --- The inverse tangent.
@@ -4046,14 +4048,14 @@ Sequence.acos = nil
 --- gp.op.atan(1) --> 0.78539816339745
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.atan(x) end
 
 Composition.atan = gp.op.atan
 --- `gp.op.atan` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.atan = nil
 
 --- The angle of the point (x, y), from -pi to pi.
@@ -4061,7 +4063,7 @@ Sequence.atan = nil
 --- gp.op.atan2(0, -1) --> 3.1415926535898
 --- ```
 ---@overload fun(y: gp.Value, x: gp.Value): any
----@overload fun(y: gp.Sequence|gp.Operand, x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(y: gp.Input, x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param y gp.Operand
 ---@param x gp.Operand
 ---@return gp.Composition
@@ -4069,7 +4071,7 @@ function gp.op.atan2(y, x) end
 
 Composition.atan2 = gp.op.atan2
 --- `gp.op.atan2` of each element, as a new vector.
----@type fun(y: gp.Sequence|gp.Operand, x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(y: gp.Input, x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.atan2 = nil
 
 --- The hyperbolic sine.
@@ -4077,14 +4079,14 @@ Sequence.atan2 = nil
 --- gp.op.sinh(1) --> 1.1752011936438
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.sinh(x) end
 
 Composition.sinh = gp.op.sinh
 --- `gp.op.sinh` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.sinh = nil
 
 --- The hyperbolic cosine.
@@ -4092,14 +4094,14 @@ Sequence.sinh = nil
 --- gp.op.cosh(0) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.cosh(x) end
 
 Composition.cosh = gp.op.cosh
 --- `gp.op.cosh` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.cosh = nil
 
 --- The hyperbolic tangent.
@@ -4107,14 +4109,14 @@ Sequence.cosh = nil
 --- gp.op.tanh(100) --> 1.0
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.tanh(x) end
 
 Composition.tanh = gp.op.tanh
 --- `gp.op.tanh` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.tanh = nil
 
 --- The error function.
@@ -4122,14 +4124,14 @@ Sequence.tanh = nil
 --- gp.op.erf(1) --> 0.84270079294971
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.erf(x) end
 
 Composition.erf = gp.op.erf
 --- `gp.op.erf` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.erf = nil
 
 --- Whether `x` is not zero.
@@ -4137,14 +4139,14 @@ Sequence.erf = nil
 --- _1:bool()(7) --> true
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.bool(x) end
 
 Composition.bool = gp.op.bool
 --- `gp.op.bool` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.bool = nil
 
 --- The cast to an integer type. An integer wraps; a float is truncated and saturates, and NaN gives 0.
@@ -4152,49 +4154,49 @@ Sequence.bool = nil
 --- _1:u8()(300), _1:u8()(300.5) --> 44  255
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.u8(x) end
 
 Composition.u8 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.u8 = nil
 gp.op.i8 = gp.op.u8
 Composition.i8 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.i8 = nil
 gp.op.i16 = gp.op.u8
 Composition.i16 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.i16 = nil
 gp.op.u16 = gp.op.u8
 Composition.u16 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.u16 = nil
 gp.op.i32 = gp.op.u8
 Composition.i32 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.i32 = nil
 gp.op.u32 = gp.op.u8
 Composition.u32 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.u32 = nil
 gp.op.i64 = gp.op.u8
 Composition.i64 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.i64 = nil
 gp.op.u64 = gp.op.u8
 Composition.u64 = gp.op.u8
 --- `gp.op.u8` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.u64 = nil
 
 --- The cast to a float type, which rounds to the nearest.
@@ -4202,19 +4204,19 @@ Sequence.u64 = nil
 --- _1:f32()(0.1) --> 0.10000000149012
 --- ```
 ---@overload fun(x: gp.Value): any
----@overload fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@overload fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 ---@param x gp.Operand
 ---@return gp.Composition
 function gp.op.f32(x) end
 
 Composition.f32 = gp.op.f32
 --- `gp.op.f32` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.f32 = nil
 gp.op.f64 = gp.op.f32
 Composition.f64 = gp.op.f32
 --- `gp.op.f32` of each element, as a new vector.
----@type fun(x: gp.Sequence|gp.Operand, options?: gp.options.concat): gp.Sequence
+---@type fun(x: gp.Input, options?: gp.options.concat): gp.Sequence
 Sequence.f64 = nil
 
 ---@class gp.options.uniform

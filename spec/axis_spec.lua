@@ -301,6 +301,16 @@ helpers.on_each_device("the option axis", function(it, device)
   end)
 end)
 
+describe("a CPU that shows a GPU's kernels", function()
+  it("cuts long columns into a GPU's pieces, which take two kernels", function()
+    helpers.in_folder(function(folder)
+      local code = "gp.constant(1, 20000 * 40):reshape(20000, 40):sum({ axis = 1 })"
+      assert.same({ "", 0 }, { helpers.run_script(code, "GPUPRIM_DEVICE=cpu GPUPRIM_DUMP_DIR=" .. folder) })
+      assert.equal("2\n", (helpers.shell("ls " .. folder .. " | grep -c reduce_columns")))
+    end)
+  end)
+end)
+
 helpers.on_each_device("the option starts of a scan", function(it)
   it("starts again at each index, also after empty segments", function()
     local v = gp.range(7)

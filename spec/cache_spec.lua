@@ -483,4 +483,29 @@ helpers.on_gpu("the kernel cache", function(it, device)
     local expected = "^%s\n%s\t0\n[^\n]*a kernel that is not in the cache needs NVRTC[^\n]*\n%s\n$"
     assert.matches(expected:format(RESULTS, device, RESULTS), run_with_gpus(WORKLOAD .. report, no_nvrtc))
   end)
+
+  it("is filled without a GPU also by the calls that take other steps on the CPU", function()
+    local work = [[
+      local function work()
+        local x = gp.range(20000 * 40):cast("f64")
+        local m, narrow = x:reshape(20000, 40), x:reshape(1600, 500)
+        m:sum({ axis = 1 })
+        x:mean()
+        x:variance()
+        x:argsort()
+        narrow:top_k(3, { axis = 2 })
+        x:median()
+        x:sorted(_1:gt(gp._2))
+        x:set_union(x)
+        gp.range(9):bincount(9, { weights = x:slice(1, 9) })
+        gp.range(3):expand(gp.range(3))
+      end
+    ]]
+    local architecture = gp.info():match("\n" .. device .. ": [^\n]*(sm_%d+)")
+    run(work .. ("gp.precompile(work, { arch = %q })"):format(architecture))
+    assert.equal(
+      "0",
+      run_with_gpus(work .. "work() io.write(gp.stats().compiles)", "GPUPRIM_DEVICE=" .. device)
+    )
+  end)
 end)

@@ -37,6 +37,9 @@ local function spread(seed, low, high)
 end
 
 describe("float sums on the CPU", function()
+  -- While it dumps a GPU's kernels, the CPU takes a GPU's two passes.
+  local it = (os.getenv("GPUPRIM_DUMP_DIR") or "") == "" and it or pending
+
   before_each(function()
     gp.set_device("cpu")
   end)

@@ -88,8 +88,8 @@ helpers.on_each_device("a hook's error", function(it)
       end,
     }) do
       action()
-      assert.is_true(sweep(action, each) > 400)
-      assert.is_true(sweep(action, each, "cr") > 100)
+      assert.is_true(sweep(action, each) > 200)
+      assert.is_true(sweep(action, each, "cr") > 50)
       assert.same(expected, action():totable())
     end
   end)

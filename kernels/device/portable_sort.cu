@@ -14,6 +14,7 @@
 #include <stdint.h>
 #include <type_traits>
 
+#include "common/merge_job.h"
 #include "common/sort_job.h"
 #include "common/utility.cuh"
 

@@ -119,7 +119,7 @@
 --- A call. `location` is a table of the options `device` and `stream`, and for `begin` also `after`. `begin`
 --- makes the stream wait for `after`. Its `serial` is the number of the device's latest launch, by which a
 --- future tells the call's own faults from earlier ones.
----@field begin fun(location: table): device: string, serial: integer, in_order: boolean, precompiles: true?
+---@field begin fun(location: table): device: string, serial: integer, is_for_cpu: boolean, precompiles: true?
 ---@field expect_future fun() raises while recording, when gp.async cannot be used
 ---@field expect_length fun() raises while recording, when a result's length cannot be waited for
 ---@field is_recording fun(): boolean

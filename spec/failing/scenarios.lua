@@ -105,7 +105,11 @@ end)
 
 add("a sort in place", "", function(gp, given)
   gp.sort_by_key(given.x, given.keys)
-end, { writes = { x = "{1 2 3 5 8 9}", keys = "{3 3 1 1 2 3}" } })
+end, { writes = { x = "{1 2 3 5 8 9}", keys = "{3 3 1 1 2 3}" }, only = "cpu" }) -- a GPU sorts so few without memory
+
+add("a sort of more than a tile", "1", function(gp)
+  return gp.range(9000):reversed():clone():sort()[1]
+end)
 
 add("a sort by an operator", "", function(gp, given)
   gp.zip(given.x, given.keys):sort({ by = -gp._1 })

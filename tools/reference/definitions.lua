@@ -61,6 +61,7 @@ local function add_type(described)
 end
 
 local function add_operation_names()
+  add("---@alias gp.Input gp.Sequence|gp.Operand\n")
   add("---@alias gp.Name")
   for _, entry in ipairs(catalogue.entries) do
     for _, name in ipairs(entry.class == "Composition" and entry.names or {}) do
@@ -153,7 +154,7 @@ local transform_options
 ---@param entry gpuprim.Entry
 ---@return string
 local function at_once(entry)
-  local operands = wording.usages(entry)[1]:match("%((.*)%)"):gsub("Operand", "gp.Sequence|gp.Operand")
+  local operands = wording.usages(entry)[1]:match("%((.*)%)"):gsub("Operand", "gp.Input")
   return ("fun(%s, options?: %s): gp.Sequence"):format(operands, transform_options)
 end
 

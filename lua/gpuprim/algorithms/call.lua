@@ -13,7 +13,7 @@ return function(gp, internal, tuples)
   ---@field private former_float string? the default of `float` before the call, if that has changed it
   ---@field private location table? the options `device` and `stream`, once `begin` has run
   ---@field private serial integer the number of the device's latest launch before this call
-  ---@field can_scatter_in_order boolean set by `begin`: whether internal.scatter_in_order may be used
+  ---@field private is_for_cpu boolean set by `begin`
   ---@field is_precompiling true? set by `begin`
   ---@field private temporaries table<gpuprim.Sequence, boolean> false for those that have become results
   ---@field private shaped table<gpuprim.Sequence, gpuprim.Sequence>? what the user gave, for each flattened argument
@@ -37,7 +37,7 @@ return function(gp, internal, tuples)
       device = nil,
       location = nil,
       serial = nil,
-      can_scatter_in_order = nil,
+      is_for_cpu = nil,
     }
     return setmetatable(call, Call)
   end
@@ -115,13 +115,21 @@ return function(gp, internal, tuples)
     local stream, after, device = self.options.stream, self.options.after, self.device
     local is_plain = stream == nil and after == nil
     local location = is_plain and main_locations[device]
-    self.device, self.serial, self.can_scatter_in_order, self.is_precompiling =
+    self.device, self.serial, self.is_for_cpu, self.is_precompiling =
       internal.begin(location or { device = device, stream = stream, after = after })
     self.location = location or { device = self.device, stream = stream }
     if is_plain then
       main_locations[self.device] = self.location
     end
     return self.location
+  end
+
+  --- Whether the body may take steps that suit only the CPU. During gp.precompile it may not, because the CPU must
+  --- then make the calls that a GPU would.
+  ---@return boolean
+  function Call:suits_cpu()
+    self:begin()
+    return self.is_for_cpu
   end
 
   --- Whether the body may read a value from the device. With `out`, users rely on a call not to wait.

@@ -64,7 +64,7 @@ return function(shared)
   ---@param column gpuprim.Column
   ---@return boolean
   local function may_try_unscaled(column)
-    return column.type ~= "f64" or column.call:begin().device == "cpu" and not internal.is_recording()
+    return column.type ~= "f64" or column.call:suits_cpu() and not internal.is_recording()
   end
 
   ---@param column gpuprim.Column

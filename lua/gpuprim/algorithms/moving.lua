@@ -117,9 +117,7 @@ return function(shared)
     call.options.out = out and tuples.prefix(out, length)
     local copies = call.blame("counts", gp.range, length)
     -- On the CPU the search would take longer than a loop in Lua.
-    local sources = call.can_scatter_in_order
-      and (capacity or not out)
-      and scan_for_sources(call, ends, length)
+    local sources = call:suits_cpu() and (capacity or not out) and scan_for_sources(call, ends, length)
     return call:deliver(tuples.rearranged(values, sources or copies:map(search())))
   end)
 end

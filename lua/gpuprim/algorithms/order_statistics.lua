@@ -132,9 +132,7 @@ return function(shared)
   ---@return gpuprim.Sequence? keys those at the indices, if they are at hand
   local function find_top_k(call, rows, keys, k)
     local columns = tuples.columns(keys)
-    if
-      #columns == 1 and are_short(rows, call:begin().device == "cpu" and LONGEST_CPU_ARGSORTED_ROW or nil)
-    then
+    if #columns == 1 and are_short(rows, call:suits_cpu() and LONGEST_CPU_ARGSORTED_ROW or nil) then
       local order = call:vector("i64", #keys)
       internal.sort(stored(call, keys), nil, order, rows.descending, rows.length, call:stream_option())
       local leading = gp.range(rows.count * k):map(op.idiv(_1 - 1, k) * (rows.length - k) + _1)

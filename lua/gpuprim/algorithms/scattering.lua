@@ -162,7 +162,7 @@ return function(shared)
   ---@param count integer of the values
   ---@return string?
   local function mode_for(call, name, column, common, count)
-    local own, is_on_cpu = internal.methods.type(column), call.can_scatter_in_order
+    local own, is_on_cpu = internal.methods.type(column), call:suits_cpu()
     if not internal.is_stored(column) or not (is_on_cpu or sorted.IS_WIDE[own]) then
       return nil
     elseif name == "min" or name == "max" then
@@ -239,7 +239,7 @@ return function(shared)
       if not combine_unsorted(call, values, offsets, dst, types) then
         combine_sorted(call, values, offsets, dst, combine, types)
       end
-    elseif call.can_scatter_in_order then
+    elseif call:suits_cpu() then
       internal.scatter_in_order(gp.zip(values, offsets), dst, call:inner_options())
     else
       store_last_on_gpu(call, values, offsets, dst, #dst)

@@ -128,7 +128,7 @@ return function(shared)
   local function suits_argsort(plan)
     local length = plan.lines and plan.lines.length or #plan.keys
     return not (plan.precedes or select(2, plan.keys:type()))
-      and (length <= LONGEST_GPU_ARGSORT or plan.starts ~= nil or plan.call:begin().device == "cpu")
+      and (length <= LONGEST_GPU_ARGSORT or plan.starts ~= nil or plan.call:suits_cpu())
   end
 
   --- Gives `positions`, filled with the order of each line, as indices within the line.

@@ -55,8 +55,12 @@ static int64_t choose_cpu_piece(const gp_lines *lines) {
 static int plan_passes(const gp_builder *builder, gp_kernel_pass pass[3]) {
   const gp_lines *lines = &builder->lines;
   bool scans = builder->program.kind == GP_KERNEL_SCAN_LINES;
-  int64_t piece =
-      gp_is_cpu(builder->device) ? choose_cpu_piece(lines) : choose_gpu_piece(lines, scans);
+  // The pieces choose a GPU's kernels, so a CPU that compiles or dumps those must cut as a GPU
+  // would.
+  const gp_observers *observers = &builder->context->observers;
+  bool is_for_cpu =
+      gp_is_cpu(builder->device) && !observers->precompile_job && !observers->dump_job;
+  int64_t piece = is_for_cpu ? choose_cpu_piece(lines) : choose_gpu_piece(lines, scans);
   if (piece == 0) piece = 1 << GP_PIECE_BITS;
   pass[0] = (gp_kernel_pass){*lines, .kind = GP_FOLD_LINES, .pieces = 1};
   if (lines->length <= piece) return 1;

@@ -97,7 +97,8 @@ static bool run_with_private_tables(gp_evaluator *evaluators, int workers, const
 static bool run_with_exact_sums(gp_evaluator *evaluators, int workers) {
   const gp_job *job = evaluators->job;
   const gp_program *program = job->program;
-  void *sums[GP_MAX_TABLES] = {0};
+  void **sums = calloc(GP_MAX_TABLES, sizeof *sums);
+  if (!sums) return gp_fail_host_memory();
   bool has_memory = true;
   for (const gp_instruction *at = program->code + 1; at < program->code + program->length; at++) {
     if (!has_memory || at->op != GP_OP_SUM_TERM || sums[gp_table_of(at)]) continue;
@@ -110,7 +111,7 @@ static bool run_with_exact_sums(gp_evaluator *evaluators, int workers) {
     if (has_memory && sums[k]) gp_finish_exact_sums(sums[k], job->table[k], evaluators->interrupt);
     gp_free_exact_sums(sums[k]);
   }
-  for (int worker = 0; worker < workers; worker++) evaluators[worker].own_table = NULL;
+  free(sums);
   return has_memory || gp_fail_host_memory();
 }
 

@@ -146,8 +146,7 @@ static int previous(lua_State *L) {
   return 1;
 }
 
-// The third result says whether the CPU's in-order scatter may be used. During gp.precompile it may
-// not, because the CPU's calls must then be those that a GPU would make.
+// The third result is for Call:suits_cpu, in lua/gpuprim/algorithms/call.lua.
 static int begin(lua_State *L) {
   gpl_call call = gpl_begin_device_call(L, 1);
   push_device(L, call.stream->device);

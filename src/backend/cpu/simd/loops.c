@@ -6,11 +6,6 @@
 #include "common/fault.h"
 #include "ir/primitives.h"
 
-// Clang warns of each loop that it cannot vectorise, such as those that call the C library.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
-#endif
-
 #define LOOP(name, result)                                                                         \
   static void name(void *out, const void *a, const void *b, const void *c, size_t count) {         \
     (void)b, (void)c;                                                                              \
