@@ -19,6 +19,7 @@ local ROWS = {
   GP_MAX_INPUTS = "Vectors that a call reads element by element",
   GP_MAX_TABLES = "Vectors that a call reads at computed indices",
   GP_MAX_LENGTH = "Elements in a sequence",
+  GP_MAX_LINE_LENGTH = "Elements in a line that is scanned or reduced along an axis",
   GP_MAX_BINS = "Bins of a histogram",
   GP_MAX_COMMANDS = "Steps in a recording",
   GP_MAX_GPUS = "GPUs",

@@ -37,7 +37,7 @@ typedef struct {
 
 // No pass takes more than 2^20 elements of a line at once, nor more totals than that. So a thread
 // has room for the partial total of each bit.
-enum { GP_PIECE_BITS = 20, GP_LINE_BITS = 2 * GP_PIECE_BITS };
+enum { GP_PIECE_BITS = 20 };
 
 // The longest piece of a column that one thread of a GPU takes alone.
 enum { GP_THREAD_COLUMN = 128 };

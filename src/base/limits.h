@@ -38,4 +38,7 @@ enum {
 // cannot overflow.
 #define GP_MAX_LENGTH (INT64_C(1) << 48)
 
+// Elements in a line of a fold along an axis: as many pieces of 2^20 as one of them has elements.
+#define GP_MAX_LINE_LENGTH (INT64_C(1) << 40)
+
 #endif

@@ -85,8 +85,9 @@ bool gp_launch_lines(const gp_call *call, const gp_destination *destination,
   if (lines->length == 0 && builder->program.kind == GP_KERNEL_REDUCE_LINES)
     parameters.length = count;
   if (parameters.length == 0) return gp_launch_into_with(call, destination, values, parameters);
-  if (lines->length > INT64_C(1) << GP_LINE_BITS)
-    return gp_fail("argument 'axis': a line has at most 2^%d elements", GP_LINE_BITS);
+  _Static_assert(GP_MAX_LINE_LENGTH == INT64_C(1) << 2 * GP_PIECE_BITS, "the totals fit a pass");
+  if (lines->length > GP_MAX_LINE_LENGTH)
+    return gp_fail("argument 'axis': a line has at most 2^%d elements", 2 * GP_PIECE_BITS);
   gp_kernel_pass pass[3];
   gp_vector totals = {0};
   parameters.pass = pass;
