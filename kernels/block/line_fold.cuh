@@ -42,6 +42,16 @@ struct StridedItems<Program, Tuning, List<Input...>, List<LaggedInput...>> {
   static DEVICE Acc *totals(const Params &p) { return (Acc *)p.pass.workspace; }
   static DEVICE bool are_totals(const Params &p) { return p.pass.kind == GP_FOLD_TOTALS; }
 
+  // A total is read in whole words, so its padding is written too. Otherwise compute-sanitizer
+  // would report a read of uninitialised memory.
+  static DEVICE void write_total(const Params &p, gp_i64 index, Acc total) {
+    if constexpr (Program::ACC_HAS_PADDING) {
+      volatile gp_u32 *words = (gp_u32 *)(totals(p) + index);
+      FOR_ROLLED (int k = 0; k < (int)sizeof(Acc) / 4; k++) words[k] = 0;
+    }
+    totals(p)[index] = total;
+  }
+
   DEVICE void fetch(const Params &p, gp_i64 first, gp_i64 stride, int count) {
     if (are_totals(p)) return;
     FOR_UNROLLED (int i = 0; i < N; i++) {
@@ -55,6 +65,8 @@ struct StridedItems<Program, Tuning, List<Input...>, List<LaggedInput...>> {
     }
   }
 
+  // Past the end the values are arbitrary, unless PADS_WITH_ZEROS.
+  template <bool PADS_WITH_ZEROS = false>
   DEVICE void load(const Params &p, gp_i64 first, gp_i64 stride, int count,
                    Acc (&values)[N]) const {
     if (are_totals(p)) {
@@ -66,7 +78,7 @@ struct StridedItems<Program, Tuning, List<Input...>, List<LaggedInput...>> {
     FOR_UNROLLED (int i = 0; i < N; i++) {
       gp_u32 fault = 0;
       bool exists = i < count;
-      values[i] = Program::HAS_LOOPS && !exists
+      values[i] = (PADS_WITH_ZEROS || Program::HAS_LOOPS) && !exists
                       ? Acc()
                       : Program::load(p, in[i], exists ? first + i * stride : 0, fault);
       faulty |= (exists && fault) << i;
@@ -170,7 +182,7 @@ template <class Program, class Tuning, class Team, bool SCANS> struct LineKernel
     }
     if (!team.exists(p, step) || team.member != owner) return;
     if (team.piece.total != GP_NO_TOTAL)
-      Items::totals(p)[team.piece.total] = after.value;
+      Items::write_total(p, team.piece.total, after.value);
     else
       OutputWriter<Program, Tuning, 1>::write_row(p, &after.value, team.line(p, step), 1);
   }
@@ -199,7 +211,7 @@ template <class Program, class Tuning, class Team, bool SCANS> struct LineKernel
       if (is_last && knows_end) after.value = Items::totals(p)[piece.total];
       if (only_totals) {
         if (is_last && team.exists(p, step) && team.member == 0)
-          Items::totals(p)[piece.total] = total;
+          Items::write_total(p, piece.total, total);
       } else if constexpr (SCANS) {
         scan_step(p, team, step, run, current, after.value);
       } else if (is_last) {

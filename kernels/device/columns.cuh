@@ -83,10 +83,9 @@ template <class Program, class Tuning> struct ColumnTeam {
 
   DEVICE void load(const Params &p, int, Acc (&run)[N]) {
     current = fetched;
-    items.load(p, current.first, p.pass.lines.inner, current.count, run);
-    // No result depends on these zeros. But with them the run has registers of its own, and the
+    // No result depends on the zeros. But with them the run has registers of its own, and the
     // next step's loads need not wait for those: 15% for a scan on an H200.
-    FOR_UNROLLED (int i = 0; size > 1 && i < N; i++) run[i] = i < current.count ? run[i] : Acc();
+    items.template load<(size > 1)>(p, current.first, p.pass.lines.inner, current.count, run);
   }
 
   DEVICE void store(const Params &p, int, const Acc (&run)[N]) const {

@@ -68,6 +68,9 @@ return function(shared)
   ---@return gpuprim.Sequence offsets for the totals. Those that are left over lie outside
   local function reduce_by_offset(call, values, keys, totals, length)
     local places = call:vector(keys:type(), #totals):fill(math.max(length, 1), call:stream_option())
+    for _, column in ipairs(tuples.columns(totals)) do -- the totals that are left over are read too
+      gp.fill(column, column:type() ~= "bool" and 0, call:stream_option())
+    end
     local marked = gp.zip(keys, internal.previous(keys)):map(gp.tuple(_1:ne(_2), _1))
     local options = call:fold_options({ out = gp.zip(places, totals), assume_associative = true })
     internal.select(marked, call:vector("i64", 1), true, false, values, call.options.op, options)

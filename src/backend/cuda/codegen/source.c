@@ -289,6 +289,8 @@ static void put_program(writer *w, const gp_kernel_plan *plan) {
   if (plan->kind->tune == gp_tune_atomic_scatter)
     put(w, "static constexpr int MODE = %d;\n", w->program->scatter_mode);
   put(w, "using Params = KernelParams<Program>;\n");
+  put(w, "static constexpr bool ACC_HAS_PADDING = %d;\n",
+      plan->layout.accumulator_size > plan->layout.field_bytes);
   put_load(w, plan->layout.accumulator_alignment, most_inlined_load(plan));
   put_store(w);
   put_fault_finder(w);
