@@ -157,6 +157,18 @@ helpers.on_each_device("scatter's ways", function(it)
     assert.same({ { 3, 3 }, { 3, 3 } }, { x:totable(), y:totable() })
   end)
 
+  it("combine tuples into fewer places than values, and leave a place that no index names", function()
+    local sums, flags = gp.vector("f32", { 0, 0, 0, 5 }), gp.vector("bool", { false, false, false, false })
+    local values = gp.zip(gp.range(9):map(_1:f32()), gp.range(9):map(_1:eq(3)))
+    values:scatter(gp.range(9):map(_1 % 3 + 1), gp.zip(sums, flags), {
+      op = function(x, p, y, q)
+        return x + y, p or q
+      end,
+    })
+    assert_vector("f32", { 18, 12, 15, 5 }, sums)
+    assert_vector("bool", { true, false, false, false }, flags)
+  end)
+
   it("name the first index that is outside, and meet the fault of a value that loses", function()
     for _, size in ipairs({ { 3000, 10 }, { 70001, 10 }, { 70001, 600000 } }) do
       local indices, dst = gp.vector("i32", size[1], 1), gp.vector("i32", size[2])

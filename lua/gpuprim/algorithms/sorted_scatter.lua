@@ -68,9 +68,6 @@ return function(shared)
   ---@return gpuprim.Sequence offsets for the totals. Those that are left over lie outside
   local function reduce_by_offset(call, values, keys, totals, length)
     local places = call:vector(keys:type(), #totals):fill(math.max(length, 1), call:stream_option())
-    for _, column in ipairs(tuples.columns(totals)) do -- the totals that are left over are read too
-      gp.fill(column, column:type() ~= "bool" and 0, call:stream_option())
-    end
     local marked = gp.zip(keys, internal.previous(keys)):map(gp.tuple(_1:ne(_2), _1))
     local options = call:fold_options({ out = gp.zip(places, totals), assume_associative = true })
     internal.select(marked, call:vector("i64", 1), true, false, values, call.options.op, options)
@@ -110,7 +107,8 @@ return function(shared)
       keys = gp.zip(keys, gp.range(#keys)):map(op.where(_1:lt(#dst), _1, -_2))
     end
     sorted = sorted:map(tuples.tuple(tuples.cast(tuples.parts(#types), types)))
-    local totals = tuples.zip(call:vectors(types, #values))
+    local columns = call:vectors(types, #values)
+    local totals = tuples.zip(columns)
     local options = call:fold_options({ keys = keys, out = totals })
     local is_doubtful = internal.is_doubtful(sorted, call.options.op, options)
     if is_doubtful or #types == internal.limits.results then -- a scan leaves each total at its last value
@@ -118,6 +116,9 @@ return function(shared)
       internal.scan(sorted, call.options.op, options)
     else
       totals = call.options.mask and totals or totals:slice(1, math.min(#values, #dst + 1))
+      for k, column in ipairs(columns) do -- the totals that are left over are read too
+        gp.fill(column:slice(1, #totals), types[k] ~= "bool" and 0, call:stream_option())
+      end
       last_offsets = reduce_by_offset(call, sorted, keys, totals, #dst)
     end
     local results = combine_with_current(call, totals, last_offsets, dst, combine)
