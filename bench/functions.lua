@@ -2,6 +2,7 @@
 local gp = require("gpuprim")
 local harness = require("bench.harness")
 local inputs = require("bench.function_inputs")
+local numpy = require("bench.numpy")
 
 local GPU_BYTES, CHECKED = 1 << 30, 1 << 16
 local CPU_LENGTH, CPU_ROUNDS = 1 << 20, 21
@@ -87,7 +88,7 @@ return function()
     print("\n| Function | Type | gpuprim, µs | gpuprim / copy |\n|---|---|--:|--:|")
     measure_each("gpu", measure_on_gpu)
   end
-  if not os.execute("python3 -c 'import numpy' 2>/dev/null") then
+  if not numpy.is_present then
     print("\nThe rows that need Python's NumPy are skipped.")
     return
   end

@@ -17,6 +17,7 @@
 ---@field select fun(call: gpuprim.Call, selection: gpuprim.Selection): ... set by compacting.lua
 ---@field Lines gpuprim.Lines
 ---@field comparison gpuprim.Comparison
+---@field IS_WIDE table<string, boolean> the types of 4 and 8 bytes, which a sort can carry and a GPU has atomics for
 ---@field NO_OFFSET integer an offset that internal.scatter and internal.histogram skip
 ---@field segments gpuprim.Segments set by grouping.lua
 ---@field search gpuprim.Search set by searching.lua
@@ -51,6 +52,7 @@ local function load_entries(own, internal)
       { [false] = entry(parameters, options, body, false), [true] = entry(parameters, options, body, true) }
   end
   local shared = { gp = own, internal = internal, tuples = tuples, define = define, NO_OFFSET = -1 }
+  shared.IS_WIDE = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
   shared.Lines = require("gpuprim.algorithms.lines")(shared)
   shared.comparison = require("gpuprim.algorithms.comparison")(shared)
   for family in FAMILIES:gmatch("%S+") do

@@ -60,18 +60,6 @@ return function(gp, internal, tuples)
     return self.shaped and self.shaped[seq] or seq
   end
 
-  --- Has `finish` return this result with these lengths. With only one, it stays a plain sequence.
-  ---@param result gpuprim.Sequence
-  ---@param shape integer[]
-  ---@return gpuprim.Sequence result
-  function Call:give_shape(result, shape)
-    if #shape > 1 then
-      self.shaped = self.shaped or {}
-      self.shaped[result] = gp.reshape(result, compat.unpack(shape))
-    end
-    return result
-  end
-
   --- Runs an algorithm's body. The option `float` is the default meanwhile, since it decides the types of
   --- views, which the body asks for in many ways.
   ---@param body function
@@ -237,6 +225,27 @@ return function(gp, internal, tuples)
     local columns = self:vectors(types or { seq:type() }, #seq)
     self:write(seq, tuples.zip(columns))
     return columns
+  end
+
+  --- `seq` itself if it is stored, and otherwise a temporary vector with its elements.
+  ---@param seq gpuprim.Sequence of one part
+  ---@return gpuprim.Sequence
+  function Call:stored(seq)
+    return internal.is_stored(seq) and seq or self:store(seq)[1]
+  end
+
+  --- As `finish`, but each result gets these lengths. With only one, it stays a plain sequence.
+  ---@param results gpuprim.Sequence[]
+  ---@param shape integer[]
+  ---@return any ...
+  function Call:finish_shaped(results, shape)
+    if #shape > 1 then
+      self.shaped = self.shaped or {}
+      for _, result in ipairs(results) do
+        self.shaped[result] = gp.reshape(result, compat.unpack(shape))
+      end
+    end
+    return self:finish(results)
   end
 
   --- Gives what the algorithm returns: the results, or in gp.async a future for them. With `read_as`, each

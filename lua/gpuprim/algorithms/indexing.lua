@@ -13,34 +13,15 @@ local compat = require("gpuprim.compat")
 
 ---@param shape integer[]
 ---@return string
-local function text_of(shape)
-  local lengths = {}
-  for k, length in ipairs(shape) do
-    lengths[k] = compat.tostring(length)
-  end
-  return table.concat(lengths, " x ")
-end
-
----@param shape integer[]
----@return string
 local function measure_of(shape)
   return #shape > 1 and "shape" or "length"
-end
-
----@param shape integer[]
----@return integer
-local function length_of(shape)
-  local product = 1
-  for _, length in ipairs(shape) do
-    product = product * length
-  end
-  return product
 end
 
 ---@param shared gpuprim.Shared
 return function(shared)
   local gp, internal, tuples, define = shared.gp, shared.internal, shared.tuples, shared.define
   local op, _1, _2, methods = gp.op, gp._1, gp._2, internal.methods
+  local text_of, length_of = shared.Lines.text_of, shared.Lines.length_of
 
   --- How many of the first axes a mask stands for. As in elementwise calls, a plain sequence and a shape of
   --- the same length go together.
@@ -122,11 +103,7 @@ return function(shared)
       return tuples.zip({ methods.copy_if(v, key.flat) })
     end
     local indices, shape = chosen_elements(call, key)
-    local columns = call:store(v:gather(indices))
-    for _, column in ipairs(columns) do
-      call:give_shape(column, shape)
-    end
-    return tuples.zip({ call:finish(columns) })
+    return tuples.zip({ call:finish_shaped(call:store(v:gather(indices)), shape) })
   end)
 
   --- A zip of vectors from a list of its elements, each of which is a list.

@@ -70,7 +70,7 @@ return function(shared)
     end
     local columns = shared.tuples.columns(seq)
     for k, column in ipairs(columns) do
-      columns[k] = self:as_rows(internal.is_stored(column) and column or call:store(column)[1])
+      columns[k] = self:as_rows(call:stored(column))
     end
     return shared.tuples.zip(columns)
   end
@@ -97,18 +97,37 @@ return function(shared)
     return seq:gather(gp.zip(gp.range(#seq), self:positions()):map(index))
   end
 
+  --- A shape as messages write it, such as "2 x 3".
+  ---@param shape integer[]
+  ---@return string
+  function Lines.text_of(shape)
+    local lengths = {}
+    for k, length in ipairs(shape) do
+      lengths[k] = compat.tostring(length)
+    end
+    return table.concat(lengths, " x ")
+  end
+
+  --- How many elements a shape has.
+  ---@param shape integer[]
+  ---@return integer
+  function Lines.length_of(shape)
+    local product = 1
+    for _, length in ipairs(shape) do
+      product = product * length
+    end
+    return product
+  end
+
   --- Checks the option `out` for a result of this shape. It may be a plain sequence, or have that shape.
   ---@param call gpuprim.Call
   ---@param parts integer
   ---@param shape integer[]
   function Lines.check_out(call, parts, shape)
-    local out, length = call.options.out, 1
-    for _, extent in ipairs(shape) do
-      length = length * extent
-    end
-    call:output(out, "out", parts, length)
+    local out = call.options.out
+    call:output(out, "out", parts, Lines.length_of(shape))
     if out ~= nil and internal.is_shaped(call:as_given(out)) then
-      local own, wanted = table.concat({ gp.shape(call:as_given(out)) }, " x "), table.concat(shape, " x ")
+      local own, wanted = Lines.text_of({ gp.shape(call:as_given(out)) }), Lines.text_of(shape)
       if own ~= wanted then
         call.refuse("out", "its shape is " .. own .. ", but the result's is " .. wanted)
       end
@@ -124,11 +143,7 @@ return function(shared)
     if call.options.out then
       return call:deliver(seq)
     end
-    local columns = call:store(seq)
-    for _, column in ipairs(columns) do
-      call:give_shape(column, shape)
-    end
-    return call:finish(columns)
+    return call:finish_shaped(call:store(seq), shape)
   end
 
   return Lines

@@ -39,13 +39,6 @@ return function(shared)
     return rows.lines and rows.lines:computed_as_rows(call, seq) or seq
   end
 
-  ---@param call gpuprim.Call
-  ---@param seq gpuprim.Sequence of one part
-  ---@return gpuprim.Sequence
-  local function stored(call, seq)
-    return internal.is_stored(seq) and seq or call:store(seq)[1]
-  end
-
   ---@param rows gpuprim.SearchedRows
   ---@param longest integer?
   ---@return boolean
@@ -69,7 +62,7 @@ return function(shared)
   ---@return gpuprim.Sequence
   local function search(call, rows, keys, positions)
     local found = call:vector(keys:type(), 3 * rows.count * #positions)
-    keys, positions = stored(call, keys), call:store(positions, { "i64" })[1]
+    keys, positions = call:stored(keys), call:store(positions, { "i64" })[1]
     internal.order_statistics(
       keys,
       rows.count,
@@ -134,11 +127,11 @@ return function(shared)
     local columns = tuples.columns(keys)
     if #columns == 1 and are_short(rows, call:suits_cpu() and LONGEST_CPU_ARGSORTED_ROW or nil) then
       local order = call:vector("i64", #keys)
-      internal.sort(stored(call, keys), nil, order, rows.descending, rows.length, call:stream_option())
+      internal.sort(call:stored(keys), nil, order, rows.descending, rows.length, call:stream_option())
       local leading = gp.range(rows.count * k):map(op.idiv(_1 - 1, k) * (rows.length - k) + _1)
       return call:store(order:gather(leading))[1], nil
     end
-    local searched = #columns == 1 and stored(call, keys) or compare_to_kth(call, rows, columns, k)
+    local searched = #columns == 1 and call:stored(keys) or compare_to_kth(call, rows, columns, k)
     local chosen, indices = call:vector(searched:type(), rows.count * k), call:vector("i64", rows.count * k)
     internal.top_k(searched, rows.count, rows.length, rows.descending, chosen, indices, call:stream_option())
     -- They are in the row's order, so stable sorts, from the last part to the first, put equals first to last.
@@ -182,7 +175,7 @@ return function(shared)
     if keys ~= seq or not chosen then
       chosen = gather_in_rows(rows, as_rows(call, rows, seq), indices, k)
     elseif not call.options.out and not (rows.lines and rows.lines.inner > 1) then
-      return call:finish({ call:give_shape(chosen, shape), call:give_shape(indices, shape) })
+      return call:finish_shaped({ chosen, indices }, shape)
     end
     local results = gp.zip(chosen, indices)
     return Lines.deliver(call, rows.lines and rows.lines:from_rows(results, k) or results, shape)

@@ -163,7 +163,7 @@ return function(shared)
   ---@return string?
   local function mode_for(call, name, column, common, count)
     local own, is_on_cpu = internal.methods.type(column), call:suits_cpu()
-    if not internal.is_stored(column) or not (is_on_cpu or sorted.IS_WIDE[own]) then
+    if not internal.is_stored(column) or not (is_on_cpu or shared.IS_WIDE[own]) then
       return nil
     elseif name == "min" or name == "max" then
       return common == own and name or nil

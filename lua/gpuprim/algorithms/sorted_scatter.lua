@@ -1,9 +1,6 @@
 -- The scatter that works for any operator and type. The values with the same offset are sorted together and
 -- reduced to one, so that no offset repeats.
 
--- The types that a GPU has atomics for, and that a sort can carry.
-local IS_WIDE = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
-
 ---@param shared gpuprim.Shared
 ---@return gpuprim.SortedScatter
 return function(shared)
@@ -32,7 +29,7 @@ return function(shared)
   local function sort_by_offset(call, values, offsets, length)
     local count, keys = #offsets, store_keys(call, offsets, length)
     -- Where the sort can carry the values themselves, that saves a gather.
-    local is_carried = internal.is_stored(values) and IS_WIDE[values:type()]
+    local is_carried = internal.is_stored(values) and shared.IS_WIDE[values:type()]
     local carried = call:store(is_carried and values or tuples.indices(count))[1]
     internal.sort(keys, keys, carried, false, call:stream_option())
     local is_last = op.lor(_2:eq(count), op.at(keys, _2 + 1):ne(_1))
@@ -143,7 +140,6 @@ return function(shared)
 
   ---@class gpuprim.SortedScatter
   local sorted = {
-    IS_WIDE = IS_WIDE,
     by_offset = sort_by_offset,
     combine_with_current = combine_with_current,
     combine_repeated = combine_repeated,

@@ -5,9 +5,6 @@
 -- internal.sort can keep within rows or segments. Along any other axis, the lines are first copied into rows.
 local compat = require("gpuprim.compat")
 
--- The types of values that internal.sort can reorder: those of 4 and 8 bytes.
-local IS_SORT_VALUE_TYPE = { i32 = true, u32 = true, f32 = true, i64 = true, u64 = true, f64 = true }
-
 -- On a GPU, longer rows get their order sooner from a sort that carries 32-bit indices along.
 local LONGEST_GPU_ARGSORT = 2 ^ 17
 
@@ -97,10 +94,7 @@ return function(shared)
     if plan.call.options.out or has_columns(plan) then
       return deliver(plan, tuples.zip(columns))
     end
-    for _, column in ipairs(plan.lines and columns or {}) do
-      plan.call:give_shape(column, plan.lines.shape)
-    end
-    return plan.call:finish(columns)
+    return plan.call:finish_shaped(columns, plan.lines and plan.lines.shape or {})
   end
 
   ---@param plan gpuprim.SortPlan
@@ -293,7 +287,7 @@ return function(shared)
       and not (plan.precedes or has_columns(plan))
       and internal.is_stored(keys)
       and internal.is_stored(values)
-      and IS_SORT_VALUE_TYPE[values:type()]
+      and shared.IS_WIDE[values:type()]
     then
       sort(plan, keys, keys, values)
     else
