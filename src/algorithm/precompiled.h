@@ -11,6 +11,17 @@ static inline gp_order gp_order_of_type(gp_type type, bool descending) {
   return gp_order_of((int)gp_type_size(type), gp_is_float(type), gp_is_signed(type), descending);
 }
 
+// These three take a span that may have no vector.
+static inline void *gp_data_if_any(gp_span span) { return span.vector ? gp_span_data(span) : NULL; }
+
+static inline bool gp_acquire_input(gp_span span, gp_stream *stream) {
+  return !span.vector || gp_acquire_for_reading(span.vector, stream);
+}
+
+static inline bool gp_acquire_output(gp_span span, gp_stream *stream) {
+  return !span.vector || gp_acquire_for_writing(span.vector, stream);
+}
+
 // Gives the job the workspace that the back end asks for, and issues it. Its vectors must have been
 // acquired for the stream.
 static inline bool gp_issue_precompiled(gp_stream *stream, gp_command command) {

@@ -3,8 +3,6 @@
 
 #include "algorithm/precompiled.h"
 
-static void *data_if_any(gp_span span) { return span.vector ? gp_span_data(span) : NULL; }
-
 static gp_sort_job job_of(const gp_sort_request *request) {
   gp_type type = request->unsorted.vector->type;
   const gp_vector *values = request->values.vector;
@@ -13,19 +11,17 @@ static gp_sort_job job_of(const gp_sort_request *request) {
                        .key_size = gp_type_size(type),
                        .value_size = values ? gp_type_size(values->type) : 0,
                        .unsorted_keys = gp_span_data(request->unsorted),
-                       .keys = data_if_any(request->keys),
-                       .values = data_if_any(request->values),
+                       .keys = gp_data_if_any(request->keys),
+                       .values = gp_data_if_any(request->values),
                        .row_length = request->row_length,
-                       .starts = data_if_any(request->starts),
+                       .starts = gp_data_if_any(request->starts),
                        .start_count = request->starts.length,
                        .is_argsort = !request->keys.vector};
 }
 
 static bool acquire(gp_stream *stream, const gp_sort_request *request) {
-  return gp_acquire_for_reading(request->unsorted.vector, stream) &&
-         (!request->starts.vector || gp_acquire_for_reading(request->starts.vector, stream)) &&
-         (!request->keys.vector || gp_acquire_for_writing(request->keys.vector, stream)) &&
-         (!request->values.vector || gp_acquire_for_writing(request->values.vector, stream));
+  return gp_acquire_input(request->unsorted, stream) && gp_acquire_input(request->starts, stream) &&
+         gp_acquire_output(request->keys, stream) && gp_acquire_output(request->values, stream);
 }
 
 bool gp_sort(gp_stream *stream, const gp_sort_request *request) {

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef int64_t limit_reader(const char *folder);
+#include "base/integers.h"
 
-static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+typedef int64_t limit_reader(const char *folder);
 
 static FILE *open_in(const char *folder, const char *name) {
   char *path;
@@ -35,9 +35,9 @@ static int64_t read_number(const char *folder, const char *name, const char *lab
 
 // In version 1, memory.stat also reports the limits of ancestors that a container cannot see.
 static int64_t read_memory_limit(const char *folder) {
-  return lesser(read_number(folder, "memory.max", ""),
-                lesser(read_number(folder, "memory.limit_in_bytes", ""),
-                       read_number(folder, "memory.stat", "hierarchical_memory_limit ")));
+  return gp_lesser(read_number(folder, "memory.max", ""),
+                   gp_lesser(read_number(folder, "memory.limit_in_bytes", ""),
+                             read_number(folder, "memory.stat", "hierarchical_memory_limit ")));
 }
 
 static int64_t cores_in(int64_t quota, int64_t period) {
@@ -45,9 +45,10 @@ static int64_t cores_in(int64_t quota, int64_t period) {
 }
 
 static int64_t read_core_limit(const char *folder) {
-  return lesser(cores_in(read_number(folder, "cpu.max", ""), read_number(folder, "cpu.max", " ")),
-                cores_in(read_number(folder, "cpu.cfs_quota_us", ""),
-                         read_number(folder, "cpu.cfs_period_us", "")));
+  return gp_lesser(
+      cores_in(read_number(folder, "cpu.max", ""), read_number(folder, "cpu.max", " ")),
+      cores_in(read_number(folder, "cpu.cfs_quota_us", ""),
+               read_number(folder, "cpu.cfs_period_us", "")));
 }
 
 // Whether a list such as "rw,cpu,cpuacct" has this entry.
@@ -114,7 +115,7 @@ static int64_t limit_in_mount(const char *root, mount mounted, const char *group
   int64_t least = read_limit(folder);
   for (char *slash; (slash = strrchr(folder + strlen(root) + strlen(mounted.folder), '/'));) {
     *slash = '\0';
-    least = lesser(least, read_limit(folder));
+    least = gp_lesser(least, read_limit(folder));
   }
   free(folder);
   return least;
@@ -131,7 +132,7 @@ static int64_t limit_of_group(const char *root, const char *controller, const ch
     mount mounted = parse_mount(line);
     if (controller ? strcmp(mounted.type, "cgroup") == 0 && is_listed(mounted.options, controller)
                    : strcmp(mounted.type, "cgroup2") == 0)
-      least = lesser(least, limit_in_mount(root, mounted, group, read_limit));
+      least = gp_lesser(least, limit_in_mount(root, mounted, group, read_limit));
   }
   free(line);
   (void)fclose(mounts);
@@ -148,8 +149,8 @@ static int64_t find_limit(const char *root, const char *controller, limit_reader
     next_field(&rest, ":");
     const char *controllers = next_field(&rest, ":"), *group = next_field(&rest, "\n");
     if (!*controllers || is_listed(controllers, controller))
-      least =
-          lesser(least, limit_of_group(root, *controllers ? controller : NULL, group, read_limit));
+      least = gp_lesser(least,
+                        limit_of_group(root, *controllers ? controller : NULL, group, read_limit));
   }
   free(line);
   (void)fclose(groups);

@@ -9,7 +9,7 @@
 #include "runtime/context.h"
 
 // Decides from the keys which input each of the next `count` elements comes from, and returns the
-// gp_merge_position after them. Every column is then moved by those choices.
+// position after them. Every column is then moved by those choices.
 GP_FOR_EACH_SIZE gp_merge_position choose_sides(const gp_merge_job *job, gp_merge_position at,
                                                 size_t count, bool *restrict from_b, size_t size) {
   for (size_t i = 0; i < count; i++) {

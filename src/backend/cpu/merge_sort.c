@@ -8,6 +8,7 @@
 
 #include "backend/cpu/sizes.h"
 #include "base/error.h"
+#include "base/integers.h"
 #include "base/threads.h"
 
 enum { LONGEST_SEGMENT = 256, LANES = 64, SEGMENTS_OF_TASK = 4 * LANES };
@@ -41,13 +42,10 @@ typedef struct {
   int64_t before;             // how many of their elements go to earlier segments
 } runs;
 
-static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
-static int64_t greater(int64_t a, int64_t b) { return a > b ? a : b; }
-
 static runs runs_of(const pass *p, int64_t segment) {
   int64_t run = p->job->pass.piece, first = segment * p->segment & -(2 * run);
-  int64_t left = lesser(run, p->job->length - first);
-  return (runs){first, left, lesser(run, p->job->length - first - left),
+  int64_t left = gp_lesser(run, p->job->length - first);
+  return (runs){first, left, gp_lesser(run, p->job->length - first - left),
                 segment * p->segment - first};
 }
 
@@ -76,8 +74,8 @@ static void find_splits(const void *data, void *own, int64_t first) {
   int64_t *low = l->end[0], *high = l->end[1];
   for (size_t i = 0; i < l->count; i++) {
     runs r = runs_of(p, first + (int64_t)i);
-    low[i] = greater(r.before - r.right, 0);
-    high[i] = lesser(r.before, r.left);
+    low[i] = gp_greater(r.before - r.right, 0);
+    high[i] = gp_lesser(r.before, r.left);
   }
   for (int64_t span = p->job->pass.piece; span > 0 && gp_may_go_on(l->evaluator); span /= 2) {
     for (size_t i = 0; i < l->count; i++) {
@@ -102,7 +100,8 @@ static void find_splits(const void *data, void *own, int64_t first) {
 static void reconcile_splits(const pass *p) {
   for (int64_t k = 1; k < p->segments; k++) {
     if (runs_of(p, k).before > 0)
-      p->split[k] = lesser(greater(p->split[k], p->split[k - 1]), p->split[k - 1] + p->segment);
+      p->split[k] =
+          gp_lesser(gp_greater(p->split[k], p->split[k - 1]), p->split[k - 1] + p->segment);
   }
 }
 
@@ -111,7 +110,7 @@ static void begin_merges(const pass *p, lanes *l, int64_t first) {
   for (size_t i = 0; i < l->count; i++) {
     int64_t segment = first + (int64_t)i;
     runs r = runs_of(p, segment);
-    int64_t after = lesser(r.before + p->segment, r.left + r.right);
+    int64_t after = gp_lesser(r.before + p->segment, r.left + r.right);
     int64_t start = r.before > 0 ? p->split[segment] : 0;
     int64_t end = after < r.left + r.right ? p->split[segment + 1] : r.left;
     l->next[LEFT][i] = r.first + start;
@@ -170,9 +169,9 @@ static void run_task(void *data, int worker, int64_t task) {
   for (int k = 0; k < 2 * l.parts; k++)
     l.job.input[k] = l.evaluator->spare + (size_t)k * l.evaluator->column_bytes;
   l.evaluator->job = &l.job;
-  int64_t end = lesser((task + 1) * SEGMENTS_OF_TASK, p->segments);
+  int64_t end = gp_lesser((task + 1) * SEGMENTS_OF_TASK, p->segments);
   for (int64_t first = task * SEGMENTS_OF_TASK; first < end; first += LANES) {
-    l.count = (size_t)lesser(LANES, end - first);
+    l.count = (size_t)gp_lesser(LANES, end - first);
     p->work(p, &l, first);
   }
   l.evaluator->job = p->job;
@@ -185,7 +184,7 @@ size_t gp_merge_sort_columns(const gp_job *job, int workers) {
 
 bool gp_cpu_merge_runs(gp_evaluator *evaluators, int workers) {
   const gp_job *job = evaluators->job;
-  pass p = {evaluators, job, lesser(2 * job->pass.piece, LONGEST_SEGMENT), .work = find_splits};
+  pass p = {evaluators, job, gp_lesser(2 * job->pass.piece, LONGEST_SEGMENT), .work = find_splits};
   p.segments = (job->length - 1) / p.segment + 1;
   int64_t tasks = (p.segments - 1) / SEGMENTS_OF_TASK + 1;
   if (p.segment < 2 * job->pass.piece) {

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/integers.h"
 #include "base/types.h"
 #include "lua/base/values.h"
 #include "lua/vector/sequence.h"
@@ -23,7 +24,6 @@ enum { PIECE_BYTES = 1 << 20 };
 // The elements that are read through __index between two looks for an interrupt.
 enum { PROXY_PIECE = 1 << 12 };
 
-static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t piece_length(gp_type type) { return (int64_t)(PIECE_BYTES / gp_type_size(type)); }
 
 static bool refuse_hole(lua_State *L, int index) {
@@ -219,7 +219,7 @@ void gpl_pack_table_into(lua_State *L, const gpl_table *table, char *buffer) {
   int64_t most = piece_length(table->type), size = (int64_t)gp_type_size(table->type);
   for (int64_t first = 0; first < table->length; first += most) {
     gpl_poll_before_piece(L, table->preceding + first);
-    int64_t count = smaller(most, table->length - first);
+    int64_t count = gp_lesser(most, table->length - first);
     int64_t packed = pack(L, table, first, count, buffer + first * size, true);
     if (packed < count) refuse_element(L, table, first + packed + 1);
   }
@@ -239,7 +239,7 @@ static bool upload_in_pieces(lua_State *L, const gpl_table *table, gp_vector *ve
   int64_t most = piece_length(table->type);
   lua_pushnil(L);
   for (int64_t first = 0; first < table->length; first += most) {
-    gp_span piece = {vector, first, smaller(most, table->length - first), 0};
+    gp_span piece = {vector, first, gp_lesser(most, table->length - first), 0};
     int64_t packed = pack(L, table, first, piece.length, buffer, false);
     if (packed == piece.length && !gp_poll_interrupt(gp_interrupt_of(gp_stream_of(vector))) &&
         gp_upload(gp_stream_of(vector), piece, buffer))
@@ -293,7 +293,8 @@ void gpl_download_into_table(lua_State *L, int index, int table) {
   if (has_metatable) lua_pop(L, 1);
   gp_span span = gpl_check_span(L, index, "seq");
   gp_type type = span.vector->type;
-  int64_t length = span.length, most = has_metatable ? length : smaller(length, piece_length(type));
+  int64_t length = span.length,
+          most = has_metatable ? length : gp_lesser(length, piece_length(type));
   const size_t size = gp_type_size(type);
   char *buffer = gpl_new_buffer(L, type, most);
   int64_t done = 0;
@@ -302,7 +303,7 @@ void gpl_download_into_table(lua_State *L, int index, int table) {
     if (!(gp_resolve(gpl_check_sequence(L, index, "seq"), &span) || gp_blame("seq")) ||
         !gp_check_length("seq", span.length, length))
       gpl_raise_last(L);
-    gp_span piece = {span.vector, span.offset + done, smaller(most, length - done), 0};
+    gp_span piece = {span.vector, span.offset + done, gp_lesser(most, length - done), 0};
     if (!download_piece(L, piece, buffer, done == 0)) gpl_raise_last(L);
     for (int64_t k = 0; k < piece.length; k++) {
       gpl_push_element(L, type, buffer + (size_t)k * size);

@@ -5,6 +5,7 @@
 
 #include "backend/cpu/fold/line_tile.h"
 #include "backend/cpu/streaming.h"
+#include "base/integers.h"
 #include "base/threads.h"
 
 // How a pass is divided into groups.
@@ -30,7 +31,6 @@ typedef struct {
   bool starts_empty;
 } walker;
 
-static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 static division divide(const gp_kernel_pass *pass) {
@@ -200,7 +200,7 @@ static void scan_piece(walker *w, const gp_piece *piece, int64_t step) {
     int64_t first = piece->first + k * step * w->pass->lines.inner;
     int earlier_depth = w->depth;
     gp_columns values, end;
-    w->tile.length = (size_t)lesser(rest, step);
+    w->tile.length = (size_t)gp_lesser(rest, step);
     load(w, first, &values);
     gp_sweep_lines_up(&w->tile, &values);
     if (rest >= step) add_totals(w, k, &w->tile.unpaired, false);
@@ -217,8 +217,8 @@ static void fold_group(walker *w, const division *d, int64_t group) {
   piece.first += column;
   if (piece.before != GP_NO_TOTAL) piece.before += column;
   if (piece.total != GP_NO_TOTAL) piece.total += column;
-  w->tile.outer = (size_t)lesser(d->outer, lines->outer - outer);
-  w->tile.inner = (size_t)lesser(d->width, lines->inner - column);
+  w->tile.outer = (size_t)gp_lesser(d->outer, lines->outer - outer);
+  w->tile.inner = (size_t)gp_lesser(d->width, lines->inner - column);
   start(w, piece.before);
   if (w->tile.scans)
     scan_piece(w, &piece, d->step);
@@ -237,7 +237,7 @@ static void run_task(void *data, int worker, int64_t task) {
   gp_take_columns(evaluator, &w.totals, w.combiner.part_count, d->depth);
   gp_take_columns(evaluator, &w.prefixes, w.combiner.part_count, d->depth + 1);
   gp_take_columns(evaluator, &w.after, w.combiner.part_count, 1);
-  int64_t end = lesser((task + 1) * d->groups_of_task, d->groups);
+  int64_t end = gp_lesser((task + 1) * d->groups_of_task, d->groups);
   for (int64_t group = task * d->groups_of_task; group < end && gp_may_go_on(evaluator); group++)
     fold_group(&w, d, group);
   if (evaluator->is_streaming) gp_finish_streaming();

@@ -6,6 +6,7 @@
 
 #include "backend/cpu/blocks.h"
 #include "backend/cpu/merging/merge_path.h"
+#include "base/integers.h"
 #include "base/threads.h"
 #include "ir/fault_sites.h"
 
@@ -49,8 +50,6 @@ static int64_t count_equal(const gp_merge_job *job, const void *keys, int64_t fi
   return low;
 }
 
-static int64_t smaller(int64_t x, int64_t y) { return x < y ? x : y; }
-
 // The cut after `count` elements, or after one more if that completes a pair. A merge takes all of
 // a's equal keys before b's, so within those its cut is moved to where both have given equally
 // many, or b has none left. This is known as the balanced path.
@@ -58,13 +57,13 @@ static gp_merge_position balanced_cut(const gp_merge_job *job, int64_t count) {
   const void *a = job->column[0].a, *b = job->column[0].b;
   size_t size = job->column[0].size;
   gp_merge_position at =
-      gp_position_after(job, smaller(count, job->a_length + job->b_length), size);
+      gp_position_after(job, gp_lesser(count, job->a_length + job->b_length), size);
   if (at.b == job->b_length) return at;
   uint64_t rank = gp_rank_at(job, b, at.b, size);
   int64_t in_a = count_equal(job, a, at.a - 1, -1, at.a, rank);
-  int64_t lead = in_a - count_equal(job, b, at.b - 1, -1, smaller(at.b, in_a), rank);
+  int64_t lead = in_a - count_equal(job, b, at.b - 1, -1, gp_lesser(at.b, in_a), rank);
   int64_t wanted = (lead + 1) / 2;
-  int64_t found = count_equal(job, b, at.b, 1, smaller(wanted, job->b_length - at.b), rank);
+  int64_t found = count_equal(job, b, at.b, 1, gp_lesser(wanted, job->b_length - at.b), rank);
   return (gp_merge_position){at.a - (found == wanted ? lead / 2 : found), at.b + found};
 }
 
@@ -150,7 +149,7 @@ GP_FOR_EACH_SIZE void advance(run *runs, int count, unsigned keeps, const void *
     steps = STEPS;
     for (run *r = runs; r < runs + count; r++) {
       pass_groups(r, keeps, ranks, size);
-      steps = smaller(steps, smaller(r->a_end - r->i, r->b_end - r->j));
+      steps = gp_lesser(steps, gp_lesser(r->a_end - r->i, r->b_end - r->j));
     }
     run own[RUNS]; // unlike `runs`, these can stay in registers
     FOR_UNROLLED (int k = 0; k < count; k++) own[k] = runs[k];
@@ -232,7 +231,7 @@ static void write_tile(void *data, int worker, int64_t number) {
   const batch *b = data;
   const gp_merge_job *job = b->job;
   const tile *t = &b->tiles[number];
-  int64_t count = smaller(t->kept, job->capacity - t->kept_before);
+  int64_t count = gp_lesser(t->kept, job->capacity - t->kept_before);
   for (int k = 0; k < job->column_count; k++) {
     if (job->column[k].merged)
       GP_WITH_SIZE(job->column[k].size, move_column, job, k, t, count,
@@ -258,8 +257,8 @@ bool gp_cpu_set_operation(const gp_merge_job *job, gp_workspace *workspace,
                           gp_interrupt *interrupt) {
   int64_t length = job->a_length + job->b_length, tiles = length / TILE + 1, kept = 0;
   int workers = gp_workers_for(tiles / 2);
-  int64_t batch_tiles = smaller(tiles, (int64_t)workers * TILES_PER_WORKER);
-  size_t room = gp_round_to_cache_lines(smaller(length, TILE) + 1);
+  int64_t batch_tiles = gp_lesser(tiles, (int64_t)workers * TILES_PER_WORKER);
+  size_t room = gp_round_to_cache_lines(gp_lesser(length, TILE) + 1);
   size_t tile_bytes = gp_round_to_cache_lines(batch_tiles * sizeof(tile));
   size_t rank_bytes = workers * room * job->column[0].size;
   workspace->bytes = tile_bytes + rank_bytes + batch_tiles * room * sizeof(uint16_t);
@@ -267,7 +266,7 @@ bool gp_cpu_set_operation(const gp_merge_job *job, gp_workspace *workspace,
   char *ranks = (char *)workspace->data + tile_bytes;
   batch b = {job, 0, room, workspace->data, ranks, (uint16_t *)(ranks + rank_bytes)};
   for (; b.first_tile < tiles; b.first_tile += batch_tiles) {
-    if (!run_batch(&b, smaller(batch_tiles, tiles - b.first_tile), workers, interrupt, &kept))
+    if (!run_batch(&b, gp_lesser(batch_tiles, tiles - b.first_tile), workers, interrupt, &kept))
       return false;
   }
   gp_set_bits_at(job->count, 0, kept, job->count_size);

@@ -7,6 +7,7 @@
 
 #include "backend/cpu/blocks.h"
 #include "backend/cpu/simd/choice.h"
+#include "base/integers.h"
 
 enum { DIGIT_BITS = 12, DIGITS = 1 << DIGIT_BITS, MOST_COPIED = GP_CHUNK };
 
@@ -26,14 +27,12 @@ typedef struct {
   _Atomic size_t copied_count;
 } search;
 
-static int bit_length(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
-
 static bool are_few(const search *s) { return s->count <= MOST_COPIED; }
 
 // Sets the shift so that the range has at most 2^bits digits, and returns their number.
 static size_t choose_shift(search *s, int bits) {
   uint64_t span = s->range.high - s->range.low;
-  s->shift = bit_length(span) > bits ? bit_length(span) - bits : 0;
+  s->shift = gp_bit_length(span) > bits ? gp_bit_length(span) - bits : 0;
   return (size_t)(span >> s->shift) + 1;
 }
 
@@ -95,7 +94,7 @@ static void narrow_copies(search *s, gp_rank_extremes *seen) {
   int64_t *histogram = s->states->histogram;
   size_t count = (size_t)s->count;
   s->range = seen->kept;
-  size_t digits = choose_shift(s, count < DIGITS ? bit_length(count) : DIGIT_BITS);
+  size_t digits = choose_shift(s, count < DIGITS ? gp_bit_length(count) : DIGIT_BITS);
   memset(histogram, 0, digits * sizeof *histogram);
   count_digits(s, s->copied, count, histogram);
   narrow_to_digit(s, histogram, s->range);

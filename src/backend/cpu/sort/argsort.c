@@ -7,6 +7,7 @@
 
 #include "backend/cpu/blocks.h"
 #include "backend/cpu/sizes.h"
+#include "base/integers.h"
 
 typedef struct {
   const gp_sort_job *row;
@@ -18,8 +19,6 @@ typedef struct {
   int shift;
   int64_t first_position;
 } stretch;
-
-static int bits_in(uint64_t number) { return number ? 64 - __builtin_clzll(number) : 0; }
 
 static inline int64_t position_at(const stretch *s, int64_t i) {
   return s->has_positions ? s->words[i] & (((int64_t)1 << s->position_bits) - 1) : i;
@@ -77,7 +76,7 @@ static bool sort_by_high_bits(const gp_sorter *sorter, stretch *s, int64_t count
     atomic_init(&s->least, UINT64_MAX);
     gp_visit_ranges(sorter, survey_range, s, count);
     if (!s->varying_bits && s->has_positions) return true;
-    int excess = bits_in(s->greatest - s->least) - room;
+    int excess = gp_bit_length(s->greatest - s->least) - room;
     s->shift = excess > 0 ? excess : 0;
   }
   gp_visit_ranges(sorter, make_words_in_range, s, count);
@@ -112,7 +111,7 @@ static void keep_positions(void *data, int64_t first, int64_t end) {
 
 void gp_argsort(const gp_sorter *sorter, const gp_sort_job *row, int64_t *order,
                 int64_t first_position) {
-  stretch whole = {row, order, bits_in((uint64_t)row->length - 1),
+  stretch whole = {row, order, gp_bit_length((uint64_t)row->length - 1),
                    .first_position = first_position};
   sort_stretch(sorter, &whole, row->length);
   gp_visit_ranges(sorter, keep_positions, &whole, row->length);

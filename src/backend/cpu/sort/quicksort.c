@@ -5,6 +5,7 @@
 
 #include "backend/cpu/blocks.h"
 #include "backend/cpu/simd/sort_words.h"
+#include "base/integers.h"
 
 // A task of the longest kind ends well within the time that an interrupt may take.
 enum { SHORTEST_TASK = 1 << 14, LONGEST_TASK = 1 << 21, TASKS_PER_WORKER = 4 };
@@ -32,11 +33,8 @@ typedef struct {
   int64_t below[MOST_PIECES]; // how many words of each piece
 } partitioning;
 
-static int64_t least_of(int64_t a, int64_t b) { return a < b ? a : b; }
-static int64_t greatest_of(int64_t a, int64_t b) { return a < b ? b : a; }
-
 static range part_of(const sorting *s, range whole, int64_t first, int64_t end) {
-  return (range){whole.words + first * (int64_t)s->size, greatest_of(end - first, 0)};
+  return (range){whole.words + first * (int64_t)s->size, gp_greater(end - first, 0)};
 }
 
 static int64_t start_of(const partitioning *p, int64_t piece) {
@@ -54,8 +52,8 @@ static void partition_piece(void *data, int worker, int64_t piece) {
 static range misplaced_in(const partitioning *p, int64_t piece, bool is_in_front) {
   int64_t first = start_of(p, piece), middle = first + p->below[piece];
   return is_in_front
-             ? part_of(p->sort, p->whole, middle, least_of(start_of(p, piece + 1), p->split))
-             : part_of(p->sort, p->whole, greatest_of(first, p->split), middle);
+             ? part_of(p->sort, p->whole, middle, gp_lesser(start_of(p, piece + 1), p->split))
+             : part_of(p->sort, p->whole, gp_greater(first, p->split), middle);
 }
 
 // The misplaced words of one side, from the one with this number to the end of its piece.
@@ -83,16 +81,16 @@ static void swap_share(void *data, int worker, int64_t share) {
   int64_t end = p->misplaced * (share + 1) / p->pieces;
   for (int64_t at = p->misplaced * share / p->pieces, count; at < end; at += count) {
     range front = misplaced_from(p, at, true), back = misplaced_from(p, at, false);
-    count = least_of(end - at, least_of(front.count, back.count));
+    count = gp_lesser(end - at, gp_lesser(front.count, back.count));
     swap_bytes(front.words, back.words, (size_t)count * p->sort->size);
   }
 }
 
 static int64_t partition_together(const sorting *s, range whole, int64_t pivot) {
-  int64_t worthwhile = least_of(s->workers, whole.count / SHORTEST_TASK);
+  int64_t worthwhile = gp_lesser(s->workers, whole.count / SHORTEST_TASK);
   partitioning p = {s, whole, pivot,
-                    .pieces = least_of(worthwhile + whole.count / LONGEST_TASK, MOST_PIECES)};
-  int workers = (int)least_of(s->workers, p.pieces);
+                    .pieces = gp_lesser(worthwhile + whole.count / LONGEST_TASK, MOST_PIECES)};
+  int workers = (int)gp_lesser(s->workers, p.pieces);
   gp_run_tasks(partition_piece, &p, workers, p.pieces, s->interrupt);
   for (int64_t piece = 0; piece < p.pieces; piece++) p.split += p.below[piece];
   for (int64_t piece = 0; piece < p.pieces; piece++)
@@ -119,7 +117,8 @@ static void sort_task(void *data, int worker, int64_t number) {
 }
 
 static void run_tasks(sorting *s) {
-  gp_run_tasks(sort_task, s, (int)least_of(s->workers, s->task_count), s->task_count, s->interrupt);
+  gp_run_tasks(sort_task, s, (int)gp_lesser(s->workers, s->task_count), s->task_count,
+               s->interrupt);
   s->task_count = 0;
 }
 
@@ -157,7 +156,7 @@ static void sort_together(const gp_sorter *sorter, range whole, size_t size) {
                sorter->seed,
                sorter->interrupt,
                workers,
-               .task_length = least_of(greatest_of(share, SHORTEST_TASK), LONGEST_TASK)};
+               .task_length = gp_lesser(gp_greater(share, SHORTEST_TASK), LONGEST_TASK)};
   divide_into_tasks(&s, whole);
   if (s.task_count) run_tasks(&s);
 }
